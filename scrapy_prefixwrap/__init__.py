@@ -1,0 +1,1 @@
+"""Scrape with Scrapy without writing selectors."""
