@@ -1,0 +1,109 @@
+"""Typing, decided for a whole column: numbers, prices and dates.
+
+One value can often be read in several ways: ``2.125``, ``01/02/2024``. A column keeps the readings
+that suit all of its values, and a value has a type only where those readings agree.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from scrapy_prefixwrap.errors import WrapperError
+from scrapy_prefixwrap.schema import amounts, dates
+
+#: No number or date is longer, so prose is dismissed unread.
+MAX_LENGTH = 64
+
+_READINGS = {
+    "number": amounts.MARKS,
+    "price": amounts.MARKS,
+    "date": dates.ORDERS + dates.LANGUAGES,
+}
+_PLAIN_SIGNS = str.maketrans("−–’", "--'")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How the values of one column are read."""
+
+    #: "number", "price" or "date".
+    name: str
+    #: The decimal marks, date orders or languages that suit the whole column.
+    readings: tuple[str, ...]
+    #: A price's currency, as the page writes it.
+    currency: str = ""
+    #: Whether the column has shown a fraction, which makes all of its amounts floats.
+    fractions: bool = False
+
+    def read(self, value: str) -> int | float | str | None:
+        """The typed value, or None if it is of another kind or currency, or is ambiguous."""
+        text = _tidy(value)
+        if self.name != "date" and amounts.affix(text) != self.currency:
+            return None
+        results = {self._reader(text, reading) for reading in self.readings} - {None}
+        result = results.pop() if len(results) == 1 else None
+        return float(result) if self.fractions and isinstance(result, int) else result
+
+    @property
+    def _reader(self) -> Callable[[str, str], int | float | str | None]:
+        return dates.read if self.name == "date" else amounts.read
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "readings": list(self.readings)}
+
+    @classmethod
+    def from_json(cls, data: object) -> Kind:
+        match data:
+            case {
+                "name": str(name),
+                "readings": [_, *_] as readings,
+                "currency": str(currency),
+                "fractions": bool(fractions),
+            } if all(reading in _READINGS.get(name, ()) for reading in readings) and (
+                bool(currency) == (name == "price")
+            ):
+                return cls(name, tuple(dict.fromkeys(readings)), currency, fractions)
+        raise WrapperError(f"not the kind of a number, a price or a date: {data!r:.80}")
+
+
+def kind_of(values: Sequence[str]) -> Kind | None:
+    """The kind that reads every value, blanks aside, in one way. None: they stay strings."""
+    if any(len(value.strip()) > MAX_LENGTH for value in values):
+        return None
+    texts = [text for text in map(_tidy, dict.fromkeys(values)) if text]
+    if not texts:
+        return None
+    return _amount_kind(texts) or _narrow(Kind("date", dates.likely_readings(texts)), texts)
+
+
+def _amount_kind(texts: Sequence[str]) -> Kind | None:
+    currency = amounts.affix(texts[0])
+    if currency is None or any(amounts.affix(text) != currency for text in texts):
+        return None
+    name = "price" if currency else "number"
+    kind = _narrow(Kind(name, amounts.likely_marks(texts, currency), currency), texts)
+    if kind is None:
+        return None
+    fractions = any(isinstance(kind.read(text), float) for text in texts)
+    typed = amounts.is_currency(currency) if currency else not amounts.are_codes(texts, fractions)
+    return replace(kind, fractions=fractions) if typed else None
+
+
+def _narrow(kind: Kind, texts: Sequence[str]) -> Kind | None:
+    """The kind with the readings that suit every text, if there are some and they agree."""
+    suited = (r for r in kind.readings if all(kind._reader(text, r) is not None for text in texts))
+    kind = replace(kind, readings=tuple(suited))
+    return kind if all(kind.read(text) is not None for text in texts) else None
+
+
+def _tidy(value: str) -> str:
+    """The value with plain spaces, signs and widths, or nothing if it cannot have a type."""
+    text = " ".join(value.split())
+    if len(text) > MAX_LENGTH:
+        return ""
+    # Only full-width forms are folded: NFKC as a whole would read "10²" as 102.
+    narrow = (unicodedata.normalize("NFKC", c) if "！" <= c <= "￦" else c for c in text)
+    return (text if text.isascii() else "".join(narrow)).translate(_PLAIN_SIGNS)
