@@ -1,0 +1,127 @@
+"""Refine a tag by its classes and ids, where the sample shows them to be template."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from scrapy_prefixwrap.infer.sample import (
+    ALIKE,
+    Row,
+    common_marks,
+    flat,
+    similarity,
+    width,
+)
+from scrapy_prefixwrap.page.text import label_of
+from scrapy_prefixwrap.ufre.marks import NAMING, attribute_of, has_digit
+
+ENTRIES = frozenset({"li", "tr", "dd", "dt", "option", "article"})
+"""Tags whose siblings are entries of one list unless something says otherwise."""
+USUAL = 0.5
+"""A mark with a number in it is template if this share of the rows has it; ids of data are rare."""
+WIDE = 2.5
+"""With more values than this, siblings that look alike are records and not labelled rows."""
+
+
+class _Kind:
+    """Occurrences of one tag that are taken for the same thing."""
+
+    def __init__(self, marks: frozenset[str]) -> None:
+        self.marks = marks
+        self.members: Row = []
+        self.rows: Counter[int] = Counter()
+
+    @property
+    def repeats(self) -> bool:
+        return len(self.members) > len(self.rows)
+
+    @cached_property
+    def label(self) -> str:
+        labels = {label_of(each.first.text) if each.first else "" for each in self.members}
+        return labels.pop() if len(labels) == 1 and len(self.rows) > 1 else ""
+
+    @cached_property
+    def width(self) -> float:
+        return width(self.members)
+
+    def absorb(self, other: _Kind) -> None:
+        self.marks &= other.marks
+        self.members += other.members
+        self.rows += other.rows
+
+
+def split_by_marks(rows: list[Row]) -> list[Row]:
+    """The kinds among the occurrences of one symbol, given row by row."""
+    if len({each.marks for row in rows for each in row}) == 1:
+        return [flat(rows)]
+    template = template_marks(rows)
+    groups: dict[frozenset[str], _Kind] = {}
+    for number, row in enumerate(rows):
+        for occurrence in row:
+            marks = occurrence.marks & template
+            group = groups.get(marks) or groups.setdefault(marks, _Kind(marks))
+            group.members.append(occurrence)
+            group.rows[number] += 1
+    kinds: dict[frozenset[str], list[_Kind]] = defaultdict(list)
+    for group in sorted(groups.values(), key=lambda group: -len(group.members)):
+        rivals = kinds[_names(group.marks)]
+        if same := next((kind for kind in rivals if _same(kind, group, len(rows))), None):
+            same.absorb(group)
+        else:
+            rivals.append(group)
+    return [kind.members for rivals in kinds.values() for kind in rivals]
+
+
+def template_marks(rows: list[Row]) -> frozenset[str]:
+    seen = Counter(mark for row in rows for mark in frozenset().union(*(o.marks for o in row)))
+    return frozenset(mark for mark, count in seen.items() if count >= _needed(mark, len(rows)))
+
+
+def lasting_marks(group: Row) -> tuple[str, ...]:
+    """The marks that all of a slot's occurrences have, less those that may be a page's own."""
+    marks = common_marks(group)
+    if len(group) < 3:
+        marks = frozenset(m for m in marks if not has_digit(m)) or _names(marks)
+    return tuple(sorted(marks))
+
+
+def _needed(mark: str, rows: int) -> float:
+    if has_digit(mark) and not _names(frozenset({mark})):
+        return min(rows, max(2, USUAL * rows)) if mark[0] != "." else min(rows, 3)
+    return 1 if mark[0] == "." else min(rows, 2)
+
+
+def _names(marks: frozenset[str]) -> frozenset[str]:
+    return frozenset(m for m in marks if attribute_of(m) in NAMING and not m.startswith("[rel="))
+
+
+def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
+    """Whether the marks that part them are state or data: ``featured``, ``rating-4``."""
+    alike = similarity(kind.members, group.members) >= ALIKE
+    shared = bool(kind.marks & group.marks) or bool(_names(kind.marks))
+    wide = min(kind.width, group.width) > WIDE
+    entries = group.members[0].tag in ENTRIES
+    if not alike or (group.label and group.label != kind.label and not wide and not kind.repeats):
+        return False
+    if kind.rows.keys().isdisjoint(group.rows):
+        # They take turns in one place. Containers with nothing in common are alternatives.
+        leaves = all(len(k.members[0].children) <= 1 and not _nested(k) for k in (kind, group))
+        return shared or leaves or not (kind.marks and group.marks)
+    usual = len(group.rows) >= USUAL * rows and not group.repeats
+    if usual and len({member.wording for member in group.members}) == 1 and group.label:
+        return wide and shared and not entries  # a header row, unless it is a pinned record
+    if _without_digits(kind.marks) == _without_digits(group.marks) and (wide or not group.label):
+        return wide or entries or kind.repeats
+    if kind.repeats or group.repeats:
+        return entries or wide or (shared and (not usual or group.width > 1.5))
+    return not usual and (entries or (shared and wide))
+
+
+def _nested(kind: _Kind) -> bool:
+    return any(child.children for child in kind.members[0].children)
+
+
+def _without_digits(marks: frozenset[str]) -> set[str]:
+    return {re.sub(r"\d+", "", mark) for mark in marks}

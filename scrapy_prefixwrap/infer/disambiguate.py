@@ -1,0 +1,66 @@
+"""Refine the symbols of some rows until nothing more tells their occurrences apart."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
+from scrapy_prefixwrap.infer.labels import annotate_labels
+from scrapy_prefixwrap.infer.partition import annotate_digits, annotate_enclosed
+from scrapy_prefixwrap.infer.sample import Row, Sample
+from scrapy_prefixwrap.page.tables import CELLS
+from scrapy_prefixwrap.ufre.alphabet import VOID
+from scrapy_prefixwrap.ufre.grammar import Symbol
+
+MAX_ROUNDS = 8
+"""Each round splits every symbol that it can, and segmentation starts the rounds again."""
+
+
+class Disambiguator:
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+        self._settled: set[tuple[int, int, int]] = set()
+
+    def refine(self, rows: list[Row]) -> None:
+        columns = len({len(row) for row in rows}) == 1
+        for _ in range(MAX_ROUNDS):
+            groups = _by_symbol(rows).items()
+            if not sum(self._split(symbol, group, columns) for symbol, group in groups):
+                return
+
+    def _split(self, symbol: Symbol, rows: list[Row], columns: bool) -> bool:
+        key = id(rows[0][0]), len(rows), sum(map(len, rows))
+        by_label = any(test.startswith(("label:", "last:")) for test in symbol.tests)
+        if key in self._settled or by_label or symbol.tag in VOID:
+            return False
+        if columns and symbol.tag in CELLS:  # a cell's column says what it is
+            changed = annotate_labels(rows)
+        else:
+            ambiguous = max(map(len, rows)) > 1
+            changed = _annotate_marks(rows) or annotate_labels(rows)
+            if ambiguous and not changed:
+                changed = annotate_enclosed(rows, self._sample) or annotate_digits(rows)
+        if not changed:
+            self._settled.add(key)
+        return changed
+
+
+def _by_symbol(rows: list[Row]) -> dict[Symbol, list[Row]]:
+    groups: dict[Symbol, dict[int, Row]] = defaultdict(lambda: defaultdict(list))
+    for number, row in enumerate(rows):
+        for occurrence in row:
+            groups[occurrence.symbol][number].append(occurrence)
+    return {symbol: list(found.values()) for symbol, found in groups.items()}
+
+
+def _annotate_marks(rows: list[Row]) -> bool:
+    kinds = split_by_marks(rows)
+    if len(kinds) == 1:
+        return False
+    symbols = [kind[0].symbol._replace(marks=lasting_marks(kind)) for kind in kinds]
+    if len(set(symbols)) == 1:
+        return False
+    for symbol, kind in zip(symbols, kinds, strict=True):
+        for occurrence in kind:
+            occurrence.symbol = symbol
+    return True

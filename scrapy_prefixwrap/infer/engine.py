@@ -1,0 +1,223 @@
+"""The paper's Figure 10 on a tree: preprocess and MATCH one set of elements, then descend."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count, pairwise
+from math import inf
+
+from scrapy_prefixwrap.infer import segment, squares
+from scrapy_prefixwrap.infer.classes import lasting_marks
+from scrapy_prefixwrap.infer.disambiguate import Disambiguator
+from scrapy_prefixwrap.infer.labels import is_bare
+from scrapy_prefixwrap.infer.lists import flat_squares, is_list
+from scrapy_prefixwrap.infer.prose import is_prose, is_running_text
+from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
+from scrapy_prefixwrap.page.scripts import ENTRY
+from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.page.virtual import Tree
+from scrapy_prefixwrap.ufre.align import Aligner
+from scrapy_prefixwrap.ufre.alphabet import VOID
+from scrapy_prefixwrap.ufre.grammar import (
+    MAX_DEPTH,
+    AnyOrder,
+    Choice,
+    Element,
+    Free,
+    Node,
+    Optional,
+    Repeat,
+    Sequence,
+    Slot,
+    Symbol,
+    Text,
+    map_slots,
+)
+from scrapy_prefixwrap.ufre.marks import ANY_LABEL
+
+USUAL = 0.7
+"""An optional that this share of the rows has is a safer place to cut than any square."""
+MAX_NESTING = 12
+"""Cuts within cuts among one element's children. What is still tangled then is free text."""
+MAX_BRANCHES = 12
+"""Layouts in one list, or blocks in one place: the bound on a choice."""
+
+
+def infer(roots: Iterable[Tree], *, preprocess: bool = True, constants: bool = False) -> Element:
+    """The grammar of some pages. Elements that never vary are entered only with *constants*."""
+    sample = Sample(roots)
+    learner = _Learner(sample, preprocess, constants)
+    return learner.descend(Element(0, Symbol("html")), sample.roots, 0)
+
+
+class _Learner:
+    def __init__(self, sample: Sample, preprocess: bool, constants: bool) -> None:
+        self._disambiguator = Disambiguator(sample) if preprocess else None
+        self._constants = constants
+        self._ids = count(1)
+
+    def descend(self, element: Element, members: Row, depth: int) -> Element:
+        """Learn the content of *element* from its *members* in the sample."""
+        if len({member.digest for member in members}) < 2:
+            if not members or not (self._constants or len(members) == 1 or _is_small(members)):
+                return element
+            members = members[:2]
+        rows = [member.children for member in members]
+        if not any(rows):
+            return element
+        if depth + 1 >= MAX_DEPTH or all(each.tag == TEXT for row in rows for each in row):
+            return replace(element, content=(Free(next(self._ids)),))
+        element = replace(element, content=self._sequence(rows, 0))
+        # The matcher decides who fills each slot, so that learning and extraction cannot disagree.
+        aligner = Aligner(element)
+        filling: dict[int, Row] = defaultdict(list)
+        for row in rows:
+            for step in aligner.align([each.token for each in row]).steps:
+                filling[step.slot.id].append(row[step.start])
+
+        def learned(slot: Slot) -> Slot:
+            return self.descend(slot, filling[slot.id], depth + 1) if type(slot) is Element else slot
+
+        return replace(element, content=map_slots(element.content, learned))
+
+    def _sequence(self, rows: list[Row], nesting: int) -> Sequence:
+        filled = [row for row in rows if row]
+        if not filled:
+            return ()
+        body = self._filled(filled, nesting + 1)
+        return body if len(filled) == len(rows) else _optional(body)
+
+    def _segments(self, segments: list[list[Row]], nesting: int) -> Sequence:
+        return tuple(node for rows in segments for node in self._sequence(rows, nesting))
+
+    def _filled(self, rows: list[Row], nesting: int) -> Sequence:
+        if nesting > MAX_NESTING or is_running_text(rows):
+            return (Free(next(self._ids)),)
+        if self._disambiguator:
+            self._disambiguator.refine(rows)
+        if all(len(row) == 1 for row in rows) and not rows[0][0].head:
+            return self._one_of(flat(rows))
+        if self._disambiguator and (segments := segment.at_landmarks(rows)):
+            return self._segments(segments, nesting)
+        if is_prose(rows):
+            return (Free(next(self._ids)),)
+        if segments := segment.in_order(rows):
+            return self._segments(segments, nesting)
+        if sections := segment.into_sections(rows):
+            return (*self._sequence(sections[0], nesting), self._any_order(sections[1], nesting))
+        if all(len(row) == len({each.symbol for each in row}) for row in rows):
+            return (self._any_order(_by_symbol([each] for each in flat(rows)), nesting),)
+        if self._disambiguator and (segments := segment.at_pivot(rows, USUAL)):
+            return self._segments(segments, nesting)
+        return self._match(rows, nesting)
+
+    def _one_of(self, group: Row) -> Sequence:
+        kinds = _by_symbol([each] for each in group)
+        branches = tuple((self._slot(flat(rows)),) for rows in kinds.values())
+        if group[0].tag == ENTRY:  # an array is a list, however short
+            return (Repeat(next(self._ids), branches[0]),)
+        return branches[0] if len(branches) == 1 else (Choice(branches),)
+
+    def _slot(self, group: Row) -> Slot:
+        symbol = group[0].symbol
+        if symbol.tag == TEXT:
+            return Text(next(self._ids), symbol)
+        if self._disambiguator:
+            shapes = {frozenset(child.tag for child in each.children) for each in group}
+            holds = tuple(sorted(frozenset.intersection(*shapes)))
+            symbol = symbol._replace(marks=lasting_marks(group), holds=holds)
+        return Element(next(self._ids), symbol)
+
+    def _any_order(self, sections: dict[Symbol, list[Row]], nesting: int) -> AnyOrder:
+        branches: list[Sequence] = []
+        strays: dict[Symbol, None] = {}
+        for symbol, runs in sections.items():
+            heads, rest = [run[0] for run in runs], [run[1:] for run in runs]
+            head = self._slot(heads)
+            if ANY_LABEL in symbol.tests:
+                value = (Optional((Free(next(self._ids)),)),) if any(rest) else ()
+                branches.append((Repeat(next(self._ids), (head, *value)),))
+                continue
+            branches.append((head, *self._sequence(rest, nesting)))
+            if heads[0].head and is_bare(heads[0]):
+                strays[symbol._replace(tests=(ANY_LABEL,))] = None
+        for symbol in (symbol for symbol in strays if symbol not in sections):
+            kind = Text if symbol.tag == TEXT else Element
+            branches.append((kind(next(self._ids), symbol), Free(next(self._ids), stray=True)))
+        return AnyOrder(tuple(branches))
+
+    def _match(self, rows: list[Row], nesting: int) -> Sequence:
+        """Rows in which every symbol is tangled with the others."""
+        kinds = _by_symbol([each] for each in flat(rows))
+        numbers = {symbol: number for number, symbol in enumerate(kinds)}
+        spelled = [tuple(numbers[each.symbol] for each in row) for row in rows]
+        words = Counter(spelled)
+        void = frozenset(n for s, n in numbers.items() if not any(r[0].texts for r in kinds[s]))
+        if len(void) == len(numbers):
+            void = frozenset(n for symbol, n in numbers.items() if symbol.tag in VOID)
+        if len(void) == len(numbers):  # nothing but breaks
+            return (Repeat(next(self._ids), self._one_of(flat(rows))),)
+        best, plain = squares.best_squares(words, void), squares.length_of(words)
+        layouts = [flat(found) for s, found in kinds.items() if numbers[s] not in void]
+        if 1 < len(layouts) <= MAX_BRANCHES and TEXT not in {s.tag for s in kinds}:
+            favour = 2 if all(map(is_record, layouts)) else 1
+            if squares.length_as_choice(words) / favour < min(best.cost, plain):
+                return (Repeat(next(self._ids), self._one_of(flat(rows))),)
+        if best.cost < inf and (best.cost < plain or len(numbers) == 1):
+            edges = [best.edges[word] for word in spelled]
+            cut = [[r[a:b] for a, b in pairwise(at)] for r, at in zip(rows, edges, strict=True)]
+            if plain == inf or is_list(cut):
+                return self._list(rows, edges, cut, nesting)
+        if self._disambiguator and (segments := segment.at_pivot(rows, 0)):
+            return self._segments(segments, nesting)
+        if (columns := squares.align(words)) is None:
+            return (Free(next(self._ids)),)
+        return self._columns(rows, spelled, columns)
+
+    def _list(
+        self, rows: list[Row], edges: list[list[int]], cut: list[list[Row]], nesting: int
+    ) -> Sequence:
+        head = self._sequence([row[: at[0]] for row, at in zip(rows, edges, strict=True)], nesting)
+        body = self._sequence(flat_squares(cut), nesting)
+        repeat = body if _is_one(body, Repeat) else (Repeat(next(self._ids), body),)
+        tail = self._sequence([row[at[-1] :] for row, at in zip(rows, edges, strict=True)], nesting)
+        return (*head, *(repeat if all(cut) else _optional(repeat)), *tail)
+
+    def _columns(
+        self, rows: list[Row], spelled: list[squares.Word], columns: list[dict[squares.Word, int]]
+    ) -> Sequence:
+        """Each column as a slot. Neighbours that come and go together are one optional."""
+        runs: list[tuple[set[squares.Word], list[Node]]] = []
+        for column in columns:
+            group = [r[column[w]] for r, w in zip(rows, spelled, strict=True) if w in column]
+            if not runs or runs[-1][0] != set(column):
+                runs.append((set(column), []))
+            runs[-1][1].append(self._slot(group))
+        every = set(spelled)
+        return tuple(
+            node
+            for words, slots in runs
+            for node in (slots if words == every else _optional(tuple(slots)))
+        )
+
+
+def _optional(body: Sequence) -> Sequence:
+    return body if _is_one(body, Optional) or _is_one(body, AnyOrder) else (Optional(body),)
+
+
+def _is_one(body: Sequence, kind: type) -> bool:
+    return len(body) == 1 and isinstance(body[0], kind)
+
+
+def _is_small(members: Row) -> bool:
+    """A constant of a word or two may be a label, or a value that the sample shows only once."""
+    return 0 < members[0].texts <= 3
+
+
+def _by_symbol(runs: Iterable[Row]) -> dict[Symbol, list[Row]]:
+    groups: dict[Symbol, list[Row]] = defaultdict(list)
+    for run in runs:
+        groups[run[0].symbol].append(run)
+    return groups

@@ -1,0 +1,222 @@
+"""Let words join the alphabet, where the sample shows them to be labels."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean
+
+from scrapy_prefixwrap.infer.sample import ALIKE, Cue, Occurrence, Row, flat, similarity
+from scrapy_prefixwrap.page.text import label_of, split_label
+from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.ufre.marks import ANY_LABEL
+
+MOSTLY = 0.7
+"""Siblings are labelled rows if this share starts with a text that other rows have too."""
+CONSTANT = 0.8
+"""A text in this share of the rows, once in each, is template whatever its mark-up."""
+WIDEST = 3.5
+"""A label and two values. Wider rows that look alike are the records of a table."""
+MAX_LABELS = 80
+"""Labels in one place that get a field each; the rarest beyond that are listed as pairs."""
+
+
+class _Label:
+    """The occurrences that start, or end, with one text."""
+
+    def __init__(self, last: bool) -> None:
+        self.last = last
+        self.members: Row = []
+        self.rows: set[int] = set()
+
+    @cached_property
+    def text(self) -> Occurrence:
+        text = self.members[0].last if self.last else self.members[0].first
+        assert text
+        return text
+
+    @property
+    def unique(self) -> bool:
+        return CONSTANT * len(self.members) <= len(self.rows)
+
+    @cached_property
+    def explicit(self) -> bool:
+        return self.text.cue is Cue.EXPLICIT and not self.last
+
+    @cached_property
+    def prefix(self) -> bool:
+        """Whether it has a colon, and its value in the same text."""
+        has_value = bool(split_label(self.text.text)[2])
+        return has_value and self.text.cue is not Cue.LINK and not self.last
+
+    @cached_property
+    def varies(self) -> bool:
+        values = {(m.after if is_bare(m) and m.after else m).wording for m in self.members}
+        return len(values) > 1
+
+
+def is_bare(occurrence: Occurrence) -> bool:
+    """Whether it is a label and no more, so that its value is in the siblings that follow."""
+    if occurrence.texts != 1 or occurrence.first is None:
+        return False
+    if occurrence.tag in ("tr", "li", "dl"):  # a row whose value is empty, or a picture
+        return False
+    return not split_label(occurrence.first.text)[2].strip()
+
+
+def annotate_labels(rows: list[Row]) -> bool:
+    """Split the occurrences of one symbol, given row by row, by label. Says if it did."""
+    labels = _labels(rows, last=False)
+    if all(len(row) == 1 for row in rows):
+        return _annotate_sole_label(rows, labels)
+    heads = _heads(rows, labels)
+    if not heads and any(each.texts > 1 for each in rows[0]):
+        if trailing := _row_labels(rows, ends := _labels(rows, last=True)):
+            for text in trailing:
+                _annotate(ends[text].members, f"last:{text}", head=True)
+            return True
+    for text in heads:
+        _annotate(labels[text].members, f"label:{text}", head=True)
+    if heads:
+        _annotate_rare(rows, labels, heads)
+    constants = [] if heads else _constants(rows, labels)
+    for text in constants:
+        _annotate(labels[text].members, f"label:{text}", head=False)
+    return bool(heads or constants)
+
+
+def _annotate(members: Row, test: str, head: bool) -> None:
+    symbol = members[0].symbol._replace(tests=(*members[0].symbol.tests, test))
+    for member in members:
+        member.symbol, member.head = symbol, head
+
+
+def _labels(rows: list[Row], last: bool) -> dict[str, _Label]:
+    labels: dict[str, _Label] = defaultdict(lambda: _Label(last))
+    for number, row in enumerate(rows):
+        for occurrence in row:
+            text = occurrence.last if last else occurrence.first
+            if text and (label := label_of(text.text)):
+                labels[label].members.append(occurrence)
+                labels[label].rows.add(number)
+    return dict(labels)
+
+
+def _annotate_sole_label(rows: list[Row], labels: dict[str, _Label]) -> bool:
+    """A label with no rival in the sample still guards its value against one that comes later."""
+    if len(labels) != 1:
+        return False
+    ((text, label),) = labels.items()
+    sole = len(label.rows) == len(rows) > 1 and label.explicit and is_bare(label.members[0])
+    if sole := sole and any(member.after for member in label.members):
+        _annotate(label.members, f"label:{text}", head=True)
+    return sole
+
+
+def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
+    if len(labels) < 2:
+        return []
+    recurring = {text: label for text, label in labels.items() if len(label.rows) > 1}
+    marked = [label for label in labels.values() if label.explicit or label.prefix]
+    share = _size([m for m in marked if len(m.rows) > 1]) / (_size(marked) or 1)
+    heads = [
+        text
+        for text, label in recurring.items()
+        if (label.explicit and share > 1 - MOSTLY)
+        or (label.prefix and share > MOSTLY and _size(marked) > len(flat(rows)) * (1 - MOSTLY))
+        or ((label.explicit or label.prefix) and len(label.rows) >= MOSTLY * len(rows))
+    ]
+    heads = list(dict.fromkeys([*heads, *_row_labels(rows, labels)]))
+    if _are_records([labels[text] for text in heads]):
+        return []
+    return sorted(heads, key=lambda text: -len(labels[text].rows))[:MAX_LABELS]
+
+
+def _size(labels: list[_Label]) -> int:
+    return sum(len(label.members) for label in labels)
+
+
+def _row_labels(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
+    """Labels that no mark-up announces: they recur, keep their order, and their values vary."""
+    found = {
+        text: label
+        for text, label in labels.items()
+        if len(label.rows) > 1 and label.unique and label.text.cue is not Cue.LINK
+    }
+    group = flat(rows)
+    if len(found) < 2 or _size(list(found.values())) < MOSTLY * sum(o.texts > 0 for o in group):
+        return []
+    members, ids = [m for label in found.values() for m in label.members], set(map(id, group))
+    valued = [m.texts > 1 or (m.after is not None and id(m.after) not in ids) for m in members]
+    if fmean(valued) < MOSTLY or fmean(label.varies for label in found.values()) < 1 - MOSTLY:
+        return []
+    if _are_records(list(found.values())):
+        return []
+    texts = {id(m): text for text, label in found.items() for m in label.members}
+    orders = {tuple(texts[id(o)] for o in row if id(o) in texts) for row in rows}
+    pairs = {pair for order in orders for pair in combinations(order[:MAX_LABELS], 2)}
+    crossed = sum((b, a) in pairs for a, b in pairs)
+    return list(found) if crossed <= (1 - CONSTANT) * len(pairs) else []
+
+
+def _are_records(labels: list[_Label]) -> bool:
+    """Whether the would-be labels are a column of a table, or head groups of one shape."""
+    bodies = [[m.after if is_bare(m) and m.after else m for m in lb.members] for lb in labels]
+    if len(bodies) < 2:
+        return False
+    if is_bare(labels[0].members[0]):
+        bodies = [[_first_list(body) for body in some] for some in bodies]
+    every = flat(bodies)
+    rich = fmean(b.lists or (b.tag == "tr" and b.width > WIDEST) for b in every) >= MOSTLY
+    if not rich or _run_across(bodies):
+        return False
+    return fmean(similarity(bodies[0], body) for body in bodies[1:]) >= (1 + ALIKE) / 2
+
+
+def _first_list(body: Occurrence) -> Occurrence:
+    """A heading's list may come after a line of introduction."""
+    return body.after if not body.lists and body.after and body.after.lists else body
+
+
+def _run_across(bodies: list[Row]) -> bool:
+    """Whether a table has its records in columns: it is their number that varies among pages."""
+    return all(len({len(row.children) for row in rows}) > 1 for rows in bodies if len(rows) > 3)
+
+
+def _annotate_rare(rows: list[Row], labels: dict[str, _Label], heads: list[str]) -> None:
+    """What looks like the labelled rows but has a label of its own is a pair."""
+    models = [labels[text] for text in heads]
+    cues, bare = {m.text.cue for m in models}, {is_bare(m.members[0]) for m in models}
+    known = flat(model.members for model in models)
+    rare = [
+        each
+        for each in flat(rows)
+        if not each.head and each.first and each.first.cue in cues and is_bare(each) in bare
+        if (split_label(each.text)[1] if each.tag == TEXT else similarity([each], known) >= ALIKE)
+    ]
+    # Without a cue, a value in the same mark-up as its label would pass for one.
+    values = {id(each.after) for each in known if is_bare(each)}
+    if rare := [each for each in rare if id(each) not in values]:
+        others = sum(not each.head and each.texts > 0 for each in flat(rows)) - len(rare)
+        if others < len(rare) or rare[0].tag == TEXT or Cue.NONE not in cues:
+            _annotate(rare, ANY_LABEL, head=True)
+
+
+def _constants(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
+    """Texts that nearly every row has once, and that are no entry of a list around them."""
+    group, found = flat(rows), []
+    for text, label in labels.items():
+        usual = len(label.rows) >= max(2, CONSTANT * len(rows))
+        if not usual or len(label.members) > len(label.rows) or len(label.members) == len(group):
+            continue
+        ids, model = set(map(id, label.members)), label.members[0]
+        rest = [each for each in group if id(each) not in ids]
+        header = model.tag == "tr" and all(id(rows[n][0]) in ids for n in label.rows)
+        fixed = len({member.wording for member in label.members}) == 1
+        titled = label.text.cue >= Cue.HEADING and not _are_records([label, *labels.values()][:3])
+        if model.tag == TEXT or (header and fixed) or similarity(label.members, rest) < ALIKE:
+            found.append(text)
+        elif titled and label.varies and model.texts > 1 and model.tag != "tr":
+            found.append(text)
+    return found

@@ -1,0 +1,89 @@
+"""Whether squares are the entries of a list, or different fields that share their mark-up."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from statistics import fmean
+
+from scrapy_prefixwrap.infer.classes import WIDE
+from scrapy_prefixwrap.infer.sample import ALIKE, Row, coherence, flat, is_record, width
+from scrapy_prefixwrap.page.scripts import ENTRY
+from scrapy_prefixwrap.page.tables import CELLS
+from scrapy_prefixwrap.page.tokens import TEXT
+
+LISTED = frozenset({"li", "a", "tr", "option", "article", "img", "dd", "dt", "figure"})
+"""Tags that make a list from two in a row."""
+MANY = 5
+"""Entries that make a list of any tag."""
+TELLING = 0.8
+"""A position has a look of its own if this share of its values has it, and few others do."""
+
+_WORD = re.compile(r"[^\W\d_]{2,}|[$€£¥%]")
+
+
+def is_list(squares: list[list[Row]]) -> bool:
+    """*squares* has each row's squares."""
+    filled = [row for row in squares if row]
+    longest, every = max(map(len, filled)), flat(flat_squares(filled))
+    tags = {each.tag for each in every if each.texts} or {each.tag for each in every}
+    fixed = len({len(row) for row in filled}) == 1
+    if ENTRY in tags:
+        return True
+    single = len(every) == len(flat_squares(filled))
+    alike = not single or coherence(every) >= ALIKE
+    if single and tags <= set(CELLS):
+        return alike and (width(every) > WIDE or (not fixed and _is_series(filled)))
+    if not fixed and (longest >= MANY or len({len(row) for row in filled}) > 2):
+        return alike or not _keep_their_places(filled) or longest > 2 * MANY
+    if not alike:
+        return False
+    records = is_record(every) if single else len({e.symbol for e in every if e.texts}) > 1
+    if records and (longest > 2 or not fixed) and (not single or width(every) > WIDE):
+        return longest >= MANY or not _have_own_looks(filled)
+    if _have_own_looks(filled):
+        return False
+    return records or longest >= MANY or not tags.isdisjoint(LISTED) or (not fixed and TEXT not in tags)
+
+
+def flat_squares(squares: list[list[Row]]) -> list[Row]:
+    return [square for row in squares for square in row]
+
+
+def _is_series(squares: list[list[Row]]) -> bool:
+    """Cells that vary in number and not in look hold a series: a table's records run across."""
+    return len({len(row) for row in squares}) > 2 and not _have_own_looks(squares)
+
+
+def _keep_their_places(squares: list[list[Row]]) -> bool:
+    """Whether unlike siblings are a layout: each position mostly has one shape."""
+    columns = [[row[k][0] for row in squares if len(row) > k] for k in range(2)]
+    return all(coherence(column) >= TELLING for column in columns if column)
+
+
+def _have_own_looks(squares: list[list[Row]]) -> bool:
+    """Whether words or digits tell the positions apart: "27 mpg" always after "5 speed"."""
+    positions = []
+    for index in range(min(max(map(len, squares)), 4 * MANY)):
+        looks = [_look(row[index]) for row in squares if len(row) > index]
+        if len(looks) >= min(3, len(squares)) and len(looks) > 1:
+            counts = Counter(feature for look in looks for feature in look)
+            positions.append({feature: count / len(looks) for feature, count in counts.items()})
+    if len(positions) < 2:
+        return False
+    telling = [
+        any(
+            share >= TELLING and 2 * sum(p.get(f, 0) <= 1 - TELLING for p in positions) >= len(positions)
+            for f, share in position.items()
+        )
+        for position in positions
+    ]
+    return fmean(telling) > 0.5 or (len(telling) == 2 and telling[1])
+
+
+def _look(square: Row) -> set[str]:
+    texts = [text.text for each in square for text in (each.first, each.last) if text]
+    if not texts:
+        return {"empty"}
+    kind = "number" if texts[0][0].isdigit() else "words"
+    return {f" {kind}", *(word for text in texts for word in _WORD.findall(text[:100]))}

@@ -1,0 +1,170 @@
+"""Disambiguation: split the occurrences of a symbol by what they enclose (Definition 2)."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, islice, pairwise
+
+from scrapy_prefixwrap.infer.sample import (
+    ALIKE,
+    Occurrence,
+    Row,
+    Sample,
+    coherence,
+    flat,
+    is_record,
+    similarity,
+)
+from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.ufre.marks import has_digit
+
+MAX_STEPS = 500
+"""Set partitioning is NP-complete, but a template's partition turns up in a few dozen steps."""
+MAX_TRIED = 12
+"""Partitions of one symbol that are weighed. They come best first."""
+MAX_SHAPES = 200
+"""With more different shapes than this, the occurrences are free text or the entries of a list."""
+UNLIKE = 0.35
+"""Subtrees that share less mark-up than this are different things wherever they stand."""
+
+
+def partitioning_sets(clusters: Mapping[int, str], everything: int) -> Iterator[list[int]]:
+    """Sets of *clusters* that have each element of *everything* exactly once.
+
+    A cluster is the set of elements, as bits, that enclose some equivalent symbols. The search
+    goes depth first, from the element with the fewest clusters left.
+
+    >>> list(partitioning_sets({0b001: "hr", 0b110: "i", 0b010: "a"}, 0b111))
+    [[1, 6]]
+    """
+    pending: list[tuple[list[int], int, list[int]]] = [([], everything, list(clusters))]
+    for _ in range(MAX_STEPS):
+        if not pending:
+            return
+        chosen, left, usable = pending.pop()
+        if not left:
+            yield chosen
+            continue
+        elements = (1 << k for k in range(left.bit_length()) if left >> k & 1)
+        options = min(([c for c in usable if c & element] for element in elements), key=len)
+        for cluster in sorted(options, key=int.bit_count):
+            rest = [other for other in usable if not other & cluster]
+            pending.append(([*chosen, cluster], left & ~cluster, rest))
+
+
+def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
+    """Split the occurrences of one symbol, given row by row. Says if it did."""
+    shapes: dict[tuple[int, tuple[str, ...]], Row] = defaultdict(list)
+    for occurrence in flat(rows):
+        shapes[occurrence.inside, _own_tests(occurrence)].append(occurrence)
+    if not 1 < len(shapes) <= MAX_SHAPES:
+        return False
+    groups, everything = list(shapes.values()), (1 << len(shapes)) - 1
+    clusters = _clusters(list(shapes), sample, everything)
+
+    def members(cluster: int) -> Row:
+        return flat(group for k, group in enumerate(groups) if cluster >> k & 1)
+
+    # Past the paper: failing a partitioning set, one cluster may be set apart from all the rest.
+    sizes = {c: sum(len(g) for k, g in enumerate(groups) if c >> k & 1) for c in clusters}
+    singles = sorted(clusters, key=lambda cluster: abs(sizes[cluster] - len(rows)))
+    for partition in (
+        *islice(partitioning_sets(clusters, everything), MAX_TRIED),
+        *([cluster, everything & ~cluster] for cluster in singles[:MAX_TRIED]),
+    ):
+        classes = [members(cluster) for cluster in partition]
+        if all(_are_apart(a, b, rows) for a, b in combinations(classes, 2)):
+            for cluster, some in zip(partition, classes, strict=True):
+                if cluster in clusters:
+                    symbol = some[0].symbol
+                    symbol = symbol._replace(tests=(*symbol.tests, clusters[cluster]))
+                    for member in some:
+                        member.symbol = symbol
+            return True
+    return False
+
+
+def _own_tests(occurrence: Occurrence) -> tuple[str, ...]:
+    if occurrence.tag == "tr":
+        return (f"cells:{sum(cell.tag in ('td', 'th') for cell in occurrence.children)}",)
+    return (f"has:{TEXT}",) if any(c.tag == TEXT for c in occurrence.children) else ()
+
+
+def _clusters(
+    shapes: Sequence[tuple[int, tuple[str, ...]]], sample: Sample, everything: int
+) -> dict[int, str]:
+    """For each set of shapes that some symbols single out, the test for one of those symbols."""
+    holders: dict[str, int] = defaultdict(int)
+    for index, (inside, tests) in enumerate(shapes):
+        while inside:
+            lowest = inside & -inside
+            inside ^= lowest
+            feature = sample.features[lowest.bit_length() - 1]
+            if not feature.startswith(" "):
+                holders[f"has:{feature}"] |= 1 << index
+        for test in tests:
+            holders[test] |= 1 << index
+    # Of equivalent symbols a tag is kept before a class: it is cheaper to find, and lasts longer.
+    tests = tuple(sorted(holders, key=lambda test: (test.startswith("has:."), test), reverse=True))
+    return {holders[test]: test for test in tests if holders[test] != everything}
+
+
+def _are_apart(some: Row, others: Row, rows: list[Row]) -> bool:
+    """Whether two classes are different things, and not one thing with and without an optional."""
+    sides = dict.fromkeys(map(id, some), 0) | dict.fromkeys(map(id, others), 1)
+    words = Counter(tuple(sides[id(o)] for o in row if id(o) in sides) for row in rows)
+    del words[()]
+    alike = similarity(some, others)
+    if all(len(set(word)) == 1 for word in words):
+        # Never together: a choice is found inside one slot as well as between two.
+        return alike < UNLIKE and is_record(some) and is_record(others) and max(map(len, words)) > 1
+    turns = {word: sum(a != b for a, b in pairwise(word)) for word in words}
+    if max(turns.values()) == 1 and len({word[0] for word in words if turns[word]}) == 1:
+        return _are_apart_in_order(some, others, words, alike)
+    if _take_turns(words):
+        return alike < 1
+    empty = [all(not each.texts for each in group) for group in (some, others)]
+    simple = not is_record(some) and not is_record(others) and not any(empty)
+    once = any(all(word.count(side) == 1 for word in words) for side in (0, 1))
+    if simple:  # `a` or plain text in the entries of a list, unless one of them heads the others
+        return alike < UNLIKE and (once or len({word[0] for word in words}) == 1) and len(rows) > 3
+    return alike < (ALIKE if once else UNLIKE) and max(map(coherence, (some, others))) >= ALIKE
+
+
+def _are_apart_in_order(
+    some: Row, others: Row, words: Counter[tuple[int, ...]], alike: float
+) -> bool:
+    """One class always comes before the other, as two fields do, or a header and its list."""
+    both = sum(count for word, count in words.items() if len(set(word)) == 2)
+    longest = max(word.count(side) for word in words for side in (0, 1))
+    if longest == 1:
+        return True
+    if both < 2 or (is_record(some) and is_record(others) and alike >= ALIKE):
+        return alike < UNLIKE and (is_record(some) or is_record(others))
+    return alike < UNLIKE or both >= ALIKE * words.total()
+
+
+def _take_turns(words: Counter[tuple[int, ...]]) -> bool:
+    """Whether the classes come in a fixed cycle, as in records that span several siblings."""
+    longest = max(words, key=len)
+    for size in range(2, min(len(longest) // 2, 6) + 1):
+        cycle = longest[:size]
+        if len(set(cycle)) == 2 and all(w == (cycle * len(w))[: len(w)] for w in words):
+            return True
+    return len(words) == 1 and words.total() > 2
+
+
+def annotate_digits(rows: list[Row]) -> bool:
+    """Tell a number from a name by its digits, where a row has at most one of each."""
+    if len({len(row) for row in rows}) == 1 or max(map(len, rows)) != 2:
+        return False
+    words = [tuple(has_digit(o.first.text) if o.first else None for o in row) for row in rows]
+    pairs = [word for word in words if len(word) == 2]
+    if len(pairs) < 2 or set(pairs) not in ({(True, False)}, {(False, True)}):
+        return False
+    for row, word in zip(rows, words, strict=True):
+        for each, digits in zip(row, word, strict=True):
+            test = "digits:yes" if digits else "digits:no"
+            each.symbol = each.symbol._replace(tests=(*each.symbol.tests, test))
+    return True

@@ -1,0 +1,105 @@
+"""The text that a page shows, and the labels in it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.tokens import UNSEEN, children
+from scrapy_prefixwrap.page.virtual import Token, Virtual
+
+INLINE = frozenset(
+    "a abbr b bdi big cite code data del dfn em font i ins kbd mark nobr q s samp small span "
+    "strike strong sub sup time tt u var wbr".split()
+)
+"""Elements whose edges do not break a word."""
+SEPARATORS = " \t\r\n\xa0\u2009\u200b\ufeff,;:|/\\·•-–—()[]<>»«›‹→.、，；：（）｜"
+"""A run of these alone parts values, and is never one."""
+MAX_LABEL = 50
+"""Characters. Anything longer is a sentence."""
+
+_LABEL_END = re.compile(r":(?!//|\d\d)|：")
+_COUNT = re.compile(r"\s*[(\[（][\d.,\s]*s?[)\]）]$")
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def is_separator(text: str) -> bool:
+    return not text.strip(SEPARATORS)
+
+
+def text_of(token: Token) -> str:
+    if isinstance(token, str):
+        return squeeze(token)
+    if isinstance(token, Virtual):
+        return text_of_run(token.children)
+    return squeeze("".join(_pieces(token)) if len(token) else token.text or "")
+
+
+def text_of_run(tokens: Sequence[Token]) -> str:
+    """The text of neighbouring tokens, with a space wherever the page breaks a word."""
+    pieces: list[str] = []
+    for token in tokens:
+        if isinstance(token, str):
+            pieces.append(token)
+        elif isinstance(token, _Element):
+            pieces += _pieces(token)
+            pieces.append(" " if token.tail and token.tail.isspace() else "")
+        elif not (token.tag == MEMBER and token.get("type")):
+            pieces += " ", text_of(token), " "
+    return squeeze("".join(pieces))
+
+
+def _pieces(element: _Element) -> Iterator[str]:
+    pending: list[str | _Element] = [element]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, str):
+            yield part
+        elif isinstance(part.tag, str) and part.tag not in UNSEEN:
+            edge = "" if part.tag in INLINE else " "
+            yield edge + (part.text or "")
+            pending.append(edge)
+            for child in reversed(part):
+                pending += child.tail or "", child
+
+
+def edge_text(token: Token, last: bool = False) -> str:
+    """The first or last run of text in *token* that is more than a separator."""
+    pending = [token]
+    while pending:
+        part = pending.pop()
+        if not isinstance(part, str):
+            pending += children(part) if last else children(part)[::-1]
+        elif not is_separator(part):
+            return part
+    return ""
+
+
+def split_label(text: str) -> tuple[str, str, str]:
+    """Like ``partition`` at a label's colon, which is not that of a URL or a time."""
+    colon = _LABEL_END.search(text)
+    return (text[: colon.start()], ":", text[colon.end() :]) if colon else (text, "", "")
+
+
+def label_of(text: str) -> str:
+    """What *text* says if it is a label, in one spelling; empty if it cannot be one.
+
+    >>> label_of("Directors (2): "), label_of("Director"), label_of("12.")
+    ('director', 'director', '')
+    """
+    return _label_of(squeeze(text)[: 2 * MAX_LABEL])
+
+
+@lru_cache(maxsize=4096)
+def _label_of(text: str) -> str:
+    label = _COUNT.sub("", split_label(text)[0].strip()).strip(SEPARATORS).casefold()
+    if len(label) > MAX_LABEL or not any(map(str.isalpha, label)):
+        return ""
+    return label.removesuffix("s") or label

@@ -1,0 +1,99 @@
+"""An element's children as a reader meets them. Learning and matching both see pages this way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.page.scripts import data_of
+from scrapy_prefixwrap.page.tables import grid, has_spans
+from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
+
+TEXT = "#text"
+"""The tag of a run of text."""
+UNSEEN = frozenset({"script", "style", "svg", "template", "wbr", "source", "base", "colgroup"})
+"""Elements that show nothing, and hold no data unless they are JSON."""
+
+
+def tag_of(token: Token) -> str:
+    return TEXT if isinstance(token, str) else token.tag
+
+
+def children(element: Tree) -> list[Token]:
+    """Subtrees and runs of text, without comments, styles, code or blank runs."""
+    if isinstance(element, Virtual):
+        return element.children
+    return _SPECIAL.get(element.tag, _plain)(element)
+
+
+def _plain(element: _Element) -> list[Token]:
+    tokens: list[Token] = []
+    text = element.text or ""
+    for child in element:
+        tag = child.tag
+        token: Token | None = child
+        if tag in UNSEEN or not isinstance(tag, str):
+            token = data_of(child) if tag == "script" else None
+        if token is None:
+            text += child.tail or ""
+            continue
+        if text and not text.isspace():
+            tokens.append(text)
+        tokens.append(token)
+        text = child.tail or ""
+    if text and not text.isspace():
+        tokens.append(text)
+    return tokens
+
+
+def _document(root: _Element) -> list[Token]:
+    """lxml makes what follows ``</html>`` a sibling of the root."""
+    return [token for part in (root, *root.itersiblings("html")) for token in _plain(part)]
+
+
+def _definitions(element: _Element) -> list[Token]:
+    """lxml nests each unclosed ``dd`` in the one before, where a browser makes them siblings."""
+    tokens: list[Token] = []
+    pending = _plain(element)[::-1]
+    while pending:
+        token = pending.pop()
+        if isinstance(token, _Element) and token.tag == "dd" and token.find("dd") is not None:
+            inner = _plain(token)
+            end = next(k for k, child in enumerate(inner) if tag_of(child) == "dd")
+            token = _virtual(token, inner[:end])
+            pending += inner[end:][::-1]
+        tokens.append(token)
+    return tokens
+
+
+def _rows(table: _Element) -> list[Token]:
+    """Rows with a cell in every column, so that a span shifts no neighbour."""
+    tokens = _plain(table)
+    if not has_spans(table):
+        return tokens
+    rows = list(table.iterchildren("tr"))
+    laid_out: dict[Token, Token] = {
+        row: _virtual(row, _once_across(cells))
+        for row, cells in zip(rows, grid(rows), strict=True)
+        if len(set(cells)) > 1  # one cell across the table is a heading, not a row of the grid
+    }
+    return [laid_out.get(token, token) for token in tokens]
+
+
+def _once_across(cells: list[_Element]) -> Iterable[Token]:
+    for before, cell in zip([None, *cells], cells, strict=False):
+        yield Virtual(cell.tag, {}, list) if cell is before else cell
+
+
+def _virtual(element: _Element, tokens: Iterable[Token]) -> Virtual:
+    attributes = {str(name): str(value) for name, value in element.items()}
+    return Virtual(element.tag, attributes, list(tokens).copy)
+
+
+_SPECIAL: dict[str, Callable[[_Element], list[Token]]] = {
+    "html": _document,
+    "dl": _definitions,
+    "table": _rows,
+    "tbody": _rows,
+}

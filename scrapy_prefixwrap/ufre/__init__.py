@@ -1,0 +1,1 @@
+"""The grammar as frozen data, its notation and its matcher."""

@@ -1,0 +1,160 @@
+"""From a token to a letter: the slots that it could fill, and at what cost."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scrapy_prefixwrap.page.text import SEPARATORS
+from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
+from scrapy_prefixwrap.page.virtual import Token
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, Symbol
+from scrapy_prefixwrap.ufre.marks import asker, attribute_of, marks_of, question
+
+SKIP = 1000
+"""The cost of passing over a token. Every other cost is a share of it."""
+LACKING = 500
+"""For lacking all of a symbol's marks or usual children: worse than a match, better than a skip."""
+CLAIMED = 300
+"""For a token that has what sets another symbol apart."""
+UNEXPECTED = 50
+"""For a class where the sample had none. It only breaks ties."""
+LOOSE = 20
+"""For each token of free text, so that a slot of its own is preferred."""
+VOID = frozenset({"br", "hr"})
+"""Tags that say nothing. They come and go at a tenth of the cost."""
+MAX_REMEMBERED = 512
+"""Entries in each cache. Ids and classes that carry data would otherwise fill the memory."""
+
+SEPARATOR = 0
+"""The letter of punctuation between values, which matching ignores."""
+
+
+class Letter(NamedTuple):
+    costs: tuple[tuple[int, int], ...]
+    """Slots by their position, each with the cost of filling it."""
+    skip: int
+
+
+class _Candidates:
+    """The slots of one tag, and what to ask a token to choose among them."""
+
+    def __init__(self, symbols: dict[int, Symbol]) -> None:
+        self.symbols = symbols
+        every = {mark for symbol in symbols.values() for mark in symbol.marks}
+        self.attributes = sorted({"class", *map(attribute_of, every)})
+        asked = {question(test) for symbol in symbols.values() for test in symbol.tests}
+        self.askers = [asker(each) for each in sorted(asked)]
+        self.letters: dict[tuple[str | None, ...], int] = {}
+        users: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for symbol in symbols.values():
+            for mark in symbol.marks:
+                users[mark].add(symbol.marks)
+        self.own = {mark for mark in every if len(users[mark]) == 1}
+
+    def costs(self, marks: set[str], passed: set[str | None]) -> dict[int, int]:
+        fitting = {
+            position: symbol
+            for position, symbol in self.symbols.items()
+            if passed.issuperset(symbol.tests) and self._is_marked(symbol, marks)
+        }
+        claims = {p: _specificity(symbol, marks) for p, symbol in fitting.items()}
+        best = max(claims.values(), default=0)
+        return {
+            position: CLAIMED * (claims[position] < best) + _lacking(symbol.marks, marks)
+            if symbol.marks
+            else CLAIMED * (claims[position] < best) + UNEXPECTED * bool(marks)
+            for position, symbol in fitting.items()
+        }
+
+    def _is_marked(self, symbol: Symbol, marks: set[str]) -> bool:
+        telling = self.own.intersection(symbol.marks) or symbol.marks
+        return not telling or not marks.isdisjoint(telling)
+
+
+def _specificity(symbol: Symbol, marks: set[str]) -> int:
+    exact = sum(not test.endswith("*") for test in symbol.tests)
+    return len(marks.intersection(symbol.marks)) + len(symbol.tests) + 100 * exact
+
+
+def _lacking(expected: Sequence[str], found: set[str]) -> int:
+    return LACKING * sum(each not in found for each in expected) // (len(expected) or 1)
+
+
+class Alphabet:
+    """The letters of one element's content, numbered as they are met."""
+
+    def __init__(self, slots: Sequence[Slot]) -> None:
+        self.letters = [Letter((), 0)]
+        self._slots = slots
+        self._numbers: dict[Letter, int] = {}
+        self._free = {k: LOOSE for k, slot in enumerate(slots) if isinstance(slot, Free)}
+        by_tag: dict[str, dict[int, Symbol]] = defaultdict(dict)
+        for position, slot in enumerate(slots):
+            if not isinstance(slot, Free):
+                by_tag[slot.symbol.tag][position] = slot.symbol
+        self._candidates = {tag: _Candidates(symbols) for tag, symbols in by_tag.items()}
+
+    def spell(self, tokens: Sequence[Token]) -> tuple[int, ...]:
+        word = []
+        for token in tokens:
+            if isinstance(token, str):
+                if not token.strip(SEPARATORS):
+                    word.append(SEPARATOR)
+                    continue
+                tag = TEXT
+            else:
+                tag = token.tag
+            candidates = self._candidates.get(tag)
+            if candidates is None:
+                word.append(self._number(tag, {}))
+                continue
+            key = () if isinstance(token, str) else tuple(map(token.get, candidates.attributes))
+            answers = [ask(token) for ask in candidates.askers]
+            if answers:
+                key = (*key, *answers)
+            letter = candidates.letters.get(key)
+            if letter is None:
+                marks = set() if isinstance(token, str) else set(marks_of(token))
+                if len(candidates.letters) >= MAX_REMEMBERED:
+                    candidates.letters.clear()
+                marks = {mark for mark in marks if attribute_of(mark) in candidates.attributes}
+                letter = self._number(tag, candidates.costs(marks, set(answers)))
+                candidates.letters[key] = letter
+            word.append(letter)
+        return tuple(word)
+
+    def spell_closely(self, tokens: Sequence[Token], word: tuple[int, ...]) -> tuple[int, ...]:
+        """*word* again, after a look at each element's children. For pages that leave a doubt."""
+        tags = [tag_of(token) for token in tokens]
+        closer = list(word)
+        for index, token in enumerate(tokens):
+            candidates = self._candidates.get(tags[index])
+            if candidates is None or isinstance(token, str):
+                continue
+            inside = set(map(tag_of, children(token)))
+            costs = dict(self.letters[word[index]].costs)
+            if len(candidates.symbols) == 1 and tags.count(tags[index]) == 1:
+                costs = self._restyled(candidates, inside) | costs
+            for position in costs.keys() & candidates.symbols.keys():
+                costs[position] += _lacking(candidates.symbols[position].holds, inside) // 2
+            closer[index] = self._number(tags[index], costs)
+        return tuple(closer)
+
+    def _restyled(self, candidates: _Candidates, inside: set[str]) -> dict[int, int]:
+        """The one container of its tag is itself under any class, if it holds what it did."""
+        ((position, symbol),) = candidates.symbols.items()
+        holds = set(symbol.holds) - {TEXT}
+        plain = isinstance(self._slots[position], Element) and not symbol.tests
+        styled = all(mark.startswith((".", "#")) for mark in symbol.marks)
+        # Dearer than a skip, so that it never fills an optional.
+        return {position: SKIP + LACKING} if plain and styled and holds and holds <= inside else {}
+
+    def _number(self, tag: str, costs: dict[int, int]) -> int:
+        skip = SKIP // 10 if tag in VOID else SKIP
+        letter = Letter(tuple(sorted((self._free | costs).items())), skip)
+        if letter not in self._numbers:
+            self._numbers[letter] = len(self.letters)
+            self.letters.append(letter)
+        return self._numbers[letter]

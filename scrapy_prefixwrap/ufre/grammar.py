@@ -1,0 +1,149 @@
+"""A union-free regular expression (UFRE) over a tree, as frozen data.
+
+`Element`, `Text`, `Optional` and `Repeat` are the paper's. `Free` is its fall-back to a subtree.
+`Choice` and `AnyOrder` go past it: they are unions, bounded to siblings that announce themselves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
+
+MAX_DEPTH = 64
+"""Elements in elements. Real templates stay under 40; anything deeper is read as free text."""
+
+
+class Symbol(NamedTuple):
+    """A letter of the annotated alphabet, as questions that one page can answer alone.
+
+    See `marks` for how each question is written.
+    """
+
+    tag: str
+    marks: tuple[str, ...] = ()
+    """Classes, ids and naming attributes. A token needs one that sets the symbol apart."""
+    tests: tuple[str, ...] = ()
+    """Labels and enclosed symbols. A token needs them all."""
+    holds: tuple[str, ...] = ()
+    """The tags of its usual children. They only settle a doubt."""
+
+
+@dataclass(frozen=True)
+class Element:
+    id: int
+    symbol: Symbol
+    content: Sequence = ()
+    """Empty for an element that is never entered."""
+    unwrap: tuple[Symbol, ...] = ()
+    """Children that are only wrapping: their own children stand in their place."""
+
+
+@dataclass(frozen=True)
+class Text:
+    id: int
+    symbol: Symbol
+
+
+@dataclass(frozen=True)
+class Free:
+    """Any run of siblings, read as one text."""
+
+    id: int
+    stray: bool = False
+    """Never seen in the sample: it only keeps a new label's value out of its neighbours."""
+
+
+@dataclass(frozen=True)
+class Optional:
+    body: Sequence
+
+
+@dataclass(frozen=True)
+class Repeat:
+    id: int
+    body: Sequence
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Exactly one of its branches."""
+
+    branches: tuple[Sequence, ...]
+
+
+@dataclass(frozen=True)
+class AnyOrder:
+    """Each of its branches at most once, in any order."""
+
+    branches: tuple[Sequence, ...]
+
+
+Slot: TypeAlias = Element | Text | Free
+Node: TypeAlias = Slot | Optional | Repeat | Choice | AnyOrder
+Sequence: TypeAlias = tuple[Node, ...]
+
+
+def parts(node: Node) -> Sequence:
+    """The nodes directly under *node*."""
+    match node:
+        case Element():
+            return node.content
+        case Optional() | Repeat():
+            return node.body
+        case Choice() | AnyOrder():
+            return tuple(part for branch in node.branches for part in branch)
+    return ()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """*node* and everything under it, in the order of the page."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(parts(node))
+
+
+def map_slots(nodes: Sequence, change: Callable[[Slot], Slot]) -> Sequence:
+    """One element's content with each slot changed. It does not descend into the slots."""
+
+    def mapped(node: Node) -> Node:
+        match node:
+            case Optional() | Repeat():
+                return replace(node, body=map_slots(node.body, change))
+            case Choice() | AnyOrder():
+                return replace(node, branches=tuple(map_slots(b, change) for b in node.branches))
+        return change(node)
+
+    return tuple(map(mapped, nodes))
+
+
+def leading_to(root: Element, wanted: frozenset[int]) -> frozenset[int]:
+    """The ids of the *wanted* nodes and of the elements and lists around them."""
+    found: set[int] = set()
+
+    def visit(node: Node) -> bool:
+        below = sum(map(visit, parts(node))) > 0
+        if isinstance(node, Optional | Choice | AnyOrder):
+            return below
+        if below or node.id in wanted:
+            found.add(node.id)
+        return node.id in found
+
+    visit(root)
+    return frozenset(found)
+
+
+def pruned(root: Element, wanted: frozenset[int]) -> Element:
+    """The grammar without the content of elements that hold no *wanted* node."""
+    kept = leading_to(root, wanted)
+
+    def prune(element: Element) -> Element:
+        inside = (n for part in element.content for n in walk(part))
+        if any(isinstance(n, Slot) and n.id in kept for n in inside):
+            content = map_slots(element.content, lambda s: prune(s) if type(s) is Element else s)
+            return replace(element, content=content)
+        return Element(element.id, element.symbol)
+
+    return prune(root)

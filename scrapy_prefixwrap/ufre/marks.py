@@ -1,0 +1,108 @@
+"""The questions that a symbol asks of a token, written as short strings.
+
+========================  ==============================================================
+``.price``, ``#main``     it has this class or id
+``[itemprop=name]``       it has this naming attribute
+``label:price``           its first text is this label; ``label:*``, any label
+``last:price``            its last text is this label
+``has:img``, ``has:.ad``  it encloses this tag or class; ``has:#text``, a text of its own
+``cells:4``               it is a row with so many cells
+``digits:yes``            its first text has a digit (or ``no``)
+========================  ==============================================================
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.page.tables import CELLS
+from scrapy_prefixwrap.page.text import edge_text, is_separator, label_of, split_label
+from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
+from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.ufre.grammar import Symbol
+
+ANY_LABEL = "label:*"
+NAMING = ("itemprop", "property", "name", "rel", "http-equiv")
+"""Attributes by which an author says what an element is."""
+
+_DIGIT = re.compile(r"\d")
+_IDENTIFIER = re.compile(r"[A-Za-z][\w-]{1,39}")
+
+
+def marks_of(element: Tree) -> list[str]:
+    marks = []
+    for name, value in element.items():
+        name, value = str(name), str(value)
+        if name == "class":
+            marks += ["." + word for word in value.split()]
+        elif name == "id":
+            marks.append("#" + value)
+        elif name in NAMING or (name.startswith("data-") and _IDENTIFIER.fullmatch(value)):
+            marks.append(f"[{name}={value}]")
+    return marks
+
+
+def attribute_of(mark: str) -> str:
+    return {".": "class", "#": "id"}.get(mark[:1]) or mark[1:].partition("=")[0]
+
+
+def has_digit(text: str) -> bool:
+    return _DIGIT.search(text) is not None
+
+
+def is_labelled(symbol: Symbol) -> bool:
+    return any(test.startswith("label:") for test in symbol.tests)
+
+
+def question(test: str) -> str:
+    """What to ask once for all the tests that differ only in the answer they expect."""
+    return test if test.startswith("has:") or test == ANY_LABEL else test.partition(":")[0]
+
+
+def asker(asked: str) -> Callable[[Token], str]:
+    """A function from a token to the test that it passes, of those that *asked* stands for."""
+    if asked.startswith("has:"):
+        return lambda token: asked if _encloses(token, asked[4:]) else ""
+    return _ASKERS.get(asked, lambda token: "")
+
+
+def _any_label(token: Token) -> str:
+    labelled = split_label(token)[1] if isinstance(token, str) else edge_text(token)
+    return ANY_LABEL if labelled else ""
+
+
+def _cells(token: Token) -> str:
+    inside = [] if isinstance(token, str) else children(token)
+    return f"cells:{sum(tag_of(child) in CELLS for child in inside)}"
+
+
+_ASKERS: dict[str, Callable[[Token], str]] = {
+    ANY_LABEL: _any_label,
+    "label": lambda token: "label:" + label_of(edge_text(token)),
+    "last": lambda token: "last:" + label_of(edge_text(token, last=True)),
+    "digits": lambda token: "digits:yes" if has_digit(edge_text(token)) else "digits:no",
+    "cells": _cells,
+}
+
+
+def _encloses(token: Token, what: str) -> bool:
+    if isinstance(token, str):
+        return False
+    if what == TEXT:
+        return any(isinstance(c, str) and not is_separator(c) for c in children(token))
+    if what.startswith("."):
+        return any(what[1:] in (e.get("class") or "").split() for e in _descendants(token))
+    return any(element.tag == what for element in _descendants(token))
+
+
+def _descendants(element: Tree) -> Iterator[Tree]:
+    if isinstance(element, _Element):
+        yield from element.iterdescendants("*")
+        return
+    for child in element.children:
+        if not isinstance(child, str):
+            yield child
+            yield from _descendants(child)
