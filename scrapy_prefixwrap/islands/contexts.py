@@ -15,13 +15,18 @@ from .tokens import Place, Token, Tokens
 MAX_WRAPPING = 3
 #: Tags, words and signs in a left anchor: enough to count the cells of a wide row.
 MAX_UNITS = 24
+#: Units added to an anchor that is already unique here, since other documents may need them.
+SPARE_UNITS = 3
 #: Tokens searched for a left anchor or a region's edge.
 REACH = 1500
 #: Short anchors last longest. These count as so many more characters: a gap, which the next
-#: document may fill with a tag; each edge passed over; and having no label or class at all.
-GAP_COST, WRAPPING_COST, NAMELESS_COST = 10, 3, 20
+#: document may fill with a tag; each edge passed over; having no label or class at all; and
+#: leading to a place that readers do not see.
+GAP_COST, WRAPPING_COST, NAMELESS_COST, HIDDEN_COST = 10, 3, 20, 25
 
-_OWN_TO_A_RECORD = re.compile(r" ?(?:href|src|srcset|alt|title|style|value|content|on\w+)\b", re.I)
+_OWN_TO_A_RECORD = re.compile(
+    r" ?(?:href|src|srcset|alt|title|style|value|content|on\w+|id=\D*\d+)\b", re.I
+)
 
 
 class Style(NamedTuple):
@@ -75,6 +80,8 @@ class Contexts:
         self._tokens = tokens.all
         self._vocabulary = vocabulary
         self._data = data
+        self._document = tokens.document
+        self._rights: dict[Place, list[Anchor]] = {}
 
     def edges(self, index: int, step: int) -> list[int]:
         """The tokens at which an anchor may touch the value that ends or begins with *index*."""
@@ -82,7 +89,7 @@ class Contexts:
         in_text = self._tokens[index].kind == "text"
         for k in self._walk(index + step, step):
             token = self._tokens[k]
-            if token.kind == "tag" and (token.text == ">") == (step < 0):
+            if token.kind == "tag" and (not in_text or (token.text == ">") == (step < 0)):
                 found.append(k)
                 tags += 1
                 if tags > MAX_WRAPPING or not in_text:
@@ -93,30 +100,57 @@ class Contexts:
                     break
         return found
 
+    def _outer_edges(self, place: Place, step: int) -> list[int]:
+        """The edges, less those inside an element that holds only a part of the value."""
+        edges = self.edges(place.first if step < 0 else place.last, step)
+        depth = min(len(token.path) for token in self._tokens[place.first : place.last + 1])
+
+        def is_inner(edge: int) -> bool:
+            token = self._tokens[edge + (step < 0)]
+            deeper = len(token.path) > depth
+            return deeper and (step < 0 or token.text.lower() == f"</{token.path[-1].name}")
+
+        return [edge for edge in edges if not is_inner(edge)] or edges
+
     def lefts(self, place: Place) -> dict[Anchor, Risk]:
         found: dict[Anchor, Risk] = {}
-        for depth, edge in enumerate(self.edges(place.first, -1)):
+        hidden = HIDDEN_COST * (self._tokens[place.first].kind != "text")
+        for depth, edge in enumerate(self._outer_edges(place, -1)):
             if self._tokens[edge].text == " " and self._tokens[edge - 1].kind == "tag":
                 continue
+            cost = hidden + WRAPPING_COST * depth
             for style in STYLES:
-                for anchor, risk in islice(self._grow(edge, -1, style), MAX_UNITS):
-                    found.setdefault(anchor, risk._replace(size=risk.size + WRAPPING_COST * depth))
+                for anchor, risk in self._until_unique(self._grow(edge, -1, style)):
+                    found.setdefault(anchor, Risk(risk.doubtful, risk.size + cost))
         return found
 
-    def rights(self, place: Place) -> Iterator[Anchor]:
+    def _until_unique(self, grown: Iterator[tuple[Anchor, Risk]]) -> Iterator[tuple[Anchor, Risk]]:
+        spare = SPARE_UNITS
+        for anchor, risk in islice(grown, MAX_UNITS):
+            yield anchor, risk
+            spare -= len(self._document.find(anchor)) <= 1
+            if spare < 0:
+                return
+
+    def rights(self, place: Place) -> list[Anchor]:
         """The safest first. A sign that a value may contain is safer with the word after it."""
-        edges = self.edges(place.last, 1)
+        if place not in self._rights:
+            self._rights[place] = list(self._propose_rights(place))
+        return self._rights[place]
+
+    def _propose_rights(self, place: Place) -> Iterator[Anchor]:
+        edges = self._outer_edges(place, 1)
         for edge in edges:
             token = self._tokens[edge]
             if token.kind == "tag":
                 yield (token.text + ">" * token.text.startswith("</"),)
             elif token.text != " ":
                 run = "".join(t.text for t in self._tokens[edge : edge + 3])
-                phrase = re.match(r"([,.;:/-] )([^\W\d]+)$|[,.] ", run)
+                phrase = re.match(r"([,.;:/-] )([^\W\d]+)$|[,.](?:\s|</\w+>)", run)
                 if phrase and phrase[2] and self._is_template(edge + 2) and token.kind == "text":
                     yield (phrase[0],)
                 if phrase:
-                    yield (run[:2],)
+                    yield (phrase[1] or phrase[0],)
                 if not token.text.isdigit() and edge not in self._data:
                     yield (token.text,)
         for edge in edges[:1]:
@@ -130,18 +164,34 @@ class Contexts:
             token = self._tokens[k]
             if token.kind == "tag":
                 usable = token.text == ">" if step < 0 else token.text != ">"
+            elif step < 0 and token.chunk is not self._tokens[index].chunk and self._is_label(k):
+                usable = False  # It is safer with its tags, and comes with them.
             else:
                 usable = token.kind != "attribute" and token.text != " " and k not in self._data
             if usable:
-                is_end_tag = step > 0 and token.text.startswith("</")
-                yield from islice(self._grow(k, step, STYLES[0]), 1 if is_end_tag else 3)
+                units = 1 if step > 0 and self._document.markup and token.kind != "code" else 3
+                yield from islice(self._grow(k, step, STYLES[0]), units)
                 if token.text.isalpha():
                     yield from islice(self._grow(k, step, STYLES[-1]), 1)
 
+    def first_shown(self, index: int) -> int:
+        """Where the value after an anchor begins, past its tags. An empty one is at its end tag."""
+        if self._tokens[index].kind == "attribute":
+            return index
+        for k in self._walk(index, 1):
+            token = self._tokens[k]
+            if token.text.startswith("</") or (
+                token.kind in ("text", "code") and token.text != " "
+            ):
+                return k
+        return index
+
     def label(self, index: int) -> str:
-        """The signs and the template word just before the token *index*, in its own text."""
+        """The signs and template word before the token *index*: in its text, or with a colon."""
         label = ""
-        for k in islice(self._walk(index - 1, -1), 4):
+        edges = self.edges(index, -1)
+        start = edges[-1] if edges and self._tokens[edges[-1]].text == ":" else index - 1
+        for k in islice(self._walk(start, -1), 4):
             token = self._tokens[k]
             if token.kind == "tag" or token.text == "\n":
                 break
@@ -168,6 +218,8 @@ class Contexts:
                 parts.append(None)
                 continue
             parts.append(token.text)
+            if parts[-3:] == [" "] * 3:
+                return  # How wide padding is depends on the data.
             is_word = token.kind != "tag" and token.text.isalpha()
             doubtful, named = doubtful or not sure, named or is_word
             if self._ends_unit(k, step, near):
@@ -202,8 +254,14 @@ class Contexts:
             return index not in self._data
         if not (style.attributes if token.kind == "attribute" else style.labels):
             return token.text == "\n"
-        is_label = token.chunk.endswith((":", ": ")) or token.chunk in self._vocabulary
-        return is_label and self._may_keep(index, near)
+        return self._is_label(index)
+
+    def _is_label(self, index: int) -> bool:
+        """Whether the token's whole text or attribute is template."""
+        chunk = self._tokens[index].chunk
+        return self._may_keep(index, False) and (
+            chunk.endswith((":", ": ")) or chunk in self._vocabulary
+        )
 
     def _is_template(self, index: int) -> bool:
         after = "".join(token.text for token in self._tokens[index + 1 : index + 3])

@@ -22,7 +22,7 @@ _UNPARSED = re.compile(
     r"<!--.*?(?:-->|\Z)|<!\[CDATA\[(.*?)(?:\]\]>|\Z)|(<script\b.*?(?:</script|\Z))", re.S | re.I
 )
 _CODE = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
-_BARRIER = re.compile(r"[<>\n]|\Z")
+_BARRIER = re.compile(r"[<>\n]")
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -50,6 +50,16 @@ class Document:
         if anchor not in self._found:
             self._found[anchor] = list(_occurrences(self.text, anchor))
         return self._found[anchor]
+
+    def after(self, anchor: Anchor) -> list[int]:
+        """Where a value would begin after each occurrence of *anchor*: past any padding."""
+        starts = [-1]
+        for _, end in self.find(anchor):
+            if end > starts[-1]:
+                while self.text.startswith(" ", end):
+                    end += 1
+                starts.append(end)
+        return [start for start in starts[1:] if start < len(self.text)]
 
     def shown(self, start: int, end: int, spelling: Spelling) -> str:
         """The stretch as a reader sees it."""
@@ -92,7 +102,7 @@ def _occurrences(text: str, anchor: Anchor) -> Iterator[Span]:
                 if cursors[k] < 0:
                     return
             if barriers[k] < end:
-                barriers[k] = next(_BARRIER.finditer(text, end)).start()
+                barriers[k] = found.start() if (found := _BARRIER.search(text, end)) else len(text)
             if cursors[k] > barriers[k] or _splits_word(text, end):
                 break
             end = cursors[k] + len(piece)

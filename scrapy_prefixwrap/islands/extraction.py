@@ -56,7 +56,7 @@ def within(positions: Sequence[int], region: Region | None, document: Document) 
         return list(positions)
     inside, k = [], 0
     for start, end in stretches(region, document):
-        while k < len(positions) and positions[k] <= end:
+        while k < len(positions) and positions[k] < end:
             if positions[k] >= start:
                 inside.append(positions[k])
             k += 1
@@ -65,19 +65,17 @@ def within(positions: Sequence[int], region: Region | None, document: Document) 
 
 def marks(island: Island, document: Document) -> list[Mark]:
     """The island's values, in order. They never overlap."""
-    lefts = dict.fromkeys(merge(*([end for _, end in document.find(a)] for a in island.left)))
+    lefts = dict.fromkeys(merge(*map(document.after, island.left)))
     starts = within(list(lefts), island.region, document)
     rights = merge(*([start for start, _ in document.find(a)] for a in island.right))
     ends = (at for at in rights if island.spelling != "json" or not _escaped(document.text, at))
     found, end, last = [], -1, len(document.text)
     for k, start in enumerate(starts):
-        if start == last:
-            break
         if end < start:
             end = next((at for at in ends if at >= start), last)
         following = starts[k + 1] if k + 1 < len(starts) else last
         if following <= end:
-            # Padding can repeat a left anchor; the last one before the value counts.
+            # A left anchor that is repeated at once counts only the last time.
             if document.text[start:following].strip():
                 found.append(Mark(start, following, False))
         else:

@@ -24,7 +24,7 @@ STEPS = 30_000_000
 #: Unlabelled documents that are used; more add time but little evidence.
 MAX_UNLABELLED = 20
 #: Combinations of islands that are tried, and those tried after the first that works.
-MAX_COMBINATIONS, MAX_RIVALS = 300, 24
+MAX_COMBINATIONS, MAX_RIVALS = 300, 40
 
 Choice = tuple[Candidate, ...]
 
@@ -127,11 +127,16 @@ class _Search:
             for mark in candidate.marks[n]
         )
         several = any(len(lesson.wanted) > 1 for lesson in self._lessons)
+        is_sample = self._many and not several
         return (
             len(trial.faults),
             max(starts.values()) > 1,
-            sum(candidate.fit.strangers for candidate in choice),
+            2 * trial.misfits > len(self._documents),
+            -min(c.fit.growth for c in choice)
+            if is_sample
+            else sum(c.fit.strangers for c in choice),
             trial.misfits + sum(c.failures for c in choice if not c.island.optional),
+            sum(candidate.constant for candidate in choice),
             sum(len(c.island.left) + len(c.island.right) for c in choice),
             not several or any(any(candidate.fit) for candidate in choice),
             sum(candidate.fit.skipped for candidate in choice),
@@ -175,12 +180,20 @@ class _Search:
             replace(c.island, loose=loose and k > 0 and any(c.fit)) for k, c in enumerate(choice)
         )
         trials = []
-        for folding in SIMPLEST_FIRST if len(choice) > 1 and not loose else (Folding.A,):
+        for folding in self._foldings(choice) if len(choice) > 1 and not loose else (Folding.A,):
             wrapper = IslandWrapper(islands, folding, self._documents[0].markup, self._many)
             trials.append(self._try(wrapper, choice))
             if not trials[-1].faults and not trials[-1].misfits:
                 break
         return min(trials, key=lambda trial: (len(trial.faults), trial.misfits))
+
+    def _foldings(self, choice: Choice) -> Sequence[Folding]:
+        """Neither of B and D includes the other. Markup that is not in columns rather nests."""
+        firsts, lasts = choice[0].marks, choice[-1].marks
+        mingled = any(a and b and b[0] < a[-1] for a, b in zip(firsts, lasts, strict=True))
+        if mingled and self._documents[0].markup:
+            return Folding.A, Folding.D, Folding.B, Folding.C
+        return SIMPLEST_FIRST
 
     def _try(self, wrapper: IslandWrapper, choice: Choice) -> _Trial:
         faults: list[str] = []

@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from .document import ESCAPE, TAG, Document, unescape
+from .document import BLOCK, ESCAPE, TAG, Document, unescape
 
 Kind = Literal["text", "code", "tag", "attribute"]
 
@@ -24,7 +24,10 @@ _TAG_NAME = re.compile(r"<([/!?]?)([^\s/>]*)")
 _ATTRIBUTE = re.compile(r""" ?[^\s=]+(?: ?= ?(?:"[^"]*"|'[^']*'|\S*))?|.""")
 _CLASS = re.compile(r"""\bclass=["']?([^\s"'>\d]*)""")
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "meta", "source", "wbr"}
-_ENDED_BY_SIBLING = {"dd", "dt", "li", "option", "p", "td", "th", "tr"}
+# Elements that need no end tag: what the next one ends, and where the search for that stops.
+_ENDS = {"dd": "dd dt", "dt": "dd dt", "td": "td th", "th": "td th"}
+_ENDS |= {name: name for name in ("li", "option", "tr")}
+_SCOPES = {"dl", "ol", "select", "table", "ul"}
 _TYPED = str.maketrans("‘’“”–—", "''\"\"--", "\xad\u200b\u200e\u200f\ufeff")
 
 #: Elements deeper than this, which unclosed tags produce, are not told apart.
@@ -149,7 +152,13 @@ def _after(
         return next((path[:k] for k in reversed(range(len(path))) if path[k].name == name), path)
     if sign or name in _VOID or tag[0].endswith("/>"):
         return path
-    if name in _ENDED_BY_SIBLING and path and path[-1].name == name:
+    if path and path[-1].name == "p" and BLOCK.match(tag[0]):
         path = path[:-1]
+    for k in reversed(range(len(path) if name in _ENDS else 0)):
+        if path[k].name in _ENDS[name].split():
+            path = path[:k]
+            break
+        if path[k].name in _SCOPES:
+            break
     style = _CLASS.search(tag[0])
     return (*path[: MAX_DEPTH - 1], Element(name, style[1] if style else "", tag.start()))

@@ -1,0 +1,151 @@
+"""What is wanted of one field, and how well the matches of an anchor meet it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from .lessons import Budget, Lesson
+from .model import Anchor
+from .tokens import Place
+
+#: Kinds of surroundings that anchors are proposed from, and places of each kind.
+MAX_SETTINGS, SEEDS_PER_SETTING = 6, 3
+
+#: A lesson's index and a position in its document.
+Hit = tuple[int, int]
+
+
+class Fit(NamedTuple):
+    """What anchors match besides the wanted values."""
+
+    #: Matches that are unlike the wanted ones, or outside their list.
+    strangers: int
+    #: Matches that are alike, but that the example passed over between two wanted ones.
+    skipped: int
+    #: Matches that continue the list.
+    peers: int
+
+    @property
+    def growth(self) -> int:
+        """How well a list's one sample is continued. A stranger does more harm than a peer good."""
+        return self.peers - 2 * self.strangers
+
+
+class Targets:
+    """Every place where a wanted value of the field *name* stands."""
+
+    def __init__(self, name: str, lessons: Sequence[Lesson], many: bool, budget: Budget) -> None:
+        self._lessons, self._many, self._budget = lessons, many, budget
+        self.wanted = Counter(
+            {
+                (n, value): count
+                for n, lesson in enumerate(lessons)
+                for value, count in lesson.values(name).items()
+            }
+        )
+        self.several = any(lesson.values(name).total() > 1 for lesson in lessons)
+        self._settings: dict[Hit, Hashable] = {}
+        # Where a left anchor may end, and the wanted value that then follows; the longest wins.
+        self.entries: dict[Hit, tuple[str, Place]] = {}
+        for n, value in sorted(self.wanted, key=lambda wanted: len(wanted[1])):
+            tokens, contexts = lessons[n].tokens, lessons[n].contexts
+            budget.spend(len(lessons[n].places[value]))
+            for place in lessons[n].places[value]:
+                for edge in contexts.edges(place.first, -1):
+                    self.entries[n, tokens.all[edge + 1].start] = value, place
+
+    def is_exact(self, fit: Fit) -> bool:
+        """Whether just the wanted values match, and these are more than a list's one sample."""
+        return not any(fit) and (self.several or not self._many)
+
+    def seeds(self) -> list[tuple[int, Place]]:
+        """Places from the kinds of surroundings that hold the most wanted values."""
+        groups: dict[Hashable, dict[tuple[int, str], Place]] = defaultdict(dict)
+        for n, value in self.wanted:
+            lesson = self._lessons[n]
+            for place in lesson.places[value]:
+                setting = self._setting((n, lesson.tokens.span(place)[0]))
+                after = lesson.tokens.all[lesson.contexts.edges(place.last, 1)[-1]]
+                groups[setting, after.kind == "tag"].setdefault((n, value), place)
+        seeds, seen = [], Counter[tuple[int, str]]()
+        for _ in range(min(MAX_SETTINGS, len(groups))):
+            # Values that no chosen setting holds come first: they need an alternative anchor.
+            best = max(groups, key=lambda g: (len(groups[g].keys() - seen), len(groups[g])))
+            group = groups.pop(best)
+            seen.update(group.keys())
+            places = [(n, place) for (n, _), place in group.items()]
+            seeds += [*places[:-1][: SEEDS_PER_SETTING - 1], places[-1]]
+        return seeds
+
+    def _setting(self, hit: Hit) -> Hashable:
+        """What the values of one field share, at whatever depth of a thread they stand."""
+        if hit not in self._settings:
+            lesson = self._lessons[hit[0]]
+            index = lesson.tokens.at(hit[1])
+            index = lesson.contexts.first_shown(index)
+            path = lesson.tokens.all[index].path
+            # Pages leave these two open at will, so they tell nothing.
+            names = frozenset(element.name for element in path) - {"p", "font"}
+            is_separator = lesson.tokens.all[index].text in ",:;]}"
+            label = lesson.contexts.label(index)
+            self._settings[hit] = names, path and path[-1][:2], label, is_separator
+        return self._settings[hit]
+
+    def hits(self, anchor: Anchor) -> tuple[Hit, ...]:
+        hits = tuple(
+            (n, at)
+            for n, lesson in enumerate(self._lessons)
+            for at in lesson.document.after(anchor)
+        )
+        self._budget.spend(len(hits))
+        return hits
+
+    def covered(self, hits: Iterable[Hit]) -> Counter[tuple[int, str]]:
+        places = {(hit[0], *self.entries[hit]) for hit in hits if hit in self.entries}
+        return Counter((n, value) for n, value, _ in places) & self.wanted
+
+    def fit(self, hits: Sequence[Hit]) -> Fit:
+        self._budget.spend(len(hits))
+        due, own, extras = self.wanted.copy(), defaultdict(list), []
+        for hit in hits:
+            wanted = (hit[0], self.entries[hit][0]) if hit in self.entries else None
+            if wanted and due[wanted]:
+                due[wanted] -= 1
+                own[hit[0]].append(hit)
+            elif self._many or not wanted:
+                extras.append(hit)
+        settings = {self._setting(hit) for found in own.values() for hit in found}
+        strangers = skipped = peers = 0
+        for hit in extras:
+            found = own[hit[0]]
+            if not self._many or self._setting(hit) not in settings or self._is_apart(hit, found):
+                strangers += 1
+            elif found and found[0] < hit < found[-1]:
+                skipped += 1
+            else:
+                peers += 1
+        return Fit(strangers, skipped, peers)
+
+    def _is_apart(self, hit: Hit, own: list[Hit]) -> bool:
+        """Whether *hit* is outside the element that holds the list of its document."""
+        lesson = self._lessons[hit[0]]
+        if not lesson.wanted:
+            return True
+        if len(own) < 2:
+            return False
+        tokens = lesson.tokens
+        first, last, path = (tokens.all[tokens.at(at)].path for _, at in (own[0], own[-1], hit))
+        shared = [a for a, b in zip(first, last, strict=False) if a == b]
+        # In a thread, the first value's element holds the others but is only one of the list.
+        return len(first) == len(last) and bool(shared) and shared[-1] not in path
+
+    def counts_values(self, anchor: Anchor) -> bool:
+        """Whether the anchor says no more than "the second value" by stepping over the first."""
+        for n, lesson in enumerate(self._lessons):
+            for start, end in lesson.document.find(anchor) if len(anchor) > 1 else ():
+                entries = (self.entries.get((n, at)) for at in range(start, end))
+                if any(entry and lesson.tokens.span(entry[1])[1] < end for entry in entries):
+                    return True
+        return False
