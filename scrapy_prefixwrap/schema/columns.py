@@ -1,0 +1,132 @@
+"""A sample as tables: every value that its pages have at each place of the grammar."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.schema.model import Source
+from scrapy_prefixwrap.schema.values import value_of
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Repeat, Slot, parts, walk
+from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
+
+Key: TypeAlias = tuple[int, ...]
+"""A page's number, then a record's number in each list around a value."""
+Trail: TypeAlias = tuple[Element, ...]
+"""The elements from the root down to a place."""
+
+
+@dataclass(eq=False)
+class Column:
+    """A candidate for a field."""
+
+    sources: list[Source]
+    trail: Trail
+    values: dict[Key, str]
+    label: str = ""
+    """The template's words for it: a label, a header or a unit."""
+    section: str = ""
+    """The label of the part of the page that it shares with other columns."""
+    furniture: bool = False
+
+    @property
+    def attribute(self) -> str:
+        return self.sources[0].attribute
+
+    @property
+    def distinct(self) -> list[str]:
+        return list(dict.fromkeys(self.values.values()))
+
+    def keys(self, depth: int) -> set[Key]:
+        """The pages, or the records *depth* lists deep, that have a value."""
+        return {key[: depth + 1] for key in self.values}
+
+    def by_page(self) -> dict[int, list[str]]:
+        pages = defaultdict(list)
+        for key, value in self.values.items():
+            pages[key[0]].append(value)
+        return pages
+
+
+@dataclass(eq=False)
+class Table:
+    """A candidate for a list of records."""
+
+    nodes: list[int]
+    trail: Trail
+    entries: list[Candidate] = field(default_factory=list)
+    label: str = ""
+    section: str = ""
+    furniture: bool = False
+    across: bool = False
+
+    def keys(self, depth: int) -> set[Key]:
+        return set().union(*(entry.keys(depth) for entry in self.entries))
+
+
+Candidate: TypeAlias = Column | Table
+
+
+def columns_in(entries: Iterable[Candidate]) -> Iterator[Column]:
+    for entry in entries:
+        if isinstance(entry, Table):
+            yield from columns_in(entry.entries)
+        else:
+            yield entry
+
+
+class Observed:
+    """What the sample has at every slot of its grammar."""
+
+    def __init__(self, grammar: Element, roots: Sequence[Tree]) -> None:
+        self.grammar = grammar
+        self.pages = len(roots)
+        self.matched: dict[int, dict[Key, Any]] = defaultdict(dict)
+        """For each slot its tokens, as in a `Scope`; for each list, its records' scopes."""
+        self.trails: dict[int, Trail] = {}
+        self._lists = {node.id for node in walk(grammar) if isinstance(node, Repeat)}
+        self._trace(grammar, ())
+        # A text that is an element's whole content is read from the element, without entering.
+        whole = {n.content[0].id for n in walk(grammar) if is_leaf(n) and n.content}  # type: ignore[union-attr]
+        strays = {node.id for node in walk(grammar) if isinstance(node, Free) and node.stray}
+        matcher = Matcher(grammar, frozenset(self.trails.keys() - whole - strays))
+        for number, root in enumerate(roots):
+            self._note(matcher.match(root).scope, (number,))
+
+    def _trace(self, node: Node, trail: Trail) -> None:
+        if isinstance(node, Element):
+            trail = (*trail, node)
+        if isinstance(node, Slot | Repeat):
+            self.trails[node.id] = trail
+        for part in parts(node):
+            self._trace(part, trail)
+
+    def _note(self, scope: Scope, key: Key) -> None:
+        for node, matched in scope.items():
+            if node in self._lists:
+                for number, record in enumerate(matched):
+                    self.matched[node][(*key, number)] = record
+                    self._note(record, (*key, number))
+            else:
+                self.matched[node][key] = matched
+
+    def column(self, node: int, attribute: str = "") -> Column:
+        """A slot's whole texts, or one of its attributes. Empty values are left out."""
+        values = ((key, value_of(each, attribute)) for key, each in self.matched[node].items())
+        return Column([Source(node, attribute)], self.trails[node], {k: v for k, v in values if v})
+
+    def attributes(self, node: int) -> list[str]:
+        """The names of the attributes that an element has anywhere in the sample."""
+        elements: Iterable[Token] = self.matched[node].values()
+        names = (str(n) for each in elements if not isinstance(each, str) for n, _ in each.items())
+        return sorted(set(names))
+
+
+def is_leaf(node: Node) -> bool:
+    """Whether it is an element whose content, if any, is one text."""
+    return isinstance(node, Element) and (
+        not node.content or (len(node.content) == 1 and isinstance(node.content[0], Free))
+    )

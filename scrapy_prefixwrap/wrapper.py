@@ -1,0 +1,190 @@
+"""A wrapper: a grammar, and the schema that makes an item of a page that fits it."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from scrapy_prefixwrap.codec import from_data, to_data
+from scrapy_prefixwrap.errors import PageError, WrapperError
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
+from scrapy_prefixwrap.schema.reading import Layout, Reading
+from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, walk
+from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
+
+FORMAT = 1
+"""The version of the wrapper file."""
+MIN_FIT = 0.5
+"""A page that has less in common with the grammar than it lacks is of another template."""
+MAX_WARNINGS = 10
+"""Warnings in one item. More would only repeat that the page has changed."""
+
+
+class Style(NamedTuple):
+    """How items are written. Neither choice changes what is learned."""
+
+    furniture: bool = False
+    typed: bool = False
+
+
+_PLAIN = Style()
+
+
+@dataclass(frozen=True)
+class Match:
+    """One page against one wrapper."""
+
+    page: Page
+    binding: Binding
+    style: Style
+
+    @property
+    def fit(self) -> float:
+        return self.binding.fit
+
+    @property
+    def fits(self) -> bool:
+        return self.fit >= MIN_FIT
+
+    @property
+    def unread(self) -> int:
+        return len(self.binding.unread)
+
+    @property
+    def reason(self) -> str:
+        differences = "; ".join(self.binding.differences()[:3])
+        return f"the page fits {self.fit:.0%} of the wrapper: {differences}" if differences else ""
+
+
+@dataclass(frozen=True)
+class Wrapper:
+    template: str
+    fields: tuple[Entry, ...]
+    grammar: Element
+
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        """The keys of an item, besides ``url`` and ``_template``."""
+        return tuple(entry.name for entry in self._shown[False])
+
+    def extract(self, page: Page | str | bytes, style: Style = _PLAIN) -> dict[str, Any]:
+        """The page's item. If the page does not fit, its fields are null and ``_error`` says why."""
+        page = page if isinstance(page, Page) else Page(page)
+        try:
+            return self.fill(self.match(page, style))
+        except PageError as error:
+            return self.blank(page.url, str(error), style)
+
+    def match(self, page: Page, style: Style = _PLAIN) -> Match:
+        if style.furniture not in self._matchers:
+            wanted = nodes_of(self._shown[style.furniture])
+            self._matchers[style.furniture] = Matcher(self.grammar, wanted)
+        return Match(page, self._matchers[style.furniture].match(page.root), style)
+
+    def fill(self, match: Match) -> dict[str, Any]:
+        page, style = match.page, match.style
+        if not match.fits:
+            return self.blank(page.url, match.reason, style)
+        reading = Reading(self._layout, match.binding, page.base_url, style.typed)
+        item = {"url": page.url, "_template": self.template}
+        item |= reading.item(self._shown[style.furniture])
+        warnings = list(reading.warnings)[:MAX_WARNINGS]
+        return {**item, "_warnings": warnings} if warnings else item
+
+    def blank(self, url: str | None, reason: str, style: Style = _PLAIN) -> dict[str, Any]:
+        """The item of a page that cannot be read."""
+        nulls = dict.fromkeys(entry.name for entry in self._shown[style.furniture])
+        return {"url": url, "_template": self.template, **nulls, "_error": reason}
+
+    def records(self, item: dict[str, Any]) -> list[dict[str, Any]]:
+        """One item for each record of a listing, with the page's own fields on each.
+
+        A listing is a page whose first field of records is its main content. A record's field is
+        prefixed with its list's name if the page has one of the same name.
+        """
+        listing = next((e for e in self._shown[False] if isinstance(e, Records) and e.main), None)
+        if listing is None:
+            return [item]
+        own = {key: value for key, value in item.items() if key != listing.name}
+        taken = {"url", *(entry.name for entry in self.fields)}
+        names = {
+            entry.name: f"{listing.name}_{entry.name}" if entry.name in taken else entry.name
+            for entry in listing.fields
+        }
+        empty = dict.fromkeys(entry.name for entry in listing.fields if not entry.furniture)
+        records = item[listing.name] or [empty]
+        return [own | {names[key]: value for key, value in each.items()} for each in records]
+
+    def dumps(self) -> str:
+        return json.dumps({"format": FORMAT, **to_data(self)}, ensure_ascii=False, indent=1) + "\n"
+
+    @classmethod
+    def loads(cls, text: str | bytes) -> Wrapper:
+        try:
+            data = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise WrapperError(f"not a wrapper, for it is not JSON: {error}") from None
+        version = data.pop("format", None) if isinstance(data, dict) else None
+        if type(version) is not int or version < 1:
+            raise WrapperError("not a wrapper, for it has no format number")
+        if version > FORMAT:
+            raise WrapperError(f"a wrapper of format {version} needs a newer scrapy-prefixwrap")
+        try:
+            wrapper = from_data(data, cls)
+            wrapper._check()
+        except WrapperError as error:
+            raise WrapperError(f"a damaged wrapper: {error}") from None
+        return wrapper
+
+    def save(self, path: str | PathLike[str]) -> None:
+        Path(path).write_text(self.dumps(), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Wrapper:
+        try:
+            return cls.loads(Path(path).read_bytes())
+        except WrapperError as error:
+            raise WrapperError(f"{path}: {error}") from None
+
+    def _check(self) -> None:
+        nodes = [node for node in walk(self.grammar) if isinstance(node, Slot | Repeat)]
+        slots = {node.id for node in nodes if isinstance(node, Slot)}
+        ids = {node.id for node in nodes}
+        if len(ids) < len(nodes) or min(ids) < 0:
+            raise WrapperError("its nodes need ids of their own, from 0 up")
+        entries = list(entries_in(self.fields))
+        for name, count in Counter(["url", *(name for name, _ in entries)]).items():
+            if count > 1 or name.startswith("_"):
+                raise WrapperError(f"the name {name!r} is taken")
+        for name, entry in entries:
+            sources = entry.sources if isinstance(entry, Field) else ()
+            if not ids >= nodes_of((entry,)) or any(s.node not in slots for s in sources):
+                raise WrapperError(f"{name!r} is read from a node that the grammar lacks")
+            if not all(source.cut.is_sound for source in sources if source.cut):
+                raise WrapperError(f"{name!r} is a part that its text cannot have")
+
+    @cached_property
+    def _shown(self) -> dict[bool, tuple[Entry, ...]]:
+        return {True: self.fields, False: _without_furniture(self.fields)}
+
+    @cached_property
+    def _matchers(self) -> dict[bool, Matcher]:
+        return {}
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return Layout(self.grammar)
+
+
+def _without_furniture(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    return tuple(
+        replace(entry, fields=_without_furniture(entry.fields)) if type(entry) is Records else entry
+        for entry in entries
+        if not entry.furniture
+    )
