@@ -1,0 +1,1 @@
+"""Teaching: examples choose and name what a wrapper gives."""

@@ -1,0 +1,104 @@
+"""A value as a person typed it, and the texts of a page that spell it."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+from urllib.parse import unquote, urldefrag, urljoin
+
+from scrapy_prefixwrap.islands.tokens import key as _key
+from scrapy_prefixwrap.schema import amounts
+
+Span = tuple[int, int]
+
+_NUMBER = re.compile(r"(?:(?<![\w.,])[-−])?(?:(?<![\w.,])\.)?\d+(?:[.,']\d+)*")
+_SPACED_NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)")
+_ENTITY = re.compile(r"&#?\w+;")
+_ABSOLUTE = re.compile(r"https?://[^/\s\[\]]+", re.I)
+# Scripts from Thai on are written without spaces, and have no word ends to respect.
+_JOINED = re.compile(r"\d\d|[^\W\d_\u0e00-\ud7ff]{2}")
+
+key = lru_cache(maxsize=1 << 14)(_key)
+
+
+class Value:
+    """A wanted text or number. *base_url* is that of its page, if known."""
+
+    def __init__(self, typed: str | int | float, base_url: str | None = None) -> None:
+        self.typed = typed
+        self.is_number = not isinstance(typed, str)
+        self._base_url = base_url
+        text = str(typed)
+        unescaped = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        self.keys = tuple(filter(None, dict.fromkeys((key(text), key(unescaped)))))
+        """What is left of it without white space, letter case and entities."""
+
+    def __repr__(self) -> str:
+        return repr(self.typed)
+
+    def equals(self, text: str, link: bool = False) -> bool:
+        """Whether all of *text* is this value. A *link* may be relative on either side."""
+        if self.is_number:
+            return bool(self.marks(text))
+        return key(text) in self.keys or (link and self._leads_to(text.strip()))
+
+    def marks(self, text: str) -> list[str]:
+        """The decimal marks under which *text* is this number."""
+        text = text.strip().replace("−", "-")
+        if not (_NUMBER.fullmatch(text) or _SPACED_NUMBER.fullmatch(text)):
+            return []
+        return [mark for mark in amounts.MARKS if amounts.read(text, mark) == self.typed]
+
+    def spans(self, text: str) -> list[Span]:
+        """Where the value stands in *text*, splitting no word and no number."""
+        if self.is_number:
+            return [m.span() for m in numbers(text) if self.marks(m[0])]
+        wanted = next((each for each in self.keys if each in key(text)), None)
+        if wanted is None:
+            return []
+        keys = [key(character) for character in text]
+        offsets = [0, *accumulate(map(len, keys))]
+        starts = {offsets[k]: k for k, piece in enumerate(keys) if piece}
+        ends = {offsets[k + 1]: k + 1 for k, piece in enumerate(keys) if piece}
+        found = (m.start() for m in re.finditer(f"(?={re.escape(wanted)})", "".join(keys)))
+        spans = [
+            (starts[k], ends[k + len(wanted)])
+            for k in found
+            if k in starts and k + len(wanted) in ends
+        ]
+        return [span for span in spans if not any(_splits(text, at) for at in span)]
+
+    def _leads_to(self, link: str) -> bool:
+        typed = html.unescape(str(self.typed)) if len(self.keys) > 1 else str(self.typed)
+        pair = typed.strip(), link
+        try:
+            if self._base_url:
+                one, other = (unquote(urljoin(self._base_url, each)) for each in pair)
+                return one == other
+            absolute, relative = sorted(pair, key=lambda each: not _ABSOLUTE.match(each))
+            return _could_resolve(unquote(relative), unquote(absolute))
+        except ValueError:
+            return False
+
+
+def numbers(text: str) -> Iterator[re.Match[str]]:
+    """The numbers in *text*. Digits that a space parts count both as one and as several."""
+    yield from _SPACED_NUMBER.finditer(text)
+    yield from _NUMBER.finditer(text)
+
+
+def _could_resolve(relative: str, absolute: str) -> bool:
+    """Whether some page has *relative* lead to *absolute*."""
+    if relative == absolute or not _ABSOLUTE.match(absolute) or _ABSOLUTE.match(relative):
+        return relative == absolute
+    if relative.startswith(("/", "?")):
+        return urljoin(absolute, relative) == absolute and relative != "?"
+    tail = re.sub(r"^(\.\.?/)+", "", relative)
+    return bool(urldefrag(tail).url) and absolute.endswith("/" + tail)
+
+
+def _splits(text: str, at: int) -> bool:
+    return at > 0 and _JOINED.fullmatch(text, at - 1, at + 1) is not None
