@@ -1,0 +1,171 @@
+"""What every store offers."""
+
+from __future__ import annotations
+
+import json
+import time
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from types import TracebackType
+from typing import Any
+
+from scrapy_prefixwrap.errors import StoreError
+
+FORMAT = 1
+"""Of everything in a store. One with a higher number is refused and left as it is."""
+
+
+@dataclass(frozen=True)
+class StoredPage:
+    """A page without its headers and cookies. It is decoded, so it always reads the same."""
+
+    url: str
+    text: str = field(repr=False)
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """What the spider said of the page. Values that JSON lacks are stored as strings."""
+
+    def pack(self) -> bytes:
+        head = json.dumps([self.url, self.meta], default=str, skipkeys=True)
+        return zlib.compress(f"{head}\n{self.text}".encode(errors="surrogatepass"), 1)
+
+    @classmethod
+    def unpack(cls, data: bytes) -> StoredPage:
+        try:
+            head, _, text = zlib.decompress(data).decode(errors="surrogatepass").partition("\n")
+            url, meta = json.loads(head)
+        except (zlib.error, ValueError) as error:
+            raise StoreError(f"a stored page is damaged: {error}") from error
+        return cls(url, text, meta)
+
+
+@dataclass(frozen=True)
+class Version:
+    """One wrapper in a template's history. It never changes once it is stored."""
+
+    template: str
+    number: int
+    """From 1, without gaps."""
+    cause: str
+    """learned, taught, widened, layout, redesign or rollback."""
+    wrapper: str = field(repr=False)
+    """As `Wrapper.dumps` gives it."""
+    profile: str = field(default="", repr=False)
+    """JSON that says what the wrapper's pages and values look like."""
+    beside: tuple[int, ...] = ()
+    """Earlier versions that stay in use with this one, for the template's other layouts."""
+    note: str = ""
+    """One line for people: what changed."""
+    time: float = field(default_factory=time.time)
+
+
+class Store(ABC):
+    """One worker's connection to a store that others may share.
+
+    Every method blocks, takes and gives plain data, is atomic, and raises only `StoreError`. A
+    crawl makes all its calls from one thread, away from the event loop.
+
+    A connection *owns* the pages that it holds and the lease that it takes, until it is closed or
+    its process dies.
+    """
+
+    @abstractmethod
+    def revision(self) -> int:
+        """A number that changes whenever `in_use` or `pins` would. Cheap enough to poll."""
+
+    @abstractmethod
+    def templates(self) -> list[str]:
+        """The names of all templates, sorted."""
+
+    @abstractmethod
+    def history(self, template: str) -> list[Version]:
+        """Every version of *template*, the oldest first."""
+
+    @abstractmethod
+    def version(self, template: str, number: int | None = None) -> Version:
+        """That version, or the newest. It is an error if there is none."""
+
+    @abstractmethod
+    def samples(self, template: str, number: int) -> list[StoredPage]:
+        """The pages that a version was learned from, in the order they were given."""
+
+    @abstractmethod
+    def add(self, version: Version, samples: Sequence[StoredPage]) -> bool:
+        """Append *version*. False, with nothing stored, unless its number is the next one."""
+
+    @abstractmethod
+    def pins(self) -> dict[str, int]:
+        """The version that each pinned template is pinned to."""
+
+    @abstractmethod
+    def pin(self, template: str, number: int | None) -> None:
+        """Use that version and learn no other for *template*. None lifts the pin."""
+
+    def in_use(self) -> list[Version]:
+        """Each template's pinned or newest version, followed by those beside it."""
+        pins, versions = self.pins(), []
+        for template in self.templates():
+            head = self.version(template, pins.get(template))
+            versions += [head, *(self.version(template, number) for number in head.beside)]
+        return versions
+
+    def roll_back(self, template: str, number: int) -> Version:
+        """Make a copy of an earlier version the newest, and lift any pin. Learning goes on."""
+        version = replace(
+            self.version(template, number),
+            number=self.version(template).number + 1,
+            cause="rollback",
+            note=f"back to version {number}",
+            time=time.time(),
+        )
+        if not self.add(version, self.samples(template, number)):
+            raise StoreError(f"template {template!r} got a new version meanwhile: try again")
+        self.pin(template, None)
+        return version
+
+    @abstractmethod
+    def hold(self, pages: Mapping[str, StoredPage]) -> None:
+        """Keep *pages* under keys that the caller made unique. Repeating it does no harm."""
+
+    @abstractmethod
+    def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:
+        """The held pages with these keys. Those that are gone are left out."""
+
+    @abstractmethod
+    def forget(self, keys: Sequence[str]) -> None:
+        """Drop held pages, once their items are safe."""
+
+    @abstractmethod
+    def adopt(self) -> list[str]:
+        """Take over this queue's pages whose owner is gone, and give their keys, oldest first.
+
+        A crawl calls this every second or so, which a store may take as its sign of life.
+        """
+
+    @abstractmethod
+    def others(self, limit: int) -> list[StoredPage]:
+        """The newest pages that other workers hold in this queue, to fill up a sample."""
+
+    @abstractmethod
+    def take_lease(self) -> bool:
+        """Become the one worker that learns. False while a living worker has the lease."""
+
+    @abstractmethod
+    def drop_lease(self) -> None:
+        """Give the lease up, if this connection has it."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Leave the lease and any held pages to others."""
+
+    def __enter__(self) -> Store:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        self.close()

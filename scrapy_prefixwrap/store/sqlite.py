@@ -1,0 +1,241 @@
+"""A store in one SQLite file, which the processes of one machine can share."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+from scrapy_prefixwrap.errors import StoreError
+from scrapy_prefixwrap.store.base import FORMAT, Store, StoredPage, Version
+
+APPLICATION_ID = int.from_bytes(b"PfxW", "big")
+"""Marks the file as ours, so that a wrong path never writes into another program's database."""
+BUSY_SECONDS = 10
+"""Our own transactions take milliseconds. A longer lock is someone else's, and is reported."""
+
+_TABLES = (
+    """versions (template TEXT, number INTEGER, cause TEXT, wrapper TEXT, profile TEXT,
+        beside TEXT, note TEXT, time REAL, samples TEXT, PRIMARY KEY (template, number))""",
+    "samples (digest TEXT PRIMARY KEY, page BLOB)",
+    "pins (template TEXT PRIMARY KEY, number INTEGER)",
+    "held (key TEXT UNIQUE, queue TEXT, owner TEXT, page BLOB)",
+    "state (revision INTEGER, lessee TEXT)",
+)
+_VERSIONS = (
+    "SELECT template, number, cause, wrapper, profile, beside, note, time FROM versions"
+    " WHERE template = ?"
+)
+
+
+class SqliteStore(Store):
+    """An owner lives as long as it locks a file of its own, so a killed one is noticed at once."""
+
+    def __init__(self, path: Path, queue: str = "") -> None:
+        self._path = path.resolve()
+        self._queue = queue
+        self._owner = uuid4().hex
+        self._life = self._lock_of(self._owner)
+        with self._reporting():
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(self._path, BUSY_SECONDS, isolation_level=None)
+        try:
+            self._prepare()
+        except StoreError:
+            self._db.close()
+            raise
+
+    def _prepare(self) -> None:
+        if self._is_empty():
+            with self._writing() as db:
+                if self._is_empty():
+                    for table in _TABLES:
+                        db.execute(f"CREATE TABLE {table}")
+                    db.execute("CREATE INDEX owners ON held (queue, owner)")
+                    db.execute("INSERT INTO state VALUES (0, NULL)")
+                    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                    db.execute(f"PRAGMA user_version = {FORMAT}")
+        if self._column("PRAGMA application_id") != [APPLICATION_ID]:
+            raise StoreError(f"{self._path} is another program's database")
+        if (found := self._column("PRAGMA user_version")[0]) > FORMAT:
+            raise StoreError(
+                f"{self._path} has format {found}, and this version reads up to {FORMAT}: "
+                "upgrade scrapy-prefixwrap"
+            )
+        # The switch does not wait for a worker that opens the file at the same moment. That
+        # worker then makes it, for all connections.
+        with suppress(sqlite3.OperationalError):
+            self._db.execute("PRAGMA journal_mode = WAL")
+        self._rows("PRAGMA synchronous = NORMAL")
+
+    def _is_empty(self) -> bool:
+        return not self._rows("SELECT 1 FROM sqlite_master LIMIT 1")
+
+    def revision(self) -> int:
+        return int(self._column("SELECT revision FROM state")[0])
+
+    def templates(self) -> list[str]:
+        return self._column("SELECT DISTINCT template FROM versions ORDER BY template")
+
+    def history(self, template: str) -> list[Version]:
+        return [_version(row) for row in self._rows(f"{_VERSIONS} ORDER BY number", template)]
+
+    def version(self, template: str, number: int | None = None) -> Version:
+        if number is None:
+            rows = self._rows(f"{_VERSIONS} ORDER BY number DESC LIMIT 1", template)
+        else:
+            rows = self._rows(f"{_VERSIONS} AND number = ?", template, number)
+        if not rows:
+            which = "" if number is None else f"version {number} of "
+            raise StoreError(f"{self._path} has no {which}template {template!r}")
+        return _version(rows[0])
+
+    def samples(self, template: str, number: int) -> list[StoredPage]:
+        pages = self._column(
+            "SELECT page FROM versions, json_each(versions.samples) JOIN samples ON digest = value"
+            " WHERE template = ? AND number = ? ORDER BY key",
+            template,
+            number,
+        )
+        return [StoredPage.unpack(page) for page in pages]
+
+    def add(self, version: Version, samples: Sequence[StoredPage]) -> bool:
+        # Versions share most of their samples, so a page is stored once, under its digest.
+        pages = [(sha256(data).hexdigest(), data) for data in map(StoredPage.pack, samples)]
+        with self._writing() as db:
+            count = self._column(
+                "SELECT count(*) FROM versions WHERE template = ?", version.template
+            )
+            if version.number != count[0] + 1:
+                return False
+            db.executemany("INSERT OR IGNORE INTO samples VALUES (?, ?)", pages)
+            db.execute(
+                "INSERT INTO versions VALUES (:template, :number, :cause, :wrapper, :profile,"
+                " :beside, :note, :time, :samples)",
+                {
+                    **vars(version),
+                    "beside": json.dumps(version.beside),
+                    "samples": json.dumps([digest for digest, _ in pages]),
+                },
+            )
+            db.execute("UPDATE state SET revision = revision + 1")
+        return True
+
+    def pins(self) -> dict[str, int]:
+        return dict(self._rows("SELECT template, number FROM pins"))
+
+    def pin(self, template: str, number: int | None) -> None:
+        with self._writing() as db:
+            self.version(template, number)
+            db.execute("DELETE FROM pins WHERE template = ?", (template,))
+            if number is not None:
+                db.execute("INSERT INTO pins VALUES (?, ?)", (template, number))
+            db.execute("UPDATE state SET revision = revision + 1")
+
+    def hold(self, pages: Mapping[str, StoredPage]) -> None:
+        rows = [(key, self._queue, self._sign(), page.pack()) for key, page in pages.items()]
+        with self._writing() as db:
+            db.executemany("INSERT OR IGNORE INTO held VALUES (?, ?, ?, ?)", rows)
+
+    def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:
+        rows = self._rows(
+            "SELECT held.key, page FROM json_each(?) JOIN held ON held.key = value",
+            json.dumps(list(keys)),
+        )
+        return {key: StoredPage.unpack(page) for key, page in rows}
+
+    def forget(self, keys: Sequence[str]) -> None:
+        with self._writing() as db:
+            db.executemany("DELETE FROM held WHERE key = ?", [(key,) for key in keys])
+
+    def adopt(self) -> list[str]:
+        keys: list[str] = []
+        for owner in self._column("SELECT DISTINCT owner FROM held WHERE queue = ?", self._queue):
+            if not self._is_alive(owner):
+                theirs, values = "WHERE queue = ? AND owner = ?", (self._queue, owner)
+                with self._writing() as db:
+                    keys += self._column(f"SELECT key FROM held {theirs} ORDER BY rowid", *values)
+                    db.execute(f"UPDATE held SET owner = ? {theirs}", (self._sign(), *values))
+        return keys
+
+    def others(self, limit: int) -> list[StoredPage]:
+        pages = self._column(
+            "SELECT page FROM held WHERE rowid IN (SELECT rowid FROM held"
+            " WHERE queue = ? AND owner != ? ORDER BY rowid DESC LIMIT ?) ORDER BY rowid DESC",
+            self._queue,
+            self._owner,
+            limit,
+        )
+        return [StoredPage.unpack(page) for page in pages]
+
+    def take_lease(self) -> bool:
+        with self._writing() as db:
+            lessee = self._column("SELECT lessee FROM state")[0]
+            if lessee not in (None, self._owner) and self._is_alive(lessee):
+                return False
+            db.execute("UPDATE state SET lessee = ?", (self._sign(),))
+        return True
+
+    def drop_lease(self) -> None:
+        self._rows("UPDATE state SET lessee = NULL WHERE lessee = ?", self._owner)
+
+    def close(self) -> None:
+        with self._reporting():
+            self._db.close()
+            self._life.release()
+            Path(self._life.lock_file).unlink(missing_ok=True)
+
+    def _lock_of(self, owner: str) -> FileLock:
+        return FileLock(f"{self._path}-{owner}.lock", blocking=False, thread_local=False)
+
+    def _sign(self) -> str:
+        """Our name as an owner. A connection that only reads never needs a lock file."""
+        if not self._life.is_locked:
+            with self._reporting():
+                self._life.acquire()
+        return self._owner
+
+    def _is_alive(self, owner: str) -> bool:
+        if owner == self._owner:
+            return True
+        lock = self._lock_of(owner)
+        with self._reporting():
+            try:
+                lock.acquire()
+            except Timeout:
+                return True
+            lock.release()
+            Path(lock.lock_file).unlink(missing_ok=True)
+        return False
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._reporting():
+            return self._db.execute(query, values).fetchall()
+
+    def _column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self._rows(query, *values)]
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with self._reporting(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield self._db
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            raise StoreError(f"cannot use the store {self._path}: {error}") from error
+
+
+def _version(row: Sequence[Any]) -> Version:
+    template, number, cause, wrapper, profile, beside, note, time = row
+    return Version(template, number, cause, wrapper, profile, tuple(json.loads(beside)), note, time)
