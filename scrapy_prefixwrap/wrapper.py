@@ -73,6 +73,10 @@ class Wrapper:
         """The keys of an item, besides ``url`` and ``_template``."""
         return tuple(entry.name for entry in self._shown[False])
 
+    def shown(self, furniture: bool = False) -> tuple[Entry, ...]:
+        """The fields that items have."""
+        return self._shown[furniture]
+
     def extract(self, page: Page | str | bytes, style: Style = _PLAIN) -> dict[str, Any]:
         """The page's item. If the page does not fit, its fields are null and ``_error`` says why."""
         page = page if isinstance(page, Page) else Page(page)

@@ -78,7 +78,9 @@ class _Learner:
                 filling[step.slot.id].append(row[step.start])
 
         def learned(slot: Slot) -> Slot:
-            return self.descend(slot, filling[slot.id], depth + 1) if type(slot) is Element else slot
+            return (
+                self.descend(slot, filling[slot.id], depth + 1) if type(slot) is Element else slot
+            )
 
         return replace(element, content=map_slots(element.content, learned))
 

@@ -43,7 +43,12 @@ def is_list(squares: list[list[Row]]) -> bool:
         return longest >= MANY or not _have_own_looks(filled)
     if _have_own_looks(filled):
         return False
-    return records or longest >= MANY or not tags.isdisjoint(LISTED) or (not fixed and TEXT not in tags)
+    return (
+        records
+        or longest >= MANY
+        or not tags.isdisjoint(LISTED)
+        or (not fixed and TEXT not in tags)
+    )
 
 
 def flat_squares(squares: list[list[Row]]) -> list[Row]:
@@ -73,7 +78,8 @@ def _have_own_looks(squares: list[list[Row]]) -> bool:
         return False
     telling = [
         any(
-            share >= TELLING and 2 * sum(p.get(f, 0) <= 1 - TELLING for p in positions) >= len(positions)
+            share >= TELLING
+            and 2 * sum(p.get(f, 0) <= 1 - TELLING for p in positions) >= len(positions)
             for f, share in position.items()
         )
         for position in positions

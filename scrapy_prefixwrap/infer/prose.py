@@ -53,7 +53,9 @@ def is_prose(rows: list[Row]) -> bool:
     lengths = [max(_longest_text(each) for each in row) for row in rows]
     if fmean(length >= SENTENCE for length in lengths) < 0.5:
         return False
-    heads = Counter(each.symbol for each in worded if each.head and not each.symbol.tests[-1].endswith("*"))
+    heads = Counter(
+        each.symbol for each in worded if each.head and not each.symbol.tests[-1].endswith("*")
+    )
     if heads and max(heads.values()) >= (1 - TEMPLATE) * len(rows):
         return False
     return not _are_records(rows, worded)

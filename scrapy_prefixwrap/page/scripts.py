@@ -33,7 +33,8 @@ def data_of(script: _Element) -> Virtual | None:
         # One page often has several of these, told apart by the type of what they describe.
         described = re.search(r'"@type"\s*:\s*"([^"]+)"', text)
         name = described[1] if described else ""
-    return Virtual(MEMBER, {"name": name, "type": kind or "script"}, partial(_parse, text, start))
+    attributes = {"name": name, "rel": "ld" if "ld+json" in kind else "state"}
+    return Virtual(MEMBER, attributes, partial(_parse, text, start))
 
 
 def _parse(text: str, start: int) -> list[Token]:

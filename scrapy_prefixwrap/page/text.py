@@ -51,7 +51,7 @@ def text_of_run(tokens: Sequence[Token]) -> str:
         elif isinstance(token, _Element):
             pieces += _pieces(token)
             pieces.append(" " if token.tail and token.tail.isspace() else "")
-        elif not (token.tag == MEMBER and token.get("type")):
+        elif not (token.tag == MEMBER and token.get("rel")):
             pieces += " ", text_of(token), " "
     return squeeze("".join(pieces))
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.values import value_of
@@ -31,6 +32,16 @@ class Column:
     section: str = ""
     """The label of the part of the page that it shares with other columns."""
     furniture: bool = False
+    copies: list[Column] = field(default_factory=list)
+    """Columns that were dropped for having the same values."""
+
+    @property
+    def in_head(self) -> bool:
+        return any(element.symbol.tag == "head" for element in self.trail[:2])
+
+    @property
+    def in_script(self) -> bool:
+        return self.trail[-1].symbol.tag in (MEMBER, ENTRY)
 
     @property
     def attribute(self) -> str:
@@ -112,6 +123,15 @@ class Observed:
                     self._note(record, (*key, number))
             else:
                 self.matched[node][key] = matched
+
+    @property
+    def has_template(self) -> bool:
+        """Whether most pages share some element of their body."""
+        return any(
+            2 * len({key[0] for key in self.matched[node]}) > self.pages and len(trail) > 2
+            for node, trail in self.trails.items()
+            if trail[-1].id == node and trail[:2][-1].symbol.tag != "head"
+        )
 
     def column(self, node: int, attribute: str = "") -> Column:
         """A slot's whole texts, or one of its attributes. Empty values are left out."""

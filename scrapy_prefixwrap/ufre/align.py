@@ -86,7 +86,9 @@ class Aligner:
         )
         return early._replace(doubtful=doubtful)
 
-    def _advance_once(self, front: _Front, letter: int, late: bool) -> tuple[_Front, dict[int, int]]:
+    def _advance_once(
+        self, front: _Front, letter: int, late: bool
+    ) -> tuple[_Front, dict[int, int]]:
         """The front after one more token, and where each position that took it came from.
 
         Of equal ways, the default fills early slots with early tokens; *late* does the opposite.

@@ -1,0 +1,5 @@
+import sys
+
+from scrapy_prefixwrap.cli import main
+
+sys.exit(main())

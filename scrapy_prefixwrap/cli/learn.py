@@ -1,0 +1,30 @@
+"""Learn a wrapper from saved pages of one template."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from scrapy_prefixwrap.cli.files import add_pages, page_files, read_page
+from scrapy_prefixwrap.learning import learn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_pages(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="WRAPPER.json")
+    parser.add_argument("--template", metavar="NAME", help="what items have as _template")
+    parser.add_argument(
+        "--no-preprocess",
+        dest="preprocess",
+        action="store_false",
+        help="run MATCH alone, without segmentation and disambiguation",
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    pages = [read_page(path) for path in page_files(options.pages)]
+    wrapper = learn(pages, preprocess=options.preprocess, template=options.template)
+    wrapper.save(options.output)
+    print(f"{len(wrapper.field_names)} fields from {len(pages)} pages", file=sys.stderr)
+    return 0

@@ -1,0 +1,49 @@
+"""From sample pages to a wrapper."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from hashlib import sha256
+
+from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.infer import infer
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.build import build_schema
+from scrapy_prefixwrap.schema.columns import Observed
+from scrapy_prefixwrap.schema.model import nodes_of
+from scrapy_prefixwrap.schema.richness import shortcomings
+from scrapy_prefixwrap.ufre.grammar import pruned
+from scrapy_prefixwrap.ufre.notation import notation
+from scrapy_prefixwrap.wrapper import Wrapper
+
+
+def learn(
+    pages: Iterable[Page | str | bytes], *, preprocess: bool = True, template: str | None = None
+) -> Wrapper:
+    """A wrapper for pages of one template. Their order makes no difference."""
+    sample = as_sample(pages)
+    if len(sample) < 2:
+        raise LearningError("it takes two different pages to tell their template from their data")
+    roots = [page.root for page in sample]
+    observed = Observed(infer(roots, preprocess=preprocess), roots)
+    if not observed.has_template:
+        raise LearningError("the pages have no template in common")
+    fields = build_schema(observed)
+    if all(entry.furniture for entry in fields):
+        raise LearningError("the pages differ in nothing that could be a field")
+    grammar = pruned(observed.grammar, nodes_of(fields))
+    name = template or "t" + sha256(notation(grammar, {}).encode()).hexdigest()[:8]
+    return Wrapper(name, fields, grammar)
+
+
+def lacks(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> list[str]:
+    """What *pages* have yet to show to be a rich sample for *wrapper*, a line for each thing."""
+    roots = [page.root for page in as_sample(pages)]
+    return shortcomings(Observed(wrapper.grammar, roots), wrapper.fields)
+
+
+def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
+    """The different pages, in an order that depends only on their content."""
+    given = (page if isinstance(page, Page) else Page(page) for page in pages)
+    distinct = {page.text: page for page in given}
+    return [distinct[text] for text in sorted(distinct)]

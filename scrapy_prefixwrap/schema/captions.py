@@ -1,0 +1,139 @@
+"""Give columns the words that the template has for them: labels, headings and table headers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import islice
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.tables import CELLS, grid
+from scrapy_prefixwrap.page.text import SEPARATORS, label_of, split_label, text_of
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
+from scrapy_prefixwrap.ufre.grammar import Element
+
+MAX_WORDS = 6
+"""Words in a label. More make a sentence."""
+MAX_LABELLED = 3
+"""Texts that one label names. Over more, it is the heading of a section."""
+CELLS_TRIED = 3
+"""Pages on which a column's header is looked up."""
+_LABEL_TAGS = frozenset("dt th label legend caption h2 h3 h4 h5 h6 b strong".split())
+
+
+def with_labels(
+    parts: list[list[Candidate]], depth: int, observed: Observed
+) -> list[list[Candidate]]:
+    """Neighbours' columns, less the labels, which have passed to the columns that they name."""
+    labels = [_label_in(part) for part in parts]
+    used: set[int] = set()
+    for index, label in enumerate(labels):
+        if label is None:
+            continue
+        end = next((k for k in range(index + 1, len(parts)) if labels[k]), len(parts))
+        if not (named := _named_by(label, parts[index + 1 : end], depth)):
+            if index == len(parts) - 1 and _is_unit(label, parts[:index], depth):
+                named = parts[index - 1]
+        if named:
+            _pass_on(label.distinct[0], named)
+            used.add(id(label))
+    return [[each for each in part if id(each) not in used] for part in parts]
+
+
+def _label_in(part: list[Candidate]) -> Column | None:
+    texts = [each for each in part if isinstance(each, Table) or not each.attribute]
+    if len(texts) != 1 or isinstance(label := texts[0], Table) or label.label:
+        return None
+    if any(element.symbol.tag == MEMBER for element in label.trail):
+        return None
+    spellings = label.distinct
+    if len(spellings) > 1 and len({label_of(text) for text in spellings}) > 1:
+        return None
+    if not label_of(spellings[0]) or len(spellings[0].split()) > MAX_WORDS:
+        return None
+    if any(split_label(text)[2].strip(SEPARATORS) for text in spellings):
+        return None
+    return label if len(label.values) > 1 or _is_marked(label) else None
+
+
+def _is_marked(label: Column) -> bool:
+    tags = {element.symbol.tag for element in label.trail[-2:]}
+    return label.distinct[0].endswith((":", "：")) or not tags.isdisjoint(_LABEL_TAGS)
+
+
+def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> list[Candidate]:
+    """A label names what comes next, and what stands in for that or goes on after it."""
+    present = label.keys(depth)
+    if label.trail[-1].symbol.tag in ("a", "button", "option") and not _is_marked(label):
+        return []
+    named: list[Candidate] = []
+    for part in following:
+        keys = set().union(*(each.keys(depth) for each in part))
+        if not keys <= present and len(keys & present) < len(keys) / 2:
+            break
+        if named and (not _is_marked(label) or any(each.label for each in part)):
+            break
+        named += part
+    found = set().union(*(each.keys(depth) for each in named))
+    return named if 2 * len(found & present) >= len(present) or _is_marked(label) else []
+
+
+def _is_unit(label: Column, before: list[list[Candidate]], depth: int) -> bool:
+    """Whether it closes an element after a lone value: "12 <span>reviews</span>"."""
+    texts = [c for part in before for c in columns_in(part) if not c.attribute]
+    if len(texts) != 1 or texts[0] not in before[-1] or texts[0].label:
+        return False
+    return label.trail[-1].symbol.tag != "a" and texts[0].keys(depth) == label.keys(depth)
+
+
+def _pass_on(text: str, named: list[Candidate]) -> None:
+    label = split_label(text)[0].strip(SEPARATORS)
+    texts = [each for each in named if isinstance(each, Table) or not each.attribute]
+    direct = len(texts) <= MAX_LABELLED and not any(each.label for each in texts)
+    for each in named:
+        if direct and not each.label:
+            each.label = label
+        else:
+            each.section = each.section or label
+
+
+def label_cells(table: Table, observed: Observed) -> None:
+    """Name the columns of a list of rows by the table's header."""
+    cells: dict[int, list[Candidate]] = {}
+    for entry in table.entries:
+        below = entry.trail[len(table.trail) :]
+        if len(below) > 1 and below[0].symbol.tag == "tr" and below[1].symbol.tag in CELLS:
+            cells.setdefault(below[1].id, []).append(entry)
+    grids: dict[_Element, list[list[_Element]]] = {}
+    for entries in cells.values():
+        if header := _header(entries[0].trail[len(table.trail) + 1], observed, grids):
+            _pass_on(header, entries)
+
+
+def _header(cell: Element, observed: Observed, grids: dict[_Element, list[list[_Element]]]) -> str:
+    matched = observed.matched[cell.id]
+    firsts = {key[0]: each for key, each in reversed(matched.items()) if isinstance(each, _Element)}
+    members = set(matched.values())
+    headers = Counter(
+        _above(each, members, grids) for each in islice(firsts.values(), CELLS_TRIED)
+    ).most_common(1)
+    if not headers or headers[0][1] < min(2, len(firsts)):
+        return ""
+    return headers[0][0] if len(headers[0][0].split()) <= MAX_WORDS else ""
+
+
+def _above(
+    cell: _Element, members: set[object], grids: dict[_Element, list[list[_Element]]]
+) -> str:
+    table = next(cell.iterancestors("table"), None)
+    if table is None:
+        return ""
+    if table not in grids:
+        grids[table] = grid(table.xpath("tr | */tr"))  # type: ignore[arg-type]
+    rows = grids[table]
+    number = next((k for k, row in enumerate(rows) if cell in row), 0)
+    for row in reversed(rows[:number]):
+        if len(row) == len(rows[number]) and len(set(row)) > 1 and members.isdisjoint(row):
+            return text_of(row[rows[number].index(cell)])
+    return ""

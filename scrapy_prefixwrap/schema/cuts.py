@@ -1,0 +1,186 @@
+"""Cut texts at the words and signs that the sample shows to be template."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+
+from scrapy_prefixwrap.page.text import SEPARATORS, label_of, split_label
+from scrapy_prefixwrap.schema.columns import Column
+from scrapy_prefixwrap.schema.model import Cut
+
+MIN_VALUES = 3
+"""Different texts that it takes to tell a template's words from a coincidence."""
+MAX_LENGTH = 400
+"""Characters, on average. Longer texts are prose, whose common words are no template."""
+
+_CJK = "\u2e80-\u9fff\uac00-\ud7af"
+_TOKEN = re.compile(
+    rf"(?:https?://|www\.)\S+[^\s.,;)]|[{_CJK}]|"
+    rf"[^\W{_CJK}]+(?:(?:[-'’./@&]|(?<=\d)[,:](?=\d))[^\W{_CJK}]+)*|\S"
+)
+_STRONG = re.compile(r"[|;·•()\[\]（）｜]| [-–—/] |[:：](?!\d)")
+_CURRENCY = "$€£¥"
+_DATE_WORDS = re.compile(
+    r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b[ap]m\b|[年月日]"
+)
+
+
+def cut_up(column: Column) -> list[Column]:
+    """The column's parts, or itself if its texts have no template."""
+    texts = column.distinct
+    if any(source.cut for source in column.sources) or sum(map(len, texts)) > MAX_LENGTH * len(
+        texts
+    ):
+        return [column]
+    literals = _literals(texts) if len(texts) >= MIN_VALUES else _label_only(texts)
+    if literals == ("", ""):
+        return [column]
+    cut = _settled(literals, texts)
+    pieces = {text: cut.split(text) or [] for text in texts}
+    if not all(pieces.values()):
+        return [column]
+    return [_part(column, replace(cut, part=k), pieces) for k in range(len(literals) - 1)]
+
+
+def _part(column: Column, cut: Cut, pieces: dict[str, list[str]]) -> Column:
+    values = ((key, pieces[text][cut.part].strip()) for key, text in column.values.items())
+    before, after = cut.literals[cut.part : cut.part + 2]
+    label = column.label
+    if split_label(before)[1]:
+        label = re.split(r"[|;,.·•()]", before[: before.replace("：", ":").rindex(":")])[-1]
+    return replace(
+        column,
+        sources=[replace(source, cut=cut) for source in column.sources],
+        values={key: value for key, value in values if value},
+        label=label.strip(SEPARATORS) or column.label,
+        section=column.section if label == column.label else column.label or column.section,
+    )
+
+
+def _label_only(texts: list[str]) -> tuple[str, ...]:
+    labels = {"".join(split_label(text)[:1]) for text in texts}
+    label = labels.pop()
+    if labels or not label_of(label) or not all(split_label(text)[2].strip() for text in texts):
+        return "", ""
+    return texts[0][: len(label) + 1], ""
+
+
+def _settled(literals: tuple[str, ...], texts: list[str]) -> Cut:
+    """The cut, with the part that varies most in length as the one that may hold a literal."""
+    strict = len(literals) > 2 or bool(split_label(literals[0])[1])
+    cut = Cut(literals, strict=strict)
+    if len(literals) == 2:
+        return cut
+    plain = [t for t in texts if all(t.count(x) == literals.count(x) for x in literals[1:-1])]
+    rows = [row for row in map(cut.split, plain or texts) if row]
+    lengths = [sum(len(piece) for piece in part) for part in zip(*rows, strict=True)]
+    return replace(cut, wide=lengths.index(max(lengths))) if lengths else cut
+
+
+def _literals(texts: list[str]) -> tuple[str, ...]:
+    runs = _common_runs(texts)
+    first = runs.pop(0)
+    last = runs.pop()
+    worded = any(_has_word(run) or ":" in run for run in (first, *runs))
+    inner = [run for run in runs if _parts_values(run, worded, texts)]
+    first, last = _prefix(first, texts), _suffix(last, first, inner)
+    return first, *(run.rstrip(_CURRENCY) for run in inner), last
+
+
+def _has_word(run: str) -> bool:
+    return any(map(str.isalpha, _DATE_WORDS.sub("", run)))
+
+
+def _parts_values(run: str, worded: bool, texts: list[str]) -> bool:
+    if any(map(str.isdigit, run)) or not run.strip(_CURRENCY + " "):
+        return False
+    if _STRONG.search(run):
+        return True
+    if _has_word(run):
+        return len(texts) > MIN_VALUES + 1 and not _DATE_WORDS.search(run)
+    return worded and run.strip() in ",、，" and not any(map(_DATE_WORDS.search, texts))
+
+
+def _prefix(run: str, texts: list[str]) -> str:
+    if split_label(run)[1]:
+        return run[: run.replace("：", ":").rindex(":") + 1]
+    run = run.rstrip(_CURRENCY)
+    if not run.strip(SEPARATORS):
+        return "" if run.strip() in (".", "-") and not run.endswith(" ") else run
+    if any(map(str.isdigit, run)) or _DATE_WORDS.search(run) or not _has_word(run):
+        return ""
+    numbers = all(not text[len(run) :].lstrip()[:1].isalpha() for text in texts)
+    return run if numbers or run.split()[-1].islower() or _STRONG.search(run) else ""
+
+
+def _suffix(run: str, first: str, inner: list[str]) -> str:
+    """A unit stays with its value, and a sentence keeps its full stop."""
+    opened = any(sign in "".join((first, *inner)) for sign in "([（")
+    if not run.strip(SEPARATORS):
+        return run if inner or opened or run.strip() in (",", ";", "|", ":", "-", "/") else ""
+    if strong := _STRONG.search(run):
+        if opened or strong[0] not in ")]）":
+            return run[strong.start() :]
+    return run if len(run.split()) > 2 or (inner and _has_word(run) and len(run) > 8) else ""
+
+
+def _common_runs(texts: list[str]) -> list[str]:
+    """The runs of tokens that all texts have, in order. The first and last are at the edges."""
+    rows = [list(_TOKEN.finditer(text)) for text in sorted(texts, key=len)]
+    words = [[token[0] for token in row] for row in rows]
+    head = _shared(words)
+    tail = _shared([word[head:][::-1] for word in words])
+    middles = [word[head : len(word) - tail] for word in words]
+    places = _places(middles)
+    shortest, row = rows[0][0].string, rows[0]
+
+    def run(start: int, end: int) -> str:
+        low = row[start - 1].end() if start else 0
+        return shortest[low : row[end].start() if end < len(row) else None] if end > start else ""
+
+    runs = [run(0, head)]
+    start = 0
+    for k in range(len(places[0])):
+        if k + 1 == len(places[0]) or any(at[k + 1] != at[k] + 1 for at in places):
+            runs.append(run(head + places[0][start], head + places[0][k] + 1))
+            start = k + 1
+    runs.append(run(len(row) - tail, len(row)))
+    return [_as_all_spell_it(each, texts) for each in runs]
+
+
+def _as_all_spell_it(run: str, texts: list[str]) -> str:
+    spellings = (run, run.rstrip(), run.lstrip(), run.strip())
+    return next((each for each in spellings if all(each in text for text in texts)), "")
+
+
+def _shared(words: list[list[str]]) -> int:
+    """How many tokens all words start with, leaving each at least one."""
+    longest = min(map(len, words)) - 1
+    return next(
+        (k for k in range(longest) if len({word[k] for word in words}) > 1), max(longest, 0)
+    )
+
+
+def _places(middles: list[list[str]]) -> list[list[int]]:
+    """Where each word has the tokens that all have, nearly always equally often, in one order."""
+    counts = [Counter(word[1:-1]) for word in middles]
+    common = set(counts[0]).intersection(*counts)
+    least = {token: min(count[token] for count in counts) for token in common}
+    steady = {
+        t for t in common if sum(count[t] == least[t] for count in counts) > 0.8 * len(counts)
+    }
+    model = min(middles, key=lambda word: sum(token in steady for token in word))
+    order = [token for token in model[1:-1] if token in steady]
+    places = []
+    for word in middles:
+        at = [0]
+        for token in order:
+            if token not in word[at[-1] + 1 : -1]:
+                return [[]]
+            at.append(word.index(token, at[-1] + 1))
+        places.append(at[1:])
+    return places if all(a < b for at in places for a, b in pairwise(at)) else [[]]

@@ -1,0 +1,154 @@
+"""Drop columns that say nothing of their own: constants, and copies of other columns."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, columns_in
+from scrapy_prefixwrap.schema.values import LINKS
+
+MIN_EVIDENCE = 3
+"""Different values that two columns must share before one is taken for a copy."""
+MAX_BADGE = 30
+"""Characters in a text whose presence is the data, such as "Sold out"."""
+
+_NOISE = re.compile(r"[\W_]+")
+_ORIGIN = re.compile(r"^(?:https?:)?//[^/]+|^[./]+")
+
+
+def without_constants(
+    entries: list[Candidate], everywhere: set[Key], depth: int = 0
+) -> list[Candidate]:
+    """*everywhere* has the pages, or the records, that the entries belong to."""
+    kept: list[Candidate] = []
+    for entry in entries:
+        if isinstance(entry, Table):
+            entry.entries = without_constants(entry.entries, entry.keys(depth + 1), depth + 1)
+            if entry.entries and not _is_menu(entry):
+                kept.append(entry)
+        elif len(entry.distinct) > 1 or _is_occasional(entry, entries, everywhere, depth):
+            kept.append(entry)
+    return kept
+
+
+def _is_menu(table: Table) -> bool:
+    """Whether every page has the same list."""
+    columns = list(columns_in(table.entries))
+    texts = [c.by_page() for c in columns if not c.attribute] or [c.by_page() for c in columns]
+    if max(map(len, texts)) < (MIN_EVIDENCE if table.label else 2):
+        return False
+    return all(len(set(map(tuple, pages.values()))) == 1 for pages in texts)
+
+
+def _is_occasional(
+    column: Column, siblings: list[Candidate], everywhere: set[Key], depth: int
+) -> bool:
+    """A value that few pages have may not have had the chance to vary; a badge never does."""
+    if column.attribute or not column.values or len(column.values) >= len(everywhere):
+        return False
+    if column.label or len(column.values) == 1:
+        return len(column.values) < MIN_EVIDENCE or 2 * len(column.values) < len(everywhere)
+    if len(column.distinct[0]) > MAX_BADGE or any(e.symbol.tag == "a" for e in column.trail):
+        return False
+    keys = column.keys(depth)
+    return not any(each is not column and each.keys(depth) == keys for each in siblings)
+
+
+def without_copies(entries: list[Candidate]) -> list[Candidate]:
+    for table in entries:
+        if isinstance(table, Table):
+            table.entries = without_copies(table.entries)
+    copies = _copied_columns([each for each in entries if isinstance(each, Column)])
+    copies |= _copied_tables([each for each in entries if isinstance(each, Table)])
+    return [entry for entry in entries if entry not in copies]
+
+
+def _copied_columns(columns: list[Column]) -> set[Candidate]:
+    copies: set[Candidate] = set()
+    kept: list[tuple[Column, dict[Key, str]]] = []
+    for column in sorted(columns, key=_preference):
+        values = {key: _plain(v, column.attribute in LINKS) for key, v in column.values.items()}
+        original = next((c for c, known in kept if _repeats(column, values, c, known)), None)
+        if original is None:
+            kept.append((column, values))
+        else:
+            copies.add(column)
+            original.copies.append(column)
+    for column, values in kept:
+        others = [known for other, known in kept if other is not column and other not in copies]
+        if _is_shortened(column, values, others):
+            copies.add(column)
+    return copies
+
+
+def _preference(column: Column) -> tuple[object, ...]:
+    tags = {element.symbol.tag for element in column.trail}
+    hidden = column.in_head or column.in_script
+    cut = column.sources[0].cut
+    return (
+        column.furniture,
+        -len(column.values),
+        hidden,
+        bool(column.attribute),
+        "h1" not in tags,
+        bool(cut and len(cut.literals) > 2),
+        not column.label,
+    )
+
+
+def _plain(value: str, is_link: bool) -> str:
+    if is_link or value.startswith(("http://", "https://")):
+        return _ORIGIN.sub("", value).lstrip("/")
+    return _NOISE.sub("", value).casefold() or value
+
+
+def _repeats(column: Column, values: dict[Key, str], other: Column, known: dict[Key, str]) -> bool:
+    if values.items() <= known.items():
+        differently_labelled = column.label and other.label and column.label != other.label
+        if differently_labelled and not column.furniture:
+            return False
+        return len(set(values.values())) >= min(MIN_EVIDENCE, max(2, len(set(known.values()))))
+    # What only machines read is not worth a column for adding a few words to what people see.
+    if not (column.in_head or column.attribute in ("alt", "title")) or other.attribute in LINKS:
+        return False
+    if not values.keys() <= known.keys() or len(set(known.values())) < MIN_EVIDENCE:
+        return False
+    rests = {value.replace(known[key], "\0", 1) for key, value in values.items()}
+    return len(rests) == 1 and len(values) >= MIN_EVIDENCE
+
+
+def _is_shortened(column: Column, values: dict[Key, str], others: list[dict[Key, str]]) -> bool:
+    """Whether it is another column, cut short with an ellipsis where that is long."""
+    short = {key for key, value in column.values.items() if value.endswith(("...", "…"))}
+    return bool(short) and any(
+        all(
+            known.get(key, "").startswith(value) if key in short else known.get(key) == value
+            for key, value in values.items()
+        )
+        for known in others
+    )
+
+
+def _copied_tables(tables: list[Table]) -> set[Candidate]:
+    """Lists that another has whole, as when a page has one for phones and one for desks."""
+    copies: set[Candidate] = set()
+    known: dict[object, list[Table]] = defaultdict(list)
+
+    def preference(table: Table) -> tuple[object, ...]:
+        columns = list(columns_in(table.entries))
+        return table.furniture, columns[0].in_head or columns[0].in_script, -len(columns)
+
+    for table in sorted(tables, key=preference):
+        columns = [c for c in columns_in(table.entries) if table.furniture or not c.furniture]
+        prints = [_fingerprint(column) for column in columns]
+        if all(each in known for each in prints):
+            copies.add(table)
+        for each in prints:
+            known[each].append(table)
+    return copies
+
+
+def _fingerprint(column: Column) -> object:
+    is_link = column.attribute in LINKS
+    return tuple((key[0], _plain(value, is_link)) for key, value in column.values.items())

@@ -1,0 +1,106 @@
+"""Walk a grammar and gather the columns of its sample, each with the label that it stands under."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from os.path import commonprefix
+
+from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
+from scrapy_prefixwrap.schema.captions import label_cells, with_labels
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, is_leaf
+from scrapy_prefixwrap.schema.merging import merge_alternatives, merge_lists
+from scrapy_prefixwrap.schema.model import Cut, Source
+from scrapy_prefixwrap.ufre.grammar import (
+    AnyOrder,
+    Choice,
+    Element,
+    Free,
+    Node,
+    Optional,
+    Repeat,
+    Sequence,
+    Text,
+)
+
+MAX_CLASS_VALUES = 12
+"""Classes that vary more than this are ids or hashes, and not a rating or a state."""
+
+
+def gather(observed: Observed) -> list[Candidate]:
+    return _Gatherer(observed).node(observed.grammar, 0)
+
+
+class _Gatherer:
+    def __init__(self, observed: Observed) -> None:
+        self._observed = observed
+
+    def node(self, node: Node, depth: int) -> list[Candidate]:
+        match node:
+            case Element():
+                return self._element(node, depth)
+            case Text() | Free():
+                return self._text(node.id)
+            case Optional():
+                return self._sequence(node.body, depth)
+            case Repeat():
+                entries = self._sequence(node.body, depth + 1)
+                table = Table([node.id], self._observed.trails[node.id], entries)
+                label_cells(table, self._observed)
+                return [table] if entries else []
+            case Choice() | AnyOrder():
+                branches = [self._sequence(branch, depth) for branch in node.branches]
+                return merge_alternatives(branches, depth)
+
+    def _text(self, node: int) -> list[Candidate]:
+        column = self._observed.column(node)
+        return [column] if column.values else []
+
+    def _sequence(self, nodes: Sequence, depth: int) -> list[Candidate]:
+        parts = with_labels([self.node(node, depth) for node in nodes], depth, self._observed)
+        return merge_lists(merge_alternatives(parts, depth), depth, self._observed)
+
+    def _element(self, node: Element, depth: int) -> list[Candidate]:
+        inner = self._text(node.id) if is_leaf(node) else self._sequence(node.content, depth)
+        return [*self._as_one_text(node, inner, depth), *self._attributes(node)]
+
+    def _as_one_text(self, node: Element, inner: list[Candidate], depth: int) -> list[Candidate]:
+        """An element that shows one text at a time is one value, whatever its mark-up."""
+        texts = [each for each in inner if isinstance(each, Table) or not each.attribute]
+        if len(texts) < 2 or node.symbol.tag in (MEMBER, ENTRY):
+            return inner
+        if any(isinstance(each, Table) or each.label for each in texts):
+            return inner
+        keys = [each.keys(depth) for each in texts]
+        if sum(map(len, keys)) > len(set().union(*keys)):
+            return inner
+        whole = self._observed.column(node.id)
+        parts = {k: v for each in texts if isinstance(each, Column) for k, v in each.values.items()}
+        if any(parts.get(key, "") != value for key, value in whole.values.items()):
+            return inner
+        return [whole, *(each for each in inner if each not in texts)]
+
+    def _attributes(self, node: Element) -> Iterator[Column]:
+        if node.symbol.tag in (MEMBER, ENTRY):
+            return
+        for name in self._observed.attributes(node.id):
+            column = self._observed.column(node.id, name)
+            if name == "class":
+                column = _class_as_data(column)
+            if len(column.distinct) > 1 or (column.values and name in ("href", "src", "content")):
+                yield column
+
+
+def _class_as_data(column: Column) -> Column:
+    """The part of a ``class`` that varies: "Three" of ``star-rating Three``."""
+    distinct = column.distinct
+    if not 1 < len(distinct) <= MAX_CLASS_VALUES:
+        return Column(column.sources, column.trail, {})
+    words = [value.split() for value in distinct]
+    before = "".join(word + " " for word in commonprefix(words))
+    after = "".join(" " + word for word in commonprefix([w[::-1] for w in words])[::-1])
+    cut = Cut((before, after), strict=False)
+    values = {key: (cut.split(value) or [""])[0] for key, value in column.values.items()}
+    source = Source(column.sources[0].node, "class", cut if before or after else None)
+    plain = any(len(w) <= len(before.split()) + len(after.split()) for w in words)
+    furniture = plain or any(" " in value for value in values.values())
+    return Column([source], column.trail, values, furniture=furniture)

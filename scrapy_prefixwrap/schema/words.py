@@ -1,0 +1,21 @@
+"""The words in labels, classes and keys."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SIGNS = str.maketrans({"%": " percent ", "&": " and ", "'": "", "’": ""})
+
+
+@lru_cache(maxsize=4096)
+def words_of(text: str) -> tuple[str, ...]:
+    """In lower case, and fit to be joined into an identifier.
+
+    >>> words_of(".productCard__list-price"), words_of("Größe (m²)")
+    (('product', 'card', 'list', 'price'), ('größe', 'm2'))
+    """
+    text = _HUMP.sub(" ", unicodedata.normalize("NFKC", text)).translate(_SIGNS).lower()
+    return tuple("".join(c if c != "_" and f"a{c}".isidentifier() else " " for c in text).split())
