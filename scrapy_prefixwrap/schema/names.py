@@ -157,6 +157,8 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
 
 
 def _plural(words: tuple[str, ...]) -> tuple[str, ...]:
+    if not words:
+        return ()
     *rest, last = words
     if last.endswith(("s", "data", "info", "cast")) or not last.isascii() or not last.isalpha():
         return words
