@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from hashlib import sha256
 
+from scrapy_prefixwrap.carry.places import Survey
+from scrapy_prefixwrap.carry.widening import widened
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
@@ -21,19 +23,23 @@ def learn(
     pages: Iterable[Page | str | bytes], *, preprocess: bool = True, template: str | None = None
 ) -> Wrapper:
     """A wrapper for pages of one template. Their order makes no difference."""
-    sample = as_sample(pages)
-    if len(sample) < 2:
-        raise LearningError("it takes two different pages to tell their template from their data")
-    roots = [page.root for page in sample]
-    observed = Observed(infer(roots, preprocess=preprocess), roots)
-    if not observed.has_template:
-        raise LearningError("the pages have no template in common")
+    observed = _observe(as_sample(pages), preprocess)
     fields = build_schema(observed)
     if all(entry.furniture for entry in fields):
         raise LearningError("the pages differ in nothing that could be a field")
     grammar = pruned(observed.grammar, nodes_of(fields))
     name = template or "t" + sha256(notation(grammar, {}).encode()).hexdigest()[:8]
     return Wrapper(name, fields, grammar)
+
+
+def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
+    """*wrapper*, learned again from its sample and from pages that fit it only in part.
+
+    Every field keeps its name, shape and meaning. New data gets new names.
+    """
+    sample = as_sample(pages)
+    observed = _observe(sample)
+    return widened(wrapper, Survey(observed, sample), build_schema(observed))
 
 
 def lacks(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> list[str]:
@@ -47,3 +53,13 @@ def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
     given = (page if isinstance(page, Page) else Page(page) for page in pages)
     distinct = {page.text: page for page in given}
     return [distinct[text] for text in sorted(distinct)]
+
+
+def _observe(sample: list[Page], preprocess: bool = True) -> Observed:
+    if len(sample) < 2:
+        raise LearningError("it takes two different pages to tell their template from their data")
+    roots = [page.root for page in sample]
+    observed = Observed(infer(roots, preprocess=preprocess), roots)
+    if not observed.has_template:
+        raise LearningError("the pages have no template in common")
+    return observed

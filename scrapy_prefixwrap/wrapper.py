@@ -67,6 +67,13 @@ class Wrapper:
     template: str
     fields: tuple[Entry, ...]
     grammar: Element
+    earlier: tuple[Element, ...] = ()
+    """Former grammars of this layout, for the fields that only they can give. They never judge."""
+
+    @property
+    def lost(self) -> tuple[str, ...]:
+        """The dotted names of the fields that the present layout is not known to have."""
+        return tuple(name for name, entry in entries_in(self._shown[False]) if entry.is_lost)
 
     @property
     def field_names(self) -> tuple[str, ...]:
@@ -88,8 +95,13 @@ class Wrapper:
     def match(self, page: Page, style: Style = _PLAIN) -> Match:
         if style.furniture not in self._matchers:
             wanted = nodes_of(self._shown[style.furniture])
-            self._matchers[style.furniture] = Matcher(self.grammar, wanted)
-        return Match(page, self._matchers[style.furniture].match(page.root), style)
+            grammars = self.grammar, *self.earlier
+            self._matchers[style.furniture] = [Matcher(each, wanted) for each in grammars]
+        binding, *others = (each.match(page.root) for each in self._matchers[style.furniture])
+        for other in others:
+            binding.scope |= other.scope
+            binding.doubtful |= other.doubtful
+        return Match(page, binding, style)
 
     def fill(self, match: Match) -> dict[str, Any]:
         page, style = match.page, match.style
@@ -157,7 +169,8 @@ class Wrapper:
             raise WrapperError(f"{path}: {error}") from None
 
     def _check(self) -> None:
-        nodes = [node for node in walk(self.grammar) if isinstance(node, Slot | Repeat)]
+        grammars = self.grammar, *self.earlier
+        nodes = [n for each in grammars for n in walk(each) if isinstance(n, Slot | Repeat)]
         slots = {node.id for node in nodes if isinstance(node, Slot)}
         ids = {node.id for node in nodes}
         if len(ids) < len(nodes) or min(ids) < 0:
@@ -178,12 +191,12 @@ class Wrapper:
         return {True: self.fields, False: _without_furniture(self.fields)}
 
     @cached_property
-    def _matchers(self) -> dict[bool, Matcher]:
+    def _matchers(self) -> dict[bool, list[Matcher]]:
         return {}
 
     @cached_property
     def _layout(self) -> Layout:
-        return Layout(self.grammar)
+        return Layout(self.grammar, *self.earlier)
 
 
 def _without_furniture(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:

@@ -74,6 +74,10 @@ class Field:
     """What the page calls it."""
     samples: tuple[str, ...] = ()
 
+    @property
+    def is_lost(self) -> bool:
+        return not self.sources
+
 
 @dataclass(frozen=True)
 class Records:
@@ -90,6 +94,10 @@ class Records:
     """The records run across parallel lists, one for each field, which must be equally long."""
     main: bool = False
     """The page is a listing of these."""
+
+    @property
+    def is_lost(self) -> bool:
+        return not self.nodes
 
 
 Entry: TypeAlias = Field | Records

@@ -19,12 +19,14 @@ _Open: TypeAlias = dict[int, Scope]
 class Layout:
     """Where each node stands in a grammar."""
 
-    def __init__(self, grammar: Element) -> None:
+    def __init__(self, *grammars: Element) -> None:
         self.lists: dict[int, tuple[int, ...]] = {}
         """For each node, the lists around it, outermost first. A list is around itself."""
         self.around: dict[int, frozenset[int]] = {}
         """For each node, itself and all that are around it."""
-        pending: list[tuple[Node, tuple[int, ...], frozenset[int]]] = [(grammar, (), frozenset())]
+        pending: list[tuple[Node, tuple[int, ...], frozenset[int]]] = [
+            (each, (), frozenset()) for each in grammars
+        ]
         while pending:
             node, lists, around = pending.pop()
             if isinstance(node, Slot | Repeat):
@@ -53,6 +55,10 @@ class Reading:
         """*barred* are the nodes that give other records of the same list."""
         record: dict[str, Any] = {}
         for entry in entries:
+            if entry.is_lost:
+                self.warnings[f"{entry.name}: not found since the layout changed"] = None
+                record[entry.name] = None
+                continue
             if isinstance(entry, Records):
                 record[entry.name] = self._records(entry, scopes, barred)
                 continue

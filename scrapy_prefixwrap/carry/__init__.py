@@ -1,0 +1,1 @@
+"""Carry a schema's names to a grammar that was learned again."""
