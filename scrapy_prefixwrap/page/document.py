@@ -9,6 +9,15 @@ from lxml.etree import _Element
 from parsel import Selector
 from w3lib.encoding import html_to_unicode
 
+from scrapy_prefixwrap.errors import PageError
+
+MAX_SIZE = 20_000_000
+"""Characters. A long novel on one page has 3 million."""
+MAX_ELEMENTS = 300_000
+"""Matching takes about a kilobyte of memory for each."""
+MAX_NESTING = 2_000
+"""At 2,048 open elements the parser stops, and silently drops the rest of the page."""
+
 
 class Page:
     """A document, parsed on first use and only once.
@@ -26,7 +35,15 @@ class Page:
 
     @cached_property
     def root(self) -> _Element:
-        return Selector(text=self.text, type="html").root if self._root is None else self._root
+        """The whole tree, or PageError if the page is past a limit."""
+        check_size(self.text)
+        if self._root is None:
+            # As bytes, because a string may have lone surrogates, which the parser refuses.
+            body = self.text.replace("\0", "").encode(errors="replace")
+            self._root = Selector(body=body.strip() or b"<html/>", type="html").root
+        if _final_depth(self._root) > MAX_NESTING:
+            raise PageError(f"the page nests elements past the limit of {MAX_NESTING:,} levels")
+        return self._root
 
     @cached_property
     def base_url(self) -> str | None:
@@ -34,4 +51,24 @@ class Page:
         base = self.root.find("head/base[@href]")
         if self.url is None or base is None:
             return self.url
-        return urljoin(self.url, base.get("href", "").strip())
+        try:
+            return urljoin(self.url, base.get("href", "").strip())
+        except ValueError:  # A browser too ignores a base that is no URL.
+            return self.url
+
+
+def check_size(text: str) -> None:
+    """Refuse a page that is too large, without parsing it."""
+    if len(text) > MAX_SIZE:
+        raise PageError(f"the page has {len(text):,} characters, past the limit of {MAX_SIZE:,}")
+    # A start tag takes three characters or more, so most pages need no counting.
+    if len(text) > 3 * MAX_ELEMENTS and text.count("<") - text.count("</") > MAX_ELEMENTS:
+        raise PageError(f"the page is past the limit of {MAX_ELEMENTS:,} elements")
+
+
+def _final_depth(root: _Element) -> int:
+    """How many elements were open where the parser ended."""
+    element, depth = [root, *root.itersiblings("html")][-1], 1
+    while (last := next(element.iterchildren(reversed=True), None)) is not None:
+        element, depth = last, depth + 1
+    return depth
