@@ -1,16 +1,20 @@
 import sqlite3
 import subprocess
 import sys
-from contextlib import ExitStack, closing
+import time
+import traceback
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 
 from scrapy_prefixwrap.errors import StoreError
-from scrapy_prefixwrap.store import StoredPage, Version, open_store
+from scrapy_prefixwrap.store import StoredPage, Version, open_store, redis, sqlite
 
 
-@pytest.fixture
-def location(tmp_path):
+@pytest.fixture(params=["sqlite", "redis"])
+def location(request, tmp_path):
+    if request.param == "redis":
+        return request.getfixturevalue("redis_server").url
     return str(tmp_path / "new folder" / "store.db")
 
 
@@ -26,6 +30,16 @@ def page(number):
 
 def version(number, **more):
     return Version("book", number, "learned", f"wrapper {number}", "{}", **more)
+
+
+def eventually(call):
+    """The first result that is neither false nor a StoreError."""
+    for _ in range(300):
+        with suppress(StoreError):
+            if result := call():
+                return result
+        time.sleep(0.1)
+    return call()
 
 
 def numbers(versions):
@@ -93,16 +107,19 @@ def test_one_worker_has_the_lease(connect):
 
 def test_a_killed_worker_leaves_its_pages_and_the_lease(location, connect):
     code = (
-        "import sys; from scrapy_prefixwrap.store import *; s = open_store(sys.argv[1], 'shop');"
+        "import sys; from scrapy_prefixwrap.store import *;"
+        "from scrapy_prefixwrap.store import redis; redis.LIFE_SECONDS = 2;"
+        "s = open_store(sys.argv[1], 'shop');"
         "s.hold({'a': StoredPage('u', 't')}); print(s.take_lease(), flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code, location], **pipes) as worker:
-        assert worker.stdout.readline().strip() == b"True"
         store = connect()
+        assert worker.stdout.readline().strip() == b"True"
         assert (store.adopt(), store.take_lease()) == ([], False)
         worker.kill()
-    assert (store.adopt(), store.take_lease()) == (["a"], True)
+    assert eventually(store.adopt) == ["a"]
+    assert store.take_lease()
 
 
 @pytest.mark.parametrize(
@@ -125,3 +142,103 @@ def test_a_file_that_is_no_database_is_named(tmp_path):
     path.write_text("my notes\n" * 100)
     with pytest.raises(StoreError, match=r"notes\.txt: file is not a database"):
         open_store(path)
+
+
+def test_a_locked_file_is_reported_and_works_again_afterwards(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.05)
+    with open_store(tmp_path / "store.db") as store:
+        with closing(sqlite3.connect(tmp_path / "store.db")) as other:
+            other.execute("BEGIN EXCLUSIVE")
+            with pytest.raises(StoreError, match=r"store\.db: database is locked"):
+                store.hold({"a": page(1)})
+        store.hold({"a": page(1)})
+        assert store.read(["a"]) == {"a": page(1)}
+
+
+def test_a_full_disk_is_reported_and_costs_nothing_that_was_stored(tmp_path):
+    with open_store(tmp_path / "store.db") as store:
+        store.add(version(1), [page(1)])
+        store._db.execute("PRAGMA max_page_count = 1")  # As small as it now is.
+        with pytest.raises(StoreError, match="disk is full"):
+            store.add(version(2, note="long " * 10_000), [page(2)])
+        assert numbers(store.history("book")) == [1]
+
+
+def test_a_file_that_was_cut_short_is_left_as_it_is(tmp_path):
+    path = tmp_path / "store.db"
+    open_store(path).close()
+    path.write_bytes(cut := path.read_bytes()[:6000])
+    with pytest.raises(StoreError, match=r"store\.db: .*malformed"):
+        open_store(path)
+    assert path.read_bytes() == cut
+
+
+def test_a_newer_redis_store_is_left_as_it_is(redis_server):
+    redis_server.client.set("prefixwrap:format", 99)
+    with pytest.raises(StoreError, match="format 99"):
+        open_store(redis_server.url)
+    assert redis_server.client.keys() == [b"prefixwrap:format"]
+    assert redis_server.client.get("prefixwrap:format") == b"99"
+
+
+def test_a_damaged_version_in_redis_is_reported(redis_server):
+    redis_server.client.rpush("prefixwrap:versions:book", "[1]")
+    with open_store(redis_server.url) as store, pytest.raises(StoreError, match="cannot read"):
+        store.history("book")
+
+
+def test_a_full_redis_is_reported_and_loses_no_page(redis_server):
+    with open_store(redis_server.url) as store, open_store(redis_server.url) as other:
+        redis_server.client.config_set("maxmemory", 1)
+        store.hold({"a": page(1)})
+        with pytest.raises(StoreError, match="maxmemory"):
+            store.adopt()
+        assert store.read(["a"]) == {"a": page(1)}
+        redis_server.client.config_set("maxmemory", 0)
+        assert (store.adopt(), other.others(5)) == ([], [page(1)])
+
+
+@pytest.mark.parametrize("snapshot", [False, True])
+def test_a_redis_restart_loses_no_page_and_no_version(redis_server, monkeypatch, snapshot):
+    monkeypatch.setattr(redis, "REST_SECONDS", 0)
+    with open_store(redis_server.url) as first, open_store(redis_server.url) as second:
+        first.hold({"a": page(1), "b": page(2)})
+        first.add(version(1), [page(7)])
+        if snapshot:
+            redis_server.client.save()
+        second.add(version(2), [page(8)])
+        first.hold({"c": page(3)})
+        redis_server.kill()
+        first.hold({"d": page(4)})
+        first.forget(["a"])
+        assert list(first.read(["a", "b", "c", "d"])) == ["b", "c", "d"]
+        with pytest.raises(StoreError, match="cannot reach"):
+            first.adopt()
+        redis_server.start()
+        with suppress(StoreError):  # Its connection is the old one.
+            second.adopt()
+        assert second.adopt() == first.adopt() == second.adopt() == []
+    with open_store(redis_server.url) as heir:
+        assert heir.adopt() == ["b", "c", "d"]
+        assert [heir.samples("book", number) for number in (1, 2)] == [[page(7)], [page(8)]]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "redis://:hunter2@{}/0",
+        "redis://me:hunter2@x@{}/0",
+        "redis://{}/0?password=hunter2",
+        "redis://{}/0?password=x@hunter2",
+        "redis://:hunter2#x@{}/0",
+        "redis://:hunter2/x@{}/0",
+        "redis://:hunter2?x@{}/0",
+        "postgres://me:hunter2@{}/0",
+    ],
+)
+def test_a_password_is_in_no_error(redis_server, url):
+    redis_server.client.config_set("requirepass", "another")
+    url = url.format(f"127.0.0.1:{redis_server.port}")
+    with pytest.raises(StoreError) as caught:
+        open_store(url)
+    assert "hunter2" not in "".join(traceback.format_exception(caught.value))

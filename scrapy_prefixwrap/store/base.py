@@ -17,6 +17,24 @@ FORMAT = 1
 """Of everything in a store. One with a higher number is refused and left as it is."""
 
 
+def check_format(name: object, found: int) -> None:
+    if found > FORMAT:
+        raise StoreError(
+            f"{name} has format {found}, and this version reads up to {FORMAT}: "
+            "upgrade scrapy-prefixwrap"
+        )
+
+
+def public_name(location: object) -> str:
+    """A store's location for a log: a URL loses its user, password and options."""
+    scheme, is_url, rest = str(location).partition("://")
+    if not is_url:
+        return str(location)
+    if "?" in rest.rpartition("@")[0]:  # Either side of the @ may be part of a password.
+        return f"{scheme}://..."
+    return f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"
+
+
 @dataclass(frozen=True)
 class StoredPage:
     """A page without its headers and cookies. It is decoded, so it always reads the same."""

@@ -14,7 +14,7 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from scrapy_prefixwrap.errors import StoreError
-from scrapy_prefixwrap.store.base import FORMAT, Store, StoredPage, Version
+from scrapy_prefixwrap.store.base import FORMAT, Store, StoredPage, Version, check_format
 
 APPLICATION_ID = int.from_bytes(b"PfxW", "big")
 """Marks the file as ours, so that a wrong path never writes into another program's database."""
@@ -64,11 +64,7 @@ class SqliteStore(Store):
                     db.execute(f"PRAGMA user_version = {FORMAT}")
         if self._column("PRAGMA application_id") != [APPLICATION_ID]:
             raise StoreError(f"{self._path} is another program's database")
-        if (found := self._column("PRAGMA user_version")[0]) > FORMAT:
-            raise StoreError(
-                f"{self._path} has format {found}, and this version reads up to {FORMAT}: "
-                "upgrade scrapy-prefixwrap"
-            )
+        check_format(self._path, self._column("PRAGMA user_version")[0])
         # The switch does not wait for a worker that opens the file at the same moment. That
         # worker then makes it, for all connections.
         with suppress(sqlite3.OperationalError):
