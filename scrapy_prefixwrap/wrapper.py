@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -13,7 +14,8 @@ from typing import Any, NamedTuple
 from scrapy_prefixwrap.codec import from_data, to_data
 from scrapy_prefixwrap.errors import PageError, WrapperError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
+from scrapy_prefixwrap.page.document import check_size
+from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, nodes_of, sources_in
 from scrapy_prefixwrap.schema.reading import Layout, Reading
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, walk
 from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
@@ -43,6 +45,9 @@ class Match:
     page: Page
     binding: Binding
     style: Style
+    read: tuple[dict[str, Any], list[str]] | None = None
+    """The values and warnings, if matching had to read them."""
+    causes: Sequence[str] = ()
 
     @property
     def fit(self) -> float:
@@ -58,7 +63,7 @@ class Match:
 
     @property
     def reason(self) -> str:
-        differences = "; ".join(self.binding.differences()[:3])
+        differences = "; ".join([*self.causes, *self.binding.differences()][:3])
         return f"the page fits {self.fit:.0%} of the wrapper: {differences}" if differences else ""
 
 
@@ -69,6 +74,8 @@ class Wrapper:
     grammar: Element
     earlier: tuple[Element, ...] = ()
     """Former grammars of this layout, for the fields that only they can give. They never judge."""
+    taught: bool = False
+    """Examples chose its fields, so learning again adds none."""
 
     @property
     def lost(self) -> tuple[str, ...]:
@@ -94,24 +101,40 @@ class Wrapper:
 
     def match(self, page: Page, style: Style = _PLAIN) -> Match:
         if style.furniture not in self._matchers:
-            wanted = nodes_of(self._shown[style.furniture])
-            grammars = self.grammar, *self.earlier
-            self._matchers[style.furniture] = [Matcher(each, wanted) for each in grammars]
+            shown = self._shown[style.furniture]
+            places = any(source.span or source.label for source in sources_in(shown))
+            self._matchers[style.furniture] = [
+                Matcher(each, nodes_of(shown), places=places)
+                for each in (self.grammar, *self.earlier)
+            ]
+        if self.taught and not self.grammar.content:
+            return self._match_islands(page, style)
         binding, *others = (each.match(page.root) for each in self._matchers[style.furniture])
         for other in others:
             binding.scope |= other.scope
             binding.doubtful |= other.doubtful
         return Match(page, binding, style)
 
+    def _match_islands(self, page: Page, style: Style) -> Match:
+        """Without a grammar, a page fits as far as the anchors of its fields are found."""
+        check_size(page.text)
+        reading = Reading(self._layout, Binding(), page.base_url, style.typed, page.text)
+        values = reading.item(self.fields)
+        absent = [name for name, value in values.items() if value in (None, [])]
+        binding = Binding(found=len(values) - len(absent), lacking=len(reading.warnings))
+        warnings = list(reading.warnings)
+        causes = warnings or [f"no anchors of {name}" for name in absent]
+        return Match(page, binding, style, (values, warnings), causes)
+
     def fill(self, match: Match) -> dict[str, Any]:
         page, style = match.page, match.style
         if not match.fits:
             return self.blank(page.url, match.reason, style)
-        reading = Reading(self._layout, match.binding, page.base_url, style.typed)
-        item = {"url": page.url, "_template": self.template}
-        item |= reading.item(self._shown[style.furniture])
-        warnings = list(reading.warnings)[:MAX_WARNINGS]
-        return {**item, "_warnings": warnings} if warnings else item
+        reading = Reading(self._layout, match.binding, page.base_url, style.typed, page.text)
+        shown = self._shown[style.furniture]
+        values, warnings = match.read or (reading.item(shown), list(reading.warnings))
+        item = {"url": page.url, "_template": self.template, **values}
+        return {**item, "_warnings": warnings[:MAX_WARNINGS]} if warnings else item
 
     def blank(self, url: str | None, reason: str, style: Style = _PLAIN) -> dict[str, Any]:
         """The item of a page that cannot be read."""
@@ -180,10 +203,12 @@ class Wrapper:
             if count > 1 or name.startswith("_"):
                 raise WrapperError(f"the name {name!r} is taken")
         for name, entry in entries:
-            sources = entry.sources if isinstance(entry, Field) else ()
+            sources = list(sources_in((entry,)))
             if not ids >= nodes_of((entry,)) or any(s.node not in slots for s in sources):
                 raise WrapperError(f"{name!r} is read from a node that the grammar lacks")
-            if not all(source.cut.is_sound for source in sources if source.cut):
+            if not all(source.cut.is_sound for source in sources if source.cut) or any(
+                "" in source.separators for source in sources
+            ):
                 raise WrapperError(f"{name!r} is a part that its text cannot have")
 
     @cached_property

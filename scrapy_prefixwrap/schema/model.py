@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.schema.kinds import Kind
 
 
@@ -51,12 +52,51 @@ class Cut:
 
 
 @dataclass(frozen=True)
+class Islands:
+    """An island wrapper that reads a slot's mark-up or, at the grammar's root, the response."""
+
+    wrapper: islands.IslandWrapper
+    links: tuple[str, ...] = ()
+    """The islands that hold URLs."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {**islands.to_data(self.wrapper), "links": list(self.links)}
+
+    @classmethod
+    def from_json(cls, data: object) -> Islands:
+        match data:
+            case {"links": list(links), **rest}:
+                return cls(islands.from_data(rest), tuple(map(str, links)))
+        return cls(islands.from_data(data))
+
+
+@dataclass(frozen=True)
 class Source:
     """A place in a grammar: a slot's whole text or one of its attributes, or a part of that."""
 
     node: int
     attribute: str = ""
     cut: Cut | None = None
+    span: tuple[int, ...] = ()
+    """Children of the element. Only the text from the first of them to the last is read."""
+    label: str = ""
+    """The slot counts only where the text before it is this label."""
+    index: int | None = None
+    """Which one to take of a slot that is matched several times; -1 is the last."""
+    separators: tuple[str, ...] = ()
+    """The text is a list, parted by these."""
+    islands: Islands | None = None
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A test of a record: that a slot is there, or has this text or this class."""
+
+    node: int
+    text: str = ""
+    style: str = ""
+    wanted: bool = True
+    """Whether the records that pass are kept or dropped."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +113,16 @@ class Field:
     label: str = ""
     """What the page calls it."""
     samples: tuple[str, ...] = ()
+    numeric: bool = False
+    """It was taught as a number, so its kind applies in every style."""
+    unless: tuple[str, ...] = ()
+    """Texts that stand in its place and are no value."""
+    absent: bool = False
+    """No example has it here, so it has no sources and is null without a warning."""
 
     @property
     def is_lost(self) -> bool:
-        return not self.sources
+        return not (self.sources or self.absent)
 
 
 @dataclass(frozen=True)
@@ -94,10 +140,18 @@ class Records:
     """The records run across parallel lists, one for each field, which must be equally long."""
     main: bool = False
     """The page is a listing of these."""
+    headed: bool = False
+    """The node is a heading in a list, and its record runs on to the next heading."""
+    guards: tuple[Guard, ...] = ()
+    more: tuple[Records, ...] = ()
+    """Further parts of the list, which read the same fields elsewhere on the page."""
+    islands: Islands | None = None
+    """What reads the records from the node, instead of the fields' sources."""
+    absent: bool = False
 
     @property
     def is_lost(self) -> bool:
-        return not self.nodes
+        return not (self.nodes or self.absent)
 
 
 Entry: TypeAlias = Field | Records
@@ -113,8 +167,22 @@ def entries_in(entries: tuple[Entry, ...], path: str = "") -> Iterator[tuple[str
 
 def nodes_of(entries: tuple[Entry, ...]) -> frozenset[int]:
     """The ids of the nodes that *entries* are read from."""
-    return frozenset(
-        node
-        for _, entry in entries_in(entries)
-        for node in (entry.nodes if isinstance(entry, Records) else (s.node for s in entry.sources))
-    )
+    nodes: set[int] = set()
+    for entry in parts_in(entries):
+        if isinstance(entry, Records):
+            nodes.update(entry.nodes, (guard.node for guard in entry.guards))
+        else:
+            nodes.update(node for source in entry.sources for node in (source.node, *source.span))
+    return frozenset(nodes)
+
+
+def parts_in(entries: tuple[Entry, ...]) -> Iterator[Entry]:
+    """Every entry at any depth, and those of every further part of a list."""
+    for entry in entries:
+        yield entry
+        if isinstance(entry, Records):
+            yield from parts_in((*entry.fields, *entry.more))
+
+
+def sources_in(entries: tuple[Entry, ...]) -> Iterator[Source]:
+    return (s for entry in parts_in(entries) if isinstance(entry, Field) for s in entry.sources)

@@ -2,28 +2,36 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, TypeAlias
 
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source
+from scrapy_prefixwrap import islands
+from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Islands, Records, Source
+from scrapy_prefixwrap.schema.places import label_before, markup_of, text_across
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
 from scrapy_prefixwrap.ufre.grammar import Element, Node, Repeat, Slot, parts
 from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding, Scope
 
-_PAGE = -1
-_Open: TypeAlias = dict[int, Scope]
+PAGE = -1
+Open: TypeAlias = dict[int, Scope]
 """The page's scope and that of each open record, by its list's id."""
+_NONE: frozenset[int] = frozenset()
 
 
 class Layout:
     """Where each node stands in a grammar."""
 
     def __init__(self, *grammars: Element) -> None:
+        self.root = grammars[0].id
         self.lists: dict[int, tuple[int, ...]] = {}
         """For each node, the lists around it, outermost first. A list is around itself."""
         self.around: dict[int, frozenset[int]] = {}
         """For each node, itself and all that are around it."""
+        self.rank: dict[int, int] = {}
+        """The nodes, numbered in the order of the page."""
         pending: list[tuple[Node, tuple[int, ...], frozenset[int]]] = [
             (each, (), frozenset()) for each in grammars
         ]
@@ -33,7 +41,15 @@ class Layout:
                 lists += (node.id,) * isinstance(node, Repeat)
                 around |= {node.id}
                 self.lists[node.id], self.around[node.id] = lists, around
-            pending += [(part, lists, around) for part in parts(node)]
+                self.rank[node.id] = len(self.rank)
+            pending += [(part, lists, around) for part in reversed(parts(node))]
+
+    def is_list(self, node: int) -> bool:
+        return self.lists[node][-1:] == (node,)
+
+    def scope(self, node: int, scopes: Open) -> Scope:
+        """The one of the open *scopes* that has *node*."""
+        return scopes[(PAGE, *self.lists[node])[-1]]
 
 
 @dataclass
@@ -44,13 +60,15 @@ class Reading:
     binding: Binding
     base_url: str | None = None
     typed: bool = False
+    response: str = ""
+    """The page's own text, for islands at the root."""
     warnings: dict[str, None] = field(default_factory=dict)
 
     def item(self, entries: tuple[Entry, ...]) -> dict[str, Any]:
-        return self._record(entries, {_PAGE: self.binding.scope}, frozenset())
+        return self.record(entries, {PAGE: self.binding.scope})
 
-    def _record(
-        self, entries: tuple[Entry, ...], scopes: _Open, barred: frozenset[int]
+    def record(
+        self, entries: tuple[Entry, ...], scopes: Open, barred: frozenset[int] = _NONE
     ) -> dict[str, Any]:
         """*barred* are the nodes that give other records of the same list."""
         record: dict[str, Any] = {}
@@ -62,33 +80,72 @@ class Reading:
             if isinstance(entry, Records):
                 record[entry.name] = self._records(entry, scopes, barred)
                 continue
-            values = self._values(entry, scopes, barred)
-            if entry.many:
-                record[entry.name] = [value for value in values if value is not None]
-            else:
-                record[entry.name] = next((value for value in values if value is not None), None)
+            known = len(self.warnings)
+            values = (value for value in self.values(entry, scopes, barred) if value is not None)
+            record[entry.name] = value = list(values) if entry.many else next(values, None)
+            while len(self.warnings) > known and value is not None and not entry.many:
+                self.warnings.popitem()  # a later source had the value
         return record
 
     def _records(
-        self, entry: Records, scopes: _Open, barred: frozenset[int]
+        self, entry: Records, scopes: Open, barred: frozenset[int]
     ) -> list[dict[str, Any]]:
         if entry.across:
             return self._across(entry, scopes, barred)
-        records = []
-        for node in entry.nodes:
-            if barred.isdisjoint(self.layout.around[node]):
-                others = barred.union(entry.nodes) - self.layout.around[node]
-                is_list = self.layout.lists[node][-1:] == (node,)
-                for inner, scope in self._scopes(node, scopes):
-                    if is_list or node in scope:
-                        records.append(self._record(entry.fields, inner, others))
-        return [record for record in records if any(v not in (None, []) for v in record.values())]
+        if entry.islands:
+            return self._folded(entry, entry.islands, scopes)
+        found = []
+        for part in (entry, *entry.more):
+            for node in part.nodes:
+                if barred.isdisjoint(self.layout.around[node]):
+                    others = barred.union(part.nodes) - self.layout.around[node]
+                    for inner in self.occurrences(node, scopes, part.headed):
+                        if not part.guards or all(self.passes(g, inner) for g in part.guards):
+                            found.append((node, inner, self.record(part.fields, inner, others)))
+        if entry.more:
+            self._sort(found, scopes)
+        return [record for *_, record in found if any(v not in (None, []) for v in record.values())]
 
-    def _across(
-        self, entry: Records, scopes: _Open, barred: frozenset[int]
-    ) -> list[dict[str, Any]]:
+    def _sort(self, found: list[tuple[int, Open, dict[str, Any]]], scopes: Open) -> None:
+        """Put the records of a list's several parts in the order of the page."""
+        lists, rank = self.layout.lists, self.layout.rank
+        numbers = {
+            id(scope): number
+            for repeat in {repeat for node, *_ in found for repeat in lists[node]}
+            for number, (_, scope) in enumerate(self.scopes(repeat, scopes))
+        }
+
+        def position(node: int, inner: Open) -> list[tuple[int, int]]:
+            path = [(rank[r], numbers.get(id(inner.get(r)), 0)) for r in lists[node]]
+            return [*path, (rank[node], 0)]
+
+        found.sort(key=lambda each: position(*each[:2]))
+
+    def occurrences(self, node: int, scopes: Open, headed: bool = False) -> Iterator[Open]:
+        """The open scopes of each record that *node* gives."""
+        lists = self.layout.lists[node]
+        if not (headed and lists):
+            is_list = self.layout.is_list(node)
+            yield from (each for each, s in self.scopes(node, scopes) if is_list or node in s)
+            return
+        owner, repeat = (PAGE, *lists)[-2:]
+        for outer, scope in self.scopes(owner if lists[1:] else self.layout.root, scopes):
+            rows = scope.get(repeat, ())
+            heads = [number for number, row in enumerate(rows) if node in row]
+            for start, end in pairwise([*heads, len(rows)]):
+                yield {**outer, owner: {**scope, repeat: rows[start:end]}}
+
+    def passes(self, guard: Guard, scopes: Open) -> bool:
+        found = (s[guard.node] for _, s in self.scopes(guard.node, scopes) if guard.node in s)
+        return guard.wanted == any(
+            (not guard.text or value_of(each) == guard.text)
+            and (not guard.style or guard.style in value_of(each, "class").split())
+            for each in found
+        )
+
+    def _across(self, entry: Records, scopes: Open, barred: frozenset[int]) -> list[dict[str, Any]]:
         fields = [each for each in entry.fields if isinstance(each, Field)]
-        columns = {each.name: list(self._values(each, scopes, barred)) for each in fields}
+        columns = {each.name: list(self.values(each, scopes, barred)) for each in fields}
         lengths = {len(column) for column in columns.values()} - {0}
         if len(lengths) > 1:
             self.warnings[f"{entry.name}: its columns have different lengths"] = None
@@ -98,9 +155,32 @@ class Reading:
             for index in range(max(lengths, default=0))
         ]
 
-    def _scopes(self, node: int, scopes: _Open) -> list[tuple[_Open, Scope]]:
+    def _folded(self, entry: Records, reader: Islands, scopes: Open) -> list[dict[str, Any]]:
+        fields = [each for each in entry.fields if isinstance(each, Field)]
+        return [
+            {f.name: self._value(f, record.get(f.name), f.name in reader.links) for f in fields}
+            for node in entry.nodes
+            for record in self._extracted(entry.name, reader, node, scopes)
+        ]
+
+    def _extracted(
+        self, name: str, reader: Islands, node: int, scopes: Open
+    ) -> Iterator[dict[str, str | None]]:
+        for markup in self.markups(node, scopes):
+            extraction = islands.extract(reader.wrapper, markup)
+            if extraction.misfit:
+                self.warnings[f"{name}: {extraction.misfit}"] = None
+            yield from extraction.records
+
+    def markups(self, node: int, scopes: Open) -> list[str]:
+        """The documents that an island wrapper reads at *node*."""
+        if node == self.layout.root:
+            return [self.response]
+        return [markup_of(scope[node]) for _, scope in self.scopes(node, scopes) if node in scope]
+
+    def scopes(self, node: int, scopes: Open) -> list[tuple[Open, Scope]]:
         """Each scope that may have *node*, within the open records."""
-        found = [(scopes, scopes[_PAGE])]
+        found = [(scopes, scopes[PAGE])]
         for repeat in self.layout.lists[node]:
             if repeat in scopes:
                 found = [(scopes, scopes[repeat])]
@@ -112,31 +192,67 @@ class Reading:
                 ]
         return found
 
-    def _values(self, entry: Field, scopes: _Open, barred: frozenset[int]) -> Iterator[Any]:
+    def values(self, entry: Field, scopes: Open, barred: frozenset[int] = _NONE) -> Iterator[Any]:
+        """What each source has, with None where a slot is empty."""
         for source in entry.sources:
             around = self.layout.around[source.node]
-            if not barred or barred.isdisjoint(around):
-                for _, scope in self._scopes(source.node, scopes):
-                    if source.node in scope:
-                        yield self._value(entry, source, scope[source.node])
-                        continue
-                    if not around.isdisjoint(self.binding.doubtful):
-                        self.warnings[f"{entry.name}: the page can be read in two ways"] = None
-                    yield None
+            if barred and not barred.isdisjoint(around):
+                continue
+            if source.islands:
+                for record in self._extracted(entry.name, source.islands, source.node, scopes):
+                    yield self._value(entry, record.popitem()[1], bool(source.islands.links))
+                continue
+            for text in self.texts(source, scopes):
+                if text is None and not around.isdisjoint(self.binding.doubtful):
+                    self.warnings[f"{entry.name}: the page can be read in two ways"] = None
+                for piece in self._pieces(entry, source, text) if text else (None,):
+                    yield self._value(entry, piece, source.attribute in LINKS)
 
-    def _value(self, entry: Field, source: Source, matched: Any) -> Any:
-        text = value_of(matched, source.attribute)
-        if text and source.cut:
+    def texts(self, source: Source, scopes: Open) -> list[str | None]:
+        """The source's texts before any cut, with None where its slot is not matched."""
+        texts: list[str | None] = []
+        node = source.node
+        for inner, scope in self.scopes(node, scopes):
+            if node not in scope:
+                texts.append(None)
+            elif source.label and source.label != self.label(node, inner):
+                continue
+            elif source.span:
+                found = (s.get(~n) for n in source.span for _, s in self.scopes(n, inner))
+                texts.append(text_across([place for place in found if place]))
+            else:
+                texts.append(value_of(scope[node], source.attribute))
+        if source.index is None:
+            return texts
+        texts = [text for text in texts if text is not None]
+        return texts[source.index : source.index + 1 or None]
+
+    def label(self, node: int, scopes: Open) -> str:
+        """The label before a slot. It takes a matcher that keeps places."""
+        layout = self.layout
+        upwards = sorted(layout.around[node], key=layout.rank.__getitem__, reverse=True)
+        return label_before(filter(None, (layout.scope(n, scopes).get(~n) for n in upwards)))
+
+    def _pieces(self, entry: Field, source: Source, text: str) -> list[str]:
+        if source.cut:
             pieces = source.cut.split(text)
             if pieces is None:
-                self.warnings[f"{entry.name}: {text[: 2 * QUOTED]!r} has an unknown form"] = None
-                return None
+                if text not in entry.unless:
+                    self.warnings[f"{entry.name}: {text[: 2 * QUOTED]!r} has an unknown form"] = (
+                        None
+                    )
+                return [""]
             text = pieces[source.cut.part].strip()
-        if not text:
+        if not source.separators:
+            return [text]
+        return [p.strip() for p in re.split("|".join(map(re.escape, source.separators)), text)]
+
+    def _value(self, entry: Field, text: str | None, is_link: bool) -> Any:
+        if not text or text in entry.unless:
             return None
-        if source.attribute in LINKS:
+        if is_link and not entry.numeric:
             return absolute(text, self.base_url)
-        if not (self.typed and entry.kind):
+        if not (entry.kind and (self.typed or entry.numeric)):
             return text
         if (value := entry.kind.read(text)) is None:
             self.warnings[f"{entry.name}: {text[:QUOTED]!r} is not a {entry.kind.name}"] = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap.page.text import edge_text, squeeze
 from scrapy_prefixwrap.page.tokens import tag_of
@@ -27,10 +27,19 @@ Scope: TypeAlias = dict[int, Any]
 """What a page, or one record of it, has for each node, by the node's id.
 
 An `Element` or a `Text` has a token, a `Free` a list of tokens, and a `Repeat` a list of scopes.
+A matcher that keeps places has each slot's `Place` under the complement of its id.
 """
 
 QUOTED = 40
 """Characters of a page that a message quotes: enough to find the place."""
+
+
+class Place(NamedTuple):
+    """A slot is ``tokens[start:end]`` of the element around it."""
+
+    tokens: list[Token]
+    start: int
+    end: int
 
 
 @dataclass
@@ -63,8 +72,9 @@ class Binding:
 
 
 class Matcher:
-    def __init__(self, grammar: Element, wanted: frozenset[int]) -> None:
+    def __init__(self, grammar: Element, wanted: frozenset[int], *, places: bool = False) -> None:
         self._grammar = grammar
+        self._places = places
         self._needed = leading_to(grammar, wanted)
         self._aligners: dict[int, Aligner] = {}
         self._weights: dict[int, int] = {}
@@ -97,6 +107,8 @@ class Matcher:
                 scopes[around + 1] = record = dict[int, Any]()
                 scopes[around].setdefault(repeat, []).append(record)
             token = tokens[start]
+            if self._places and slot.id in needed:
+                scopes[depth].setdefault(~slot.id, Place(tokens, start, end))
             if slot.id not in needed:
                 if type(slot) is Free and slot.stray:
                     binding.unread.append((node, token))

@@ -1,0 +1,47 @@
+"""What stands around a matched slot: its neighbours, the label before it, its mark-up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from lxml.etree import _Element, tostring
+
+from scrapy_prefixwrap.page.text import edge_text, label_of, text_of, text_of_run
+from scrapy_prefixwrap.page.virtual import Token
+from scrapy_prefixwrap.ufre.matcher import Place
+
+_CLOSING = {"(": ")", "[": "]", "（": "）"}
+
+
+def text_across(places: Sequence[Place]) -> str:
+    """The text from the first of some siblings to the last, with all that stands between."""
+    if not places:
+        return ""
+    tokens = places[0].tokens
+    end = max(place.end for place in places)
+    text = text_of_run(tokens[min(place.start for place in places) : end])
+    # A bracket that stands alone has no slot, but belongs to the text that opened it.
+    after = text_of(tokens[end])[:1] if end < len(tokens) else ""
+    is_open = any(after == b and text.count(a) > text.count(b) for a, b in _CLOSING.items())
+    return text + after if is_open else text
+
+
+def label_before(places: Iterable[Place]) -> str:
+    """The last text before a slot, as a label. *places* are its own, then its ancestors'."""
+    for tokens, start, _ in places:
+        for index in reversed(range(start)):
+            if text := edge_text(tokens[index], last=True):
+                return label_of(text)
+    return ""
+
+
+def markup_of(matched: Token | list[Token]) -> str:
+    if isinstance(matched, list):
+        return "".join(map(markup_of, matched))
+    if isinstance(matched, str):
+        return escape(matched, quote=False)
+    if isinstance(matched, _Element):
+        return tostring(matched, encoding="unicode", method="html", with_tail=False)
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in matched.items())
+    return f"<{matched.tag}{attributes}>{markup_of(matched.children)}</{matched.tag}>"
