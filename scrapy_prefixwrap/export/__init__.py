@@ -1,0 +1,1 @@
+"""A wrapper in other people's languages: XPath, a parsel callback and JSON Schema."""

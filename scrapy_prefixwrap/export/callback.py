@@ -1,0 +1,271 @@
+"""A wrapper as a Python module that needs only parsel."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from parsel import Selector
+
+from scrapy_prefixwrap.export import runtime
+from scrapy_prefixwrap.export.symbols import Inexpressible
+from scrapy_prefixwrap.export.xpath import Paths
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.text import INLINE
+from scrapy_prefixwrap.page.tokens import UNSEEN
+from scrapy_prefixwrap.schema.model import Cut, Entry, Field, Records, Source
+from scrapy_prefixwrap.schema.reading import Layout
+from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.wrapper import Style, Wrapper
+
+_MODULE = '''\
+"""A callback with plain selectors, exported by scrapy-prefixwrap.
+
+Give `parse` to a Scrapy request, or call `extract` with a parsel Selector. Unlike the wrapper
+that it comes from, it does not notice a page of another layout.
+"""
+
+import re
+from urllib.parse import urljoin
+
+
+def parse(response):
+    yield extract(response.selector, response.url)
+
+
+def extract(page, url=None):
+    base = url and urljoin(url, page.xpath("/html/head/base/@href").get("").strip())
+    return {{
+        "url": url,
+        "_template": {template},
+{fields}
+    }}
+
+
+{constants}
+
+
+{helpers}'''
+_HELPERS: tuple[Callable[..., object], ...] = (
+    runtime.value,
+    runtime.values,
+    runtime.records,
+    runtime.across,
+    runtime.joined,
+    runtime.cells,
+    runtime.shown,
+)
+
+
+class Callback(NamedTuple):
+    source: str
+    left_out: dict[str, str]
+    """The dotted names of the fields that it leaves empty, each with the reason."""
+
+
+def callback(wrapper: Wrapper, pages: Sequence[Page] = (), furniture: bool = False) -> Callback:
+    """A field that differs from the wrapper's on any of *pages* is left out, like one that XPath
+    cannot express."""
+    style = Style(furniture=furniture)
+    items = [(page, wrapper.extract(page, style)) for page in pages]
+    items = [(page, item) for page, item in items if "_error" not in item]
+    paths = Paths(wrapper.grammar, [page for page, _ in items])
+    wrong: dict[str, str] = {}
+    while True:  # to leave a field out can change which records are empty
+        writer = _Writer(wrapper, paths, wrong)
+        source = writer.module(wrapper.shown(furniture))
+        extract = load(source)
+        found = {
+            name: "its XPath gave other values on the sample pages"
+            for page, item in items
+            for name in differences(
+                wrapper.shown(furniture),
+                item,
+                extract(Selector(root=page.root, type="html"), page.url),
+                writer.left_out,
+            )
+        }
+        if not found:
+            return Callback(source, writer.left_out)
+        wrong = wrong | found
+
+
+def load(source: str) -> Callable[..., dict[str, Any]]:
+    """The ``extract`` function of an exported module."""
+    module: dict[str, Any] = {}
+    exec(compile(source, "<exported>", "exec"), module)
+    return module["extract"]  # type: ignore[no-any-return]
+
+
+def differences(
+    entries: tuple[Entry, ...],
+    ours: dict[str, Any],
+    theirs: dict[str, Any],
+    left_out: Mapping[str, str],
+    path: str = "",
+) -> Iterator[str]:
+    """The dotted names of the fields in which two items differ, besides those *left_out*."""
+    for entry in entries:
+        name, one, other = path + entry.name, ours[entry.name], theirs[entry.name]
+        if name in left_out or one == other:
+            continue
+        if isinstance(entry, Field):
+            yield name
+            continue
+        kept = [each.name for each in entry.fields if f"{name}.{each.name}" not in left_out]
+        one = [record for record in one if any(record[key] for key in kept)]
+        if len(one) == len(other):
+            for pair in zip(one, other, strict=True):
+                yield from differences(entry.fields, *pair, left_out, name + ".")
+        else:
+            unequal = [k for k in kept if _column(one, k) != _column(other, k)]
+            yield from [f"{name}.{key}" for key in unequal] or [name]
+
+
+def _column(records: list[dict[str, Any]], key: str) -> list[Any]:
+    return [record[key] for record in records if record[key]]
+
+
+class _Scope(NamedTuple):
+    """The record whose fields are being written."""
+
+    path: str = ""
+    node: int | None = None
+    barred: frozenset[int] = frozenset()
+    """The nodes that give other records of the same list."""
+
+    @property
+    def variable(self) -> str:
+        depth = self.path.count(".")
+        return ("page", "row", "entry")[depth] if depth < 3 else f"entry{depth}"
+
+
+class _Writer:
+    def __init__(self, wrapper: Wrapper, paths: Paths, wrong: Mapping[str, str]) -> None:
+        self._template = wrapper.template
+        self._layout = Layout(wrapper.grammar)
+        self._paths = paths
+        self.left_out = dict(wrong)
+
+    def module(self, entries: tuple[Entry, ...]) -> str:
+        self._members(entries, _Scope())  # a field that fails in one kind of record fails in all
+        fields = textwrap.indent(self._members(entries, _Scope()), " " * 4)
+        helpers = ""
+        for helper in _HELPERS:
+            if f"{helper.__name__}(" in fields + helpers:
+                helpers += _without_annotations(helper) + "\n\n"
+        return _MODULE.format(
+            template=_string(self._template),
+            fields=fields,
+            constants=_constant("INLINE", INLINE) + "\n" + _constant("UNSEEN", UNSEEN),
+            helpers=helpers.rstrip() + "\n",
+        )
+
+    def _members(self, entries: tuple[Entry, ...], scope: _Scope, reader: str = "") -> str:
+        lines = []
+        for entry in entries:
+            name, code = scope.path + entry.name, ""
+            try:
+                if name not in self.left_out:
+                    code = self._entry(entry, scope, reader)
+            except Inexpressible as error:
+                self.left_out[name] = str(error)
+            if code:
+                lines.append(f"{_string(entry.name)}: {code},")
+            else:
+                why = " ".join(self.left_out[name].split())
+                lines.append(f"{_string(entry.name)}: None,  # Not exported: {why}.")
+        return textwrap.indent("\n".join(lines), " " * 4)
+
+    def _entry(self, entry: Entry, scope: _Scope, reader: str) -> str:
+        if isinstance(entry, Records):
+            return self._records(entry, scope)
+        if not entry.sources:
+            raise Inexpressible("the wrapper has no place for it in the grammar")
+        reader = reader or ("values" if entry.many else "value")
+        calls = [
+            self._source(source, scope, reader)
+            for source in entry.sources
+            if scope.barred.isdisjoint(self._layout.around[source.node])
+        ]
+        if reader == "value":
+            return "\nor ".join(calls) or "None"
+        return "\n+ ".join(calls) or "[]"
+
+    def _source(self, source: Source, scope: _Scope, reader: str) -> str:
+        nodes = _query(self._paths.to_source(source, scope.node), scope)
+        if self._paths.is_run(source.node):
+            around = () if scope.node is None else self._layout.lists[scope.node]
+            if not set(self._layout.lists[source.node]) <= set(around):
+                raise Inexpressible("it is a list of free texts")
+            nodes = f"[joined({nodes})]"
+        arguments = [nodes]
+        arguments += [_string(_pattern(source.cut))] if source.cut else []
+        arguments += ["base=base"] if source.attribute in LINKS else []
+        return f"{reader}({', '.join(arguments)})"
+
+    def _records(self, entry: Records, scope: _Scope) -> str:
+        path = f"{scope.path}{entry.name}."
+        if entry.across:
+            columns = self._members(entry.fields, _Across(path, *scope[1:]), "cells")
+            return f"across({{\n{columns}\n}})"
+        lists = []
+        for node in entry.nodes:
+            around = self._layout.around[node]
+            if scope.barred.isdisjoint(around):
+                inner = _Scope(path, node, scope.barred.union(entry.nodes) - around)
+                heads = _query(self._paths.to(node, scope.node), scope)
+                loop = (
+                    f"{{\n{self._members(entry.fields, inner)}\n}}\nfor {inner.variable} in {heads}"
+                )
+                lists.append(f"records(\n{textwrap.indent(loop, ' ' * 4)}\n)")
+        return "\n+ ".join(lists) or "[]"
+
+
+class _Across(_Scope):
+    """Parallel lists are read from the record around them."""
+
+    @property
+    def variable(self) -> str:
+        return _Scope(self.path.partition(".")[2]).variable
+
+
+def _query(path: str, scope: _Scope) -> str:
+    return f"{'page' if path.startswith('/') else scope.variable}.xpath({_string(path)})"
+
+
+def _pattern(cut: Cut) -> str:
+    """A regular expression whose one group is the part that *cut* takes."""
+    first, *inner, last = (re.sub(r"[^\w ]", lambda m: re.escape(m[0]), s) for s in cut.literals)
+    gaps = [".*?"] * cut.wide + [".*"] * (len(inner) + 1 - cut.wide)
+    if not cut.strict:
+        first, last = (f"(?:{edge})?" if edge else "" for edge in (first, last))
+        gaps[-1] = ".*?"
+    gaps[cut.part] = f"({gaps[cut.part]})"
+    return first + "".join(gap + text for gap, text in zip(gaps, [*inner, last], strict=True))
+
+
+def _string(text: str) -> str:
+    """A Python literal, with as few backslashes as it can have."""
+    quote = "'" if '"' in text else '"'
+    if quote in text or not text.isprintable() or text.endswith("\\"):
+        return repr(text)
+    return "r" * ("\\" in text) + quote + text + quote
+
+
+def _constant(name: str, tags: frozenset[str]) -> str:
+    indent = " " * 4
+    listed = json.dumps(sorted(tags))[1:-1]
+    wrapped = textwrap.fill(listed, 88, initial_indent=indent, subsequent_indent=indent)
+    return f"{name} = {{\n{wrapped},\n}}"
+
+
+def _without_annotations(function: Callable[..., object]) -> str:
+    parameters = inspect.signature(function).parameters.values()
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
+    body = inspect.getsource(function).partition("\n")[2]
+    return f"def {function.__name__}{bare}:\n{body}"

@@ -1,0 +1,75 @@
+"""A symbol's questions as XPath predicates, with parsel's ``has-class`` and ``re:test``."""
+
+from __future__ import annotations
+
+import re
+
+from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.ufre.marks import attribute_of, has_digit
+
+WORDS = r'text()[re:test(., "[\w$€£¥]")]'
+"""A text that is more than the punctuation between values."""
+
+_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
+
+
+class Inexpressible(Exception):
+    """XPath cannot say where a value is. The message says why."""
+
+
+def literal(text: str) -> str:
+    """XPath has no escapes.
+
+    >>> print(literal("it's"), literal('''5' 3"'''))
+    "it's" concat("5' 3", '"', "")
+    """
+    if '"' not in text:
+        return f'"{text}"'
+    return "concat(" + ", '\"', ".join(map(literal, text.split('"'))) + ")"
+
+
+def node_test(tag: str) -> str:
+    if tag == TEXT:
+        return WORDS
+    return tag if _NAME.fullmatch(tag) else f"*[name()={literal(tag)}]"
+
+
+def attribute_test(name: str) -> str:
+    return "@" + node_test(name)
+
+
+def plainest(marks: set[str]) -> str:
+    """The mark that a person would choose: a name before a style, and a word before a number."""
+    return min(marks, key=lambda mark: (has_digit(mark), "[#.".find(mark[:1]), -len(mark), mark))
+
+
+def mark_predicate(mark: str) -> str:
+    if mark.startswith("."):
+        return f"has-class({literal(mark[1:])})"
+    value = mark[1:] if mark.startswith("#") else mark[:-1].partition("=")[2]
+    return f"{attribute_test(attribute_of(mark))}={literal(value)}"
+
+
+def question_predicate(test: str, tag: str) -> str:
+    """One of a symbol's tests, for a node of *tag*."""
+    texts = "self::text()" if tag == TEXT else ".//text()"
+    first = "." if tag == TEXT else f"descendant::{WORDS}[1]"
+    match test.split(":", 1):
+        case ["label", "*"]:
+            return 'contains(., ":")' if tag == TEXT else "normalize-space()"
+        case ["label" | "last", label] if label:
+            words = r"\s+".join(re.sub(r"\W", lambda m: re.escape(m[0]), w) for w in label.split())
+            pattern = literal(rf"^\W*{words}[s\W\d]*([:：]|$)")
+            search = f're:test(., {pattern}, "i")'
+            return search if tag == TEXT else f"{texts}[{search}]"
+        case ["has", "#text"]:
+            return WORDS
+        case ["has", what]:
+            inner = f"*[{mark_predicate(what)}]" if what.startswith(".") else node_test(what)
+            return f".//{inner}"
+        case ["cells", count] if count.isdecimal():
+            return f"count(td|th)={count}"
+        case ["digits", answer]:
+            search = rf're:test(string({first}), "\d")'
+            return search if answer == "yes" else f"not({search})"
+    raise Inexpressible(f"it is found by the test {test!r}")

@@ -1,0 +1,132 @@
+"""The XPath of a field, as parsel takes it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from parsel import Selector
+
+from scrapy_prefixwrap.export.siblings import Place, Siblings
+from scrapy_prefixwrap.export.symbols import Inexpressible, attribute_test
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.schema.model import Field, Source, entries_in
+from scrapy_prefixwrap.ufre.grammar import Element, Free
+from scrapy_prefixwrap.wrapper import Wrapper
+
+_Trail = tuple[tuple[Siblings, Place], ...]
+"""Each step from the root down to a slot."""
+
+
+def xpath_of(wrapper: Wrapper, name: str, page: Page | None = None) -> str | None:
+    """An XPath from the document to the nodes that hold a field, or None if there is none.
+
+    *name* is dotted for a field of records. With a *page*, the XPath is as short as that page
+    allows, and leaves out the places where it finds nothing.
+    """
+    entry = dict(entries_in(wrapper.fields)).get(name)
+    paths, found = Paths(wrapper.grammar, [page] if page else []), []
+    for source in entry.sources if isinstance(entry, Field) else ():
+        with suppress(Inexpressible):
+            found.append(paths.to_source(source))
+    if page:
+        found = [path for path in found if _selector(page).xpath(path)]
+    return " | ".join(dict.fromkeys(found)) or None
+
+
+class Paths:
+    """XPaths to a grammar's nodes. Those from the document are as short as *pages* allow."""
+
+    def __init__(self, grammar: Element, pages: Sequence[Page] = ()) -> None:
+        self._selectors = list(map(_selector, pages))
+        self._trails: dict[int, _Trail] = {grammar.id: ()}
+        self._lists: dict[int, tuple[_Trail, Siblings]] = {}
+        pending = [grammar]
+        while pending:
+            siblings = Siblings(parent := pending.pop())
+            above = self._trails[parent.id]
+            for place in siblings.places:
+                self._trails[place.slot.id] = (*above, (siblings, place))
+                self._lists |= dict.fromkeys(place.lists, (above, siblings))
+                if isinstance(place.slot, Element):
+                    pending.append(place.slot)
+
+    def to_source(self, source: Source, record: int | None = None) -> str:
+        path = self.to(source.node, record)
+        if not source.attribute:
+            return path
+        return f"{path}/{attribute_test(source.attribute)}".removeprefix("./")
+
+    def to(self, node: int, record: int | None = None) -> str:
+        """To a slot, or to the head of each record of a list.
+
+        The path starts at the head of a *record* if it is relative, and else at the document.
+        """
+        trail = self._trail(node)
+        if any(place.symbol.tag == MEMBER for _, place in trail):
+            raise Inexpressible("it is in a script's JSON")
+        if trail and self._is_whole(trail[-1]):
+            trail = trail[:-1]
+        start = () if record is None else self._trail(record)
+        shared = 0
+        while shared < min(len(start), len(trail)) and start[shared][1] is trail[shared][1]:
+            shared += 1
+        if shared < min(len(start), len(trail)):
+            (siblings, one), (_, other) = start[shared], trail[shared]
+            if lists := [repeat for repeat in one.lists if repeat in other.lists]:
+                hop = siblings.hop("../" * (len(start) - shared - 1), one, other, lists[-1])
+                return "/".join([hop, *_steps(trail[shared + 1 :])])
+        if start and (shared == len(start) or any(place.lists for _, place in start[:shared])):
+            return "/".join([".."] * (len(start) - shared) + _steps(trail[shared:])) or "."
+        return self._from_document(trail)
+
+    def is_run(self, node: int) -> bool:
+        """Whether the nodes that a slot's path finds in one element make one text."""
+        trail = self._trail(node)
+        return bool(trail) and type(trail[-1][1].slot) is Free and not self._is_whole(trail[-1])
+
+    def _is_whole(self, step: tuple[Siblings, Place]) -> bool:
+        siblings, place = step
+        return isinstance(place.slot, Free) and len(siblings.places) == 1
+
+    def _trail(self, node: int) -> _Trail:
+        if node not in self._lists:
+            return self._trails[node]
+        above, siblings = self._lists[node]
+        return (*above, (siblings, siblings.head(node)))
+
+    def _from_document(self, trail: _Trail) -> str:
+        """From the last element with an id, or with any mark that the pages show to be enough."""
+        steps = _steps(trail)
+        whole = "/".join(["/html", *steps])
+        for index in reversed(range(len(steps))):
+            place = trail[index][1]
+            short = "//" + "/".join(steps[index:])
+            if "::" in steps[index].partition("[")[0] or not isinstance(place.slot, Element):
+                continue
+            if not self._selectors:
+                named = "[@id=" in steps[index] and not any(p.lists for _, p in trail[: index + 1])
+                if named or place.symbol.tag in ("head", "body"):
+                    return short
+            elif (place.symbol.marks or place.symbol.tag in _LANDMARKS) and all(
+                _nodes(selector, short) == _nodes(selector, whole) for selector in self._selectors
+            ):
+                return short
+        return whole
+
+
+_LANDMARKS = frozenset({"head", "body", "main", "h1"})
+"""Tags that a page has once, so that a path can start from them."""
+
+
+def _steps(trail: _Trail) -> list[str]:
+    return [siblings.step(place) for siblings, place in trail]
+
+
+def _selector(page: Page) -> Selector:
+    return Selector(root=page.root, type="html")
+
+
+def _nodes(selector: Selector, path: str) -> list[object]:
+    return [found.root for found in selector.xpath(path)]
