@@ -1,0 +1,157 @@
+"""Score the `prefixwrap` command on a corpus: learn on a site's first pages, score on the rest.
+
+    field   F1 over values, the mean of a site's fields
+    record  F1 over whole records, whose values must be right and stand together
+    exact   share of the right values that are also spelled right: case, signs, no label left on
+    cols    columns in the output, so that dumping every path of a page does not pass for good
+
+Without examples, fields that have one value in the learning pages are left out. With examples,
+names and shape must match too. Totals are means over sites, and the median for `cols`.
+
+With --paper, it learns and extracts on all pages, as the 2008 paper does, and counts the right
+values less the wrong ones, without and with preprocessing.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from statistics import fmean, median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks import scoring
+from benchmarks.corpus import Site, plain, sites
+
+COMMAND = (sys.executable, "-m", "scrapy_prefixwrap")
+MAX_LEARNING_PAGES = 20
+DEADLINE = 300
+"""Seconds for one command."""
+
+Row = dict[str, Any]
+
+
+def extracted(
+    site: Site, size: int, flags: Sequence[str] = (), taught: Sequence[int] = ()
+) -> tuple[list[Row], bool]:
+    """An item for each page, and whether the command failed. The truth is out of its reach."""
+    with TemporaryDirectory() as scratch:
+        pages = [shutil.copy(page, scratch) for page in site.pages]
+        wrapper, examples = Path(scratch, "wrapper.json"), Path(scratch, "examples.jsonl")
+        if taught:
+            lines = (json.dumps({"page": pages[k], "item": plain(site.items[k])}) for k in taught)
+            examples.write_text("\n".join(lines))
+            flags = [*flags, "--examples", str(examples)]
+        run = partial(subprocess.run, capture_output=True, timeout=DEADLINE, check=True)
+        try:
+            run([*COMMAND, "learn", *pages[:size], "-o", wrapper, *flags])
+            output = run([*COMMAND, "extract", wrapper, *pages]).stdout
+        except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
+            reason = (error.stderr or b"past the deadline").decode(errors="replace").strip()
+            print(f"{site.name} failed: {reason[-200:]}", file=sys.stderr)
+            return [{} for _ in pages], True
+    return [json.loads(line) for line in output.splitlines()], False
+
+
+def score(site: Site, examples: int = 0) -> Row:
+    truths = [scoring.columns(item) for item in site.items]
+    size = min(MAX_LEARNING_PAGES, -(-len(truths) * 3 // 5))
+    taught: list[int] = []
+    for _ in range(min(examples, size)):  # Each example is the page with the most new fields.
+        covered = {field for k in taught for field in truths[k]}
+        new = {k: len(truths[k].keys() - covered) for k in range(size) if k not in taught}
+        taught.append(max(new, key=new.__getitem__))
+    items, failed = extracted(site, size, taught=taught)
+    if taught:
+        items = [scoring.in_shape(*pair) or {} for pair in zip(items, site.items, strict=True)]
+    outputs = [scoring.columns(item) for item in items]
+    if taught:
+        fields = dict.fromkeys(field for k in taught for field in truths[k])
+        pairings = [scoring.Pairing(field, field) for field in fields]
+    else:
+        pairings = [
+            scoring.best_pairing(field, truths[:size], outputs[:size])
+            for field in scoring.varying_fields(truths[:size])
+        ]
+    return {
+        "field": fmean(scoring.f1(*p.tally(truths[size:], outputs[size:])) for p in pairings),
+        "record": scoring.record_f1(pairings, site.items[size:], items[size:]),
+        "exact": scoring.exactness(pairings, truths[size:], outputs[size:]),
+        "cols": len({column for output in outputs for column in output}),
+        "failed": int(failed),
+    }
+
+
+def score_as_the_paper(site: Site) -> Row:
+    truths = [scoring.columns(item) for item in site.items]
+    fields = dict.fromkeys(field for truth in truths for field in truth)
+    row = {"values": sum(len(values) for truth in truths for values in truth.values())}
+    for name, flags in ("without", ["--no-preprocess"]), ("with", []):
+        outputs = [scoring.columns(item) for item in extracted(site, len(truths), flags)[0]]
+        tallies = (scoring.best_pairing(f, truths, outputs).tally(truths, outputs) for f in fields)
+        row[name] = sum(max(0, right - (given - right)) for right, given, _ in tallies)
+        row[f"paper_{name}"] = (site.paper or {})[f"{name}_preprocessing"]
+    return row
+
+
+def total(rows: list[Row]) -> Row:
+    def combined(column: str) -> float | None:
+        values = [row[column] for row in rows if row[column] is not None]
+        if not values:
+            return None
+        if column == "cols":
+            return median(values)
+        return fmean(values) if isinstance(values[0], float) else sum(values)
+
+    return {column: combined(column) for column in rows[0]}
+
+
+def measure(
+    chosen: list[Site], examples: int = 0, paper: bool = False
+) -> Iterator[tuple[str, Row]]:
+    """A row for each site, then for each family of sites (``name-*``), and last for ``all``."""
+    method: Callable[[Site], Row] = partial(score, examples=examples)
+    if paper:
+        chosen, method = [site for site in chosen if site.paper], score_as_the_paper
+    table = {}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for site, row in zip(chosen, pool.map(method, chosen), strict=True):
+            table[site.name] = row
+            yield site.name, row
+    for family in sorted({name.split("-")[0] for name in table}):
+        yield f"{family}-*", total([r for name, r in table.items() if name.split("-")[0] == family])
+    if table:
+        yield "all", total(list(table.values()))
+
+
+def line(name: str, cells: Sequence[object]) -> str:
+    texts = ("-" if c is None else f"{c:.3f}" if isinstance(c, float) else c for c in cells)
+    return f"{name:<30}" + "".join(f"{text:>14}" for text in texts)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpus", type=Path, help="see benchmarks/corpus.py")
+    parser.add_argument("sites", nargs="*", help="names or glob patterns")
+    parser.add_argument("--examples", type=int, default=0, metavar="N")
+    parser.add_argument("--paper", action="store_true")
+    options = parser.parse_intermixed_args()
+    rows = measure(sites(options.corpus, options.sites), options.examples, options.paper)
+    for number, (name, row) in enumerate(rows):
+        if number == 0:
+            print(line("site", list(row)))
+        print(line(name, list(row.values())), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""Fail if accuracy is below the floors in floors.cfg."""
+
+from __future__ import annotations
+
+import argparse
+from configparser import ConfigParser
+from pathlib import Path
+
+from benchmarks.accuracy import measure
+from benchmarks.corpus import sites
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that has the corpus folders")
+    data = parser.parse_args().data
+    floors = ConfigParser()
+    floors.read(Path(__file__).with_suffix(".cfg"), encoding="utf-8")
+    passed = True
+    for run in map(floors.__getitem__, floors.sections()):
+        chosen = sites(data / run["corpus"], run.get("sites", "").split())
+        found = dict(measure(chosen, run.getint("examples", 0), run.getboolean("paper", False)))
+        if failed := found["all"].get("failed"):
+            print(f"{run.name}: the command FAILED on {failed} sites")
+            passed = False
+        for figure in (key for key in run if key not in ("corpus", "sites", "examples", "paper")):
+            value, floor = found["all"][figure] or 0, float(run[figure])
+            verdict = "holds" if value >= floor else "IS BROKEN"
+            print(f"{run.name}: {figure} {value:.5g}, floor {floor:g} {verdict}", flush=True)
+            passed &= value >= floor
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,36 @@
+import json
+
+import pytest
+
+from benchmarks import scoring
+from benchmarks.accuracy import measure
+from benchmarks.corpus import sites
+
+
+def test_a_label_is_forgiven_and_a_wrong_value_is_not():
+    truths = [scoring.columns({"price": price}) for price in ("3", "14", "15", "92")]
+    outputs = [scoring.columns({"a": "x", "b": f"Price: {p}"}) for p in ("3", "14", "15", "65")]
+    pairing = scoring.best_pairing(("price",), truths, outputs)
+    assert (pairing.column, pairing.tally(truths, outputs)) == (("b",), (3, 4, 4))
+
+
+def test_values_must_stand_together_in_a_record():
+    def rows(*pairs):
+        return [{"rows": [{"a": a, "b": b} for a, b in pairs]}]
+
+    pairings = [scoring.Pairing(("rows", name), ("rows", name)) for name in "ab"]
+    assert scoring.record_f1(pairings, rows("x1", "y2"), rows("y2", "x1")) == 1
+    assert scoring.record_f1(pairings, rows("x1", "y2"), rows("x2", "y1")) == 0
+
+
+def test_a_corpus_is_scored_on_unseen_pages_and_a_failure_counts(tmp_path):
+    titles = ["Emma", "Ulysses", "Beloved", "Dune", "Kim"]
+    for name, shown in {"good": [*titles[:4], "Other"], "same": ["Emma"] * 5}.items():
+        (site := tmp_path / name).mkdir()
+        for k, title in enumerate(shown):
+            (site / f"{k}.html").write_text(f"<b>A book</b><h1>{title}</h1>")
+        lines = ({"page": f"{k}.html", "item": {"title": t}} for k, t in enumerate(titles))
+        (site / "truth.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    table = dict(measure(sites(tmp_path, [])))
+    assert (table["good"]["field"], table["same"]["field"]) == (0.5, 0)
+    assert (table["all"]["field"], table["all"]["failed"]) == (pytest.approx(0.25), 1)
