@@ -1,0 +1,131 @@
+"""The shop's two designs. They show the same data and have no class name in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import TypeVar
+
+from .catalog import CATEGORIES, Book, Edition, Offer
+
+_T = TypeVar("_T")
+
+
+def _each(render: Callable[[_T], str], values: Iterable[_T]) -> str:
+    return "".join(map(render, values))
+
+
+def _category(name: str) -> str:
+    return f'<a href="/category/{name.lower()}/1">{name}</a>'
+
+
+def _document(title: str, body: str) -> str:
+    head = f'<meta charset="utf-8"><title>{title} | Demo Books</title>'
+    return f'<!doctype html><html lang="en"><head>{head}</head><body>{body}</body></html>'
+
+
+class Classic:
+    """Tables and telling class names."""
+
+    def page(self, title: str, content: str) -> str:
+        menu = _each(lambda name: f"<li>{_category(name)}</li>", CATEGORIES)
+        return _document(
+            title,
+            f"""<div id="header"><b>Demo Books</b><ul class="menu">{menu}</ul></div>
+            <div id="content">{content}</div>
+            <div id="footer">None of these books exists.</div>""",
+        )
+
+    def listing(self, category: str, books: list[Book], following: str | None) -> str:
+        more = f'<a class="next" href="{following}">Next</a>' if following else ""
+        return self.page(
+            category,
+            f"""<h1 class="category">{category}</h1>
+            <ol class="books">{_each(self._entry, books)}</ol><div class="pager">{more}</div>""",
+        )
+
+    def _entry(self, book: Book) -> str:
+        return f"""<li class="book"><h3><a href="{book.path}">{book.title}</a></h3>
+            <i class="author">{book.authors[0]}</i> <b class="price">{book.price}</b></li>"""
+
+    def book(self, book: Book) -> str:
+        authors = _each(lambda name: f'<li class="author">{name}</li>', book.authors)
+        was = f'<del class="old-price">{book.old_price}</del>' if book.old_price else ""
+        used = (
+            f'<h2>Used copies</h2><ul class="editions">{_each(self._edition, book.editions)}</ul>'
+        )
+        return self.page(
+            book.title,
+            f"""<div class="product"><img class="cover" src="/covers/{book.number}.jpg">
+            <h1 class="title">{book.title}</h1><ul class="authors">{authors}</ul>
+            <p class="buy"><b class="price">{book.price}</b> {was}</p>
+            <p class="summary">{book.summary}</p>
+            <table class="details">
+            <tr><th>Publisher</th><td>{escape(book.publisher)}</td></tr>
+            <tr><th>ISBN</th><td>{book.isbn}</td></tr>
+            <tr><th>Pages</th><td>{book.pages}</td></tr>
+            </table></div><div class="used">{used if book.editions else ""}</div>""",
+        )
+
+    def _edition(self, edition: Edition) -> str:
+        return f"""<li class="edition"><b class="binding">{edition.binding}</b>
+            <i class="year">{edition.year}</i>
+            <table class="offers">{_each(self._offer, edition.offers)}</table></li>"""
+
+    def _offer(self, offer: Offer) -> str:
+        return f"""<tr class="offer"><td class="seller">{escape(offer.seller)}</td>
+            <td class="condition">{offer.condition}</td><td class="price">{offer.price}</td></tr>"""
+
+
+class Modern:
+    """Other tags, another order, and class names from a build tool."""
+
+    def page(self, title: str, content: str) -> str:
+        return _document(
+            title,
+            f"""<header class="css-9d1x"><strong>Demo Books</strong>
+            <nav class="css-0k3m">{_each(_category, CATEGORIES)}</nav></header>
+            <main class="css-7hq2">{content}</main>
+            <footer class="css-5tz8"><small>None of these books exists.</small></footer>""",
+        )
+
+    def listing(self, category: str, books: list[Book], following: str | None) -> str:
+        more = f'<a rel="next" href="{following}">Next</a>' if following else ""
+        return self.page(
+            category,
+            f"""<h1 class="css-2b6v">{category}</h1>
+            <section class="css-8w4c">{_each(self._entry, books)}</section>
+            <div class="css-3n7e">{more}</div>""",
+        )
+
+    def _entry(self, book: Book) -> str:
+        return f"""<article class="css-6r1p"><span class="css-4f9a">{book.price}</span>
+            <h2><a href="{book.path}">{book.title}</a></h2>
+            <p class="css-1y5u">{book.authors[0]}</p></article>"""
+
+    def book(self, book: Book) -> str:
+        authors = _each(lambda name: f'<span class="css-1y5u">{name}</span> ', book.authors)
+        was = f'<s class="css-7c2j">{book.old_price}</s>' if book.old_price else ""
+        used = f"<h2>Used copies</h2>{_each(self._edition, book.editions)}"
+        return self.page(
+            book.title,
+            f"""<article class="css-3g8s"><div class="css-5m0d">
+            <h1 class="css-9e4l">{book.title}</h1><div class="css-2x7b">{authors}</div>
+            <dl class="css-8p3w"><dt>ISBN</dt><dd>{book.isbn}</dd>
+            <dt>Pages</dt><dd>{book.pages}</dd>
+            <dt>Publisher</dt><dd>{escape(book.publisher)}</dd></dl>
+            <blockquote class="css-6a1z">{book.summary}</blockquote></div>
+            <aside class="css-0v9h"><figure><img src="/covers/{book.number}.jpg"></figure>
+            {was} <span class="css-4f9a">{book.price}</span></aside></article>
+            <section class="css-4k6t">{used if book.editions else ""}</section>""",
+        )
+
+    def _edition(self, edition: Edition) -> str:
+        return f"""<details class="css-1q8r"><summary><time>{edition.year}</time>
+            <span class="css-7u3i">{edition.binding}</span></summary>
+            {_each(self._offer, edition.offers)}</details>"""
+
+    def _offer(self, offer: Offer) -> str:
+        return f"""<div class="css-5j2o"><strong class="css-3z6y">{offer.price}</strong>
+            <em class="css-9s0g">{offer.condition}</em>
+            <span class="css-2l4n">{escape(offer.seller)}</span></div>"""
