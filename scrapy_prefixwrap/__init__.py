@@ -1,8 +1,30 @@
 """Scrape with Scrapy without writing selectors."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
-__all__ = ["Page", "PrefixwrapError", "Style", "Wrapper", "learn"]
+if TYPE_CHECKING:
+    from scrapy_prefixwrap.crawl.addon import Addon, PrefixwrapMiddleware, PrefixwrapPipeline
+
+__all__ = [
+    "Addon",
+    "Page",
+    "PrefixwrapError",
+    "PrefixwrapMiddleware",
+    "PrefixwrapPipeline",
+    "Style",
+    "Wrapper",
+    "learn",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import Scrapy only when one of its components is asked for."""
+    if name in __all__:
+        return getattr(import_module("scrapy_prefixwrap.crawl.addon"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -23,3 +23,7 @@ class WrapperError(PrefixwrapError):
 
 class StoreError(PrefixwrapError):
     """The store cannot be opened, read or written."""
+
+
+class SettingError(PrefixwrapError):
+    """A setting has a value that cannot be used."""

@@ -1,0 +1,1 @@
+"""The adapters between Scrapy and the rest. The learning subprocess must not import Scrapy."""

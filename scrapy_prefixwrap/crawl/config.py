@@ -1,0 +1,147 @@
+"""The ``PREFIXWRAP_*`` settings, checked once."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from math import inf
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from scrapy_prefixwrap.errors import SettingError
+from scrapy_prefixwrap.templates.waiting import Policy
+from scrapy_prefixwrap.wrapper import Style
+
+PREFIX = "PREFIXWRAP_"
+MODES = ("extract",)
+_FLAGS = {"1": True, "true": True, "0": False, "false": False}
+
+
+def _flag(value: object) -> bool:
+    if (word := str(value).strip().lower()) not in _FLAGS:
+        raise ValueError(f"{value!r} is neither True nor False")
+    return _FLAGS[word]
+
+
+def _at_least(least: int, kind: type[float] = int) -> Callable[[Any], float]:
+    def number(value: Any) -> float:
+        if not least <= (parsed := kind(str(value))) < inf:
+            raise ValueError(f"{value!r} is not a number from {least} up")
+        return parsed
+
+    return number
+
+
+def _mode(value: object) -> str:
+    if (mode := str(value).strip().lower()) not in MODES:
+        raise ValueError(f"{value!r} is not one of: {', '.join(MODES)}")
+    return mode
+
+
+def _patterns(value: Any) -> tuple[re.Pattern[str], ...]:
+    # Not getlist(), which would cut \d{1,3} at its comma.
+    if isinstance(value, str) and value.startswith('["'):
+        value = json.loads(value)
+    patterns = [value] if isinstance(value, str | re.Pattern) else value
+    return tuple(re.compile(pattern) for pattern in patterns)
+
+
+def template_name(value: object) -> str:
+    if not isinstance(value, str) or not re.fullmatch(r"\w[\w .-]{0,79}", value):
+        raise ValueError(f"{value!r} is no template name: use up to 80 letters, digits, . _ or -")
+    return value
+
+
+def _templates(value: Any) -> dict[str, tuple[re.Pattern[str], ...]]:
+    named = json.loads(value) if isinstance(value, str) else value
+    if not isinstance(named, Mapping):
+        raise ValueError("it takes a dict from names to URL patterns")
+    return {template_name(name): _patterns(patterns) for name, patterns in named.items()}
+
+
+def _item_class(value: Any) -> type:
+    loaded = load_object(value)
+    if not isinstance(loaded, type) or not ItemAdapter.is_item_class(loaded):
+        raise ValueError(f"{value!r} is not an item class")
+    return loaded
+
+
+def _item_classes(value: Any) -> dict[str | None, type]:
+    if isinstance(value, str) and value.startswith("{"):
+        value = json.loads(value)
+    named = value if isinstance(value, Mapping) else {None: value}
+    return {template: _item_class(each) for template, each in named.items()}
+
+
+def _setting(default: Any, parse: Callable[[Any], Any]) -> Any:
+    return field(default_factory=lambda: default, metadata={"parse": parse})
+
+
+@dataclass(frozen=True)
+class Config:
+    """Each field is the setting of that name. ``docs/settings.md`` describes them."""
+
+    enabled: bool = _setting(True, _flag)
+    mode: str = _setting("extract", _mode)
+    store: str | None = _setting(None, os.fspath)
+    include: tuple[re.Pattern[str], ...] = _setting((), _patterns)
+    exclude: tuple[re.Pattern[str], ...] = _setting((), _patterns)
+    templates: Mapping[str, tuple[re.Pattern[str], ...]] = _setting({}, _templates)
+    item_class: Mapping[str | None, type] = _setting({}, _item_classes)
+    furniture: bool = _setting(False, _flag)
+    typed: bool = _setting(False, _flag)
+    records: bool = _setting(False, _flag)
+    preprocess: bool = _setting(True, _flag)
+    freeze: bool = _setting(Policy.freeze, _flag)
+    sample_min: int = _setting(Policy.sample_min, _at_least(2))
+    sample_max: int = _setting(Policy.sample_max, _at_least(2))
+    max_held: int = _setting(Policy.max_held, _at_least(2))
+    max_wait: float = _setting(Policy.max_wait, _at_least(0, float))
+    max_templates: int = _setting(500, _at_least(1))
+    learn_timeout: float = _setting(120, _at_least(0, float))
+
+    @classmethod
+    def from_settings(cls, settings: BaseSettings) -> Config:
+        known = {PREFIX + each.name.upper(): each for each in fields(cls)}
+        values = {}
+        for name in settings:
+            if not str(name).startswith(PREFIX) or settings[name] in (None, ""):
+                continue
+            if name not in known:
+                hint = "".join(f": did you mean {x}?" for x in get_close_matches(name, known, 1))
+                raise SettingError(f"{name} is not a setting{hint}")
+            try:
+                values[known[name].name] = known[name].metadata["parse"](settings[name])
+            except (ValueError, TypeError, ImportError, NameError, re.error) as error:
+                raise SettingError(f"{name}: {error}") from None
+        # One bound of the sample may be set alone. The other then makes way.
+        values.setdefault("sample_min", min(Policy.sample_min, values.get("sample_max", inf)))
+        values.setdefault("sample_max", max(Policy.sample_max, values["sample_min"]))
+        if values["sample_min"] > values["sample_max"]:
+            raise SettingError(f"{PREFIX}SAMPLE_MIN is more than {PREFIX}SAMPLE_MAX")
+        return cls(**values)
+
+    @property
+    def style(self) -> Style:
+        return Style(self.furniture, self.typed)
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(**{each.name: getattr(self, each.name) for each in fields(Policy)})
+
+    def includes(self, url: str) -> bool:
+        return (not self.include or _found(self.include, url)) and not _found(self.exclude, url)
+
+    def template_of(self, url: str) -> str | None:
+        return next((name for name, each in self.templates.items() if _found(each, url)), None)
+
+
+def _found(patterns: tuple[re.Pattern[str], ...], url: str) -> bool:
+    return any(pattern.search(url) for pattern in patterns)

@@ -1,0 +1,97 @@
+"""Keep the layouts that a crawl uses in step with the store."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from scrapy_prefixwrap.crawl.spool import Spool
+from scrapy_prefixwrap.errors import StoreError, WrapperError
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.store import Store, StoredPage, Version
+from scrapy_prefixwrap.templates.desk import Desk
+from scrapy_prefixwrap.templates.layout import Layout, Profile
+from scrapy_prefixwrap.templates.study import Draft, Known
+from scrapy_prefixwrap.wrapper import Wrapper
+
+MAX_LAYOUTS = 4
+"""In use for one template. A further one retires the one that has been out of sight longest."""
+
+
+class Library:
+    def __init__(self, spool: Spool, desk: Desk) -> None:
+        self._spool = spool
+        self._desk = desk
+        self._revision: int | None = None
+        self._layouts: dict[tuple[str, int], Layout] = {}
+        self._use(spool.call_at_start(self._load))
+
+    @property
+    def templates(self) -> dict[str, list[Layout]]:
+        return self._desk.router.templates
+
+    async def sync(self) -> bool:
+        """Take up what other workers, or commands, have changed. True if there was something."""
+        return self._use(await self._spool.call(self._load))
+
+    async def known(self, layout: Layout) -> Known:
+        stored = await self._spool.call(lambda store: store.samples(layout.template, layout.number))
+        samples = [Page(page.text, page.url) for page in stored]
+        return Known(
+            await self._spool.call(lambda _: layout.wrapper.dumps()), layout.watch.history, samples
+        )
+
+    async def add(
+        self,
+        template: str,
+        cause: str,
+        draft: Draft,
+        pages: Sequence[Page],
+        replaced: Layout | None = None,
+    ) -> Layout:
+        """Store a new version, in use beside the template's other layouts, and route to it."""
+        layouts = self.templates.get(template, [])
+        others = sorted((x for x in layouts if x is not replaced), key=lambda x: -x.last_page)
+        version = Version(
+            template,
+            layouts[0].number + 1 if layouts else 1,
+            cause,
+            draft.wrapper,
+            draft.profile.dumps(),
+            tuple(layout.number for layout in others[: MAX_LAYOUTS - 1]),
+            draft.note,
+        )
+        samples = [StoredPage(page.url or "", page.text) for page in pages]
+        added = await self._spool.call(lambda store: store.add(version, samples))
+        await self.sync()
+        if not added or (template, version.number) not in self._layouts:
+            raise StoreError(f"template {template!r} was changed by someone else meanwhile")
+        return self._layouts[template, version.number]
+
+    def _load(self, store: Store) -> tuple[int, list[Layout], dict[str, int]] | None:
+        """Runs in the store's thread, for loading hundreds of wrappers takes a while."""
+        if (revision := store.revision()) == self._revision:
+            return None
+        layouts = [
+            self._layouts.get((version.template, version.number)) or _layout(version)
+            for version in store.in_use()
+        ]
+        return revision, layouts, store.pins()
+
+    def _use(self, loaded: tuple[int, list[Layout], dict[str, int]] | None) -> bool:
+        if loaded is None:
+            return False
+        self._revision, layouts, pins = loaded
+        self._layouts = {(layout.template, layout.number): layout for layout in layouts}
+        for layout in layouts:
+            layout.pinned = layout.template in pins
+        self._desk.use(layouts)
+        return True
+
+
+def _layout(version: Version) -> Layout:
+    try:
+        wrapper, profile = Wrapper.loads(version.wrapper), Profile.loads(version.profile)
+    except WrapperError as error:
+        where = f"version {version.number} of template {version.template!r}"
+        raise StoreError(f"cannot use {where}: {error}") from None
+    return Layout(version.template, version.number, wrapper, profile)

@@ -1,0 +1,30 @@
+"""Waiting that works on every reactor, and without one."""
+
+from __future__ import annotations
+
+import asyncio
+from concurrent.futures import Future
+from typing import TypeVar
+
+from scrapy.utils.asyncio import call_later, is_asyncio_available
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import Deferred
+
+T = TypeVar("T")
+
+
+async def result_of(future: Future[T]) -> T:
+    """What another thread gives or raises. Several callers may wait for the same future."""
+    if is_asyncio_available():
+        return await asyncio.shield(asyncio.wrap_future(future))
+    from twisted.internet import reactor
+
+    done: Deferred[Future[T]] = Deferred()
+    future.add_done_callback(lambda _: reactor.callFromThread(done.callback, future))
+    return (await done).result()
+
+
+async def sleep(seconds: float) -> None:
+    done: Deferred[None] = Deferred()
+    call_later(seconds, done.callback, None)
+    await maybe_deferred_to_future(done)

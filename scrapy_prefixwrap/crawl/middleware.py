@@ -1,0 +1,61 @@
+"""The spider middleware, which hands each page to the session."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from typing import Any
+from weakref import WeakSet
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import HtmlResponse, Response
+
+from scrapy_prefixwrap.crawl.config import Config
+from scrapy_prefixwrap.crawl.pipeline import require_pipeline
+from scrapy_prefixwrap.crawl.session import Session
+
+
+class PrefixwrapMiddleware:
+    """Adds an item for each HTML response. What the spider gives or raises passes untouched."""
+
+    def __init__(self, crawler: Crawler, config: Config) -> None:
+        self._config = config
+        self._session = Session(crawler, config)
+        # A response can reach both hooks below, or reach them without having reached its callback.
+        self._open: WeakSet[Response] = WeakSet()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> PrefixwrapMiddleware:
+        config = Config.from_settings(crawler.settings)
+        if not config.enabled:
+            raise NotConfigured
+        require_pipeline(crawler)
+        return cls(crawler, config)
+
+    def process_spider_input(self, response: Response) -> None:
+        self._open.add(response)
+
+    async def process_spider_output(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Any]:
+        async for output in result:
+            yield output
+        # Only now, for the callback may have left us something in the response's meta.
+        if page := self._claim(response):
+            for item in await self._session.take(page):
+                yield item
+
+    def process_spider_exception(self, response: Response, exception: Exception) -> None:
+        # Items returned from here would swallow the exception.
+        if page := self._claim(response):
+            self._session.take_later(page)
+
+    def _claim(self, response: Response) -> HtmlResponse | None:
+        if response not in self._open or not isinstance(response, HtmlResponse):
+            return None
+        self._open.remove(response)
+        wanted = response.meta.get("prefixwrap")
+        if wanted or (wanted is None and self._config.includes(response.url)):
+            return response
+        self._session.reporter.count("pages/excluded")
+        return None

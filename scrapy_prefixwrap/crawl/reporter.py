@@ -1,0 +1,103 @@
+"""Tell the user what happens: log lines, stats and signals."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from scrapy.crawler import Crawler
+
+from scrapy_prefixwrap import signals
+from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.templates.layout import Layout
+from scrapy_prefixwrap.templates.study import NAMES_SHOWN
+from scrapy_prefixwrap.templates.watch import Drift
+
+logger = logging.getLogger("scrapy_prefixwrap")
+
+MAX_NAMED = 50
+"""Templates, and lost fields, that get stats of their own. The rest are counted as ``_other``."""
+MAX_SAID = 100
+"""Different complaints in one crawl. Stats go on counting after that."""
+_HEADLINES = {
+    "learned": "Learned",
+    "taught": "Learned from the examples",
+    "widened": "Widened",
+    "layout": "Learned another layout of",
+    "redesign": "Learned the redesign of",
+}
+
+
+class Reporter:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._named: dict[str, set[str]] = {}
+        self._said: set[str] = set()
+
+    def count(self, key: str, amount: int = 1) -> None:
+        if self._crawler.stats:
+            self._crawler.stats.inc_value(f"prefixwrap/{key}", amount)
+
+    def gauge(self, key: str, value: int) -> None:
+        if self._crawler.stats:
+            self._crawler.stats.set_value(f"prefixwrap/{key}", value)
+
+    def count_by(self, key: str, name: str) -> None:
+        names = self._named.setdefault(key, set())
+        if len(names) < MAX_NAMED:
+            names.add(name)
+        self.count(f"{key}/{name if name in names else '_other'}")
+
+    def log(self, level: int, message: str, *values: object, trace: bool = False) -> None:
+        logger.log(level, message, *values, exc_info=trace, extra={"spider": self._crawler.spider})
+
+    def once(self, level: int, message: str, trace: bool = False) -> None:
+        if message not in self._said and len(self._said) < MAX_SAID:
+            self._said.add(message)
+            self.log(level, "%s", message, trace=trace)
+
+    def error(self, error: Exception) -> str:
+        """Log the exception being handled, and give it in a line."""
+        foreseen = isinstance(error, PrefixwrapError)
+        line = str(error) if foreseen else f"a fault in scrapy-prefixwrap: {error!r}"
+        self.count("errors")
+        self.once(logging.ERROR, line, trace=not foreseen)
+        return line
+
+    def learned(self, layout: Layout, cause: str, pages: int, note: str) -> None:
+        self.count(f"wrappers/{cause}")
+        self.log(
+            logging.INFO,
+            "%s template %r (version %d) from %d pages like %s: %s",
+            _HEADLINES[cause],
+            layout.template,
+            layout.number,
+            pages,
+            layout.profile.patterns[0],
+            note,
+        )
+        details = {"template": layout.template, "version": layout.number, "wrapper": layout.wrapper}
+        if layout.number == 1:
+            self._send(signals.wrapper_learned, **details)
+        else:
+            self._send(signals.wrapper_refreshed, cause=cause, **details)
+
+    def drifted(self, layout: Layout, drifts: Sequence[Drift]) -> None:
+        reason = "; ".join(map(str, drifts[:NAMES_SHOWN])) or "its pages are built differently"
+        self.count("drifts")
+        self.log(logging.WARNING, "Template %r has changed: %s", layout.template, reason)
+        names = list(dict.fromkeys(drift.field for drift in drifts))
+        self._send(signals.wrapper_drifted, template=layout.template, fields=names, reason=reason)
+
+    def lost(self, template: str, names: Sequence[str]) -> None:
+        if names:
+            message = "Template %r has lost fields, which are null now: %s"
+            self.log(logging.WARNING, message, template, ", ".join(names))
+        for name in names:
+            self.count("fields_lost")
+            self.count_by("field_lost", f"{template}/{name}")
+            self._send(signals.field_lost, template=template, field=name)
+
+    def _send(self, signal: object, **details: Any) -> None:
+        self._crawler.signals.send_catch_log(signal, spider=self._crawler.spider, **details)

@@ -1,0 +1,94 @@
+"""The store behind a thread, so that a slow one never stalls the event loop."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import count
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from uuid import uuid4
+
+from scrapy_prefixwrap.crawl.loop import result_of
+from scrapy_prefixwrap.errors import StoreError
+from scrapy_prefixwrap.store import Store, StoredPage, open_store
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+UNCONFIRMED = 2000
+"""Pages stay stored after their items have left, for those may die in a feed's buffer. No buffer
+is as long as this, so older pages go."""
+
+
+class Spool:
+    """Every call runs in one thread, in the order in which it was made."""
+
+    def __init__(self, location: str, queue: str) -> None:
+        self._thread = ThreadPoolExecutor(1, "prefixwrap-store")
+        try:
+            self._store = self._thread.submit(open_store, location, queue).result()
+        except StoreError:
+            self._thread.shutdown()
+            raise
+        prefix = uuid4().hex
+        self._keys = (f"{prefix}-{number}" for number in count())
+        self._unwritten: dict[str, StoredPage] = {}
+        self._metas: dict[str, Any] = {}  # as the spider gave them, not as JSON has them
+        self._sent: deque[str] = deque()
+
+    async def call(
+        self, function: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        return await result_of(self._thread.submit(function, self._store, *args, **kwargs))
+
+    def call_at_start(self, function: Callable[[Store], T]) -> T:
+        """Blocks, so that an error stops the crawl before it begins."""
+        return self._thread.submit(function, self._store).result()
+
+    def hold(self, page: StoredPage) -> str:
+        """Give *page* a key. It stays in memory until `write` has succeeded."""
+        key = next(self._keys)
+        self._unwritten[key], self._metas[key] = page, page.meta
+        return key
+
+    async def write(self) -> None:
+        await self.call(self._write)
+
+    def _write(self, store: Store) -> None:
+        # Whatever came in while the thread was busy goes in one transaction.
+        if pages := self._unwritten.copy():
+            store.hold(pages)
+            for key in pages:
+                self._unwritten.pop(key, None)
+
+    async def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:
+        """The pages with these keys, in their order, less those that another worker took."""
+        pages = {key: page for key in keys if (page := self._unwritten.get(key))}
+        if stored := [key for key in keys if key not in pages]:
+            pages |= await self.call(lambda store: store.read(stored))
+        return {
+            key: replace(pages[key], meta=self._metas.get(key, pages[key].meta))
+            for key in keys
+            if key in pages
+        }
+
+    def sent(self, key: str) -> None:
+        """Note that a page's items have gone through the pipelines."""
+        self._unwritten.pop(key, None)
+        self._metas.pop(key, None)
+        self._sent.append(key)
+
+    async def confirm(self, but: int = UNCONFIRMED) -> None:
+        """Drop the pages that were sent, *but* for the latest so many."""
+        if keys := list(self._sent)[: max(len(self._sent) - but, 0)]:
+            await self.call(lambda store: store.forget(keys))
+            for _ in keys:
+                self._sent.popleft()
+
+    async def close(self) -> None:
+        try:
+            await self.call(lambda store: store.close())
+        finally:
+            self._thread.shutdown(wait=False)

@@ -1,0 +1,99 @@
+"""Find the wrapper that reads a page, with as little work as is safe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.templates.layout import Layout
+from scrapy_prefixwrap.templates.shape import ShapeIndex, Signature, alike_among, sign
+from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.wrapper import Match, Style
+
+TRUSTED = 10
+"""Pages in a row that a URL pattern must lead to one layout before a perfect fit is enough."""
+AUDIT = 16
+"""One page in so many is still signed, for what has changed where the wrapper does not look."""
+MAX_PATTERNS = 1000
+"""URL patterns remembered. Beyond it the oldest is dropped, which costs only time."""
+
+
+@dataclass
+class Route:
+    """A page and the layout that reads it best, if any is like it."""
+
+    page: Page
+    layout: Layout | None = None
+    match: Match | None = None
+    trusted: bool = False
+    """Whether the page was taken on its URL and its fit, unsigned."""
+
+    @cached_property
+    def signature(self) -> Signature:
+        return sign(self.page)
+
+
+class Router:
+    def __init__(self, style: Style) -> None:
+        self._style = style
+        self._index: ShapeIndex[Layout] = ShapeIndex()
+        self._streaks: dict[str, tuple[Layout, int]] = {}
+        self.templates: dict[str, list[Layout]] = {}
+        """Each template's layouts, the newest first."""
+
+    def use(self, layouts: Iterable[Layout]) -> list[Layout]:
+        """Route to *layouts* from now on, and give those that were not in use before."""
+        before = {layout for each in self.templates.values() for layout in each}
+        after = dict.fromkeys(layouts)
+        self.templates = {}
+        for layout in after:
+            self.templates.setdefault(layout.template, []).append(layout)
+        for layout in before - after.keys():
+            self._index.remove(layout)
+        added = [layout for layout in after if layout not in before]
+        for layout in added:
+            self._index.add(layout, layout.profile.shape)
+        self._streaks.clear()
+        return added
+
+    def route(self, page: Page, template: str | None, expected: Layout | None = None) -> Route:
+        """*template* is the one that the user named, and *expected* was learned from this page."""
+        route, pattern = Route(page), pattern_of(page.url)
+        likely, streak = self._streaks.pop(pattern, (None, 0))
+        matches: dict[Layout, Match] = {}
+        if likely and streak >= TRUSTED and streak % AUDIT and template in (None, likely.template):
+            matches[likely] = match = likely.wrapper.match(page, self._style)
+            if match.fit == 1:
+                route = Route(page, likely, match, trusted=True)
+        if not route.trusted:
+            self._search(route, template, expected, matches)
+        if route.layout and route.match and route.match.fits:
+            self._streaks[pattern] = route.layout, streak + 1 if route.layout is likely else 1
+            if len(self._streaks) > MAX_PATTERNS:
+                del self._streaks[next(iter(self._streaks))]
+        return route
+
+    def distrust(self, page: Page) -> None:
+        """Sign the next pages that have a URL like this one's."""
+        self._streaks.pop(pattern_of(page.url), None)
+
+    def _search(
+        self,
+        route: Route,
+        template: str | None,
+        expected: Layout | None,
+        matches: dict[Layout, Match],
+    ) -> None:
+        if template is None:
+            alike = self._index.like(route.signature)
+        else:
+            own = self.templates.get(template, [])
+            alike = alike_among({each: each.profile.shape for each in own}, route.signature)
+        for layout in dict.fromkeys([expected, *alike] if expected else alike):
+            match = matches.get(layout) or layout.wrapper.match(route.page, self._style)
+            if route.match is None or match.fit > route.match.fit:
+                route.layout, route.match = layout, match
+            if match.fit == 1:
+                break

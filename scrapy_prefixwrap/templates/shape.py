@@ -1,0 +1,189 @@
+"""How alike two pages are built, whatever they say and however many records they have."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain
+from typing import Any, Generic, TypeVar
+from zlib import crc32
+
+from scrapy_prefixwrap.page import Page
+
+T = TypeVar("T")
+Signature = dict[int, int]
+"""For each *spot* of a page that has content, a checksum of all the content there.
+
+A spot is an element's tag and class with those of its parent, so the records of a list share
+theirs. Signatures are stored: a change in how they are made needs a new store format.
+"""
+
+MAX_SPOTS = 2000
+"""Real pages have one or two hundred. The cap bounds the memory that a template takes."""
+ALIKE = 0.55
+"""Pages of one template are nearly always more alike than this, and those of two less."""
+OPTIONAL_WEIGHT = 0.25
+"""If both sides have spots of their own, they conflict. A surplus may be only optional parts."""
+BENEFIT_OF_DOUBT = 0.5
+"""Spots granted to every pair, so that pages in which nothing varies are alike too."""
+COMMON = 8
+"""A spot that more shapes have is in the site's frame, and says little about which is meant."""
+SHORTLIST = 4
+"""Shapes that a page is compared with in full, however many there are."""
+
+_VARIES = -1
+_UNSEEN = frozenset({"script", "style", "noscript", "svg", "template", "select"})
+_PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
+
+
+def sign(page: Page) -> Signature:
+    """The signature of *page*, in one walk of its tree."""
+    signature: Signature = {}
+    stack = [(page.root, 0)]
+    while stack and len(signature) < MAX_SPOTS:
+        parent, above = stack.pop()
+        own, content = 0, parent.text or ""
+        for child in parent:
+            tag = child.tag
+            content += child.tail or ""
+            if isinstance(tag, str) and tag not in _UNSEEN:
+                own = own or _kind(parent.tag, parent.get("class"))
+                stack.append((child, own))
+        if parent.tag == "img":
+            content = parent.get("src", "")
+        if content := content.strip():
+            spot = (above * 31 + (own or _kind(parent.tag, parent.get("class")))) & 0xFFFFFFFF
+            signature[spot] = crc32(content.encode(errors="replace"), signature.get(spot, 0))
+    return signature
+
+
+@lru_cache(maxsize=4096)
+def _kind(tag: str, classes: str | None) -> int:
+    """Later classes tend to be state, and those with digits data, so the first plain one counts."""
+    name = _PLAIN_CLASS.search(classes or "") if tag not in ("html", "body") else None
+    return crc32(f"{tag}.{name[0] if name else ''}".encode(errors="replace"))
+
+
+@dataclass
+class Shape:
+    """The signatures of one template's pages, summed up."""
+
+    pages: int = 0
+    counts: dict[int, int] = field(default_factory=dict)
+    contents: dict[int, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, signatures: Iterable[Signature]) -> Shape:
+        shape = cls()
+        for signature in signatures:
+            shape.add(signature)
+        return shape
+
+    def add(self, signature: Signature) -> None:
+        self.pages += 1
+        for spot, content in signature.items():
+            if spot in self.counts:
+                self.counts[spot] += 1
+                if self.contents[spot] != content:
+                    self.contents[spot] = _VARIES
+            elif len(self.counts) < MAX_SPOTS:
+                self.counts[spot], self.contents[spot] = 1, content
+
+    def likeness(self, signature: Signature) -> float:
+        """From 0 to 1, how far a page has its data in the same spots as these pages.
+
+        A spot with the very same content on both sides is no evidence: that is what menus and
+        footers look like, and every template of a site has those.
+        """
+        shared, extra, present = BENEFIT_OF_DOUBT, 0, 0
+        for spot, content in signature.items():
+            if count := self.counts.get(spot):
+                present += count
+                if self.contents[spot] != content:
+                    shared += count / self.pages
+            else:
+                extra += 1
+        lesser, greater = sorted((extra, (sum(self.counts.values()) - present) / self.pages))
+        return shared / (shared + lesser + OPTIONAL_WEIGHT * greater)
+
+    def is_surprised_by(self, signature: Signature) -> bool:
+        """Whether a page has a new spot, or other content in one where these pages all agreed.
+
+        A wrapper never looks into what did not vary, so only this can tell that there is a field
+        after all: the category, say, when a crawl's first pages all had the same.
+        """
+        known = self.contents
+        return any(known.get(spot) not in (_VARIES, text) for spot, text in signature.items())
+
+    def to_data(self) -> dict[str, Any]:
+        spots = [[spot, count, self.contents[spot]] for spot, count in self.counts.items()]
+        return {"pages": self.pages, "spots": spots}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Shape:
+        counts = {spot: count for spot, count, _ in data["spots"]}
+        return cls(data["pages"], counts, {spot: content for spot, _, content in data["spots"]})
+
+
+class ShapeIndex(Generic[T]):
+    """Finds the owners of the shapes that a page is like, without trying them all."""
+
+    def __init__(self) -> None:
+        self._shapes: dict[T, Shape] = {}
+        self._owners: dict[int, dict[T, None]] = {}
+
+    def add(self, owner: T, shape: Shape) -> None:
+        """Enter *shape*, or the spots that it has gained since it was entered."""
+        self._shapes[owner] = shape
+        for spot in shape.counts:
+            self._owners.setdefault(spot, {})[owner] = None
+
+    def remove(self, owner: T) -> None:
+        for spot in self._shapes.pop(owner).counts:
+            if spot in self._owners:
+                self._owners[spot].pop(owner, None)
+                if not self._owners[spot]:
+                    del self._owners[spot]
+
+    def like(self, signature: Signature) -> list[T]:
+        """The owners of the shapes that are `ALIKE`, the likest first."""
+        shortlist: Iterable[T] = self._shapes
+        if len(self._shapes) > SHORTLIST:
+            lists = sorted(filter(None, map(self._owners.get, signature)), key=len)
+            telling = [owners for owners in lists if len(owners) <= COMMON] or lists[:SHORTLIST]
+            votes = Counter(chain.from_iterable(telling))
+            shortlist = [owner for owner, _ in votes.most_common(SHORTLIST)] or [*self._shapes][-1:]
+        return alike_among({owner: self._shapes[owner] for owner in shortlist}, signature)
+
+
+def alike_among(shapes: Mapping[T, Shape], signature: Signature) -> list[T]:
+    scores = {owner: shape.likeness(signature) for owner, shape in shapes.items()}
+    return sorted((each for each in scores if scores[each] >= ALIKE), key=lambda x: -scores[x])
+
+
+def pack(signature: Signature) -> bytes:
+    """A signature in a tenth of the memory."""
+    return array("I", chain.from_iterable(signature.items())).tobytes()
+
+
+def unpack(packed: bytes) -> Signature:
+    numbers = array("I", packed)
+    return dict(zip(numbers[::2], numbers[1::2], strict=True))
+
+
+def varied(signatures: Sequence[Signature], count: int) -> list[int]:
+    """The places of *count* pages: those that bring a new spot, then others evenly spread."""
+    seen: set[int] = set()
+    novel, plain = [], []
+    for place, signature in enumerate(signatures):
+        if signature.keys() <= seen:
+            plain.append(place)
+        else:
+            novel.append(place)
+            seen.update(signature)
+    room = min(max(count - len(novel), 0), len(plain))
+    return sorted(novel[:count] + [plain[k * len(plain) // room] for k in range(room)])

@@ -1,0 +1,38 @@
+"""What a URL hints about its page's template. A hint orders the search and decides nothing."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Container, Iterable
+from itertools import count
+from urllib.parse import urlsplit
+
+_SECTION = re.compile(r"[^\W\d_]{1,20}([-_][^\W\d_]{1,20})?")
+_KEY = re.compile(r"(?:^|&)([^=&]{1,20})=")
+
+
+def pattern_of(url: str | None) -> str:
+    """The URL with a star for each step that looks like one page's own.
+
+    >>> pattern_of("https://shop.example:8443/books/dune-1965/reviews?page=2")
+    'shop.example/books/*/*?page'
+    """
+    parts = urlsplit(url or "")
+    *folders, last = parts.path.strip("/").split("/")
+    steps = [step if _SECTION.fullmatch(step) else "*" for step in folders]
+    # In /search?q=... the query picks the page. In /books/dune the last step does.
+    steps.append(last if not last or (not folders and parts.query) else "*")
+    keys = "&".join(sorted(set(_KEY.findall(parts.query))))
+    return "/".join([parts.hostname or "", *steps]) + (f"?{keys}" if keys else "")
+
+
+def name_for(urls: Iterable[str | None], taken: Container[str]) -> str:
+    """A new template's name: the last section that most of its URLs are in, or ``page``."""
+    paths = [pattern_of(url).partition("?")[0].split("/")[1:] for url in urls]
+    sections = [[step for step in path if _SECTION.fullmatch(step)] for path in paths]
+    shared = Counter(section for path in sections for section in dict.fromkeys(reversed(path)))
+    usual = [section for section, times in shared.items() if 2 * times > len(paths)]
+    stem = usual[0].lower() if usual else "page"
+    names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(name for name in names if name not in taken)

@@ -1,0 +1,153 @@
+"""The pages that wait for a wrapper, in groups, and when a group is worth learning from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from scrapy_prefixwrap.templates.layout import MAX_BATCH, Layout
+from scrapy_prefixwrap.templates.shape import ALIKE, Shape, ShapeIndex, Signature, pack, unpack
+from scrapy_prefixwrap.templates.watch import ALARM, SUSPECT
+
+MAX_GROUPS = 500
+"""Kinds of page that wait at once. Beyond it, the kind with the fewest pages is dealt with."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    """When to learn. The settings of the same names say what each is."""
+
+    sample_min: int = 20
+    sample_max: int = 40
+    max_held: int = 2000
+    max_wait: float = 300
+    freeze: bool = False
+
+
+class Haste(IntEnum):
+    NONE = 0
+    IDLE = 1
+    """No page is on its way, but more may be asked for: learn from any two."""
+    CLOSING = 2
+
+
+@dataclass(eq=False, slots=True)
+class Ticket:
+    """All that memory keeps of a page while it waits."""
+
+    number: int
+    """Where in the crawl it came."""
+    since: float
+    template: str | None = None
+    """The one that the user named."""
+    key: str = ""
+    signature: bytes = b""
+    near: Layout | None = None
+    """A layout that it is like, but does not fit."""
+    watched: bool = False
+    rounds: int = 0
+    """How often its group has been learned from."""
+    expected: Layout | None = None
+    last: bool = False
+    """Whether it must come out now, read or not."""
+    reason: str = ""
+
+
+@dataclass(eq=False)
+class Group:
+    """Pages that fit *layout* in part, or else pages alike that no wrapper reads."""
+
+    wanted: int
+    layout: Layout | None = None
+    template: str | None = None
+    shape: Shape = field(default_factory=Shape)
+    tickets: list[Ticket] = field(default_factory=list)
+    failures: int = 0
+
+
+class Room:
+    def __init__(self, policy: Policy) -> None:
+        self._policy = policy
+        self._partial: dict[Layout, Group] = {}
+        self._unread: dict[Group, None] = {}
+        self._indexes: dict[str | None, ShapeIndex[Group]] = {}
+        self.held = 0
+
+    def __iter__(self) -> Iterator[Group]:
+        return iter([*self._partial.values(), *self._unread])
+
+    @property
+    def is_full(self) -> bool:
+        return self.held > self._policy.max_held or len(self._unread) > MAX_GROUPS
+
+    def add(self, ticket: Ticket, signature: Signature, layout: Layout | None = None) -> Group:
+        if layout:
+            group = self._partial.setdefault(layout, Group(layout.batch, layout, layout.template))
+        else:
+            index = self._indexes.setdefault(ticket.template, ShapeIndex())
+            new = Group(self._policy.sample_min, template=ticket.template)
+            group = next(iter(index.like(signature)), new)
+            self._unread[group] = None
+            # A shape that grew for ever would come to be like every page.
+            if group.shape.pages < self._policy.sample_max:
+                group.shape.add(signature)
+                index.add(group, group.shape)
+        ticket.signature = pack(signature)
+        group.tickets.append(ticket)
+        self.held += 1
+        return group
+
+    def empty(self, group: Group) -> list[Ticket]:
+        """Take a group's pages out. One that has failed is remembered, so as to back off."""
+        tickets, group.tickets = group.tickets, []
+        self.held -= len(tickets)
+        if group.layout:
+            self._partial.pop(group.layout, None)
+        elif group in self._unread and (not group.failures or 2 * len(self._unread) > MAX_GROUPS):
+            del self._unread[group]
+            self._indexes[group.template].remove(group)
+        return tickets
+
+    def fail(self, group: Group) -> None:
+        group.failures += 1
+        group.wanted = min(2 * max(group.wanted, len(group.tickets)), MAX_BATCH)
+
+    def like(self, layout: Layout) -> list[Group]:
+        """The groups whose pages a new layout may read."""
+        likeness = layout.profile.shape.likeness
+        return [
+            group
+            for group in self
+            if group.template in (None, layout.template)
+            and any(
+                likeness(unpack(ticket.signature)) >= ALIKE
+                for ticket in group.tickets[:1] + group.tickets[-1:]
+            )
+        ]
+
+    def is_ripe(self, group: Group) -> bool:
+        """Whether a group has the pages that it was waiting for."""
+        layout = group.layout
+        if layout and layout.alarms:
+            return len(group.tickets) >= self._policy.sample_min
+        if layout and SUSPECT <= layout.watch.odds < ALARM:
+            return False  # widening now might give a field that has moved a second name
+        return len(group.tickets) >= group.wanted
+
+    def due(self, now: float, haste: Haste) -> tuple[Group, bool] | None:
+        """The group to deal with next, and whether it must make do with the pages it has."""
+        groups = sorted((each for each in self if each.tickets), key=lambda g: -len(g.tickets))
+        if groups and self.is_full:
+            crowded = len(self._unread) > MAX_GROUPS
+            return (min(self._unread, key=lambda g: len(g.tickets)) if crowded else groups[0]), True
+        for group in groups:
+            if (
+                haste is Haste.CLOSING
+                or (haste is Haste.IDLE and (group.layout or len(group.tickets) > 1))
+                or now - group.tickets[0].since >= self._policy.max_wait
+            ):
+                return group, True
+            if self.is_ripe(group):
+                return group, False
+        return None
