@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Addon",
+    "Example",
     "Page",
     "PrefixwrapError",
     "PrefixwrapMiddleware",

@@ -12,17 +12,29 @@ from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.build import build_schema
 from scrapy_prefixwrap.schema.columns import Observed
+from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import nodes_of
 from scrapy_prefixwrap.schema.richness import shortcomings
+from scrapy_prefixwrap.teach import teach, teach_again
 from scrapy_prefixwrap.ufre.grammar import pruned
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper
 
 
 def learn(
-    pages: Iterable[Page | str | bytes], *, preprocess: bool = True, template: str | None = None
+    pages: Iterable[Page | str | bytes],
+    *,
+    examples: Iterable[Example] = (),
+    preprocess: bool = True,
+    template: str | None = None,
 ) -> Wrapper:
-    """A wrapper for pages of one template. Their order makes no difference."""
+    """A wrapper for pages of one template. Their order makes no difference.
+
+    With *examples* it gives their fields in their shape, and their pages are part of the sample.
+    """
+    if examples := list(examples):
+        given = [page if isinstance(page, Page) else Page(page) for page in pages]
+        return teach(given, examples, preprocess=preprocess, template=template).wrapper
     observed = _observe(as_sample(pages), preprocess)
     fields = build_schema(observed)
     if all(entry.furniture for entry in fields):
@@ -35,9 +47,11 @@ def learn(
 def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     """*wrapper*, learned again from its sample and from pages that fit it only in part.
 
-    Every field keeps its name, shape and meaning. New data gets new names.
+    Every field keeps its name, shape and meaning. New data gets new names, unless it was taught.
     """
     sample = as_sample(pages)
+    if wrapper.taught:
+        return teach_again(wrapper, sample)
     observed = _observe(sample)
     return widened(wrapper, Survey(observed, sample), build_schema(observed))
 

@@ -15,6 +15,7 @@ from scrapy_prefixwrap.codec import from_data, to_data
 from scrapy_prefixwrap.errors import PageError, WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
+from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, nodes_of, sources_in
 from scrapy_prefixwrap.schema.reading import Layout, Reading
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, walk
@@ -76,6 +77,8 @@ class Wrapper:
     """Former grammars of this layout, for the fields that only they can give. They never judge."""
     taught: bool = False
     """Examples chose its fields, so learning again adds none."""
+    notes: tuple[str, ...] = ()
+    """What teaching left in doubt."""
 
     @property
     def lost(self) -> tuple[str, ...]:
@@ -109,7 +112,8 @@ class Wrapper:
             ]
         if self.taught and not self.grammar.content:
             return self._match_islands(page, style)
-        binding, *others = (each.match(page.root) for each in self._matchers[style.furniture])
+        root = tree_of(page, self.grammar.symbol.tag)
+        binding, *others = (each.match(root) for each in self._matchers[style.furniture])
         for other in others:
             binding.scope |= other.scope
             binding.doubtful |= other.doubtful

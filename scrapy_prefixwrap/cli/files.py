@@ -33,4 +33,4 @@ def page_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def read_page(path: Path) -> Page:
-    return Page(path.read_bytes())
+    return Page(path.read_bytes(), name=str(path))

@@ -8,11 +8,15 @@ from pathlib import Path
 
 from scrapy_prefixwrap.cli.files import add_pages, page_files, read_page
 from scrapy_prefixwrap.learning import learn
+from scrapy_prefixwrap.schema.examples import read_examples
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pages(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="WRAPPER.json")
+    parser.add_argument(
+        "--examples", type=Path, metavar="FILE", help="JSON Lines: the items that you want"
+    )
     parser.add_argument("--template", metavar="NAME", help="what items have as _template")
     parser.add_argument(
         "--no-preprocess",
@@ -24,7 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     pages = [read_page(path) for path in page_files(options.pages)]
-    wrapper = learn(pages, preprocess=options.preprocess, template=options.template)
+    examples = read_examples(options.examples) if options.examples else ()
+    wrapper = learn(pages, examples=examples, preprocess=options.preprocess, template=options.template)
     wrapper.save(options.output)
+    for note in wrapper.notes:
+        print(f"prefixwrap: warning: {note}", file=sys.stderr)
     print(f"{len(wrapper.field_names)} fields from {len(pages)} pages", file=sys.stderr)
     return 0

@@ -23,14 +23,20 @@ class Page:
     """A document, parsed on first use and only once.
 
     Bytes are decoded by their BOM or declared charset. In a crawl, *root* is the tree that
-    ``response.selector`` already has; it is never changed.
+    ``response.selector`` already has; it is never changed. *name* is for messages.
     """
 
     def __init__(
-        self, body: str | bytes, url: str | None = None, *, root: _Element | None = None
+        self,
+        body: str | bytes,
+        url: str | None = None,
+        *,
+        root: _Element | None = None,
+        name: str | None = None,
     ) -> None:
         self.text = body if isinstance(body, str) else html_to_unicode(None, body)[1]
         self.url = url
+        self.name = name or url
         self._root = root
 
     @cached_property

@@ -37,6 +37,11 @@ def data_of(script: _Element) -> Virtual | None:
     return Virtual(MEMBER, attributes, partial(_parse, text, start))
 
 
+def data_in(text: str) -> Virtual:
+    """A whole response of JSON. It has no children if it is anything else."""
+    return Virtual(MEMBER, {}, partial(_parse, text.lstrip("\ufeff \t\r\n"), 0))
+
+
 def _parse(text: str, start: int) -> list[Token]:
     try:
         return _children(_DECODER.raw_decode(text, start)[0])

@@ -122,7 +122,7 @@ def _location(given: dict[str, Any], name: str, where: str) -> str | None:
 
 def _page(path: Path, url: str | None, where: str) -> Page:
     try:
-        return Page(path.read_bytes(), url)
+        return Page(path.read_bytes(), url, name=str(path))
     except (OSError, ValueError, PageError) as error:
         reason = getattr(error, "strerror", None) or error
         raise ExampleError(f"{where}: cannot read the page {str(path)!r}: {reason}") from None

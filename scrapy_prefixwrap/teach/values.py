@@ -14,8 +14,12 @@ from scrapy_prefixwrap.schema import amounts
 
 Span = tuple[int, int]
 
+MAX_BASE = 300
+"""Characters that resolving adds to a link."""
+
 _NUMBER = re.compile(r"(?:(?<![\w.,])[-−])?(?:(?<![\w.,])\.)?\d+(?:[.,']\d+)*")
 _SPACED_NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)")
+_PATH_END = re.compile(r"[/?]|%\w\w|[^!-~]")
 _ENTITY = re.compile(r"&#?\w+;")
 _ABSOLUTE = re.compile(r"https?://[^/\s\[\]]+", re.I)
 # Scripts from Thai on are written without spaces, and have no word ends to respect.
@@ -35,6 +39,30 @@ class Value:
         unescaped = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
         self.keys = tuple(filter(None, dict.fromkeys((key(text), key(unescaped)))))
         """What is left of it without white space, letter case and entities."""
+        self.text = unescaped
+        self.longest = 4 * len(text) + MAX_BASE
+        """No longer text is the value, even with white space or as an absolute link."""
+        self._tail = "" if self.is_number else key(_PATH_END.split(unescaped.strip("/ "))[-1])
+        self.is_loose = self.is_number or len(self.keys) > 1 or "/" in text or " " not in text
+        """Whether a text can be the value without having its first key."""
+
+    @property
+    def clues(self) -> tuple[str, ...]:
+        """One of these is in the key of every text that is or holds the value."""
+        if self.is_number:
+            whole, _, fraction = f"{abs(float(self.typed)):f}".rstrip("0").partition(".")
+            return (fraction if whole == "0" and fraction else whole[-3:],)
+        is_link = self._tail and re.search("[/%]", self.text)
+        return (*self.keys, self._tail) if is_link else self.keys
+
+    def may_be_in(self, text: str) -> bool:
+        if self.is_number:
+            return any(self.marks(number[0]) for number in numbers(text))
+        return any(each in key(text) for each in self.keys)
+
+    def is_read_as(self, got: object) -> bool:
+        """Whether it is what a wrapper gave."""
+        return self.equals(got, self.is_loose) if isinstance(got, str) else got == self.typed
 
     def __repr__(self) -> str:
         return repr(self.typed)
@@ -72,8 +100,9 @@ class Value:
         return [span for span in spans if not any(_splits(text, at) for at in span)]
 
     def _leads_to(self, link: str) -> bool:
-        typed = html.unescape(str(self.typed)) if len(self.keys) > 1 else str(self.typed)
-        pair = typed.strip(), link
+        if self._tail not in key(link):
+            return False
+        pair = self.text.strip(), link
         try:
             if self._base_url:
                 one, other = (unquote(urljoin(self._base_url, each)) for each in pair)

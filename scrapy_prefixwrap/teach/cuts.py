@@ -1,0 +1,87 @@
+"""The ways to cut a value out of a longer text, and to part a text into a list."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, product
+
+from scrapy_prefixwrap.schema.model import Cut
+from scrapy_prefixwrap.teach.values import Span, Value
+
+MAX_TOKENS = 4
+"""Words and signs in a literal. More add nothing to tell it apart, and break sooner."""
+MAX_HOPS = 3
+"""Times that a literal may be passed on the way to a value. More is counting, not reading."""
+MAX_SEPARATOR = 7
+"""Characters between the entries of a list, as in ``, and``."""
+COMMON_SEPARATORS = (",", " / ", "|", ";", "、", "·")
+
+_TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.S)
+
+
+def cuts(text: str, span: Span) -> Iterator[Cut]:
+    """The cuts that give this part of *text*."""
+    before, value, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
+    lefts = _literals(_TOKEN.findall(before[-80:])[::-1], backwards=True)
+    rights = _literals(_TOKEN.findall(after[:80]))
+    found = [
+        Cut((before, after), strict=strict) for strict in (True, False) if _fixed(before + after)
+    ]
+    for left, right in product(lefts or [""] * (not before), rights or [""] * (not after)):
+        found += _between(before, value, after, left, right)
+    for cut in dict.fromkeys(found):
+        if (pieces := cut.split(text)) and pieces[cut.part].strip() == value:
+            yield cut
+
+
+def _fixed(text: str) -> bool:
+    return len(text.split()) <= MAX_TOKENS and not any(map(str.isdigit, text))
+
+
+def _literals(tokens: list[str], backwards: bool = False) -> list[str]:
+    """The first few tokens, joined. Numbers are data, so they end a literal."""
+    literals, literal, count = [], "", 0
+    for token in tokens:
+        count += not token.isspace()
+        if token.isdigit() or count > MAX_TOKENS:
+            break
+        literal = token + literal if backwards else literal + token
+        if not token.isspace() or count < 2:
+            literals.append(literal)
+    return literals
+
+
+def _between(before: str, value: str, after: str, left: str, right: str) -> Iterator[Cut]:
+    """The value between two literals, counted from the start, from the end, or from both."""
+    passed, to_pass = before.count(left) if left else 0, after.count(right) if right else 0
+    one_left, one_right = (left,) * bool(left), (right,) * bool(right)
+    if passed <= MAX_HOPS:
+        inner = (*(left,) * passed, *one_right)
+        yield Cut(("", *inner, ""), passed, len(inner))
+    if to_pass <= MAX_HOPS:
+        yield Cut(("", *one_left, *(right,) * to_pass, ""), len(one_left), 0)
+    if left and right and passed + to_pass <= MAX_HOPS:
+        yield Cut(("", *(left,) * passed, *(right,) * to_pass, ""), passed, passed)
+
+
+def listings(text: str, values: Sequence[Value]) -> Iterator[tuple[Span, tuple[str, ...]]]:
+    """The stretch of *text* that lists the values, and the separators that may part it."""
+    spans: list[Span] = []
+    for value in values:
+        later = (span for span in value.spans(text) if not spans or span[0] >= spans[-1][1])
+        span = next(later, None)
+        if span and (not spans or 0 < span[0] - spans[-1][1] <= MAX_SEPARATOR):
+            spans.append(span)
+    if not spans:
+        return
+    gaps = {text[a[1] : b[0]] for a, b in pairwise(spans)}
+    if not gaps:  # one entry stands for its list
+        options = [(separator,) for separator in COMMON_SEPARATORS]
+    else:
+        signs = {gap if any(map(str.isalpha, gap)) else gap.strip() or gap for gap in gaps}
+        options = [tuple(sorted(each, key=lambda s: (-len(s), s))) for each in (gaps, signs)]
+    for separators in dict.fromkeys(options):
+        yield (spans[0][0], spans[-1][1]), separators
+        if any(text[spans[-1][1] :].lstrip().startswith(s.strip() or "\0") for s in separators):
+            yield (spans[0][0], len(text)), separators

@@ -1,0 +1,128 @@
+"""Which of the sources that give the examples is most likely to be right on other pages.
+
+Every weight is in one unit: a source that gives a likely value on all the unlabelled pages gains
+`COVERAGE` over one that gives none.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from math import log
+from statistics import fmean
+
+from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.schema.model import Cut, Source
+from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.teach.sample import Sample, Spot, words_of
+
+COVERAGE = 2.0
+NAMED = 0.35
+"""The page calls the place what the user calls the field."""
+TITLE = 0.15
+"""A heading outlives the breadcrumbs and the buttons that repeat it."""
+HIDDEN = 0.12
+"""An attribute or a script: the user typed what they saw, and the two may part."""
+PARTIAL = 0.4
+"""A cut, a split or an island depends on the wording as well as on the mark-up."""
+COUNTED = 0.5
+"""An index, or each further literal to pass, depends on how many came before."""
+BORROWED = 0.3
+"""The slot is outside the record, or in another list."""
+DROPPING = 0.7
+"""One value is read where the slot has several."""
+CONSTANT = 0.5
+"""It never varies, so it is rather a menu entry that the value happens to equal."""
+SLIGHT = 0.02
+"""For preferences that only break ties."""
+
+_SIGNS = re.compile(r"[^\w\s.'’&-]")
+
+
+class Likeness:
+    """How much a text is like the wanted ones: 1 for alike, down to -1."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._kinds = set(map(_kind, texts))
+        self._signs = set(_SIGNS.findall("".join(texts)))
+        self._shortest, self._longest = min(map(len, texts)), max(map(len, texts))
+        self.of = cache(self._of)
+
+    def _of(self, text: str) -> float:
+        # Values of one field differ in length by a factor of two as a matter of course.
+        ratio = max(self._shortest / len(text), len(text) / self._longest) / 2
+        unlike = min(1.0, log(max(ratio, 1)) / 2)
+        letters, digits = _kind(text)
+        if all(letters != seen for seen, _ in self._kinds):
+            unlike += 1.0
+        elif all(digits != seen for _, seen in self._kinds):
+            unlike += 0.2
+        unlike += 0.15 * min(2, len(set(_SIGNS.findall(text)) - self._signs))
+        return max(-1.0, 1 - unlike)
+
+
+def _kind(text: str) -> tuple[bool, bool]:
+    return any(map(str.isalpha, text)), any(map(str.isdigit, text))
+
+
+class Prior:
+    """What speaks for a source, apart from the values that it gives."""
+
+    def __init__(self, sample: Sample, name: str, many: bool, spots: Sequence[Spot]) -> None:
+        self._sample, self._many, self._spots = sample, many, spots
+        self._words = words_of(name)
+        self._column = cache(self._of_column)
+
+    def of(self, source: Source) -> float:
+        if source.islands:
+            return -PARTIAL
+        column = Source(
+            source.node, source.attribute, None, source.span, source.label, source.index
+        )
+        return (
+            self._column(column) + self._of_cut(source.cut) - PARTIAL / 2 * bool(source.separators)
+        )
+
+    def _of_column(self, source: Source) -> float:
+        sample, layout, spot = self._sample, self._sample.layout, self._spots[0]
+        trail = sample.trail(source.span[0] if source.span else source.node)
+        tags = [sample.tag(node) for node in trail]
+        closed = [repeat for repeat in layout.lists[source.node] if repeat not in spot.scopes]
+        own = layout.lists[spot.anchor][-1:] == (spot.anchor,) or spot.anchor in sample.children
+        weight = SLIGHT / 10 * len(trail) - SLIGHT * (1 - len(source.span) / 100) * bool(
+            source.span
+        )
+        weight += NAMED * self._is_named(source, trail) + TITLE * ("h1" in tags)
+        weight -= HIDDEN * (
+            source.attribute not in ("", *LINKS) or MEMBER in tags or "head" in tags
+        )
+        weight -= COUNTED * (source.index is not None) + SLIGHT * bool(source.label)
+        weight -= BORROWED * (own and spot.anchor not in layout.around[source.node])
+        if spot.anchor:
+            weight -= SLIGHT * log(1 + abs(layout.rank[source.node] - layout.rank[spot.anchor]))
+        if self._many:
+            return weight + NAMED * bool(closed)
+        if closed and source.index is None:
+            weight -= SLIGHT + DROPPING * fmean(len(set(s.texts(source))) > 1 for s in self._spots)
+        return weight
+
+    def _is_named(self, source: Source, trail: list[int]) -> bool:
+        labels = [source.label, *self._spots[0].labels(trail[0])[:1]]
+        words = words_of(" ".join([*labels, source.attribute]))
+        return not self._words.isdisjoint(words.union(*map(self._sample.words, trail[:3])))
+
+    def _of_cut(self, cut: Cut | None) -> float:
+        if cut is None:
+            return 0.0
+        left, right = cut.literals[cut.part : cut.part + 2]
+        weight = -PARTIAL - SLIGHT * (not cut.strict)
+        weight -= COUNTED / 4 * (sum(map(bool, cut.literals)) - bool(left) - bool(right))
+        # Where the sample is too small to show that words are the template's, signs are safer.
+        trust = SLIGHT if len(self._spots) > 2 else -SLIGHT
+        for literal in filter(None, (left, right)):
+            worded = any(map(str.isalpha, literal))
+            weight += trust * worded - 4 * SLIGHT * literal.isspace()
+            weight -= SLIGHT / 10 * (len(literal) if worded else -len(literal))
+        weight += SLIGHT / 2 * (len(cut.literals) == 2) + SLIGHT / 20 * cut.wide
+        return weight + 3 * SLIGHT * (not self._words.isdisjoint(words_of(left + " " + right)))

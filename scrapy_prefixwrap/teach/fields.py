@@ -1,0 +1,294 @@
+"""Choose the sources of one field."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from scrapy_prefixwrap.schema import amounts
+from scrapy_prefixwrap.schema.kinds import Kind, kind_of
+from scrapy_prefixwrap.schema.model import Field, Source
+from scrapy_prefixwrap.teach import candidates
+from scrapy_prefixwrap.teach.evidence import CONSTANT, COVERAGE, Likeness, Prior
+from scrapy_prefixwrap.teach.sample import Sample, Spot, spread, words_of
+from scrapy_prefixwrap.teach.shape import Shape
+from scrapy_prefixwrap.teach.values import Value, key
+
+MAX_SOURCES = 12
+"""Places that one field is gathered from."""
+SEEDS = 3
+"""Values still missing that propose sources in each round."""
+PROBE, FINALISTS, MAX_OTHERS = 16, 12, 200
+"""Every source is tried on a few records, and the best ones on all examples and many others."""
+EXAMPLES = 12.0
+"""What giving all the wanted values weighs, in the unit of `evidence`: more than all else."""
+SPELLED = 1.0
+"""For giving them letter for letter."""
+UNLISTED = 0.3
+"""A value beyond those typed is no fault, for one may stand for its list, but it is no merit."""
+CLOSE = 0.1
+"""A rival within this weight of the choice leaves it open."""
+
+Sources = tuple[Source, ...]
+
+
+class Case(NamedTuple):
+    """What an example wants of one field at one spot."""
+
+    spot: Spot
+    wanted: list[Any]
+    rejected: Sequence[Any] = ()
+
+
+@dataclass
+class Choice:
+    field: Field
+    faults: int = 0
+    """Wanted values that it misses, and values that it gives against an example."""
+    doubt: str = ""
+
+
+class FieldSearch:
+    """A greedy cover of the wanted values. *others* are the spots that no example speaks of."""
+
+    def __init__(
+        self, sample: Sample, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]
+    ) -> None:
+        self._sample, self._shape, self._cases = sample, shape, cases
+        self._others = spread(others, MAX_OTHERS)
+        self._field = Field(shape.name, (), shape.many)
+        self._outputs: dict[Source, dict[Spot, list[str]]] = {}
+        self._wanted: list[Value] = [value for case in cases for value in case.wanted]
+        self._labels: dict[Source, str] = {}
+        self._doubt = ""
+
+    def run(self) -> Choice:
+        if not self._wanted:
+            return Choice(replace(self._field, absent=True))
+        shown = [case.spot for case in self._cases if case.wanted]
+        spots = [*spread(shown, PROBE), *spread(self._others, PROBE)]
+        self._prior = Prior(self._sample, self._shape.name, self._shape.many, spots)
+        self._likeness = Likeness([str(value.typed) for value in self._wanted])
+        sources: Sources = ()
+        tried: set[int] = set()
+        for _ in range(MAX_SOURCES):
+            missing = [(c, v) for c in self._cases for v in self._missing(sources, c)]
+            seeds = spread([pair for pair in missing if id(pair[1]) not in tried], SEEDS)
+            if not seeds:
+                break
+            better = self._extended(sources, seeds)
+            if better is None:
+                tried.update(id(value) for _, value in seeds)
+            sources = better or sources
+        return self.finished(self._with_namesakes(sources))
+
+    def _extended(self, sources: Sources, seeds: list[tuple[Case, Value]]) -> Sources | None:
+        """*sources* with the one that adds most, if any adds to what they give."""
+        probe = [case for case, _ in seeds] + spread(self._cases, PROBE)
+        probe = list({id(case): case for case in probe}.values())
+        options = [
+            o for s in dict.fromkeys(self._proposed(seeds)) for o in self._joined(sources, s)
+        ]
+        gains = {option: self._gain(option, probe) for option in options}
+        # The unlabelled pages can make up for a slip in the examples, but not for many.
+        floor = max(gains.values(), default=0) - len(probe) // 8
+        few = spread(self._others, 2 * PROBE)
+        options = [option for option in options if gains[option] >= floor]
+        options.sort(key=lambda option: -self._weight(option, probe, few))
+        before = self._gain(sources, self._cases)
+        weights = {
+            option: self._weight(option, self._cases, self._others)
+            for option in options[:FINALISTS]
+            if self._gain(option, self._cases) > before
+        }
+        best = max(weights, key=weights.__getitem__, default=None)
+        if best and not sources:
+            self._doubt = self._rivalry(
+                best, [o for o in weights if weights[o] > weights[best] - CLOSE]
+            )
+        return best
+
+    def _proposed(self, seeds: list[tuple[Case, Value]]) -> Iterator[Source]:
+        sample, many = self._sample, self._shape.many
+        for (spot, wanted, _), value in seeds:
+            yield from candidates.wholes(sample, spot, value, many)
+            yield from candidates.parts(sample, spot, value, many)
+            if many:
+                yield from candidates.lists(sample, spot, wanted)
+
+    def _joined(self, sources: Sources, new: Source) -> list[Sources]:
+        layout = self._sample.layout
+        if not self._shape.many:
+            return list(dict.fromkeys([(*sources, new), (new, *sources)]))
+        # Every source of a list is read, so two that overlap would give a value twice.
+        for old in sources:
+            nested = old.node in layout.around[new.node] or new.node in layout.around[old.node]
+            if nested and old.attribute == new.attribute:
+                return []
+        return [tuple(sorted((*sources, new), key=lambda source: layout.rank[source.node]))]
+
+    def _output(self, source: Source, spot: Spot) -> list[str]:
+        known = self._outputs.setdefault(source, {})
+        if spot not in known:
+            field = Field("", (source,), unless=self._shape.unless)
+            known[spot] = list(filter(None, spot.sheet.reading.values(field, spot.scopes)))
+        return known[spot]
+
+    def read(self, sources: Sources, spot: Spot) -> list[str]:
+        texts = [text for source in sources for text in self._output(source, spot)]
+        return texts if self._shape.many else texts[:1]
+
+    def _missing(self, sources: Sources, case: Case) -> list[Value]:
+        return _unmatched(case.wanted, self.read(sources, case.spot))[0]
+
+    def _gain(self, sources: Sources, cases: Sequence[Case]) -> float:
+        """The wanted values that are given, less those given against the examples."""
+        gain = 0.0
+        for spot, wanted, rejected in cases:
+            missing, extra = _unmatched(wanted, self.read(sources, spot))
+            gain += len(wanted) - len(missing)
+            for text in extra:
+                refused = any(value.is_read_as(text) for value in rejected)
+                is_mild = self._shape.many and len(missing) < len(wanted) and not refused
+                gain -= min(UNLISTED, 0.9 / len(extra)) if is_mild else 0.5 if wanted else 0.9
+        return gain
+
+    def _weight(self, sources: Sources, cases: Sequence[Case], others: Sequence[Spot]) -> float:
+        count = sum(len(case.wanted) for case in cases) or 1
+        weight = self._gain(sources, cases) * max(EXAMPLES / count, UNLISTED)
+        given = [(case, self.read(sources, case.spot)) for case in cases]
+        spelled = sum(
+            len(
+                {"".join(str(v.typed).split()) for v in case.wanted}
+                & {"".join(t.split()) for t in texts}
+            )
+            for case, texts in given
+        )
+        weight += SPELLED * spelled / count + fmean(map(self._prior.of, sources))
+        if others:
+            weight += COVERAGE * fmean(self._merit(sources, spot) for spot in others)
+            rest = {tuple(self.read(sources, spot)) for spot in others}
+            weight -= CONSTANT * (len((rest | {tuple(t) for _, t in given}) - {()}) == 1)
+        return weight
+
+    def _merit(self, sources: Sources, spot: Spot) -> float:
+        texts = self.read(sources, spot)
+        if not texts:
+            return 0.0
+        source = next(each for each in sources if self._output(each, spot))
+        if self._is_mislabelled(source, spot):
+            return -1.0
+        return fmean(map(self._likeness.of, spread(texts, PROBE)))
+
+    def _label(self, source: Source) -> str:
+        """The label that the examples' values have at this source, if it surely is one."""
+        if source.label or source.span or source.islands:
+            return source.label
+        spots = [
+            c.spot for c in spread(self._cases, PROBE) if c.wanted and self._output(source, c.spot)
+        ]
+        labels = {label for spot in spots for label in spot.labels(source.node)[:1]}
+        label = labels.pop() if len(labels) == 1 else ""
+        is_named = not words_of(label).isdisjoint(words_of(self._shape.name))
+        return label if is_named or (spots and spots[0].sheet.labels.get(label)) else ""
+
+    def _is_mislabelled(self, source: Source, spot: Spot) -> bool:
+        """Whether the slot here follows the label of another field: one that a page has as well."""
+        if source.label or self._shape.many:
+            return False
+        if source not in self._labels:
+            self._labels[source] = self._label(source)
+        label = self._labels[source]
+        other = label and "".join(spot.labels(source.node)[:1])
+        if other == label or not (
+            self._sample.label_counts[other] > 1 or spot.sheet.labels.get(other)
+        ):
+            return False
+        return any(label in s.labels and other in s.labels for s in self._sample.sheets)
+
+    def _with_namesakes(self, sources: Sources) -> Sources:
+        """Add the slots in which other pages have the same label, as no example showed them."""
+        label = self._label(sources[0]) if sources and not self._shape.many else ""
+        for spot in self._others if label else ():
+            if self.read(sources, spot) or label not in spot.sheet.labels or spot.anchor:
+                continue
+            model = sources[0]
+            for node in dict.fromkeys(cell.node for cell in spot.sheet.cells):
+                if self._sample.tag(node) == self._sample.tag(model.node):
+                    more = (*sources, replace(model, node=node, label=label, index=None))
+                    is_sound = self._merit(more, spot) > 0.5
+                    if is_sound and self._gain(more, self._cases) >= self._gain(
+                        sources, self._cases
+                    ):
+                        sources = more
+                        break
+        return sources
+
+    def _rivalry(self, best: Sources, rivals: list[Sources]) -> str:
+        for spot in self._others:
+            for rival in rivals:
+                ours, theirs = self.read(best, spot), self.read(rival, spot)
+                if ours and theirs and list(map(key, ours)) != list(map(key, theirs)):
+                    one, other = (", ".join(texts)[:60] for texts in (ours, theirs))
+                    return (
+                        f"{self._shape.path} may be {one!r} or {other!r} on {spot.sheet.name}; "
+                        "the first is taken, and an example of that page would settle it"
+                    )
+        return ""
+
+    def finished(self, sources: Sources) -> Choice:
+        """The field that reads *sources*, less the texts that the examples rule out."""
+        every = [*(case.spot for case in self._cases), *self._others]
+        counts = Counter(text for spot in every for text in set(self.read(sources, spot)))
+        unless, faults = set(self._shape.unless), 0
+        for spot, wanted, rejected in self._cases:
+            missing, extra = _unmatched(wanted, self.read(sources, spot))
+            faults += len(missing)
+            for text in extra:
+                refused = any(value.is_read_as(text) for value in rejected)
+                if refused or not wanted:
+                    is_filler = refused or counts[text] > 1 or self._likeness.of(text) <= 0
+                    if is_filler and not any(value.is_read_as(text) for value in self._wanted):
+                        unless.add(text)
+                    else:
+                        faults += 1
+        texts = [text for text in counts if text not in unless]
+        field = replace(
+            self._field, sources=sources, absent=not sources, unless=tuple(sorted(unless))
+        )
+        return Choice(described(field, self._shape, self._wanted, texts), faults, self._doubt)
+
+
+def _unmatched(wanted: Sequence[Value], texts: list[str]) -> tuple[list[Value], list[str]]:
+    """The values that are not among the texts, and the texts that are left over."""
+    missing, left = [], list(texts)
+    keys = list(map(key, left))
+    for value in wanted:
+        if not value.is_number and value.keys[0] in keys:
+            at = keys.index(value.keys[0])
+        else:
+            loose = left if value.is_loose else ()
+            at = next((k for k, text in enumerate(loose) if value.equals(text, link=True)), -1)
+        if at < 0:
+            missing.append(value)
+        else:
+            del left[at], keys[at]
+    return missing, left
+
+
+def described(field: Field, shape: Shape, wanted: Sequence[Value], texts: Sequence[str]) -> Field:
+    """*field* with samples of its *texts* and, if it was taught as numbers, how to read them."""
+    field = replace(field, samples=tuple(text[:80] for text in dict.fromkeys(texts[:3])))
+    if not shape.numeric:
+        return replace(field, kind=kind_of(texts))
+    fractions = any(isinstance(value.typed, float) for value in wanted)
+    typed = {value.typed for value in wanted}
+    votes = {}
+    for mark in amounts.MARKS:
+        numbers = [Kind("number", (mark,)).read(text) for text in texts]
+        votes[mark] = len(typed.intersection(numbers)), sum(n is not None for n in numbers)
+    marks = tuple(mark for mark in votes if votes[mark] == max(votes.values()))
+    return replace(field, numeric=True, kind=Kind("number", marks, fractions=fractions))

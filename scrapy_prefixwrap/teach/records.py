@@ -1,0 +1,165 @@
+"""Choose the fields of a page or of a record, and the parts of each list of records."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
+from scrapy_prefixwrap.teach.fields import Case, FieldSearch
+from scrapy_prefixwrap.teach.guards import guards_for
+from scrapy_prefixwrap.teach.pairing import Pairing, pairings
+from scrapy_prefixwrap.teach.sample import Sample, Sheet, Spot, spread
+from scrapy_prefixwrap.teach.shape import Shape, Wanted, is_like, shared, values_in
+
+MAX_PARTS = 12
+"""Places of the grammar that one list is gathered from."""
+RIVALS, CLOSE = 3, 0.9
+"""Anchors whose fields are learned, if they pair nearly as well as the best."""
+MAX_OTHERS = 400
+"""Unlabelled records that are looked at."""
+COMPLETE, MIN_COMPLETE = 0.6, 5
+"""Who types this share of a list, and this many records, has left the others out on purpose."""
+
+
+@dataclass
+class Learned:
+    entry: Entry
+    faults: int
+    """Wanted values that it misses, and values that it gives against an example."""
+    doubts: list[str] = field(default_factory=list)
+
+
+class Search:
+    """*rejected* has the rejected records of each list, by its path and their page.
+
+    If the examples are *complete*, a record that they lack is not wanted.
+    """
+
+    def __init__(
+        self, sample: Sample, rejected: dict[tuple[str, Sheet], list[Wanted]], complete: bool
+    ) -> None:
+        self._sample, self._rejected, self._complete = sample, rejected, complete
+
+    def entry(self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]) -> Learned:
+        if not shape.fields:
+            choice = FieldSearch(self._sample, shape, cases, others).run()
+            return Learned(choice.field, choice.faults, [choice.doubt] * bool(choice.doubt))
+        listed = self._listed(shape, cases, others)
+        if shape.is_flat and len(shape.fields) > 1 and (listed.faults or not self.repeats(listed)):
+            across = self._across(shape, cases, others)
+            if (across.faults, False) < (listed.faults, not self.repeats(listed)):
+                return across
+        return listed
+
+    def repeats(self, learned: Learned) -> bool:
+        """Whether a list has room for more records than the examples showed."""
+        entry, lists = learned.entry, self._sample.layout.lists
+        parts = (entry, *entry.more) if isinstance(entry, Records) else ()
+        return any(part.across or any(lists[node] for node in part.nodes) for part in parts)
+
+    def _listed(self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]) -> Learned:
+        parts: list[Records] = []
+        doubts: list[str] = []
+        left = list(cases)
+        while len(parts) < MAX_PARTS and any(case.wanted for case in left):
+            found = [p for p in pairings(self._sample, shape, left) if self._is_new(p, parts)]
+            best: tuple[Learned, Pairing] | None = None
+            for pairing in (p for p in found[:RIVALS] if p.weight >= CLOSE * found[0].weight):
+                part = self._part(shape, pairing, left, others)
+                part.faults = faults(part.entry, left)
+                if best is None or part.faults < best[0].faults:
+                    best = part, pairing
+                if not part.faults:
+                    break
+            if best is None or best[0].faults >= faults(blank(shape), left):
+                break
+            assert isinstance(best[0].entry, Records)
+            parts.append(best[0].entry)
+            doubts += best[0].doubts
+            done = {id(record) for _, record in best[1].pairs}
+            left = [c._replace(wanted=[r for r in c.wanted if id(r) not in done]) for c in left]
+        entry = replace(parts[0], more=tuple(parts[1:])) if parts else blank(shape)
+        return Learned(entry, faults(entry, cases), doubts)
+
+    def _is_new(self, pairing: Pairing, parts: list[Records]) -> bool:
+        """A second part must not give the records of the first again."""
+        node, around = pairing.anchor.node, self._sample.layout.around
+        return all(
+            (node not in part.nodes and part.nodes[0] not in around[node]) or part.guards
+            for part in parts
+        )
+
+    def _part(
+        self, shape: Shape, pairing: Pairing, cases: Sequence[Case], outer: Sequence[Spot]
+    ) -> Learned:
+        node, headed = pairing.anchor
+        paired = {spot for spot, _ in pairing.pairs}
+        unpaired = [spot for spots in pairing.records for spot in spots if spot not in paired]
+        others = spread([s for spot in outer for s in spot.records(node, headed)], MAX_OTHERS)
+        unwanted = [
+            spot
+            for case, spots in zip(cases, pairing.records, strict=True)
+            if self._complete or not case.wanted or _is_complete(case, spots, paired)
+            for spot in spots
+            if spot not in paired
+        ]
+        others += spread([spot for spot in unpaired if spot not in set(unwanted)], MAX_OTHERS)
+        learned = [
+            self.entry(inner, [Case(s, r[name]) for s, r in pairing.pairs if name in r], others)
+            for name, inner in shape.fields.items()
+        ]
+        fields = tuple(each.entry for each in learned)
+        read = {spot: spot.sheet.reading.record(fields, spot.scopes) for spot in unpaired}
+        unwanted = [
+            spot for spot in unwanted if any(v not in (None, []) for v in read[spot].values())
+        ]
+        rejected = [
+            spot
+            for spot in unpaired
+            for record in self._rejected.get((shape.path, spot.sheet), ())
+            if is_like(record, read[spot])
+        ]
+        wanted = [spot for spot, _ in pairing.pairs]
+        guards = guards_for(self._sample, nodes_of(fields), wanted, unwanted, rejected, others)
+        entry = Records(shape.name, (node,), fields, headed=headed, guards=guards)
+        return Learned(entry, 0, [doubt for each in learned for doubt in each.doubts])
+
+    def _across(self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]) -> Learned:
+        """Records laid out by column: each field is a list of its own."""
+        fields = []
+        for name, inner in shape.fields.items():
+            columns = [
+                Case(spot, [value for record in wanted for value in record.get(name, ())])
+                for spot, wanted, _ in cases
+            ]
+            choice = FieldSearch(self._sample, replace(inner, many=True), columns, others).run()
+            fields.append(replace(choice.field, many=False))
+        entry = Records(
+            shape.name, tuple(sorted(nodes_of(tuple(fields)))), tuple(fields), across=True
+        )
+        return Learned(entry, faults(entry, cases))
+
+
+def _is_complete(case: Case, spots: list[Spot], paired: set[Spot]) -> bool:
+    typed = [spot in paired for spot in spots]
+    is_start = sorted(typed, reverse=True) == typed
+    share = 1 - (1 - COMPLETE) / 2 if is_start else COMPLETE
+    return len(case.wanted) >= MIN_COMPLETE and sum(typed) >= share * len(spots)
+
+
+def blank(shape: Shape) -> Entry:
+    """A field that is read from nowhere."""
+    if shape.fields:
+        return Records(shape.name, (), tuple(map(blank, shape.fields.values())), absent=True)
+    return Field(shape.name, (), shape.many, absent=True)
+
+
+def faults(entry: Entry, cases: Sequence[Case]) -> int:
+    """The wanted values that *entry* misses, and the values that it gives where none is wanted."""
+    count = 0
+    for spot, wanted, _ in cases:
+        got = spot.sheet.reading.record((entry,), spot.scopes)[entry.name]
+        count += sum(1 for _ in values_in(wanted)) - shared(wanted, got)
+        count += not wanted and got not in (None, [])
+    return count

@@ -1,0 +1,201 @@
+"""The sample under its grammar: where on a page a value stands, and what a source reads there."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, TypeVar
+
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.formats import tree_of
+from scrapy_prefixwrap.page.text import MAX_LABEL, label_of
+from scrapy_prefixwrap.schema.columns import is_leaf
+from scrapy_prefixwrap.schema.model import Source
+from scrapy_prefixwrap.schema.reading import PAGE, Layout, Open, Reading
+from scrapy_prefixwrap.schema.values import LINKS, value_of
+from scrapy_prefixwrap.teach.values import Value, key
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, parts, walk
+from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
+
+_T = TypeVar("_T")
+
+MAX_HITS = 3000
+"""Places of one value that are looked at. A digit or a letter is in nearly every text."""
+
+
+class Cell(NamedTuple):
+    """A text that a page has at a slot."""
+
+    node: int
+    attribute: str
+    text: str
+    rows: tuple[int, ...]
+    """The identities of the page's scope and of the records' scopes around it."""
+
+
+class Hit(NamedTuple):
+    cell: Cell
+    whole: bool
+
+
+@dataclass
+class _Remembering(Reading):
+    """Many candidates differ only in how they cut the same texts."""
+
+    known: dict[tuple[object, ...], tuple[Open, list[str | None]]] = field(default_factory=dict)
+
+    def texts(self, source: Source, scopes: Open) -> list[str | None]:
+        asked = source.node, source.attribute, source.span, source.label, source.index, id(scopes)
+        if asked not in self.known:
+            self.known[asked] = scopes, super().texts(source, scopes)
+        return self.known[asked][1]
+
+
+class Sheet:
+    """One page of the sample, matched in full."""
+
+    def __init__(self, sample: Sample, page: Page, name: str) -> None:
+        self.page, self.name, self._sample = page, name, sample
+        binding = sample.matcher.match(tree_of(page, sample.grammar.symbol.tag))
+        self.reading = _Remembering(sample.layout, binding, page.base_url, response=page.text)
+        self.spot = Spot(self, {PAGE: binding.scope})
+        self._hits: dict[str | float, list[Hit]] = {}
+
+    @cached_property
+    def cells(self) -> list[Cell]:
+        return list(self._cells(self.spot.scopes[PAGE], ()))
+
+    def _cells(self, scope: Scope, rows: tuple[int, ...]) -> Iterator[Cell]:
+        rows = (*rows, id(scope))
+        for node, matched in scope.items():
+            if node in self._sample.slots:
+                names = [] if isinstance(matched, str | list) else dict(matched.items())
+                for attribute in ("", *names):
+                    if text := value_of(matched, attribute):
+                        yield Cell(node, attribute, text, rows)
+            elif node > 0 and self._sample.layout.is_list(node):
+                for record in matched:
+                    yield from self._cells(record, rows)
+
+    @cached_property
+    def _index(self) -> tuple[str, list[int]]:
+        keys = [key(cell.text) + "\0" for cell in self.cells]
+        return "".join(keys), [0, *accumulate(map(len, keys))]
+
+    def hits(self, value: Value) -> list[Hit]:
+        """The cells that are the value, and those that may hold it."""
+        if value.typed not in self._hits:
+            found = dict.fromkeys(n for clue in value.clues for n in self._having(clue))
+            hits = (self._hit(value, self.cells[number]) for number in found)
+            self._hits[value.typed] = [hit for hit in hits if hit]
+        return self._hits[value.typed]
+
+    def _having(self, clue: str) -> Iterator[int]:
+        (text, starts), number = self._index, -1
+        for _ in range(MAX_HITS):
+            if (at := text.find(clue, starts[number + 1])) < 0:
+                return
+            number = bisect_right(starts, at) - 1
+            yield number
+
+    def _hit(self, value: Value, cell: Cell) -> Hit | None:
+        if len(cell.text) <= value.longest and value.equals(cell.text, cell.attribute in LINKS):
+            return Hit(cell, True)
+        return Hit(cell, False) if value.may_be_in(cell.text) else None
+
+    @cached_property
+    def labels(self) -> dict[str, bool]:
+        """The page's short texts as labels, and whether their mark-up says that they are."""
+        labels: dict[str, bool] = defaultdict(bool)
+        for element in self.page.root.iter("*"):
+            names = element.tag in ("th", "dt", "label") or "label" in element.get("class", "")
+            for text, marked in ((element.text, names), (element.tail, False)):
+                if text and 1 < len(text := text.strip()) <= MAX_LABEL:
+                    labels[label_of(text)] |= marked or text.endswith((":", "："))
+        labels.pop("", None)
+        return dict(labels)
+
+
+@dataclass(frozen=True, eq=False)
+class Spot:
+    """A page, or one record of it: the place from which fields are read."""
+
+    sheet: Sheet
+    scopes: Open
+    anchor: int = 0
+    """The node that gives the record."""
+
+    def texts(self, source: Source) -> list[str]:
+        return [text for text in self.sheet.reading.texts(source, self.scopes) if text]
+
+    def labels(self, node: int) -> list[str]:
+        """The label before each match of a slot."""
+        reading = self.sheet.reading
+        found = reading.scopes(node, self.scopes)
+        return [reading.label(node, inner) for inner, scope in found if node in scope]
+
+    def records(self, node: int, headed: bool = False) -> list[Spot]:
+        found = self.sheet.reading.occurrences(node, self.scopes, headed)
+        return [Spot(self.sheet, scopes, node) for scopes in found]
+
+
+class Sample:
+    def __init__(self, grammar: Element, pages: Sequence[tuple[Page, str]]) -> None:
+        self.grammar = grammar
+        self.layout = layout = Layout(grammar)
+        slots = [node for node in walk(grammar) if isinstance(node, Slot)]
+        # A text that is an element's whole content is read from the element, without entering.
+        idle = {p.id for n in slots[1:] if is_leaf(n) for p in parts(n) if isinstance(p, Free)}
+        idle |= {node.id for node in slots if isinstance(node, Free) and node.stray}
+        self.slots = {node.id: node for node in slots if node.id not in idle | {grammar.id}}
+        self.parents = {
+            node: max(
+                layout.around[node] - {node, *layout.lists[node]}, key=layout.rank.__getitem__
+            )
+            for node in self.slots
+        }
+        self.children: dict[int, list[int]] = defaultdict(list)
+        for node, parent in self.parents.items():
+            self.children[parent].append(node)
+        self.matcher = Matcher(grammar, frozenset(self.slots), places=True)
+        self.sheets = [Sheet(self, page, name) for page, name in pages]
+
+    def tag(self, node: int) -> str:
+        slot = self.slots.get(node)
+        return "" if slot is None or isinstance(slot, Free) else slot.symbol.tag
+
+    def trail(self, node: int) -> list[int]:
+        """The slot and the elements around it, innermost first."""
+        trail = []
+        while node in self.slots:
+            trail.append(node)
+            node = self.parents[node]
+        return trail
+
+    def words(self, node: int) -> set[str]:
+        """What the page's author calls a slot."""
+        slot = self.slots[node]
+        symbol = () if isinstance(slot, Free) else (*slot.symbol.marks, *slot.symbol.tests)
+        return words_of(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))
+
+    @cached_property
+    def label_counts(self) -> Counter[str]:
+        return Counter(label for sheet in self.sheets for label in sheet.labels)
+
+
+def words_of(text: str) -> set[str]:
+    """The words of a name or a label, in one spelling."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()
+    return {word.removesuffix("s") for word in re.findall(r"[^\W\d_]{3,}", spaced)}
+
+
+def spread(items: Sequence[_T], count: int) -> list[_T]:
+    """At most *count* of the items, evenly from the first to the last."""
+    if len(items) <= count:
+        return list(items)
+    return [items[k * (len(items) - 1) // (count - 1)] for k in range(count)]

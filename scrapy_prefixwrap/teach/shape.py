@@ -1,0 +1,146 @@
+"""The shape that the examples share, and each example's values in that shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Any, TypeAlias
+
+from scrapy_prefixwrap.errors import ExampleError
+from scrapy_prefixwrap.teach.values import Value, key
+
+MAX_NESTING = 6
+"""Lists in lists. No page shows more levels, and a thread is taught as one flat list."""
+
+Wanted: TypeAlias = dict[str, list[Any]]
+"""For each field that an example speaks of, its values or its records. Null is an empty list."""
+
+
+@dataclass
+class Shape:
+    """A field: one value, *many* values, or a list of records that have *fields*."""
+
+    name: str
+    path: str
+    many: bool = False
+    numeric: bool = False
+    fields: dict[str, Shape] = field(default_factory=dict)
+    unless: tuple[str, ...] = ()
+    """Texts that are already known to be no value."""
+
+    @property
+    def is_flat(self) -> bool:
+        return not any(each.many for each in self.fields.values())
+
+
+def shape_of(name: str, given: Sequence[tuple[str, Any]], path: str = "", depth: int = 0) -> Shape:
+    """The shape of a field, from its value in each example. *given* names the examples."""
+    path = path or name
+    if not isinstance(name, str) or not name.strip():
+        raise ExampleError(f"{given[0][0]}: {name!r} cannot be a field's name")
+    members = [(where, each) for where, value in given for each in _members(value)]
+    kinds = {_kind(each, path, where): where for where, each in reversed(members)}
+    if len(kinds) > 1:
+        mixed = " and ".join(f"{kind} in {where}" for kind, where in kinds.items())
+        raise ExampleError(f"{path} is {mixed}; it must be of one kind")
+    many = any(isinstance(value, list | tuple) for _, value in given)
+    if "a record" not in kinds:
+        return Shape(name, path, many, "a number" in kinds)
+    if not many or depth >= MAX_NESTING:
+        remedy = "is nested too deeply" if many else "is an object; put it in a list, or flatten it"
+        raise ExampleError(f"{kinds['a record']}: {path} {remedy}")
+    fields = {
+        inner: shape_of(inner, values, f"{path}.{inner}", depth + 1)
+        for inner, values in by_name(members).items()
+    }
+    return Shape(name, path, many=True, fields=fields)
+
+
+def by_name(records: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str, list[tuple[str, Any]]]:
+    """Each field's values, with their examples. Names that start with ``_`` are metadata."""
+    values: dict[str, list[tuple[str, Any]]] = {}
+    for where, record in records:
+        for name, value in record.items():
+            if not str(name).startswith("_"):
+                values.setdefault(name, []).append((where, value))
+    return values
+
+
+def _members(value: Any) -> list[Any]:
+    members = value if isinstance(value, list | tuple) else [value]
+    return [m for m in members if m is not None and m != {} and (type(m) is not str or key(m))]
+
+
+def _kind(value: Any, path: str, where: str) -> str:
+    if isinstance(value, Mapping):
+        return "a record"
+    if isinstance(value, str):
+        return "a text"
+    if type(value) is int or (type(value) is float and isfinite(value)):
+        return "a number"
+    raise ExampleError(
+        f"{where}: {path} is {value!r:.40}; give a text as the page has it, a number, or null"
+    )
+
+
+def wanted_of(record: Mapping[str, Any], fields: dict[str, Shape], base_url: str | None) -> Wanted:
+    return {
+        name: [
+            wanted_of(each, shape.fields, base_url) if shape.fields else Value(each, base_url)
+            for each in _members(record[name])
+        ]
+        for name, shape in fields.items()
+        if name in record
+    }
+
+
+def values_in(members: Sequence[Any]) -> Iterator[Value]:
+    """The values of a field, or those at any depth of its records."""
+    for member in members:
+        if isinstance(member, Value):
+            yield member
+        else:
+            for inner in member.values():
+                yield from values_in(inner)
+
+
+def shapes_in(fields: dict[str, Shape]) -> Iterator[Shape]:
+    for shape in fields.values():
+        yield shape
+        yield from shapes_in(shape.fields)
+
+
+def shared(wanted: Sequence[Any], got: Any) -> int:
+    """How many of the *wanted* values are among those that were read. Records are paired first."""
+    left = list(got) if isinstance(got, list) else [] if got is None else [got]
+    count = 0
+    for member in wanted:
+        best, at = 0, 0
+        most = sum(1 for _ in values_in([member]))
+        for index, other in enumerate(left):
+            if (common := _common(member, other)) > best:
+                best, at = common, index
+            if best == most:
+                break
+        # A record that has less than half of the values is another record.
+        if best and 2 * best >= most:
+            count += best
+            del left[at]
+    return count
+
+
+def _common(member: Value | Wanted, other: Any) -> int:
+    if isinstance(member, Value):
+        return member.is_read_as(other)
+    return sum(shared(inner, other.get(name)) for name, inner in member.items() if inner)
+
+
+def is_like(record: Wanted, got: Mapping[str, Any]) -> bool:
+    """Whether *got* has all that *record* names, and lacks what is null there."""
+    return all(
+        shared(inner, got.get(name)) == sum(1 for _ in values_in(inner))
+        if inner
+        else got.get(name) in (None, [])
+        for name, inner in record.items()
+    )
