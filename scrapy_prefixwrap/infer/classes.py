@@ -103,9 +103,14 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
     shared = bool(kind.marks & group.marks) or bool(_names(kind.marks))
     wide = min(kind.width, group.width) > WIDE
     entries = group.members[0].tag in ENTRIES
+    turns = kind.rows.keys().isdisjoint(group.rows)
+    if alike and turns and all(each.texts <= 1 for each in (*kind.members, *group.members)):
+        shared = shared or _attributes(kind.marks) == _attributes(group.marks) - {"class", "id"}
+        if shared and not (kind.repeats or group.repeats):
+            return True  # one badge or state, with a class for each of its values
     if not alike or (group.label and group.label != kind.label and not wide and not kind.repeats):
         return False
-    if kind.rows.keys().isdisjoint(group.rows):
+    if turns:
         # They take turns in one place. Containers with nothing in common are alternatives.
         leaves = all(len(k.members[0].children) <= 1 and not _nested(k) for k in (kind, group))
         return shared or leaves or not (kind.marks and group.marks)
@@ -117,6 +122,10 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
     if kind.repeats or group.repeats:
         return entries or wide or (shared and (not usual or group.width > 1.5))
     return not usual and (entries or (shared and wide))
+
+
+def _attributes(marks: frozenset[str]) -> set[str]:
+    return set(map(attribute_of, marks))
 
 
 def _nested(kind: _Kind) -> bool:

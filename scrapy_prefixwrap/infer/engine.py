@@ -15,6 +15,7 @@ from scrapy_prefixwrap.infer.labels import is_bare
 from scrapy_prefixwrap.infer.lists import flat_squares, is_list
 from scrapy_prefixwrap.infer.prose import is_prose, is_running_text
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
+from scrapy_prefixwrap.infer.wrapping import occurrences_under, scattered_records, wrappers_in
 from scrapy_prefixwrap.page.scripts import ENTRY
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.page.virtual import Tree
@@ -55,6 +56,7 @@ def infer(roots: Iterable[Tree], *, preprocess: bool = True, constants: bool = F
 class _Learner:
     def __init__(self, sample: Sample, preprocess: bool, constants: bool) -> None:
         self._disambiguator = Disambiguator(sample) if preprocess else None
+        self._scattered = scattered_records(sample.roots) if preprocess else {}
         self._constants = constants
         self._ids = count(1)
 
@@ -64,7 +66,7 @@ class _Learner:
             if not members or not (self._constants or len(members) == 1 or _is_small(members)):
                 return element
             members = members[:2]
-        rows = [member.children for member in members]
+        element, rows = self._unwrapped(element, members)
         if not any(rows):
             return element
         if depth + 1 >= MAX_DEPTH or all(each.tag == TEXT for row in rows for each in row):
@@ -83,6 +85,20 @@ class _Learner:
             )
 
         return replace(element, content=map_slots(element.content, learned))
+
+    def _unwrapped(self, element: Element, members: Row) -> tuple[Element, list[Row]]:
+        """The members' children, with what stands in mere wrapping taken out of it."""
+        rows = [member.children for member in members]
+        if not self._disambiguator:
+            return element, rows
+        kinds = [self._scattered[member] for member in members if member in self._scattered]
+        if 2 * len(kinds) > len(members):
+            element = replace(element, scattered=kinds[0])
+        elif unwrap := wrappers_in(rows):
+            element = replace(element, unwrap=unwrap)
+        else:
+            return element, rows
+        return element, [occurrences_under(element, member) for member in members]
 
     def _sequence(self, rows: list[Row], nesting: int) -> Sequence:
         filled = [row for row in rows if row]
@@ -168,7 +184,7 @@ class _Learner:
             if squares.length_as_choice(words) / favour < min(best.cost, plain):
                 return (Repeat(next(self._ids), self._one_of(flat(rows))),)
         if best.cost < inf and (best.cost < plain or len(numbers) == 1):
-            edges = [best.edges[word] for word in spelled]
+            edges = _grouped(rows, [best.edges[word] for word in spelled])
             cut = [[r[a:b] for a, b in pairwise(at)] for r, at in zip(rows, edges, strict=True)]
             if plain == inf or is_list(cut):
                 return self._list(rows, edges, cut, nesting)
@@ -205,6 +221,23 @@ class _Learner:
         )
 
 
+def _grouped(rows: list[Row], edges: list[list[int]]) -> list[list[int]]:
+    """What starts every list, but only some of its squares, is the heading of a group of them."""
+    starts = [[row[k].symbol for k in at[:-1]] for row, at in zip(rows, edges, strict=True)]
+    headings = {symbols[0] for symbols in starts if symbols}
+    counts = Counter(symbol for symbols in starts for symbol in symbols)
+    if len(headings) != 1 or len(counts) != 2 or len(rows) < 3:
+        return edges
+    heading = headings.pop()
+    worded = all(each.texts for each in flat(rows) if each.symbol == heading)
+    if not worded or not len(rows) < counts[heading] <= USUAL * counts.total():
+        return edges
+    return [
+        [k for k in at[:-1] if row[k].symbol == heading] + at[-1:]
+        for row, at in zip(rows, edges, strict=True)
+    ]
+
+
 def _optional(body: Sequence) -> Sequence:
     return body if _is_one(body, Optional) or _is_one(body, AnyOrder) else (Optional(body),)
 
@@ -215,7 +248,7 @@ def _is_one(body: Sequence, kind: type) -> bool:
 
 def _is_small(members: Row) -> bool:
     """A constant of a word or two may be a label, or a value that the sample shows only once."""
-    return 0 < members[0].texts <= 3
+    return 0 < members[0].texts <= 3 or members[0].tag in ("tr", "thead")
 
 
 def _by_symbol(runs: Iterable[Row]) -> dict[Symbol, list[Row]]:

@@ -90,6 +90,8 @@ def _annotate(members: Row, test: str, head: bool) -> None:
     symbol = members[0].symbol._replace(tests=(*members[0].symbol.tests, test))
     for member in members:
         member.symbol, member.head = symbol, head
+        if member.first and member.texts > 1 and test.startswith("label:"):
+            member.first.spent = True
 
 
 def _labels(rows: list[Row], last: bool) -> dict[str, _Label]:
@@ -109,7 +111,7 @@ def _annotate_sole_label(rows: list[Row], labels: dict[str, _Label]) -> bool:
         return False
     ((text, label),) = labels.items()
     sole = len(label.rows) == len(rows) > 1 and label.explicit and is_bare(label.members[0])
-    if sole := sole and any(member.after for member in label.members):
+    if sole := sole and not label.text.spent and any(member.after for member in label.members):
         _annotate(label.members, f"label:{text}", head=True)
     return sole
 
@@ -128,9 +130,18 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
         or ((label.explicit or label.prefix) and len(label.rows) >= MOSTLY * len(rows))
     ]
     heads = list(dict.fromkeys([*heads, *_row_labels(rows, labels)]))
-    if _are_records([labels[text] for text in heads]):
+    chosen = [labels[text] for text in heads]
+    if _are_records(chosen) or _take_turns(chosen, len(rows)):
         return []
     return sorted(heads, key=lambda text: -len(labels[text].rows))[:MAX_LABELS]
+
+
+def _take_turns(labels: list[_Label], rows: int) -> bool:
+    """Whether they are the values of one heading: a row has one of them, and none is usual."""
+    varying = [label for label in labels if label.varies]
+    seen = [row for label in varying for row in label.rows]
+    rare = all(len(label.rows) < MOSTLY * rows and not label.explicit for label in varying)
+    return len(varying) > 1 and rare and len(seen) == len(set(seen))
 
 
 def _size(labels: list[_Label]) -> int:
@@ -168,8 +179,11 @@ def _are_records(labels: list[_Label]) -> bool:
     if is_bare(labels[0].members[0]):
         bodies = [[_first_list(body) for body in some] for some in bodies]
     every = flat(bodies)
-    rich = fmean(b.lists or (b.tag == "tr" and b.width > WIDEST) for b in every) >= MOSTLY
-    if not rich or _run_across(bodies):
+    listed = fmean(any(body.lists for body in some) for some in bodies) >= MOSTLY
+    wide = fmean(body.tag == "tr" and body.width > WIDEST for body in every) >= MOSTLY
+    if listed:
+        bodies = [[body for body in some if body.lists] or some for some in bodies]
+    if not (listed or wide) or _run_across(bodies):
         return False
     return fmean(similarity(bodies[0], body) for body in bodies[1:]) >= (1 + ALIKE) / 2
 

@@ -36,7 +36,7 @@ def is_list(squares: list[list[Row]]) -> bool:
         return alike and (width(every) > WIDE or (not fixed and _is_series(filled)))
     if not fixed and (longest >= MANY or len({len(row) for row in filled}) > 2):
         return alike or not _keep_their_places(filled) or longest > 2 * MANY
-    if not alike:
+    if not alike or (fixed and longest < MANY and _has_constant(filled)):
         return False
     records = is_record(every) if single else len({e.symbol for e in every if e.texts}) > 1
     if records and (longest > 2 or not fixed) and (not single or width(every) > WIDE):
@@ -53,6 +53,13 @@ def is_list(squares: list[list[Row]]) -> bool:
 
 def flat_squares(squares: list[list[Row]]) -> list[Row]:
     return [square for row in squares for square in row]
+
+
+def _has_constant(squares: list[list[Row]]) -> bool:
+    """Whether one position has the same text in every row, and another does not."""
+    positions = zip(*squares, strict=True)
+    kinds = [len({tuple(each.wording for each in square) for square in at}) for at in positions]
+    return len(squares) > 2 and min(kinds) == 1 < max(kinds)
 
 
 def _is_series(squares: list[list[Row]]) -> bool:

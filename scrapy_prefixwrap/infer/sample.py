@@ -51,7 +51,7 @@ class Occurrence:
     __slots__ = (
         *("token", "tag", "marks", "children", "after", "symbol", "head", "cue", "text"),
         *("first", "last", "texts", "chars", "inside", "holders", "width", "lists", "digest"),
-        "wording",
+        *("wording", "links", "spent"),
     )
 
     def __init__(self, token: Token, tag: str, marks: frozenset[str] = frozenset()) -> None:
@@ -79,6 +79,10 @@ class Occurrence:
         """About how many different values it has: a list of links counts as one."""
         self.lists = False
         """Whether it holds a list of records."""
+        self.links = tag == "a"
+        """Whether it is a link or holds one."""
+        self.spent = False
+        """Whether it is a label that an element around it already answers for."""
         self.digest = self.wording = 0
         """Hashes of everything in it, and of its texts alone."""
 
@@ -132,6 +136,7 @@ class Sample:
             else:
                 child, child_bits = self._element(token, depth + 1)
                 this.holders |= child.holders
+                this.links |= child.links
                 if child.tag not in VOID:
                     this.inside |= child.inside | child_bits | self.bit(f" {this.tag}>{child.tag}")
             this.children.append(child)

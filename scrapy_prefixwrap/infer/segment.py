@@ -74,7 +74,7 @@ def _around(row: Row, index: int | None, lean: Counter[Symbol], before: int) -> 
 
 def in_order(rows: list[Row]) -> Segments:
     """Cut wherever no symbol is found on both sides, in any row: what is left is tangled."""
-    words = [_without_sections(row) for row in rows]
+    words = _without_sections(rows)
     blocks = _ordered_blocks(dict.fromkeys(words))
     size = max(blocks.values()) + 1
     if size == 1:
@@ -86,10 +86,10 @@ def in_order(rows: list[Row]) -> Segments:
     return segments
 
 
-def _without_sections(row: Row) -> tuple[Hashable, ...]:
-    """The row's symbols, with one symbol for all labels and the values next to them."""
-    values = {id(each.after) for each in row if each.head and is_bare(each)}
-    return tuple(None if each.head or id(each) in values else each.symbol for each in row)
+def _without_sections(rows: list[Row]) -> list[tuple[Hashable, ...]]:
+    """The rows' symbols, with one symbol for all labels and all that is ever next to one."""
+    values = {e.after.symbol for e in flat(rows) if e.head and e.after and is_bare(e)}
+    return [tuple(None if e.head or e.symbol in values else e.symbol for e in row) for row in rows]
 
 
 def _ordered_blocks(words: Iterable[tuple[Hashable, ...]]) -> dict[Hashable, int]:

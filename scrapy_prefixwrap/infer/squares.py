@@ -20,6 +20,8 @@ NODE = 10.0
 """Bits for one node of a grammar."""
 LEFTOVER = 4.0
 """Bits for each token that a list leaves outside: a square that skips entries is a false one."""
+OUT_OF_STEP = 3.0
+"""Bits for each square if head and tail are halves of one: each then straddles two records."""
 MAX_SQUARE = 12
 """Siblings in a record that is looked for inside another."""
 MAX_COLUMNS = 80
@@ -68,7 +70,11 @@ def _squares(words: Counter[Word], delimiter: int, opens: bool, void: frozenset[
         return Squares(inf, edges)
     cost = sum(length_of(part, fold=True) for part in (heads, squares, tails))
     # A break inside a record is possible, but one at its edge is likelier.
-    breaks = sum(s in void for s in squares.most_common(1)[0][0])
+    usual = squares.most_common(1)[0][0]
+    breaks = sum(s in void for s in usual)
+    head, tail = (set(ends.most_common(1)[0][0]) - void for ends in (heads, tails))
+    if head and tail and head.isdisjoint(tail) and set(usual) >= head | tail:
+        cost += OUT_OF_STEP * squares.total()
     return Squares(cost + NODE + entropy(lengths.values()) + LEFTOVER * leftovers + breaks, edges)
 
 

@@ -19,6 +19,8 @@ INLINE = frozenset(
 """Elements whose edges do not break a word."""
 SEPARATORS = " \t\r\n\xa0\u2009\u200b\ufeff,;:|/\\·•-–—()[]<>»«›‹→.、，；：（）｜"
 """A run of these alone parts values, and is never one."""
+CONNECTORS = frozenset({"", "and", "&", "or", "und", "et", "y", "e", "en", "и", "和"})
+"""Words that part the entries of a list as a comma does."""
 MAX_LABEL = 50
 """Characters. Anything longer is a sentence."""
 
@@ -31,7 +33,7 @@ def squeeze(text: str) -> str:
 
 
 def is_separator(text: str) -> bool:
-    return not text.strip(SEPARATORS)
+    return text.strip(SEPARATORS) in CONNECTORS
 
 
 def text_of(token: Token) -> str:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.across import turn_tables
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.cuts import cut_up
 from scrapy_prefixwrap.schema.duplicates import without_constants, without_copies
 from scrapy_prefixwrap.schema.furniture import mark_furniture, settle_tables
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.kinds import kind_of
+from scrapy_prefixwrap.schema.merging import merge_layouts
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
 from scrapy_prefixwrap.schema.names import names_for
 
@@ -22,10 +24,11 @@ MAIN_SHARE = 0.5
 
 def candidates(observed: Observed) -> list[Candidate]:
     """The sample's columns and lists as they would be shown: cut, once each, content first."""
-    entries = _cut(gather(observed))
-    entries = without_constants(entries, {(page,) for page in range(observed.pages)})
+    pages: set[Key] = {(page,) for page in range(observed.pages)}
+    entries = without_constants(turn_tables(gather(observed)), pages)
     mark_furniture(entries)
-    entries = without_copies(entries)
+    entries = merge_layouts(without_copies(entries))
+    entries = without_copies(without_constants(_cut(entries), pages))
     settle_tables(entries)
     return _content_first(entries)
 
@@ -89,7 +92,7 @@ def _cut(entries: list[Candidate]) -> list[Candidate]:
         if isinstance(entry, Table):
             parts.append(replace(entry, entries=_cut(entry.entries)))
         else:
-            parts += [entry] if entry.attribute else cut_up(entry)
+            parts += [entry] if entry.attribute or entry.furniture else cut_up(entry)
     return parts
 
 

@@ -7,7 +7,6 @@ from itertools import islice
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS, grid
 from scrapy_prefixwrap.page.text import SEPARATORS, label_of, split_label, text_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
@@ -45,7 +44,7 @@ def _label_in(part: list[Candidate]) -> Column | None:
     texts = [each for each in part if isinstance(each, Table) or not each.attribute]
     if len(texts) != 1 or isinstance(label := texts[0], Table) or label.label:
         return None
-    if any(element.symbol.tag == MEMBER for element in label.trail):
+    if label.in_script or label.in_head or any(e.symbol.tag == "h1" for e in label.trail):
         return None
     spellings = label.distinct
     if len(spellings) > 1 and len({label_of(text) for text in spellings}) > 1:

@@ -7,21 +7,27 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-from scrapy_prefixwrap.page.text import SEPARATORS, label_of, split_label
+from scrapy_prefixwrap.page.text import SEPARATORS, is_separator, label_of, split_label
 from scrapy_prefixwrap.schema.columns import Column
+from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.model import Cut
 
 MIN_VALUES = 3
 """Different texts that it takes to tell a template's words from a coincidence."""
 MAX_LENGTH = 400
 """Characters, on average. Longer texts are prose, whose common words are no template."""
+MAX_WORDS = 5
+"""Words, on average, in a value that stands inside a sentence."""
 
+_AMOUNT = re.compile(r"\d[\d,.]*[.,]\d\d")
 _CJK = "\u2e80-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(
     rf"(?:https?://|www\.)\S+[^\s.,;)]|[{_CJK}]|"
     rf"[^\W{_CJK}]+(?:(?:[-'’./@&]|(?<=\d)[,:](?=\d))[^\W{_CJK}]+)*|\S"
 )
+_WORD = re.compile(rf"[^\W\d_]{{2}}|[{_CJK}]")
 _STRONG = re.compile(r"[|;·•()\[\]（）｜]| [-–—/] |[:：](?!\d)")
+_PREPOSITIONS = frozenset({"By", "Of", "In", "From", "On", "Von", "Par", "Por"})
 _CURRENCY = "$€£¥"
 _DATE_WORDS = re.compile(
     r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -32,18 +38,57 @@ _DATE_WORDS = re.compile(
 def cut_up(column: Column) -> list[Column]:
     """The column's parts, or itself if its texts have no template."""
     texts = column.distinct
-    if any(source.cut for source in column.sources) or sum(map(len, texts)) > MAX_LENGTH * len(
-        texts
-    ):
+    if any(s.cut for s in column.sources) or sum(map(len, texts)) > MAX_LENGTH * len(texts):
         return [column]
-    literals = _literals(texts) if len(texts) >= MIN_VALUES else _label_only(texts)
-    if literals == ("", ""):
+    if column.in_script or look_of(texts) not in ("", "description"):
         return [column]
-    cut = _settled(literals, texts)
-    pieces = {text: cut.split(text) or [] for text in texts}
-    if not all(pieces.values()):
-        return [column]
-    return [_part(column, replace(cut, part=k), pieces) for k in range(len(literals) - 1)]
+    for literals in _choices(column, texts):
+        cut = _settled(literals, texts)
+        pieces = {text: cut.split(text) or [] for text in texts}
+        if all(pieces.values()) and not _shreds(literals, list(pieces.values())):
+            parts = range(len(literals) - 1)
+            return [_part(column, replace(cut, part=part), pieces) for part in parts]
+    return [column]
+
+
+def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
+    """Literals to cut at, the most first."""
+    if len(texts) < MIN_VALUES:
+        return [literals for literals in [_label_only(texts)] if any(literals)]
+    first, *inner, last = _literals(texts)
+    tags = {element.symbol.tag for element in column.trail[-3:]}
+    named = column.label or split_label(first)[1] or not tags.isdisjoint(("h1", "title"))
+    if named and not any(split_label(run)[1] and _has_word(run) for run in inner):
+        inner = []  # the page says that this is one value
+    outer = (first, last if is_separator(last) or "title" in tags else "")
+    if outer[1].strip() in (")", "]", "）") and not first.endswith(("(", "[", "（")):
+        outer = (first, "")
+    choices = [(first, *inner, last)] * bool(inner) + [outer]
+    finer = _between_kinds(choices[0], texts)
+    return [literals for literals in (*finer, *choices) if any(literals)]
+
+
+def _between_kinds(literals: tuple[str, ...], texts: list[str]) -> list[tuple[str, ...]]:
+    """A space parts an amount from the name of what it counts; among values, a day from an hour."""
+    rows = [Cut(literals, wide=len(literals) - 2).split(text) or [""] for text in texts]
+    halves = [row[-1].partition(" ") for row in rows]
+    firsts, rests = [half[0] for half in halves], [half[2] for half in halves]
+    stamp = len(literals) > 2 and (look_of(firsts), look_of(rests)) == ("date", "time")
+    counted = all(map(_AMOUNT.fullmatch, firsts)) and all(rest.istitle() for rest in rests)
+    if stamp or (counted and len(set(rests)) >= MIN_VALUES):
+        return [(*literals[:-1], " ", literals[-1])]
+    return []
+
+
+def _shreds(literals: tuple[str, ...], rows: list[list[str]]) -> bool:
+    """Whether the words cut at are those of prose: the parts are clauses and not values."""
+    if not any(_has_word(run) and not split_label(run)[1] for run in literals[1:-1]):
+        return False
+    return any(
+        sum(len(piece.split()) for piece in part) > MAX_WORDS * len(part)
+        or any(piece.startswith((".", ",")) for piece in part)
+        for part in zip(*rows, strict=True)
+    )
 
 
 def _part(column: Column, cut: Cut, pieces: dict[str, list[str]]) -> Column:
@@ -73,8 +118,8 @@ def _settled(literals: tuple[str, ...], texts: list[str]) -> Cut:
     """The cut, with the part that varies most in length as the one that may hold a literal."""
     strict = len(literals) > 2 or bool(split_label(literals[0])[1])
     cut = Cut(literals, strict=strict)
-    if len(literals) == 2:
-        return cut
+    if len(literals) == 2 or " " in literals:
+        return replace(cut, wide=len(literals) - 2)
     plain = [t for t in texts if all(t.count(x) == literals.count(x) for x in literals[1:-1])]
     rows = [row for row in map(cut.split, plain or texts) if row]
     lengths = [sum(len(piece) for piece in part) for part in zip(*rows, strict=True)]
@@ -85,14 +130,14 @@ def _literals(texts: list[str]) -> tuple[str, ...]:
     runs = _common_runs(texts)
     first = runs.pop(0)
     last = runs.pop()
-    worded = any(_has_word(run) or ":" in run for run in (first, *runs))
+    worded = any(_has_word(run) or ":" in run for run in (first, *runs)) or first.strip() == "("
     inner = [run for run in runs if _parts_values(run, worded, texts)]
     first, last = _prefix(first, texts), _suffix(last, first, inner)
     return first, *(run.rstrip(_CURRENCY) for run in inner), last
 
 
 def _has_word(run: str) -> bool:
-    return any(map(str.isalpha, _DATE_WORDS.sub("", run)))
+    return _WORD.search(_DATE_WORDS.sub("", run)) is not None
 
 
 def _parts_values(run: str, worded: bool, texts: list[str]) -> bool:
@@ -114,7 +159,14 @@ def _prefix(run: str, texts: list[str]) -> str:
     if any(map(str.isdigit, run)) or _DATE_WORDS.search(run) or not _has_word(run):
         return ""
     numbers = all(not text[len(run) :].lstrip()[:1].isalpha() for text in texts)
-    return run if numbers or run.split()[-1].islower() or _STRONG.search(run) else ""
+    return (
+        run
+        if numbers
+        or run.split()[-1].islower()
+        or run.strip() in _PREPOSITIONS
+        or _STRONG.search(run)
+        else ""
+    )
 
 
 def _suffix(run: str, first: str, inner: list[str]) -> str:

@@ -76,9 +76,12 @@ def _copied_columns(columns: list[Column]) -> set[Candidate]:
             copies.add(column)
             original.copies.append(column)
     for column, values in kept:
-        others = [known for other, known in kept if other is not column and other not in copies]
-        if _is_shortened(column, values, others):
+        others = (
+            (other, known) for other, known in kept if other is not column and other not in copies
+        )
+        if whole := next((o for o, known in others if _is_shortened(column, values, known)), None):
             copies.add(column)
+            whole.copies.append(column)
     return copies
 
 
@@ -118,16 +121,13 @@ def _repeats(column: Column, values: dict[Key, str], other: Column, known: dict[
     return len(rests) == 1 and len(values) >= MIN_EVIDENCE
 
 
-def _is_shortened(column: Column, values: dict[Key, str], others: list[dict[Key, str]]) -> bool:
+def _is_shortened(column: Column, values: dict[Key, str], known: dict[Key, str]) -> bool:
     """Whether it is another column, cut short with an ellipsis where that is long."""
-    short = {key for key, value in column.values.items() if value.endswith(("...", "…"))}
-    return bool(short) and any(
-        all(
-            known.get(key, "").startswith(value) if key in short else known.get(key) == value
-            for key, value in values.items()
-        )
-        for known in others
-    )
+    return all(
+        known.get(key) == value
+        or (column.values[key].endswith(("...", "…")) and known.get(key, "").startswith(value))
+        for key, value in values.items()
+    ) and any(value.endswith(("...", "…")) for value in column.values.values())
 
 
 def _copied_tables(tables: list[Table]) -> set[Candidate]:

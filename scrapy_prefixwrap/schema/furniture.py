@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.schema.words import words_of
 from scrapy_prefixwrap.ufre.grammar import Element
@@ -17,10 +17,10 @@ MIN_SHOWN = 6
 """Varying texts that make a page's visible part its content."""
 LINKED_DATA = "[rel=ld]"
 
-_TAGS = frozenset("nav footer select button input textarea iframe noscript link object".split())
+_TAGS = frozenset("nav select button input textarea iframe noscript link object".split())
 _WORDS = frozenset(
     "ad ads advert advertisement adv banner sponsor sponsored promo cookie consent nav navbar "
-    "navigation menu menubar submenu dropdown footer share sharing social pagination pager paging "
+    "navigation menu menubar submenu dropdown share sharing social pagination pager paging "
     "login newsletter modal popup toolbar tracking related recommendations recommended similar "
     "".split()
 )
@@ -43,10 +43,11 @@ def mark_furniture(entries: list[Candidate]) -> None:
     shown = max(sizes.values(), default=0)
     around: dict[int, bool] = {}
     for column in columns:
-        for element in column.trail:
+        for index, element in enumerate(column.trail):
             if element.id not in around:
-                around[element.id] = sizes[element.id] <= MAX_SHARE * shown and _is_around(element)
-        inside = any(around[element.id] for element in column.trail)
+                small = sizes[element.id] <= MAX_SHARE * shown
+                around[element.id] = small and _is_around(element, column.trail[:index])
+        inside = any(around[element.id] for element in column.trail) and not leads_on(column)
         column.furniture |= inside or _is_plumbing(column)
     _mark_state(columns)
     settle_tables(entries)
@@ -59,12 +60,27 @@ def settle_tables(entries: list[Candidate]) -> None:
             table.furniture = all(entry.furniture for entry in table.entries)
 
 
-def _is_around(element: Element) -> bool:
+def leads_on(column: Column) -> bool:
+    """Whether it is the link to a listing's next page."""
+    marks = (mark for element in column.trail[-2:] for mark in element.symbol.marks)
+    return column.attribute == "href" and any("next" in words_of(mark) for mark in marks)
+
+
+def _is_around(element: Element, trail: Trail) -> bool:
     symbol = element.symbol
     if symbol.tag == MEMBER:
         return False
     words = {word for mark in symbol.marks if mark[0] in ".#" for word in words_of(mark)}
+    if symbol.tag == "footer" or "footer" in words:  # an article's own has its date and author
+        return not any(map(_is_content, trail))
     return symbol.tag in _TAGS or not words.isdisjoint(_WORDS)
+
+
+def _is_content(element: Element) -> bool:
+    words = {word for mark in element.symbol.marks for word in words_of(mark)}
+    return element.symbol.tag in ("article", "section", "li") or not words.isdisjoint(
+        ("card", "post")
+    )
 
 
 def _is_plumbing(column: Column) -> bool:

@@ -8,8 +8,9 @@ from os.path import commonprefix
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.schema.captions import label_cells, with_labels
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, is_leaf
-from scrapy_prefixwrap.schema.merging import merge_alternatives, merge_lists
+from scrapy_prefixwrap.schema.merging import merge_alternatives
 from scrapy_prefixwrap.schema.model import Cut, Source
+from scrapy_prefixwrap.schema.values import IMAGES
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Choice,
@@ -57,7 +58,7 @@ class _Gatherer:
 
     def _sequence(self, nodes: Sequence, depth: int) -> list[Candidate]:
         parts = with_labels([self.node(node, depth) for node in nodes], depth, self._observed)
-        return merge_lists(merge_alternatives(parts, depth), depth, self._observed)
+        return merge_alternatives(parts, depth)
 
     def _element(self, node: Element, depth: int) -> list[Candidate]:
         inner = self._text(node.id) if is_leaf(node) else self._sequence(node.content, depth)
@@ -82,8 +83,14 @@ class _Gatherer:
     def _attributes(self, node: Element) -> Iterator[Column]:
         if node.symbol.tag in (MEMBER, ENTRY):
             return
-        for name in self._observed.attributes(node.id):
+        names = self._observed.attributes(node.id)
+        # An image that is loaded late has a placeholder as its source.
+        images = [name for name in IMAGES if name in names]
+        for name in (name for name in names if name not in images[1:]):
             column = self._observed.column(node.id, name)
+            for other in images[1:] if name in images else ():
+                column.sources.append(Source(node.id, other))
+                column.values = self._observed.column(node.id, other).values | column.values
             if name == "class":
                 column = _class_as_data(column)
             if len(column.distinct) > 1 or (column.values and name in ("href", "src", "content")):

@@ -1,53 +1,127 @@
-"""Join columns that are one field: alternatives in one place, and the parts of one list."""
+"""Join columns that are one field: alternatives in one place, and the layouts of one record."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from os.path import commonprefix
+from collections.abc import Hashable, Sequence
+from statistics import median
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
+from scrapy_prefixwrap.schema.values import LINKS
+
+EXPECTED_TOGETHER = 2.5
+"""Columns that never meet are alternatives, if chance would have had them meet this often."""
+RESEMBLANCE = 0.5
+"""How alike, from 0 to 1, the alternatives of one field are at least."""
+
+_PLAIN_TAGS = frozenset("div span td p b i font li".split())
 
 
-def merge_alternatives(parts: list[list[Candidate]], depth: int) -> list[Candidate]:
-    """Neighbours' columns in one list, those that stand in for each other as one."""
+def merge_alternatives(parts: Sequence[list[Candidate]], depth: int) -> list[Candidate]:
+    """Neighbours' columns in one list, those that have one role and take turns in it as one."""
     merged: list[Candidate] = []
-    rivals: dict[Hashable, list[Column]] = {}
+    rivals: dict[Hashable, list[int]] = {}
     for part in parts:
-        taken: set[Column] = set()
-        new: list[Column] = []
+        start, taken = len(merged), set()
         for entry in part:
-            if isinstance(entry, Column):
-                same = (
-                    each
-                    for each in rivals.get(_role(entry), ())
-                    if each not in taken and each.values.keys().isdisjoint(entry.values)
-                )
-                if other := next(same, None):
-                    other.sources += entry.sources
-                    other.values = dict(sorted((other.values | entry.values).items()))
-                    taken.add(other)
-                    continue
-                new.append(entry)
-            merged.append(entry)
-        for column in new:
-            if _role(column):
-                rivals.setdefault(_role(column), []).append(column)
-    return merged
+            places = [k for k in rivals.get(_role(entry), ()) if k not in taken]
+            keys = entry.keys(depth) if places else set()
+            place = next((k for k in places if keys.isdisjoint(merged[k].keys(depth))), None)
+            if place is None or type(merged[place]) is not type(entry):
+                merged.append(entry)
+            else:
+                _absorb(merged[place], entry, depth)
+                taken.add(place)
+        for place in range(start, len(merged)):
+            if role := _role(merged[place]):
+                rivals.setdefault(role, []).append(place)
+    return _into_lists(merged, depth) if len(parts) > 1 else merged
 
 
-def _role(column: Column) -> Hashable:
-    """What a column is, wherever it stands. None if nothing says."""
-    symbol = column.trail[-1].symbol
-    if symbol.tag == MEMBER:
+def _absorb(entry: Candidate, other: Candidate, depth: int) -> None:
+    if isinstance(entry, Column) and isinstance(other, Column):
+        entry.sources = [*entry.sources, *other.sources]
+        entry.values = dict(sorted((other.values | entry.values).items()))
+    elif isinstance(entry, Table) and isinstance(other, Table):
+        entry.nodes = list(dict.fromkeys([*entry.nodes, *other.nodes]))
+        entry.entries = merge_alternatives([entry.entries, other.entries], depth + 1)
+
+
+def _into_lists(entries: list[Candidate], depth: int) -> list[Candidate]:
+    """A value that stands where other pages have a list of such values is a list of one."""
+    moved = set()
+    for table in entries:
+        if not isinstance(table, Table) or len(table.entries) > 3:
+            continue
+        roles = {_role(each, table.label) for each in table.entries} - {None}
+        single = [e for e in entries if type(e) is Column and _role(e) in roles and e not in moved]
+        if single and all(table.keys(depth).isdisjoint(each.values) for each in single):
+            for column in single:
+                column.values = {(*key, 0): value for key, value in column.values.items()}
+                column.label = ""
+            nodes = [source.node for source in single[0].sources]
+            _absorb(table, Table(nodes, table.trail, list(single)), depth)
+            moved.update(single)
+    return [entry for entry in entries if entry not in moved]
+
+
+def _role(entry: Candidate, label: str = "") -> Hashable:
+    """What an entry is, wherever it stands. None if nothing says."""
+    if isinstance(entry, Table):
+        inner = _role(entry.entries[0])
+        return (entry.label, entry.section, inner) if entry.label or inner else None
+    symbol = entry.trail[-1].symbol
+    if entry.in_script:
+        return tuple(e.symbol.marks for e in entry.trail if e.symbol.tag == MEMBER)[1:]
+    if entry.label or label:
+        return entry.label or label, entry.attribute
+    if entry.sources[0].node != entry.trail[-1].id or symbol.tests:
         return None
-    if column.label:
-        return column.label, column.attribute
-    if column.sources[0].node != column.trail[-1].id or symbol.tests:
-        return None
-    telling = symbol.marks or symbol.tag not in ("div", "span", "td", "p", "b", "i", "font", "li")
-    return (symbol.tag, symbol.marks, column.attribute, column.section) if telling else None
+    telling = symbol.marks or symbol.tag not in _PLAIN_TAGS
+    return (symbol.tag, symbol.marks, entry.attribute, entry.section) if telling else None
 
 
-def merge_lists(entries: list[Candidate], depth: int, observed: Observed) -> list[Candidate]:
-    return entries
+def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
+    """Where records, or pages, come in several layouts, join what each has for one field."""
+    for table in entries:
+        if isinstance(table, Table):
+            table.entries = merge_layouts(table.entries, depth + 1)
+    columns = [each for each in entries if isinstance(each, Column) and not each.furniture]
+    total = len(set().union(*(column.values for column in columns)))
+    kept: list[Column] = []
+    absorbed = set()
+    for column in sorted(columns, key=lambda column: -len(column.values)):
+        rivals = [
+            (_resemblance(column, other), other)
+            for other in kept
+            if len(column.values) * len(other.values) >= EXPECTED_TOGETHER * total
+            if other.values.keys().isdisjoint(column.values)
+        ]
+        resemblance, best = max(rivals, key=lambda rival: rival[0], default=(0.0, column))
+        if resemblance >= RESEMBLANCE:
+            _absorb(best, column, depth)
+            absorbed.add(column)
+        else:
+            kept.append(column)
+    return [entry for entry in entries if entry not in absorbed]
+
+
+def _resemblance(one: Column, other: Column) -> float:
+    if one.label != other.label or one.in_script or other.in_script:
+        return 0.0
+    if _medium(one) != _medium(other):
+        return 0.0
+    if one.attribute in LINKS:
+        return 1.0
+    if min(len(one.distinct), len(other.distinct)) < 2:
+        return 0.0
+    digits = [
+        sum(any(map(str.isdigit, v)) for v in c.distinct) / len(c.distinct) for c in (one, other)
+    ]
+    short, long = sorted(median(map(len, column.distinct)) for column in columns_in([one, other]))
+    return float(short / long - abs(digits[0] - digits[1]))
+
+
+def _medium(column: Column) -> tuple[str, str]:
+    attribute = "link" if column.attribute in LINKS else column.attribute
+    return attribute, column.trail[-1].symbol.tag if attribute else ""

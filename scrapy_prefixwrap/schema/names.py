@@ -11,47 +11,45 @@ from keyword import iskeyword
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, Trail, columns_in
+from scrapy_prefixwrap.schema.furniture import leads_on
+from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.schema.words import words_of
 from scrapy_prefixwrap.ufre.grammar import Element
 
 MAX_WORDS = 5
 """Words in a name."""
-PROSE = 120
-"""Characters, on average, in a text that describes."""
+MAX_NAME = 40
+"""Characters in the text of a link that is a name. A longer one is a title."""
 
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _ROLES = {"h1": "title", "title": "page_title", "time": "date", "address": "address"}
 _ROLES |= {"blockquote": "quote", "figcaption": "caption", "cite": "source", "dt": "label"}
-_KINDS = {
-    "price": r"(?:[$€£¥]|USD|EUR|CHF) ?[\d.,' ]+|[\d.,' ]+ ?(?:[$€£¥元]|USD|EUR|CHF)",
-    "year": r"(?:1[5-9]|20)\d\d",
-    "date": r"(?:\w+,? )?(?:\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{2,4}|"
-    r"[^\W\d]{3,}\.? \d\d?\w{0,2},? \d{4}|\d\d?\.? [^\W\d]{3,}\.?,? \d{4})(?:,? .{4,14})?",
-    "time": r"\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|[AP]M|Uhr)?",
-    "email": r"[\w.+-]+@[\w-]+\.[\w.]+",
-    "phone": r"\+\d[\d ()/-]{7,}|\(?\d{3}\)?[ /.-]? ?\d{3}[ .-]\d{4}",
-    "link": r"(?:https?://|www\.)\S+",
-    "percent": r"-?[\d.,]+ ?%",
-    "number": r"[-+]?[\d.,]+",
-}
 
 
 def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
     """A name for each entry: unique, a valid identifier, and the same for the same sample."""
+    entries = [_as_shown(entry) for entry in entries]
     sharing = Counter(e.id for each in entries if _is_text(each) for e in each.trail)
     names: dict[Candidate, str] = {}
     taken = set(reserved)
     # Content before furniture, labels before guesses, and a link after the text that it is on.
     for entry in sorted(entries, key=lambda e: (e.furniture, not _is_text(e), not e.label)):
         options = [_identifier(words) for words in _options(entry, sharing, names) if words]
-        if entry.section and options:
-            options.insert(1, _identifier((*words_of(entry.section)[:2], options[0])))
+        if 0 < len(section := words_of(entry.section)) < 3 and options[0] != "_".join(section):
+            options.insert(1, _identifier((*section, options[0])))
         numbered = (f"{options[0]}_{number}" for number in count(2))
         name = next((o for o in options if o not in taken), None)
         names[entry] = name or next(each for each in numbered if each not in taken)
         taken.add(names[entry])
     return [names[entry] for entry in entries]
+
+
+def _as_shown(entry: Candidate) -> Candidate:
+    """A value that is read from an attribute is named after the text that repeats it."""
+    if isinstance(entry, Table) or entry.attribute in ("", *LINKS):
+        return entry
+    return next((copy for copy in entry.copies if not (copy.attribute or copy.in_head)), entry)
 
 
 def _is_text(entry: Candidate) -> bool:
@@ -91,17 +89,18 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
         yield ("title",)
     yield from marked
     yield from ((_ROLES[tag],) for tag in reversed(tags[-3:]) if tag in _ROLES)
-    if set(_HEADINGS).intersection(tags[-3:]):
+    if set(_HEADINGS).intersection(tags[-3:]) and not kind:
         yield from (("title",), ("heading",))
-    context = next(_classes(column.trail[-3:]), ()) or words_of(column.section)[:2]
-    if kind and kind != ("number",):
+    if kind != ("number",):
         yield kind
+    yield from _classes(own, known=False)
     if marked and kind:
         yield (*marked[0], *kind)
+    context = next(_classes(column.trail[-3:]), ()) or words_of(column.section)[:2]
     if "a" in tags[-2:] and not kind and len(next(iter(column.values))) > 1:
-        yield ("name",) if max(map(len, column.distinct)) < PROSE / 3 else ("title",)
+        yield ("name",) if max(map(len, column.distinct)) < MAX_NAME else ("title",)
     if context:
-        yield (*context, *(kind or ("text",)))
+        yield from (context, (*context, *(kind or ("text",))))
     yield kind or ("text",)
 
 
@@ -126,11 +125,19 @@ def _attribute_options(
         role = ("image",) if element.symbol.tag == "img" else ("url",)
     elif element.symbol.tag == "img":
         role = ("image", *role)
-    texts = [name for each, name in names.items() if _is_text(each) and element in each.trail]
+    if leads_on(column):
+        yield "next", "url"
+    links = {link.trail[-1].id for link in (column, *column.copies)}
+    texts = [
+        n for e, n in names.items() if _is_text(e) and not links.isdisjoint(x.id for x in e.trail)
+    ]
     if attribute == "href" and texts and texts[0] in ("title", "name"):
         yield from (("url",), ("link",))
     if texts:
         yield (texts[0], *role)
+    if element.symbol.tag == "img":
+        yield words_of(column.label) and (*words_of(column.label), *role)
+        yield role
     for words in (words_of(column.label), *_declared(column.trail, own), *_classes(own)):
         if words:
             yield words if words[-1] == role[-1] else (*words, *role)
@@ -150,6 +157,8 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
     yield from map(_plural, _declared(entry, entry))
     yield from map(_plural, _classes(entry[::-1]))
     yield from map(_plural, _classes(own))
+    if entry and entry[0].symbol.tag == "article":
+        yield ("articles",)
     yield words_of(table.section)
     if len(table.entries) == 1 and isinstance(only := table.entries[0], Column):
         yield _plural(next(filter(None, _options(only, Counter(), {}))))
@@ -188,17 +197,11 @@ def _property(element: Element) -> tuple[str, ...]:
     return ("",) * (element.symbol.tag == MEMBER)
 
 
-def _classes(trail: Trail) -> Iterator[tuple[str, ...]]:
+def _classes(trail: Trail, known: bool = True) -> Iterator[tuple[str, ...]]:
     for element in reversed(trail):
         if element.symbol.tag not in ("html", "body", MEMBER):
-            yield from telling_words(element.symbol.marks)
+            yield from telling_words(element.symbol.marks, known)
 
 
 def _kind(column: Column) -> tuple[str, ...]:
-    values = column.distinct
-    if sum(map(len, values)) > PROSE * len(values):
-        return ("description",)
-    for kind, pattern in _KINDS.items():
-        if 5 * sum(bool(re.fullmatch(pattern, value)) for value in values) >= 4 * len(values):
-            return (kind,)
-    return ()
+    return words_of(look_of(column.distinct))

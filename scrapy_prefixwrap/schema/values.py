@@ -9,7 +9,9 @@ from w3lib.html import strip_html5_whitespace
 from scrapy_prefixwrap.page.text import squeeze, text_of, text_of_run
 from scrapy_prefixwrap.page.virtual import Token
 
-LINKS = frozenset({"href", "src", "data-src", "data-original", "data-lazy-src", "poster"})
+IMAGES = ("data-src", "data-lazy-src", "data-original", "src")
+"""Attributes that hold an image's URL, the likeliest to be the real one first."""
+LINKS = frozenset({"href", "poster", *IMAGES})
 """Attributes that hold a URL."""
 
 

@@ -10,12 +10,12 @@ from collections.abc import Sequence as Seq
 from functools import lru_cache
 from typing import NamedTuple
 
-from scrapy_prefixwrap.page.tokens import children, tag_of
+from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED, SEPARATOR, SKIP, Alphabet
 from scrapy_prefixwrap.ufre.automaton import END, START, Automaton
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Slot
-from scrapy_prefixwrap.ufre.marks import marks_of
+from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
 BEAM = 12 * SKIP
 """Alignments this much dearer than the best are given up, which keeps the steps finite."""
@@ -45,30 +45,14 @@ class Alignment(NamedTuple):
 
 class Aligner:
     def __init__(self, element: Element) -> None:
-        self._unwrap = element.unwrap
+        self._element = element
         self._automaton = Automaton(element.content)
         self._alphabet = Alphabet(self._automaton.slots)
         self._advance = lru_cache(MAX_REMEMBERED)(self._advance_once)
         self._remembered = lru_cache(MAX_REMEMBERED)(self._solve)
 
     def tokens(self, element: Tree) -> list[Token]:
-        tokens = children(element)
-        if not self._unwrap:
-            return tokens
-        pending, tokens = tokens[::-1], []
-        while pending:
-            token = pending.pop()
-            if not isinstance(token, str) and self._is_wrapping(token):
-                pending += children(token)[::-1]
-            else:
-                tokens.append(token)
-        return tokens
-
-    def _is_wrapping(self, element: Tree) -> bool:
-        return any(
-            symbol.tag == element.tag and set(symbol.marks).issubset(marks_of(element))
-            for symbol in self._unwrap
-        )
+        return tokens_under(self._element, element)
 
     def align(self, tokens: Seq[Token]) -> Alignment:
         solve = self._remembered if len(tokens) <= MAX_WORD else self._solve

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scrapy_prefixwrap.page.text import SEPARATORS
+from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, Symbol
@@ -100,7 +100,7 @@ class Alphabet:
         word = []
         for token in tokens:
             if isinstance(token, str):
-                if not token.strip(SEPARATORS):
+                if is_separator(token):
                     word.append(SEPARATOR)
                     continue
                 tag = TEXT

@@ -37,6 +37,9 @@ class Element:
     """Empty for an element that is never entered."""
     unwrap: tuple[Symbol, ...] = ()
     """Children that are only wrapping: their own children stand in their place."""
+    scattered: Symbol | None = None
+    """Records that stand at any depth. They take the place of the children that they are in,
+    and of those between these."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,118 @@
+"""Mark-up that only wraps: it puts the records of one list at different depths."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from itertools import islice
+
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
+from scrapy_prefixwrap.page.text import is_separator
+from scrapy_prefixwrap.page.tokens import TEXT, tag_of
+from scrapy_prefixwrap.page.virtual import Token, Virtual
+from scrapy_prefixwrap.ufre.grammar import Element, Symbol
+from scrapy_prefixwrap.ufre.unwrapping import tokens_under
+
+MIN_SCATTERED = 6
+"""Records on a page, in several places, that make it a front page rather than a page with lists."""
+MOST = 0.6
+"""The share of their container's text that scattered records have."""
+MAX_TEXTS = 30
+"""Texts in a record. What has more is a part of the page."""
+_WRAPPING = frozenset("p div span font b i center h1 h2 h3 h4 h5 h6".split())
+
+_Path = tuple[Occurrence, ...]
+
+
+def scattered_records(roots: Row) -> dict[Occurrence, Symbol]:
+    """Containers whose content is records of one kind at several depths, with that kind."""
+    found = [_scattered(root) for root in roots]
+    usual = Counter(symbol for each in found for symbol in each).most_common(1)
+    if not usual or 2 * usual[0][1] <= len(roots):
+        return {}
+    return {each[usual[0][0]]: usual[0][0] for each in found if usual[0][0] in each}
+
+
+def _scattered(root: Occurrence) -> dict[Symbol, Occurrence]:
+    containers = {}
+    kinds = _linked_records(root)
+    for symbol in sorted(
+        kinds, key=lambda symbol: (bool(symbol.marks), -len(kinds[symbol]), symbol)
+    ):
+        paths = kinds[symbol]
+        if len(paths) < MIN_SCATTERED or len({len(path) for path in paths}) < 2:
+            continue
+        container = [step[0] for step in zip(*paths, strict=False) if len(set(step)) == 1][-1]
+        most = MOST * max(container.chars, root.chars / 2)
+        titled = any(
+            child.tag == "h1"
+            for path in paths
+            for e in path[path.index(container) + 1 : -1]
+            for child in e.children
+        )
+        if sum(path[-1].chars for path in paths) >= most and not titled:
+            containers[symbol] = container
+    return containers
+
+
+def _linked_records(root: Occurrence) -> dict[Symbol, list[_Path]]:
+    """The outermost elements of each kind that have a link and little else, with their paths."""
+    kinds: dict[Symbol, list[_Path]] = defaultdict(list)
+    pending: list[tuple[_Path, frozenset[Symbol]]] = [((root,), frozenset())]
+    while pending:
+        path, outer = pending.pop()
+        this = path[-1]
+        if this.texts <= MAX_TEXTS and this.links and len(path) > 1:
+            symbols = {Symbol(this.tag, (mark,)) for mark in this.marks if mark[0] == "."}
+            symbols = {Symbol("article")} if this.tag == "article" else symbols
+            if this.tag == "article" or this.width > 2:
+                for symbol in symbols - outer:
+                    kinds[symbol].append(path)
+                outer |= symbols
+        pending += [((*path, child), outer) for child in this.children if child.links]
+    return kinds
+
+
+def occurrences_under(node: Element, member: Occurrence) -> Row:
+    """The occurrences of the tokens that the matcher will find under *member*."""
+    assert not isinstance(member.token, str)
+    known, pending = [], member.children[::-1]
+    while pending:
+        known.append(each := pending.pop())
+        pending += each.children[::-1]
+    row, rest = [], iter(known)
+    for token in tokens_under(node, member.token):
+        if not (isinstance(token, str) and is_separator(token)):
+            row += islice((each for each in rest if _stands_for(each, token)), 1)
+    return row
+
+
+def _stands_for(occurrence: Occurrence, token: Token) -> bool:
+    # Virtual elements are made anew each time that they are asked for.
+    remade = isinstance(token, Virtual) and isinstance(occurrence.token, Virtual)
+    return occurrence.tag == tag_of(token) if remade else occurrence.token == token
+
+
+def wrappers_in(rows: list[Row]) -> tuple[Symbol, ...]:
+    """Bare elements around some of a list's records, where the others stand without one."""
+    tags = {each.tag for each in flat(rows) if each.tag in _WRAPPING and each.links}
+    return tuple(
+        Symbol(tag)
+        for tag in sorted(tags)
+        if 2 * sum(_wraps_some(row, tag) for row in rows) > len(rows) > 1
+    )
+
+
+def _wraps_some(row: Row, tag: str) -> bool:
+    places = [k for k, each in enumerate(row) if each.tag == tag and each.texts]
+    insides = {_spelling(row[k].children) for k in places}
+    if len(insides) != 1 or any(row[k].marks for k in places):
+        return False
+    inside = insides.pop()
+    if len(places) > 2:  # all records but the first
+        return _spelling(row[: places[0]]) == inside and inside[0] != TEXT
+    after = _spelling(row[places[0] + 1 :])
+    return len(places) == 1 and len(inside) > 2 and after[: 2 * len(inside)] == 2 * inside
+
+
+def _spelling(row: Row) -> tuple[str, ...]:
+    return tuple(each.tag for each in row if each.texts)
