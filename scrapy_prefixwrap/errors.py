@@ -27,3 +27,7 @@ class StoreError(PrefixwrapError):
 
 class SettingError(PrefixwrapError):
     """A setting has a value that cannot be used."""
+
+
+class EditError(PrefixwrapError):
+    """A field cannot be renamed, dropped or kept as asked."""

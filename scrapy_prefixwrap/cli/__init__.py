@@ -1,34 +1,45 @@
-"""The ``prefixwrap`` command."""
+"""The ``prefixwrap`` command. Only the commands that need Scrapy import it, when they run."""
 
 from __future__ import annotations
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 
-from scrapy_prefixwrap.cli import extract, learn, show
+from scrapy_prefixwrap.cli import edit, explain, export, extract, learn, report, show
 from scrapy_prefixwrap.errors import PrefixwrapError
 
-COMMANDS = (learn, extract, show)
+COMMANDS = (learn, extract, show, explain, report, edit, export)
 """Modules with ``add_arguments(parser)`` and ``run(options)``, which returns the exit status."""
+INTERRUPTED = 130
+"""The status that a shell gives to a program ended by Ctrl-C."""
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="prefixwrap", description="Scrape without selectors.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in COMMANDS:
         name = module.__name__.rpartition(".")[2]
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.add_arguments(command)
         command.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
+        module.add_arguments(command)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = build_parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return int(options.run(options))
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        sys.stderr.close()
+        status = int(options.run(options))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return INTERRUPTED
     except PrefixwrapError as error:
         print(f"prefixwrap: {error}", file=sys.stderr)
     except OSError as error:

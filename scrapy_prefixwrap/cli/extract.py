@@ -4,32 +4,101 @@ from __future__ import annotations
 
 import argparse
 import json
+import os
+import signal
 import sys
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent import futures
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-from scrapy_prefixwrap.cli.files import add_pages, page_files, read_page
+from scrapy_prefixwrap.cli import files
+from scrapy_prefixwrap.cli.progress import progress
+from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.wrapper import Style, Wrapper
+
+BATCH = 32
+"""Pages that a worker gets at once. Sending them costs little beside reading so many."""
+PAGES_A_WORKER = 200
+"""With fewer, starting a worker takes longer than it saves."""
+AHEAD = 2
+"""Batches under way for each worker: one in hand and the next. This is what bounds the memory."""
+
+
+class _Job(NamedTuple):
+    wrapper: str
+    style: Style
+    records: bool
+
+
+class _Lines(NamedTuple):
+    """What one page gives."""
+
+    text: str
+    fits: bool
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("wrapper", type=Path, metavar="WRAPPER.json")
-    add_pages(parser)
-    parser.add_argument("--furniture", action="store_true", help="keep menus, tokens and the like")
-    parser.add_argument("--typed", action="store_true", help="read numbers, prices and dates")
+    files.add_wrapper(parser)
+    files.add_pages(parser)
+    files.add_style(parser)
+    files.add_records(parser)
     parser.add_argument(
-        "--records", action="store_true", help="a line for each record of a listing"
+        "-j", "--jobs", type=files.positive, metavar="N", help="processes (default: every core)"
     )
 
 
 def run(options: argparse.Namespace) -> int:
-    wrapper, style = Wrapper.load(options.wrapper), Style(options.furniture, options.typed)
-    files = page_files(options.pages)
+    style = Style(options.furniture, options.typed)
+    job = _Job(Wrapper.load(options.wrapper).dumps(), style, options.records)
+    paths = files.page_files(options.pages)
+    workers = options.jobs or min(_cores(), len(paths) // PAGES_A_WORKER)
+    batches = (paths[start : start + BATCH] for start in range(0, len(paths), BATCH))
+    done = _in_parallel(job, batches, workers) if workers > 1 else (_read(job, b) for b in batches)
     misfits = 0
-    for path in files:
-        item = wrapper.extract(read_page(path), style) | {"_file": str(path)}
-        misfits += "_error" in item
-        for each in wrapper.records(item) if options.records else [item]:
-            print(json.dumps(each, ensure_ascii=False))
+    with progress(len(paths), wanted=not sys.stdout.isatty()) as bar:
+        for batch in done:
+            sys.stdout.writelines(page.text for page in batch)
+            misfits += sum(not page.fits for page in batch)
+            bar.update(len(batch))
     if misfits:
-        print(f"{misfits} of {len(files)} pages did not fit: see their _error", file=sys.stderr)
+        print(f"{misfits} of {len(paths)} pages did not fit: see their _error", file=sys.stderr)
     return 0
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _in_parallel(job: _Job, batches: Iterator[list[Path]], workers: int) -> Iterator[list[_Lines]]:
+    # Ctrl-C reaches every process of the group. Only this one should answer it.
+    ignore = signal.SIGINT, signal.SIG_IGN
+    with futures.ProcessPoolExecutor(workers, initializer=signal.signal, initargs=ignore) as pool:
+        pending: deque[futures.Future[list[_Lines]]] = deque()
+        try:
+            for batch in batches:
+                pending.append(pool.submit(_read, job, batch))
+                if len(pending) > AHEAD * workers:
+                    yield pending.popleft().result()
+            yield from (each.result() for each in pending)
+        except futures.BrokenExecutor:
+            raise PrefixwrapError("a worker was killed, so the output is not complete") from None
+
+
+_loads = cache(Wrapper.loads)
+
+
+def _read(job: _Job, paths: Sequence[Path]) -> list[_Lines]:
+    wrapper, pages = _loads(job.wrapper), []
+    for path in paths:
+        try:
+            item = wrapper.extract(files.read_page(path), job.style)
+        except OSError as error:
+            item = wrapper.blank(None, f"the file cannot be read: {error.strerror}", job.style)
+        item["_file"] = str(path)
+        items = wrapper.records(item) if job.records else [item]
+        text = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in items)
+        pages.append(_Lines(text, "_error" not in item))
+    return pages

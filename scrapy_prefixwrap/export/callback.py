@@ -65,6 +65,8 @@ class Callback(NamedTuple):
     source: str
     left_out: dict[str, str]
     """The dotted names of the fields that it leaves empty, each with the reason."""
+    checked: int
+    """The number of pages on which its other fields were found equal to the wrapper's."""
 
 
 def callback(wrapper: Wrapper, pages: Sequence[Page] = (), furniture: bool = False) -> Callback:
@@ -90,7 +92,7 @@ def callback(wrapper: Wrapper, pages: Sequence[Page] = (), furniture: bool = Fal
             )
         }
         if not found:
-            return Callback(source, writer.left_out)
+            return Callback(source, writer.left_out, len(items))
         wrong = wrong | found
 
 

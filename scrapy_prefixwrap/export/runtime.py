@@ -29,7 +29,7 @@ def joined(nodes: Iterable[Any]) -> str:
 
 def cells(nodes: Iterable[Any], part: str = "", base: str | None = None) -> list[str | None]:
     """Each node's text, or the group of the pattern *part* in it. With a *base*, it is a link."""
-    found: list[str | None] = []
+    found = []
     for node in nodes:
         text = " ".join((node if isinstance(node, str) else shown(node.root)).split())
         if part:

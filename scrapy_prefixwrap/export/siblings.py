@@ -17,6 +17,7 @@ from scrapy_prefixwrap.export.symbols import (
     plainest,
     question_predicate,
 )
+from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
@@ -29,7 +30,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Slot,
     Symbol,
 )
-from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.ufre.marks import ANY_LABEL, is_labelled
 
 _ANYTHING = Symbol("")
 
@@ -135,7 +136,8 @@ class Siblings:
         test = self._own_test(place)
         mark = self._mark(place)
         rivals = [rival for rival in rivals if not mark or mark in rival.symbol.marks]
-        rivals = [rival for rival in rivals if set(symbol.tests) <= set(rival.symbol.tests)]
+        asked = set(symbol.tests) - {ANY_LABEL}
+        rivals = [rival for rival in rivals if asked <= set(rival.symbol.tests)]
         if not mark and not symbol.tests:
             rivals += [other for other in self.places if isinstance(other.slot, Free)]
         if label := place.label:
@@ -176,16 +178,19 @@ class Siblings:
     def _mark(self, place: Place) -> str:
         """Of the marks that the fewest of its siblings share, the plainest."""
         symbol = place.symbol
-        alike = [other.symbol.marks for other in self.places if other.symbol.tag == symbol.tag]
-        users = {mark: sum(mark in marks for marks in alike) for mark in symbol.marks}
-        rarest = {mark for mark, count in users.items() if count == min(users.values())}
-        return plainest(rarest) if rarest else ""
+        alike = [other for other in self.places if other.symbol.tag == symbol.tag]
+        users = {mark: sum(mark in p.symbol.marks for p in alike) for mark in symbol.marks}
+        fewest = min(users.values(), default=0)
+        in_grid = symbol.tag in CELLS and all(other.comes_with(place) for other in alike)
+        if not fewest or (fewest > 1 and in_grid):
+            return ""  # A cell's column says more than a mark that it shares.
+        return plainest({mark for mark, count in users.items() if count == fewest})
 
     def _difference(self, rival: Place, place: Place) -> str:
         """A predicate that holds for *rival* and not for *place*, or nothing."""
         if marks := set(rival.symbol.marks) - set(place.symbol.marks):
             return mark_predicate(plainest(marks))
-        tests = [t for t in rival.symbol.tests if t not in place.symbol.tests and t[-1] != "*"]
+        tests = [t for t in rival.symbol.tests if t not in place.symbol.tests and t != ANY_LABEL]
         return question_predicate(tests[0], rival.symbol.tag) if tests else ""
 
     def _any_label(self, label: Place) -> str:

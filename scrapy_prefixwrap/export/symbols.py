@@ -59,7 +59,7 @@ def question_predicate(test: str, tag: str) -> str:
             return 'contains(., ":")' if tag == TEXT else "normalize-space()"
         case ["label" | "last", label] if label:
             words = r"\s+".join(re.sub(r"\W", lambda m: re.escape(m[0]), w) for w in label.split())
-            pattern = literal(rf"^\W*{words}[s\W\d]*([:：]|$)")
+            pattern = literal(rf"^\W*{words}[s\W]*([:：]|\(\d|$)")
             search = f're:test(., {pattern}, "i")'
             return search if tag == TEXT else f"{texts}[{search}]"
         case ["has", "#text"]:

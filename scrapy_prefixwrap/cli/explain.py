@@ -1,0 +1,65 @@
+"""Say why each page fits a wrapper or not, and what the pages lack as a sample."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Iterable, Iterator
+
+from scrapy_prefixwrap.cli import files
+from scrapy_prefixwrap.errors import PageError
+from scrapy_prefixwrap.learning import lacks
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.report.text import reasons
+from scrapy_prefixwrap.wrapper import MIN_FIT, Match, Wrapper
+
+MAX_LINES = 10
+"""Reasons for one page. They come gravest first, and the rest follow from those."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    files.add_wrapper(parser)
+    files.add_pages(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    wrapper = Wrapper.load(options.wrapper)
+    explain(wrapper, ((str(p), files.read_page(p)) for p in files.page_files(options.pages)))
+    return 0
+
+
+def explain(wrapper: Wrapper, pages: Iterable[tuple[str, Page]]) -> None:
+    sample = []
+    for name, page in pages:
+        try:
+            match = wrapper.match(page)
+        except PageError as error:
+            print(f"{name}: cannot be read: {error}")
+            continue
+        print(f"{name}: {_verdict(match)}")
+        for line in _details(wrapper, match):
+            print(f"  {line}")
+        if match.fits:
+            sample.append(page)
+    if len(sample) < 2:
+        return
+    if lacking := lacks(wrapper, sample):
+        print(f"\nAs a sample, the {len(sample)} pages that fit are not rich yet:")
+        print(*(f"  {line}" for line in lacking), sep="\n")
+    else:
+        print(f"\nThe {len(sample)} pages that fit are a rich sample.")
+
+
+def _verdict(match: Match) -> str:
+    if not match.fits:
+        return f"does not fit ({match.fit:.0%}, and it takes {MIN_FIT:.0%})"
+    return f"fits in part ({min(match.fit, 0.99):.0%})" if match.fit < 1 else "fits"
+
+
+def _details(wrapper: Wrapper, match: Match) -> Iterator[str]:
+    item = wrapper.fill(match)
+    lines = reasons(match, item)
+    yield from lines[:MAX_LINES]
+    if lines[MAX_LINES:]:
+        yield f"and {len(lines) - MAX_LINES} more differences"
+    if match.fits and (empty := [name for name in wrapper.field_names if item[name] in (None, [])]):
+        yield f"no value for {', '.join(empty)}"

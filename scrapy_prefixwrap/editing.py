@@ -1,0 +1,127 @@
+"""A user's corrections to a wrapper: other names for its fields, and which of them items have."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from typing import TypeVar
+
+from scrapy_prefixwrap.errors import EditError
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
+from scrapy_prefixwrap.wrapper import Wrapper
+
+FORMAT = 1
+"""The version of the file of edits that the report saves."""
+NAME = r"[^_.\s]([^.]*[^.\s])?"
+"""Our own keys start with an underscore, and a dot parts a list's name from its field's."""
+
+_E = TypeVar("_E", Field, Records)
+
+
+@dataclass(frozen=True)
+class Edits:
+    """Fields go by the dotted names that they have before any of the edits.
+
+    A dropped field becomes furniture. It keeps its name and its place through every refresh, so
+    that its values do not come back as new data, and it can be kept again.
+    """
+
+    rename: Mapping[str, str] = field(default_factory=dict)
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        changes = [f"renamed {old} to {new}" for old, new in self.rename.items()]
+        changes += [f"dropped {name}" for name in self.drop]
+        return ", ".join(changes + [f"kept {name}" for name in self.keep])
+
+    def __or__(self, other: Edits) -> Edits:
+        return Edits({**self.rename, **other.rename}, self.drop + other.drop, self.keep + other.keep)
+
+    def check(self, names: list[str]) -> None:
+        """Refuse edits to a field that is not among *names*."""
+        for name in (*self.rename, *self.drop, *self.keep):
+            if name not in names:
+                hint = "".join(f": did you mean {x!r}?" for x in get_close_matches(name, names, 1))
+                raise EditError(f"there is no field {name!r}{hint}")
+        for name in set(self.drop) & set(self.keep):
+            raise EditError(f"{name!r} cannot be both dropped and kept")
+
+    def apply(self, wrapper: Wrapper) -> Wrapper:
+        """*wrapper*, with the edits to the fields that it has."""
+        edited = replace(wrapper, fields=self._entries(wrapper.fields, ""))
+        if not edited.field_names:
+            raise EditError("that would leave no field")
+        return edited
+
+    def renamed(self, dotted: str) -> str:
+        """
+        >>> Edits({"rows": "books", "rows.text": "title"}).renamed("rows.text")
+        'books.title'
+        """
+        parts = dotted.split(".")
+        return ".".join(self.rename.get(".".join(parts[: k + 1]), p) for k, p in enumerate(parts))
+
+    def _entries(self, entries: tuple[Entry, ...], path: str) -> tuple[Entry, ...]:
+        edited = tuple(
+            self._records(entry, path) if isinstance(entry, Records) else self._entry(entry, path)
+            for entry in entries
+        )
+        names = [entry.name for entry in edited] + ["url"] * (not path)
+        for name in names:
+            if names.count(name) > 1:
+                raise EditError(f"the name {path + name!r} is taken, perhaps by a dropped field")
+        return edited
+
+    def _entry(self, entry: _E, path: str) -> _E:
+        dotted = path + entry.name
+        name = self.rename.get(dotted, entry.name)
+        if dotted in self.rename and not re.fullmatch(NAME, name):
+            raise EditError(f"{name!r} is no name: it must not be blank, start with _ or have a dot")
+        wanted = any(f"{kept}.".startswith(f"{dotted}.") for kept in self.keep)
+        furniture = dotted in self.drop or (entry.furniture and not wanted)
+        return replace(entry, name=name, furniture=furniture)
+
+    def _records(self, entry: Records, path: str) -> Records:
+        inner = f"{path}{entry.name}."
+        fields = self._entries(entry.fields, inner)
+        more = tuple(replace(p, fields=self._entries(p.fields, inner)) for p in entry.more)
+        if reader := entry.islands:
+            islands = tuple(
+                replace(island, name=self.rename.get(inner + island.name, island.name))
+                for island in reader.wrapper.islands
+            )
+            links = tuple(self.rename.get(inner + name, name) for name in reader.links)
+            reader = replace(reader, wrapper=replace(reader.wrapper, islands=islands), links=links)
+        return replace(self._entry(entry, path), fields=fields, more=more, islands=reader)
+
+
+def names_in(*wrappers: Wrapper) -> list[str]:
+    """The dotted names of all fields, dropped ones too."""
+    return list({name: None for each in wrappers for name, _ in entries_in(each.fields)})
+
+
+def read_edits(text: str | bytes) -> dict[str, Edits]:
+    """A file of edits, by template."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise EditError(f"not a file of edits, for it is not JSON: {error}") from None
+    match data:
+        case {"format": int(version)} if version > FORMAT:
+            raise EditError(f"edits of format {version} need a newer scrapy-prefixwrap")
+        case {"format": int(), "edits": dict(templates)}:
+            return {template: _edits(template, each) for template, each in templates.items()}
+    raise EditError("not a file of edits, for it lacks 'format' or 'edits'")
+
+
+def _edits(template: str, data: object) -> Edits:
+    match {"rename": {}, "drop": [], "keep": []} | data if isinstance(data, dict) else None:
+        case {"rename": dict(rename), "drop": list(drop), "keep": list(keep), **rest} if (
+            not rest and all(isinstance(name, str) for name in (*rename.values(), *drop, *keep))
+        ):
+            return Edits(rename, tuple(drop), tuple(keep))
+    raise EditError(f"the edits of {template!r} take only 'rename', 'drop' and 'keep', with names")

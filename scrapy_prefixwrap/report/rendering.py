@@ -1,0 +1,38 @@
+"""Sections as one self-contained page."""
+
+from __future__ import annotations
+
+from base64 import b64encode
+from collections.abc import Sequence
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+from scrapy_prefixwrap import editing
+from scrapy_prefixwrap.report.section import Section
+from scrapy_prefixwrap.report.text import expression, when
+from scrapy_prefixwrap.schema.model import Records
+
+
+def write_report(path: Path, sections: Sequence[Section], command: str) -> None:
+    """*command* is what the reader should run to apply the edits that they save."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # slow, for other commands
+
+    environment = Environment(
+        loader=PackageLoader("scrapy_prefixwrap.report", "assets"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests["records"] = lambda entry: isinstance(entry, Records)
+    environment.filters.update(expression=expression, when=when, percent="{:.0%}".format)
+    script = files("scrapy_prefixwrap.report").joinpath("assets/report.js").read_text("utf-8")
+    html = environment.get_template("report.html").render(
+        sections=sections,
+        command=command,
+        editing=editing,
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+    path.write_text(html, encoding="utf-8", errors="replace")
