@@ -39,7 +39,9 @@ class Edits:
         return ", ".join(changes + [f"kept {name}" for name in self.keep])
 
     def __or__(self, other: Edits) -> Edits:
-        return Edits({**self.rename, **other.rename}, self.drop + other.drop, self.keep + other.keep)
+        return Edits(
+            {**self.rename, **other.rename}, self.drop + other.drop, self.keep + other.keep
+        )
 
     def check(self, names: list[str]) -> None:
         """Refuse edits to a field that is not among *names*."""
@@ -80,7 +82,9 @@ class Edits:
         dotted = path + entry.name
         name = self.rename.get(dotted, entry.name)
         if dotted in self.rename and not re.fullmatch(NAME, name):
-            raise EditError(f"{name!r} is no name: it must not be blank, start with _ or have a dot")
+            raise EditError(
+                f"{name!r} is no name: it must not be blank, start with _ or have a dot"
+            )
         wanted = any(f"{kept}.".startswith(f"{dotted}.") for kept in self.keep)
         furniture = dotted in self.drop or (entry.furniture and not wanted)
         return replace(entry, name=name, furniture=furniture)

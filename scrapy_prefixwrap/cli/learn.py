@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from scrapy_prefixwrap.cli.files import add_pages, page_files, read_page
+from scrapy_prefixwrap.cli.files import add_pages, read_sample
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.schema.examples import read_examples
 
@@ -27,9 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    pages = [read_page(path) for path in page_files(options.pages)]
+    pages = read_sample(options.pages)
     examples = read_examples(options.examples) if options.examples else ()
-    wrapper = learn(pages, examples=examples, preprocess=options.preprocess, template=options.template)
+    wrapper = learn(
+        pages, examples=examples, preprocess=options.preprocess, template=options.template
+    )
     wrapper.save(options.output)
     for note in wrapper.notes:
         print(f"prefixwrap: warning: {note}", file=sys.stderr)

@@ -31,6 +31,7 @@ QUOTED = 60
 """Characters of a folded block or of an attribute that are shown."""
 
 _HIDDEN = UNSEEN | {"head"}
+_SPACING = frozenset({"td", "th", "br"})
 _PARTS = frozenset({"tr", "td", "th", "thead", "tbody", "tfoot", "li", "dt", "dd", "caption"})
 """Elements that can stand only in their own parent, and cannot be folded alone."""
 
@@ -56,7 +57,7 @@ def _events(root: _Element) -> Iterator[tuple[str, _Element, str]]:
         walk = etree.iterwalk(top, events=("start", "end", "comment", "pi"))
         for event, element in walk:
             if event == "start" and element.tag in _HIDDEN:
-                walk.skip_subtree()  # type: ignore[attr-defined]
+                walk.skip_subtree()
             elif event == "start":
                 yield event, element, element.text or ""
             else:
@@ -159,13 +160,20 @@ class _Marked:
         block = element.tag not in INLINE and element.tag not in _PARTS
         return block and element not in self._holders and end - start > FOLDED
 
+    def _is_void(self, element: _Element) -> bool:
+        """Whether it would only be a gap, now that its picture or its style is gone."""
+        start, end = self._extents[element]
+        return start == end and element not in self._holders and element.tag not in _SPACING
+
     def _opening(self, index: int) -> str:
         end = bisect_left(self._starts, self._starts[index] + QUOTED)
         return _short(" ".join(text for *_, text in self._events[index:end]) + " …")
 
     def _start_tag(self, element: _Element) -> str:
+        if self._is_void(element):
+            return ""
         if element.tag == "img":
-            return '<span class="picture"></span>' if element in self._holders else ""
+            return '<span class="picture"></span>'
         spans = (name for name in ("colspan", "rowspan") if element.get(name, "").isdecimal())
         attributes = "".join(f' {name}="{element.get(name)}"' for name in spans)
         return f"<{_tag(element)}{attributes}>"
@@ -175,7 +183,7 @@ class _Marked:
             f'<mark class="attribute first" data-field="{field}">{escape(_short(value))}</mark>'
             for field, value in self._badges.get(element, {}).items()
         )
-        if element.tag in ("img", "br", "hr"):
+        if element.tag in ("img", "br", "hr") or self._is_void(element):
             return badges
         end = f"</{_tag(element)}>"
         if element.tag == "tr" and badges:
@@ -198,7 +206,11 @@ class _Marked:
             for start, end, field in ranges
         ]
         for start, end in pairwise(sorted({0, len(text), *(k for m in marks for k in m[:2])})):
-            tags = [first if low == start else rest for low, high, first, rest in marks if low <= start < high]
+            tags = [
+                first if low == start else rest
+                for low, high, first, rest in marks
+                if low <= start < high
+            ]
             yield "".join(tags) + escape(text[start:end]) + "</mark>" * len(tags)
 
 

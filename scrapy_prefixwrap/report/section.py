@@ -77,7 +77,7 @@ class Section:
 
     @property
     def numbers(self) -> dict[str, int]:
-        """A number for each field, by its dotted name. Names are page text, and stay out of code."""
+        """A number for each dotted name. Names come from pages, so they stay out of code."""
         return {name: k for k, (name, _) in enumerate(entries_in(self.wrapper.fields))}
 
     def sample(self) -> tuple[str, Preview] | None:

@@ -19,7 +19,9 @@ SHOWN = 30
 
 def describe(wrapper: Wrapper, furniture: bool = False) -> str:
     fields = _lines(wrapper.shown(furniture), "")
-    return "\n".join([f"template {wrapper.template}", "", expression(wrapper, furniture), "", *fields])
+    return "\n".join(
+        [f"template {wrapper.template}", "", expression(wrapper, furniture), "", *fields]
+    )
 
 
 def expression(wrapper: Wrapper, furniture: bool = False) -> str:
