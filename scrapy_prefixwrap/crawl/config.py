@@ -10,10 +10,13 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from math import inf
 from typing import Any
+from urllib.parse import quote
 
 from itemadapter import ItemAdapter
+from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
+from scrapy.utils.project import data_path
 
 from scrapy_prefixwrap.errors import SettingError
 from scrapy_prefixwrap.templates.waiting import Policy
@@ -135,6 +138,13 @@ class Config:
     @property
     def policy(self) -> Policy:
         return Policy(**{each.name: getattr(self, each.name) for each in fields(Policy)})
+
+    def store_of(self, spider: str) -> str:
+        path = f"prefixwrap/{quote(spider, safe='')}.db"
+        try:
+            return self.store or data_path(path)
+        except NotConfigured:  # a project without scrapy.cfg, as under Scrapyd
+            return f".scrapy/{path}"
 
     def includes(self, url: str) -> bool:
         return (not self.include or _found(self.include, url)) and not _found(self.exclude, url)

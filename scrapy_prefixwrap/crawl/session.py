@@ -14,7 +14,6 @@ from scrapy.exceptions import DontCloseSpider
 from scrapy.http import HtmlResponse, TextResponse
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
-from scrapy.utils.project import data_path
 from twisted.internet.defer import DeferredList
 
 from scrapy_prefixwrap.crawl import lifetime
@@ -54,7 +53,7 @@ class Session:
         self._desk = Desk(config.policy, config.style, self.reporter.drifted)
         name = getattr(crawler.spider, "name", crawler.spidercls.name)
         try:
-            self._spool = Spool(config.store or data_path(f"prefixwrap/{name}.db"), name)
+            self._spool = Spool(config.store_of(name), name)
             self._library = Library(self._spool, self._desk)
         except StoreError as error:
             raise SettingError(f"PREFIXWRAP_STORE: {error}") from None

@@ -1,0 +1,126 @@
+import signal
+
+import pytest
+import scrapy
+from bookshop import assert_read, books
+
+from scrapy_prefixwrap.store import open_store
+
+STALLED = [*books(range(5)), "/stall", *books(range(5, 40))]
+SABOTAGE = """
+import sabotage
+from scrapy_prefixwrap.templates import study
+
+study.first = sabotage.first
+
+class Spider(Base): pass
+"""
+
+
+def stalled(crawl, **settings):
+    crawl.start(books(range(40)), paths=STALLED, **settings)
+    crawl.wait_for(lambda: "/stall" in crawl.site.asked and len(crawl.seen) == 5)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        pytest.param({}, id="asyncio"),
+        pytest.param({"TWISTED_REACTOR": None, "FORCE_CRAWLER_PROCESS": True}, id="no-asyncio"),
+        pytest.param(
+            {"TWISTED_REACTOR_ENABLED": False},
+            id="no-reactor",
+            marks=pytest.mark.skipif(scrapy.version_info < (2, 15), reason="needs Scrapy 2.15"),
+        ),
+    ],
+)
+def test_held_pages_come_out_at_a_page_limit(crawl, settings):
+    items = crawl(books(range(40)), CLOSESPIDER_PAGECOUNT=4, **settings)
+    assert items.keys() == crawl.seen
+    assert_read(items, range(4))
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_held_pages_come_out_once_after_a_signal(crawl, number):
+    stalled(crawl)
+    crawl.process.send_signal(number)
+    crawl.wait_for(lambda: "Closing spider (shutdown)" in crawl.log)
+    crawl.site.go.set()
+    items = crawl.finish()
+    assert items.keys() == crawl.seen
+    assert_read(items, range(5))
+    assert crawl({}) == {}
+
+
+def test_held_pages_come_out_in_the_next_crawl_after_a_kill(crawl):
+    spider = """
+    class Spider(Base):
+        def parse(self, response):
+            response.meta["prefixwrap_fields"] = {"shop": "north"}
+            super().parse(response)
+    """
+    stalled(crawl, spider=spider, store="pages.db")
+    with open_store(crawl.folder / "pages.db", "test") as store:
+        crawl.wait_for(lambda: len(store.others(9)) == 5)
+    crawl.process.kill()
+    assert crawl.finish() == {}
+    items = crawl({}, store="pages.db")
+    assert_read(items, range(5))
+    assert {item["shop"] for item in items.values()} == {"north"}
+
+
+def test_pages_stay_held_if_their_feed_cannot_be_stored(crawl):
+    spider = """
+    from scrapy.extensions.feedexport import FileFeedStorage
+
+    class Failing(FileFeedStorage):
+        def store(self, file):
+            raise OSError("the upload failed")
+
+    class Spider(Base): pass
+    """
+    storages = {"": "spider.Failing", "file": "spider.Failing"}
+    crawl(books(range(3)), spider, errors=True, FEED_STORAGES=storages)
+    assert_read(crawl({}), range(3))
+
+
+def test_a_projects_own_item_processor_gets_the_held_pages(crawl):
+    spider = """
+    from scrapy.pipelines import ItemPipelineManager
+
+    class Processor(ItemPipelineManager):
+        async def process_item_async(self, item):
+            return await super().process_item_async(item) | {"stamped": True}
+
+    class Spider(Base):
+        def parse(self, response):
+            if response.url.endswith("3"):
+                raise scrapy.exceptions.CloseSpider
+    """
+    items = crawl(books(range(4)), spider, ITEM_PROCESSOR="spider.Processor")
+    assert_read(items, range(4))
+    assert all(item["stamped"] for item in items.values())
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        ("raise MemoryError", "learning crashed: MemoryError"),
+        ("__import__('time').sleep(600)", "learning took over 2 s (PREFIXWRAP_LEARN_TIMEOUT)"),
+    ],
+)
+def test_learning_that_breaks_down_costs_no_page(crawl, fault, reason):
+    (crawl.folder / "sabotage.py").write_text(f"def first(*_): {fault}")
+    timeout = 2 if "sleep" in fault else 60
+    items = crawl(books(range(3)), SABOTAGE, errors=True, learn_timeout=timeout)
+    assert [item["_error"] for item in items.values()] == [
+        f"no wrapper could be learned: {reason}"
+    ] * 3
+
+
+def test_pages_wait_neither_too_long_nor_in_too_great_numbers(crawl):
+    stalled(crawl, max_held=2, max_wait=1, LOG_LEVEL="DEBUG")
+    crawl.wait_for(lambda: crawl.log.count("Scraped from") == 5)
+    crawl.site.go.set()
+    assert crawl.finish().keys() == books(range(40)).keys()
+    assert "<html" not in crawl.log
