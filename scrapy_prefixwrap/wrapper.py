@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,9 +17,11 @@ from scrapy_prefixwrap.errors import PageError, WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
+from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, nodes_of, sources_in
 from scrapy_prefixwrap.schema.reading import Layout, Reading
-from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, walk
+from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
+from scrapy_prefixwrap.ufre.marks import attribute_of
 from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
 
 FORMAT = 1
@@ -165,7 +168,8 @@ class Wrapper:
         return [own | {names[key]: value for key, value in each.items()} for each in records]
 
     def dumps(self) -> str:
-        return json.dumps({"format": FORMAT, **to_data(self)}, ensure_ascii=False, indent=1) + "\n"
+        text = json.dumps({"format": FORMAT, **to_data(self)}, ensure_ascii=False, indent=1) + "\n"
+        return text.encode(errors="backslashreplace").decode()  # JSON in a page can halve an emoji
 
     @classmethod
     def loads(cls, text: str | bytes) -> Wrapper:
@@ -202,6 +206,10 @@ class Wrapper:
         ids = {node.id for node in nodes}
         if len(ids) < len(nodes) or min(ids) < 0:
             raise WrapperError("its nodes need ids of their own, from 0 up")
+        marks = [m for node in nodes if isinstance(node, Element | Text) for m in node.symbol.marks]
+        read = [source.attribute for source in sources_in(self.fields) if source.attribute]
+        for attribute in filterfalse(is_attribute, [*map(attribute_of, marks), *read]):
+            raise WrapperError(f"no attribute can have the name {attribute!r:.60}")
         entries = list(entries_in(self.fields))
         for name, count in Counter(["url", *(name for name, _ in entries)]).items():
             if count > 1 or name.startswith("_"):

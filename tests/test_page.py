@@ -81,3 +81,11 @@ def test_a_saved_page_reads_as_in_a_crawl(title, codec, declaration):
 def test_the_base_of_links(href, base):
     page = Page(f'<head><base href="{href}"></head>', "http://shop.test/a")
     assert page.base_url == f"http://shop.test{base}"
+
+
+def test_attributes_that_a_broken_template_left_are_passed_over():
+    pages = [
+        f'<p>A book</p><h1 {{{{shown}}}}="{k}" data-\x01="{k}" data-{{x="state">{k}</h1>'
+        for k in ("Emma", "Ulysses", "Beloved")
+    ]
+    assert values(learn(pages[:2]).extract(pages[2])) == ["Beloved"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 
 from lxml.etree import _Element
@@ -14,6 +15,8 @@ TEXT = "#text"
 """The tag of a run of text."""
 UNSEEN = frozenset({"script", "style", "svg", "template", "wbr", "source", "base", "colgroup"})
 """Elements that show nothing, and hold no data unless they are JSON."""
+is_attribute = re.compile(r"[^{\x00-\x20\ud800-\udfff\ufffe\uffff]+").fullmatch
+"""Whether lxml can look a name up. The parser also keeps others, such as ``{{checked}}``."""
 
 
 def tag_of(token: Token) -> str:

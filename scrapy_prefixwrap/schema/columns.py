@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
+from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.values import value_of
@@ -142,7 +143,7 @@ class Observed:
         """The names of the attributes that an element has anywhere in the sample."""
         elements: Iterable[Token] = self.matched[node].values()
         names = (str(n) for each in elements if not isinstance(each, str) for n, _ in each.items())
-        return sorted(set(names))
+        return sorted(filter(is_attribute, set(names)))
 
 
 def is_leaf(node: Node) -> bool:

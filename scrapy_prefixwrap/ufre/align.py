@@ -78,6 +78,7 @@ class Aligner:
         Of equal ways, the default fills early slots with early tokens; *late* does the opposite.
         """
         costs, skip = self._alphabet.letters[letter]
+        self._automaton.spend(len(front) * len(costs))
         best = {position: cost + skip for position, cost in front}
         origins: dict[int, int] = {}
         for origin, so_far in front:
@@ -93,6 +94,7 @@ class Aligner:
 
     def _solve(self, word: tuple[int, ...], late: bool) -> Alignment:
         front: _Front = ((START, 0),)
+        self._automaton.renew_budget()
         history = []
         for index, letter in enumerate(word):
             if letter != SEPARATOR:

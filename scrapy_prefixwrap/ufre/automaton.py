@@ -7,6 +7,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
+from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.ufre.alphabet import SKIP, VOID
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
@@ -25,6 +26,8 @@ MISS = SKIP + SKIP // 10
 """The cost of doing without a required slot. Above a skip: a stray token opens no record."""
 OPEN = 1
 """The cost of starting a record, so that a token stays in the open one if it can."""
+MAX_STEPS = 5_000_000
+"""For one alignment: a few seconds. Hundreds of slots that take the same token can need more."""
 
 START = END = -1
 """The positions before the first slot and after the last."""
@@ -42,6 +45,7 @@ class Automaton:
         self.slots: list[Slot] = []
         self.depths: list[int] = []
         """For each slot, the number of lists around it."""
+        self._steps_left = MAX_STEPS
         self._states = count(1)
         self._edges: dict[int, list[tuple[int, Move]]] = defaultdict(list)
         self._before: dict[int, int] = {}
@@ -55,6 +59,14 @@ class Automaton:
             self._moves[position] = self._search(self._after[position])
         return self._moves[position]
 
+    def renew_budget(self) -> None:
+        self._steps_left = MAX_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise PageError(f"matching one element is past the limit of {MAX_STEPS:,} steps")
+
     def _search(self, start: int) -> dict[int, Move]:
         best: dict[int, Move] = {}
         order = count()
@@ -64,6 +76,7 @@ class Automaton:
             if state in best:
                 continue
             best[state] = way
+            self.spend(5 + len(way.missed) // 20)  # in about the time of an aligner's steps
             for target, (extra, opens, missed) in self._edges[state]:
                 further = Move(cost + extra, way.opens + opens, way.missed + missed)
                 heappush(frontier, (further.cost, next(order), target, further))

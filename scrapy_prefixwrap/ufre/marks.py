@@ -20,7 +20,7 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import edge_text, is_separator, label_of, split_label
-from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
+from scrapy_prefixwrap.page.tokens import TEXT, children, is_attribute, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.ufre.grammar import Symbol
 
@@ -41,7 +41,7 @@ def marks_of(element: Tree) -> list[str]:
         elif name == "id":
             marks.append("#" + value)
         elif name in NAMING or (name.startswith("data-") and _IDENTIFIER.fullmatch(value)):
-            marks.append(f"[{name}={value}]")
+            marks += [f"[{name}={value}]"] if is_attribute(name) else []
     return marks
 
 
