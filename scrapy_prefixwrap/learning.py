@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 
 from scrapy_prefixwrap.carry.places import Survey
+from scrapy_prefixwrap.carry.redesign import redesigned
 from scrapy_prefixwrap.carry.widening import widened
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer import infer
@@ -54,6 +55,22 @@ def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
         return teach_again(wrapper, sample)
     observed = _observe(sample)
     return widened(wrapper, Survey(observed, sample), build_schema(observed))
+
+
+def relearn(
+    wrapper: Wrapper,
+    old_pages: Iterable[Page | str | bytes],
+    new_pages: Iterable[Page | str | bytes],
+) -> Wrapper:
+    """A wrapper for the layout of *new_pages*, with the template and the fields of *wrapper*.
+
+    *old_pages* are pages that *wrapper* reads. A field that the evidence does not place is null
+    and listed in `Wrapper.lost`. New data gets new names.
+    """
+    sample = as_sample(new_pages)
+    observed = _observe(sample)
+    survey = Survey(observed, sample)
+    return redesigned(wrapper, as_sample(old_pages), survey, build_schema(observed))
 
 
 def lacks(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, TypeVar
 
 from scrapy_prefixwrap.carry.assemble import Path, leaves, placed, with_new_data
 from scrapy_prefixwrap.carry.known import cover, values_at
@@ -24,6 +24,7 @@ from scrapy_prefixwrap.ufre.grammar import (
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 _ALL = Style(furniture=True)
+_E = TypeVar("_E", Field, Records)
 
 
 def widened(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) -> Wrapper:
@@ -111,11 +112,20 @@ def _within(old: Any, new: Any) -> bool:
     return old is None or bool(old == new)
 
 
-def _shifted_entry(entry: Entry, offset: int) -> Entry:
+def _shifted_entry(entry: _E, offset: int) -> _E:
     if isinstance(entry, Records):
-        fields = tuple(_shifted_entry(each, offset) for each in entry.fields)
-        return replace(entry, nodes=tuple(node + offset for node in entry.nodes), fields=fields)
-    return replace(entry, sources=tuple(replace(s, node=s.node + offset) for s in entry.sources))
+        return replace(
+            entry,
+            nodes=tuple(node + offset for node in entry.nodes),
+            fields=tuple(_shifted_entry(each, offset) for each in entry.fields),  # type: ignore[type-var]
+            guards=tuple(replace(guard, node=guard.node + offset) for guard in entry.guards),
+            more=tuple(_shifted_entry(each, offset) for each in entry.more),
+        )
+    sources = (
+        replace(s, node=s.node + offset, span=tuple(node + offset for node in s.span))
+        for s in entry.sources
+    )
+    return replace(entry, sources=tuple(sources))
 
 
 def _shifted(node: Node, offset: int) -> Node:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.schema.kinds import Kind
@@ -99,6 +99,14 @@ class Guard:
     """Whether the records that pass are kept or dropped."""
 
 
+class Trait(NamedTuple):
+    """Something that a share of a field's values has: a label, a form, a word."""
+
+    family: str
+    name: str
+    share: float
+
+
 @dataclass(frozen=True)
 class Field:
     """A string from the first of its sources that has one, or with *many* a list from all."""
@@ -113,6 +121,8 @@ class Field:
     label: str = ""
     """What the page calls it."""
     samples: tuple[str, ...] = ()
+    traits: tuple[Trait, ...] = ()
+    """What a lost field was like, to know it again by."""
     numeric: bool = False
     """It was taught as a number, so its kind applies in every style."""
     unless: tuple[str, ...] = ()

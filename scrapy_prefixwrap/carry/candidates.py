@@ -1,0 +1,112 @@
+"""What a new grammar has to offer: the columns that a field could be, and the lists of records."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from scrapy_prefixwrap.carry.assemble import leaves
+from scrapy_prefixwrap.carry.places import Place, Survey
+from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
+from scrapy_prefixwrap.schema.columns import Key
+from scrapy_prefixwrap.schema.model import Cut, Entry, Records, Source, entries_in
+from scrapy_prefixwrap.ufre.grammar import Repeat, walk
+
+MIN_SINGLE = 0.9
+"""The share of its values that must be alone in their record for a column to be a string."""
+MIN_CUT = 0.8
+"""The share of a column's texts that an old field's cut must suit to be tried on it."""
+
+
+class Region(NamedTuple):
+    """Nodes that each give a record."""
+
+    nodes: tuple[int, ...]
+    depth: int
+    """Lists around a record, its own included."""
+    across: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    sources: tuple[Source, ...]
+    keys: frozenset[Key]
+    portrait: Portrait
+    """Shared by all candidates that have the same values."""
+
+
+class Supply:
+    def __init__(self, survey: Survey, suggested: Sequence[Entry], cuts: Iterable[Cut]) -> None:
+        self._survey = survey
+        self._sheets = Sheets(survey.pages)
+        self._portraits: dict[object, Portrait] = {}
+        self._offered: dict[tuple[Region | None, bool], list[Candidate]] = {}
+        fields = sorted((f for _, f in leaves(suggested)), key=lambda field: field.furniture)
+        groups = [list(filter(None, map(survey.place, field.sources))) for field in fields]
+        groups += [[place] for group in groups if len(group) > 1 for place in group]
+        groups += [[place] for place in (*survey.places[::-1], *_parts(survey.places, set(cuts)))]
+        self._all = [self._candidate(group) for group in groups if any(p.values for p in group)]
+        lists = survey.layout.lists
+        records = (entry for _, entry in entries_in(tuple(suggested)) if type(entry) is Records)
+        repeats = (node.id for node in walk(survey.observed.grammar) if type(node) is Repeat)
+        regions = [
+            *(Region(e.nodes, max(len(lists[n]) for n in e.nodes), e.across) for e in records),
+            *(Region((node,), len(lists[node])) for node in repeats),
+        ]
+        self._regions = list(dict.fromkeys(regions))
+
+    @property
+    def portraits(self) -> list[Portrait]:
+        return list(self._portraits.values())
+
+    def _candidate(self, places: list[Place]) -> Candidate:
+        values = defaultdict(list)
+        for place in places:
+            for page, texts in place.by_page.items():
+                values[page] += texts
+        content = tuple((page, *values[page]) for page in sorted(values))
+        if content not in self._portraits:
+            self._portraits[content] = Portrait(values, self._sheets)
+        keys = frozenset(key for place in places for key in place.values)
+        return Candidate(tuple(place.source for place in places), keys, self._portraits[content])
+
+    def regions(self, around: Region | None) -> list[Region]:
+        return [
+            region
+            for region in self._regions
+            if not around or (region.depth > around.depth and self._within(region.nodes, around))
+        ]
+
+    def candidates(self, region: Region | None, many: bool) -> list[Candidate]:
+        """The different columns of a page or of a region's records: lists, or else strings."""
+        if (region, many) not in self._offered:
+            depth = 1 + (region.depth if region else 0)
+            offered: dict[Portrait, Candidate] = {}
+            for each in self._all:
+                if region and not self._within([source.node for source in each.sources], region):
+                    continue
+                if many or len({key[:depth] for key in each.keys}) >= MIN_SINGLE * len(each.keys):
+                    offered.setdefault(each.portrait, each)
+            self._offered[region, many] = list(offered.values())
+        return self._offered[region, many]
+
+    def _within(self, nodes: Sequence[int], region: Region) -> bool:
+        around = self._survey.layout.around
+        return all(not around[node].isdisjoint(region.nodes) for node in nodes)
+
+
+def _parts(places: Sequence[Place], cuts: set[Cut]) -> Iterator[Place]:
+    """Texts that still have the words around which an old field was cut out."""
+    for cut in sorted(cuts, key=repr):
+        words = [literal for literal in cut.literals if literal]
+        for place in places:
+            texts = place.values.values()
+            suited = (all(word in text for word in words) for text in texts)
+            if any(all(w in t for w in words) for t in list(texts)[:3]) and sum(
+                suited
+            ) >= MIN_CUT * len(texts):
+                part = place.part(cut)
+                if part.values and part.values != place.values:
+                    yield part

@@ -1,0 +1,186 @@
+"""Give each name to the one candidate that the evidence singles out, or to none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from scrapy_prefixwrap.carry.assemble import Path
+from scrapy_prefixwrap.carry.candidates import Candidate, Region, Supply
+from scrapy_prefixwrap.carry.evidence import ENOUGH, MARGIN, likeness, neighbours, weigh
+from scrapy_prefixwrap.carry.portraits import Portrait
+from scrapy_prefixwrap.schema.model import Entry, Field, Records
+
+SAME = 0.7
+"""Two columns that share this many of their values are one piece of data, read in two ways."""
+SHORTLIST = 2.0
+"""Points below ENOUGH from which neighbours can still lift a candidate."""
+IN_RECORD = 1.0
+"""Points for standing in a list of records whose other fields match."""
+
+
+@dataclass
+class Claim:
+    """What one entry would be read from."""
+
+    points: float
+    parts: dict[Path, list[Candidate]]
+    regions: dict[Path, list[Region]] = field(default_factory=dict)
+
+    def candidates(self) -> Iterator[tuple[Path, Candidate]]:
+        return ((path, each) for path, candidates in self.parts.items() for each in candidates)
+
+
+class Judge:
+    def __init__(
+        self, portraits: Mapping[Path, Portrait], supply: Supply, pairs: Mapping[int, int]
+    ) -> None:
+        self._portraits = portraits
+        self._supply = supply
+        self._pairs = pairs
+        self._likeness = cache(likeness)
+        self._points = cache(self._weigh)
+
+    def _weigh(self, path: Path, candidate: Portrait) -> float:
+        return sum(weigh(self._portraits[path], candidate, self._pairs).values())
+
+    def settle(
+        self,
+        entries: Sequence[Entry],
+        path: Path = (),
+        region: Region | None = None,
+        settled: Iterable[Claim] = (),
+    ) -> dict[str, Claim]:
+        """A claim for those *entries* that have a clear one, the surest first.
+
+        What one has taken is no longer a rival for the others, and is their neighbour.
+        """
+        options = {e.name: self._options(e, (*path, e.name), region) for e in entries}
+        many = {e.name for e in entries if isinstance(e, Records) or e.many}
+        bonus = IN_RECORD * bool(region) * (len(entries) > 1)
+        taken = [pair for claim in settled for pair in claim.candidates()]
+        won: dict[str, Claim] = {}
+        while True:
+            count = len(won)
+            ranked = {name: self._ranked(each, taken, bonus) for name, each in options.items()}
+            ranked = {name: claims for name, claims in ranked.items() if claims}
+            for name in sorted(ranked, key=lambda name: -ranked[name][0].points):
+                free = [claim for claim in ranked[name] if not self._clashes(claim, taken)]
+                others = [c[0] for other, c in ranked.items() if other != name and other in options]
+                if claim := self._clear(free, others, name in many, region):
+                    won[name] = claim
+                    taken += claim.candidates()
+                    del options[name]
+            if len(won) == count:
+                return won
+
+    def _options(self, entry: Entry, path: Path, region: Region | None) -> list[Claim]:
+        if isinstance(entry, Field):
+            offered = self._supply.candidates(region, entry.many)
+            claims = (Claim(self._points(path, c.portrait), {path: [c]}) for c in offered)
+            return [claim for claim in claims if claim.points >= ENOUGH - SHORTLIST]
+        claims_of = ((r, self.settle(entry.fields, path, r)) for r in self._supply.regions(region))
+        return [self._joined(entry, path, r, parts) for r, parts in claims_of if parts]
+
+    def _joined(self, entry: Records, path: Path, region: Region, won: dict[str, Claim]) -> Claim:
+        """A list is as sure as its fields are on average, those that it lacks included."""
+        shown = [each for each in entry.fields if not each.furniture] or entry.fields
+        weights = {each.name: self._size((*path, each.name)) for each in shown}
+        points = sum(weights.get(name, 0) * claim.points for name, claim in won.items())
+        joined = Claim(points / (sum(weights.values()) or 1), {}, {path: [region]})
+        for claim in won.values():
+            joined.parts |= claim.parts
+            joined.regions |= claim.regions
+        return joined
+
+    def _size(self, path: Path) -> float:
+        under = (p for name, p in self._portraits.items() if name[: len(path)] == path)
+        return max((p.looks["measure"].get("seen", 0) for p in under), default=0)
+
+    def _ranked(
+        self, claims: list[Claim], taken: list[tuple[Path, Candidate]], bonus: float
+    ) -> list[Claim]:
+        carried = [(self._portraits[path], each.portrait) for path, each in taken]
+        free = [claim for claim in claims if not self._clashes(claim, taken)]
+        free.sort(key=lambda claim: -claim.points)
+
+        def lifted(claim: Claim) -> Claim:
+            path, candidate = next(claim.candidates())
+            near = neighbours(self._portraits[path], candidate.portrait, carried)
+            return replace(claim, points=claim.points + near + bonus)
+
+        close = (claim for claim in free if claim.points >= free[0].points - 2 * SHORTLIST)
+        return sorted(map(lifted, close), key=lambda claim: -claim.points)
+
+    def _clear(
+        self, claims: list[Claim], others: list[Claim], many: bool, region: Region | None
+    ) -> Claim | None:
+        """The best claim, with those that complete it, unless it has a rival or is disputed."""
+        if not claims or claims[0].points < ENOUGH:
+            return None
+        best = claims[0]
+        if self._is_disputed(best, others):
+            return None
+        for claim in claims[1:]:
+            if self._completes(best, claim, many, region):
+                if claim.points >= ENOUGH and not self._is_disputed(claim, others):
+                    best = _merged(best, claim)
+            elif claim.points > best.points - MARGIN and not self._repeats(best, claim):
+                return None
+        return best
+
+    def _is_disputed(self, claim: Claim, others: list[Claim]) -> bool:
+        close = (other for other in others if other.points > claim.points - MARGIN)
+        return self._clashes(claim, [pair for other in close for pair in other.candidates()])
+
+    def _clashes(self, claim: Claim, taken: list[tuple[Path, Candidate]]) -> bool:
+        """Whether it would make one piece of data of two that were different."""
+        return any(
+            self._is_same(mine.portrait, theirs.portrait)
+            and self._likeness(self._portraits[path], self._portraits[other]) < SAME / 2
+            for path, mine in claim.candidates()
+            for other, theirs in taken
+        )
+
+    def _is_same(self, one: Portrait, other: Portrait) -> bool:
+        sizes = sorted(each.looks["measure"]["seen"] for each in (one, other))
+        return sizes[0] >= SAME * sizes[1] and self._likeness(one, other) >= SAME
+
+    def _repeats(self, best: Claim, claim: Claim) -> bool:
+        return any(
+            self._likeness(mine.portrait, theirs.portrait) >= SAME
+            for _, mine in best.candidates()
+            for _, theirs in claim.candidates()
+        )
+
+    def _completes(self, best: Claim, claim: Claim, many: bool, region: Region | None) -> bool:
+        """Whether the new layout has in two places what the old one had in one."""
+        if self._repeats(best, claim):
+            return False
+        if not many:
+            depth = 1 + (region.depth if region else 0)
+            had = {key[:depth] for _, each in best.candidates() for key in each.keys}
+            return all(
+                key[:depth] not in had for _, each in claim.candidates() for key in each.keys
+            )
+        shared = [path for path in claim.parts if path in best.parts]
+        wanted = sum(_rate(self._portraits[path]) for path in shared)
+        had_rate, more = (
+            sum(_rate(each.portrait) for path in shared for each in c.parts[path])
+            for c in (best, claim)
+        )
+        return bool(shared) and had_rate * (had_rate + more) < wanted**2
+
+
+def _rate(portrait: Portrait) -> float:
+    """Values a page."""
+    return portrait.looks["measure"]["count"] * portrait.looks["measure"]["coverage"]
+
+
+def _merged(one: Claim, other: Claim) -> Claim:
+    return Claim(
+        one.points,
+        {p: one.parts.get(p, []) + other.parts.get(p, []) for p in one.parts | other.parts},
+        {p: one.regions.get(p, []) + other.regions.get(p, []) for p in one.regions | other.regions},
+    )

@@ -1,0 +1,187 @@
+"""How much speaks for a candidate being a field, in points.
+
+No one trait is trusted alone, save for the values of the same pages. The weights were set on
+redesigns of real sites, some with a field taken out: see docs/refreshing.md.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from math import exp, log, sqrt
+
+from scrapy_prefixwrap.carry.portraits import Portrait
+from scrapy_prefixwrap.carry.sheet import key
+from scrapy_prefixwrap.page import Page
+
+ENOUGH = 3.0
+"""Points that carry a name: a label on values of the right shape, or several weaker signs."""
+MARGIN = 0.75
+"""Points by which a candidate must beat every other that has different values."""
+MIN_SHAPE = 0.3
+"""Values that look less alike than this are other data, whatever stands around them."""
+MIN_SHARED = 0.3
+"""The share of what sets an old page apart that a new one must have to be about the same thing."""
+TELLING = 4
+"""Characters in a value that two fields will hardly share by chance."""
+
+FOR = {"label": 3.0, "declared": 2.5, "mark": 2.0, "after": 1.25, "near": 0.75, "term": 1.0}
+"""Points for a sign that both have."""
+AGAINST = {"label": 2.5, "declared": 1.0, "mark": 1.0, "after": 0.25}
+"""Points lost if a sign of one is in the other's layout too, but stands at something else."""
+SAME_PAGE, SAME_VALUES, SAME_FORM, SAME_WORDS, SAME_TAGS, SHAPE, NEIGHBOUR = 6, 3, 1, 1.5, 1, 3, 1
+
+
+def pair_pages(
+    old: Sequence[Page], fields: Sequence[Portrait], new: Sequence[Page], places: Sequence[Portrait]
+) -> dict[int, int]:
+    """Old and new pages that have one URL, or are about one thing by their unique values."""
+    urls = {page.url: number for number, page in enumerate(new) if page.url}
+    pairs = {number: urls[page.url] for number, page in enumerate(old) if page.url in urls}
+    before, after = _unique(fields), _unique(places)
+    sizes = Counter(before.values())
+    shared = Counter((page, after[value]) for value, page in before.items() if value in after)
+    for (one, other), count in shared.most_common():
+        if count >= max(2, MIN_SHARED * sizes[one]) and other not in pairs.values():
+            pairs.setdefault(one, other)
+    return pairs
+
+
+def _unique(portraits: Sequence[Portrait]) -> dict[str, int]:
+    pages = defaultdict(set)
+    for portrait in portraits:
+        for page, keys in portrait.keys.items():
+            for value in keys:
+                pages[value].add(page)
+    return {v: min(on) for v, on in pages.items() if len(on) == 1 and len(v) >= TELLING}
+
+
+def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dict[str, float]:
+    """The points, by their cause. Empty if the candidate cannot be the field."""
+    old, new = field.looks, candidate.looks
+    if not old["measure"]:
+        return {}
+    same, shape = _same_pages(field, candidate, pairs), _shape(field, candidate)
+    if max(shape, same) < MIN_SHAPE:
+        return {}
+    points = {
+        "page": SAME_PAGE * same,
+        "shape": SHAPE * (max(shape, same) - 0.7),
+        "values": SAME_VALUES * _same_values(old["value"], new["value"]),
+        "form": SAME_FORM * _overlap(old["form"], new["form"], plain=("a", "9")),
+        "words": SAME_WORDS * _alike(old["word"], new["word"]),
+        "tags": SAME_TAGS * (_alike(field.signs["tag"], candidate.signs["tag"]) - 0.25),
+        "amount": -_difference(old["measure"], new["measure"]),
+    }
+    for family in FOR:
+        points[family] = _signs(family, field, candidate)
+    return points
+
+
+def neighbours(
+    field: Portrait, candidate: Portrait, carried: Sequence[tuple[Portrait, Portrait]]
+) -> float:
+    """Points for standing right before or after what was *carried* already, as the field did."""
+    before = after = 0.0
+    for old, new in carried:
+        if (share := field.follows(old)) > before:
+            before = max(before, min(share, candidate.follows(new)))
+        if (share := old.follows(field)) > after:
+            after = max(after, min(share, new.follows(candidate)))
+    return NEIGHBOUR * (before**2 + after**2)
+
+
+def likeness(one: Portrait, other: Portrait) -> float:
+    """The share of the smaller one's values that the other has too, whole or in part."""
+    sizes = [sum(map(len, each.keys.values())) for each in (one, other)]
+    small, large = (one, other) if sizes[0] <= sizes[1] else (other, one)
+    shared = sum(
+        value in known or (len(known) == 1 and _within(value, next(iter(known))))
+        for page, values in small.keys.items()
+        if (known := large.keys.get(page))
+        for value in values
+    )
+    return shared / (min(sizes) or 1)
+
+
+def _within(one: str, other: str) -> bool:
+    return min(len(one), len(other)) >= TELLING and (one in other or other in one)
+
+
+def _same_pages(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> float:
+    """How well the values agree on paired pages, less what chance would give."""
+    agreed: Counter[object] = Counter()
+    total = 0
+    for old, new in pairs.items():
+        one, other = field.keys.get(old), candidate.keys.get(new)
+        total += (one.total() if one else 0) + (other.total() if other else 0)
+        if one and other and not one.keys().isdisjoint(other):
+            agreed.update(one & other)
+        elif one and other and field.kind and candidate.kind:
+            agreed.update(_typed(field, old) & _typed(candidate, new))
+    surprise = sum(min(len(str(value)) / TELLING, 2) for value in agreed)
+    return (2 * agreed.total() / (total or 1)) ** 2 * min(surprise / 3, 1)
+
+
+def _typed(portrait: Portrait, page: int) -> Counter[object]:
+    return Counter(map(portrait.kind.read, portrait.values[page]) if portrait.kind else ())
+
+
+def _shape(field: Portrait, candidate: Portrait) -> float:
+    old, new = field.looks["measure"], candidate.looks["measure"]
+    room = 0.4 + (old["spread"] + new["spread"]) / 2 + 0.5 / min(old["seen"], new["seen"])
+    length = exp(-(((old["length"] - new["length"]) / room) ** 2) / 2)
+    shape = length * _overlap(field.looks["character"], candidate.looks["character"]) ** 3
+    kinds = field.kind, field.kind and candidate.kind
+    if kinds[0] and kinds[1] and kinds[0].name == kinds[1].name != "number":
+        return max(shape, 0.7)  # a date or a price, written in another way
+    return shape
+
+
+def _same_values(old: Mapping[str, float], new: Mapping[str, float]) -> float:
+    shared = old.keys() & new.keys()
+    return sum(sqrt(old[v] * new[v]) * min(len(key(v)) / TELLING, 1) for v in shared)
+
+
+def _overlap(
+    old: Mapping[str, float], new: Mapping[str, float], plain: Sequence[str] = ()
+) -> float:
+    """Bhattacharyya's coefficient, without the *plain* traits that any data may have."""
+    return sum(sqrt(old[name] * new[name]) for name in old.keys() & new.keys() if name not in plain)
+
+
+def _alike(old: Mapping[str, float], new: Mapping[str, float]) -> float:
+    shared = sum(min(old[name], new[name]) ** 2 for name in old.keys() & new.keys())
+    return shared and 2 * shared / sum(share**2 for share in (*old.values(), *new.values()))
+
+
+def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:
+    """Points lost for having more or fewer values, or for being much less varied."""
+    count = abs(log(old["count"] / new["count"]))
+    coverage = abs(old["coverage"] - new["coverage"])
+    variety = abs(old["variety"] - new["variety"]) * (min(old["seen"], new["seen"]) > 3)
+    return min(count, 3) + 1.5 * coverage + 3 * variety**2
+
+
+def _signs(family: str, field: Portrait, candidate: Portrait) -> float:
+    old, new = field.signs[family], candidate.signs[family]
+    count = candidate.looks["measure"]["count"]
+
+    def rarity(name: str) -> float:
+        """A sign that stands at much else says little. Pages often have a part twice."""
+        return min(2 * count / (candidate.sheets.count(family, name) or 1), 1)
+
+    shared = old.keys() & new.keys()
+    support = max((min(old[name], new[name]) ** 2 * rarity(name) for name in shared), default=0)
+    points = FOR[family] * support * (0.7 + 0.3 * _alike(old, new))
+    if family in AGAINST:
+        moved = (*_moved(family, field, candidate), *_moved(family, candidate, field))
+        points -= AGAINST[family] * max(moved, default=0) * (1 - support / 2)
+    return points
+
+
+def _moved(family: str, one: Portrait, other: Portrait) -> Iterator[float]:
+    """For each sign of *one* that the *other's* layout has too, how much the other lacks it."""
+    for name, share in one.signs[family].items():
+        there = min(other.sheets.count(family, name) / one.looks["measure"]["coverage"], 1)
+        yield max(share**2 - other.signs[family].get(name, 0), 0) * there

@@ -1,0 +1,211 @@
+"""What a field is like, in terms that outlast a layout: its values, and what stands around them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from math import log
+from statistics import fmean, pstdev
+from typing import TypeAlias, TypeVar
+
+from scrapy_prefixwrap.carry.known import Known
+from scrapy_prefixwrap.carry.sheet import REACH, Hit, Sheet, Sign, key, terms
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.kinds import Kind, kind_of
+from scrapy_prefixwrap.schema.model import Field, Trait
+
+Traits: TypeAlias = defaultdict[str, dict[str, float]]
+"""For each family of traits, the share of a field's values that has each."""
+
+MAX_PAGES = 12
+MAX_VALUES = 48
+"""Pages, and values on them, that a portrait is drawn from. More would not change a share."""
+MIN_SHARE = 0.3
+"""A sign that fewer values have stands there by chance."""
+MAX_KEPT = 20
+"""Traits of one family that a lost field is stored with."""
+
+_T = TypeVar("_T")
+_TEXTS = ("label", "near", "after")
+
+
+class Sheets:
+    """The pages of one layout."""
+
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self.pages = pages
+        self._sheets: dict[int, Sheet] = {}
+
+    def __getitem__(self, number: int) -> Sheet:
+        if number not in self._sheets:
+            self._sheets[number] = Sheet(self.pages[number])
+        return self._sheets[number]
+
+    def count(self, family: str, name: str) -> float:
+        """How often a page has the sign, on average, whatever stands next to it."""
+        return self._counts.get(("text" if family in _TEXTS else family, name), 0.0)
+
+    @cached_property
+    def _counts(self) -> dict[Sign, float]:
+        numbers = _spread(range(len(self.pages)), MAX_PAGES)
+        total = sum((self[number].signs for number in numbers), Counter[Sign]())
+        return {sign: count / len(numbers) for sign, count in total.items()}
+
+
+class Portrait:
+    """A field, or a candidate for one, as the pages of its layout show it."""
+
+    def __init__(self, values: Known, sheets: Sheets) -> None:
+        self.values = {page: each for page, each in values.items() if each}
+        self.sheets = sheets
+        self._follows: dict[Portrait, float] = {}
+
+    @classmethod
+    def of(cls, field: Field, values: Known, sheets: Sheets) -> Portrait:
+        """A field that the pages do not show is known by what the wrapper remembers of it."""
+        portrait = cls(values, sheets)
+        if not portrait.values:
+            remembered: Traits = defaultdict(dict)
+            for family, name, share in field.traits:
+                remembered[family][name] = share
+            if not remembered and field.samples:
+                remembered = _looks(field.samples, 1, 1 / (len(sheets.pages) + 1))
+                remembered["label"] = {key(field.label).removesuffix("s"): 1} if field.label else {}
+            portrait.looks = portrait.signs = remembered
+        portrait.signs["term"].update(dict.fromkeys(terms(field.name), 1.0))
+        return portrait
+
+    def stored(self) -> tuple[Trait, ...]:
+        return tuple(
+            Trait(family, name, round(share, 3))
+            for family, shares in sorted((self.looks | self.signs).items())
+            for name, share in sorted(shares.items(), key=lambda p: (-p[1], p[0]))[:MAX_KEPT]
+        )
+
+    @cached_property
+    def keys(self) -> dict[int, Counter[str]]:
+        return {page: Counter(map(key, values)) for page, values in self.values.items()}
+
+    @cached_property
+    def kind(self) -> Kind | None:
+        return kind_of([value for values in self.values.values() for value in values])
+
+    @cached_property
+    def looks(self) -> Traits:
+        """The traits of the values themselves."""
+        values = [value for each in self.values.values() for value in each]
+        pages = len(self.values)
+        return _looks(values, len(values) / pages, pages / len(self.sheets.pages))
+
+    @cached_property
+    def signs(self) -> Traits:
+        """The signs at the values, in every place where the page repeats them."""
+        pages = _spread(list(self.values), MAX_PAGES)
+        chosen = [
+            (page, value)
+            for page in pages
+            for value in _spread(self.values[page], MAX_VALUES // len(pages))
+        ]
+        shares = self._shares(chosen)
+        # A list has its label before its first value only.
+        for end, families in ((0, ("label", "near", "term")), (-1, ("after",))):
+            for sign, share in self._shares([(p, self.values[p][end]) for p in pages]).items():
+                if sign[0] in families:
+                    shares[sign] = max(share, shares.get(sign, 0))
+        traits: Traits = defaultdict(dict)
+        for (family, name), share in shares.items():
+            traits[family][name] = share
+        return traits
+
+    def follows(self, other: Portrait) -> float:
+        """The share of pages on which it comes right after *other*, a label or two aside."""
+        if other not in self._follows:
+            pages = self._starts.keys() & other._ends.keys()
+            near = sum(not self._starts[page].isdisjoint(other._ends[page]) for page in pages)
+            self._follows[other] = near / len(pages) if len(pages) > 1 else 0.0
+        return self._follows[other]
+
+    @cached_property
+    def _starts(self) -> dict[int, set[int]]:
+        return {
+            page: {hit.first - gap for hit in hits for gap in range(REACH + 1)}
+            for page, hits in self._hits(0)
+        }
+
+    @cached_property
+    def _ends(self) -> dict[int, set[int]]:
+        return {page: {hit.last for hit in hits} for page, hits in self._hits(-1)}
+
+    def _hits(self, end: int) -> Iterator[tuple[int, list[Hit]]]:
+        for page, values in self.values.items():
+            yield page, [hit for hit in self.sheets[page].hits(values[end]) if hit.first >= 0]
+
+    def _shares(self, chosen: list[tuple[int, str]]) -> dict[Sign, float]:
+        counts: Counter[Sign] = Counter()
+        for page, value in chosen:
+            counts.update(set[Sign]().union(*(hit.signs for hit in self.sheets[page].hits(value))))
+        least = max(MIN_SHARE * len(chosen), min(len(chosen), 2))
+        return {sign: n / len(chosen) for sign, n in counts.items() if n >= least and sign[1]}
+
+
+def _spread(values: Sequence[_T], most: int) -> list[_T]:
+    count = min(most, len(values))
+    return [values[index * len(values) // count] for index in range(count)]
+
+
+def _looks(values: Sequence[str], per_page: float, coverage: float) -> Traits:
+    some = _spread(values, MAX_VALUES)
+    lengths = [log(len(value)) for value in some]
+    words = Counter(word for value in some for word in set(_WORDS.findall(value[:200].casefold())))
+    characters: defaultdict[str, float] = defaultdict(float)
+    for value in some:
+        for character, count in Counter(value[:200]).items():
+            characters[_class(character)] += count / min(len(value), 200) / len(some)
+    least = max(2, MIN_SHARE * len(some))
+    return defaultdict(
+        dict,
+        value=_distribution(key(value)[:80] for value in values),
+        form=_distribution(map(_form, some)),
+        character=dict(characters),
+        word={word: count / len(some) for word, count in words.items() if count >= least},
+        measure={
+            "length": fmean(lengths),
+            "spread": pstdev(lengths),
+            "count": per_page,
+            "coverage": coverage,
+            "variety": len(set(some)) / len(some),
+            "seen": len(values),
+        },
+    )
+
+
+def _distribution(names: Iterable[str]) -> dict[str, float]:
+    counts = Counter(names)
+    total = counts.total()
+    return {name: count / total for name, count in counts.items()}
+
+
+_WORDS = re.compile(r"[^\W\d_]+")
+
+
+def _form(value: str) -> str:
+    """The signs of a value, with a letter for its words and a digit for its numbers.
+
+    >>> _form("12 May 2020"), _form("$1,299.00"), _form("Ann Lee")
+    ('9 a 9999', '$9,9.9', 'a')
+    """
+    numbers = re.sub(r"\d+", lambda m: "9" * (len(m[0]) if len(m[0]) > 3 else 1), value[:60])
+    return re.sub(r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*", "a", numbers)[:16]
+
+
+@lru_cache(maxsize=4096)
+def _class(character: str) -> str:
+    if character.isdigit():
+        return "9"
+    if not character.isalpha():
+        return character
+    script = unicodedata.name(character, "").partition(" ")[0]
+    return script.upper() if character.isupper() else script.lower()

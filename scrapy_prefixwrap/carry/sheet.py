@@ -1,0 +1,234 @@
+"""A page as one run of words, to find a value in it and say what stands around it.
+
+Nothing here knows a grammar, so two layouts are described in the same terms.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
+from scrapy_prefixwrap.page.text import MAX_LABEL, text_of
+from scrapy_prefixwrap.page.tokens import children
+from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.schema.values import LINKS, absolute
+
+Sign: TypeAlias = tuple[str, str]
+"""Something that stands at or near a value: its family, and its name."""
+
+MAX_HITS = 40
+"""Places of one value on a page. A value that has more is told by none of them."""
+REACH = 3
+"""Elements above a value, and texts before it, that still say what it is."""
+
+_WORD = re.compile(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]+")
+_TERM = re.compile(r"[A-Z]?[a-z]{3,}|[^\W\d_a-zA-Z]{2,}")
+_NAMING = ("itemprop", "property", "name", "rel", "data-testid")
+_NO_DATA = frozenset({"style", "srcset", "sizes", "id", *_NAMING})
+_SAME_TAG = {"section": "div", "article": "div", "strong": "b", "em": "i", "font": "span"}
+_SAME_TAG |= dict.fromkeys(("h3", "h4", "h5", "h6"), "h2")
+
+
+@lru_cache(maxsize=1 << 16)
+def key(text: str) -> str:
+    """The letters and digits of *text*: what is left of a value in any layout."""
+    return "".join(_WORD.findall(text.casefold()))
+
+
+def terms(text: str) -> list[str]:
+    """The words of a label, a class or a name, in one spelling.
+
+    >>> terms("product-Authors__x1 datePublished")
+    ['product', 'author', 'date', 'published']
+    """
+    return [word.casefold().removesuffix("s") for word in _TERM.findall(text)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Holder:
+    element: Tree
+    parent: _Holder | None
+
+    @cached_property
+    def near(self) -> tuple[Tree, ...]:
+        """The element and those just above it."""
+        return (self.element, *(self.parent.near[:REACH] if self.parent else ()))
+
+
+class _Piece(NamedTuple):
+    words: list[str]
+    holder: _Holder
+    attribute: str
+    at: int
+    """How many shown texts come before it."""
+
+
+class Hit(NamedTuple):
+    """One place of a value."""
+
+    first: int
+    last: int
+    """The shown texts at which it starts and ends. Negative outside the page's body."""
+    signs: frozenset[Sign]
+
+
+class Sheet:
+    def __init__(self, page: Page) -> None:
+        self.signs: Counter[Sign] = Counter()
+        """How often the page has each sign, with any value or none."""
+        self._shown: list[_Piece] = []
+        self._hidden: list[_Piece] = []
+        self._gather(page)
+        self._pieces = [*self._shown, *self._hidden]
+        self._starts: list[int] = []
+        self._edges = {0}
+        length = 0
+        for piece in self._pieces:
+            self._starts.append(length)
+            for word in piece.words:
+                length += len(word)
+                self._edges.add(length)
+        self._starts.append(length)
+        self._text = "".join(word for piece in self._pieces for word in piece.words)
+        self._hits: dict[str, list[Hit]] = {}
+
+    def _gather(self, page: Page) -> None:
+        pending: list[tuple[Token, _Holder, bool]] = [(page.root, _Holder(page.root, None), True)]
+        while pending:
+            token, holder, shown = pending.pop()
+            if isinstance(token, str):
+                self._add(token, holder, "", shown)
+                continue
+            holder = _Holder(token, holder)
+            shown = shown and token.tag not in ("head", MEMBER)
+            self.signs.update(("mark", mark) for mark in _marks(token))
+            for name, value in token.items() if token.tag != MEMBER else ():
+                if name not in _NO_DATA:
+                    text = absolute(str(value).strip(), page.base_url) if name in LINKS else value
+                    self._add(str(text), holder, str(name), shown)
+            pending += [(child, holder, shown) for child in reversed(children(token))]
+
+    def _add(self, text: str, holder: _Holder, attribute: str, shown: bool) -> None:
+        if words := _WORD.findall(text.casefold()):
+            piece = _Piece(words, holder, attribute, len(self._shown) if shown else -1)
+            self.signs.update(("declared", name) for name in _declared(piece))
+            if shown and not attribute:
+                labels = {_label(words), _label(_WORD.findall(text.partition(":")[0].casefold()))}
+                self.signs.update(("text", label) for label in labels)
+            (self._shown if shown and not attribute else self._hidden).append(piece)
+
+    def hits(self, value: str) -> list[Hit]:
+        """Where the page has *value*. A mention in a long text counts only if nothing else does."""
+        wanted = key(value)
+        if wanted not in self._hits:
+            spans = list(islice(self._spans(wanted), MAX_HITS)) if wanted else []
+            close = [span for span in spans if self._slack(*span) <= MAX_LABEL]
+            self._hits[wanted] = [self._hit(*span) for span in close or spans]
+        return self._hits[wanted]
+
+    def _spans(self, wanted: str) -> Iterator[tuple[int, int]]:
+        start = -1
+        while (start := self._text.find(wanted, start + 1)) >= 0:
+            if start in self._edges and start + len(wanted) in self._edges:
+                yield start, start + len(wanted)
+
+    def _index(self, offset: int) -> int:
+        return bisect_right(self._starts, offset) - 1
+
+    def _slack(self, start: int, end: int) -> int:
+        low, high = self._starts[self._index(start)], self._starts[self._index(end - 1) + 1]
+        return high - low - (end - start)
+
+    def _hit(self, start: int, end: int) -> Hit:
+        first, last = self._index(start), self._index(end - 1)
+        piece = self._pieces[first]
+        lead = _words_in(piece.words, start - self._starts[first])
+        closing = self._pieces[last].words
+        trail = closing[len(_words_in(closing, end - self._starts[last])) :]
+        signs = {("declared", name) for name in _declared(piece) if not piece.attribute or not lead}
+        signs |= {("term", term) for _, name in signs for term in terms(name.rpartition(".")[2])}
+        if piece.attribute and (lead or trail):
+            signs.add(("tag", f"in@{piece.attribute}"))
+        else:
+            signs.update(_structure(piece))
+        if piece.at < 0 or (piece.attribute and (lead or trail) and piece.attribute != "class"):
+            return Hit(-1, -1, frozenset(signs))
+        following = piece.at if piece.attribute else last + 1
+        before = [each.words for each in self._shown[max(piece.at - REACH, 0) : piece.at]]
+        after = [each.words for each in self._shown[following : following + 1]]
+        if not piece.attribute:
+            before, after = before + [lead] * bool(lead), [trail] * bool(trail) + after
+        labels = [*before[-1:], *_header(piece.holder)]
+        signs.update(("label", _label(words)) for words in labels)
+        signs.update(("term", term) for words in labels for term in terms(" ".join(words[-3:])))
+        signs.update(("near", _label(words)) for words in before[:-1])
+        signs.update(("after", _label(words[:3])) for words in after[:1])
+        return Hit(piece.at, following - 1, frozenset(signs))
+
+
+def _words_in(words: list[str], length: int) -> list[str]:
+    """The first of *words*, up to *length* characters."""
+    count = 0
+    while length > 0:
+        length -= len(words[count])
+        count += 1
+    return words[:count]
+
+
+def _label(words: list[str]) -> str:
+    return "".join(words[-3:])[-MAX_LABEL:].removesuffix("s")
+
+
+def _marks(element: Tree) -> list[str]:
+    return f"{element.get('class') or ''} {element.get('id') or ''}".split()
+
+
+def _declared(piece: _Piece) -> Iterator[str]:
+    """What the page calls a value for machines: JSON keys, microdata, meta and data names."""
+    near = piece.holder.near
+    if near[0].tag in (MEMBER, ENTRY):
+        keys = [
+            each.get("name") or "" for each in near if each.tag == MEMBER and not each.get("rel")
+        ]
+        yield ".".join(keys[:2][::-1])
+    elif piece.attribute.startswith("data-") and piece.attribute not in LINKS:
+        yield piece.attribute
+    elif near[0].tag == "title":
+        yield "title"
+    elif piece.attribute != "class":
+        named = (each.get(name) for each in near[: 1 if piece.attribute else 2] for name in _NAMING)
+        yield from (f"{name} {piece.attribute}".strip() for name in named if name)
+
+
+def _structure(piece: _Piece) -> Iterator[Sign]:
+    near = piece.holder.near
+    if near[0].tag in (MEMBER, ENTRY) or piece.at < 0:
+        return
+    tags = [_SAME_TAG.get(each.tag, each.tag) for each in near]
+    telling = [tag for tag in tags if tag not in ("div", "span")]
+    role = "src" if piece.attribute in LINKS - {"href"} else piece.attribute
+    yield "tag", f"{tags[0]}@{role}"
+    yield from (("tag", f"{'<'.join(telling[:count])}@{role}") for count in (1, 2))
+    marked = [marks for marks in map(_marks, near) if marks]
+    yield from (("mark", mark) for marks in marked[:2] for mark in marks)
+    yield from (("term", term) for marks in marked[:1] for term in terms(" ".join(marks)))
+
+
+def _header(holder: _Holder) -> Iterator[list[str]]:
+    """The heading of the table's column."""
+    cell = next((each for each in holder.near if each.tag == "td"), None)
+    if isinstance(cell, _Element):
+        column = cell.xpath("count(preceding-sibling::td | preceding-sibling::th)") + 1  # type: ignore[operator]
+        path = "(ancestor::table[1]/thead/tr[last()] | ancestor::table[1]//tr[th][not(td)][1])[1]/*[$n]"
+        for head in cell.xpath(path, n=column):  # type: ignore[union-attr]
+            yield _WORD.findall(text_of(head).casefold())  # type: ignore[arg-type]
