@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from scrapy.settings import Settings
 
+from scrapy_prefixwrap import feeds
+from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.middleware import PrefixwrapMiddleware
 from scrapy_prefixwrap.crawl.pipeline import PrefixwrapPipeline
 
@@ -24,3 +26,6 @@ class Addon:
         settings.setdefault_in_component_priority_dict(
             "ITEM_PIPELINES", PrefixwrapPipeline, PIPELINE_PRIORITY
         )
+        config = Config.from_settings(settings)
+        if config.enabled and config.mode == "extract":
+            feeds.install(settings)

@@ -109,6 +109,7 @@ class Config:
     max_wait: float = _setting(Policy.max_wait, _at_least(0, float))
     max_templates: int = _setting(500, _at_least(1))
     learn_timeout: float = _setting(120, _at_least(0, float))
+    learn_memory: int = _setting(2000, _at_least(100))
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Config:

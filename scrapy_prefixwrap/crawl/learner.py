@@ -35,8 +35,9 @@ class Breakdown(LearningError):
 
 
 class Learner:
-    def __init__(self, timeout: float) -> None:
+    def __init__(self, timeout: float, megabytes: int) -> None:
         self._timeout = timeout
+        self._megabytes = megabytes
         self._deadline: float | None = None
         self._thread = ThreadPoolExecutor(1, "prefixwrap-learner")
         self._process: subprocess.Popen[bytes] | None = None
@@ -66,9 +67,9 @@ class Learner:
         late = Breakdown(f"learning took over {self._timeout:g} s (PREFIXWRAP_LEARN_TIMEOUT)")
         if (allowed := self.time_left) <= 0:
             return late
-        start = monotonic()
+        start, question = monotonic(), pickle.dumps((function, arguments, self._megabytes))
         try:
-            status, answer, complaints = self._ask(pickle.dumps((function, arguments)), allowed)
+            status, answer, complaints = self._ask(question, allowed)
         except OSError as error:
             return Breakdown(f"learning could not start: {error}")
         if status == 0:
@@ -77,6 +78,8 @@ class Learner:
             return late
         logger.debug("The learning subprocess said:\n%s", complaints)
         last_words = complaints.strip().rpartition("\n")[2] or f"exit status {status}"
+        if last_words.startswith("MemoryError"):
+            return Breakdown(f"learning took over {self._megabytes} MB (PREFIXWRAP_LEARN_MEMORY)")
         return Breakdown(f"learning crashed: {last_words}")
 
     def _ask(self, question: bytes, seconds: float) -> tuple[int, bytes, str]:

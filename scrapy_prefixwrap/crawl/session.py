@@ -117,6 +117,7 @@ class Session:
     def _offer(self, response: TextResponse, ticket: Ticket) -> Verdict | Group:
         try:
             check_size(response.text)
+            check_size(response.text)
             selector = response.selector
             root = selector.root if selector.type == "html" else None
             return self._desk.offer(Page(response.text, response.url, root=root), ticket)
@@ -140,6 +141,7 @@ class Session:
         return [PageItem(row | meta.get("fields", {})) for row in rows]
 
     def _tick(self) -> None:
+        self._spool.keep_alive()
         self._stale = True
         self._wake()
 
@@ -198,6 +200,9 @@ class Session:
             self.reporter.error(error)
             self.reporter.count("pages/left_in_store", len(tickets))
             return
+        if damaged := len(tickets) - len(pages):
+            self.reporter.once(logging.ERROR, "Held pages are damaged, or gone from the store")
+            self.reporter.count("pages/left_in_store", damaged)
         sending = []
         for key, page in pages.items():
             response, ticket = _response_of(page), tickets[key]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -37,6 +37,7 @@ class Spool:
         self._unwritten: dict[str, StoredPage] = {}
         self._metas: dict[str, Any] = {}  # as the spider gave them, not as JSON has them
         self._sent: deque[str] = deque()
+        self._beat: Future[None] | None = None
 
     async def call(
         self, function: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs
@@ -46,6 +47,11 @@ class Spool:
     def call_at_start(self, function: Callable[[Store], T]) -> T:
         """Blocks, so that an error stops the crawl before it begins."""
         return self._thread.submit(function, self._store).result()
+
+    def keep_alive(self) -> None:
+        """Never waits. If it fails, so does the next look at the store, which reports it."""
+        if self._beat is None or self._beat.done():
+            self._beat = self._thread.submit(self._store.keep_alive)
 
     def hold(self, page: StoredPage) -> str:
         """Give *page* a key. It stays in memory until `write` has succeeded."""

@@ -5,14 +5,16 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from time import monotonic
 from weakref import WeakKeyDictionary
 
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.learner import Breakdown, Learner
 from scrapy_prefixwrap.crawl.library import Library
+from scrapy_prefixwrap.crawl.pooling import borrowed
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
-from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.errors import LearningError, StoreError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates import study
 from scrapy_prefixwrap.templates.desk import Desk
@@ -30,6 +32,8 @@ GROWTH = 3
 """A sample grows by widening to at most this many times its first limit."""
 CONSIDERED = 200
 """A sample is picked from so many of a group's pages, which bounds the work on the loop."""
+PATIENCE = 60
+"""Seconds for a store to come back, as after a restart, before pages stop waiting for it."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +55,14 @@ class Tutor:
         self._library = library
         self._reporter = reporter
         self._wanting: WeakKeyDictionary[Group, Wanting] = WeakKeyDictionary()
-        self.learner = Learner(config.learn_timeout)
+        self._outage: float | None = None
+        self.learner = Learner(config.learn_timeout, config.learn_memory)
 
     async def attend(self, group: Group, final: bool) -> bool:
         """Learn from *group*, or settle its fate. False if another worker is learning."""
         try:
-            if len(group.tickets) == 1 and not group.layout and not group.tickets[0].near:
+            alone = len(group.tickets) == 1 and not group.layout and not group.tickets[0].near
+            if alone and not await borrowed(group, 1, self._spool, self._desk.router):
                 self._desk.give_up(group, "no other page was like it, and learning takes two")
                 return True
             if not await self._spool.call(lambda store: store.take_lease()):
@@ -69,9 +75,18 @@ class Tutor:
                     await self._study(group, final)
             finally:
                 await self._spool.call(lambda store: store.drop_lease())
+            self._outage = None
         except Exception as error:
+            if isinstance(error, StoreError) and self._sits_out(error):
+                return False
             self._fail(group, final, error)
         return True
+
+    def _sits_out(self, error: StoreError) -> bool:
+        """Whether pages go on waiting for a store that has failed."""
+        self._reporter.error(error)
+        self._outage = self._outage or monotonic()
+        return monotonic() - self._outage < PATIENCE and self.learner.time_left > 0
 
     async def _study(self, group: Group, final: bool) -> None:
         if group.layout:
@@ -87,7 +102,9 @@ class Tutor:
         tickets = [considered[place] for place in places]
         stored = await self._spool.read([ticket.key for ticket in tickets])
         pages = [Page(page.text, page.url) for page in stored.values()]
-        return Sample(group, tickets, pages, final or len(tickets) >= size)
+        if not group.layout:
+            pages += await borrowed(group, size - len(pages), self._spool, self._desk.router)
+        return Sample(group, tickets, pages, final or len(pages) >= size)
 
     async def _learn(self, sample: Sample) -> None:
         group, templates = sample.group, self._library.templates

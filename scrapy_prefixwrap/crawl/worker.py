@@ -7,6 +7,7 @@ import os
 import pickle
 import sys
 import threading
+from contextlib import suppress
 
 from scrapy_prefixwrap.errors import PrefixwrapError
 
@@ -14,8 +15,9 @@ from scrapy_prefixwrap.errors import PrefixwrapError
 def main() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     gc.set_threshold(100_000)  # learning makes many objects and few cycles
-    function, arguments = pickle.load(sys.stdin.buffer)
+    function, arguments, megabytes = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_die_with_parent, daemon=True).start()
+    _limit_memory(megabytes << 20)
     try:
         answer = function(*arguments)
     except PrefixwrapError as error:
@@ -23,6 +25,15 @@ def main() -> None:
     pickle.dump(answer, answers)
     answers.flush()
     os._exit(0)
+
+
+def _limit_memory(size: int) -> None:
+    """So that it is this process that fails, and not the crawl that the system ends."""
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # The limit is lower already.
+            resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
 
 def _die_with_parent() -> None:

@@ -6,7 +6,8 @@ import json
 import time
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from types import TracebackType
 from typing import Any
@@ -53,9 +54,18 @@ class StoredPage:
         try:
             head, _, text = zlib.decompress(data).decode(errors="surrogatepass").partition("\n")
             url, meta = json.loads(head)
-        except (zlib.error, ValueError) as error:
+        except (zlib.error, ValueError, TypeError) as error:
             raise StoreError(f"a stored page is damaged: {error}") from error
         return cls(url, text, meta)
+
+    @classmethod
+    def unpack_sound(cls, packed: Iterable[tuple[str, bytes | None]]) -> dict[str, StoredPage]:
+        """The pages by key. A damaged one is left out, so that it costs no other."""
+        pages = {}
+        for key, data in packed:
+            with suppress(StoreError):
+                pages[key] = cls.unpack(data or b"")
+        return pages
 
 
 @dataclass(frozen=True)
@@ -148,7 +158,7 @@ class Store(ABC):
 
     @abstractmethod
     def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:
-        """The held pages with these keys. Those that are gone are left out."""
+        """The held pages with these keys. Those that are gone or damaged are left out."""
 
     @abstractmethod
     def forget(self, keys: Sequence[str]) -> None:
@@ -156,10 +166,11 @@ class Store(ABC):
 
     @abstractmethod
     def adopt(self) -> list[str]:
-        """Take over this queue's pages whose owner is gone, and give their keys, oldest first.
+        """Take over this queue's pages whose owner is gone, and give their keys, oldest first."""
 
-        A crawl calls this every second or so, which a store may take as its sign of life.
-        """
+    @abstractmethod
+    def keep_alive(self) -> None:
+        """Show that this connection's process lives. An owner calls it every second or so."""
 
     @abstractmethod
     def others(self, limit: int) -> list[StoredPage]:

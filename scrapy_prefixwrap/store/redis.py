@@ -33,6 +33,9 @@ TIMEOUT_SECONDS = 3.0
 """For a server that does not answer. Well below `LIFE_SECONDS`, so one bad call kills nobody."""
 REST_SECONDS = 1.0
 """After the server was out of reach, calls fail at once for so long, and no backlog builds up."""
+SETTLING_SECONDS = 5.0
+"""After a loss, the time for other workers to show that they live and to bring back their versions.
+Until then, their pages are not taken over and nothing is learned."""
 MAX_ADOPTED = 1000
 """Pages taken over in one call, which bounds its memory. The next call takes more."""
 
@@ -90,7 +93,7 @@ class RedisStore(Store):
         self._queue = queue
         self._owner = uuid4().hex
         self._beats = 0
-        self._outage, self._rest_until, self._adopt_from = "", 0.0, 0.0
+        self._outage, self._rest_until, self._settled = "", 0.0, 0.0
         self._added: list[tuple[Version, list[str]]] = []
         self._to_restore: list[tuple[Version, list[str]]] = []
         self._redis = _connect(url)
@@ -174,7 +177,7 @@ class RedisStore(Store):
             self._send()
 
     def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:
-        return {key: StoredPage.unpack(page) for key in keys if (page := self._held.get(key))}
+        return StoredPage.unpack_sound((key, self._held.get(key)) for key in keys)
 
     def forget(self, keys: Sequence[str]) -> None:
         self._held.drop(keys)
@@ -185,7 +188,7 @@ class RedisStore(Store):
         self._send()
         owners, ours = _key("owners", self._queue), self._pages_of(self._owner)
         with self._server() as redis:
-            for owner in self._other_owners() if time.monotonic() >= self._adopt_from else ():
+            for owner in self._other_owners() if time.monotonic() >= self._settled else ():
                 keys = owners, ours, self._pages_of(owner), _key("life", owner)
                 self._run(_INHERIT, keys, self._owner, owner)
             # By comparing, we also find pages that came to us in a call whose answer was lost.
@@ -206,11 +209,15 @@ class RedisStore(Store):
             )
             keys = [key for _, key in ranked[:limit]]
             pages = redis.hmget(_key("pages", self._queue), keys) if keys else []
-        return [StoredPage.unpack(page) for page in pages if page]
+        return list(StoredPage.unpack_sound(zip(keys, pages, strict=True)).values())
+
+    def keep_alive(self) -> None:
+        self._send()
 
     def take_lease(self) -> bool:
         self._beat()
-        return bool(self._run(_TAKE_LEASE, (_key("lease"), _key("life", self._owner))))
+        keys = _key("lease"), _key("life", self._owner)
+        return time.monotonic() >= self._settled and bool(self._run(_TAKE_LEASE, keys))
 
     def drop_lease(self) -> None:
         self._run(_DROP_LEASE, (_key("lease"), _key("life", self._owner)))
@@ -244,8 +251,7 @@ class RedisStore(Store):
         if last != self._beats:
             self._held.send_again()
             self._to_restore = list(self._added)
-            # The other workers may look as dead as we did, until they are back too.
-            self._adopt_from = time.monotonic() + LIFE_SECONDS
+            self._settled = time.monotonic() + SETTLING_SECONDS
         self._beats += 1
         if self._to_restore:
             with self._server() as redis:

@@ -145,7 +145,7 @@ class SqliteStore(Store):
             "SELECT held.key, page FROM json_each(?) JOIN held ON held.key = value",
             json.dumps(list(keys)),
         )
-        return {key: StoredPage.unpack(page) for key, page in rows}
+        return StoredPage.unpack_sound(rows)
 
     def forget(self, keys: Sequence[str]) -> None:
         with self._writing() as db:
@@ -162,14 +162,17 @@ class SqliteStore(Store):
         return keys
 
     def others(self, limit: int) -> list[StoredPage]:
-        pages = self._column(
-            "SELECT page FROM held WHERE rowid IN (SELECT rowid FROM held"
+        rows = self._rows(
+            "SELECT key, page FROM held WHERE rowid IN (SELECT rowid FROM held"
             " WHERE queue = ? AND owner != ? ORDER BY rowid DESC LIMIT ?) ORDER BY rowid DESC",
             self._queue,
             self._owner,
             limit,
         )
-        return [StoredPage.unpack(page) for page in pages]
+        return list(StoredPage.unpack_sound(rows).values())
+
+    def keep_alive(self) -> None:
+        """The lock file shows it."""
 
     def take_lease(self) -> bool:
         with self._writing() as db:

@@ -1,4 +1,5 @@
 import signal
+import sys
 
 import pytest
 import scrapy
@@ -105,7 +106,12 @@ def test_a_projects_own_item_processor_gets_the_held_pages(crawl):
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
-        ("raise MemoryError", "learning crashed: MemoryError"),
+        ("__import__('os').abort()", "learning crashed: exit status -6"),
+        pytest.param(
+            "bytearray(2500 << 20)",
+            "learning took over 2000 MB (PREFIXWRAP_LEARN_MEMORY)",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the limit"),
+        ),
         ("__import__('time').sleep(600)", "learning took over 2 s (PREFIXWRAP_LEARN_TIMEOUT)"),
     ],
 )

@@ -1,0 +1,191 @@
+"""Crawls beside Scrapy's other features, and with a store or a subprocess that fails."""
+
+import csv
+import os
+import select
+import signal
+import sqlite3
+import subprocess
+import sys
+import zlib
+from contextlib import closing, suppress
+
+import pytest
+from bookshop import assert_read, book, books
+
+from scrapy_prefixwrap.store import StoredPage, open_store
+
+
+def stalled(crawl, spider="class Spider(Base): pass", **settings):
+    """Start a crawl of ten books that stops for `site.go` after five."""
+    paths = [*books(range(5)), "/stall", *books(range(5, 10))]
+    crawl.start(books(range(10)), spider, paths=paths, **settings)
+    crawl.wait_for(lambda: "/stall" in crawl.site.asked and len(crawl.seen) == 5)
+
+
+def stored_pages(path):
+    with closing(sqlite3.connect(path)) as db:
+        rows = db.execute("SELECT page FROM held UNION SELECT page FROM samples").fetchall()
+    return [zlib.decompress(page).decode() for (page,) in rows]
+
+
+def test_cached_responses_give_the_same_items(crawl):
+    cache = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(crawl.folder / "cache")}
+    first = crawl(books(range(5)), store="first.db", **cache)
+    assert crawl(books(range(5)), store="second.db", **cache) == first
+    assert len(crawl.site.asked) == 5
+    assert_read(first, range(5))
+
+
+def test_a_paused_job_gives_each_page_once(crawl):
+    spider = """
+    class Spider(Base):
+        async def start(self):
+            for url in self.start_urls:
+                yield scrapy.Request(url)
+    """
+    first = crawl(books(range(12)), spider, JOBDIR="job", CLOSESPIDER_PAGECOUNT=4)
+    second = crawl(books(range(12)), spider, JOBDIR="job")
+    assert 4 <= len(first) == 12 - len(second) < 12
+    assert_read(first | second, range(12))
+
+
+def test_two_crawlers_in_one_process_share_a_store(crawl):
+    crawl.site.pages.update(books(range(8)))
+    script = f"""
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerProcess
+
+class Books(Spider):
+    def parse(self, response):
+        pass
+
+process = AsyncCrawlerProcess({{
+    "ADDONS": {{"scrapy_prefixwrap.Addon": 500}},
+    "PREFIXWRAP_STORE": "both.db",
+    "FEEDS": {{"%(name)s.jsonl": {{"format": "jsonlines"}}}},
+    "LOG_LEVEL": "WARNING",
+    "REMOTE_CONTROL_ENABLED": False,
+    "TELNETCONSOLE_ENABLED": False,
+}})
+for name, first in ("even", 0), ("odd", 1):
+    urls = [f"{crawl.site.url}/book/{{k}}" for k in range(first, 8, 2)]
+    process.crawl(type(name, (Books,), {{"name": name, "start_urls": urls}}))
+process.start()
+"""
+    run = [sys.executable, "-c", script]
+    done = subprocess.run(run, cwd=crawl.folder, capture_output=True, text=True, timeout=90)
+    assert (done.returncode, done.stderr) == (0, "")
+    even, odd = crawl.lines("even"), crawl.lines("odd")
+    assert {item["url"][-1] for item in even} == set("0246")
+    assert len(even + odd) == 8
+    assert_read({item["url"].removeprefix(crawl.site.url): item for item in even + odd}, range(8))
+
+
+def test_feeds_have_every_column_and_no_markup_and_the_store_has_no_headers(crawl):
+    pages = books(range(4)) | {"/about": "<html><body><h1>About us</h1></body></html>"}
+    feeds = {"all.csv": {"format": "csv"}, "by/%(template)s.jsonl": {"format": "jsonlines"}}
+    spider = """
+    class Spider(Base):
+        async def start(self):
+            for url in self.start_urls:
+                yield scrapy.Request(url, headers={"X-Key": "hunter2"}, cookies={"id": "hunter2"})
+    """
+    crawl(pages, spider, store="pages.db", FEEDS=feeds, LOG_LEVEL="DEBUG")
+    text = (crawl.folder / "all.csv").read_text("utf-8-sig")
+    rows = {r["url"].removeprefix(crawl.site.url): r for r in csv.DictReader(text.splitlines())}
+    assert_read(rows, range(4))
+    assert rows["/about"]["_error"]
+    assert (len(crawl.lines("by/book")), len(crawl.lines("by/_other"))) == (4, 1)
+    assert "<h1" not in text + crawl.log
+    stored = stored_pages(crawl.folder / "pages.db")
+    assert len(stored) == 4
+    assert "hunter2" not in "".join(stored)
+
+
+def test_a_page_past_a_limit_gets_a_reason_and_harms_no_other(crawl):
+    items = crawl(books(range(4)) | {"/deep": book(9, "<div>" * 5000), "/wide": "<br>" * 400_000})
+    assert "limit of 2,000 levels" in items["/deep"]["_error"]
+    assert "limit of 300,000 elements" in items["/wide"]["_error"]
+    assert_read(items, range(4))
+
+
+def test_a_damaged_held_page_costs_no_other(crawl):
+    with open_store(crawl.folder / "pages.db", "test") as store:
+        store.hold({p: StoredPage(crawl.site.url + p, text) for p, text in books(range(4)).items()})
+    with closing(sqlite3.connect(crawl.folder / "pages.db")) as db, db:
+        db.execute("UPDATE held SET page = x'00' WHERE key = '/book/3'")
+    assert_read(crawl({}, store="pages.db", errors=True), range(3))
+    assert crawl.stats["pages/left_in_store"] == 1
+    assert "Held pages are damaged" in crawl.log
+
+
+def test_a_full_disk_costs_no_page_and_none_of_the_spiders_items(crawl):
+    spider = """
+    from scrapy_prefixwrap.crawl import tutor
+    from scrapy_prefixwrap.store.sqlite import SqliteStore
+
+    def prepare(store, prepare=SqliteStore._prepare):
+        prepare(store)
+        store._db.execute("PRAGMA max_page_count = 1")
+
+    SqliteStore._prepare, tutor.PATIENCE = prepare, 0
+
+    class Spider(Base):
+        def parse(self, response):
+            yield {"own": response.url}
+    """
+    items = crawl(books(range(20)), spider, errors=True)
+    assert items.keys() == books(range(20)).keys()
+    assert all("database or disk is full" in item["_error"] for item in items.values())
+    assert sum("own" in item for item in crawl.lines("items")) == 20
+    assert crawl.log.count(" ERROR: ") == 1
+
+
+def test_pages_outwait_a_redis_that_restarts_empty(crawl, redis_server):
+    stalled(crawl, store=redis_server.url.replace("//", "//default:hunter2@"), LOG_LEVEL="DEBUG")
+    redis_server.kill()
+    crawl.site.go.set()
+    crawl.wait_for(lambda: len(crawl.seen) == 10 and "cannot reach the store" in crawl.log)
+    redis_server.start()
+    assert_read(crawl.finish(errors=True), range(10))
+    assert "hunter2" not in crawl.log
+    with open_store(redis_server.url, "test") as store:
+        assert (store.templates(), store.adopt()) == (["book"], [])
+
+
+def test_a_worker_with_one_page_learns_with_those_of_another(crawl):
+    with open_store(crawl.folder / "pages.db", "test") as other:
+        other.hold({p: StoredPage(crawl.site.url + p, text) for p, text in books(range(4)).items()})
+        items = crawl(books([7]), store="pages.db")
+        assert len(other.read(list(books(range(4))))) == 4
+    assert list(items) == ["/book/7"]
+    assert_read(items, [7])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs pidfd_open")
+def test_a_killed_crawl_leaves_no_learning_process(crawl):
+    (crawl.folder / "endless.py").write_text(
+        "import os, pathlib\n"
+        "def first(*_):\n"
+        "    pathlib.Path('pid.jsonl').write_text(f'{os.getpid()}\\n')\n"
+        "    while True: pass\n"
+    )
+    spider = """
+    import endless
+    from scrapy_prefixwrap.templates import study
+
+    study.first = endless.first
+
+    class Spider(Base): pass
+    """
+    crawl.start(books(range(3)), spider)
+    crawl.wait_for(lambda: crawl.lines("pid"))
+    learner = os.pidfd_open(crawl.lines("pid")[0])
+    crawl.process.kill()
+    try:
+        assert select.select([learner], [], [], 30)[0]
+    finally:
+        with suppress(ProcessLookupError):
+            signal.pidfd_send_signal(learner, signal.SIGKILL)
+        os.close(learner)
