@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from heapq import nlargest
+from math import log
 from typing import NamedTuple
 
 from scrapy_prefixwrap.carry.assemble import leaves
 from scrapy_prefixwrap.carry.places import Place, Survey
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
+from scrapy_prefixwrap.carry.sheet import Sign
 from scrapy_prefixwrap.schema.columns import Key
 from scrapy_prefixwrap.schema.model import Cut, Entry, Records, Source, entries_in
 from scrapy_prefixwrap.ufre.grammar import Repeat, walk
@@ -18,6 +22,10 @@ MIN_SINGLE = 0.9
 """The share of its values that must be alone in their record for a column to be a string."""
 MIN_CUT = 0.8
 """The share of a column's texts that an old field's cut must suit to be tried on it."""
+SHORTLIST = 80
+"""Columns that are weighed for one field. A front page has thousands, and hundreds of fields."""
+MAX_HOLDERS = 400
+"""A trait of more columns than this narrows nothing down."""
 
 
 class Region(NamedTuple):
@@ -71,6 +79,25 @@ class Supply:
             self._portraits[content] = Portrait(values, self._sheets)
         keys = frozenset(key for place in places for key in place.values)
         return Candidate(tuple(place.source for place in places), keys, self._portraits[content])
+
+    def shortlist(self, field: Portrait) -> frozenset[Portrait]:
+        """The columns that share the most of their rarer traits with *field*."""
+        scores: defaultdict[Portrait, float] = defaultdict(float)
+        for trait, share in field.telling():
+            holders = self._index.get(trait, ())
+            if 0 < len(holders) <= MAX_HOLDERS:
+                weight = log(2 * MAX_HOLDERS / len(holders))
+                for portrait, other in holders:
+                    scores[portrait] += weight * min(share, other)
+        return frozenset(nlargest(SHORTLIST, scores, key=scores.__getitem__))
+
+    @cached_property
+    def _index(self) -> dict[Sign, list[tuple[Portrait, float]]]:
+        index = defaultdict(list)
+        for portrait in self._portraits.values():
+            for trait, share in portrait.telling():
+                index[trait].append((portrait, share))
+        return index
 
     def regions(self, around: Region | None) -> list[Region]:
         return [

@@ -14,7 +14,7 @@ from scrapy_prefixwrap.schema.model import Entry, Field, Records
 
 SAME = 0.7
 """Two columns that share this many of their values are one piece of data, read in two ways."""
-SHORTLIST = 2.0
+LIFT = 2.0
 """Points below ENOUGH from which neighbours can still lift a candidate."""
 IN_RECORD = 1.0
 """Points for standing in a list of records whose other fields match."""
@@ -40,6 +40,7 @@ class Judge:
         self._supply = supply
         self._pairs = pairs
         self._likeness = cache(likeness)
+        self._shortlist = cache(supply.shortlist)
         self._points = cache(self._weigh)
 
     def _weigh(self, path: Path, candidate: Portrait) -> float:
@@ -77,9 +78,10 @@ class Judge:
 
     def _options(self, entry: Entry, path: Path, region: Region | None) -> list[Claim]:
         if isinstance(entry, Field):
-            offered = self._supply.candidates(region, entry.many)
+            listed = self._shortlist(self._portraits[path])
+            offered = (c for c in self._supply.candidates(region, entry.many) if c.portrait in listed)
             claims = (Claim(self._points(path, c.portrait), {path: [c]}) for c in offered)
-            return [claim for claim in claims if claim.points >= ENOUGH - SHORTLIST]
+            return [claim for claim in claims if claim.points >= ENOUGH - LIFT]
         claims_of = ((r, self.settle(entry.fields, path, r)) for r in self._supply.regions(region))
         return [self._joined(entry, path, r, parts) for r, parts in claims_of if parts]
 
@@ -110,7 +112,7 @@ class Judge:
             near = neighbours(self._portraits[path], candidate.portrait, carried)
             return replace(claim, points=claim.points + near + bonus)
 
-        close = (claim for claim in free if claim.points >= free[0].points - 2 * SHORTLIST)
+        close = (claim for claim in free if claim.points >= free[0].points - 2 * LIFT)
         return sorted(map(lifted, close), key=lambda claim: -claim.points)
 
     def _clear(

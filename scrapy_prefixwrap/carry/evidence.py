@@ -25,9 +25,10 @@ MIN_SHARED = 0.3
 TELLING = 4
 """Characters in a value that two fields will hardly share by chance."""
 
-FOR = {"label": 3.0, "declared": 2.5, "mark": 2.0, "after": 1.25, "near": 0.75, "term": 1.0}
+FOR = {"caption": 1.0, "label": 2.25, "declared": 2.5, "mark": 2.0, "after": 1.25}
+FOR |= {"near": 0.75, "term": 1.0, "role": 1.0}
 """Points for a sign that both have."""
-AGAINST = {"label": 2.5, "declared": 1.0, "mark": 1.0, "after": 0.25}
+AGAINST = {"caption": 2.5, "declared": 1.0, "mark": 1.0}
 """Points lost if a sign of one is in the other's layout too, but stands at something else."""
 SAME_PAGE, SAME_VALUES, SAME_FORM, SAME_WORDS, SAME_TAGS, SHAPE, NEIGHBOUR = 6, 3, 1, 1.5, 1, 3, 1
 
@@ -176,12 +177,13 @@ def _signs(family: str, field: Portrait, candidate: Portrait) -> float:
     points = FOR[family] * support * (0.7 + 0.3 * _alike(old, new))
     if family in AGAINST:
         moved = (*_moved(family, field, candidate), *_moved(family, candidate, field))
-        points -= AGAINST[family] * max(moved, default=0) * (1 - support / 2)
+        points -= AGAINST[family] * max(moved, default=0) * (1 - support)
     return points
 
 
 def _moved(family: str, one: Portrait, other: Portrait) -> Iterator[float]:
     """For each sign of *one* that the *other's* layout has too, how much the other lacks it."""
+    signs = other.signs["label" if family == "caption" else family]
     for name, share in one.signs[family].items():
         there = min(other.sheets.count(family, name) / one.looks["measure"]["coverage"], 1)
-        yield max(share**2 - other.signs[family].get(name, 0), 0) * there
+        yield max(share**2 - signs.get(name, 0), 0) * there

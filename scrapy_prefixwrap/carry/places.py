@@ -14,7 +14,7 @@ from scrapy_prefixwrap.schema.model import Cut, Entry, Source
 from scrapy_prefixwrap.schema.reading import Layout, Reading
 from scrapy_prefixwrap.schema.values import LINKS, absolute
 from scrapy_prefixwrap.ufre.grammar import Slot, walk
-from scrapy_prefixwrap.ufre.matcher import Matcher
+from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +57,11 @@ class Survey:
         """Whole texts and attributes, in the order of the page."""
         self.order = {node: index for index, node in enumerate(observed.trails)}
         self._whole = {place.source: place for place in self.places}
-        matcher = Matcher(observed.grammar, frozenset(observed.trails))
-        self._bindings = [matcher.match(page.root) for page in pages]
+
+    @cached_property
+    def _bindings(self) -> list[Binding]:
+        matcher = Matcher(self.observed.grammar, frozenset(self.observed.trails), places=True)
+        return [matcher.match(page.root) for page in self.pages]
 
     def _places(self, node: int) -> Iterable[Place]:
         matched = self.observed.matched[node].values()

@@ -29,7 +29,7 @@ MAX_KEPT = 20
 """Traits of one family that a lost field is stored with."""
 
 _T = TypeVar("_T")
-_TEXTS = ("label", "near", "after")
+_TEXTS = ("caption", "label", "near", "after")
 
 
 class Sheets:
@@ -85,6 +85,12 @@ class Portrait:
             for name, share in sorted(shares.items(), key=lambda p: (-p[1], p[0]))[:MAX_KEPT]
         )
 
+    def telling(self) -> Iterator[tuple[Sign, float]]:
+        """The traits that few columns have, each with its share."""
+        for family, shares in (self.looks | self.signs).items():
+            if family not in ("character", "measure"):
+                yield from (((family, name), share) for name, share in shares.items())
+
     @cached_property
     def keys(self) -> dict[int, Counter[str]]:
         return {page: Counter(map(key, values)) for page, values in self.values.items()}
@@ -111,7 +117,7 @@ class Portrait:
         ]
         shares = self._shares(chosen)
         # A list has its label before its first value only.
-        for end, families in ((0, ("label", "near", "term")), (-1, ("after",))):
+        for end, families in ((0, ("caption", "label", "near", "term")), (-1, ("after",))):
             for sign, share in self._shares([(p, self.values[p][end]) for p in pages]).items():
                 if sign[0] in families:
                     shares[sign] = max(share, shares.get(sign, 0))

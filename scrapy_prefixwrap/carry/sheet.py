@@ -35,6 +35,9 @@ _WORD = re.compile(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]+")
 _TERM = re.compile(r"[A-Z]?[a-z]{3,}|[^\W\d_a-zA-Z]{2,}")
 _NAMING = ("itemprop", "property", "name", "rel", "data-testid")
 _NO_DATA = frozenset({"style", "srcset", "sizes", "id", *_NAMING})
+_CAPTIONS = frozenset({"dt", "th", "label", "legend", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
+_PLAIN = frozenset({"div", "span", "section", "font"})
+_IMAGES = LINKS - {"href"}
 _SAME_TAG = {"section": "div", "article": "div", "strong": "b", "em": "i", "font": "span"}
 _SAME_TAG |= dict.fromkeys(("h3", "h4", "h5", "h6"), "h2")
 
@@ -71,6 +74,7 @@ class _Piece(NamedTuple):
     attribute: str
     at: int
     """How many shown texts come before it."""
+    is_caption: bool = False
 
 
 class Hit(NamedTuple):
@@ -120,11 +124,13 @@ class Sheet:
 
     def _add(self, text: str, holder: _Holder, attribute: str, shown: bool) -> None:
         if words := _WORD.findall(text.casefold()):
-            piece = _Piece(words, holder, attribute, len(self._shown) if shown else -1)
+            is_caption = text.rstrip().endswith((":", "：")) or holder.element.tag in _CAPTIONS
+            piece = _Piece(words, holder, attribute, len(self._shown) if shown else -1, is_caption)
             self.signs.update(("declared", name) for name in _declared(piece))
             if shown and not attribute:
                 labels = {_label(words), _label(_WORD.findall(text.partition(":")[0].casefold()))}
                 self.signs.update(("text", label) for label in labels)
+            self.signs["role", _role(piece)] += shown
             (self._shown if shown and not attribute else self._hidden).append(piece)
 
     def hits(self, value: str) -> list[Hit]:
@@ -170,6 +176,8 @@ class Sheet:
             before, after = before + [lead] * bool(lead), [trail] * bool(trail) + after
         labels = [*before[-1:], *_header(piece.holder)]
         signs.update(("label", _label(words)) for words in labels)
+        captioned = lead or (before and self._shown[piece.at - 1].is_caption)
+        signs.update(("caption", _label(words)) for words in labels[not captioned :])
         signs.update(("term", term) for words in labels for term in terms(" ".join(words[-3:])))
         signs.update(("near", _label(words)) for words in before[:-1])
         signs.update(("after", _label(words[:3])) for words in after[:1])
@@ -210,15 +218,21 @@ def _declared(piece: _Piece) -> Iterator[str]:
         yield from (f"{name} {piece.attribute}".strip() for name in named if name)
 
 
+def _role(piece: _Piece) -> str:
+    """The nearest element that says what it holds, such as a heading, a link or an image."""
+    tag = next((each.tag for each in piece.holder.near if each.tag not in _PLAIN), "")
+    attribute = "src" if piece.attribute in _IMAGES else piece.attribute
+    return f"{_SAME_TAG.get(tag, tag)}@{attribute}"
+
+
 def _structure(piece: _Piece) -> Iterator[Sign]:
     near = piece.holder.near
     if near[0].tag in (MEMBER, ENTRY) or piece.at < 0:
         return
     tags = [_SAME_TAG.get(each.tag, each.tag) for each in near]
-    telling = [tag for tag in tags if tag not in ("div", "span")]
-    role = "src" if piece.attribute in LINKS - {"href"} else piece.attribute
-    yield "tag", f"{tags[0]}@{role}"
-    yield from (("tag", f"{'<'.join(telling[:count])}@{role}") for count in (1, 2))
+    yield "role", _role(piece)
+    yield from (("tag", f"{'<'.join(tags[:count])}@{piece.attribute}") for count in (1, 2))
+    yield "tag", "<".join(tag for tag in tags if tag not in _PLAIN)
     marked = [marks for marks in map(_marks, near) if marks]
     yield from (("mark", mark) for marks in marked[:2] for mark in marks)
     yield from (("term", term) for marks in marked[:1] for term in terms(" ".join(marks)))
