@@ -117,7 +117,6 @@ class Session:
     def _offer(self, response: TextResponse, ticket: Ticket) -> Verdict | Group:
         try:
             check_size(response.text)
-            check_size(response.text)
             selector = response.selector
             root = selector.root if selector.type == "html" else None
             return self._desk.offer(Page(response.text, response.url, root=root), ticket)
