@@ -12,7 +12,7 @@ from scrapy_prefixwrap.infer import segment, squares
 from scrapy_prefixwrap.infer.classes import lasting_marks
 from scrapy_prefixwrap.infer.disambiguate import Disambiguator
 from scrapy_prefixwrap.infer.labels import is_bare
-from scrapy_prefixwrap.infer.lists import flat_squares, is_list
+from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
 from scrapy_prefixwrap.infer.prose import is_prose, is_running_text
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
 from scrapy_prefixwrap.infer.wrapping import occurrences_under, scattered_records, wrappers_in
@@ -134,9 +134,10 @@ class _Learner:
     def _one_of(self, group: Row) -> Sequence:
         kinds = _by_symbol([each] for each in group)
         branches = tuple((self._slot(flat(rows)),) for rows in kinds.values())
-        if group[0].tag == ENTRY:  # an array is a list, however short
-            return (Repeat(next(self._ids), branches[0]),)
-        return branches[0] if len(branches) == 1 else (Choice(branches),)
+        body = branches[0] if len(branches) == 1 else (Choice(branches),)
+        if group[0].tag == ENTRY or (self._disambiguator and is_short_list(group)):
+            return (Repeat(next(self._ids), body),)
+        return body
 
     def _slot(self, group: Row) -> Slot:
         symbol = group[0].symbol

@@ -183,7 +183,7 @@ def _are_records(labels: list[_Label]) -> bool:
     wide = fmean(body.tag == "tr" and body.width > WIDEST for body in every) >= MOSTLY
     if listed:
         bodies = [[body for body in some if body.lists] or some for some in bodies]
-    if not (listed or wide) or _run_across(bodies):
+    if not (listed or wide) or (every[0].tag == "tr" and _run_across(bodies)):
         return False
     return fmean(similarity(bodies[0], body) for body in bodies[1:]) >= (1 + ALIKE) / 2
 

@@ -19,6 +19,11 @@ MANY = 5
 TELLING = 0.8
 """A position has a look of its own if this share of its values has it, and few others do."""
 
+_PLURAL = re.compile(
+    r"(?:\(s\)|\b(?:author|director|writer|creator|artist|actor|star|producer|speaker|studio|"
+    r"translator|illustrator|editor|genre|tag|theme|cuisine|keyword)s?)\W*$",
+    re.IGNORECASE,
+)
 _WORD = re.compile(r"[^\W\d_]{2,}|[$€£¥%]")
 
 
@@ -38,6 +43,8 @@ def is_list(squares: list[list[Row]]) -> bool:
         return alike or not _keep_their_places(filled) or longest > 2 * MANY
     if not alike or (fixed and longest < MANY and _has_constant(filled)):
         return False
+    if len(every) > 2 * len(flat_squares(filled)) and longest > 2 and _are_wide(filled):
+        return True
     records = is_record(every) if single else len({e.symbol for e in every if e.texts}) > 1
     if records and (longest > 2 or not fixed) and (not single or width(every) > WIDE):
         return longest >= MANY or not _have_own_looks(filled)
@@ -51,8 +58,20 @@ def is_list(squares: list[list[Row]]) -> bool:
     )
 
 
+def is_short_list(group: Row) -> bool:
+    """Whether links that the sample shows one at a time have a label that often has several."""
+    if any(each.tag != "a" for each in group):
+        return False
+    return all(_PLURAL.search(each.caption) for each in group) and len(group) > 1
+
+
 def flat_squares(squares: list[list[Row]]) -> list[Row]:
     return [square for row in squares for square in row]
+
+
+def _are_wide(squares: list[list[Row]]) -> bool:
+    """Three texts that come three times are no coincidence, whatever their words."""
+    return all(sum(each.texts for each in square) > 2 for square in flat_squares(squares))
 
 
 def _has_constant(squares: list[list[Row]]) -> bool:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import TypeAlias
 
+from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import is_separator, split_label, squeeze, text_of
 from scrapy_prefixwrap.page.tokens import TEXT, children
@@ -51,7 +52,7 @@ class Occurrence:
     __slots__ = (
         *("token", "tag", "marks", "children", "after", "symbol", "head", "cue", "text"),
         *("first", "last", "texts", "chars", "inside", "holders", "width", "lists", "digest"),
-        *("wording", "links", "spent"),
+        *("wording", "links", "spent", "caption"),
     )
 
     def __init__(self, token: Token, tag: str, marks: frozenset[str] = frozenset()) -> None:
@@ -81,6 +82,8 @@ class Occurrence:
         """Whether it holds a list of records."""
         self.links = tag == "a"
         """Whether it is a link or holds one."""
+        self.caption = ""
+        """The text just before it, or before an element that holds nothing else."""
         self.spent = False
         """Whether it is a label that an element around it already answers for."""
         self.digest = self.wording = 0
@@ -143,8 +146,11 @@ class Sample:
             if child.texts:
                 if previous:
                     previous.after = child
+                    _pass_label(previous, child)
                 previous = child
         _sum_up(this)
+        if this.tag == MEMBER:  # its length is a measure of what the page shows
+            this.chars = 0
         this.digest = hash((this.tag, *element.items(), *[c.digest for c in this.children]))
         return this, bits
 
@@ -159,6 +165,14 @@ def _text(token: str) -> Occurrence:
     if this.text.endswith((":", "：")) and split_label(this.text)[1]:
         this.cue = Cue.EXPLICIT
     return this
+
+
+def _pass_label(label: Occurrence, value: Occurrence) -> None:
+    if label.texts == value.texts == 1 and label.first and value.links:
+        inner: Occurrence | None = value
+        while inner:
+            inner.caption = label.first.text
+            inner = next((child for child in inner.children if child.texts), None)
 
 
 def _sum_up(this: Occurrence) -> None:

@@ -21,7 +21,7 @@ NODE = 10.0
 LEFTOVER = 4.0
 """Bits for each token that a list leaves outside: a square that skips entries is a false one."""
 OUT_OF_STEP = 3.0
-"""Bits for each square if head and tail are halves of one: each then straddles two records."""
+"""Bits for each square that straddles two records."""
 MAX_SQUARE = 12
 """Siblings in a record that is looked for inside another."""
 MAX_COLUMNS = 80
@@ -72,10 +72,17 @@ def _squares(words: Counter[Word], delimiter: int, opens: bool, void: frozenset[
     # A break inside a record is possible, but one at its edge is likelier.
     usual = squares.most_common(1)[0][0]
     breaks = sum(s in void for s in usual)
-    head, tail = (set(ends.most_common(1)[0][0]) - void for ends in (heads, tails))
-    if head and tail and head.isdisjoint(tail) and set(usual) >= head | tail:
+    if _is_out_of_step(usual, words, void):
         cost += OUT_OF_STEP * squares.total()
     return Squares(cost + NODE + entropy(lengths.values()) + LEFTOVER * leftovers + breaks, edges)
+
+
+def _is_out_of_step(square: Word, words: Counter[Word], void: frozenset[int]) -> bool:
+    """Whether the words start in the middle of *square* and end just before that."""
+    trimmed = filter(None, (_trim(word, void) for word in words))
+    seams = Counter((word[-1], word[0]) for word in trimmed).most_common(1)
+    solid = [symbol for symbol in square if symbol not in void]
+    return seams[0][0] in pairwise(solid) and seams[0][0] != (solid[-1], solid[0]) if solid else False
 
 
 def _edges(word: Word, delimiter: int, opens: bool) -> list[int]:

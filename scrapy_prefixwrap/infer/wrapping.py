@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from itertools import islice
 
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, coherence, flat
 from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.page.tokens import TEXT, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Virtual
@@ -16,6 +16,8 @@ MIN_SCATTERED = 6
 """Records on a page, in several places, that make it a front page rather than a page with lists."""
 MOST = 0.6
 """The share of their container's text that scattered records have."""
+COHERENT = 0.75
+"""How much mark-up elements of one class share if they are records, and not just styled alike."""
 MAX_TEXTS = 30
 """Texts in a record. What has more is a part of the page."""
 _WRAPPING = frozenset("p div span font b i center h1 h2 h3 h4 h5 h6".split())
@@ -33,25 +35,24 @@ def scattered_records(roots: Row) -> dict[Occurrence, Symbol]:
 
 
 def _scattered(root: Occurrence) -> dict[Symbol, Occurrence]:
-    containers = {}
-    kinds = _linked_records(root)
-    for symbol in sorted(
-        kinds, key=lambda symbol: (bool(symbol.marks), -len(kinds[symbol]), symbol)
-    ):
-        paths = kinds[symbol]
-        if len(paths) < MIN_SCATTERED or len({len(path) for path in paths}) < 2:
-            continue
-        container = [step[0] for step in zip(*paths, strict=False) if len(set(step)) == 1][-1]
-        most = MOST * max(container.chars, root.chars / 2)
-        titled = any(
-            child.tag == "h1"
-            for path in paths
-            for e in path[path.index(container) + 1 : -1]
-            for child in e.children
-        )
-        if sum(path[-1].chars for path in paths) >= most and not titled:
-            containers[symbol] = container
-    return containers
+    kinds = {
+        symbol: paths
+        for symbol, paths in sorted(_linked_records(root).items())
+        if len(paths) >= MIN_SCATTERED
+        if not symbol.marks or coherence([path[-1] for path in paths]) >= COHERENT
+    }
+    sizes = {symbol: sum(path[-1].chars for path in paths) for symbol, paths in kinds.items()}
+    if not kinds:
+        return {}
+    symbol = max(kinds, key=lambda symbol: (not symbol.marks, sizes[symbol]))
+    paths = kinds[symbol]
+    shared = sum(len(set(step)) == 1 for step in zip(*paths, strict=False))
+    container = paths[0][shared - 1]
+    between = {child.tag for path in paths for each in path[shared:-1] for child in each.children}
+    if len(set(map(len, paths))) < 2 or "h1" in between or container.tag == "body":
+        return {}
+    most = sizes[symbol] >= MOST * max(container.chars, root.chars / 3)
+    return {symbol: container} if most else {}
 
 
 def _linked_records(root: Occurrence) -> dict[Symbol, list[_Path]]:

@@ -74,6 +74,8 @@ def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> li
         if named and (not _is_marked(label) or any(each.label for each in part)):
             break
         named += part
+    if all(isinstance(each, Column) and each.attribute and len(each.distinct) < 2 for each in named):
+        return []
     found = set().union(*(each.keys(depth) for each in named))
     return named if 2 * len(found & present) >= len(present) or _is_marked(label) else []
 

@@ -10,9 +10,10 @@ from collections.abc import Sequence as Seq
 from functools import lru_cache
 from typing import NamedTuple
 
+from scrapy_prefixwrap.page.text import edge_text
 from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
-from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED, SEPARATOR, SKIP, Alphabet
+from scrapy_prefixwrap.ufre.alphabet import CLAIMED, MAX_REMEMBERED, SEPARATOR, SKIP, Alphabet
 from scrapy_prefixwrap.ufre.automaton import END, START, Automaton
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Slot
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
@@ -41,6 +42,8 @@ class Alignment(NamedTuple):
     missed: tuple[Node, ...]
     doubtful: frozenset[int] = frozenset()
     """Tokens that another alignment, just as cheap, puts elsewhere."""
+    crowded: frozenset[int] = frozenset()
+    """The ids of slots that a skipped token would also have filled."""
 
 
 class Aligner:
@@ -68,7 +71,10 @@ class Aligner:
             for step in early.steps
             if (step.slot.id, step.start) not in others and not _leads_a_list(step, tokens, early)
         )
-        return early._replace(doubtful=doubtful)
+        rivals = (self._alphabet.letters[word[k]].costs for k in early.skipped if edge_text(tokens[k]))
+        places = {position for costs in rivals for position, cost in costs if cost < CLAIMED}
+        crowded = frozenset(self._automaton.slots[position].id for position in places)
+        return early._replace(doubtful=doubtful, crowded=crowded)
 
     def _advance_once(
         self, front: _Front, letter: int, late: bool

@@ -55,6 +55,8 @@ class Binding:
     """Content that has no place in the grammar."""
     doubtful: set[int] = field(default_factory=set)
     """Slots left empty because the page can be read in two ways."""
+    crowded: set[int] = field(default_factory=set)
+    """Slots for which the page has more than the one token that they took."""
 
     @property
     def fit(self) -> float:
@@ -126,6 +128,7 @@ class Matcher:
     def _note_differences(
         self, node: Element, tokens: list[Token], alignment: Alignment, binding: Binding
     ) -> None:
+        binding.crowded |= alignment.crowded
         binding.unread += [(node, tokens[k]) for k in alignment.skipped if edge_text(tokens[k])]
         for missed in alignment.missed:
             if id(missed) not in self._weights:
