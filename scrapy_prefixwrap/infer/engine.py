@@ -9,13 +9,18 @@ from itertools import count, pairwise
 from math import inf
 
 from scrapy_prefixwrap.infer import segment, squares
-from scrapy_prefixwrap.infer.classes import lasting_marks
+from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.disambiguate import Disambiguator
 from scrapy_prefixwrap.infer.labels import is_bare
 from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
 from scrapy_prefixwrap.infer.prose import is_prose, is_running_text
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
-from scrapy_prefixwrap.infer.wrapping import occurrences_under, scattered_records, wrappers_in
+from scrapy_prefixwrap.infer.wrapping import (
+    is_kind,
+    occurrences_under,
+    scattered_records,
+    wrappers_in,
+)
 from scrapy_prefixwrap.page.scripts import ENTRY
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.page.virtual import Tree
@@ -71,7 +76,9 @@ class _Learner:
             return element
         if depth + 1 >= MAX_DEPTH or all(each.tag == TEXT for row in rows for each in row):
             return replace(element, content=(Free(next(self._ids)),))
-        element = replace(element, content=self._sequence(rows, 0))
+        symbol = element.scattered
+        content = self._scattered_list(rows, symbol) if symbol else self._sequence(rows, 0)
+        element = replace(element, content=content)
         # The matcher decides who fills each slot, so that learning and extraction cannot disagree.
         aligner = Aligner(element)
         filling: dict[int, Row] = defaultdict(list)
@@ -99,6 +106,21 @@ class _Learner:
         else:
             return element, rows
         return element, [occurrences_under(element, member) for member in members]
+
+    def _scattered_list(self, rows: list[Row], symbol: Symbol) -> Sequence:
+        """One list of all the records, whatever their layouts, and what stands around it."""
+        places = [
+            [k for k, e in enumerate(row) if is_kind(e, symbol)] or [len(row)] for row in rows
+        ]
+        records = [[each] for each in flat(rows) if is_kind(each, symbol)]
+        kinds = sorted(split_by_marks(records), key=len, reverse=True)
+        branches = [self._slot(kind) for kind in kinds[:MAX_BRANCHES]]
+        # A layout that the sample lacks is read as the commonest.
+        branches[0] = replace(branches[0], symbol=branches[0].symbol._replace(marks=symbol.marks))
+        body = (Choice(tuple((each,) for each in branches)),) if kinds[1:] else (branches[0],)
+        head = self._sequence([row[: at[0]] for row, at in zip(rows, places, strict=True)], 0)
+        tail = self._sequence([row[at[-1] + 1 :] for row, at in zip(rows, places, strict=True)], 0)
+        return (*head, Repeat(next(self._ids), body), *tail)
 
     def _sequence(self, rows: list[Row], nesting: int) -> Sequence:
         filled = [row for row in rows if row]
@@ -139,7 +161,7 @@ class _Learner:
             return (Repeat(next(self._ids), body),)
         return body
 
-    def _slot(self, group: Row) -> Slot:
+    def _slot(self, group: Row) -> Element | Text:
         symbol = group[0].symbol
         if symbol.tag == TEXT:
             return Text(next(self._ids), symbol)

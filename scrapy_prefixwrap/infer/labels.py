@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from itertools import combinations
@@ -20,6 +21,11 @@ WIDEST = 3.5
 """A label and two values. Wider rows that look alike are the records of a table."""
 MAX_LABELS = 80
 """Labels in one place that get a field each; the rarest beyond that are listed as pairs."""
+MANY_LABELS = 25
+RARE = 0.35
+"""So many labels, with each in a smaller share of the rows on average, are data: a list of pairs."""
+
+_CALENDAR = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?! ?[-–])")
 
 
 class _Label:
@@ -99,7 +105,7 @@ def _labels(rows: list[Row], last: bool) -> dict[str, _Label]:
     for number, row in enumerate(rows):
         for occurrence in row:
             text = occurrence.last if last else occurrence.first
-            if text and (label := label_of(text.text)):
+            if text and (label := label_of(text.text)) and not _CALENDAR.match(label):
                 labels[label].members.append(occurrence)
                 labels[label].rows.add(number)
     return dict(labels)
@@ -131,6 +137,8 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     ]
     heads = list(dict.fromkeys([*heads, *_row_labels(rows, labels)]))
     chosen = [labels[text] for text in heads]
+    if len(chosen) > MANY_LABELS and fmean(len(c.rows) for c in chosen) < RARE * len(rows):
+        return []
     if _are_records(chosen) or _take_turns(chosen, len(rows)):
         return []
     return sorted(heads, key=lambda text: -len(labels[text].rows))[:MAX_LABELS]

@@ -82,7 +82,9 @@ def _is_out_of_step(square: Word, words: Counter[Word], void: frozenset[int]) ->
     trimmed = filter(None, (_trim(word, void) for word in words))
     seams = Counter((word[-1], word[0]) for word in trimmed).most_common(1)
     solid = [symbol for symbol in square if symbol not in void]
-    return seams[0][0] in pairwise(solid) and seams[0][0] != (solid[-1], solid[0]) if solid else False
+    return (
+        seams[0][0] in pairwise(solid) and seams[0][0] != (solid[-1], solid[0]) if solid else False
+    )
 
 
 def _edges(word: Word, delimiter: int, opens: bool) -> list[int]:

@@ -73,6 +73,10 @@ def _linked_records(root: Occurrence) -> dict[Symbol, list[_Path]]:
     return kinds
 
 
+def is_kind(occurrence: Occurrence, symbol: Symbol) -> bool:
+    return occurrence.tag == symbol.tag and occurrence.marks.issuperset(symbol.marks)
+
+
 def occurrences_under(node: Element, member: Occurrence) -> Row:
     """The occurrences of the tokens that the matcher will find under *member*."""
     assert not isinstance(member.token, str)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from scrapy_prefixwrap.schema.across import turn_tables
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.cuts import cut_up
-from scrapy_prefixwrap.schema.duplicates import without_constants, without_copies
+from scrapy_prefixwrap.schema.duplicates import mark_echoes, without_constants, without_copies
 from scrapy_prefixwrap.schema.furniture import mark_furniture, settle_tables
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.kinds import kind_of
@@ -29,6 +29,7 @@ def candidates(observed: Observed) -> list[Candidate]:
     mark_furniture(entries)
     entries = merge_layouts(without_copies(entries))
     entries = without_copies(without_constants(_cut(entries), pages))
+    mark_echoes(entries)
     settle_tables(entries)
     return _content_first(entries)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from itertools import islice
 
 from lxml.etree import _Element
@@ -10,12 +11,15 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.tables import CELLS, grid
 from scrapy_prefixwrap.page.text import SEPARATORS, label_of, split_label, text_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.model import Cut
 from scrapy_prefixwrap.ufre.grammar import Element
 
 MAX_WORDS = 6
 """Words in a label. More make a sentence."""
 MAX_LABELLED = 3
 """Texts that one label names. Over more, it is the heading of a section."""
+MAX_UNIT = 5
+"""Characters. So short a heading, such as "mph", gives way to one further out."""
 CELLS_TRIED = 3
 """Pages on which a column's header is looked up."""
 _LABEL_TAGS = frozenset("dt th label legend caption h2 h3 h4 h5 h6 b strong".split())
@@ -48,12 +52,25 @@ def _label_in(part: list[Candidate]) -> Column | None:
         return None
     spellings = label.distinct
     if len(spellings) > 1 and len({label_of(text) for text in spellings}) > 1:
+        if all(text.endswith((":", "：")) for text in spellings):
+            _as_key(label)
         return None
-    if not label_of(spellings[0]) or len(spellings[0].split()) > MAX_WORDS:
+    if (
+        label_of(spellings[0]) in ("", "ad", "advertisement", "anzeige", "sponsored")
+        or len(spellings[0].split()) > MAX_WORDS
+    ):
         return None
     if any(split_label(text)[2].strip(SEPARATORS) for text in spellings):
         return None
     return label if len(label.values) > 1 or _is_marked(label) else None
+
+
+def _as_key(column: Column) -> None:
+    """Labels that vary are the keys of a list of pairs."""
+    colon = column.distinct[0][-1]
+    column.label = "label"
+    column.sources = [replace(s, cut=Cut(("", colon), strict=False)) for s in column.sources]
+    column.values = {key: text.removesuffix(colon).strip() for key, text in column.values.items()}
 
 
 def _is_marked(label: Column) -> bool:
@@ -74,7 +91,9 @@ def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> li
         if named and (not _is_marked(label) or any(each.label for each in part)):
             break
         named += part
-    if all(isinstance(each, Column) and each.attribute and len(each.distinct) < 2 for each in named):
+    if all(
+        isinstance(each, Column) and each.attribute and len(each.distinct) < 2 for each in named
+    ):
         return []
     found = set().union(*(each.keys(depth) for each in named))
     return named if 2 * len(found & present) >= len(present) or _is_marked(label) else []
@@ -96,7 +115,7 @@ def _pass_on(text: str, named: list[Candidate]) -> None:
         if direct and not each.label:
             each.label = label
         else:
-            each.section = each.section or label
+            each.section = each.section if len(each.section) > MAX_UNIT else label
 
 
 def label_cells(table: Table, observed: Observed) -> None:

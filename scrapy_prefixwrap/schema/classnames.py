@@ -1,9 +1,10 @@
-"""What classes and ids say about the data, as opposed to its looks."""
+"""What classes, ids and URLs say about the data, as opposed to its looks."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from os.path import commonprefix
 
 from scrapy_prefixwrap.schema.words import words_of
 
@@ -68,6 +69,16 @@ def telling_words(marks: tuple[str, ...], known: bool) -> Iterator[tuple[str, ..
             yield words[: places[-1] + 1][-2:]
         elif not (known or places or (styled and mark[0] == ".")) and 0 < len(words) < 3:
             yield words
+
+
+def known_folder(links: list[str]) -> tuple[str, ...]:
+    """The last folder in the path of all *links* that is known to name data.
+
+    >>> known_folder(["/films/genre/drama", "/films/genre/war"])
+    ('genre',)
+    """
+    folders = commonprefix(links).partition("?")[0].split("/")[:-1]
+    return tuple(folder for folder in folders if _is_known(folder))[-1:]
 
 
 def _is_known(word: str) -> bool:

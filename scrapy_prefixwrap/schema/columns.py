@@ -35,6 +35,19 @@ class Column:
     furniture: bool = False
     copies: list[Column] = field(default_factory=list)
     """Columns that were dropped for having the same values."""
+    caption: str = ""
+    """The constant text, or picture, that a link is on."""
+    leads_to: tuple[str, ...] = ()
+    """For the text of a link, what its URLs say that it is: "genre" of ``/genre/drama``."""
+
+    @property
+    def ids(self) -> frozenset[int]:
+        """The elements that it stands in."""
+        return frozenset(element.id for element in self.trail)
+
+    @property
+    def in_list(self) -> bool:
+        return len(next(iter(self.values), ())) > 1
 
     @property
     def in_head(self) -> bool:

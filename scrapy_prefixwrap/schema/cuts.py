@@ -87,6 +87,7 @@ def _shreds(literals: tuple[str, ...], rows: list[list[str]]) -> bool:
     return any(
         sum(len(piece.split()) for piece in part) > MAX_WORDS * len(part)
         or any(piece.startswith((".", ",")) for piece in part)
+        or 2 * sum(piece[:1].islower() and " " in piece for piece in part) > len(part)
         for part in zip(*rows, strict=True)
     )
 

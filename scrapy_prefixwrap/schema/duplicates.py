@@ -10,6 +10,10 @@ from scrapy_prefixwrap.schema.values import LINKS
 
 MIN_EVIDENCE = 3
 """Different values that two columns must share before one is taken for a copy."""
+MIN_ECHO = 2
+ECHO = 40
+"""Letters and digits. Texts that start with the same, within these bounds, say the same."""
+MOSTLY = 0.7
 MAX_BADGE = 30
 """Characters in a text whose presence is the data, such as "Sold out"."""
 
@@ -61,7 +65,19 @@ def without_copies(entries: list[Candidate]) -> list[Candidate]:
             table.entries = without_copies(table.entries)
     copies = _copied_columns([each for each in entries if isinstance(each, Column)])
     copies |= _copied_tables([each for each in entries if isinstance(each, Table)])
-    return [entry for entry in entries if entry not in copies]
+    kept = [entry for entry in entries if entry not in copies]
+    own = [each for each in kept if isinstance(each, Column) and not each.furniture]
+    for table in (each for each in kept if isinstance(each, Table)):
+        for column in (c for c in columns_in([table]) if c.attribute in ("alt", "title")):
+            column.furniture |= any(_captions_with(column, other) for other in own)
+    return kept
+
+
+def _captions_with(column: Column, outer: Column) -> bool:
+    """Whether a list's pictures all have the title of the page or record as their caption."""
+    depth = len(next(iter(outer.values)))
+    same = sum(outer.values.get(key[:depth], "\0") in value for key, value in column.values.items())
+    return same >= MOSTLY * len(column.values) and len(outer.distinct) >= MIN_EVIDENCE
 
 
 def _copied_columns(columns: list[Column]) -> set[Candidate]:
@@ -91,12 +107,13 @@ def _preference(column: Column) -> tuple[object, ...]:
     cut = column.sources[0].cut
     return (
         column.furniture,
-        -len(column.values),
+        -len(column.values) * (1 if hidden else 2),
         hidden,
         bool(column.attribute),
         "h1" not in tags,
         bool(cut and len(cut.literals) > 2),
         not column.label,
+        sum(map(len, column.distinct)) if not column.attribute else 0,
     )
 
 
@@ -112,13 +129,44 @@ def _repeats(column: Column, values: dict[Key, str], other: Column, known: dict[
         if differently_labelled and not column.furniture:
             return False
         return len(set(values.values())) >= min(MIN_EVIDENCE, max(2, len(set(known.values()))))
-    # What only machines read is not worth a column for adding a few words to what people see.
-    if not (column.in_head or column.attribute in ("alt", "title")) or other.attribute in LINKS:
+    # A column is not worth having for the template's words around another's values.
+    hidden = column.in_head or column.attribute in ("alt", "title")
+    if (column.label and not hidden) or column.attribute in LINKS or other.attribute in LINKS:
         return False
-    if not values.keys() <= known.keys() or len(set(known.values())) < MIN_EVIDENCE:
+    if (
+        not values.keys() <= known.keys()
+        or min(len(set(known.values())), len(values)) < MIN_EVIDENCE
+    ):
+        return False
+    within = sum(known[key] in value for key, value in values.items())
+    if within < (MOSTLY if hidden else 1) * len(values) or _has_ellipsis(other):
         return False
     rests = {value.replace(known[key], "\0", 1) for key, value in values.items()}
-    return len(rests) == 1 and len(values) >= MIN_EVIDENCE
+    wordy = all(len(known[key]) > MIN_ECHO for key in values)
+    return (len(rests) == 1 and (hidden or wordy)) or (hidden and wordy)
+
+
+def mark_echoes(entries: list[Candidate]) -> None:
+    """Metadata that mostly says what the page shows, shortened or spelled otherwise, is furniture."""
+    shown: dict[int, set[str]] = defaultdict(set)
+    for column in columns_in(entries):
+        if not (column.furniture or column.in_head or column.in_script):
+            for key, value in column.values.items():
+                shown[key[0]].add(_plain(value, column.attribute in LINKS)[:ECHO])
+    for entry in entries:
+        hidden = [c for c in columns_in([entry]) if c.in_head or c.in_script]
+        if any(_is_echo(column, shown) for column in hidden[:1]):
+            for column in hidden:
+                column.furniture = True
+
+
+def _is_echo(column: Column, shown: dict[int, set[str]]) -> bool:
+    echoes = 0
+    for key, value in column.values.items():
+        plain = _plain(value, False)[:ECHO]
+        starts = (plain[:end] for end in range(len(plain), MIN_ECHO, -1) if 3 * end > len(plain))
+        echoes += len(plain) > 2 and not shown[key[0]].isdisjoint((plain, *starts))
+    return echoes >= MOSTLY * len(column.values) and len(column.distinct) >= MIN_EVIDENCE
 
 
 def _is_shortened(column: Column, values: dict[Key, str], known: dict[Key, str]) -> bool:
@@ -127,7 +175,11 @@ def _is_shortened(column: Column, values: dict[Key, str], known: dict[Key, str])
         known.get(key) == value
         or (column.values[key].endswith(("...", "…")) and known.get(key, "").startswith(value))
         for key, value in values.items()
-    ) and any(value.endswith(("...", "…")) for value in column.values.values())
+    ) and _has_ellipsis(column)
+
+
+def _has_ellipsis(column: Column) -> bool:
+    return any(value.endswith(("...", "…")) for value in column.values.values())
 
 
 def _copied_tables(tables: list[Table]) -> set[Candidate]:

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from os.path import commonprefix
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, Trail, columns_in
-from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
+from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.schema.words import words_of
-from scrapy_prefixwrap.ufre.grammar import Element
+from scrapy_prefixwrap.ufre.grammar import Element, walk
 
 MAX_SHARE = 0.4
 """A part with more of the page's varying text than this is content, whatever it is called."""
 MIN_SHOWN = 6
 """Varying texts that make a page's visible part its content."""
+SELF_LINKS = 3
+"""So many links that vary in the same way lead to other views of the page itself."""
 LINKED_DATA = "[rel=ld]"
 
 _TAGS = frozenset("nav select button input textarea iframe noscript link object".split())
 _WORDS = frozenset(
     "ad ads advert advertisement adv banner sponsor sponsored promo cookie consent nav navbar "
-    "navigation menu menubar submenu dropdown share sharing social pagination pager paging "
+    "navigation subnav menubar submenu mainmenu dropdown share sharing social pagination pager paging "
     "login newsletter modal popup toolbar tracking related recommendations recommended similar "
     "".split()
 )
@@ -29,7 +32,9 @@ _METAS = frozenset(
     "title description image author price amount currency published modified section tag date "
     "availability brand".split()
 )
-_NO_TARGET = re.compile(r"javascript:|#|data:|about:", re.IGNORECASE)
+_NAMES = (".", "#", "[data-test")
+_NO_TARGET = re.compile(r"javascript:|#|data:|about:|[^?]*\.svg$", re.IGNORECASE)
+_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?]+)")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=-]{32,}")
 
 
@@ -50,6 +55,7 @@ def mark_furniture(entries: list[Candidate]) -> None:
         inside = any(around[element.id] for element in column.trail) and not leads_on(column)
         column.furniture |= inside or _is_plumbing(column)
     _mark_state(columns)
+    _mark_actions([each for each in entries if isinstance(each, Column)], columns)
     settle_tables(entries)
 
 
@@ -70,9 +76,12 @@ def _is_around(element: Element, trail: Trail) -> bool:
     symbol = element.symbol
     if symbol.tag == MEMBER:
         return False
-    words = {word for mark in symbol.marks if mark[0] in ".#" for word in words_of(mark)}
+    words = {word for mark in symbol.marks if mark.startswith(_NAMES) for word in words_of(mark)}
     if symbol.tag == "footer" or "footer" in words:  # an article's own has its date and author
         return not any(map(_is_content, trail))
+    if symbol.tag == "header" and not any(map(_is_content, trail)):
+        inside = {node.symbol.tag for node in walk(element) if isinstance(node, Element)}
+        return inside.isdisjoint(("h1", "h2")) and not inside.isdisjoint(("nav", "form"))
     return symbol.tag in _TAGS or not words.isdisjoint(_WORDS)
 
 
@@ -87,14 +96,43 @@ def _is_plumbing(column: Column) -> bool:
     symbol, values = column.trail[-1].symbol, column.distinct
     if column.attribute not in _ATTRIBUTES:
         return True
+    if column.attribute in ("alt", "title") and len(values) < 3 < len(column.values):
+        return symbol.tag != "img" or column.attribute == "title"
     if column.attribute in LINKS:
         return 2 * sum(bool(_NO_TARGET.match(value)) for value in values) > len(values)
     if symbol.tag == "meta" and not any(mark.startswith("[itemprop") for mark in symbol.marks):
         names = [words_of(mark.partition("=")[2]) for mark in symbol.marks]
         return not any(name and not _METAS.isdisjoint(name[-2:]) for name in names)
-    if column.in_script and column.trail[-1].symbol.marks[:1] in (("[name=@type]",),):
+    if column.in_script and _is_keyword(column):
         return True
     return all(_TOKEN.fullmatch(value) for value in values)
+
+
+def _mark_actions(own: list[Column], columns: list[Column]) -> None:
+    """A page's own links are data if they are on a value or lead off the site, and not to itself."""
+    links = [c for c in own if c.attribute == "href" and not c.furniture and not leads_on(c)]
+    hosts = Counter(_host(v) for c in columns if c.attribute == "href" for v in c.values.values())
+    home = {"", *(host for host, _ in hosts.most_common(1))}
+    shown = [c for c in columns if not c.furniture and c.attribute in ("", *IMAGES)]
+    valued = {e for c in shown if len(c.distinct) > 1 for e in c.ids}
+    cores = {link: _core(link) for link in links}
+    for link in links:
+        external = sum(_host(value) not in home for value in link.distinct) > len(link.distinct) / 2
+        bare = link.trail[-1].id not in valued and not link.label
+        same = sum(core == cores[link] for core in cores.values())
+        link.furniture = not external and (bare or same >= SELF_LINKS)
+
+
+def _host(link: str) -> str:
+    found = _HOST.match(link)
+    return found[1] if found else ""
+
+
+def _core(link: Column) -> dict[Key, str]:
+    """Each link less the start and the end that all of them have."""
+    start = len(commonprefix(link.distinct).rpartition("/")[0])
+    end = len(commonprefix([value[::-1] for value in link.distinct]))
+    return {key: value[start : len(value) - end].strip("/") for key, value in link.values.items()}
 
 
 def _mark_state(columns: list[Column]) -> None:
@@ -104,6 +142,12 @@ def _mark_state(columns: list[Column]) -> None:
     if len(shown) >= MIN_SHOWN:
         for column in state:
             column.furniture = True
+
+
+def _is_keyword(column: Column) -> bool:
+    """Whether it is JSON-LD about the data, or about the page's place in the site."""
+    names = [mark for e in column.trail if e.symbol.tag == MEMBER for mark in e.symbol.marks]
+    return "[name=BreadcrumbList]" in names or any(name.startswith("[name=@") for name in names)
 
 
 def _describes(column: Column) -> bool:

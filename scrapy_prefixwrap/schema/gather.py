@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from os.path import commonprefix
+from unicodedata import category
 
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.schema.captions import label_cells, with_labels
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, is_leaf
+from scrapy_prefixwrap.schema.classnames import known_folder
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in, is_leaf
 from scrapy_prefixwrap.schema.merging import merge_alternatives
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.values import IMAGES
@@ -21,10 +24,15 @@ from scrapy_prefixwrap.ufre.grammar import (
     Repeat,
     Sequence,
     Text,
+    walk,
 )
 
 MAX_CLASS_VALUES = 12
 """Classes that vary more than this are ids or hashes, and not a rating or a state."""
+
+_GRADE = re.compile(
+    r"star|rat(?:e|ing)|score|grade|level|status|stock|avail|flag|type", re.IGNORECASE
+)
 
 
 def gather(observed: Observed) -> list[Candidate]:
@@ -54,7 +62,7 @@ class _Gatherer:
 
     def _text(self, node: int) -> list[Candidate]:
         column = self._observed.column(node)
-        return [column] if column.values else []
+        return [column] if any(map(_says_something, column.distinct)) else []
 
     def _sequence(self, nodes: Sequence, depth: int) -> list[Candidate]:
         parts = with_labels([self.node(node, depth) for node in nodes], depth, self._observed)
@@ -62,7 +70,20 @@ class _Gatherer:
 
     def _element(self, node: Element, depth: int) -> list[Candidate]:
         inner = self._text(node.id) if is_leaf(node) else self._sequence(node.content, depth)
-        return [*self._as_one_text(node, inner, depth), *self._attributes(node)]
+        attributes = list(self._attributes(node))
+        for link in (each for each in attributes if each.attribute == "href"):
+            captions = self._observed.column(node.id).distinct or self._pictured(node)
+            link.caption = captions[0] if len(captions) == 1 else ""
+            for column in columns_in(inner):
+                column.leads_to = () if column.attribute else known_folder(link.distinct)
+        if any(not each.attribute and len(each.distinct) > 1 for each in columns_in(inner)):
+            for column in attributes:  # a class only tells what no text does
+                column.furniture |= column.attribute == "class"
+        return [*self._as_one_text(node, inner, depth), *attributes]
+
+    def _pictured(self, link: Element) -> list[str]:
+        images = (each for each in walk(link) if isinstance(each, Element))
+        return [text for each in images for text in self._observed.column(each.id, "alt").distinct]
 
     def _as_one_text(self, node: Element, inner: list[Candidate], depth: int) -> list[Candidate]:
         """An element that shows one text at a time is one value, whatever its mark-up."""
@@ -97,6 +118,11 @@ class _Gatherer:
                 yield column
 
 
+def _says_something(text: str) -> bool:
+    """Whether it has more than punctuation: a letter, a digit, or a sign such as a star."""
+    return any(category(each)[0] in "LN" or category(each) in ("So", "Sc") for each in text)
+
+
 def _class_as_data(column: Column) -> Column:
     """The part of a ``class`` that varies: "Three" of ``star-rating Three``."""
     distinct = column.distinct
@@ -108,6 +134,6 @@ def _class_as_data(column: Column) -> Column:
     cut = Cut((before, after), strict=False)
     values = {key: (cut.split(value) or [""])[0] for key, value in column.values.items()}
     source = Source(column.sources[0].node, "class", cut if before or after else None)
-    plain = any(len(w) <= len(before.split()) + len(after.split()) for w in words)
-    furniture = plain or any(" " in value for value in values.values())
-    return Column([source], column.trail, values, furniture=furniture)
+    one_word = all(len(each) == len(before.split() + after.split()) + 1 for each in words)
+    graded = all(_GRADE.search(value) for value in distinct)
+    return Column([source], column.trail, values, furniture=not (one_word and graded))

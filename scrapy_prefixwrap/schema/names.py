@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from keyword import iskeyword
+from statistics import median
 
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.schema.classnames import telling_words
@@ -22,6 +23,7 @@ MAX_WORDS = 5
 MAX_NAME = 40
 """Characters in the text of a link that is a name. A longer one is a title."""
 
+_SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]{4,})\.[a-z.]{2,6}/")
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _ROLES = {"h1": "title", "title": "page_title", "time": "date", "address": "address"}
 _ROLES |= {"blockquote": "quote", "figcaption": "caption", "cite": "source", "dt": "label"}
@@ -33,8 +35,7 @@ def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
     sharing = Counter(e.id for each in entries if _is_text(each) for e in each.trail)
     names: dict[Candidate, str] = {}
     taken = set(reserved)
-    # Content before furniture, labels before guesses, and a link after the text that it is on.
-    for entry in sorted(entries, key=lambda e: (e.furniture, not _is_text(e), not e.label)):
+    for entry in sorted(entries, key=_precedence):
         options = [_identifier(words) for words in _options(entry, sharing, names) if words]
         if 0 < len(section := words_of(entry.section)) < 3 and options[0] != "_".join(section):
             options.insert(1, _identifier((*section, options[0])))
@@ -43,6 +44,22 @@ def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
         names[entry] = name or next(each for each in numbered if each not in taken)
         taken.add(names[entry])
     return [names[entry] for entry in entries]
+
+
+def _precedence(entry: Candidate) -> tuple[object, ...]:
+    """Content before furniture, a link after its text, labels and the usual before the rare."""
+    column = max(columns_in([entry]), key=lambda column: len(column.values))
+    titled = isinstance(entry, Column) and (_is_title(entry) or entry.trail[-1].symbol.tag == "h1")
+    size = len(column.values).bit_length()
+    return entry.furniture, not _is_text(entry), not entry.label, not titled, -size
+
+
+def _is_title(column: Column) -> bool:
+    """Whether the page's metadata has it as the title."""
+    return any(
+        "title" in (copy.trail[-1].symbol.tag, *next(_declared(copy.trail, copy.trail[-1:]), ()))
+        for copy in column.copies
+    )
 
 
 def _as_shown(entry: Candidate) -> Candidate:
@@ -70,16 +87,26 @@ def _options(
     own = tuple(e for e in entry.trail if sharing[e.id] <= _is_text(entry))
     if isinstance(entry, Table):
         yield from _list_options(entry, own)
+    elif _is_sole_link(entry, own):
+        yield ("name",) if median(map(len, entry.distinct)) < MAX_NAME else ("title",)
     elif entry.attribute in ("", "content", "class"):
         yield from _text_options(entry, own or entry.trail[-1:] * bool(entry.attribute))
     else:
         yield from _attribute_options(entry, own, names)
 
 
+def _is_sole_link(column: Column, own: Trail) -> bool:
+    """Whether it is the text of a link in a list of links, whose name says what they are."""
+    linked = any(element.symbol.tag == "a" for element in column.trail[-2:])
+    return linked and not column.attribute and len(own) == len(column.trail) and column.in_list
+
+
 def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     kind, label = _kind(column), words_of(column.label)
     tags = [element.symbol.tag for element in column.trail]
     marked = [*_declared(column.trail, own), *_classes(own)]
+    if label in (("by",), ("von",), ("par",), ("por",)):
+        yield from (*marked, ("author",))
     if label:
         yield label
         yield from ((*label, *words) for words in (*marked[:1], kind) if words)
@@ -88,17 +115,20 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     if "h1" in tags and not any(_declared(column.trail, own)):
         yield ("title",)
     yield from marked
+    yield ("title",) * _is_title(column)
+    yield from (words for c in column.copies for words in _declared(c.trail, c.trail[-1:]))
     yield from ((_ROLES[tag],) for tag in reversed(tags[-3:]) if tag in _ROLES)
     if set(_HEADINGS).intersection(tags[-3:]) and not kind:
         yield from (("title",), ("heading",))
     if kind != ("number",):
         yield kind
+    if "a" in tags[-2:] and not kind and column.in_list:
+        yield ("name",) if max(map(len, column.distinct)) < MAX_NAME else ("title",)
+    yield column.leads_to
     yield from _classes(own, known=False)
     if marked and kind:
         yield (*marked[0], *kind)
     context = next(_classes(column.trail[-3:]), ()) or words_of(column.section)[:2]
-    if "a" in tags[-2:] and not kind and len(next(iter(column.values))) > 1:
-        yield ("name",) if max(map(len, column.distinct)) < MAX_NAME else ("title",)
     if context:
         yield from (context, (*context, *(kind or ("text",))))
     yield kind or ("text",)
@@ -131,14 +161,19 @@ def _attribute_options(
     texts = [
         n for e, n in names.items() if _is_text(e) and not links.isdisjoint(x.id for x in e.trail)
     ]
-    if attribute == "href" and texts and texts[0] in ("title", "name"):
-        yield from (("url",), ("link",))
+    if attribute == "href" and texts and column.in_list:
+        first = next(name for entry, name in names.items() if _is_text(entry))
+        yield from [("url",)] * (texts[0] in (first, "title", "name"))
+    if attribute == "datetime":
+        yield role
     if texts:
         yield (texts[0], *role)
     if element.symbol.tag == "img":
         yield words_of(column.label) and (*words_of(column.label), *role)
         yield role
-    for words in (words_of(column.label), *_declared(column.trail, own), *_classes(own)):
+    caption = words_of(column.caption)[:3]
+    marked = (*_declared(column.trail, own), *_classes(own))
+    for words in (words_of(column.label), caption, *marked, _site(column)):
         if words:
             yield words if words[-1] == role[-1] else (*words, *role)
     yield role
@@ -146,8 +181,14 @@ def _attribute_options(
         yield ("link",)
 
 
+def _site(column: Column) -> tuple[str, ...]:
+    """The one site that a page's link always leads to."""
+    hosts = {found[1] if (found := _SITE.match(value)) else "" for value in column.distinct}
+    return words_of(hosts.pop()) if len(hosts) == 1 and not column.in_list else ()
+
+
 def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
-    yield words_of(table.label)
+    yield ("authors",) if table.label.lower() == "by" else words_of(table.label)
     columns = list(columns_in(table.entries))
     if columns[0].in_script:
         yield from _declared(table.trail, own)
@@ -157,11 +198,14 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
     yield from map(_plural, _declared(entry, entry))
     yield from map(_plural, _classes(entry[::-1]))
     yield from map(_plural, _classes(own))
+    yield _plural(next((c.leads_to for c in columns[:2] if c.leads_to), ()))
     if entry and entry[0].symbol.tag == "article":
         yield ("articles",)
     yield words_of(table.section)
     if len(table.entries) == 1 and isinstance(only := table.entries[0], Column):
         yield _plural(next(filter(None, _options(only, Counter(), {}))))
+    if all(column.trail[-1].symbol.tag == "img" or column.attribute for column in columns):
+        yield ("images",) if any(c.trail[-1].symbol.tag == "img" for c in columns) else ("links",)
     yield ("items",)
 
 

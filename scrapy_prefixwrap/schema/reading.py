@@ -202,6 +202,8 @@ class Reading:
                 for record in self._extracted(entry.name, source.islands, source.node, scopes):
                     yield self._value(entry, record.popitem()[1], bool(source.islands.links))
                 continue
+            if source.node in self.binding.crowded:
+                self.warnings[f"{entry.name}: the page has more values than the sample had"] = None
             for text in self.texts(source, scopes):
                 if text is None and not around.isdisjoint(self.binding.doubtful):
                     self.warnings[f"{entry.name}: the page can be read in two ways"] = None

@@ -17,5 +17,6 @@ def words_of(text: str) -> tuple[str, ...]:
     >>> words_of(".productCard__list-price"), words_of("Größe (m²)")
     (('product', 'card', 'list', 'price'), ('größe', 'm2'))
     """
-    text = _HUMP.sub(" ", unicodedata.normalize("NFKC", text)).translate(_SIGNS).lower()
+    text = unicodedata.normalize("NFKC", text).replace("(s)", "s")
+    text = _HUMP.sub(" ", text).translate(_SIGNS).lower()
     return tuple("".join(c if c != "_" and f"a{c}".isidentifier() else " " for c in text).split())

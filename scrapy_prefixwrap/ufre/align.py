@@ -71,7 +71,9 @@ class Aligner:
             for step in early.steps
             if (step.slot.id, step.start) not in others and not _leads_a_list(step, tokens, early)
         )
-        rivals = (self._alphabet.letters[word[k]].costs for k in early.skipped if edge_text(tokens[k]))
+        rivals = (
+            self._alphabet.letters[word[k]].costs for k in early.skipped if edge_text(tokens[k])
+        )
         places = {position for costs in rivals for position, cost in costs if cost < CLAIMED}
         crowded = frozenset(self._automaton.slots[position].id for position in places)
         return early._replace(doubtful=doubtful, crowded=crowded)
