@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import TEXT
@@ -16,8 +17,13 @@ from scrapy_prefixwrap.teach.sample import Sample, Spot
 from scrapy_prefixwrap.teach.values import Value
 from scrapy_prefixwrap.ufre.grammar import Free
 from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.ufre.matcher import Place
 
-MAX_HOLDERS = 8
+MAX_COLUMNS = 40
+"""Columns that are looked at for one value. A small number stands in hundreds."""
+MAX_TEXT = 1500
+"""Characters of a text that a value is cut from, if a shorter one has it too."""
+MAX_HOLDERS = 6
 """Texts that a value is cut from: the shortest that hold it. Longer ones hold those."""
 MAX_PLACES = 3
 """Places of a value within one text."""
@@ -27,12 +33,10 @@ MAX_INDEX = 8
 
 def wholes(sample: Sample, spot: Spot, value: Value, many: bool) -> Iterator[Source]:
     """The slots, attributes and spans of slots whose whole text is the value."""
-    for base in _columns(spot, value, whole=True):
-        for source, text in _picks(sample, spot, base, many):
+    for base in (*_columns(spot, value, whole=True), *_spans(sample, spot, value)):
+        for source, text in _picks(sample, spot, base, value, many):
             if value.equals(text, base.attribute in LINKS):
                 yield source
-    for base in _spans(sample, spot, value):
-        yield from (s for s, text in _picks(sample, spot, base, many) if value.equals(text))
 
 
 def parts(sample: Sample, spot: Spot, value: Value, many: bool) -> Iterator[Source]:
@@ -53,67 +57,81 @@ def lists(sample: Sample, spot: Spot, values: Sequence[Value]) -> Iterator[Sourc
 
 
 def _columns(spot: Spot, value: Value, whole: bool) -> list[Source]:
-    hits = (hit for hit in spot.sheet.hits(value) if hit.whole or not whole)
-    return [Source(*column) for column in dict.fromkeys(hit.cell[:2] for hit in hits)]  # type: ignore[arg-type]
+    """The columns that hold the value within reach of the spot: its own first, then by size."""
+    layout = spot.sheet.reading.layout
+    rows = {repeat: id(scope) for repeat, scope in spot.scopes.items()}
+    rows.pop(spot.stand_in, None)
+    cells = [
+        cell
+        for cell, is_whole in spot.sheet.hits(value)
+        if (is_whole or not whole)
+        and all(
+            rows.get(r, row) == row
+            for r, row in zip(layout.lists[cell.node], cell.rows[1:], strict=True)
+        )
+    ]
+    cells.sort(key=lambda cell: (spot.anchor not in layout.around[cell.node], len(cell.text)))
+    columns = dict.fromkeys((cell.node, cell.attribute) for cell in cells)
+    return [Source(*column) for column in islice(columns, MAX_COLUMNS)]
 
 
 def _holders(sample: Sample, spot: Spot, value: Value, many: bool) -> list[tuple[Source, str]]:
     found = [
         (source, text)
         for base in (*_columns(spot, value, whole=False), *_spans(sample, spot, value))
-        for source, text in _picks(sample, spot, base, many)
-        if value.may_be_in(text)
+        for source, text in _picks(sample, spot, base, value, many)
     ]
-    found.sort(key=lambda pair: (not _is_own(sample, spot, pair[0]), len(pair[1])))
+    around = sample.layout.around
+    found.sort(key=lambda pair: (spot.anchor not in around[pair[0].node], len(pair[1])))
     lengths = list(dict.fromkeys(len(text) for _, text in found))[:MAX_HOLDERS]
-    return [pair for pair in found if len(pair[1]) in lengths][: 3 * MAX_HOLDERS]
+    limit = max(MAX_TEXT, 2 * min(lengths, default=0))
+    return [(s, text) for s, text in found if len(text) in lengths and len(text) <= limit][
+        : 3 * MAX_HOLDERS
+    ]
 
 
-def _is_own(sample: Sample, spot: Spot, source: Source) -> bool:
-    return spot.anchor in sample.layout.around[source.node]
-
-
-def _picks(sample: Sample, spot: Spot, base: Source, many: bool) -> Iterator[tuple[Source, str]]:
-    """Each text that *base* has here, with the sources that single it out."""
+def _picks(
+    sample: Sample, spot: Spot, base: Source, value: Value, many: bool
+) -> Iterator[tuple[Source, str]]:
+    """Each text of *base* that has the value, with the sources that single it out."""
     found = [text for text in spot.sheet.reading.texts(base, spot.scopes) if text is not None]
-    if many:
-        yield from ((base, text) for text in found)
-        return
-    labels = [] if base.span else spot.labels(base.node)
-    for index, text in enumerate(found):
-        if not any(found[:index]):
+    having = (n for n, text in enumerate(found) if value.may_be_in(text) or value.is_read_as(text))
+    labels = [] if base.span or many else spot.labels(base.node)
+    for index in islice(having, MAX_PLACES):
+        text = found[index]
+        if many or not any(found[:index]):
             yield base, text
         if labels and sample.label_counts[labels[index]] >= min(2, len(sample.sheets)):
             yield replace(base, label=labels[index]), text
-        if len(found) > 1:
+        if len(found) > 1 and not many:
             ends = (n for n in (index, index - len(found)) if 0 < abs(n) <= MAX_INDEX)
             yield from ((replace(base, index=n), text) for n in ends)
 
 
 def _spans(sample: Sample, spot: Spot, value: Value) -> list[Source]:
     """Runs of siblings that hold the value, in the smallest elements that have it."""
-    holders = {s.node for s in _columns(spot, value, whole=False) if not s.attribute}
+    holders = [s.node for s in _columns(spot, value, whole=False) if not s.attribute]
     reading, found = spot.sheet.reading, []
-    for node in sorted(holders & sample.children.keys()):
+    for node in [each for each in holders if each in sample.children][:MAX_HOLDERS]:
         children = sample.children[node]
-        if len(children) < 2 or holders.intersection(children) - _in_line(sample, children):
+        if len(children) < 2 or set(holders).intersection(children) - _in_line(sample, children):
             continue
         for inner, _ in reading.scopes(node, spot.scopes)[:MAX_INDEX]:
             placed = [(s[~n], n) for n in children for _, s in reading.scopes(n, inner) if ~n in s]
-            placed.sort(key=lambda pair: pair[0].start)
-            while placed and value.may_be_in(text_across([p for p, _ in placed[1:]])):
-                placed = placed[1:]
-            run = next(
-                (
-                    placed[:end]
-                    for end in range(1, len(placed) + 1)
-                    if value.may_be_in(text_across([p for p, _ in placed[:end]]))
-                ),
-                None,
-            )
-            if run:
-                found += [Source(node, span=s) for s in _widened(sample, spot, [n for _, n in run])]
+            if run := _shortest_run(sorted(placed, key=lambda pair: pair[0].start), value):
+                found += [Source(node, span=span) for span in _widened(sample, spot, run)]
     return list(dict.fromkeys(found))
+
+
+def _shortest_run(placed: list[tuple[Place, int]], value: Value) -> list[int]:
+    def holds(start: int, end: int) -> bool:
+        return value.may_be_in(text_across([place for place, _ in placed[start:end]]))
+
+    end = bisect_left(range(len(placed) + 1), True, key=lambda end: holds(0, end))
+    if end > len(placed):
+        return []
+    start = bisect_left(range(end), True, key=lambda start: not holds(start + 1, end))
+    return [node for _, node in placed[start:end]]
 
 
 def _in_line(sample: Sample, nodes: Sequence[int]) -> set[int]:

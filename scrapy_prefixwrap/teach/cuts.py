@@ -77,7 +77,7 @@ def listings(text: str, values: Sequence[Value]) -> Iterator[tuple[Span, tuple[s
         return
     gaps = {text[a[1] : b[0]] for a, b in pairwise(spans)}
     if not gaps:  # one entry stands for its list
-        options = [(separator,) for separator in COMMON_SEPARATORS]
+        options: list[tuple[str, ...]] = [(separator,) for separator in COMMON_SEPARATORS]
     else:
         signs = {gap if any(map(str.isalpha, gap)) else gap.strip() or gap for gap in gaps}
         options = [tuple(sorted(each, key=lambda s: (-len(s), s))) for each in (gaps, signs)]

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cache
-from math import log
+from math import log, log2
 from statistics import fmean
 
 from scrapy_prefixwrap.page.scripts import MEMBER
@@ -26,13 +26,17 @@ HIDDEN = 0.12
 """An attribute or a script: the user typed what they saw, and the two may part."""
 PARTIAL = 0.4
 """A cut, a split or an island depends on the wording as well as on the mark-up."""
+CROSSING = 0.6
+"""A cut of a text that is made of several slots ignores what the mark-up says."""
+BULK = 0.05
+"""For each doubling of the text that a value is cut from."""
 COUNTED = 0.5
 """An index, or each further literal to pass, depends on how many came before."""
 BORROWED = 0.3
 """The slot is outside the record, or in another list."""
 DROPPING = 0.7
 """One value is read where the slot has several."""
-CONSTANT = 0.5
+CONSTANT = 1.2
 """It never varies, so it is rather a menu entry that the value happens to equal."""
 SLIGHT = 0.02
 """For preferences that only break ties."""
@@ -73,6 +77,7 @@ class Prior:
         self._sample, self._many, self._spots = sample, many, spots
         self._words = words_of(name)
         self._column = cache(self._of_column)
+        self._bulk = cache(self._of_bulk)
 
     def of(self, source: Source) -> float:
         if source.islands:
@@ -80,9 +85,16 @@ class Prior:
         column = Source(
             source.node, source.attribute, None, source.span, source.label, source.index
         )
-        return (
-            self._column(column) + self._of_cut(source.cut) - PARTIAL / 2 * bool(source.separators)
-        )
+        weight = self._column(column) + self._of_cut(source.cut)
+        if source.cut or source.separators:
+            weight += self._bulk(column) - PARTIAL / 2 * bool(source.separators)
+        return weight
+
+    def _of_bulk(self, source: Source) -> float:
+        lengths = [len(text) for spot in self._spots[:3] for text in spot.texts(source)[:1]]
+        crosses = len(self._sample.children.get(source.node, ())) > 1 and not source.attribute
+        share = 0.5 if source.span else 1
+        return -BULK * log2(max(lengths, default=1)) + 5 * BULK - CROSSING * share * crosses
 
     def _of_column(self, source: Source) -> float:
         sample, layout, spot = self._sample, self._sample.layout, self._spots[0]
@@ -95,7 +107,9 @@ class Prior:
         )
         weight += NAMED * self._is_named(source, trail) + TITLE * ("h1" in tags)
         weight -= HIDDEN * (
-            source.attribute not in ("", *LINKS) or MEMBER in tags or "head" in tags
+            source.attribute not in ("", *LINKS)
+            or MEMBER in tags
+            or not {"head", "select"}.isdisjoint(tags)
         )
         weight -= COUNTED * (source.index is not None) + SLIGHT * bool(source.label)
         weight -= BORROWED * (own and spot.anchor not in layout.around[source.node])

@@ -12,13 +12,17 @@ from scrapy_prefixwrap.schema import amounts
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.teach import candidates
-from scrapy_prefixwrap.teach.evidence import CONSTANT, COVERAGE, Likeness, Prior
+from scrapy_prefixwrap.teach.evidence import CONSTANT, COVERAGE, PARTIAL, Likeness, Prior
 from scrapy_prefixwrap.teach.sample import Sample, Spot, spread, words_of
 from scrapy_prefixwrap.teach.shape import Shape
 from scrapy_prefixwrap.teach.values import Value, key
 
 MAX_SOURCES = 12
 """Places that one field is gathered from."""
+MAX_FAILURES = 3
+"""Rounds that add nothing, before the values still missing are given up."""
+MAX_PROPOSED = 400
+"""Sources that are tried in one round: the likeliest."""
 SEEDS = 3
 """Values still missing that propose sources in each round."""
 PROBE, FINALISTS, MAX_OTHERS = 16, 12, 200
@@ -72,26 +76,47 @@ class FieldSearch:
         spots = [*spread(shown, PROBE), *spread(self._others, PROBE)]
         self._prior = Prior(self._sample, self._shape.name, self._shape.many, spots)
         self._likeness = Likeness([str(value.typed) for value in self._wanted])
+        sources, self._doubt = self._cover(cutting=False)
+        if not self._is_beyond_doubt(sources):
+            rival, doubt = self._cover(cutting=True)
+            if rival and (not sources or self._total(rival) > self._total(sources)):
+                sources, self._doubt = rival, doubt
+        return self.finished(self._with_namesakes(sources))
+
+    def _total(self, sources: Sources) -> float:
+        return self._weight(sources, self._cases, self._others)
+
+    def _is_beyond_doubt(self, sources: Sources) -> bool:
+        """Whether no part of a text could outweigh these whole ones."""
+        count = len(self._wanted)
+        most = max(EXAMPLES, UNLISTED * count) + SPELLED + COVERAGE * bool(self._others)
+        return bool(sources) and self._total(sources) > most - PARTIAL
+
+    def _cover(self, cutting: bool) -> tuple[Sources, str]:
+        """Sources for as many values as can be given, and what is in doubt about the first."""
         sources: Sources = ()
+        doubt, failures = "", 0
         tried: set[int] = set()
-        for _ in range(MAX_SOURCES):
+        while len(sources) < MAX_SOURCES and failures < MAX_FAILURES:
             missing = [(c, v) for c in self._cases for v in self._missing(sources, c)]
             seeds = spread([pair for pair in missing if id(pair[1]) not in tried], SEEDS)
             if not seeds:
                 break
-            better = self._extended(sources, seeds)
-            if better is None:
+            if best := self._extended(sources, seeds, cutting):
+                sources, doubt = best[0], doubt if sources else self._rivalry(best[0], best[1:])
+            else:
                 tried.update(id(value) for _, value in seeds)
-            sources = better or sources
-        return self.finished(self._with_namesakes(sources))
+                failures += 1
+        return sources, doubt
 
-    def _extended(self, sources: Sources, seeds: list[tuple[Case, Value]]) -> Sources | None:
-        """*sources* with the one that adds most, if any adds to what they give."""
+    def _extended(
+        self, sources: Sources, seeds: list[tuple[Case, Value]], cutting: bool
+    ) -> list[Sources]:
+        """*sources* with the one that adds most, then with those that do nearly as well."""
         probe = [case for case, _ in seeds] + spread(self._cases, PROBE)
         probe = list({id(case): case for case in probe}.values())
-        options = [
-            o for s in dict.fromkeys(self._proposed(seeds)) for o in self._joined(sources, s)
-        ]
+        proposed = sorted(dict.fromkeys(self._proposed(seeds, cutting)), key=self._prior.of)
+        options = [o for s in proposed[::-1][:MAX_PROPOSED] for o in self._joined(sources, s)]
         gains = {option: self._gain(option, probe) for option in options}
         # The unlabelled pages can make up for a slip in the examples, but not for many.
         floor = max(gains.values(), default=0) - len(probe) // 8
@@ -99,25 +124,18 @@ class FieldSearch:
         options = [option for option in options if gains[option] >= floor]
         options.sort(key=lambda option: -self._weight(option, probe, few))
         before = self._gain(sources, self._cases)
-        weights = {
-            option: self._weight(option, self._cases, self._others)
-            for option in options[:FINALISTS]
-            if self._gain(option, self._cases) > before
-        }
-        best = max(weights, key=weights.__getitem__, default=None)
-        if best and not sources:
-            self._doubt = self._rivalry(
-                best, [o for o in weights if weights[o] > weights[best] - CLOSE]
-            )
-        return best
+        finalists = (o for o in options[:FINALISTS] if self._gain(o, self._cases) > before)
+        weights = {option: self._total(option) for option in finalists}
+        close = [o for o in weights if weights[o] > max(weights.values()) - CLOSE]
+        return sorted(close, key=lambda option: -weights[option])
 
-    def _proposed(self, seeds: list[tuple[Case, Value]]) -> Iterator[Source]:
+    def _proposed(self, seeds: list[tuple[Case, Value]], cutting: bool) -> Iterator[Source]:
         sample, many = self._sample, self._shape.many
-        for (spot, wanted, _), value in seeds:
+        for (spot, _, _), value in seeds:
             yield from candidates.wholes(sample, spot, value, many)
-            yield from candidates.parts(sample, spot, value, many)
-            if many:
-                yield from candidates.lists(sample, spot, wanted)
+            yield from candidates.parts(sample, spot, value, many) if cutting else ()
+        for spot, wanted, _ in {id(c): c for c, _ in seeds if many and cutting}.values():
+            yield from candidates.lists(sample, spot, wanted)
 
     def _joined(self, sources: Sources, new: Source) -> list[Sources]:
         layout = self._sample.layout

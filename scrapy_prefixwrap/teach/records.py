@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.teach.fields import Case, FieldSearch
@@ -16,6 +17,8 @@ MAX_PARTS = 12
 """Places of the grammar that one list is gathered from."""
 RIVALS, CLOSE = 3, 0.9
 """Anchors whose fields are learned, if they pair nearly as well as the best."""
+HELD = 0.6
+"""If no list holds this share of the wanted values in its records, they may stand by column."""
 MAX_OTHERS = 400
 """Unlabelled records that are looked at."""
 COMPLETE, MIN_COMPLETE = 0.6, 5
@@ -45,12 +48,27 @@ class Search:
         if not shape.fields:
             choice = FieldSearch(self._sample, shape, cases, others).run()
             return Learned(choice.field, choice.faults, [choice.doubt] * bool(choice.doubt))
-        listed = self._listed(shape, cases, others)
-        if shape.is_flat and len(shape.fields) > 1 and (listed.faults or not self.repeats(listed)):
+        found = pairings(self._sample, shape, cases)
+        is_listed = bool(found) and self._lists(found[0], cases)
+        across = None
+        if shape.is_flat and len(shape.fields) > 1 and not is_listed:
             across = self._across(shape, cases, others)
-            if (across.faults, False) < (listed.faults, not self.repeats(listed)):
+            if not across.faults and self._is_by_column(across.entry):
                 return across
-        return listed
+        listed = self._listed(shape, cases, others, found)
+        return across if across and across.faults < listed.faults else listed
+
+    def _lists(self, pairing: Pairing, cases: Sequence[Case]) -> bool:
+        """Whether the anchor is repeated, and its records hold most of the wanted values."""
+        is_repeated = bool(self._sample.layout.lists[pairing.anchor.node])
+        return is_repeated and pairing.weight > HELD * sum(len(case.wanted) for case in cases)
+
+    def _is_by_column(self, entry: Entry) -> bool:
+        """Whether each field has a stretch of the page to itself."""
+        rank = self._sample.layout.rank
+        fields = entry.fields if isinstance(entry, Records) else ()
+        stretches = sorted(sorted(map(rank.__getitem__, nodes_of((f,)))) for f in fields)
+        return all(a[-1] < b[0] for a, b in pairwise(filter(None, stretches)))
 
     def repeats(self, learned: Learned) -> bool:
         """Whether a list has room for more records than the examples showed."""
@@ -58,12 +76,15 @@ class Search:
         parts = (entry, *entry.more) if isinstance(entry, Records) else ()
         return any(part.across or any(lists[node] for node in part.nodes) for part in parts)
 
-    def _listed(self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]) -> Learned:
+    def _listed(
+        self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot], found: list[Pairing]
+    ) -> Learned:
         parts: list[Records] = []
         doubts: list[str] = []
         left = list(cases)
         while len(parts) < MAX_PARTS and any(case.wanted for case in left):
-            found = [p for p in pairings(self._sample, shape, left) if self._is_new(p, parts)]
+            if parts:
+                found = [p for p in pairings(self._sample, shape, left) if self._is_new(p, parts)]
             best: tuple[Learned, Pairing] | None = None
             for pairing in (p for p in found[:RIVALS] if p.weight >= CLOSE * found[0].weight):
                 part = self._part(shape, pairing, left, others)

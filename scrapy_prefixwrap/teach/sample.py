@@ -129,6 +129,8 @@ class Spot:
     scopes: Open
     anchor: int = 0
     """The node that gives the record."""
+    stand_in: int = 0
+    """The list whose scope here is a copy, cut down to one heading's rows."""
 
     def texts(self, source: Source) -> list[str]:
         return [text for text in self.sheet.reading.texts(source, self.scopes) if text]
@@ -141,7 +143,9 @@ class Spot:
 
     def records(self, node: int, headed: bool = False) -> list[Spot]:
         found = self.sheet.reading.occurrences(node, self.scopes, headed)
-        return [Spot(self.sheet, scopes, node) for scopes in found]
+        lists = (PAGE, *self.sheet.reading.layout.lists[node])
+        stand_in = lists[-2] if headed else self.stand_in
+        return [Spot(self.sheet, scopes, node, stand_in) for scopes in found]
 
 
 class Sample:

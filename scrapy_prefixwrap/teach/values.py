@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
@@ -84,20 +85,15 @@ class Value:
         """Where the value stands in *text*, splitting no word and no number."""
         if self.is_number:
             return [m.span() for m in numbers(text) if self.marks(m[0])]
-        wanted = next((each for each in self.keys if each in key(text)), None)
-        if wanted is None:
-            return []
-        keys = [key(character) for character in text]
-        offsets = [0, *accumulate(map(len, keys))]
-        starts = {offsets[k]: k for k, piece in enumerate(keys) if piece}
-        ends = {offsets[k + 1]: k + 1 for k, piece in enumerate(keys) if piece}
-        found = (m.start() for m in re.finditer(f"(?={re.escape(wanted)})", "".join(keys)))
-        spans = [
-            (starts[k], ends[k + len(wanted)])
-            for k in found
-            if k in starts and k + len(wanted) in ends
-        ]
-        return [span for span in spans if not any(_splits(text, at) for at in span)]
+        keyed, ends = _keyed(text)
+        wanted = next((each for each in self.keys if each in keyed), "")
+        spans, at = [], -1
+        while wanted and (at := keyed.find(wanted, at + 1)) >= 0:
+            start, last = bisect_right(ends, at), bisect_left(ends, at + len(wanted))
+            is_whole = ends[last] == at + len(wanted) and (ends[start - 1] if start else 0) == at
+            if is_whole and not _splits(text, start) and not _splits(text, last + 1):
+                spans.append((start, last + 1))
+        return spans
 
     def _leads_to(self, link: str) -> bool:
         if self._tail not in key(link):
@@ -111,6 +107,13 @@ class Value:
             return _could_resolve(unquote(relative), unquote(absolute))
         except ValueError:
             return False
+
+
+@lru_cache(maxsize=64)
+def _keyed(text: str) -> tuple[str, list[int]]:
+    """The key of a text, and where in it each character ends."""
+    keys = list(map(key, text))
+    return "".join(keys), list(accumulate(map(len, keys)))
 
 
 def numbers(text: str) -> Iterator[re.Match[str]]:
