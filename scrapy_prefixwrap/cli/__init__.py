@@ -8,10 +8,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from scrapy_prefixwrap.cli import edit, explain, export, extract, learn, report, show
+from scrapy_prefixwrap.cli import crawl, edit, explain, export, extract, learn, report, show, store
 from scrapy_prefixwrap.errors import PrefixwrapError
 
-COMMANDS = (learn, extract, show, explain, report, edit, export)
+COMMANDS = (crawl, learn, extract, show, explain, report, edit, export, store)
 """Modules with ``add_arguments(parser)`` and ``run(options)``, which returns the exit status."""
 INTERRUPTED = 130
 """The status that a shell gives to a program ended by Ctrl-C."""

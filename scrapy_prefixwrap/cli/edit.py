@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_edits(parser: argparse.ArgumentParser) -> None:
     for flag, kind, metavar, text in (
-        ("--rename", _pair, "FIELD=NAME", "a field of records is written LIST.FIELD"),
+        ("--rename", files.pair, "FIELD=NAME", "a field of records is written LIST.FIELD"),
         ("--drop", str, "FIELD", "leave it out of items"),
         ("--keep", str, "FIELD", "put a dropped field, or furniture, into items"),
     ):
@@ -32,13 +32,6 @@ def add_edits(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="saved", type=Path, metavar="EDITS.json", help="edits saved in a report"
     )
-
-
-def _pair(text: str) -> tuple[str, str]:
-    old, found, new = text.partition("=")
-    if not found:
-        raise argparse.ArgumentTypeError(f"{text!r} is not FIELD=NAME")
-    return old.strip(), new.strip()
 
 
 def edits_of(options: argparse.Namespace, template: str | None) -> dict[str, Edits]:

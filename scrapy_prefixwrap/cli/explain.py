@@ -23,13 +23,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     wrapper = Wrapper.load(options.wrapper)
-    explain(wrapper, ((str(p), files.read_page(p)) for p in files.page_files(options.pages)))
+    explain(wrapper, map(files.read_page, files.page_files(options.pages)))
     return 0
 
 
-def explain(wrapper: Wrapper, pages: Iterable[tuple[str, Page]]) -> None:
+def explain(wrapper: Wrapper, pages: Iterable[Page]) -> None:
     sample = []
-    for name, page in pages:
+    for page in pages:
+        name = page.url or page.name
         try:
             match = wrapper.match(page)
         except PageError as error:

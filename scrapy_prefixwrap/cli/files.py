@@ -46,6 +46,13 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def pair(text: str) -> tuple[str, str]:
+    name, found, value = text.partition("=")
+    if not found:
+        raise argparse.ArgumentTypeError(f"{text!r} has no =")
+    return name.strip(), value.strip()
+
+
 def page_files(paths: Iterable[Path]) -> list[Path]:
     """The files as given, and each folder's pages by name. A missing one fails at once."""
     files = []

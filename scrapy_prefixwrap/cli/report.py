@@ -28,7 +28,7 @@ def run(options: argparse.Namespace) -> int:
     paths = files.page_files(options.pages)
     with progress(len(paths)) as bar:
         for path in paths:
-            section.see(str(path), files.read_page(path))
+            section.see(files.read_page(path))
             bar.update()
     command = ["prefixwrap", "edit", str(options.wrapper), "--from", "edits.json"]
     write_report(options.output, [section], shlex.join(command))

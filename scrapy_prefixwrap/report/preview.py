@@ -6,6 +6,7 @@ style, script or picture left, so there is nothing for a browser to run or fetch
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,11 +21,8 @@ from scrapy_prefixwrap.page.text import INLINE, squeeze
 from scrapy_prefixwrap.page.tokens import UNSEEN
 from scrapy_prefixwrap.report.spots import Spot
 
-KEPT = frozenset(
-    "a b blockquote br caption code dd del dl dt em h1 h2 h3 h4 h5 h6 hr i ins li ol p pre s small "
-    "strong sub sup table tbody td tfoot th thead tr u ul".split()
-)
-"""Tags that keep their name. Any other becomes a ``span`` or a ``div``."""
+KEPT = re.compile("a|b|blockquote|br|code|del|dl|em|h[1-6r]|i|[ou]l|p|pre|strong|su[bp]|table")
+"""Tags that keep their name, as their parts do. Any other becomes a ``span`` or a ``div``."""
 FOLDED = 200
 """Characters. A block that has more and no field, such as a menu, is folded away."""
 QUOTED = 60
@@ -215,7 +213,9 @@ class _Marked:
 
 
 def _tag(element: _Element) -> str:
-    return element.tag if element.tag in KEPT else "span" if element.tag in INLINE else "div"
+    if element.tag in _PARTS or KEPT.fullmatch(element.tag):
+        return element.tag
+    return "span" if element.tag in INLINE else "div"
 
 
 def _short(text: str) -> str:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from scrapy_prefixwrap import editing
 from scrapy_prefixwrap.report.section import Section
+from scrapy_prefixwrap.report.tally import Tally
 from scrapy_prefixwrap.report.text import expression, when
 from scrapy_prefixwrap.schema.model import Records
 
 
-def write_report(path: Path, sections: Sequence[Section], command: str) -> None:
-    """*command* is what the reader should run to apply the edits that they save."""
+def write_report(path: Path, sections: Sequence[Section], command: str, feed: Iterable[Mapping[str, Any]] = ()) -> None:
+    """*command* applies the edits that the reader saves. *feed* has the items of a crawl."""
     from jinja2 import Environment, PackageLoader, StrictUndefined  # slow, for other commands
 
     environment = Environment(
@@ -30,6 +32,7 @@ def write_report(path: Path, sections: Sequence[Section], command: str) -> None:
     script = files("scrapy_prefixwrap.report").joinpath("assets/report.js").read_text("utf-8")
     html = environment.get_template("report.html").render(
         sections=sections,
+        crawled=dict(Tally(feed).templates),
         command=command,
         editing=editing,
         script=script,

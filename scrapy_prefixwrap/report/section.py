@@ -11,13 +11,11 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.coverage import Coverage
 from scrapy_prefixwrap.report.preview import Preview, preview
 from scrapy_prefixwrap.report.spots import spots
+from scrapy_prefixwrap.report.tally import MAX_LISTED
 from scrapy_prefixwrap.report.text import reasons
 from scrapy_prefixwrap.schema.model import entries_in
 from scrapy_prefixwrap.store import Version
 from scrapy_prefixwrap.wrapper import Match, Style, Wrapper
-
-MAX_LISTED = 50
-"""Items, and pages that differ from the wrapper, in one section. All pages count for coverage."""
 
 _EVERYTHING = Style(furniture=True)
 
@@ -46,7 +44,8 @@ class Section:
     differences: list[Difference] = field(default_factory=list)
     _best: tuple[tuple[int, float], str, Match] | None = None
 
-    def see(self, name: str, page: Page) -> None:
+    def see(self, page: Page) -> None:
+        name = page.url or page.name or ""
         self.pages += 1
         try:
             match = self.wrapper.match(page)

@@ -109,6 +109,7 @@ addEventListener("hashchange", show);
 addEventListener("load", () => {
   for (const section of sections) {
     const tree = section.querySelector(".tree");
+    if (!tree) continue;
     tree.addEventListener("input", () => update(section));
     tree.addEventListener("mouseover", ({ target }) => point(section, target.closest(".field")));
     tree.addEventListener("focusin", ({ target }) => point(section, target.closest(".field"), true));

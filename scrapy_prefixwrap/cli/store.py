@@ -1,0 +1,251 @@
+"""Look into a crawl's store, and change what it has learned."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from scrapy_prefixwrap.cli import edit, explain, files, report
+from scrapy_prefixwrap.errors import PrefixwrapError, StoreError
+from scrapy_prefixwrap.report import comparison
+from scrapy_prefixwrap.report.rendering import write_report
+from scrapy_prefixwrap.report.section import Section
+from scrapy_prefixwrap.report.text import describe, table, when
+from scrapy_prefixwrap.store import Store, curation, open_store, public_name
+from scrapy_prefixwrap.templates.layout import Profile
+from scrapy_prefixwrap.wrapper import Wrapper
+
+_Options = argparse.Namespace
+_Action = Callable[[Store, _Options], None]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION")
+
+    def add(action: _Action, template: str | None = "") -> argparse.ArgumentParser:
+        name, text = action.__name__.strip("_"), action.__doc__
+        command = actions.add_parser(name, help=text, description=text)
+        command.set_defaults(action=action, template=None)
+        command.add_argument(
+            "--store", metavar="PATH|URL", help="default: the project's, or the one in .scrapy"
+        )
+        if template is not None:
+            command.add_argument("template", metavar="TEMPLATE", nargs=template or None)
+        return command
+
+    version: dict[str, Any] = {"type": files.positive, "metavar": "VERSION"}
+    add(_list, None)
+    command = add(_show)
+    command.add_argument("version", nargs="?", **version)
+    files.add_furniture(command)
+    files.add_pages(add(_explain), "*")
+    command = add(_report, "?")
+    report.add_output(command)
+    command.add_argument(
+        "--items", type=Path, metavar="ITEMS.jsonl", help="a crawl's feed, for the pages not read"
+    )
+    edit.add_edits(add(_edit, "?"))
+    add(_history)
+    command = add(_diff)
+    command.add_argument("old", **version)
+    command.add_argument("new", nargs="?", **version)
+    add(_rollback).add_argument("version", **version)
+    add(_pin).add_argument("version", nargs="?", **version)
+    add(_unpin)
+    add(_export, "?").add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
+    command = add(_import, None)
+    command.add_argument(
+        "wrappers", nargs="+", type=Path, metavar="WRAPPER.json", help="or a folder of them"
+    )
+    command.add_argument(
+        "--pages", nargs="+", default=[], type=Path, metavar="PAGE", help="if it has no profile"
+    )
+
+
+def run(options: _Options) -> int:
+    location = options.store or _usual_location()
+    if "://" not in location and options.action is not _import:
+        Path(location).expanduser().stat()  # A mistyped path must not become an empty store.
+    with open_store(location) as store:
+        if options.template is not None:
+            _require(store, options.template)
+        options.action(store, options)
+    return 0
+
+
+def _usual_location() -> str:
+    from scrapy.utils.project import data_path, get_project_settings
+
+    if location := get_project_settings().get("PREFIXWRAP_STORE"):
+        return str(location)
+    found = sorted(map(str, Path(data_path("prefixwrap")).glob("*.db")))
+    if len(found) != 1:
+        raise StoreError(f"name a store with --store: found {', '.join(found) or 'none here'}")
+    return found[0]
+
+
+def _require(store: Store, template: str) -> None:
+    if template not in (known := store.templates()):
+        hint = "".join(f": did you mean {x!r}?" for x in get_close_matches(template, known, 1))
+        raise StoreError(f"the store has no template {template!r}{hint}")
+
+
+def _chosen(store: Store, options: _Options) -> list[str]:
+    if templates := [options.template] if options.template else store.templates():
+        return templates
+    raise StoreError("the store has no templates yet")
+
+
+def _current(store: Store, template: str) -> Wrapper:
+    return Wrapper.loads(curation.in_use(store, template)[0].wrapper)
+
+
+def _list(store: Store, options: _Options) -> None:
+    """List the templates."""
+    rows: list[tuple[object, ...]] = [("template", "version", "layouts", "fields", "state", "urls")]
+    for template in store.templates():
+        versions = curation.in_use(store, template)
+        wrapper, profile = _current(store, template), Profile.loads(versions[0].profile)
+        state = [versions[0].cause] + ["pinned"] * (template in store.pins())
+        state += [f"{len(wrapper.lost)} lost"] * bool(wrapper.lost)
+        counts = versions[0].number, len(versions), len(wrapper.field_names)
+        rows.append((template, *counts, ", ".join(state), " ".join(profile.patterns[:2])))
+    print(table(rows))
+
+
+def _show(store: Store, options: _Options) -> None:
+    """Print a template's expression and fields."""
+    versions = curation.in_use(store, options.template)
+    if options.version:
+        versions = [store.version(options.template, options.version)]
+    for number, version in enumerate(versions):
+        print("\n" * bool(number) + f"version {version.number} of", end=" ")
+        print(describe(Wrapper.loads(version.wrapper), options.furniture))
+
+
+def _explain(store: Store, options: _Options) -> None:
+    """Say why pages fit a template or not. Without pages, say what its sample lacks."""
+    paths = files.page_files(options.pages)
+    for number, version in enumerate(curation.in_use(store, options.template)):
+        print("\n" * bool(number) + f"version {version.number}")
+        pages = map(files.read_page, paths) if paths else curation.sample_of(store, version)
+        explain.explain(Wrapper.loads(version.wrapper), pages)
+
+
+def _report(store: Store, options: _Options) -> None:
+    """Write an HTML report of the templates, on their sample pages."""
+    sections = []
+    for template in _chosen(store, options):
+        history, pinned = store.history(template), template in store.pins()
+        for version in curation.in_use(store, template):
+            sections.append(Section(Wrapper.loads(version.wrapper), history, version.number, pinned))
+            for page in curation.sample_of(store, version):
+                sections[-1].see(page)
+    named = ["--store", public_name(options.store)] if options.store else []
+    command = shlex.join(["prefixwrap", "store", "edit", *named, "--from", "edits.json"])
+    write_report(options.output, sections, command, _feed(options.items) if options.items else ())
+
+
+def _feed(path: Path) -> Iterator[dict[str, Any]]:
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                item = json.loads(line) if line.strip() else {}
+            except ValueError:
+                item = None
+            if not isinstance(item, dict):
+                raise PrefixwrapError(f"{path}, line {number}: not an item in JSON Lines")
+            yield item
+
+
+def _edit(store: Store, options: _Options) -> None:
+    """Rename or drop fields for good. Refreshes keep the choice."""
+    changes = []
+    for template, edits in edit.edits_of(options, options.template).items():
+        _require(store, template)
+        changes.append((template, edits, curation.edited(store, template, edits)))
+    for template, edits, entries in changes:  # only once all are known to be sound
+        number = curation.put(store, entries, "edited", str(edits), pin=False)
+        print(f"{template} is at version {number}: {edits}")
+
+
+def _history(store: Store, options: _Options) -> None:
+    """List a template's versions, each with its cause."""
+    used = {version.number for version in curation.in_use(store, options.template)}
+    mark = "pinned" if options.template in store.pins() else "in use"
+    rows = [
+        (each.number, mark * (each.number in used), when(each.time), each.cause, each.note)
+        for each in store.history(options.template)
+    ]
+    print(table([("version", "state", "time", "cause", "what changed"), *rows]))
+
+
+def _diff(store: Store, options: _Options) -> None:
+    """Compare two versions, or one with the version in use."""
+    numbers = options.old, options.new or curation.in_use(store, options.template)[0].number
+    versions = [store.version(options.template, number) for number in numbers]
+    old, new = (Wrapper.loads(version.wrapper) for version in versions)
+    pages = {page.text: page for each in versions for page in curation.sample_of(store, each)}
+    print(*list(comparison.field_changes(old, new)) or ["the same fields"], sep="\n")
+    print(*comparison.value_changes(old, new, list(pages.values())), sep="\n")
+    print("", *comparison.grammar_changes(old, new) or ["the same expression"], sep="\n")
+
+
+@contextmanager
+def _telling(store: Store, template: str) -> Iterator[None]:
+    """Say which version is in use afterwards, and what that does to the keys of items."""
+    before = _current(store, template) if template in store.templates() else None
+    yield
+    state = "pinned to" if template in store.pins() else "at"
+    print(f"{template} is {state} version {curation.in_use(store, template)[0].number}")
+    for line in comparison.field_changes(before, _current(store, template)) if before else ():
+        print(f"  {line}")
+
+
+def _rollback(store: Store, options: _Options) -> None:
+    """Go back to an earlier version. Learning goes on from there."""
+    with _telling(store, options.template):
+        store.roll_back(options.template, options.version)
+
+
+def _pin(store: Store, options: _Options) -> None:
+    """Use one version, by default the present one, and learn no other."""
+    with _telling(store, options.template):
+        present = curation.in_use(store, options.template)[0]
+        store.pin(options.template, options.version or present.number)
+
+
+def _unpin(store: Store, options: _Options) -> None:
+    """Use the newest version, and let the template learn again."""
+    with _telling(store, options.template):
+        store.pin(options.template, None)
+
+
+def _export(store: Store, options: _Options) -> None:
+    """Write the wrappers in use to a folder, to keep in git."""
+    for template in _chosen(store, options):
+        print(*curation.export_to(options.output, store, template), sep="\n")
+
+
+def _import(store: Store, options: _Options) -> None:
+    """Add wrappers to the store, pinned. The store is made if there is none."""
+    paths = [p for each in options.wrappers for p in _wrapper_files(each)]
+    for template, entries in curation.read_entries(paths, files.read_sample(options.pages)).items():
+        present = curation.in_use(store, template) if template in store.templates() else []
+        with _telling(store, template):
+            if [Wrapper.loads(v.wrapper) for v in present] == [each.wrapper for each in entries]:
+                store.pin(template, present[0].number)
+            else:
+                curation.put(store, entries, "imported", "", pin=True)
+
+
+def _wrapper_files(path: Path) -> list[Path]:
+    if found := list(path.glob("*.json")) if path.is_dir() else [path]:
+        return found
+    raise PrefixwrapError(f"{path}: no .json files in this folder")
