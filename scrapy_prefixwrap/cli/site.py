@@ -35,14 +35,20 @@ REASONS_SHOWN = 5
 
 def _site(url: str) -> tuple[str, int | None]:
     parts = urlsplit(url)
-    return (parts.hostname or "").removeprefix("www."), None if parts.port in (80, 443) else parts.port
+    return (parts.hostname or "").removeprefix("www."), None if parts.port in (
+        80,
+        443,
+    ) else parts.port
 
 
 class SiteSpider(Spider):
     """Follows the links within the sites that it starts at, the nearest pages first."""
 
+    name = "site"
+
     def __init__(self, options: argparse.Namespace) -> None:
-        super().__init__(re.sub(r"[^\w.-]", "_", _site(options.urls[0])[0]))
+        host, port = _site(options.urls[0])
+        super().__init__(re.sub(r"[^\w.-]", "_", f"{host}:{port}" if port else host))
         self.start_urls = options.urls
         self.failures: Counter[str] = Counter()
         self.fetched = 0
@@ -112,6 +118,7 @@ _DEFAULTS: dict[str, Any] = {
     "FEED_EXPORT_ENCODING": "utf-8",
     "LOG_LEVEL": "WARNING",
     "LOG_FORMAT": "%(levelname)s: %(message)s",
+    "REMOTE_CONTROL_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
 }
 
@@ -123,7 +130,9 @@ def _settings(options: argparse.Namespace) -> Settings:
             settings.set(PREFIX + name.upper(), value)
     settings.setdict(dict(options.settings))
     try:
-        feeds = feed_process_params_from_cli(settings, options.append or [], options.overwrite)
+        feeds = feed_process_params_from_cli(
+            settings, options.append or [], overwrite_output=options.overwrite
+        )
     except UsageError as error:
         raise PrefixwrapError(str(error)) from None
     settings.set("FEEDS", feeds)
@@ -151,7 +160,8 @@ def crawl_site(options: argparse.Namespace) -> int:
         process.start()
     if crawling.done() and not crawling.cancelled():
         crawling.result()
-    assert isinstance(crawler.spider, SiteSpider) and crawler.stats
+    assert isinstance(crawler.spider, SiteSpider)
+    assert crawler.stats
     return _sum_up(crawler.spider, tally, crawler.stats.get_stats())
 
 

@@ -144,7 +144,9 @@ def _report(store: Store, options: _Options) -> None:
     for template in _chosen(store, options):
         history, pinned = store.history(template), template in store.pins()
         for version in curation.in_use(store, template):
-            sections.append(Section(Wrapper.loads(version.wrapper), history, version.number, pinned))
+            sections.append(
+                Section(Wrapper.loads(version.wrapper), history, version.number, pinned)
+            )
             for page in curation.sample_of(store, version):
                 sections[-1].see(page)
     named = ["--store", public_name(options.store)] if options.store else []

@@ -21,7 +21,9 @@ def field_changes(old: Wrapper, new: Wrapper) -> Iterator[str]:
             if entry.is_lost != after[name].is_lost:
                 yield f"{'found again' if entry.is_lost else 'lost'}: {name}"
             continue
-        same = (k for k in added if old.grammar == new.grammar and _place(after[k]) == _place(entry))
+        same = (
+            k for k in added if old.grammar == new.grammar and _place(after[k]) == _place(entry)
+        )
         if other := next(same, None):
             added.remove(other)
         yield f"renamed: {name} to {other}" if other else f"gone: {name}"

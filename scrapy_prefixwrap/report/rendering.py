@@ -16,7 +16,9 @@ from scrapy_prefixwrap.report.text import expression, when
 from scrapy_prefixwrap.schema.model import Records
 
 
-def write_report(path: Path, sections: Sequence[Section], command: str, feed: Iterable[Mapping[str, Any]] = ()) -> None:
+def write_report(
+    path: Path, sections: Sequence[Section], command: str, feed: Iterable[Mapping[str, Any]] = ()
+) -> None:
     """*command* applies the edits that the reader saves. *feed* has the items of a crawl."""
     from jinja2 import Environment, PackageLoader, StrictUndefined  # slow, for other commands
 

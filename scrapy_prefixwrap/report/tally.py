@@ -49,10 +49,14 @@ class Tally:
             self.reasons[item["_error"]] += 1
 
     def __str__(self) -> str:
-        rows: list[tuple[object, ...]] = [("template", "pages", "unread", "items", "fields", "coverage")]
+        rows: list[tuple[object, ...]] = [
+            ("template", "pages", "unread", "items", "fields", "coverage")
+        ]
         ranked = sorted(self.templates.items(), key=lambda e: (e[0] is None, -len(e[1].pages)))
         for template, each in ranked:
             fields = len(each.coverage.leaves)
             share = each.coverage.overall if fields else ""
-            rows.append((template or "(none)", len(each.pages), each.unread, each.items, fields, share))
+            rows.append(
+                (template or "(none)", len(each.pages), each.unread, each.items, fields, share)
+            )
         return table(rows)

@@ -18,7 +18,7 @@ from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.wrapper import Wrapper
 
 PROFILE = ".profile"
-"""The suffix of the file, beside an exported wrapper, by which a crawl knows the wrapper's pages."""
+"""The suffix of the file beside an exported wrapper, by which a crawl knows its pages."""
 
 
 class Entry(NamedTuple):
@@ -66,7 +66,9 @@ def put(store: Store, entries: Sequence[Entry], cause: str, note: str, pin: bool
     try:
         for number, (wrapper, profile, samples) in enumerate(reversed(entries), newest + 1):
             beside = tuple(range(number - 1, newest, -1))
-            version = Version(template, number, cause, wrapper.dumps(), profile.dumps(), beside, note)
+            version = Version(
+                template, number, cause, wrapper.dumps(), profile.dumps(), beside, note
+            )
             if not store.add(version, samples):
                 raise StoreError(f"template {template!r} got a new version meanwhile: try again")
         pinned = number if pin or pinned else None
