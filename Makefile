@@ -6,10 +6,13 @@ TESTS ?=
 
 BIN := $(abspath $(VENV))/bin
 
-.PHONY: test lint clean
+.PHONY: test demo lint clean
 
 test: $(VENV)/installed
 	$(BIN)/python -m pytest --numprocesses 2 $(TESTS)
+
+demo: $(VENV)/installed
+	cd example_project && $(BIN)/python demo.py
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

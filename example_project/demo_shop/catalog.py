@@ -7,6 +7,13 @@ from random import Random
 
 CATEGORIES = ("Fiction", "History", "Poetry", "Science", "Travel", "Cookery")
 
+_TITLES = (
+    "The {adjective} {noun}",
+    "A {noun} in {place}",
+    "{adjective} {place}",
+    "The {noun} of {place}",
+    "Beyond the {adjective} {noun}",
+)
 _ADJECTIVES = "Silent Crimson Last Hidden Northern Patient Broken Golden Distant Bitter".split()
 _NOUNS = "Harbour Orchard Atlas Winter Engine Lantern River Garden Letter Bridge Comet".split()
 _PLACES = "Aldmoor Brisa Calder Dunwick Esker Fallow Greyling Holm Isca Juniper".split()
@@ -62,7 +69,7 @@ def book(number: int) -> Book:
 
     return Book(
         number=number,
-        title=f"The {pick(_ADJECTIVES)} {noun} of {place}",
+        title=pick(_TITLES).format(adjective=pick(_ADJECTIVES), noun=noun, place=place),
         authors=[f"{pick(_FIRST_NAMES)} {pick(_LAST_NAMES)}" for _ in range(pick([1, 1, 2, 3]))],
         category=CATEGORIES[number % len(CATEGORIES)],
         price=_pounds(pence),
