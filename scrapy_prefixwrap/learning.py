@@ -68,7 +68,7 @@ def relearn(
     and listed in `Wrapper.lost`. New data gets new names.
     """
     sample = as_sample(new_pages)
-    observed = _observe(sample)
+    observed = _observe(sample, constants=wrapper.taught)
     survey = Survey(observed, sample)
     return redesigned(wrapper, as_sample(old_pages), survey, build_schema(observed))
 
@@ -86,11 +86,11 @@ def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
     return [distinct[text] for text in sorted(distinct)]
 
 
-def _observe(sample: list[Page], preprocess: bool = True) -> Observed:
+def _observe(sample: list[Page], preprocess: bool = True, constants: bool = False) -> Observed:
     if len(sample) < 2:
         raise LearningError("it takes two different pages to tell their template from their data")
     roots = [page.root for page in sample]
-    observed = Observed(infer(roots, preprocess=preprocess), roots)
+    observed = Observed(infer(roots, preprocess=preprocess, constants=constants), roots)
     if not observed.has_template:
         raise LearningError("the pages have no template in common")
     return observed

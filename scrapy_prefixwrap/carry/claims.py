@@ -126,7 +126,7 @@ class Judge:
             return None
         for claim in claims[1:]:
             if self._completes(best, claim, many, region):
-                if claim.points >= ENOUGH and not self._is_disputed(claim, others):
+                if claim.points >= max(ENOUGH, best.points - LIFT) and not self._is_disputed(claim, others):
                     best = _merged(best, claim)
             elif claim.points > best.points - MARGIN and not self._repeats(best, claim):
                 return None

@@ -22,13 +22,15 @@ MIN_SHAPE = 0.3
 """Values that look less alike than this are other data, whatever stands around them."""
 MIN_SHARED = 0.3
 """The share of what sets an old page apart that a new one must have to be about the same thing."""
+FEW = 4
+"""With fewer values than this, what stands around them may be there by chance."""
 TELLING = 4
 """Characters in a value that two fields will hardly share by chance."""
 
-FOR = {"caption": 1.0, "label": 2.25, "declared": 2.5, "mark": 2.0, "after": 1.25}
+FOR = {"caption": 2.0, "label": 1.5, "declared": 2.5, "mark": 2.0, "after": 1.25}
 FOR |= {"near": 0.75, "term": 1.0, "role": 1.0}
 """Points for a sign that both have."""
-AGAINST = {"caption": 2.5, "declared": 1.0, "mark": 1.0}
+AGAINST = {"caption": 4.0, "declared": 1.0, "mark": 1.0}
 """Points lost if a sign of one is in the other's layout too, but stands at something else."""
 SAME_PAGE, SAME_VALUES, SAME_FORM, SAME_WORDS, SAME_TAGS, SHAPE, NEIGHBOUR = 6, 3, 1, 1.5, 1, 3, 1
 
@@ -65,17 +67,18 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
     same, shape = _same_pages(field, candidate, pairs), _shape(field, candidate)
     if max(shape, same) < MIN_SHAPE:
         return {}
+    sure = min(old["measure"]["seen"] / FEW, new["measure"]["seen"] / FEW, 1)
     points = {
         "page": SAME_PAGE * same,
         "shape": SHAPE * (max(shape, same) - 0.7),
         "values": SAME_VALUES * _same_values(old["value"], new["value"]),
         "form": SAME_FORM * _overlap(old["form"], new["form"], plain=("a", "9")),
-        "words": SAME_WORDS * _alike(old["word"], new["word"]),
+        "words": SAME_WORDS * _words(old["word"], new["word"]) * sure,
         "tags": SAME_TAGS * (_alike(field.signs["tag"], candidate.signs["tag"]) - 0.25),
         "amount": -_difference(old["measure"], new["measure"]),
     }
     for family in FOR:
-        points[family] = _signs(family, field, candidate)
+        points[family] = _signs(family, field, candidate, 1 if family == "caption" else sure)
     return points
 
 
@@ -156,15 +159,20 @@ def _alike(old: Mapping[str, float], new: Mapping[str, float]) -> float:
     return shared and 2 * shared / sum(share**2 for share in (*old.values(), *new.values()))
 
 
+def _words(old: Mapping[str, float], new: Mapping[str, float]) -> float:
+    """A unit or a host that the values had speaks for those that have it, and against others."""
+    return _alike(old, new) or -(max(old.values(), default=0) ** 2) / 2
+
+
 def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:
     """Points lost for having more or fewer values, or for being much less varied."""
-    count = abs(log(old["count"] / new["count"]))
+    count = abs(log(old["count"] / new["count"])) / (1 + old["count spread"] + new["count spread"])
     coverage = abs(old["coverage"] - new["coverage"])
     variety = abs(old["variety"] - new["variety"]) * (min(old["seen"], new["seen"]) > 3)
     return min(count, 3) + 1.5 * coverage + 3 * variety**2
 
 
-def _signs(family: str, field: Portrait, candidate: Portrait) -> float:
+def _signs(family: str, field: Portrait, candidate: Portrait, sure: float) -> float:
     old, new = field.signs[family], candidate.signs[family]
     count = candidate.looks["measure"]["count"]
 
@@ -174,7 +182,7 @@ def _signs(family: str, field: Portrait, candidate: Portrait) -> float:
 
     shared = old.keys() & new.keys()
     support = max((min(old[name], new[name]) ** 2 * rarity(name) for name in shared), default=0)
-    points = FOR[family] * support * (0.7 + 0.3 * _alike(old, new))
+    points = FOR[family] * sure * support * (0.7 + 0.3 * _alike(old, new))
     if family in AGAINST:
         moved = (*_moved(family, field, candidate), *_moved(family, candidate, field))
         points -= AGAINST[family] * max(moved, default=0) * (1 - support)

@@ -7,8 +7,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from math import log
-from statistics import fmean, pstdev
+from math import log, sqrt
+from statistics import fmean, geometric_mean
 from typing import TypeAlias, TypeVar
 
 from scrapy_prefixwrap.carry.known import Known
@@ -72,7 +72,7 @@ class Portrait:
             for family, name, share in field.traits:
                 remembered[family][name] = share
             if not remembered and field.samples:
-                remembered = _looks(field.samples, 1, 1 / (len(sheets.pages) + 1))
+                remembered = _looks(field.samples, [1], len(sheets.pages) + 1)
                 remembered["label"] = {key(field.label).removesuffix("s"): 1} if field.label else {}
             portrait.looks = portrait.signs = remembered
         portrait.signs["term"].update(dict.fromkeys(terms(field.name), 1.0))
@@ -103,8 +103,7 @@ class Portrait:
     def looks(self) -> Traits:
         """The traits of the values themselves."""
         values = [value for each in self.values.values() for value in each]
-        pages = len(self.values)
-        return _looks(values, len(values) / pages, pages / len(self.sheets.pages))
+        return _looks(values, list(map(len, self.values.values())), len(self.sheets.pages))
 
     @cached_property
     def signs(self) -> Traits:
@@ -162,7 +161,8 @@ def _spread(values: Sequence[_T], most: int) -> list[_T]:
     return [values[index * len(values) // count] for index in range(count)]
 
 
-def _looks(values: Sequence[str], per_page: float, coverage: float) -> Traits:
+def _looks(values: Sequence[str], counts: Sequence[int], pages: int) -> Traits:
+    """*counts* are the numbers of values on those of the *pages* that have any."""
     some = _spread(values, MAX_VALUES)
     lengths = [log(len(value)) for value in some]
     words = Counter(word for value in some for word in set(_WORDS.findall(value[:200].casefold())))
@@ -179,13 +179,19 @@ def _looks(values: Sequence[str], per_page: float, coverage: float) -> Traits:
         word={word: count / len(some) for word, count in words.items() if count >= least},
         measure={
             "length": fmean(lengths),
-            "spread": pstdev(lengths),
-            "count": per_page,
-            "coverage": coverage,
+            "spread": _deviation(lengths),
+            "count": geometric_mean(counts),
+            "count spread": _deviation([log(count) for count in counts]),
+            "coverage": len(counts) / pages,
             "variety": len(set(some)) / len(some),
             "seen": len(values),
         },
     )
+
+
+def _deviation(numbers: Sequence[float]) -> float:
+    mean = fmean(numbers)
+    return sqrt(fmean([(number - mean) ** 2 for number in numbers]))
 
 
 def _distribution(names: Iterable[str]) -> dict[str, float]:
