@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from hashlib import sha256
 
 from scrapy_prefixwrap.carry.places import Survey
@@ -52,7 +53,7 @@ def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     """
     sample = as_sample(pages)
     if wrapper.taught:
-        return teach_again(wrapper, sample)
+        return replace(teach_again(wrapper, sample), spider=wrapper.spider)
     observed = _observe(sample)
     return widened(wrapper, Survey(observed, sample), build_schema(observed))
 

@@ -82,6 +82,8 @@ class Wrapper:
     """Examples chose its fields, so learning again adds none."""
     notes: tuple[str, ...] = ()
     """What teaching left in doubt."""
+    spider: str = ""
+    """If a spider's items taught it, how its fields map to theirs, as JSON."""
 
     @property
     def lost(self) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
-from lxml.etree import _Element
+from lxml.etree import _Element, iselement
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
@@ -58,19 +58,30 @@ def terms(text: str) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Holder:
+class Holder:
+    """An element, with the way to it."""
+
     element: Tree
-    parent: _Holder | None
+    parent: Holder | None
 
     @cached_property
     def near(self) -> tuple[Tree, ...]:
         """The element and those just above it."""
         return (self.element, *(self.parent.near[:REACH] if self.parent else ()))
 
+    def steps(self) -> Iterator[tuple[str, int]]:
+        """Upwards, each element as a selector would name it, and its place among its like."""
+        holder: Holder | None = self
+        while holder and (element := holder.element).tag not in ("html", "body"):
+            marks = sorted(re.sub(r"\d+", "", mark) for mark in _marks(element))
+            earlier = element.itersiblings(element.tag, preceding=True) if iselement(element) else ()
+            yield ".".join([element.tag, *marks]), sum(1 for _ in earlier)
+            holder = holder.parent
+
 
 class _Piece(NamedTuple):
     words: list[str]
-    holder: _Holder
+    holder: Holder
     attribute: str
     at: int
     """How many shown texts come before it."""
@@ -84,6 +95,7 @@ class Hit(NamedTuple):
     last: int
     """The shown texts at which it starts and ends. Negative outside the page's body."""
     signs: frozenset[Sign]
+    holder: Holder
 
 
 class Sheet:
@@ -107,13 +119,13 @@ class Sheet:
         self._hits: dict[str, list[Hit]] = {}
 
     def _gather(self, page: Page) -> None:
-        pending: list[tuple[Token, _Holder, bool]] = [(page.root, _Holder(page.root, None), True)]
+        pending: list[tuple[Token, Holder, bool]] = [(page.root, Holder(page.root, None), True)]
         while pending:
             token, holder, shown = pending.pop()
             if isinstance(token, str):
                 self._add(token, holder, "", shown)
                 continue
-            holder = _Holder(token, holder)
+            holder = Holder(token, holder)
             shown = shown and token.tag not in ("head", MEMBER)
             self.signs.update(("mark", mark) for mark in _marks(token))
             for name, value in token.items() if token.tag != MEMBER else ():
@@ -122,7 +134,7 @@ class Sheet:
                     self._add(str(text), holder, str(name), shown)
             pending += [(child, holder, shown) for child in reversed(children(token))]
 
-    def _add(self, text: str, holder: _Holder, attribute: str, shown: bool) -> None:
+    def _add(self, text: str, holder: Holder, attribute: str, shown: bool) -> None:
         if words := _WORD.findall(text.casefold()):
             is_caption = text.rstrip().endswith((":", "：")) or holder.element.tag in _CAPTIONS
             piece = _Piece(words, holder, attribute, len(self._shown) if shown else -1, is_caption)
@@ -168,7 +180,7 @@ class Sheet:
         else:
             signs.update(_structure(piece))
         if piece.at < 0 or (piece.attribute and (lead or trail) and piece.attribute != "class"):
-            return Hit(-1, -1, frozenset(signs))
+            return Hit(-1, -1, frozenset(signs), piece.holder)
         following = piece.at if piece.attribute else last + 1
         before = [each.words for each in self._shown[max(piece.at - REACH, 0) : piece.at]]
         after = [each.words for each in self._shown[following : following + 1]]
@@ -181,7 +193,7 @@ class Sheet:
         signs.update(("term", term) for words in labels for term in terms(" ".join(words[-3:])))
         signs.update(("near", _label(words)) for words in before[:-1])
         signs.update(("after", _label(words[:3])) for words in after[:1])
-        return Hit(piece.at, following - 1, frozenset(signs))
+        return Hit(piece.at, following - 1, frozenset(signs), piece.holder)
 
 
 def _words_in(words: list[str], length: int) -> list[str]:
@@ -238,7 +250,7 @@ def _structure(piece: _Piece) -> Iterator[Sign]:
     yield from (("term", term) for marks in marked[:1] for term in terms(" ".join(marks)))
 
 
-def _header(holder: _Holder) -> Iterator[list[str]]:
+def _header(holder: Holder) -> Iterator[list[str]]:
     """The heading of the table's column."""
     cell = next((each for each in holder.near if each.tag == "td"), None)
     if isinstance(cell, _Element):

@@ -1,0 +1,1 @@
+"""Learn what a spider reads from its pages, to complete its items when its selectors break."""

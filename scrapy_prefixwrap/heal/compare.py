@@ -1,0 +1,57 @@
+"""A spider's items beside what a wrapper reads from the same page."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from scrapy_prefixwrap.heal.plan import is_empty
+
+Row: TypeAlias = Mapping[str, Any]
+
+
+def comparable(value: Any) -> Any:
+    """*value* without the white space that selectors leave and wrappers do not."""
+    if is_empty(value):
+        return None
+    if isinstance(value, Mapping):
+        return tuple(sorted((k, comparable(v)) for k, v in value.items() if not is_empty(v)))
+    if isinstance(value, list | tuple):
+        return tuple(comparable(each) for each in value if not is_empty(each))
+    return "".join(value.split()) if isinstance(value, str) else value
+
+
+def paired(items: Sequence[Row], rows: Sequence[Row]) -> list[int | None]:
+    """For each of the spider's *items*, the number of the wrapper's row for the same record.
+
+    Values that only one row has tell. If the lists are equally long and no value speaks against
+    it, so does the order.
+    """
+    holders = defaultdict(list)
+    for number, row in enumerate(rows):
+        for pair in _filled(row):
+            holders[pair].append(number)
+    found: list[int | None] = []
+    for item in items:
+        told = {holders[pair][0] for pair in _filled(item) if len(holders.get(pair, ())) == 1}
+        found.append(told.pop() if len(told) == 1 else None)
+    if len(items) == len(rows) and all(row in (None, k) for k, row in enumerate(found)):
+        return list(range(len(rows)))
+    counts = Counter(found)
+    return [row if counts[row] == 1 else None for row in found]
+
+
+def tally(items: Sequence[Row], rows: Sequence[Row]) -> Counter[tuple[str, bool]]:
+    """For each key, how often the two agree on a value and how often they differ."""
+    counts: Counter[tuple[str, bool]] = Counter()
+    for item, number in zip(items, paired(items, rows), strict=True):
+        for key, value in rows[number].items() if number is not None else ():
+            own, read = comparable(item.get(key)), comparable(value)
+            if own is not None or read is not None:
+                counts[key, own == read] += 1
+    return counts
+
+
+def _filled(row: Row) -> Iterator[tuple[str, Any]]:
+    return ((key, comparable(value)) for key, value in row.items() if not is_empty(value))

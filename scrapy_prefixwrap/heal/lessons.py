@@ -1,0 +1,126 @@
+"""Teach a wrapper with a spider's items, and keep only the fields that it gives just as well."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from scrapy_prefixwrap.carry.sheet import Sheet
+from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.heal.compare import Row, tally
+from scrapy_prefixwrap.heal.markup import usual_markup
+from scrapy_prefixwrap.heal.plan import REWORKS, USUAL, Column, Given, Plan, Sort, is_empty
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.examples import Example
+from scrapy_prefixwrap.teach import teach
+from scrapy_prefixwrap.wrapper import Wrapper
+
+
+class Lesson(NamedTuple):
+    page: Page
+    items: Sequence[Given]
+
+
+def taught(
+    lessons: Sequence[Lesson], template: str, barren: Sequence[str] = (), preprocess: bool = True
+) -> Wrapper:
+    """A wrapper with the `Plan` of its spider. Its notes name the fields that are left alone."""
+    plan = Plan.of([(lesson.page.url, lesson.items) for lesson in lessons])
+    given = [
+        [[lesson.items[k].values for k in numbers] for numbers in plan.sorted(lesson.items)]
+        for lesson in lessons
+    ]
+    examples = [
+        Example(lesson.page, _example(plan, items))
+        for lesson, items in zip(lessons, given, strict=True)
+    ]
+    pages = [lesson.page for lesson in lessons]
+    wrapper = teach(pages, examples, lenient=True, preprocess=preprocess, template=template).wrapper
+    read, sheets = [wrapper.extract(page) for page in pages], list(map(Sheet, pages))
+    sorts = [
+        _checked(sort, [items[number] for items in given], read, sheets)
+        for number, sort in enumerate(plan.sorts)
+    ]
+    if not any(sort.taught for sort in sorts):
+        raise LearningError("no field of the spider's items is read from the page as it stands")
+    notes = [
+        f"{column.key} is not read from the page, or is reworked: it cannot be healed"
+        for before, after in zip(plan.sorts, sorts, strict=True)
+        for column, checked in zip(before.columns, after.columns, strict=True)
+        if column.name and not checked.name
+    ]
+    if not all(sort.exact for sort in sorts):
+        notes.append("the spider picks among the page's records: missing items cannot be rebuilt")
+    plan = replace(plan, sorts=tuple(sorts), barren=tuple(barren))
+    return replace(wrapper, spider=plan.dumps(), notes=tuple(notes))
+
+
+def _example(plan: Plan, given: Sequence[Sequence[Row]]) -> dict[str, Any]:
+    example: dict[str, Any] = {}
+    for sort, items in zip(plan.sorts, given, strict=True):
+        inner = [column for column in sort.taught if sort.records and not column.shared]
+        for column in (column for column in sort.taught if column not in inner and items):
+            example[column.name] = _teachable(items[0].get(column.key))
+        if inner:
+            records = ({c.name: _teachable(item.get(c.key)) for c in inner} for item in items)
+            example[sort.records] = list(records)
+    return example
+
+
+def _teachable(value: Any) -> Any:
+    if is_empty(value):
+        return None
+    if isinstance(value, list | tuple):
+        return [_teachable(each) for each in value]
+    return float(value) if isinstance(value, Decimal) else value
+
+
+def _checked(
+    sort: Sort, given: Sequence[Sequence[Row]], read: Sequence[Row], sheets: Sequence[Sheet]
+) -> Sort:
+    """*sort* with the rework that makes each column right, and without those that have none."""
+    agreed: dict[str, tuple[int, str]] = {}
+    for rework in REWORKS:
+        for key, count in _agreement(sort, rework, given, read).items():
+            if count > agreed.get(key, (0, ""))[0]:
+                agreed[key] = count, rework
+
+    def checked(column: Column) -> Column:
+        if column.key not in agreed:
+            return replace(column, name="")
+        firsts = (_first(items, column.key) for items in given)
+        markup = usual_markup(list(zip(sheets, firsts, strict=True)))
+        return replace(column, rework=agreed[column.key][1], markup=markup)
+
+    exact = sum(len(sort.rows(v)) == len(items) for v, items in zip(read, given, strict=True))
+    return replace(sort, columns=tuple(map(checked, sort.columns)), exact=exact >= USUAL * len(read))
+
+
+def _agreement(
+    sort: Sort, rework: str, given: Sequence[Sequence[Row]], read: Sequence[Row]
+) -> dict[str, int]:
+    """The keys on which the wrapper nearly always agrees with the spider, and how often."""
+    agreed = {}
+    for column in sort.taught:
+        columns = (replace(c, rework=rework) if c is column else c for c in sort.columns)
+        trial = replace(sort, columns=tuple(columns))
+        with suppress(TypeError, ValueError, ArithmeticError, AttributeError):  # not for such values
+            pairs = zip(given, map(trial.rows, read), strict=True)
+            counts = sum((tally(*pair) for pair in pairs), Counter[tuple[str, bool]]())
+            same, other = counts[column.key, True], counts[column.key, False]
+            if same >= USUAL * (same + other) and _is_of_type(given, column.key, rework):
+                agreed[column.key] = same
+    return agreed
+
+
+def _is_of_type(given: Sequence[Sequence[Row]], key: str, rework: str) -> bool:
+    """``Decimal(2) == 2``, so agreement alone does not tell which the spider gives."""
+    return (rework == "decimal") == any(isinstance(_first(items, key), Decimal) for items in given)
+
+
+def _first(items: Sequence[Mapping[str, Any]], key: str) -> Any:
+    return next((item[key] for item in items if not is_empty(item.get(key))), None)

@@ -1,0 +1,177 @@
+"""What one callback gives for one kind of page, and where a wrapper has the same values."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit, urlunsplit
+
+from scrapy_prefixwrap.codec import from_data, to_data
+
+USUAL = 0.9
+"""The share of a spider's items that must have a field for its absence to be suspect."""
+SAME_KEYS = 0.75
+"""The share of a dict's keys that a sort must have for the dict to be of that sort."""
+
+REWORKS: dict[str, Callable[[Any], Any]] = {
+    "": lambda value: value,
+    "relative": lambda value: urlunsplit(("", "", *urlsplit(value)[2:])),
+    "lower": str.lower,
+    "upper": str.upper,
+    "decimal": lambda value: Decimal(str(value)),
+}
+"""What spiders commonly do to a value, beyond the trimming and the numbers that teaching learns."""
+
+
+class Given(NamedTuple):
+    """One of a spider's items."""
+
+    cls: str
+    """Its class, as ``module:name``."""
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One field of a sort of item."""
+
+    key: str
+    name: str = ""
+    """The wrapper's field. Empty if no wrapper gives what the spider gives."""
+    usual: bool = False
+    declared: bool = False
+    """Every item has the key, even where it has no value."""
+    is_url: bool = False
+    """It is the address of the page."""
+    shared: bool = False
+    """All items of a page have the same value, so it is the page's field and not a record's."""
+    rework: str = ""
+    markup: tuple[str, ...] = ()
+    """What always stood around its values while the selector worked."""
+
+    def reworked(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self.reworked(each) for each in value]
+        return None if value is None else REWORKS[self.rework](value)
+
+
+@dataclass(frozen=True)
+class Sort:
+    """Items of one class, with the same fields."""
+
+    cls: str
+    columns: tuple[Column, ...]
+    records: str = ""
+    """The wrapper's list of records, if a page gives several such items."""
+    usual: bool = True
+    exact: bool = True
+    """The wrapper finds as many as the spider gives, so it can stand in for the spider."""
+
+    def has(self, item: Given) -> bool:
+        known = item.values.keys() & {column.key for column in self.columns}
+        return item.cls == self.cls and len(known) >= SAME_KEYS * len(item.values)
+
+    @property
+    def taught(self) -> list[Column]:
+        return [column for column in self.columns if column.name]
+
+    def path(self, column: Column) -> str:
+        """The dotted name of the wrapper's field."""
+        return f"{self.records}.{column.name}" if self.records and not column.shared else column.name
+
+    def rows(self, values: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """A wrapper's item as the values of the spider's items."""
+        records = (values.get(self.records) or []) if self.records else [values]
+        return [
+            {c.key: c.reworked((values if c.shared else record).get(c.name)) for c in self.taught}
+            for record in records
+        ]
+
+
+@dataclass(frozen=True)
+class Plan:
+    sorts: tuple[Sort, ...]
+    pages: int
+    """How many it was drawn from."""
+    barren: tuple[str, ...] = ()
+    """The URL patterns of pages for which the callback gave no item while it worked."""
+
+    @classmethod
+    def of(cls, lessons: Sequence[tuple[str | None, Sequence[Given]]]) -> Plan:
+        """From pages' URLs and their items, as if a wrapper could give every field."""
+        sorts: list[Sort] = []
+        items = sorted((item for _, page in lessons for item in page), key=lambda i: -len(i.values))
+        for item in items:
+            if not any(sort.has(item) for sort in sorts):
+                sorts.append(Sort(item.cls, tuple(map(Column, item.values))))
+        pages = [(url, cls(tuple(sorts), 0).sorted(page), page) for url, page in lessons]
+        names = {"url"}
+        drawn = (
+            _sort(sort.cls, [(url, [page[k].values for k in at[n]]) for url, at, page in pages], names)
+            for n, sort in enumerate(sorts)
+        )
+        return cls(tuple(drawn), len(lessons))
+
+    def sorted(self, items: Sequence[Given]) -> list[list[int]]:
+        """For each sort, the numbers of its items."""
+        numbers: list[list[int]] = [[] for _ in self.sorts]
+        for number, item in enumerate(items):
+            for own, sort in zip(numbers, self.sorts, strict=True):
+                if sort.has(item):
+                    own.append(number)
+                    break
+        return numbers
+
+    def gaps(self, items: Sequence[Given], usual: bool = True) -> Iterator[tuple[Sort, Column]]:
+        """The fields that most of *items* lack, or only the *usual* ones among them."""
+        for sort, numbers in zip(self.sorts, self.sorted(items), strict=True):
+            for column in sort.taught if numbers or sort.usual else ():
+                filled = sum(not is_empty(items[k].values.get(column.key)) for k in numbers)
+                if 2 * filled <= len(numbers) and (column.usual or not usual):
+                    yield sort, column
+
+    def dumps(self) -> str:
+        return json.dumps(to_data(self), ensure_ascii=False)
+
+    @classmethod
+    def loads(cls, text: str) -> Plan:
+        return from_data(json.loads(text), cls)
+
+
+def is_empty(value: Any) -> bool:
+    if isinstance(value, str):
+        return not value.strip()
+    if isinstance(value, Mapping):
+        return all(map(is_empty, value.values()))
+    return all(map(is_empty, value)) if isinstance(value, list | tuple) else value is None
+
+
+def _sort(
+    cls: str, pages: list[tuple[str | None, list[Mapping[str, Any]]]], names: set[str]
+) -> Sort:
+    many = any(len(items) > 1 for _, items in pages)
+    records = _free("items", names) if many else ""
+    every = [(url, item) for url, items in pages for item in items]
+    columns, inner = [], set[str]()
+    for key in dict.fromkeys(key for _, item in every for key in item):
+        filled = sum(not is_empty(item.get(key)) for _, item in every)
+        is_url = all(item.get(key) == url for url, item in every)
+        shared = many and all(i.get(key) == items[0].get(key) for _, items in pages for i in items)
+        name = _free(key, inner if many and not shared else names) if filled and not is_url else ""
+        declared = all(key in item for _, item in every)
+        columns.append(Column(key, name, filled >= USUAL * len(every), declared, is_url, shared))
+    usual = sum(bool(items) for _, items in pages) >= USUAL * len(pages)
+    return Sort(cls, tuple(columns), records, usual)
+
+
+def _free(key: str, taken: set[str]) -> str:
+    """A name that a wrapper may have for *key*."""
+    name = re.sub(r"\W+", "_", key).lstrip("_") or "field"
+    while name in taken:
+        name += "_"
+    taken.add(name)
+    return name

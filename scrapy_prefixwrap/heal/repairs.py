@@ -1,0 +1,148 @@
+"""What a wrapper could add to a spider's output for one page, and whether it should."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from scrapy_prefixwrap.carry.sheet import Sheet
+from scrapy_prefixwrap.heal.compare import Row, paired, tally
+from scrapy_prefixwrap.heal.markup import has_moved
+from scrapy_prefixwrap.heal.plan import Column, Given, Plan, Sort, is_empty
+from scrapy_prefixwrap.page import Page
+
+DEAD = 3
+"""Misses in a row, each in changed mark-up, that show a selector to be broken."""
+MAX_DISAGREEMENT = 0.2
+"""A field that differs from the working spider's more often than this is not healed."""
+ITEMS = ""
+"""Stands for a key where whole items are missing."""
+
+
+class Fill(NamedTuple):
+    """A value for one of the spider's items."""
+
+    item: int
+    key: str
+    value: Any
+
+
+@dataclass
+class Repair:
+    """The values that the spider has missed for one key, or the items if the key is `ITEMS`."""
+
+    sort: Sort
+    key: str
+    fills: list[Fill] = field(default_factory=list)
+    items: list[Given] = field(default_factory=list)
+
+    @property
+    def columns(self) -> list[Column]:
+        """Those that it gives a value."""
+        filled = {key for item in self.items for key, value in item.values.items() if value}
+        return [column for column in self.sort.taught if column.key in (self.key, *filled)]
+
+
+class Comparison:
+    """One page as the spider has read it and as a wrapper does."""
+
+    def __init__(self, plan: Plan, page: Page, read: Row, items: Sequence[Given], raised: bool):
+        self.page = page
+        self._items = items
+        self._raised = raised
+        self._sorts = [
+            (sort, numbers, sort.rows(read))
+            for sort, numbers in zip(plan.sorts, plan.sorted(items), strict=True)
+        ]
+
+    @cached_property
+    def tally(self) -> Counter[tuple[str, bool]]:
+        tallies = (tally(self._own(numbers), rows) for _, numbers, rows in self._sorts)
+        return sum(tallies, Counter[tuple[str, bool]]())
+
+    def _own(self, numbers: list[int]) -> list[Row]:
+        return [self._items[number].values for number in numbers]
+
+    def repairs(self) -> Iterator[Repair]:
+        for sort, numbers, rows in self._sorts:
+            pairs = [
+                (number, row)
+                for number, row in zip(numbers, paired(self._own(numbers), rows), strict=True)
+                if row is not None
+            ]
+            for key in (column.key for column in sort.taught):
+                fills = [
+                    Fill(number, key, rows[row][key])
+                    for number, row in pairs
+                    if is_empty(self._items[number].values.get(key)) and not is_empty(rows[row][key])
+                ]
+                if fills:
+                    yield Repair(sort, key, fills)
+            # After an error, the records that follow the last item are missing.
+            if sort.exact and len(pairs) == len(numbers) and (self._raised or not numbers):
+                rest = rows[max((row + 1 for _, row in pairs), default=0) :]
+                if items := [self._rebuilt(sort, row) for row in rest if not is_empty(row)]:
+                    yield Repair(sort, ITEMS, items=items)
+
+    def _rebuilt(self, sort: Sort, row: Row) -> Given:
+        values = {c.key: self.page.url if c.is_url else row.get(c.key) for c in sort.columns}
+        kept = (c.key for c in sort.columns if c.declared or not is_empty(values[c.key]))
+        return Given(sort.cls, {key: values[key] for key in kept})
+
+    def has_moved(self, repair: Repair) -> bool:
+        """Whether a selector could have missed these values."""
+        if repair.key == ITEMS:
+            return any(self._moved(repair.sort, False))
+        markup = repair.columns[0].markup
+        return has_moved(markup, self._sheet, repair.fills[0].value, by_place=True)
+
+    def is_redesigned(self, sort: Sort) -> bool:
+        moved = list(self._moved(sort, False))
+        return 2 * sum(moved) > len(moved)
+
+    def _moved(self, sort: Sort, by_place: bool) -> Iterator[bool]:
+        rows = next(rows for each, _, rows in self._sorts if each is sort)
+        for column in (column for column in sort.taught if column.markup):
+            value = next((row[column.key] for row in rows if not is_empty(row[column.key])), None)
+            if value is not None:
+                yield has_moved(column.markup, self._sheet, value, by_place)
+
+    @cached_property
+    def _sheet(self) -> Sheet:
+        return Sheet(self.page)
+
+
+class Selectors:
+    """What this crawl has seen of one callback's selectors, by the keys that they fill."""
+
+    def __init__(self) -> None:
+        self._misses: Counter[str] = Counter()
+        self._working: set[str] = set()
+        self._tally: Counter[tuple[str, bool]] = Counter()
+
+    def saw(self, items: Sequence[Given], raised: bool) -> None:
+        keys = {key for item in items for key, value in item.values.items() if not is_empty(value)}
+        for key in keys | ({ITEMS} if items and not raised else set()):
+            self._working.add(key)
+            del self._misses[key]
+
+    def missed(self, key: str) -> None:
+        self._misses[key] += 1
+
+    def is_dead(self, key: str, at_last: bool = False) -> bool:
+        """*at_last* no more pages are to be waited for."""
+        return self._misses[key] >= DEAD or (at_last and key not in self._working)
+
+    def compared(self, counts: Counter[tuple[str, bool]]) -> None:
+        """Note how a wrapper has done on a page where the spider worked."""
+        self._tally += counts
+
+    def is_trusted(self, key: str) -> bool:
+        same, other = self._tally[key, True], self._tally[key, False]
+        return other < DEAD or other <= MAX_DISAGREEMENT * (same + other)
+
+    def retaught(self) -> None:
+        self._tally.clear()
