@@ -11,7 +11,7 @@ from math import log
 from typing import NamedTuple
 
 from scrapy_prefixwrap.carry.assemble import leaves
-from scrapy_prefixwrap.carry.places import Place, Survey
+from scrapy_prefixwrap.carry.places import Place, Survey, homes_of
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.carry.sheet import Sign
 from scrapy_prefixwrap.schema.columns import Key
@@ -76,7 +76,8 @@ class Supply:
                 values[page] += texts
         content = tuple((page, *values[page]) for page in sorted(values))
         if content not in self._portraits:
-            self._portraits[content] = Portrait(values, self._sheets)
+            homes = homes_of(self._survey.observed, (place.source for place in places))
+            self._portraits[content] = Portrait(values, self._sheets, homes)
         keys = frozenset(key for place in places for key in place.values)
         return Candidate(tuple(place.source for place in places), keys, self._portraits[content])
 
@@ -100,11 +101,12 @@ class Supply:
         return index
 
     def regions(self, around: Region | None) -> list[Region]:
-        return [
-            region
-            for region in self._regions
-            if not around or (region.depth > around.depth and self._within(region.nodes, around))
-        ]
+        """The lists in a record or a page, and itself: a list may have shown only one entry."""
+        around = around or Region((self._survey.observed.grammar.id,), 0)
+        inner = (
+            r for r in self._regions if r.depth > around.depth and self._within(r.nodes, around)
+        )
+        return [*inner, around]
 
     def candidates(self, region: Region | None, many: bool) -> list[Candidate]:
         """The different columns of a page or of a region's records: lists, or else strings."""

@@ -79,7 +79,9 @@ class Judge:
     def _options(self, entry: Entry, path: Path, region: Region | None) -> list[Claim]:
         if isinstance(entry, Field):
             listed = self._shortlist(self._portraits[path])
-            offered = (c for c in self._supply.candidates(region, entry.many) if c.portrait in listed)
+            offered = (
+                c for c in self._supply.candidates(region, entry.many) if c.portrait in listed
+            )
             claims = (Claim(self._points(path, c.portrait), {path: [c]}) for c in offered)
             return [claim for claim in claims if claim.points >= ENOUGH - LIFT]
         claims_of = ((r, self.settle(entry.fields, path, r)) for r in self._supply.regions(region))
@@ -126,7 +128,9 @@ class Judge:
             return None
         for claim in claims[1:]:
             if self._completes(best, claim, many, region):
-                if claim.points >= max(ENOUGH, best.points - LIFT) and not self._is_disputed(claim, others):
+                if claim.points >= max(ENOUGH, best.points - LIFT) and not self._is_disputed(
+                    claim, others
+                ):
                     best = _merged(best, claim)
             elif claim.points > best.points - MARGIN and not self._repeats(best, claim):
                 return None

@@ -23,8 +23,8 @@ def values_at(value: Any, path: Sequence[str]) -> Iterator[str]:
             yield from values_at(each, path)
     elif isinstance(value, dict) and path:
         yield from values_at(value.get(path[0]), path[1:])
-    elif isinstance(value, str) and not path:
-        yield value
+    elif isinstance(value, str | int | float) and not path:
+        yield str(value)
 
 
 def cover(

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.columns import Key, Observed, Trail
 from scrapy_prefixwrap.schema.model import Cut, Entry, Source
 from scrapy_prefixwrap.schema.reading import Layout, Reading
@@ -83,3 +84,11 @@ class Survey:
             Reading(self.layout, binding, page.base_url).item((entry,))[entry.name]
             for page, binding in zip(self.pages, self._bindings, strict=True)
         ]
+
+
+def homes_of(observed: Observed, sources: Iterable[Source]) -> frozenset[Tree]:
+    """The elements of a sample that *sources* are read from."""
+    trails = (observed.trails.get(source.node) for source in sources)
+    return frozenset(
+        element for trail in trails if trail for element in observed.matched[trail[-1].id].values()
+    )

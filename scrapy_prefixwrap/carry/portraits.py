@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property, lru_cache
 from math import log, sqrt
 from statistics import fmean, geometric_mean
@@ -14,6 +14,7 @@ from typing import TypeAlias, TypeVar
 from scrapy_prefixwrap.carry.known import Known
 from scrapy_prefixwrap.carry.sheet import REACH, Hit, Sheet, Sign, key, terms
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Trait
 
@@ -58,15 +59,17 @@ class Sheets:
 class Portrait:
     """A field, or a candidate for one, as the pages of its layout show it."""
 
-    def __init__(self, values: Known, sheets: Sheets) -> None:
+    def __init__(self, values: Known, sheets: Sheets, homes: Set[Tree] = frozenset()) -> None:
+        """*homes* are the elements that it is read from, where those are known."""
         self.values = {page: each for page, each in values.items() if each}
         self.sheets = sheets
+        self._homes = homes
         self._follows: dict[Portrait, float] = {}
 
     @classmethod
-    def of(cls, field: Field, values: Known, sheets: Sheets) -> Portrait:
+    def of(cls, field: Field, values: Known, sheets: Sheets, homes: Set[Tree]) -> Portrait:
         """A field that the pages do not show is known by what the wrapper remembers of it."""
-        portrait = cls(values, sheets)
+        portrait = cls(values, sheets, homes)
         if not portrait.values:
             remembered: Traits = defaultdict(dict)
             for family, name, share in field.traits:
@@ -146,12 +149,19 @@ class Portrait:
 
     def _hits(self, end: int) -> Iterator[tuple[int, list[Hit]]]:
         for page, values in self.values.items():
-            yield page, [hit for hit in self.sheets[page].hits(values[end]) if hit.first >= 0]
+            yield (
+                page,
+                [hit for hit in self.sheets[page].hits(values[end], self._homes) if hit.first >= 0],
+            )
 
     def _shares(self, chosen: list[tuple[int, str]]) -> dict[Sign, float]:
         counts: Counter[Sign] = Counter()
         for page, value in chosen:
-            counts.update(set[Sign]().union(*(hit.signs for hit in self.sheets[page].hits(value))))
+            counts.update(
+                set[Sign]().union(
+                    *(hit.signs for hit in self.sheets[page].hits(value, self._homes))
+                )
+            )
         least = max(MIN_SHARE * len(chosen), min(len(chosen), 2))
         return {sign: n / len(chosen) for sign, n in counts.items() if n >= least and sign[1]}
 

@@ -10,9 +10,10 @@ from scrapy_prefixwrap.carry.candidates import Supply
 from scrapy_prefixwrap.carry.claims import Claim, Judge
 from scrapy_prefixwrap.carry.evidence import pair_pages
 from scrapy_prefixwrap.carry.known import values_at
-from scrapy_prefixwrap.carry.places import Survey
+from scrapy_prefixwrap.carry.places import Survey, homes_of
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Entry, Records, nodes_of
 from scrapy_prefixwrap.ufre.grammar import pruned
@@ -24,12 +25,7 @@ _ALL = Style(furniture=True)
 def redesigned(
     wrapper: Wrapper, old: Sequence[Page], survey: Survey, suggested: tuple[Entry, ...]
 ) -> Wrapper:
-    items = [wrapper.extract(page, _ALL) for page in old]
-    sheets = Sheets(old)
-    portraits = {
-        path: Portrait.of(f, {k: list(values_at(i, path)) for k, i in enumerate(items)}, sheets)
-        for path, f in leaves(wrapper.fields)
-    }
+    portraits = _portraits(wrapper, old)
     cuts = (s.cut for _, field in leaves(wrapper.fields) for s in field.sources if s.cut)
     supply = Supply(survey, suggested, cuts)
     pairs = pair_pages(old, list(portraits.values()), survey.pages, supply.portraits)
@@ -41,10 +37,21 @@ def redesigned(
         _moved(entry, claims.get(entry.name, Claim(0, {})), portraits, survey)
         for entry in wrapper.fields
     )
-    carried = replace(wrapper, fields=fields, grammar=survey.observed.grammar, earlier=())
-    items = [carried.extract(page, _ALL) for page in survey.pages]
-    schema = with_new_data(carried.fields, suggested, survey, items)
-    return replace(carried, fields=schema, grammar=pruned(carried.grammar, nodes_of(schema)))
+    carried = replace(wrapper, fields=fields, grammar=survey.observed.grammar, earlier=(), notes=())
+    if not wrapper.taught:
+        items = [carried.extract(page, _ALL) for page in survey.pages]
+        fields = with_new_data(fields, suggested, survey, items)
+    return replace(carried, fields=fields, grammar=pruned(carried.grammar, nodes_of(fields)))
+
+
+def _portraits(wrapper: Wrapper, pages: Sequence[Page]) -> dict[Path, Portrait]:
+    items = [wrapper.extract(page, _ALL) for page in pages]
+    sheets, observed = Sheets(pages), Observed(wrapper.grammar, [page.root for page in pages])
+    portraits = {}
+    for path, field in leaves(wrapper.fields):
+        values = {number: list(values_at(item, path)) for number, item in enumerate(items)}
+        portraits[path] = Portrait.of(field, values, sheets, homes_of(observed, field.sources))
+    return portraits
 
 
 def _moved(
@@ -58,7 +65,15 @@ def _moved(
         )
         fields = tuple(_moved(each, claim, portraits, survey, path) for each in entry.fields)
         across = any(region.across for region in regions)
-        return replace(entry, nodes=tuple(nodes), fields=fields, across=across)
+        return Records(
+            entry.name,
+            tuple(nodes),
+            fields,
+            entry.furniture,
+            across,
+            entry.main,
+            absent=entry.absent,
+        )
     candidates = claim.parts.get(path)
     if not candidates:
         return replace(entry, sources=(), traits=entry.traits or portraits[path].stored())

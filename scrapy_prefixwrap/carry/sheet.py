@@ -8,9 +8,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
@@ -26,8 +26,11 @@ from scrapy_prefixwrap.schema.values import LINKS, absolute
 Sign: TypeAlias = tuple[str, str]
 """Something that stands at or near a value: its family, and its name."""
 
-MAX_HITS = 40
-"""Places of one value on a page. A value that has more is told by none of them."""
+MAX_SPANS = 300
+MAX_HITS = 20
+"""Places of one value that are looked at, and that are described. More would tell nothing."""
+SHORT = 5
+"""Letters and digits in a value that a page does not repeat by chance."""
 REACH = 3
 """Elements above a value, and texts before it, that still say what it is."""
 
@@ -69,13 +72,15 @@ class Holder:
         """The element and those just above it."""
         return (self.element, *(self.parent.near[:REACH] if self.parent else ()))
 
-    def steps(self) -> Iterator[tuple[str, int]]:
-        """Upwards, each element as a selector would name it, and its place among its like."""
+    def steps(self) -> Iterator[tuple[str, list[str], int]]:
+        """Upwards, each element's tag, its classes and id, and its place among its like."""
         holder: Holder | None = self
         while holder and (element := holder.element).tag not in ("html", "body"):
             marks = sorted(re.sub(r"\d+", "", mark) for mark in _marks(element))
-            earlier = element.itersiblings(element.tag, preceding=True) if iselement(element) else ()
-            yield ".".join([element.tag, *marks]), sum(1 for _ in earlier)
+            earlier = (
+                element.itersiblings(element.tag, preceding=True) if iselement(element) else ()
+            )
+            yield element.tag, marks, sum(1 for _ in earlier)
             holder = holder.parent
 
 
@@ -116,7 +121,8 @@ class Sheet:
                 self._edges.add(length)
         self._starts.append(length)
         self._text = "".join(word for piece in self._pieces for word in piece.words)
-        self._hits: dict[str, list[Hit]] = {}
+        self._found: dict[str, list[tuple[int, int]]] = {}
+        self._hit = cache(self._describe)
 
     def _gather(self, page: Page) -> None:
         pending: list[tuple[Token, Holder, bool]] = [(page.root, Holder(page.root, None), True)]
@@ -145,14 +151,24 @@ class Sheet:
             self.signs["role", _role(piece)] += shown
             (self._shown if shown and not attribute else self._hidden).append(piece)
 
-    def hits(self, value: str) -> list[Hit]:
-        """Where the page has *value*. A mention in a long text counts only if nothing else does."""
+    def hits(self, value: str, homes: Container[Tree] = ()) -> list[Hit]:
+        """Where the page has *value*. A mention in a long text counts only if nothing else does.
+
+        A short value is all over a page by chance, so it counts only in its *homes* if it has any.
+        """
         wanted = key(value)
-        if wanted not in self._hits:
-            spans = list(islice(self._spans(wanted), MAX_HITS)) if wanted else []
+        if wanted not in self._found:
+            spans = list(islice(self._spans(wanted), MAX_SPANS)) if wanted else []
             close = [span for span in spans if self._slack(*span) <= MAX_LABEL]
-            self._hits[wanted] = [self._hit(*span) for span in close or spans]
-        return self._hits[wanted]
+            self._found[wanted] = close or spans
+        spans = self._found[wanted]
+        if homes and len(wanted) < SHORT and len(spans) > 1:
+            own = (s for s in spans if any(each in homes for each in self._piece(s[0]).holder.near))
+            spans = list(islice(own, REACH)) or spans
+        return [self._hit(*span) for span in spans[:MAX_HITS]]
+
+    def _piece(self, offset: int) -> _Piece:
+        return self._pieces[self._index(offset)]
 
     def _spans(self, wanted: str) -> Iterator[tuple[int, int]]:
         start = -1
@@ -167,7 +183,7 @@ class Sheet:
         low, high = self._starts[self._index(start)], self._starts[self._index(end - 1) + 1]
         return high - low - (end - start)
 
-    def _hit(self, start: int, end: int) -> Hit:
+    def _describe(self, start: int, end: int) -> Hit:
         first, last = self._index(start), self._index(end - 1)
         piece = self._pieces[first]
         lead = _words_in(piece.words, start - self._starts[first])

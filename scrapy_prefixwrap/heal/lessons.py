@@ -97,7 +97,9 @@ def _checked(
         return replace(column, rework=agreed[column.key][1], markup=markup)
 
     exact = sum(len(sort.rows(v)) == len(items) for v, items in zip(read, given, strict=True))
-    return replace(sort, columns=tuple(map(checked, sort.columns)), exact=exact >= USUAL * len(read))
+    return replace(
+        sort, columns=tuple(map(checked, sort.columns)), exact=exact >= USUAL * len(read)
+    )
 
 
 def _agreement(
@@ -108,7 +110,9 @@ def _agreement(
     for column in sort.taught:
         columns = (replace(c, rework=rework) if c is column else c for c in sort.columns)
         trial = replace(sort, columns=tuple(columns))
-        with suppress(TypeError, ValueError, ArithmeticError, AttributeError):  # not for such values
+        with suppress(
+            TypeError, ValueError, ArithmeticError, AttributeError
+        ):  # not for such values
             pairs = zip(given, map(trial.rows, read), strict=True)
             counts = sum((tally(*pair) for pair in pairs), Counter[tuple[str, bool]]())
             same, other = counts[column.key, True], counts[column.key, False]

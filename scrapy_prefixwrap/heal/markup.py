@@ -12,7 +12,7 @@ from typing import Any
 from scrapy_prefixwrap.carry.sheet import Sheet
 from scrapy_prefixwrap.heal.plan import USUAL
 
-_PLACED = "="
+_EXACT = "="
 
 
 def usual_markup(values: Sequence[tuple[Sheet, Any]]) -> tuple[str, ...]:
@@ -21,20 +21,22 @@ def usual_markup(values: Sequence[tuple[Sheet, Any]]) -> tuple[str, ...]:
     return tuple(sorted(each for each, count in counts.items() if count >= USUAL * len(found)))
 
 
-def has_moved(usual: Sequence[str], sheet: Sheet, value: Any, by_place: bool) -> bool:
-    """*by_place* counts another position among its siblings as a change."""
-    wanted = {each for each in usual if by_place or not each.startswith(_PLACED)}
+def has_moved(usual: Sequence[str], sheet: Sheet, value: Any, exactly: bool) -> bool:
+    """*exactly* counts an added class, or another position among siblings, as a change."""
+    wanted = {each for each in usual if exactly or not each.startswith(_EXACT)}
     return not wanted or not wanted <= _markup(sheet, value)
 
 
 def _markup(sheet: Sheet, value: Any) -> set[str]:
-    """The paths to a value, with and without positions, and the captions before it."""
+    """The tags and classes above a value, its exact path, and the captions before it."""
     markup = set()
     for hit in sheet.hits(next(_texts(value), "")):
         markup.update(f"{family} {name}" for family, name in hit.signs if family == "caption")
         steps = list(hit.holder.steps())
-        markup.add("/".join(step for step, _ in steps))
-        markup.add(_PLACED + "/".join(f"{step}[{place}]" for step, place in steps))
+        tags = "/".join(tag for tag, _, _ in steps)
+        markup.add(tags)
+        markup.update(f"{tags} {up}.{mark}" for up, step in enumerate(steps) for mark in step[1])
+        markup.add(_EXACT + "/".join(f"{'.'.join([t, *marks])}[{n}]" for t, marks, n in steps))
     return markup
 
 

@@ -81,7 +81,9 @@ class Sort:
 
     def path(self, column: Column) -> str:
         """The dotted name of the wrapper's field."""
-        return f"{self.records}.{column.name}" if self.records and not column.shared else column.name
+        return (
+            f"{self.records}.{column.name}" if self.records and not column.shared else column.name
+        )
 
     def rows(self, values: Mapping[str, Any]) -> list[dict[str, Any]]:
         """A wrapper's item as the values of the spider's items."""
@@ -111,7 +113,9 @@ class Plan:
         pages = [(url, cls(tuple(sorts), 0).sorted(page), page) for url, page in lessons]
         names = {"url"}
         drawn = (
-            _sort(sort.cls, [(url, [page[k].values for k in at[n]]) for url, at, page in pages], names)
+            _sort(
+                sort.cls, [(url, [page[k].values for k in at[n]]) for url, at, page in pages], names
+            )
             for n, sort in enumerate(sorts)
         )
         return cls(tuple(drawn), len(lessons))

@@ -77,7 +77,8 @@ class Comparison:
                 fills = [
                     Fill(number, key, rows[row][key])
                     for number, row in pairs
-                    if is_empty(self._items[number].values.get(key)) and not is_empty(rows[row][key])
+                    if is_empty(self._items[number].values.get(key))
+                    and not is_empty(rows[row][key])
                 ]
                 if fills:
                     yield Repair(sort, key, fills)
@@ -95,20 +96,20 @@ class Comparison:
     def has_moved(self, repair: Repair) -> bool:
         """Whether a selector could have missed these values."""
         if repair.key == ITEMS:
-            return any(self._moved(repair.sort, False))
+            return any(self._moved(repair.sort))
         markup = repair.columns[0].markup
-        return has_moved(markup, self._sheet, repair.fills[0].value, by_place=True)
+        return has_moved(markup, self._sheet, repair.fills[0].value, exactly=True)
 
     def is_redesigned(self, sort: Sort) -> bool:
-        moved = list(self._moved(sort, False))
+        moved = list(self._moved(sort))
         return 2 * sum(moved) > len(moved)
 
-    def _moved(self, sort: Sort, by_place: bool) -> Iterator[bool]:
+    def _moved(self, sort: Sort) -> Iterator[bool]:
         rows = next(rows for each, _, rows in self._sorts if each is sort)
         for column in (column for column in sort.taught if column.markup):
             value = next((row[column.key] for row in rows if not is_empty(row[column.key])), None)
             if value is not None:
-                yield has_moved(column.markup, self._sheet, value, by_place)
+                yield has_moved(column.markup, self._sheet, value, exactly=False)
 
     @cached_property
     def _sheet(self) -> Sheet:
