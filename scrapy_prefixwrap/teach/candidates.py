@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice, product, takewhile
 
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import TEXT
@@ -13,7 +14,7 @@ from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.places import text_across
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.teach.cuts import cuts, listings
-from scrapy_prefixwrap.teach.sample import Sample, Spot
+from scrapy_prefixwrap.teach.sample import Cell, Sample, Spot
 from scrapy_prefixwrap.teach.values import Value
 from scrapy_prefixwrap.ufre.grammar import Free
 from scrapy_prefixwrap.ufre.marks import is_labelled
@@ -22,72 +23,91 @@ from scrapy_prefixwrap.ufre.matcher import Place
 MAX_COLUMNS = 40
 """Columns that are looked at for one value. A small number stands in hundreds."""
 MAX_TEXT = 1500
-"""Characters of a text that a value is cut from, if a shorter one has it too."""
+"""Characters around a value in a text that it is cut from. Islands read longer ones."""
 MAX_HOLDERS = 6
 """Texts that a value is cut from: the shortest that hold it. Longer ones hold those."""
 MAX_PLACES = 3
 """Places of a value within one text."""
+MAX_MARGIN = 2
+"""Cells at either end of a row that may be its heading, its unit or its total."""
 MAX_INDEX = 8
 """An entry further from both ends of its list has its place by chance."""
 
 
-def wholes(sample: Sample, spot: Spot, value: Value, many: bool) -> Iterator[Source]:
-    """The slots, attributes and spans of slots whose whole text is the value."""
-    for base in (*_columns(spot, value, whole=True), *_spans(sample, spot, value)):
-        for source, text in _picks(sample, spot, base, value, many):
-            if value.equals(text, base.attribute in LINKS):
-                yield source
+class Proposer:
+    """Sources for some *seeds*: values that are still missing, each with its spot."""
+
+    def __init__(self, sample: Sample, many: bool, seeds: Sequence[tuple[Spot, Value]]) -> None:
+        self._sample, self._many, self._seeds = sample, many, seeds
+        self._support = Counter(column for seed in seeds for column in _columns(*seed))
+
+    def wholes(self) -> Iterator[Source]:
+        """The slots, attributes and spans of slots whose whole text is a value."""
+        for spot, value in self._seeds:
+            spans = _spans(self._sample, spot, value, self._ranked(spot, value))
+            for base in (*self._ranked(spot, value, whole=True), *spans):
+                for source, text in _picks(self._sample, spot, base, value, self._many):
+                    if value.equals(text, base.attribute in LINKS):
+                        yield source
+
+    def parts(self) -> Iterator[Source]:
+        """The cuts that give a value."""
+        for spot, value in self._seeds:
+            for source, text in self._holders(spot, value):
+                for span in value.spans(text)[:MAX_PLACES]:
+                    if span != (0, len(text)):
+                        yield from (replace(source, cut=cut) for cut in cuts(text, span))
+
+    def lists(self, spot: Spot, values: Sequence[Value]) -> Iterator[Source]:
+        """The texts that list the values."""
+        holders = [*self._holders(spot, values[0]), *self._holders(spot, values[-1])]
+        for source, text in dict.fromkeys(holders):
+            for span, separators in listings(text, values):
+                for cut in (None,) if span == (0, len(text)) else cuts(text, span):
+                    yield replace(source, cut=cut, separators=separators)
+
+    def _ranked(self, spot: Spot, value: Value, whole: bool = False) -> list[Source]:
+        """The value's columns. Those that hold the other seeds too come first."""
+        columns = sorted(_columns(spot, value, whole), key=lambda column: -self._support[column])
+        return [Source(*column) for column in columns[:MAX_COLUMNS]]
+
+    def _holders(self, spot: Spot, value: Value) -> list[tuple[Source, str]]:
+        columns = self._ranked(spot, value)
+        found: list[tuple[Source, str]] = []
+        for base in (*_spans(self._sample, spot, value, columns), *columns):
+            picks = _picks(self._sample, spot, base, value, self._many)
+            found += [
+                p for p in picks if len(p[1]) <= MAX_TEXT + value.longest and value.spans(p[1])
+            ]
+            if len({text for source, text in found if not source.span}) >= MAX_HOLDERS:
+                break
+        return found
 
 
-def parts(sample: Sample, spot: Spot, value: Value, many: bool) -> Iterator[Source]:
-    """The cuts that give the value."""
-    for source, text in _holders(sample, spot, value, many):
-        for span in value.spans(text)[:MAX_PLACES]:
-            if span != (0, len(text)):
-                yield from (replace(source, cut=cut) for cut in cuts(text, span))
+def rows(sample: Sample, source: Source, spots: Sequence[Spot]) -> Iterator[tuple[Source, ...]]:
+    """A list that the grammar has as slots side by side: all of them, or all but the outermost."""
+    twins = [replace(source, node=node) for node in sample.twins(source.node) if not source.span]
+    row = tuple(twin for twin in twins if any(spot.texts(twin) for spot in spots))
+    for start, end in product(range(MAX_MARGIN + 1), repeat=2):
+        part = row[start : max(0, len(row) - end)]
+        if len(part) > 1 and source in part:
+            yield part
 
 
-def lists(sample: Sample, spot: Spot, values: Sequence[Value]) -> Iterator[Source]:
-    """The texts that list the values."""
-    holders = [*_holders(sample, spot, values[0], True), *_holders(sample, spot, values[-1], True)]
-    for source, text in dict.fromkeys(holders):
-        for span, separators in listings(text, values):
-            for cut in (None,) if span == (0, len(text)) else cuts(text, span):
-                yield replace(source, cut=cut, separators=separators)
-
-
-def _columns(spot: Spot, value: Value, whole: bool) -> list[Source]:
+def _columns(spot: Spot, value: Value, whole: bool = False) -> list[tuple[int, str]]:
     """The columns that hold the value within reach of the spot: its own first, then by size."""
     layout = spot.sheet.reading.layout
-    rows = {repeat: id(scope) for repeat, scope in spot.scopes.items()}
-    rows.pop(spot.stand_in, None)
-    cells = [
-        cell
-        for cell, is_whole in spot.sheet.hits(value)
-        if (is_whole or not whole)
-        and all(
-            rows.get(r, row) == row
-            for r, row in zip(layout.lists[cell.node], cell.rows[1:], strict=True)
-        )
-    ]
+    open_rows = {repeat: id(scope) for repeat, scope in spot.scopes.items()}
+    open_rows.pop(spot.stand_in, None)
+
+    def is_in_reach(cell: Cell) -> bool:
+        pairs = zip(layout.lists[cell.node], cell.rows[1:], strict=True)
+        return all(open_rows.get(repeat, row) == row for repeat, row in pairs)
+
+    hits = spot.sheet.hits(value)
+    cells = [cell for cell, is_whole in hits if (is_whole or not whole) and is_in_reach(cell)]
     cells.sort(key=lambda cell: (spot.anchor not in layout.around[cell.node], len(cell.text)))
-    columns = dict.fromkeys((cell.node, cell.attribute) for cell in cells)
-    return [Source(*column) for column in islice(columns, MAX_COLUMNS)]
-
-
-def _holders(sample: Sample, spot: Spot, value: Value, many: bool) -> list[tuple[Source, str]]:
-    found = [
-        (source, text)
-        for base in (*_columns(spot, value, whole=False), *_spans(sample, spot, value))
-        for source, text in _picks(sample, spot, base, value, many)
-    ]
-    around = sample.layout.around
-    found.sort(key=lambda pair: (spot.anchor not in around[pair[0].node], len(pair[1])))
-    lengths = list(dict.fromkeys(len(text) for _, text in found))[:MAX_HOLDERS]
-    limit = max(MAX_TEXT, 2 * min(lengths, default=0))
-    return [(s, text) for s, text in found if len(text) in lengths and len(text) <= limit][
-        : 3 * MAX_HOLDERS
-    ]
+    return list(dict.fromkeys((cell.node, cell.attribute) for cell in cells))
 
 
 def _picks(
@@ -108,9 +128,9 @@ def _picks(
             yield from ((replace(base, index=n), text) for n in ends)
 
 
-def _spans(sample: Sample, spot: Spot, value: Value) -> list[Source]:
+def _spans(sample: Sample, spot: Spot, value: Value, columns: list[Source]) -> list[Source]:
     """Runs of siblings that hold the value, in the smallest elements that have it."""
-    holders = [s.node for s in _columns(spot, value, whole=False) if not s.attribute]
+    holders = [s.node for s in columns if not s.attribute]
     reading, found = spot.sheet.reading, []
     for node in [each for each in holders if each in sample.children][:MAX_HOLDERS]:
         children = sample.children[node]

@@ -16,6 +16,7 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.teach.sample import Sample, Spot, words_of
+from scrapy_prefixwrap.teach.shape import Shape
 
 COVERAGE = 2.0
 NAMED = 0.35
@@ -41,7 +42,7 @@ CONSTANT = 1.2
 SLIGHT = 0.02
 """For preferences that only break ties."""
 
-_SIGNS = re.compile(r"[^\w\s.'’&-]")
+_SIGNS = re.compile(r"[^\w\s.,'’&-]|,(?!\d)")
 
 
 class Likeness:
@@ -54,15 +55,15 @@ class Likeness:
         self.of = cache(self._of)
 
     def _of(self, text: str) -> float:
-        # Values of one field differ in length by a factor of two as a matter of course.
-        ratio = max(self._shortest / len(text), len(text) / self._longest) / 2
+        # Values of one field differ in length by a factor of three as a matter of course.
+        ratio = max(self._shortest / len(text), len(text) / self._longest) / 3
         unlike = min(1.0, log(max(ratio, 1)) / 2)
         letters, digits = _kind(text)
         if all(letters != seen for seen, _ in self._kinds):
             unlike += 1.0
         elif all(digits != seen for _, seen in self._kinds):
             unlike += 0.2
-        unlike += 0.15 * min(2, len(set(_SIGNS.findall(text)) - self._signs))
+        unlike += 0.1 * min(2, len(set(_SIGNS.findall(text)) - self._signs))
         return max(-1.0, 1 - unlike)
 
 
@@ -73,9 +74,10 @@ def _kind(text: str) -> tuple[bool, bool]:
 class Prior:
     """What speaks for a source, apart from the values that it gives."""
 
-    def __init__(self, sample: Sample, name: str, many: bool, spots: Sequence[Spot]) -> None:
-        self._sample, self._many, self._spots = sample, many, spots
-        self._words = words_of(name)
+    def __init__(self, sample: Sample, shape: Shape, spots: Sequence[Spot]) -> None:
+        self._sample, self._many, self._spots = sample, shape.many, spots
+        self._words = words_of(shape.name)
+        self._foreign = words_of(" ".join(shape.siblings)) if shape.has_twin else set()
         self._column = cache(self._of_column)
         self._bulk = cache(self._of_bulk)
 
@@ -92,7 +94,7 @@ class Prior:
 
     def _of_bulk(self, source: Source) -> float:
         lengths = [len(text) for spot in self._spots[:3] for text in spot.texts(source)[:1]]
-        crosses = len(self._sample.children.get(source.node, ())) > 1 and not source.attribute
+        crosses = self._sample.is_composite(source.node) and not source.attribute
         share = 0.5 if source.span else 1
         return -BULK * log2(max(lengths, default=1)) + 5 * BULK - CROSSING * share * crosses
 
@@ -121,10 +123,14 @@ class Prior:
             weight -= SLIGHT + DROPPING * fmean(len(set(s.texts(source))) > 1 for s in self._spots)
         return weight
 
-    def _is_named(self, source: Source, trail: list[int]) -> bool:
+    def _is_named(self, source: Source, trail: list[int]) -> int:
         labels = [source.label, *self._spots[0].labels(trail[0])[:1]]
         words = words_of(" ".join([*labels, source.attribute]))
-        return not self._words.isdisjoint(words.union(*map(self._sample.words, trail[:3])))
+        return self._naming(words.union(*map(self._sample.words, trail[:3])))
+
+    def _naming(self, words: set[str]) -> int:
+        """1 if the words name this field, and -1 if they rather name one with the same values."""
+        return 1 if words & self._words else -bool(words & self._foreign)
 
     def _of_cut(self, cut: Cut | None) -> float:
         if cut is None:
@@ -139,4 +145,4 @@ class Prior:
             weight += trust * worded - 4 * SLIGHT * literal.isspace()
             weight -= SLIGHT / 10 * (len(literal) if worded else -len(literal))
         weight += SLIGHT / 2 * (len(cut.literals) == 2) + SLIGHT / 20 * cut.wide
-        return weight + 3 * SLIGHT * (not self._words.isdisjoint(words_of(left + " " + right)))
+        return weight + NAMED / 2 * self._naming(words_of(left or right))

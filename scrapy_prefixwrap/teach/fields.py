@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.schema import amounts
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Source
-from scrapy_prefixwrap.teach import candidates
-from scrapy_prefixwrap.teach.evidence import CONSTANT, COVERAGE, PARTIAL, Likeness, Prior
+from scrapy_prefixwrap.teach.candidates import Proposer, rows
+from scrapy_prefixwrap.teach.evidence import CONSTANT, COVERAGE, PARTIAL, SLIGHT, Likeness, Prior
 from scrapy_prefixwrap.teach.sample import Sample, Spot, spread, words_of
 from scrapy_prefixwrap.teach.shape import Shape
 from scrapy_prefixwrap.teach.values import Value, key
@@ -31,10 +32,12 @@ EXAMPLES = 12.0
 """What giving all the wanted values weighs, in the unit of `evidence`: more than all else."""
 SPELLED = 1.0
 """For giving them letter for letter."""
+WRONG, UNWANTED = 0.5, 0.9
+"""What a value costs in place of the wanted one, and where none is wanted. A right one earns 1."""
 UNLISTED = 0.3
 """A value beyond those typed is no fault, for one may stand for its list, but it is no merit."""
-CLOSE = 0.1
-"""A rival within this weight of the choice leaves it open."""
+CLOSE, CLOSE_TWIN = 0.1, 1.0
+"""A rival within this weight leaves the choice open; more so if two fields share their values."""
 
 Sources = tuple[Source, ...]
 
@@ -74,7 +77,7 @@ class FieldSearch:
             return Choice(replace(self._field, absent=True))
         shown = [case.spot for case in self._cases if case.wanted]
         spots = [*spread(shown, PROBE), *spread(self._others, PROBE)]
-        self._prior = Prior(self._sample, self._shape.name, self._shape.many, spots)
+        self._prior = Prior(self._sample, self._shape, spots)
         self._likeness = Likeness([str(value.typed) for value in self._wanted])
         sources, self._doubt = self._cover(cutting=False)
         if not self._is_beyond_doubt(sources):
@@ -115,8 +118,7 @@ class FieldSearch:
         """*sources* with the one that adds most, then with those that do nearly as well."""
         probe = [case for case, _ in seeds] + spread(self._cases, PROBE)
         probe = list({id(case): case for case in probe}.values())
-        proposed = sorted(dict.fromkeys(self._proposed(seeds, cutting)), key=self._prior.of)
-        options = [o for s in proposed[::-1][:MAX_PROPOSED] for o in self._joined(sources, s)]
+        options = [o for new in self._proposed(seeds, cutting) for o in self._joined(sources, new)]
         gains = {option: self._gain(option, probe) for option in options}
         # The unlabelled pages can make up for a slip in the examples, but not for many.
         floor = max(gains.values(), default=0) - len(probe) // 8
@@ -126,27 +128,33 @@ class FieldSearch:
         before = self._gain(sources, self._cases)
         finalists = (o for o in options[:FINALISTS] if self._gain(o, self._cases) > before)
         weights = {option: self._total(option) for option in finalists}
-        close = [o for o in weights if weights[o] > max(weights.values()) - CLOSE]
+        margin = CLOSE_TWIN if self._shape.has_twin else CLOSE
+        close = [o for o in weights if weights[o] > max(weights.values()) - margin]
         return sorted(close, key=lambda option: -weights[option])
 
-    def _proposed(self, seeds: list[tuple[Case, Value]], cutting: bool) -> Iterator[Source]:
-        sample, many = self._sample, self._shape.many
-        for (spot, _, _), value in seeds:
-            yield from candidates.wholes(sample, spot, value, many)
-            yield from candidates.parts(sample, spot, value, many) if cutting else ()
+    def _proposed(self, seeds: list[tuple[Case, Value]], cutting: bool) -> list[Sources]:
+        """What might be added: one source or, to a list, a row of them. The likeliest are first."""
+        many = self._shape.many
+        proposer = Proposer(self._sample, many, [(case.spot, value) for case, value in seeds])
+        wholes = dict.fromkeys(proposer.wholes())
+        found = [*wholes, *(proposer.parts() if cutting else ())]
         for spot, wanted, _ in {id(c): c for c, _ in seeds if many and cutting}.values():
-            yield from candidates.lists(sample, spot, wanted)
+            found += proposer.lists(spot, wanted)
+        ranked = sorted(dict.fromkeys(found), key=lambda source: -self._prior.of(source))
+        spots = [case.spot for case in self._cases[:PROBE]] + self._others[:PROBE]
+        groups = (row for source in wholes if many for row in rows(self._sample, source, spots))
+        return [*dict.fromkeys(groups), *((source,) for source in ranked[:MAX_PROPOSED])]
 
-    def _joined(self, sources: Sources, new: Source) -> list[Sources]:
+    def _joined(self, sources: Sources, added: Sources) -> list[Sources]:
         layout = self._sample.layout
         if not self._shape.many:
-            return list(dict.fromkeys([(*sources, new), (new, *sources)]))
+            return list(dict.fromkeys([(*sources, *added), (*added, *sources)]))
         # Every source of a list is read, so two that overlap would give a value twice.
-        for old in sources:
+        for old, new in product(sources, added):
             nested = old.node in layout.around[new.node] or new.node in layout.around[old.node]
             if nested and old.attribute == new.attribute:
                 return []
-        return [tuple(sorted((*sources, new), key=lambda source: layout.rank[source.node]))]
+        return [tuple(sorted((*sources, *added), key=lambda source: layout.rank[source.node]))]
 
     def _output(self, source: Source, spot: Spot) -> list[str]:
         known = self._outputs.setdefault(source, {})
@@ -171,7 +179,12 @@ class FieldSearch:
             for text in extra:
                 refused = any(value.is_read_as(text) for value in rejected)
                 is_mild = self._shape.many and len(missing) < len(wanted) and not refused
-                gain -= min(UNLISTED, 0.9 / len(extra)) if is_mild else 0.5 if wanted else 0.9
+                if not is_mild:
+                    gain -= WRONG if wanted else UNWANTED
+                elif not self._shape.is_start:
+                    gain -= min(UNLISTED, UNWANTED / len(extra))
+                elif self._likeness.of(text) > 0:
+                    gain += SLIGHT / len(self._cases)
         return gain
 
     def _weight(self, sources: Sources, cases: Sequence[Case], others: Sequence[Spot]) -> float:

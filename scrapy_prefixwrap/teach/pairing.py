@@ -51,17 +51,24 @@ def pairings(sample: Sample, shape: Shape, cases: Sequence[Case]) -> list[Pairin
     return sorted((pairing for pairing in found if pairing.pairs), key=rank, reverse=True)
 
 
-def _clues(spot: Spot, record: Wanted) -> dict[str, list[list[Hit]]]:
+def _clues(sample: Sample, spot: Spot, record: Wanted) -> dict[str, list[list[Hit]]]:
     """For each field of a wanted record, where its first few values stand."""
+
+    def innermost(hits: list[Hit]) -> list[Hit]:
+        inner = [
+            h for h in hits if h.whole or h.cell.attribute or h.cell.node not in sample.children
+        ]
+        return inner or hits
+
     return {
-        name: [spot.sheet.hits(value) for value in islice(values_in(members), NESTED)]
+        name: [innermost(spot.sheet.hits(value)) for value in islice(values_in(members), NESTED)]
         for name, members in record.items()
         if members
     }
 
 
 def _anchors(sample: Sample, shape: Shape, spot: Spot, record: Wanted) -> Iterator[Anchor]:
-    layout, clues = sample.layout, _clues(spot, record)
+    layout, clues = sample.layout, _clues(sample, spot, record)
     single = [hits[0] for name, hits in clues.items() if not shape.fields[name].many]
     single = list(filter(None, single or [hits[0] for hits in clues.values() if hits]))
     for hits in sorted(single, key=len)[:2]:
@@ -83,7 +90,9 @@ def _pair(sample: Sample, shape: Shape, anchor: Anchor, cases: Sequence[Case]) -
         shares = [
             (-share, abs(w - s), w, s)
             for w, record in enumerate(wanted)
-            for s, share in _shares(sample, shape, anchor, _clues(spot, record), spots, owners)
+            for s, share in _shares(
+                sample, shape, anchor, _clues(sample, spot, record), spots, owners
+            )
             if share >= ENOUGH
         ]
         paired: dict[int, int] = {}

@@ -17,7 +17,7 @@ MAX_PARTS = 12
 """Places of the grammar that one list is gathered from."""
 RIVALS, CLOSE = 3, 0.9
 """Anchors whose fields are learned, if they pair nearly as well as the best."""
-HELD = 0.6
+HELD = 0.7
 """If no list holds this share of the wanted values in its records, they may stand by column."""
 MAX_OTHERS = 400
 """Unlabelled records that are looked at."""
@@ -49,14 +49,19 @@ class Search:
             choice = FieldSearch(self._sample, shape, cases, others).run()
             return Learned(choice.field, choice.faults, [choice.doubt] * bool(choice.doubt))
         found = pairings(self._sample, shape, cases)
-        is_listed = bool(found) and self._lists(found[0], cases)
-        across = None
-        if shape.is_flat and len(shape.fields) > 1 and not is_listed:
+        if not shape.is_flat or len(shape.fields) < 2:
+            return self._listed(shape, cases, others, found)
+        if found and self._lists(found[0], cases):
+            listed = self._listed(shape, cases, others, found)
+            if listed.faults <= (1 - HELD) * _size(cases):
+                return listed
+            across = self._across(shape, cases, others)
+        else:
             across = self._across(shape, cases, others)
             if not across.faults and self._is_by_column(across.entry):
                 return across
-        listed = self._listed(shape, cases, others, found)
-        return across if across and across.faults < listed.faults else listed
+            listed = self._listed(shape, cases, others, found)
+        return across if across.faults < listed.faults else listed
 
     def _lists(self, pairing: Pairing, cases: Sequence[Case]) -> bool:
         """Whether the anchor is repeated, and its records hold most of the wanted values."""
@@ -88,7 +93,7 @@ class Search:
             best: tuple[Learned, Pairing] | None = None
             for pairing in (p for p in found[:RIVALS] if p.weight >= CLOSE * found[0].weight):
                 part = self._part(shape, pairing, left, others)
-                part.faults = faults(part.entry, left)
+                part.faults = faults(part.entry, left) + bool(parts) * _surplus(part.entry, left)
                 if best is None or part.faults < best[0].faults:
                     best = part, pairing
                 if not part.faults:
@@ -104,12 +109,19 @@ class Search:
         return Learned(entry, faults(entry, cases), doubts)
 
     def _is_new(self, pairing: Pairing, parts: list[Records]) -> bool:
-        """A second part must not give the records of the first again."""
-        node, around = pairing.anchor.node, self._sample.layout.around
-        return all(
-            (node not in part.nodes and part.nodes[0] not in around[node]) or part.guards
-            for part in parts
-        )
+        """A further part must not give the records of an earlier list again."""
+        layout = self._sample.layout
+        lists = {
+            part.nodes[0] for part in parts if not part.guards and layout.is_list(part.nodes[0])
+        }
+        return lists.isdisjoint(layout.around[pairing.anchor.node])
+
+    def _narrowed(self, node: int, fields: tuple[Entry, ...], spots: Sequence[Spot]) -> int:
+        """A record that is no list's entry stands where its most usual value does."""
+        layout = self._sample.layout
+        own = [n for n in nodes_of(fields) if layout.lists[n] == layout.lists[node]]
+        own.sort(key=layout.rank.__getitem__)
+        return max(own, key=lambda n: sum(bool(s.records(n)) for s in spots), default=node)
 
     def _part(
         self, shape: Shape, pairing: Pairing, cases: Sequence[Case], outer: Sequence[Spot]
@@ -143,23 +155,39 @@ class Search:
         ]
         wanted = [spot for spot, _ in pairing.pairs]
         guards = guards_for(self._sample, nodes_of(fields), wanted, unwanted, rejected, others)
+        if not (headed or self._sample.layout.lists[node]):
+            node = self._narrowed(node, fields, [*wanted, *others])
         entry = Records(shape.name, (node,), fields, headed=headed, guards=guards)
         return Learned(entry, 0, [doubt for each in learned for doubt in each.doubts])
 
     def _across(self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]) -> Learned:
         """Records laid out by column: each field is a list of its own."""
+        is_start = not self._complete and all(len(c.wanted) < MIN_COMPLETE for c in cases)
         fields = []
         for name, inner in shape.fields.items():
             columns = [
                 Case(spot, [value for record in wanted for value in record.get(name, ())])
                 for spot, wanted, _ in cases
             ]
-            choice = FieldSearch(self._sample, replace(inner, many=True), columns, others).run()
+            column = replace(inner, many=True, is_start=is_start)
+            choice = FieldSearch(self._sample, column, columns, others).run()
             fields.append(replace(choice.field, many=False))
         entry = Records(
             shape.name, tuple(sorted(nodes_of(tuple(fields)))), tuple(fields), across=True
         )
         return Learned(entry, faults(entry, cases))
+
+
+def _size(cases: Sequence[Case]) -> int:
+    return sum(1 for case in cases for _ in values_in(case.wanted))
+
+
+def _surplus(entry: Entry, cases: Sequence[Case]) -> int:
+    """The records that a further part of a list gives beyond those that are still wanted."""
+    lists = [case.spot.sheet.reading.record((entry,), case.spot.scopes) for case in cases]
+    return sum(
+        max(0, len(got[entry.name]) - len(c.wanted)) for got, c in zip(lists, cases, strict=True)
+    )
 
 
 def _is_complete(case: Case, spots: list[Spot], paired: set[Spot]) -> bool:

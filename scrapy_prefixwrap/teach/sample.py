@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
@@ -24,6 +24,8 @@ from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 
 _T = TypeVar("_T")
 
+MAX_KINSHIP = 3
+"""Levels up to the element that two slots of one kind have in common."""
 MAX_HITS = 3000
 """Places of one value that are looked at. A digit or a letter is in nearly every text."""
 
@@ -47,13 +49,22 @@ class Hit(NamedTuple):
 class _Remembering(Reading):
     """Many candidates differ only in how they cut the same texts."""
 
-    known: dict[tuple[object, ...], tuple[Open, list[str | None]]] = field(default_factory=dict)
+    known: dict[tuple[object, ...], tuple[Open, Any]] = field(default_factory=dict)
 
     def texts(self, source: Source, scopes: Open) -> list[str | None]:
-        asked = source.node, source.attribute, source.span, source.label, source.index, id(scopes)
-        if asked not in self.known:
-            self.known[asked] = scopes, super().texts(source, scopes)
-        return self.known[asked][1]
+        asked = source.attribute, source.span, source.label, source.index
+        return self._once(source.node, asked, scopes, partial(super().texts, source, scopes))
+
+    def label(self, node: int, scopes: Open) -> str:
+        return self._once(node, (), scopes, partial(super().label, node, scopes))
+
+    def _once(self, node: int, asked: tuple[Any, ...], scopes: Open, read: Callable[[], _T]) -> _T:
+        # Only the records around a slot bear on it, unless its span holds an open one.
+        lists = scopes if any(asked[1:2]) else (PAGE, *self.layout.lists[node])
+        identity = node, *asked, *(id(scopes.get(each)) for each in lists)
+        if identity not in self.known:
+            self.known[identity] = scopes, read()  # kept, so that no other takes their identities
+        return cast(_T, self.known[identity][1])
 
 
 class Sheet:
@@ -106,7 +117,10 @@ class Sheet:
     def _hit(self, value: Value, cell: Cell) -> Hit | None:
         if len(cell.text) <= value.longest and value.equals(cell.text, cell.attribute in LINKS):
             return Hit(cell, True)
-        return Hit(cell, False) if value.may_be_in(cell.text) else None
+        is_in = (
+            value.spans(cell.text) if len(cell.text) <= MAX_LABEL else value.may_be_in(cell.text)
+        )
+        return Hit(cell, False) if is_in else None
 
     @cached_property
     def labels(self) -> dict[str, bool]:
@@ -180,6 +194,22 @@ class Sample:
             trail.append(node)
             node = self.parents[node]
         return trail
+
+    def is_composite(self, node: int) -> bool:
+        """Whether the slot's text is made of those of several others."""
+        children = self.children.get(node, ())
+        return len(children) > 1 or any(map(self.is_composite, children))
+
+    def twins(self, node: int) -> list[int]:
+        """The slots with the tag of *node* among its siblings or, failing those, its cousins."""
+        trail = self.trail(node)
+        for height in range(1, min(len(trail), MAX_KINSHIP) + 1):
+            kin = [self.parents[trail[height - 1]]]
+            for tag in map(self.tag, reversed(trail[:height])):
+                kin = [n for k in kin for n in self.children.get(k, ()) if self.tag(n) == tag]
+            if len(kin) > 1:
+                return kin
+        return [node]
 
     def words(self, node: int) -> set[str]:
         """What the page's author calls a slot."""

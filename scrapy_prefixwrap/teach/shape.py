@@ -28,6 +28,11 @@ class Shape:
     fields: dict[str, Shape] = field(default_factory=dict)
     unless: tuple[str, ...] = ()
     """Texts that are already known to be no value."""
+    is_start: bool = False
+    """The examples give a few entries that stand for a longer list."""
+    siblings: tuple[str, ...] = ()
+    has_twin: bool = False
+    """Another field has the same values in every example."""
 
     @property
     def is_flat(self) -> bool:
@@ -93,6 +98,19 @@ def wanted_of(record: Mapping[str, Any], fields: dict[str, Shape], base_url: str
         for name, shape in fields.items()
         if name in record
     }
+
+
+def relate(fields: dict[str, Shape], records: Sequence[Wanted]) -> None:
+    """Tell each field of its siblings."""
+    columns = {}
+    for name, shape in fields.items():
+        shape.siblings = tuple(other for other in fields if other != name)
+        if shape.fields:
+            relate(shape.fields, [inner for record in records for inner in record.get(name, ())])
+        else:
+            columns[name] = [[value.keys for value in record.get(name, ())] for record in records]
+    for name, column in columns.items():
+        fields[name].has_twin = list(columns.values()).count(column) > 1
 
 
 def values_in(members: Sequence[Any]) -> Iterator[Value]:

@@ -17,7 +17,7 @@ from scrapy_prefixwrap.teach.anchored import anchored
 from scrapy_prefixwrap.teach.lessons import Lesson, check, leave_out, sift
 from scrapy_prefixwrap.teach.records import Learned, Search, blank, faults
 from scrapy_prefixwrap.teach.sample import Sample
-from scrapy_prefixwrap.teach.shape import Shape, by_name, shape_of, shapes_in, values_in
+from scrapy_prefixwrap.teach.shape import Shape, by_name, relate, shape_of, shapes_in, values_in
 from scrapy_prefixwrap.teach.values import key
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
 from scrapy_prefixwrap.ufre.notation import notation
@@ -179,6 +179,7 @@ class _Teacher:
                 self._leave_out(path, reason)
         else:
             check(self._lessons, self._fields)
+        relate(self._fields, [lesson.wanted for lesson in self._lessons])
         entries = [entry for shape in list(self._fields.values()) if (entry := self._entry(shape))]
         if not nodes_of(tuple(entries)):
             reasons = "; ".join(list(self.left_out.values())[:3])
