@@ -94,6 +94,8 @@ class Config:
     enabled: bool = _setting(True, _flag)
     mode: str = _setting("extract", _mode)
     store: str | None = _setting(None, os.fspath)
+    examples: str | None = _setting(None, os.fspath)
+    untaught: bool = _setting(False, _flag)
     include: tuple[re.Pattern[str], ...] = _setting((), _patterns)
     exclude: tuple[re.Pattern[str], ...] = _setting((), _patterns)
     templates: Mapping[str, tuple[re.Pattern[str], ...]] = _setting({}, _templates)

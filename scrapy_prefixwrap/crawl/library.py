@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.errors import StoreError, WrapperError
@@ -15,6 +16,8 @@ from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_LAYOUTS = 4
 """In use for one template. A further one retires the one that has been out of sight longest."""
+MAX_FORKS = 20
+"""The latest versions whose names a new one must keep clear of. Each has its forebears' too."""
 
 
 class Library:
@@ -34,27 +37,31 @@ class Library:
         return self._use(await self._spool.call(self._load))
 
     async def known(self, layout: Layout) -> Known:
-        stored = await self._spool.call(lambda store: store.samples(layout.template, layout.number))
-        samples = [Page(page.text, page.url) for page in stored]
-        return Known(
-            await self._spool.call(lambda _: layout.wrapper.dumps()), layout.watch.history, samples
-        )
+        """All that it takes to learn on from *layout*."""
+        profile = replace(layout.profile, history=layout.watch.history)
+        has_siblings = len(self.templates.get(layout.template, ())) > 1
+
+        def read(store: Store) -> Known:
+            history = store.history(layout.template)
+            samples = store.samples(layout.template, layout.number)
+            # Otherwise each version has all the names of those before it.
+            has_forks = has_siblings or any(each.cause == "rollback" for each in history)
+            others = [each.wrapper for each in history[-MAX_FORKS:]] if has_forks else []
+            pages = [Page(page.text, page.url) for page in samples]
+            return Known(history[layout.number - 1].wrapper, profile, pages, others)
+
+        return await self._spool.call(read)
 
     async def add(
-        self,
-        template: str,
-        cause: str,
-        draft: Draft,
-        pages: Sequence[Page],
-        replaced: Layout | None = None,
+        self, template: str, draft: Draft, pages: Sequence[Page], replaced: Sequence[Layout] = ()
     ) -> Layout:
         """Store a new version, in use beside the template's other layouts, and route to it."""
         layouts = self.templates.get(template, [])
-        others = sorted((x for x in layouts if x is not replaced), key=lambda x: -x.last_page)
+        others = sorted((x for x in layouts if x not in replaced), key=lambda x: -x.last_page)
         version = Version(
             template,
             layouts[0].number + 1 if layouts else 1,
-            cause,
+            draft.cause,
             draft.wrapper,
             draft.profile.dumps(),
             tuple(layout.number for layout in others[: MAX_LAYOUTS - 1]),
@@ -81,6 +88,11 @@ class Library:
         if loaded is None:
             return False
         self._revision, layouts, pins = loaded
+        gone = {each.template: each for each in set(self._layouts.values()).difference(layouts)}
+        for layout in layouts:
+            is_new = (layout.template, layout.number) not in self._layouts
+            if is_new and layout.cause == "widened" and layout.template in gone:
+                layout.follow(gone[layout.template])
         self._layouts = {(layout.template, layout.number): layout for layout in layouts}
         for layout in layouts:
             layout.pinned = layout.template in pins
@@ -94,4 +106,4 @@ def _layout(version: Version) -> Layout:
     except WrapperError as error:
         where = f"version {version.number} of template {version.template!r}"
         raise StoreError(f"cannot use {where}: {error}") from None
-    return Layout(version.template, version.number, wrapper, profile)
+    return Layout(version.template, version.number, version.cause, wrapper, profile)

@@ -8,7 +8,7 @@ from weakref import WeakSet
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import HtmlResponse, Response, TextResponse
 
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.pipeline import require_pipeline
@@ -50,10 +50,14 @@ class PrefixwrapMiddleware:
         if page := self._claim(response):
             self._session.take_later(page)
 
-    def _claim(self, response: Response) -> HtmlResponse | None:
-        if response not in self._open or not isinstance(response, HtmlResponse):
+    def _claim(self, response: Response) -> TextResponse | None:
+        if response not in self._open or not isinstance(response, TextResponse):
             return None
         self._open.remove(response)
+        syllabus = self._session.syllabus
+        syllabus.notice(response)
+        if not isinstance(response, HtmlResponse) and not syllabus.covers(response.url):
+            return None
         wanted = response.meta.get("prefixwrap")
         if wanted or (wanted is None and self._config.includes(response.url)):
             return response

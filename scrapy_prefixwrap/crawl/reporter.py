@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy_prefixwrap import signals
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.templates.layout import Layout
-from scrapy_prefixwrap.templates.study import NAMES_SHOWN
+from scrapy_prefixwrap.templates.study import NAMES_SHOWN, Draft, listed
 from scrapy_prefixwrap.templates.watch import Drift
 
 logger = logging.getLogger("scrapy_prefixwrap")
@@ -65,7 +65,8 @@ class Reporter:
         self.once(logging.ERROR, line, trace=not foreseen)
         return line
 
-    def learned(self, layout: Layout, cause: str, pages: int, note: str) -> None:
+    def learned(self, layout: Layout, draft: Draft, pages: int) -> None:
+        cause = draft.cause
         self.count(f"wrappers/{cause}")
         self.log(
             logging.INFO,
@@ -75,25 +76,33 @@ class Reporter:
             layout.number,
             pages,
             layout.profile.patterns[0],
-            note,
+            draft.note,
         )
+        for doubt in draft.doubts:
+            self.log(logging.WARNING, "Template %r: %s", layout.template, doubt)
         details = {"template": layout.template, "version": layout.number, "wrapper": layout.wrapper}
         if layout.number == 1:
             self._send(signals.wrapper_learned, **details)
         else:
             self._send(signals.wrapper_refreshed, cause=cause, **details)
+        if cause == "redesign":
+            self.lost(layout.template, draft.lost)
 
-    def drifted(self, layout: Layout, drifts: Sequence[Drift]) -> None:
+    def drifted(self, layout: Layout, drifts: Sequence[Drift], is_news: bool = True) -> None:
+        """A change is seen in one field after another. Only the first *is_news*."""
         reason = "; ".join(map(str, drifts[:NAMES_SHOWN])) or "its pages are built differently"
-        self.count("drifts")
-        self.log(logging.WARNING, "Template %r has changed: %s", layout.template, reason)
+        if is_news:
+            self.count("drifts")
+            self.log(logging.WARNING, "Template %r has changed: %s", layout.template, reason)
+        else:
+            self.log(logging.INFO, "In template %r also: %s", layout.template, reason)
         names = list(dict.fromkeys(drift.field for drift in drifts))
         self._send(signals.wrapper_drifted, template=layout.template, fields=names, reason=reason)
 
     def lost(self, template: str, names: Sequence[str]) -> None:
         if names:
             message = "Template %r has lost fields, which are null now: %s"
-            self.log(logging.WARNING, message, template, ", ".join(names))
+            self.log(logging.WARNING, message, template, listed(names))
         for name in names:
             self.count("fields_lost")
             self.count_by("field_lost", f"{template}/{name}")

@@ -23,8 +23,9 @@ from scrapy_prefixwrap.crawl.loop import sleep
 from scrapy_prefixwrap.crawl.pipeline import PageItem
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
+from scrapy_prefixwrap.crawl.syllabus import Syllabus
 from scrapy_prefixwrap.crawl.tutor import Tutor
-from scrapy_prefixwrap.errors import PageError, SettingError, StoreError
+from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError, StoreError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.store import StoredPage
@@ -57,11 +58,15 @@ class Session:
             self._library = Library(self._spool, self._desk)
         except StoreError as error:
             raise SettingError(f"PREFIXWRAP_STORE: {error}") from None
-        self._tutor = Tutor(config, self._desk, self._spool, self._library, self.reporter)
+        self.syllabus = Syllabus(crawler, config, self._library)
+        self._lessons = self.syllabus.lessons
+        self._tutor = Tutor(
+            config, self._desk, self._spool, self._library, self._lessons, self.reporter
+        )
         self._numbers = count(1)
         self._haste = Haste.NONE
         self._stale = True
-        self._working = self._flushed = self._closed = False
+        self._working = self._halted = self._flushed = self._closed = False
         self._ticker = create_looping_call(self._tick)
         crawler.signals.connect(self._on_opened, signals.spider_opened)
         crawler.signals.connect(self._on_idle, signals.spider_idle)
@@ -72,11 +77,13 @@ class Session:
         """The response's items. There are none yet if it has to wait."""
         meta = self._receive(response)
         ticket = Ticket(next(self._numbers), monotonic(), meta.get("template"))
-        outcome = self._offer(response, ticket)
+        outcome = self._offer(response, ticket) if self.syllabus.is_settled else None
         if isinstance(outcome, Verdict):
             return self._items(outcome, meta)
         self._hold(response, meta, ticket)
-        if self._desk.room.is_ripe(outcome) or self._desk.room.is_full:
+        if outcome is None:
+            self._desk.called.append(ticket)
+        if outcome is None or self._desk.room.is_ripe(outcome) or self._desk.is_full:
             self._wake()
         try:
             await self._spool.write()
@@ -126,6 +133,9 @@ class Session:
             return Verdict.unread(response.url, None, self.reporter.error(error))
 
     def _items(self, verdict: Verdict, meta: Mapping[str, Any]) -> list[PageItem]:
+        if not self.syllabus.wants(verdict):
+            self.reporter.count("pages/untaught")
+            return []
         layout, rows = verdict.layout, [verdict.values]
         if layout and self._config.records:
             rows = layout.wrapper.records(verdict.values)
@@ -145,7 +155,7 @@ class Session:
         self._wake()
 
     def _wake(self) -> None:
-        if not self._working and not self._flushed:
+        if not (self._working or self._halted or self._flushed):
             self._working = True
             deferred_from_coro(self._work())
 
@@ -153,6 +163,8 @@ class Session:
         try:
             while await self._step():
                 pass
+        except ExampleError as error:
+            self._halt(error)
         except Exception as error:
             self.reporter.error(error)
         finally:
@@ -166,11 +178,37 @@ class Session:
         if self._stale:
             self._stale = False
             await self._catch_up()
+        if not self.syllabus.is_settled:
+            return await self._settle()
         if self._desk.called:
             await self._release()
             return True
         due = self._desk.room.due(monotonic(), self._haste)
         return due is not None and await self._tutor.attend(*due)
+
+    async def _settle(self) -> bool:
+        """Get the examples' pages, and teach anew the stored templates that they concern."""
+        if self.syllabus.lacks_pages:
+            # The spider has a first chance: it may be on its way there, or logging in.
+            called, config = self._desk.called, self._config
+            if not called or not (
+                self._haste
+                or len(called) >= min(config.sample_min, config.max_held)
+                or monotonic() - called[0].since >= config.max_wait
+            ):
+                return False
+            await self.syllabus.fetch()
+        if revision := next(self._lessons.revisions(self._library.templates), None):
+            return await self._tutor.revise(*revision)
+        self.syllabus.is_settled = True
+        return True
+
+    def _halt(self, error: ExampleError) -> None:
+        """No item could be right. The held pages stay in the store until the examples are."""
+        self._halted = True
+        self.reporter.error(SettingError(f"PREFIXWRAP_EXAMPLES: {error}"))
+        if self._haste is not Haste.CLOSING and (engine := self._crawler.engine):
+            deferred_from_coro(engine.close_spider_async(reason="prefixwrap_examples"))
 
     async def _catch_up(self) -> None:
         try:
@@ -184,7 +222,7 @@ class Session:
             await self._spool.confirm()
         except StoreError as error:
             self.reporter.error(error)
-        self.reporter.gauge("pages/waiting", self._desk.room.held + len(self._desk.called))
+        self.reporter.gauge("pages/waiting", self._desk.waiting)
         self.reporter.gauge("templates", len(self._library.templates))
 
     async def _release(self) -> None:
@@ -221,7 +259,7 @@ class Session:
     @property
     def _is_busy(self) -> bool:
         due = self._desk.room.due(monotonic(), Haste.IDLE)
-        return bool(self._stale or self._desk.called or due)
+        return not self._halted and bool(self._stale or self._desk.called or due)
 
     def _on_opened(self) -> None:
         lifetime.before_pipelines_close(self._crawler, self._flush)
@@ -239,11 +277,13 @@ class Session:
     async def _flush(self) -> None:
         self._haste = Haste.CLOSING
         self._tutor.learner.wind_up()
-        while self._working or self._desk.called or self._desk.room.held:
+        while self._working or (self._desk.waiting and not self._halted):
             self._wake()
             await sleep(POLL)
         self._flushed = True
-        self.reporter.gauge("pages/waiting", 0)
+        for example in () if self._halted else self._lessons.unused(self._library.templates):
+            self.reporter.log(logging.WARNING, "No crawled page was like that of %s", example.name)
+        self.reporter.gauge("pages/waiting", self._desk.waiting)
         self.reporter.gauge("templates", len(self._library.templates))
 
     def _on_closed(self) -> None:

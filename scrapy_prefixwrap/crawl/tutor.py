@@ -3,83 +3,106 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
 from time import monotonic
-from weakref import WeakKeyDictionary
 
 from scrapy_prefixwrap.crawl.config import Config
+from scrapy_prefixwrap.crawl.courses import Courses, Sample
 from scrapy_prefixwrap.crawl.learner import Breakdown, Learner
 from scrapy_prefixwrap.crawl.library import Library
 from scrapy_prefixwrap.crawl.pooling import borrowed
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
-from scrapy_prefixwrap.errors import LearningError, StoreError
+from scrapy_prefixwrap.errors import ExampleError, LearningError, PrefixwrapError, StoreError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.templates import study
 from scrapy_prefixwrap.templates.desk import Desk
 from scrapy_prefixwrap.templates.layout import Layout
-from scrapy_prefixwrap.templates.shape import unpack, varied
-from scrapy_prefixwrap.templates.study import Draft, Wanting
-from scrapy_prefixwrap.templates.urls import name_for
-from scrapy_prefixwrap.templates.waiting import Group, Ticket
+from scrapy_prefixwrap.templates.lessons import Lesson, Lessons
+from scrapy_prefixwrap.templates.sampling import sample_of
+from scrapy_prefixwrap.templates.waiting import Group
+from scrapy_prefixwrap.templates.watch import Drift
 
 ATTEMPTS = 2
 """Failures after which a group's pages stop waiting."""
-WIDENING = 10
-"""Pages that one widening adds to a sample."""
-GROWTH = 3
-"""A sample grows by widening to at most this many times its first limit."""
-CONSIDERED = 200
-"""A sample is picked from so many of a group's pages, which bounds the work on the loop."""
 PATIENCE = 60
 """Seconds for a store to come back, as after a restart, before pages stop waiting for it."""
 
 
-@dataclass(frozen=True)
-class Sample:
-    group: Group
-    tickets: Sequence[Ticket]
-    pages: Sequence[Page]
-    final: bool
-    """Whether to make do with it, rich or not."""
-
-
 class Tutor:
     def __init__(
-        self, config: Config, desk: Desk, spool: Spool, library: Library, reporter: Reporter
+        self,
+        config: Config,
+        desk: Desk,
+        spool: Spool,
+        library: Library,
+        lessons: Lessons,
+        reporter: Reporter,
     ) -> None:
         self._config = config
         self._desk = desk
         self._spool = spool
         self._library = library
         self._reporter = reporter
-        self._wanting: WeakKeyDictionary[Group, Wanting] = WeakKeyDictionary()
+        self._lessons = lessons
         self._outage: float | None = None
         self.learner = Learner(config.learn_timeout, config.learn_memory)
+        self._courses = Courses(config, desk, library, lessons, self.learner, reporter)
 
     async def attend(self, group: Group, final: bool) -> bool:
-        """Learn from *group*, or settle its fate. False if another worker is learning."""
+        """Learn from *group*, or settle its fate. False if that has to wait for the store."""
         try:
-            alone = len(group.tickets) == 1 and not group.layout and not group.tickets[0].near
-            if alone and not await borrowed(group, 1, self._spool, self._desk.router):
-                self._desk.give_up(group, "no other page was like it, and learning takes two")
+            if reason := await self._is_pointless(group):
+                self._desk.give_up(group, reason)
                 return True
-            if not await self._spool.call(lambda store: store.take_lease()):
-                if self.learner.time_left > 0:
-                    return False
-                raise Breakdown("another worker was still learning when this one had to stop")
-            try:
-                # The worker that had the lease may have learned what these pages wait for.
-                if not await self._library.sync():
-                    await self._study(group, final)
-            finally:
-                await self._spool.call(lambda store: store.drop_lease())
-            self._outage = None
+            return await self._under_lease(lambda: self._study(group, final))
+        except ExampleError:
+            raise
         except Exception as error:
             if isinstance(error, StoreError) and self._sits_out(error):
                 return False
             self._fail(group, final, error)
+        return True
+
+    async def revise(self, layout: Layout, lesson: Lesson) -> bool:
+        """Teach a stored template from changed examples. False if that has to wait."""
+
+        async def work() -> None:
+            await self._courses.revise(layout, lesson)
+            self._lessons.revised(layout.template)
+
+        try:
+            return await self._under_lease(work)
+        except PrefixwrapError as error:
+            if isinstance(error, StoreError) and self._sits_out(error):
+                return False
+            raise ExampleError(str(error)) from None
+
+    async def _is_pointless(self, group: Group) -> str:
+        """Why no subprocess need be started, if so."""
+        if group.layout:
+            has_news = group.layout.watch.is_uneasy or any(each.has_news for each in group.tickets)
+            return "" if has_news else "the pages show nothing new"
+        if (
+            len(group.tickets) > 1
+            or group.tickets[0].near
+            or self._lessons.like(group.shape, self._library.templates)
+            or await borrowed(group, 1, self._spool, self._desk.router)
+        ):
+            return ""
+        return "no other page was like it, and learning takes two"
+
+    async def _under_lease(self, work: Callable[[], Awaitable[None]]) -> bool:
+        if not await self._spool.call(lambda store: store.take_lease()):
+            if self.learner.time_left > 0:
+                return False
+            raise Breakdown("another worker was still learning when this one had to stop")
+        try:
+            # The worker that had the lease may have learned what these pages wait for.
+            if not await self._library.sync():
+                await work()
+        finally:
+            await self._spool.call(lambda store: store.drop_lease())
+        self._outage = None
         return True
 
     def _sits_out(self, error: StoreError) -> bool:
@@ -89,63 +112,33 @@ class Tutor:
         return monotonic() - self._outage < PATIENCE and self.learner.time_left > 0
 
     async def _study(self, group: Group, final: bool) -> None:
-        if group.layout:
-            await self._widen(group.layout, await self._sample(group, WIDENING, final))
+        if not group.tickets:  # they were let go while we waited for the lease
+            return
+        if layout := group.layout:
+            alarms = layout.watch.alarms
+            sample = await self._sample(group, self._config.sample_min, final)
+            await self._courses.mend(layout, sample)
+            self._accept(layout, alarms)
             return
         # After a crash or a timeout, fewer pages stand a better chance.
-        size = max(self._config.sample_max >> 2 * min(group.failures, 1), 2)
-        await self._learn(await self._sample(group, size, final))
+        size = max(self._config.sample_max // (4 if group.failures else 1), 2)
+        await self._courses.learn(await self._sample(group, size, final))
 
     async def _sample(self, group: Group, size: int, final: bool) -> Sample:
-        considered = group.tickets[:: len(group.tickets) // CONSIDERED + 1]
-        places = varied([unpack(ticket.signature) for ticket in considered], size)
-        tickets = [considered[place] for place in places]
+        tickets = sample_of(group, size)
+        final = final or len(tickets) < len(group.tickets)  # it is full, or its layout has passed
         stored = await self._spool.read([ticket.key for ticket in tickets])
         pages = [Page(page.text, page.url) for page in stored.values()]
         if not group.layout:
             pages += await borrowed(group, size - len(pages), self._spool, self._desk.router)
         return Sample(group, tickets, pages, final or len(pages) >= size)
 
-    async def _learn(self, sample: Sample) -> None:
-        group, templates = sample.group, self._library.templates
-        if len(templates) >= self._config.max_templates:
-            raise LearningError(f"there are {len(templates)} templates (PREFIXWRAP_MAX_TEMPLATES)")
-        taken = {*templates, *self._config.templates}
-        name = group.template or name_for((page.url for page in sample.pages), taken)
-        before = self._wanting.get(group)
-        outcome = await self.learner.run(
-            study.first, sample.pages, name, self._config.preprocess, sample.final, before
-        )
-        if isinstance(outcome, Wanting):
-            self._wanting[group] = outcome
-            group.wanted = min(2 * len(sample.pages), self._config.sample_max)
-            message = "Waiting for more pages like %s: %s"
-            self._reporter.log(logging.DEBUG, message, sample.pages[0].url, outcome.lacks[0])
-        else:
-            await self._adopt(name, "learned", outcome, sample)
-
-    async def _widen(self, layout: Layout, sample: Sample) -> None:
-        known = await self._library.known(layout)
-        if len(known.samples) + len(sample.pages) > GROWTH * self._config.sample_max:
-            raise LearningError("its sample is full")
-        draft = await self.learner.run(study.widened, known, sample.pages)
-        wider = await self._adopt(layout.template, "widened", draft, sample, layout, known.samples)
-        wider.follow(layout)
-
-    async def _adopt(
-        self,
-        template: str,
-        cause: str,
-        draft: Draft,
-        sample: Sample,
-        replaced: Layout | None = None,
-        earlier: Sequence[Page] = (),
-    ) -> Layout:
-        pages = [*earlier, *sample.pages]
-        layout = await self._library.add(template, cause, draft, pages, replaced)
-        self._desk.call(sample.group, sample.tickets, layout)
-        self._reporter.learned(layout, cause, len(pages), draft.note)
-        return layout
+    def _accept(self, layout: Layout, alarms: Sequence[Drift]) -> None:
+        """Of the *alarms* that were looked into, those that still ring are how things are now."""
+        tried = {(drift.field, drift.trait) for drift in alarms}
+        ringing = [drift for drift in layout.watch.alarms if (drift.field, drift.trait) in tried]
+        self._reporter.lost(layout.template, [drift.field for drift in ringing if drift.is_loss])
+        layout.watch.accept(ringing)
 
     def _fail(self, group: Group, final: bool, error: Exception) -> None:
         broke = isinstance(error, Breakdown)
@@ -156,6 +149,8 @@ class Tutor:
             message = "Template %r stays as it is: %s"
             self._reporter.log(logging.DEBUG, message, group.layout.template, reason)
             group.layout.back_off()
+            if foreseen:
+                self._accept(group.layout, group.layout.watch.alarms)
             self._desk.give_up(group, reason)
             return
         self._reporter.count("wrappers/failed")

@@ -11,7 +11,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.waiting import Group, Policy, Room, Ticket
-from scrapy_prefixwrap.templates.watch import ALARM, Drift
+from scrapy_prefixwrap.templates.watch import Drift
 from scrapy_prefixwrap.wrapper import Style
 
 MAX_ROUNDS = 3
@@ -32,9 +32,10 @@ class Verdict:
 
 class Desk:
     def __init__(
-        self, policy: Policy, style: Style, on_drift: Callable[[Layout, list[Drift]], None]
+        self, policy: Policy, style: Style, on_drift: Callable[[Layout, list[Drift], bool], None]
     ) -> None:
         self._policy = policy
+        self._style = style
         self._on_drift = on_drift
         self.router = Router(style)
         self.room = Room(policy)
@@ -42,8 +43,12 @@ class Desk:
         """Pages that have waited, and are to be offered again."""
 
     @property
+    def waiting(self) -> int:
+        return self.room.held + len(self.called)
+
+    @property
     def is_full(self) -> bool:
-        return self.room.is_full or self.room.held + len(self.called) > self._policy.max_held
+        return self.room.is_full or self.waiting > self._policy.max_held
 
     def offer(self, page: Page, ticket: Ticket) -> Verdict | Group:
         """The verdict on a page, or the group in which it now waits."""
@@ -60,26 +65,40 @@ class Desk:
             return self.room.add(ticket, route.signature)
         values = layout.wrapper.fill(match)
         if match.fits:
-            layout.last_page = max(layout.last_page, ticket.number)
-            suspect = self._watch(layout, values, ticket)
-            if may_wait and (suspect or layout.alarms or self._has_news(layout, route)):
-                return self.room.add(ticket, route.signature, layout)
-            if layout.alarms and (self._policy.freeze or layout.pinned):
-                layout.accept_alarms()
-        return Verdict(values, layout)
+            layout.saw(ticket.number)
+            self._watch(layout, values, ticket)
+            if may_wait:
+                ticket.has_news = self._has_news(layout, route)
+                if ticket.has_news or (ticket.suspect and layout.watch.is_uneasy):
+                    return self.room.add(ticket, route.signature, layout)
+            for name in ticket.deformed:
+                values.setdefault("_warnings", []).append(f"{name} is unlike its earlier values")
+        return Verdict(self._padded(values, layout), layout)
 
-    def _watch(self, layout: Layout, values: dict[str, Any], ticket: Ticket) -> bool:
+    def _watch(self, layout: Layout, values: dict[str, Any], ticket: Ticket) -> None:
         # Pages that have waited are the odd ones. Seen again in a row, they would look like drift.
-        if ticket.watched:
-            return False
-        ticket.watched = True
-        suspect = layout.watch.see(values)
-        if layout.watch.odds >= ALARM:
-            known = {(drift.field, drift.trait) for drift in layout.alarms}
-            if new := [d for d in layout.watch.drifts(ALARM) if (d.field, d.trait) not in known]:
-                layout.alarms += new
-                self._on_drift(layout, new)
-        return suspect
+        if ticket.watched_by is layout.watch or ticket.expected:
+            return
+        was_uneasy, was_alarmed = layout.watch.is_uneasy, bool(layout.watch.alarms)
+        sighting = layout.watch.see(values)
+        ticket.watched_by = layout.watch
+        ticket.suspect, ticket.deformed = sighting.suspect, sighting.deformed
+        if sighting.alarms:
+            self._on_drift(layout, sighting.alarms, not was_alarmed)
+        if sighting.alarms and not was_alarmed:
+            # What was held before the change is for this wrapper to read, not the next.
+            since = set(self.room.latest(layout, max(each.pages for each in sighting.alarms) - 1))
+            self._let_go(self.room.sift(layout, since.__contains__))
+        elif was_uneasy and not layout.watch.is_uneasy:
+            self._let_go(self.room.sift(layout, lambda each: each.has_news))
+
+    def _padded(self, values: dict[str, Any], layout: Layout) -> dict[str, Any]:
+        """With a key for every field that another layout of the template has."""
+        for other in self.router.templates.get(layout.template, ()):
+            if other is not layout:
+                for entry in other.wrapper.shown(self._style.furniture):
+                    values.setdefault(entry.name)
+        return values
 
     def _has_news(self, layout: Layout, route: Route) -> bool:
         """Whether the page shows something that the wrapper's sample did not."""
@@ -104,7 +123,9 @@ class Desk:
     def call(self, group: Group, sample: Iterable[Ticket], layout: Layout) -> None:
         """Call a group's pages after *layout* was learned from a *sample* of them."""
         for ticket in sample:
-            ticket.expected, ticket.last, ticket.watched = layout, True, True
+            ticket.expected, ticket.last = layout, True
+            if ticket.watched_by is not layout.watch:
+                ticket.deformed = ()
         group.failures = 0
         for ticket in self.room.empty(group):
             ticket.rounds += 1
@@ -113,6 +134,9 @@ class Desk:
 
     def give_up(self, group: Group, reason: str) -> None:
         """Call a group's pages, to be read as well as they can be."""
-        for ticket in self.room.empty(group):
+        self._let_go(self.room.empty(group), reason)
+
+    def _let_go(self, tickets: Iterable[Ticket], reason: str = "") -> None:
+        for ticket in tickets:
             ticket.last, ticket.reason = True, reason
             self.called.append(ticket)

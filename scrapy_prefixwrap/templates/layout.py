@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import median
+
+from lxml.etree import _Element, iterwalk
 
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.shape import Shape, sign
 from scrapy_prefixwrap.templates.urls import pattern_of
-from scrapy_prefixwrap.templates.watch import Drift, History, Watch, history_of
+from scrapy_prefixwrap.templates.watch import History, Watch
 from scrapy_prefixwrap.wrapper import Wrapper
 
 FIRST_BATCH = 8
@@ -19,6 +24,13 @@ MAX_BATCH = 256
 """Where the doubling stops. Learning then costs little beside reading that many pages."""
 FIRST_REST = 50
 """Pages let through after a vain attempt to improve a wrapper. It doubles with each in a row."""
+FIXED = 0.8
+"""A word on this share of the pages is the template's."""
+MAX_WORDS = 1000
+"""Real templates have a few hundred at most."""
+
+_WORD = re.compile(r"[^\W\d_]{2,40}")
+_FRAME = frozenset({"a", "nav", "footer", "select", "script", "noscript", "style", "svg"})
 
 
 @dataclass(frozen=True)
@@ -26,14 +38,25 @@ class Profile:
     """What a wrapper's sample looked like. It is stored with the wrapper."""
 
     shape: Shape
-    patterns: tuple[str, ...]
+    patterns: Sequence[str]
     history: History
+    words: Sequence[str]
+    """The template's own wording, outside its menus and links."""
+    length: float
+    """Characters of text outside menus and links, on the median page."""
+    lessons: Sequence[str] = ()
+    """The digests of the examples that taught the template."""
 
     @classmethod
-    def of(cls, wrapper: Wrapper, pages: Sequence[Page]) -> Profile:
-        items = (item for item in map(wrapper.extract, pages) if "_error" not in item)
-        patterns = tuple(sorted({pattern_of(page.url) for page in pages}))
-        return cls(Shape.of(map(sign, pages)), patterns, history_of(items))
+    def of(cls, pages: Sequence[Page], history: History, lessons: Sequence[str] = ()) -> Profile:
+        texts = [" ".join(_own_text(page.root)).lower() for page in pages]
+        counts = Counter(word for text in texts for word in set(_WORD.findall(text)))
+        words = sorted(word for word, count in counts.items() if count >= FIXED * len(pages))
+        length = median(sum(map(len, text.split())) for text in texts)
+        patterns = [p for p, _ in Counter(pattern_of(page.url) for page in pages).most_common()]
+        return cls(
+            Shape.of(map(sign, pages)), patterns, history, words[:MAX_WORDS], length, lessons
+        )
 
     def dumps(self) -> str:
         return json.dumps({**vars(self), "shape": self.shape.to_data()})
@@ -42,9 +65,20 @@ class Profile:
     def loads(cls, text: str) -> Profile:
         try:
             data = json.loads(text)
-            return cls(Shape.from_data(data["shape"]), tuple(data["patterns"]), data["history"])
+            return cls(**{**data, "shape": Shape.from_data(data["shape"])})
         except (ValueError, LookupError, TypeError) as error:
             raise WrapperError(f"a damaged profile: {error!r}") from None
+
+
+def _own_text(root: _Element) -> Iterator[str]:
+    walker = iterwalk(root, ("start", "end", "comment"))
+    for event, element in walker:
+        if event != "start":
+            yield element.tail or ""
+        elif element.tag in _FRAME:
+            walker.skip_subtree()
+        else:
+            yield element.text or ""
 
 
 @dataclass(eq=False)
@@ -53,13 +87,13 @@ class Layout:
 
     template: str
     number: int
+    cause: str
     wrapper: Wrapper = field(repr=False)
     profile: Profile = field(repr=False)
     pinned: bool = False
-    alarms: list[Drift] = field(default_factory=list)
-    """Changes that are certain and not dealt with yet. Meanwhile all its pages are held."""
+    first_page: int = 0
     last_page: int = 0
-    """Where in this crawl its latest page came."""
+    """Where in this crawl its pages came. Zero before the first."""
     batch: int = FIRST_BATCH
     resting: int = 0
     _vain_attempts: int = 0
@@ -67,18 +101,19 @@ class Layout:
     def __post_init__(self) -> None:
         self.watch = Watch(self.profile.history)
 
+    def saw(self, number: int) -> None:
+        self.first_page = min(self.first_page or number, number)
+        self.last_page = max(self.last_page, number)
+
     def follow(self, earlier: Layout) -> None:
         """Go on from the layout that this one was widened from."""
-        self.last_page = earlier.last_page
+        self.first_page, self.last_page = earlier.first_page, earlier.last_page
         self.batch = min(2 * earlier.batch, MAX_BATCH)
+        self.watch = earlier.watch
+        self.watch.extend(self.profile.history)
 
     def back_off(self) -> None:
         """Let pages through for a while, since learning from them brought nothing."""
         self.resting = FIRST_REST * 2**self._vain_attempts
         self._vain_attempts += 1
         self.batch = min(2 * self.batch, MAX_BATCH)
-        self.accept_alarms()
-
-    def accept_alarms(self) -> None:
-        self.watch.accept(self.alarms)
-        self.alarms = []

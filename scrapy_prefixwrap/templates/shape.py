@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
@@ -13,6 +13,8 @@ from typing import Any, Generic, TypeVar
 from zlib import crc32
 
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.formats import format_of
+from scrapy_prefixwrap.templates.urls import pattern_of
 
 T = TypeVar("T")
 Signature = dict[int, int]
@@ -41,7 +43,12 @@ _PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
 
 def sign(page: Page) -> Signature:
-    """The signature of *page*, in one walk of its tree."""
+    """The signature of *page*, in one walk of its tree.
+
+    What is not HTML has a single spot, so that its URL pattern decides what it is like.
+    """
+    if format_of(page.text) != "html":
+        return {_checksum(pattern_of(page.url)): _checksum(page.text)}
     signature: Signature = {}
     stack = [(page.root, 0)]
     while stack and len(signature) < MAX_SPOTS:
@@ -57,7 +64,7 @@ def sign(page: Page) -> Signature:
             content = parent.get("src", "")
         if content := content.strip():
             spot = (above * 31 + (own or _kind(parent.tag, parent.get("class")))) & 0xFFFFFFFF
-            signature[spot] = crc32(content.encode(errors="replace"), signature.get(spot, 0))
+            signature[spot] = _checksum(content, signature.get(spot, 0))
     return signature
 
 
@@ -65,7 +72,11 @@ def sign(page: Page) -> Signature:
 def _kind(tag: str, classes: str | None) -> int:
     """Later classes tend to be state, and those with digits data, so the first plain one counts."""
     name = _PLAIN_CLASS.search(classes or "") if tag not in ("html", "body") else None
-    return crc32(f"{tag}.{name[0] if name else ''}".encode(errors="replace"))
+    return _checksum(f"{tag}.{name[0] if name else ''}")
+
+
+def _checksum(text: str, start: int = 0) -> int:
+    return crc32(text.encode(errors="replace"), start)
 
 
 @dataclass
@@ -173,17 +184,3 @@ def pack(signature: Signature) -> bytes:
 def unpack(packed: bytes) -> Signature:
     numbers = array("I", packed)
     return dict(zip(numbers[::2], numbers[1::2], strict=True))
-
-
-def varied(signatures: Sequence[Signature], count: int) -> list[int]:
-    """The places of *count* pages: those that bring a new spot, then others evenly spread."""
-    seen: set[int] = set()
-    novel, plain = [], []
-    for place, signature in enumerate(signatures):
-        if signature.keys() <= seen:
-            plain.append(place)
-        else:
-            novel.append(place)
-            seen.update(signature)
-    room = min(max(count - len(novel), 0), len(plain))
-    return sorted(novel[:count] + [plain[k * len(plain) // room] for k in range(room)])

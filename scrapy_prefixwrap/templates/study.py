@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import mean
-from typing import Any
 
 from scrapy_prefixwrap.errors import LearningError
-from scrapy_prefixwrap.learning import lacks, learn, widen
+from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.examples import Example
+from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.templates.health import Health
+from scrapy_prefixwrap.templates.kinship import is_thin
 from scrapy_prefixwrap.templates.layout import Profile
-from scrapy_prefixwrap.templates.watch import History, usual_fields, values_in
+from scrapy_prefixwrap.templates.watch import History, history_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_FITTING = 0.8
 """The share of its own pages that a candidate must read. A group may have a few strays."""
 MIN_USUAL_FIELDS = 0.5
 """A page with fewer of the fields that its template always has is no variant of that layout."""
+MIN_MOVED = 3
+"""Pages that must lack a field before it is looked for elsewhere. Fewer are too little evidence."""
 NAMES_SHOWN = 8
 """Fields that one line names."""
 
@@ -27,18 +33,32 @@ NAMES_SHOWN = 8
 class Known:
     """A layout in use, as plain data."""
 
-    wrapper: str
-    history: History
+    text: str
+    profile: Profile
     samples: Sequence[Page]
+    others: Sequence[str] = ()
+    """The template's other wrappers, whose names are taken."""
+
+    @cached_property
+    def wrapper(self) -> Wrapper:
+        wrapper = Wrapper.loads(self.text)
+        for other in () if wrapper.taught else map(Wrapper.loads, self.others):
+            wrapper = replace(wrapper, fields=_with_names(wrapper.fields, other.fields))
+        return wrapper
 
 
 @dataclass(frozen=True)
 class Draft:
     """A candidate that has passed its checks."""
 
+    cause: str
     wrapper: str
     profile: Profile
     note: str
+    lost: Sequence[str] = ()
+    doubts: Sequence[str] = ()
+    replaces: bool = False
+    """Whether the layout that it was learned from goes out of use."""
 
 
 @dataclass(frozen=True)
@@ -55,34 +75,88 @@ def first(
     wrapper = learn(pages, preprocess=preprocess, template=template)
     if not final and (wanting := Wanting(tuple(lacks(wrapper, pages)))).lacks and wanting != before:
         return wanting
-    check_fit(wrapper, pages)
-    names = wrapper.field_names
-    return Draft(wrapper.dumps(), Profile.of(wrapper, pages), f"fields {listed(names)}")
+    note = f"fields {listed(wrapper.field_names)}"
+    return Draft("learned", wrapper.dumps(), Profile.of(pages, _history(wrapper, pages)), note)
 
 
-def widened(known: Known, pages: Sequence[Page]) -> Draft:
-    """A wrapper that reads more of *pages*, and the old samples as they were read before."""
-    old, sample = Wrapper.loads(known.wrapper), [*known.samples, *pages]
+def taught(
+    pages: Sequence[Page], template: str, preprocess: bool, lesson: Mapping[str, Example]
+) -> Draft:
+    wrapper = learn(pages, examples=lesson.values(), preprocess=preprocess, template=template)
+    profile = Profile.of(pages, _history(wrapper, pages), list(lesson))
+    note = f"fields {listed(wrapper.field_names)}"
+    return Draft("taught", wrapper.dumps(), profile, note, doubts=wrapper.notes)
+
+
+def successor(known: Known, pages: Sequence[Page], own: Profile, needed: float) -> Draft:
+    """*known*'s fields on another layout, if a share of the fields is common to the two.
+
+    *own* is the profile of *pages* under a wrapper that was learned from them alone.
+    """
+    new = relearn(known.wrapper, known.samples, pages)
+    draft = _moved(known, new, pages)
+    health = Health(known.profile.history, draft.profile.history)
+    fields = len(health.usual)
+    if not new.taught:
+        fields = max(fields, len(Health(own.history, own.history).usual))
+    # One field, such as a heading, is found on any page. But if the template was named by the user
+    # and first learned from block pages, there is nothing to find.
+    if not is_thin(known.profile, own) and len(health.sound) < max(
+        needed * fields, min(2, len(health.usual))
+    ):
+        raise LearningError(f"only {len(health.sound)} of {fields} fields are common to both")
+    return draft
+
+
+def mended(known: Known, pages: Sequence[Page], alarmed: bool, room: int) -> Draft:
+    """A better wrapper for *pages*, which are like *known*'s but fit it only in part.
+
+    If fields have moved, they are found again. Widening would give them second names. Otherwise
+    the first pages join the sample, as many as there is *room* for.
+    """
+    old, history = known.wrapper, known.profile.history
+    before = Health(history, history_of(map(old.extract, pages)))
+    if len(pages) >= MIN_MOVED and (alarmed or before.missing):
+        with suppress(LearningError):
+            new = relearn(old, known.samples, pages)
+            draft = _moved(known, new, pages)
+            after = Health(history, draft.profile.history)
+            # If the old wrapper fits them as well, nothing tells which wrapper a page needs.
+            same_markup = _fit(old, pages) >= _fit(new, pages)
+            # Without an alarm these may be just the odd pages, so the gain must be plain.
+            is_plain = not same_markup and 2 * len(after.missing) <= len(before.missing)
+            if after.score > before.score and (alarmed or is_plain):
+                return replace(draft, replaces=same_markup)
+    if room <= 0:
+        raise LearningError("its sample is full")
+    return _widened(known, pages[:room])
+
+
+def _moved(known: Known, new: Wrapper, pages: Sequence[Page]) -> Draft:
+    old = known.wrapper
+    lost = [name for name in new.lost if name not in old.lost]
+    kept = [name for name in old.field_names if name not in new.lost]
+    note = f"found {len(kept)} of {len(old.field_names)} fields again, {_news(old, new)}"
+    profile = Profile.of(pages, _history(new, pages), known.profile.lessons)
+    return Draft("layout", new.dumps(), profile, note, lost)
+
+
+def _widened(known: Known, pages: Sequence[Page]) -> Draft:
+    old, sample = known.wrapper, [*known.samples, *pages]
     new = widen(old, sample)
-    check_fit(new, pages)
-    if changed := _changed(old, new, known.samples):
-        raise LearningError(f"it would change what {listed(changed)} mean")
-    added = [name for name in new.field_names if name not in old.field_names]
-    if not added and _fit(new, pages) <= _fit(old, pages):
-        raise LearningError("it would read no more")
-    strangers = [page for page in pages if not old.match(page).fits]
-    if strangers and _share_of_usual(known.history, new, strangers) < MIN_USUAL_FIELDS:
-        raise LearningError("the pages lack most of the template's fields")
+    if new.fields == old.fields or (
+        new.field_names == old.field_names and _fit(new, pages) <= _fit(old, pages)
+    ):
+        raise LearningError("more pages would change nothing")
+    if strangers := [page for page in pages if not old.match(page).fits]:
+        health = Health(known.profile.history, _history(new, strangers))
+        if len(health.sound) < MIN_USUAL_FIELDS * len(health.usual):
+            raise LearningError("the pages lack most of the template's fields")
     # The new pages are the odd ones, so the crawl's own history is truer than this sample's.
-    profile = Profile.of(new, sample)
-    profile = replace(profile, history=profile.history | known.history)
-    return Draft(new.dumps(), profile, f"new fields {listed(added)}" if added else "same fields")
-
-
-def check_fit(wrapper: Wrapper, pages: Sequence[Page]) -> None:
-    fitting = sum(wrapper.match(page).fits for page in pages)
-    if fitting < MIN_FITTING * len(pages):
-        raise LearningError(f"only {fitting} of the {len(pages)} pages fit what they taught")
+    profile = Profile.of(
+        sample, _history(new, sample) | known.profile.history, known.profile.lessons
+    )
+    return Draft("widened", new.dumps(), profile, _news(old, new), replaces=True)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -90,26 +164,33 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
 
 
+def _news(old: Wrapper, new: Wrapper) -> str:
+    added = [name for name in new.field_names if name not in old.field_names]
+    return f"new fields {listed(added)}" if added else "no new fields"
+
+
+def _history(wrapper: Wrapper, pages: Sequence[Page]) -> History:
+    """What a candidate reads from its pages. It must read nearly all of them."""
+    items = [item for item in map(wrapper.extract, pages) if "_error" not in item]
+    if len(items) < MIN_FITTING * len(pages):
+        raise LearningError(f"only {len(items)} of the {len(pages)} pages fit what they taught")
+    return history_of(items)
+
+
 def _fit(wrapper: Wrapper, pages: Sequence[Page]) -> float:
     return mean(wrapper.match(page).fit for page in pages)
 
 
-def _read(wrapper: Wrapper, page: Page) -> dict[str, Any]:
-    return dict(values_in(wrapper.extract(page)))
-
-
-def _changed(old: Wrapper, new: Wrapper, pages: Sequence[Page]) -> list[str]:
-    """The fields to which *new* mostly gives other values than *old*, or none."""
-    filled, changed = Counter[str](), Counter[str]()
-    for page in pages:
-        after = _read(new, page)
-        for name, value in _read(old, page).items():
-            filled[name] += value is not None
-            changed[name] += value is not None and after.get(name) != value
-    return [name for name in filled if 2 * changed[name] > filled[name]]
-
-
-def _share_of_usual(history: History, wrapper: Wrapper, pages: Sequence[Page]) -> float:
-    usual = usual_fields(history)
-    rows = [_read(wrapper, page) for page in pages]
-    return mean([row.get(name) is not None for row in rows for name in usual] or [1])
+def _with_names(own: tuple[Entry, ...], others: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """*own*, with the names that only *others* have as fields that are always null."""
+    entries = {entry.name: entry for entry in own}
+    for other in others:
+        entry = entries.get(other.name)
+        if isinstance(other, Field):
+            blank = Field(other.name, (), other.many, furniture=other.furniture, absent=True)
+            entries.setdefault(other.name, blank)
+            continue
+        entry = entry or Records(other.name, (), (), other.furniture, absent=True)
+        if isinstance(entry, Records):
+            entries[other.name] = replace(entry, fields=_with_names(entry.fields, other.fields))
+    return tuple(entries.values())

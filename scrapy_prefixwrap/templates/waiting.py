@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from math import inf
 
 from scrapy_prefixwrap.templates.layout import MAX_BATCH, Layout
 from scrapy_prefixwrap.templates.shape import ALIKE, Shape, ShapeIndex, Signature, pack, unpack
-from scrapy_prefixwrap.templates.watch import ALARM, SUSPECT
+from scrapy_prefixwrap.templates.watch import Watch
 
 MAX_GROUPS = 500
 """Kinds of page that wait at once. Beyond it, the kind with the fewest pages is dealt with."""
+STRAYS = 5
+"""Fewer pages than this are more likely odd ones of some layout than a layout of their own."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,11 @@ class Ticket:
     signature: bytes = b""
     near: Layout | None = None
     """A layout that it is like, but does not fit."""
-    watched: bool = False
+    watched_by: Watch | None = None
+    suspect: bool = False
+    has_news: bool = False
+    """Whether it shows something that its wrapper's sample did not."""
+    deformed: Sequence[str] = ()
     rounds: int = 0
     """How often its group has been learned from."""
     expected: Layout | None = None
@@ -109,6 +116,18 @@ class Room:
             self._indexes[group.template].remove(group)
         return tickets
 
+    def sift(self, layout: Layout, stays: Callable[[Ticket], bool]) -> list[Ticket]:
+        """Take out some of the pages that fit *layout* in part."""
+        if (group := self._partial.get(layout)) is None:
+            return []
+        leaving = [ticket for ticket in group.tickets if not stays(ticket)]
+        group.tickets = list(filter(stays, group.tickets))
+        self.held -= len(leaving)
+        return leaving
+
+    def latest(self, layout: Layout, count: int) -> list[Ticket]:
+        return self._partial[layout].tickets[-count:] if layout in self._partial else []
+
     def fail(self, group: Group) -> None:
         group.failures += 1
         group.wanted = min(2 * max(group.wanted, len(group.tickets)), MAX_BATCH)
@@ -129,18 +148,21 @@ class Room:
     def is_ripe(self, group: Group) -> bool:
         """Whether a group has the pages that it was waiting for."""
         layout = group.layout
-        if layout and layout.alarms:
-            return len(group.tickets) >= self._policy.sample_min
-        if layout and SUSPECT <= layout.watch.odds < ALARM:
-            return False  # widening now might give a field that has moved a second name
+        if layout and layout.watch.is_uneasy:
+            # A field that has moved is found again from a full sample of pages.
+            return len(group.tickets) >= self._policy.sample_min and bool(layout.watch.alarms)
         return len(group.tickets) >= group.wanted
 
     def due(self, now: float, haste: Haste) -> tuple[Group, bool] | None:
         """The group to deal with next, and whether it must make do with the pages it has."""
-        groups = sorted((each for each in self if each.tickets), key=lambda g: -len(g.tickets))
-        if groups and self.is_full:
-            crowded = len(self._unread) > MAX_GROUPS
-            return (min(self._unread, key=lambda g: len(g.tickets)) if crowded else groups[0]), True
+        groups = [group for group in self if group.tickets]
+        if len(self._unread) > MAX_GROUPS:
+            return min(self._unread, key=lambda group: len(group.tickets) or inf), True
+        if self.is_full:
+            return max(groups, key=lambda group: len(group.tickets)), True
+        # The oldest first, for a redesign takes its names from the layout before it. But strays
+        # last, for a wrapper that is yet to be learned may read them.
+        groups.sort(key=lambda group: (len(group.tickets) < STRAYS, group.tickets[0].number))
         for group in groups:
             if (
                 haste is Haste.CLOSING

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import log
 from typing import Any
 
@@ -21,6 +21,8 @@ SUSPECT = 5.0
 """Log odds at which a page is worth keeping back: two rare things at once, or in a row."""
 USUAL = 0.5
 """What fewer pages have comes and goes with the section that a crawl is in, and is not watched."""
+STEADY = 0.9
+"""A field with one form on fewer pages than this has no value that looks wrong."""
 SUREST = 0.99
 """No history makes one exception a proof."""
 MEMORY = 1000
@@ -64,10 +66,28 @@ class Drift:
     trait: str
     before: float
     after: float
+    pages: int
+    """Since the change."""
+
+    @property
+    def is_loss(self) -> bool:
+        return self.trait == FILLED and self.after <= FALL * self.before
 
     def __str__(self) -> str:
         what = "is filled" if self.trait == FILLED else f"holds {self.trait}"
         return f"{self.field!r} {what} on {self.after:.0%} of pages, down from {self.before:.0%}"
+
+
+@dataclass
+class Sighting:
+    """What one item says."""
+
+    suspect: bool = False
+    """It may have a wrong or a missing value."""
+    deformed: list[str] = field(default_factory=list)
+    """The fields whose values look wrong, if that is beyond chance."""
+    alarms: list[Drift] = field(default_factory=list)
+    """The changes that it has made certain."""
 
 
 @dataclass(slots=True)
@@ -75,76 +95,98 @@ class _Series:
     hits: float
     trials: float
     odds: float = 0.0
+    alarmed: bool = False
     # What came since the odds left zero joins the history only once it has proved harmless.
     open_hits: int = 0
     open_trials: int = 0
 
-    @property
-    def rate(self) -> float:
-        return min((self.hits + 1) / (self.trials + 2), SUREST)
-
     def see(self, hit: bool) -> None:
         self.open_hits += hit
         self.open_trials += 1
-        if (self.odds or not hit) and (rate := self.rate) > USUAL:
-            self.odds += log(FALL if hit else (1 - rate * FALL) / (1 - rate))
+        if (rate := min((self.hits + 1) / (self.trials + 2), SUREST)) > USUAL:
+            step = log(FALL if hit else (1 - rate * FALL) / (1 - rate))
+            self.odds = min(self.odds + step, 2 * ALARM)  # so that a recovery is seen soon
         if self.odds <= 0:
-            self.settle()
+            if self.alarmed:  # an outage is not the history to judge the next one by
+                self.open_hits = self.open_trials = 0
+            self.settle(0.5 if self.trials > MEMORY else 1)
 
-    def settle(self) -> None:
-        weight = 0.5 if self.trials > MEMORY else 1
+    def settle(self, weight: float) -> None:
         self.hits = self.hits * weight + self.open_hits
         self.trials = self.trials * weight + self.open_trials
         self.odds = self.open_hits = self.open_trials = 0
+        self.alarmed = False
+
+    def drift(self, name: str, trait: str) -> Drift:
+        rates = self.hits / self.trials, self.open_hits / self.open_trials
+        return Drift(name, trait, *rates, self.open_trials)
 
 
 class Watch:
     """The fields of one wrapper, page after page."""
 
     def __init__(self, history: History) -> None:
-        self._fields = {
-            name: {trait: _Series(*counts) for trait, counts in traits.items()}
-            for name, traits in history.items()
-        }
-        self.odds = 0.0
-        """The strongest evidence of a change, as of the last page."""
+        self._fields: dict[str, dict[str, _Series]] = {}
+        self.extend(history)
+        self.is_uneasy = False
+        """Whether, as of the last page, something may have changed."""
 
-    def see(self, item: Mapping[str, Any]) -> bool:
-        """Take in an item. True if it may have a wrong or a missing value."""
-        odd_forms, worst, strongest = 0.0, 0.0, 0.0
+    def extend(self, history: History) -> None:
+        """Watch the fields that are new in *history* too."""
+        for name, traits in history.items():
+            self._fields.setdefault(name, {key: _Series(*each) for key, each in traits.items()})
+
+    def see(self, item: Mapping[str, Any]) -> Sighting:
+        sighting, strongest = Sighting(), 0.0
+        deformed: dict[str, float] = {}
+        for name, trait, series, hit in self._trials(item):
+            series.see(hit)
+            strongest = max(strongest, series.odds)
+            if series.odds >= ALARM and not series.alarmed:
+                series.alarmed = True
+                sighting.alarms.append(series.drift(name, trait))
+            sighting.suspect |= not hit and series.odds >= SUSPECT
+            if not hit and trait != FILLED and series.hits >= STEADY * series.trials:
+                deformed[name] = series.odds
+        if sum(deformed.values()) >= SUSPECT:
+            sighting.suspect, sighting.deformed = True, list(deformed)
+        self.is_uneasy = sighting.suspect or strongest >= SUSPECT
+        return sighting
+
+    def _trials(self, item: Mapping[str, Any]) -> Iterator[tuple[str, str, _Series, bool]]:
+        """Each outcome that needs weighing. The usual ones, nearly all, are only counted."""
         for name, value in values_in(item):
             for trait, series in self._fields.get(name, {}).items():
-                if trait != FILLED and not value:
-                    continue
-                hit = value is not None if trait == FILLED else form_of(value) == trait
-                if hit and not series.odds and series.trials <= MEMORY:
-                    series.hits += 1
-                    series.trials += 1
-                    continue
-                series.see(hit)
-                strongest = max(strongest, series.odds)
-                if not hit:
-                    worst = max(worst, series.odds)
-                    odd_forms += series.odds * (trait != FILLED)
-        self.odds = strongest
-        return max(worst, odd_forms) >= SUSPECT
+                if trait == FILLED or value:
+                    hit = value is not None if trait == FILLED else form_of(value) == trait
+                    if hit and not series.odds and series.trials <= MEMORY:
+                        series.hits += 1
+                        series.trials += 1
+                    else:
+                        yield name, trait, series, hit
 
-    def drifts(self, odds: float) -> list[Drift]:
-        """The changes for which there is that much evidence."""
+    @property
+    def alarms(self) -> list[Drift]:
+        """The changes that are certain, and neither over nor accepted."""
         return [
-            Drift(name, trait, each.hits / each.trials, each.open_hits / each.open_trials)
-            for name, traits in self._fields.items()
-            for trait, each in traits.items()
-            if each.odds >= odds
+            series.drift(name, trait)
+            for name, traits in (self._fields.items() if self.is_uneasy else ())
+            for trait, series in traits.items()
+            if series.alarmed
         ]
 
     def accept(self, drifts: Iterable[Drift]) -> None:
         """Take these changes as the way things are now."""
         for drift in drifts:
-            series = self._fields[drift.field][drift.trait]
-            series.hits = series.trials = 0
-            series.settle()
-        self.odds = 0.0
+            self._fields[drift.field][drift.trait].settle(weight=0)
+
+    def dismiss(self) -> None:
+        """Forget what was odd lately: another wrapper reads those pages."""
+        for traits in self._fields.values():
+            for series in traits.values():
+                series.open_hits = series.open_trials = 0
+                series.settle(weight=1)
+        self.is_uneasy = False
 
     @property
     def history(self) -> History:
@@ -166,9 +208,3 @@ def history_of(items: Iterable[Mapping[str, Any]]) -> History:
         for form, times in forms.most_common(1):
             history[name][form] = times, forms.total()
     return history
-
-
-def usual_fields(history: History) -> list[str]:
-    """The fields that most pages have."""
-    counts = {name: traits[FILLED] for name, traits in history.items()}
-    return [name for name, (hits, trials) in counts.items() if hits > USUAL * trials]

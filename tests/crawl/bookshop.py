@@ -1,6 +1,6 @@
 """A small shop's pages. Every template has the same menu and footer."""
 
-WORDS = "Amber Birch Cedar Dune Ember Fjord Grove Heath Isle Juniper Kelp Larch Moss".split()
+WORDS = "Amber Birch Cedar Dune Ember Fjord Grove Heath Isle Juniper Kelp Larch Moss".split()  # noqa: SIM905
 MENU = "".join(f'<li><a href="/shelf/{word}">{word}</a></li>' for word in WORDS)
 
 

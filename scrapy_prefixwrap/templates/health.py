@@ -1,0 +1,43 @@
+"""How a wrapper's values on some pages compare with its template's history."""
+
+from __future__ import annotations
+
+from scrapy_prefixwrap.templates.watch import FALL, FILLED, USUAL, History
+
+ALWAYS = 0.9
+"""A field that this share of the pages has is missed when it is absent."""
+
+
+class Health:
+    def __init__(self, before: History, after: History) -> None:
+        rates = {name: _coverage(before, name) for name in before}
+        self.usual = [name for name, rate in rates.items() if rate > USUAL]
+        """The fields that most pages had."""
+        filled = [name for name in self.usual if _coverage(after, name) >= rates[name] / 2]
+        self.deformed = [
+            name
+            for name in filled
+            for form in before[name].keys() - {FILLED}
+            if _rate(before, name, form) >= ALWAYS and _rate(after, name, form) < USUAL
+        ]
+        """Those that are still filled, but with another kind of value."""
+        self.sound = [name for name in filled if name not in self.deformed]
+        self.missing = [
+            name for name in rates if rates[name] >= ALWAYS and _coverage(after, name) <= FALL
+        ]
+
+    @property
+    def score(self) -> int:
+        """A wrong value is worse than none."""
+        return len(self.sound) - len(self.deformed)
+
+
+def _coverage(history: History, name: str) -> float:
+    """A record's field is counted only on pages that have the list."""
+    parent = name.rpartition(".")[0]
+    return _rate(history, name, FILLED) * (_coverage(history, parent) if parent else 1)
+
+
+def _rate(history: History, name: str, trait: str) -> float:
+    hits, trials = history.get(name, {}).get(trait, (0, 0))
+    return hits / (trials or 1)

@@ -1,0 +1,70 @@
+"""Which of a group's pages to learn from."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from statistics import median
+
+from scrapy_prefixwrap.templates.shape import Signature, unpack
+from scrapy_prefixwrap.templates.waiting import Group, Ticket
+
+CONSIDERED = 200
+"""A sample is picked from so many of a group's pages, which bounds the work on the loop."""
+WIDENING = 10
+"""Pages that one widening adds to a sample."""
+EXCLUSIVE = 0.05
+"""The share of a page's spots that two sets of pages must each have to themselves to be two
+layouts. An optional part gives spots to one side only."""
+MIN_EXCLUSIVE = 3
+"""Fewer spots are one element in two states."""
+MIN_SIDE = 3
+"""Fewer pages can have spots to themselves by chance."""
+
+
+def sample_of(group: Group, size: int) -> list[Ticket]:
+    """Up to *size* pages of one layout. The first `WIDENING` are the most varied."""
+    tickets = sorted(group.tickets, key=lambda ticket: ticket.number)
+    tickets = tickets[:: len(tickets) // CONSIDERED + 1]
+    signatures = [unpack(ticket.signature) for ticket in tickets]
+    sides = layouts_in(signatures)
+    side = max(sides, key=len) if group.layout else sides[0]
+    own = [signatures[place] for place in side]
+    chosen = dict.fromkeys([*varied(own, min(WIDENING, size)), *varied(own, size)])
+    return [tickets[side[k]] for k in chosen][:size]
+
+
+def layouts_in(signatures: Sequence[Signature]) -> list[list[int]]:
+    """The pages in one set or two, with the set of the first page first.
+
+    One wrapper learned from two layouts would give each field two names.
+    """
+    places = range(len(signatures))
+    pages_with: dict[int, int] = defaultdict(int)  # as the bits of a number
+    for place, signature in enumerate(signatures):
+        for spot in signature:
+            pages_with[spot] |= 1 << place
+    spots, everyone = Counter(pages_with.values()), (1 << len(signatures)) - 1
+    splits = [
+        (min(spots[side], spots[everyone ^ side]), side)
+        for side in spots
+        if side & 1 and MIN_SIDE <= side.bit_count() <= len(signatures) - MIN_SIDE
+    ]
+    exclusive, side = max(splits, default=(0, 0))
+    if exclusive < max(MIN_EXCLUSIVE, EXCLUSIVE * median(map(len, signatures))):
+        return [list(places)]
+    return [[k for k in places if side >> k & 1], [k for k in places if not side >> k & 1]]
+
+
+def varied(signatures: Sequence[Signature], count: int) -> list[int]:
+    """*count* pages: those that bring a new spot, then others evenly spread."""
+    seen: set[int] = set()
+    novel, plain = [], []
+    for place, signature in enumerate(signatures):
+        if signature.keys() <= seen:
+            plain.append(place)
+        else:
+            novel.append(place)
+            seen.update(signature)
+    room = min(max(count - len(novel), 0), len(plain))
+    return sorted(novel[:count] + [plain[k * len(plain) // room] for k in range(room)])

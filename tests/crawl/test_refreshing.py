@@ -1,0 +1,86 @@
+import pytest
+from bookshop import assert_read, blocked, book, books, redesigned, shelf, truth
+
+from scrapy_prefixwrap.store import open_store
+
+LEARNED = ["wrapper_learned", "book", None]
+
+
+def refreshes(crawl):
+    return [cause for name, _, cause in crawl.lines("signals") if name == "wrapper_refreshed"]
+
+
+def moved(k):
+    return book(k, f'<div class="buy"><b>Price:</b> <u>{truth(k)["price"]}</u></div>', price=None)
+
+
+def swapped(k):
+    return unlabelled(k, "isbn", "price")
+
+
+def unlabelled(k, first="price", second="isbn"):
+    extra = f"<ul><li>{truth(k)[first]}</li></ul><ol><li>{truth(k)[second]}</li></ol>"
+    return book(k, extra, price=None, isbn=None)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [(book, redesigned), (book, moved), (unlabelled, swapped)]
+)
+def test_names_keep_their_meaning_through_a_change(crawl, before, after):
+    items = crawl(books(range(30), before) | books(range(30, 60), after), sample_max=20)
+    assert_read(items, range(60))
+    assert refreshes(crawl) == ["redesign"]
+    assert crawl.stats["drifts"] == 1
+
+
+def test_a_redesign_between_two_crawls_and_the_way_back(crawl):
+    names = assert_read(crawl(books(range(12))), range(12))
+    assert_read(crawl(books(range(12), redesigned)), range(12), names)
+    assert refreshes(crawl) == ["redesign"]
+    items = crawl(books([20]) | books([21], redesigned))
+    assert_read(items, [20, 21], names)
+    assert crawl.lines("signals") == []
+
+
+def test_layouts_side_by_side_share_one_schema(crawl):
+    items = crawl(books(range(50), lambda k: redesigned(k) if k % 2 else book(k)))
+    assert_read(items, range(50))
+    assert crawl.lines("signals") == [LEARNED, ["wrapper_refreshed", "book", "layout"]]
+
+
+@pytest.mark.parametrize("settings", [{}, {"templates": {"book": "/book/"}}])
+def test_block_pages_and_new_kinds_of_page_leave_a_wrapper_alone(crawl, settings):
+    pages = books(range(20)) | books(range(20, 45), blocked) | books(range(45, 50), shelf)
+    items = crawl(pages, sample_max=20, **settings)
+    assert_read(items, range(20))
+    others = [items[f"/book/{k}"] for k in range(20, 50)]
+    assert all(item["_template"] != "book" for item in others)
+    assert refreshes(crawl) == []
+
+
+def test_a_field_that_is_gone_is_null_and_reported_once(crawl):
+    pages = books(range(20)) | books(range(20, 70), lambda k: book(k, price=None))
+    items = crawl(pages, sample_max=20)
+    price = assert_read(items, range(20))["price"]
+    assert {items[f"/book/{k}"][price] for k in range(20, 70)} == {None}
+    assert [each for each in crawl.lines("signals") if each[0] != "wrapper_refreshed"] == [
+        LEARNED,
+        ["wrapper_drifted", "book", [price]],
+        ["field_lost", "book", price],
+    ]
+    assert f"'{price}' is filled on 0% of pages, down from 100%" in crawl.log
+    assert crawl.stats[f"field_lost/book/{price}"] == 1
+
+
+def test_a_frozen_crawl_and_a_pinned_template_learn_nothing(crawl):
+    crawl(books(range(20), unlabelled), store="store.db")
+    pages = books(range(20, 30), swapped) | books(range(30, 36), redesigned)
+    items = crawl(pages, store="store.db", freeze=True)
+    assert all("_warnings" in items[f"/book/{k}"] for k in range(20, 30))
+    assert all("_error" in items[f"/book/{k}"] for k in range(30, 36))
+    assert {name for name, *_ in crawl.lines("signals")} == {"wrapper_drifted"}
+    with open_store(crawl.folder / "store.db") as store:
+        store.pin("book", 1)
+        items = crawl(books(range(10), redesigned), store="store.db")
+        assert all("has changed, but is pinned" in item["_error"] for item in items.values())
+        assert [(each.template, each.number) for each in store.in_use()] == [("book", 1)]

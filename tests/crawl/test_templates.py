@@ -1,0 +1,133 @@
+import random
+
+import pytest
+from bookshop import blocked, book, redesigned, shelf, truth, word
+
+from scrapy_prefixwrap import Page, Style, learn
+from scrapy_prefixwrap.templates import study
+from scrapy_prefixwrap.templates.desk import Desk, Verdict
+from scrapy_prefixwrap.templates.layout import FIRST_REST, Layout, Profile
+from scrapy_prefixwrap.templates.router import Router
+from scrapy_prefixwrap.templates.sampling import layouts_in
+from scrapy_prefixwrap.templates.shape import Shape, ShapeIndex, sign
+from scrapy_prefixwrap.templates.urls import name_for, pattern_of
+from scrapy_prefixwrap.templates.waiting import MAX_GROUPS, Haste, Policy, Room, Ticket
+from scrapy_prefixwrap.templates.watch import Watch, history_of
+
+
+def page(make, k, **more):
+    return Page(make(k, **more), f"http://shop.test/p/{k}")
+
+
+def layout_of(make):
+    pages = [page(make, k) for k in range(20)]
+    wrapper = learn(pages, template=make.__name__)
+    profile = Profile.of(pages, history_of(map(wrapper.extract, pages)))
+    return Layout(make.__name__, 1, "learned", wrapper, Profile.loads(profile.dumps()))
+
+
+def unlike(k):
+    spots = "".join(f'<p class="{word(k)}-{word(n)}">{k}</p>' for n in range(5))
+    return sign(Page(f"<body>{spots}</body>"))
+
+
+def test_shared_menus_and_the_number_of_records_do_not_decide_a_template():
+    router = Router(Style())
+    router.use([layout_of(book), layout_of(shelf)])
+    assert router.route(page(shelf, 50, records=200), None).layout.template == "shelf"
+    assert router.route(page(blocked, 50), None).layout is None
+    assert router.route(page(book, 50), "shelf").layout is None
+
+
+def test_trusting_the_url_gives_the_same_routes():
+    layouts, dice = [layout_of(book), layout_of(shelf)], random.Random(1)
+    router, trusted = Router(Style()), 0
+    router.use(layouts)
+    for k in range(300):
+        make = dice.choices([book, shelf, blocked, redesigned], [60, 1, 1, 1])[0]
+        fresh = Router(Style())
+        fresh.use(layouts)
+        route = router.route(page(make, k), None)
+        assert route.layout is fresh.route(page(make, k), None).layout
+        trusted += route.trusted
+    assert trusted > 100
+
+
+def test_the_index_finds_one_shape_among_hundreds():
+    index = ShapeIndex()
+    for k in range(300):
+        index.add(k, Shape.of([unlike(k)]))
+    index.remove(7)
+    assert [index.like(unlike(k)) for k in (0, 7, 150, 400)] == [[0], [], [150], []]
+
+
+def test_pages_that_are_all_unlike_do_not_pile_up():
+    room = Room(Policy())
+    for k in range(MAX_GROUPS + 50):
+        room.add(Ticket(k, since=0), unlike(k))
+        while due := room.due(0, Haste.NONE):
+            room.empty(due[0])
+    assert room.held == len(list(room)) == MAX_GROUPS
+
+
+def test_two_layouts_in_one_group_are_parted_but_an_optional_part_is_not():
+    optional = "<aside><h4>Prize</h4><p>Gold</p><i>2020</i><b>UK</b></aside>"
+    assert layouts_in([sign(Page(book(k, optional * (k % 2)))) for k in range(8)]) == [[*range(8)]]
+    mixed = [sign(Page((book, redesigned)[k % 2](k))) for k in range(8)]
+    assert layouts_in(mixed) == [[0, 2, 4, 6], [1, 3, 5, 7]]
+
+
+def test_a_page_with_news_is_held_unless_the_layout_is_backing_off():
+    desk, layout = Desk(Policy(), Style(), print), layout_of(book)
+    desk.use([layout])
+
+    def is_read(k):
+        return isinstance(desk.offer(page(book, k, extra="<p>Signed</p>"), Ticket(k, 0)), Verdict)
+
+    assert not is_read(0)
+    for rest in FIRST_REST, 2 * FIRST_REST:
+        layout.back_off()
+        assert [is_read(k) for k in range(rest + 1)] == [True] * rest + [False]
+
+
+def test_a_name_that_another_layout_has_is_not_given_to_other_data():
+    def with_prize(markup):
+        return [page(book, k, extra=markup.format(word(k))) for k in range(20, 30)]
+
+    layout, samples = layout_of(book), [page(book, k) for k in range(20)]
+    other = learn(with_prize('<p class="prize"><b>Prize:</b> <i>{}</i></p>'))
+    known = study.Known(layout.wrapper.dumps(), layout.profile, samples, [other.dumps()])
+    pages = with_prize('<p class="prize"><b>Prize:</b> <i>{} money</i></p>')
+    item = layout.wrapper.loads(study.mended(known, pages, False, 10).wrapper).extract(pages[0])
+    assert item["prize"] is None
+    assert any(word(20) in str(value) for key, value in item.items() if key.startswith("prize_"))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_dip_in_coverage_is_nothing_and_a_fall_names_the_field(seed):
+    dice = random.Random(seed)
+
+    def items(count, coverage):
+        for k in range(count):
+            yield truth(k) | {"price": truth(k)["price"] if dice.random() < coverage else None}
+
+    watch = Watch(history_of(items(40, 0.9)))
+    assert not any(watch.see(item).alarms for item in [*items(1000, 0.9), *items(5000, 0.87)])
+    alarms = [drift for item in items(15, 0.02) for drift in watch.see(item).alarms]
+    assert [(drift.field, drift.trait) for drift in alarms] == [("price", "filled")]
+
+
+def test_one_odd_value_is_chance_and_two_at_once_are_suspect():
+    watch = Watch(history_of(map(truth, range(500))))
+    assert not watch.see(truth(1) | {"title": "1984"}).suspect
+    assert not any(watch.see(truth(k)).suspect for k in range(5))
+    sighting = watch.see(truth(1) | {"price": truth(1)["isbn"], "isbn": truth(1)["price"]})
+    assert (sighting.suspect, sighting.deformed) == (True, ["price", "isbn"])
+
+
+def test_url_patterns_and_the_names_made_from_them():
+    urls = [f"https://shop.test/en/used-books/{word(k)}-{k}/index.html" for k in range(3)]
+    assert set(map(pattern_of, urls)) == {"shop.test/en/used-books/*/*"}
+    assert pattern_of("http://shop.test/search?q=a&page=2") == "shop.test/search?page&q"
+    assert name_for(urls, taken=()) == "used-books"
+    assert name_for(["http://shop.test/7", None], taken={"page"}) == "page-2"
