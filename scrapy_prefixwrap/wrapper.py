@@ -128,7 +128,7 @@ class Wrapper:
         """Without a grammar, a page fits as far as the anchors of its fields are found."""
         check_size(page.text)
         reading = Reading(self._layout, Binding(), page.base_url, style.typed, page.text)
-        values = reading.item(self.fields)
+        values = reading.item(self._shown[style.furniture])
         absent = [name for name, value in values.items() if value in (None, [])]
         binding = Binding(found=len(values) - len(absent), lacking=len(reading.warnings))
         warnings = list(reading.warnings)
@@ -239,8 +239,9 @@ class Wrapper:
 
 
 def _without_furniture(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    return tuple(
-        replace(entry, fields=_without_furniture(entry.fields)) if type(entry) is Records else entry
-        for entry in entries
-        if not entry.furniture
-    )
+    def bare(part: Records) -> Records:
+        return replace(
+            part, fields=_without_furniture(part.fields), more=tuple(map(bare, part.more))
+        )
+
+    return tuple(bare(e) if type(e) is Records else e for e in entries if not e.furniture)

@@ -80,11 +80,14 @@ def run(options: _Options) -> int:
 
 
 def _usual_location() -> str:
-    from scrapy.utils.project import data_path, get_project_settings
+    from scrapy.utils.project import get_project_settings
 
-    if location := get_project_settings().get("PREFIXWRAP_STORE"):
-        return str(location)
-    found = sorted(map(str, Path(data_path("prefixwrap")).glob("*.db")))
+    from scrapy_prefixwrap.crawl.config import Config
+
+    config = Config.from_settings(get_project_settings())
+    if config.store:
+        return config.store
+    found = sorted(map(str, Path(config.store_of("any")).parent.glob("*.db")))
     if len(found) != 1:
         raise StoreError(f"name a store with --store: found {', '.join(found) or 'none here'}")
     return found[0]

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from parsel import Selector
 
 from scrapy_prefixwrap.export import runtime
-from scrapy_prefixwrap.export.symbols import Inexpressible
-from scrapy_prefixwrap.export.xpath import Paths
+from scrapy_prefixwrap.export.symbols import Inexpressible, literal
+from scrapy_prefixwrap.export.xpath import ISLANDS, Paths
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import UNSEEN
@@ -53,6 +53,7 @@ def extract(page, url=None):
 _HELPERS: tuple[Callable[..., object], ...] = (
     runtime.value,
     runtime.values,
+    runtime.number,
     runtime.records,
     runtime.across,
     runtime.joined,
@@ -70,12 +71,11 @@ class Callback(NamedTuple):
 
 
 def callback(wrapper: Wrapper, pages: Sequence[Page] = (), furniture: bool = False) -> Callback:
-    """A field that differs from the wrapper's on any of *pages* is left out, like one that XPath
-    cannot express."""
+    """A field is left out if XPath cannot express it, or gives other values on any of *pages*."""
     style = Style(furniture=furniture)
     items = [(page, wrapper.extract(page, style)) for page in pages]
     items = [(page, item) for page, item in items if "_error" not in item]
-    paths = Paths(wrapper.grammar, [page for page, _ in items])
+    paths = Paths(wrapper, [page for page, _ in items])
     wrong: dict[str, str] = {}
     while True:  # to leave a field out can change which records are empty
         writer = _Writer(wrapper, paths, wrong)
@@ -119,7 +119,7 @@ def differences(
             yield name
             continue
         kept = [each.name for each in entry.fields if f"{name}.{each.name}" not in left_out]
-        one = [record for record in one if any(record[key] for key in kept)]
+        one = [record for record in one or () if any(record[k] not in (None, []) for k in kept)]
         if len(one) == len(other):
             for pair in zip(one, other, strict=True):
                 yield from differences(entry.fields, *pair, left_out, name + ".")
@@ -129,27 +129,32 @@ def differences(
 
 
 def _column(records: list[dict[str, Any]], key: str) -> list[Any]:
-    return [record[key] for record in records if record[key]]
+    return [record[key] for record in records if record[key] not in (None, [])]
 
 
 class _Scope(NamedTuple):
     """The record whose fields are being written."""
 
     path: str = ""
+    depth: int = 0
     node: int | None = None
     barred: frozenset[int] = frozenset()
     """The nodes that give other records of the same list."""
+    across: bool = False
+    """Its fields are parallel lists, which are read from the record around it."""
 
     @property
     def variable(self) -> str:
-        depth = self.path.count(".")
-        return ("page", "row", "entry")[depth] if depth < 3 else f"entry{depth}"
+        return ("page", "row", "entry")[self.depth] if self.depth < 3 else f"entry{self.depth}"
+
+    def query(self, path: str) -> str:
+        return f"{'page' if path.startswith('/') else self.variable}.xpath({_string(path)})"
 
 
 class _Writer:
     def __init__(self, wrapper: Wrapper, paths: Paths, wrong: Mapping[str, str]) -> None:
         self._template = wrapper.template
-        self._layout = Layout(wrapper.grammar)
+        self._layout = Layout(wrapper.grammar, *wrapper.earlier)
         self._paths = paths
         self.left_out = dict(wrong)
 
@@ -167,13 +172,13 @@ class _Writer:
             helpers=helpers.rstrip() + "\n",
         )
 
-    def _members(self, entries: tuple[Entry, ...], scope: _Scope, reader: str = "") -> str:
+    def _members(self, entries: tuple[Entry, ...], scope: _Scope) -> str:
         lines = []
         for entry in entries:
             name, code = scope.path + entry.name, ""
             try:
                 if name not in self.left_out:
-                    code = self._entry(entry, scope, reader)
+                    code = self._entry(entry, scope)
             except Inexpressible as error:
                 self.left_out[name] = str(error)
             if code:
@@ -183,66 +188,82 @@ class _Writer:
                 lines.append(f"{_string(entry.name)}: None,  # Not exported: {why}.")
         return textwrap.indent("\n".join(lines), " " * 4)
 
-    def _entry(self, entry: Entry, scope: _Scope, reader: str) -> str:
+    def _entry(self, entry: Entry, scope: _Scope) -> str:
+        if entry.is_lost:
+            raise Inexpressible("it has not been found since the layout changed")
         if isinstance(entry, Records):
             return self._records(entry, scope)
-        if not entry.sources:
-            raise Inexpressible("the wrapper has no place for it in the grammar")
-        reader = reader or ("values" if entry.many else "value")
+        reader = "cells" if scope.across else "values" if entry.many else "value"
         calls = [
-            self._source(source, scope, reader)
+            f"{reader}({self._arguments(entry, source, scope)})"
             for source in entry.sources
             if scope.barred.isdisjoint(self._layout.around[source.node])
         ]
-        if reader == "value":
-            return "\nor ".join(calls) or "None"
-        return "\n+ ".join(calls) or "[]"
+        code = "\nor ".join(calls) or "None" if reader == "value" else "\n+ ".join(calls) or "[]"
+        if entry.numeric and entry.kind:
+            return f"number({code}, {_string(entry.kind.readings[0])})"
+        return code
 
-    def _source(self, source: Source, scope: _Scope, reader: str) -> str:
-        nodes = _query(self._paths.to_source(source, scope.node), scope)
+    def _arguments(self, entry: Field, source: Source, scope: _Scope) -> str:
+        nodes = scope.query(self._paths.to_source(source, scope.node))
         if self._paths.is_run(source.node):
             around = () if scope.node is None else self._layout.lists[scope.node]
             if not set(self._layout.lists[source.node]) <= set(around):
                 raise Inexpressible("it is a list of free texts")
             nodes = f"[joined({nodes})]"
+        if source.index is not None:
+            nodes += f"[{source.index}:{source.index + 1 or ''}]"
         arguments = [nodes]
-        arguments += [_string(_pattern(source.cut))] if source.cut else []
-        arguments += ["base=base"] if source.attribute in LINKS else []
-        return f"{reader}({', '.join(arguments)})"
+        if source.cut:
+            arguments.append(f"part={_string(_pattern(source.cut))}")
+        if source.separators:
+            arguments.append(f"split={_string('|'.join(map(_escape, source.separators)))}")
+        if entry.unless:
+            arguments.append(f"unless={list(entry.unless)!r}")
+        if source.attribute in LINKS and not entry.numeric:
+            arguments.append("base=base")
+        return ", ".join(arguments)
 
     def _records(self, entry: Records, scope: _Scope) -> str:
         path = f"{scope.path}{entry.name}."
+        if entry.islands:
+            raise Inexpressible(ISLANDS)
+        if entry.headed:
+            raise Inexpressible("its records run from one heading to the next")
         if entry.across:
-            columns = self._members(entry.fields, _Across(path, *scope[1:]), "cells")
+            columns = self._members(entry.fields, scope._replace(path=path, across=True))
             return f"across({{\n{columns}\n}})"
-        lists = []
-        for node in entry.nodes:
-            around = self._layout.around[node]
-            if scope.barred.isdisjoint(around):
-                inner = _Scope(path, node, scope.barred.union(entry.nodes) - around)
-                heads = _query(self._paths.to(node, scope.node), scope)
-                loop = (
-                    f"{{\n{self._members(entry.fields, inner)}\n}}\nfor {inner.variable} in {heads}"
-                )
-                lists.append(f"records(\n{textwrap.indent(loop, ' ' * 4)}\n)")
+        lists = [
+            self._loop(part, node, path, scope)
+            for part in (entry, *entry.more)
+            for node in part.nodes
+            if scope.barred.isdisjoint(self._layout.around[node])
+        ]
         return "\n+ ".join(lists) or "[]"
 
+    def _loop(self, part: Records, node: int, path: str, scope: _Scope) -> str:
+        barred = scope.barred.union(part.nodes) - self._layout.around[node]
+        inner = _Scope(path, scope.depth + 1, node, barred)
+        lines = ["{", self._members(part.fields, inner), "}"]
+        lines.append(f"for {inner.variable} in {scope.query(self._paths.to(node, scope.node))}")
+        for guard in part.guards:
+            found = inner.query(self._paths.to(guard.node, node))
+            if guard.style:
+                found += f".xpath({_string(f'self::*[has-class({literal(guard.style)})]')})"
+            if guard.text:
+                found = f"{_string(guard.text)} in values({found})"
+            lines.append(f"if {found}" if guard.wanted else f"if not {found}")
+        return "records(\n" + textwrap.indent("\n".join(lines), " " * 4) + "\n)"
 
-class _Across(_Scope):
-    """Parallel lists are read from the record around them."""
 
-    @property
-    def variable(self) -> str:
-        return _Scope(self.path.partition(".")[2]).variable
-
-
-def _query(path: str, scope: _Scope) -> str:
-    return f"{'page' if path.startswith('/') else scope.variable}.xpath({_string(path)})"
+def _escape(text: str) -> str:
+    """Like `re.escape`, which would put a backslash before every space."""
+    return " ".join(map(re.escape, text.split(" ")))
 
 
 def _pattern(cut: Cut) -> str:
     """A regular expression whose one group is the part that *cut* takes."""
-    first, *inner, last = (re.sub(r"[^\w ]", lambda m: re.escape(m[0]), s) for s in cut.literals)
+    first, *inner, last = map(_escape, cut.literals)
     gaps = [".*?"] * cut.wide + [".*"] * (len(inner) + 1 - cut.wide)
     if not cut.strict:
         first, last = (f"(?:{edge})?" if edge else "" for edge in (first, last))
@@ -269,5 +290,5 @@ def _constant(name: str, tags: frozenset[str]) -> str:
 def _without_annotations(function: Callable[..., object]) -> str:
     parameters = inspect.signature(function).parameters.values()
     bare = inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
-    body = inspect.getsource(function).partition("\n")[2]
+    body = inspect.getsource(function).partition(":\n")[2]
     return f"def {function.__name__}{bare}:\n{body}"

@@ -27,28 +27,44 @@ def joined(nodes: Iterable[Any]) -> str:
     return "".join(shown(node.root) for node in nodes)
 
 
-def cells(nodes: Iterable[Any], part: str = "", base: str | None = None) -> list[str | None]:
-    """Each node's text, or the group of the pattern *part* in it. With a *base*, it is a link."""
+def cells(
+    nodes: Iterable[Any],
+    part: str = "(.*)",
+    split: str | None = None,
+    unless: Iterable[str] = (),
+    base: str | None = None,
+) -> list[str | None]:
+    """The group of the pattern *part* in each node's text. With a *base*, it is a link."""
     found = []
     for node in nodes:
         text = " ".join((node if isinstance(node, str) else shown(node.root)).split())
-        if part:
-            match = re.fullmatch(part, text)
-            text = match[1].strip() if match else ""
-        found.append((urljoin(base, text) if base else text) if text else None)
+        text = match[1] if (match := re.fullmatch(part, text)) else ""
+        for piece in map(str.strip, re.split(split, text) if split else [text]):
+            is_value = piece and piece not in unless
+            found.append((urljoin(base, piece) if base else piece) if is_value else None)
     return found
 
 
-def values(nodes: Iterable[Any], part: str = "", base: str | None = None) -> list[str]:
-    return [text for text in cells(nodes, part, base) if text]
+def values(nodes: Iterable[Any], **how: Any) -> list[str]:
+    return [text for text in cells(nodes, **how) if text]
 
 
-def value(nodes: Iterable[Any], part: str = "", base: str | None = None) -> str | None:
-    return next(iter(values(nodes, part, base)), None)
+def value(nodes: Iterable[Any], **how: Any) -> str | None:
+    return next(filter(None, cells(nodes, **how)), None)
+
+
+def number(text: str | list[str] | None, point: str) -> Any:
+    if isinstance(text, list):
+        return [number(each, point) for each in text]
+    found = re.findall(r"[-−]?[.,]?\d(?:[\d.,' ]*\d)?", text or "")
+    digits = re.sub(rf"[^\d{point}-]", "", "".join(found).replace("−", "-")).replace(point, ".")
+    if len(found) != 1 or digits.count(".") > 1:
+        return None
+    return float(digits) if "." in digits else int(digits)
 
 
 def records(found: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [record for record in found if any(record.values())]
+    return [record for record in found if any(v not in (None, []) for v in record.values())]
 
 
 def across(columns: dict[str, list[str | None]]) -> list[dict[str, Any]]:

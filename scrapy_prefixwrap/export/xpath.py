@@ -15,6 +15,8 @@ from scrapy_prefixwrap.schema.model import Field, Source, entries_in
 from scrapy_prefixwrap.ufre.grammar import Element, Free
 from scrapy_prefixwrap.wrapper import Wrapper
 
+ISLANDS = "it is found by the text around it, not by elements"
+
 _Trail = tuple[tuple[Siblings, Place], ...]
 """Each step from the root down to a slot."""
 
@@ -26,23 +28,27 @@ def xpath_of(wrapper: Wrapper, name: str, page: Page | None = None) -> str | Non
     allows, and leaves out the places where it finds nothing.
     """
     entry = dict(entries_in(wrapper.fields)).get(name)
-    paths, found = Paths(wrapper.grammar, [page] if page else []), []
+    paths, found = Paths(wrapper, [page] if page else []), []
     for source in entry.sources if isinstance(entry, Field) else ():
         with suppress(Inexpressible):
-            found.append(paths.to_source(source))
+            path = paths.to_source(source)
+            if source.index is not None and "." not in name:
+                path = f"({path})[{source.index + 1 if source.index >= 0 else 'last()'}]"
+            found.append(path)
     if page:
         found = [path for path in found if _selector(page).xpath(path)]
     return " | ".join(dict.fromkeys(found)) or None
 
 
 class Paths:
-    """XPaths to a grammar's nodes. Those from the document are as short as *pages* allow."""
+    """XPaths to a wrapper's nodes. Those from the document are as short as *pages* allow."""
 
-    def __init__(self, grammar: Element, pages: Sequence[Page] = ()) -> None:
+    def __init__(self, wrapper: Wrapper, pages: Sequence[Page] = ()) -> None:
         self._selectors = list(map(_selector, pages))
-        self._trails: dict[int, _Trail] = {grammar.id: ()}
+        pending = [wrapper.grammar, *wrapper.earlier]
+        self._is_data = wrapper.grammar.symbol.tag == MEMBER
+        self._trails: dict[int, _Trail] = {grammar.id: () for grammar in pending}
         self._lists: dict[int, tuple[_Trail, Siblings]] = {}
-        pending = [grammar]
         while pending:
             siblings = Siblings(parent := pending.pop())
             above = self._trails[parent.id]
@@ -53,6 +59,12 @@ class Paths:
                     pending.append(place.slot)
 
     def to_source(self, source: Source, record: int | None = None) -> str:
+        if source.islands:
+            raise Inexpressible(ISLANDS)
+        if source.span:
+            raise Inexpressible("it is a stretch of its element's children")
+        if source.label:
+            raise Inexpressible("it is found by the last text before it")
         path = self.to(source.node, record)
         if not source.attribute:
             return path
@@ -64,8 +76,8 @@ class Paths:
         The path starts at the head of a *record* if it is relative, and else at the document.
         """
         trail = self._trail(node)
-        if any(place.symbol.tag == MEMBER for _, place in trail):
-            raise Inexpressible("it is in a script's JSON")
+        if self._is_data or any(place.symbol.tag == MEMBER for _, place in trail):
+            raise Inexpressible("it is in JSON")
         if trail and self._is_whole(trail[-1]):
             trail = trail[:-1]
         start = () if record is None else self._trail(record)

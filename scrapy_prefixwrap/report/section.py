@@ -84,4 +84,4 @@ class Section:
         if self._best is None:
             return None
         _, name, match = self._best
-        return name, preview(match.page.root, spots(self.wrapper, match), self.numbers)
+        return name, preview(*spots(self.wrapper, match), self.numbers)

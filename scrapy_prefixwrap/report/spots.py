@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from html import escape
 from typing import Any, NamedTuple
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.formats import format_of
+from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.virtual import Virtual
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
 from scrapy_prefixwrap.schema.reading import Layout, Open, Reading
 from scrapy_prefixwrap.wrapper import Match, Wrapper
@@ -23,10 +28,11 @@ class Spot(NamedTuple):
     """The smallest elements that are known to have it."""
 
 
-def spots(wrapper: Wrapper, match: Match) -> list[Spot]:
+def spots(wrapper: Wrapper, match: Match) -> tuple[_Element, list[Spot]]:
+    """The tree to show, and the spots in it. A response that is not HTML is shown as its text."""
     reading = _Tracing(wrapper, match)
     reading.item(wrapper.shown(match.style.furniture))
-    return reading.spots
+    return reading.root, reading.spots
 
 
 class _Tracing(Reading):
@@ -36,7 +42,8 @@ class _Tracing(Reading):
         layout = Layout(wrapper.grammar, *wrapper.earlier)
         super().__init__(layout, match.binding, response=match.page.text)
         self.spots: list[Spot] = []
-        self._root = match.page.root
+        self._is_plain = format_of(match.page.text) != "html"
+        self.root = _as_text(match.page.text) if self._is_plain else match.page.root
         self._names = dict(_names(wrapper.shown(match.style.furniture), ""))
 
     def record(
@@ -67,13 +74,20 @@ class _Tracing(Reading):
 
     def _elements(self, node: int, scopes: Open) -> tuple[_Element, ...]:
         layout = self.layout
+        if self._is_plain or node == layout.root:
+            return (self.root,)
         upwards = sorted(layout.around[node], key=layout.rank.__getitem__, reverse=True)
         found = []
         for inner, scope in self.scopes(node, scopes):
             if node in scope:
-                tokens = (layout.scope(each, inner).get(each) for each in upwards)
-                found.append(next((t for t in tokens if isinstance(t, _Element)), self._root))
-        return tuple(dict.fromkeys(found)) or (self._root,)
+                tokens = [layout.scope(each, inner).get(each) for each in upwards]
+                if not any(isinstance(each, Virtual) and each.tag == MEMBER for each in tokens):
+                    found += [each for each in tokens if isinstance(each, _Element)][:1]
+        return tuple(dict.fromkeys(found))
+
+
+def _as_text(text: str) -> _Element:
+    return Page(f"<pre>{escape(text)}</pre>").root
 
 
 def _names(entries: tuple[Entry, ...], path: str) -> Iterator[tuple[int, str]]:

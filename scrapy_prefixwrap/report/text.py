@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timezone
 from typing import Any
 
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, parts_in
+from scrapy_prefixwrap import islands
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of, parts_in
 from scrapy_prefixwrap.ufre.grammar import pruned
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Match, Wrapper
@@ -25,15 +26,26 @@ def describe(wrapper: Wrapper, furniture: bool = False) -> str:
 
 
 def expression(wrapper: Wrapper, furniture: bool = False) -> str:
-    """The grammar in the paper's notation, and after it the earlier ones that fields still use."""
+    """The grammar in the paper's notation, earlier ones that fields still use, and islands."""
     fields = wrapper.shown(furniture)
     data: dict[int, str] = defaultdict(str)
     for entry in parts_in(fields):
+        for node in entry.nodes if isinstance(entry, Records) and entry.islands else ():
+            data[node] += f"Δ{entry.name} "
         for source in entry.sources if isinstance(entry, Field) else ():
             data[source.node] += f"{source.attribute}=" * bool(source.attribute) + f"Δ{entry.name} "
     names = {node: text.strip() for node, text in data.items()}
     grammars = (pruned(each, nodes_of(fields)) for each in (wrapper.grammar, *wrapper.earlier))
-    return "\n\n".join(notation(grammar, names) for grammar in grammars)
+    parts = [notation(each, names) for each in grammars if each.content]
+    readers = [
+        f"{name} = {islands.notation(reader.wrapper)}"
+        for name, entry in entries_in(fields)
+        for reader in (
+            [entry.islands] if isinstance(entry, Records) else [s.islands for s in entry.sources]
+        )
+        if reader
+    ]
+    return "\n\n".join(filter(None, [*parts, "\n".join(readers)]))
 
 
 def _lines(entries: tuple[Entry, ...], indent: str) -> Iterator[str]:

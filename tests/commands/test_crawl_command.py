@@ -1,0 +1,107 @@
+"""prefixwrap crawl, on sites on loopback."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from plants import fields, framed, plant, truth
+
+FAST = "-s AUTOTHROTTLE_ENABLED=0"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        body = self.server.pages.get(self.path, "")
+        moved = body.startswith("http")
+        self.send_response(302 if moved else 200 if body else 404)
+        self.send_header(*("Location", body) if moved else ("Content-Type", "text/html"))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def serve():
+    servers = []
+
+    def serve(pages):
+        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        links = "".join(f'<a href="{path}">{path}</a>' for path in pages if path != "/robots.txt")
+        server.pages, server.asked = {"/": framed(links)} | pages, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        servers.append(server)
+        return server
+
+    yield serve
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def plants(count):
+    return {f"/plant/{k}": plant(k) for k in range(count)}
+
+
+def crawled(site):
+    items = map(json.loads, Path("items.jsonl").read_text(encoding="utf-8").splitlines())
+    return {item["url"].removeprefix(site.url): item for item in items}
+
+
+def test_it_stays_on_the_site_obeys_robots_and_sums_up(spawn, serve):
+    other = serve(plants(1))
+    odd = {"/gone": "", "/private": plant(99), "/away": other.url + "/", other.url + "/plant/0": ""}
+    site = serve(plants(12) | odd | {"/robots.txt": "User-agent: *\nDisallow: /private"})
+    result = spawn(f"crawl {site.url} -O items.jsonl")
+    items = crawled(site)
+    assert [fields(items[f"/plant/{k}"]) for k in range(12)] == list(map(truth, range(12)))
+    assert (result.status, other.asked, "/private" in site.asked) == (0, [], False)
+    lines = [" ".join(line.split()) for line in result.err.splitlines()]
+    assert lines[:3] == [
+        "template pages unread items fields coverage",
+        "plant 12 0 12 5 93%",
+        "(none) 1 1 1 0",
+    ]
+    assert {"1 not fetched: status 404", "1 not fetched: Forbidden by robots.txt"} < set(lines)
+
+
+def test_a_limit_patterns_and_settings(spawn, serve):
+    site = serve(plants(30))
+    options = f"--limit 9 --skip /plant/[01]$ --include /plant/ -s PREFIXWRAP_TYPED=1 {FAST}"
+    spawn(f"crawl {site.url} -O items.jsonl {options}")
+    assert len(set(site.asked) - {"/robots.txt"}) == 9
+    assert crawled(site).keys() == {f"/plant/{k}" for k in range(2, 10)}
+    assert crawled(site)["/plant/2"]["price"] == 17.36
+
+
+def test_edits_outlive_a_refresh_and_exported_wrappers_deploy_frozen(run, spawn, serve):
+    site = serve(plants(12))
+    line = f"crawl {site.url} -O items.jsonl --include /plant/ {FAST}"
+    spawn(line)
+    assert run("store edit plant --rename title=name --drop price").status == 0
+    run("store export -o git")
+    site.pages |= {f"/plant/{k}": plant(k, f'<p class="height">{k * 9} cm</p>') for k in range(12)}
+    spawn(line)
+    assert list(fields(crawled(site)["/plant/4"])) == ["name", "origin", "reviews", "height"]
+    run("store import git --store deployed.db")
+    spawn(f"{line} --store deployed.db -s PREFIXWRAP_FREEZE=1")
+    assert list(fields(crawled(site)["/plant/4"])) == ["name", "origin", "reviews"]
+    assert crawled(site)["/plant/4"]["name"] == truth(4)["title"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("/gone -O items.jsonl", "no page was fetched: status 404"),
+        ("/ -O items.odd", "Unrecognized output format 'odd'"),
+        ("/ -O items.jsonl -s PREFIXWRAP_TYPE=1", "did you mean PREFIXWRAP_TYPED?"),
+        ("/ -O items.jsonl --store ftp://x", "neither a path nor a Redis URL"),
+    ],
+)
+def test_an_error_is_one_line(spawn, serve, options, message):
+    assert message in spawn(f"crawl {serve({}).url}{options} {FAST}").error
