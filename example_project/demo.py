@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from demo_shop import Shop
 
 from scrapy_prefixwrap import Wrapper
-from scrapy_prefixwrap.cli.show import describe
+from scrapy_prefixwrap.report.text import describe
 from scrapy_prefixwrap.store import open_store
 
 BOOKS = 240

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_prefixwrap import Page, Style, Wrapper, learn
-from scrapy_prefixwrap.cli.show import describe
 from scrapy_prefixwrap.errors import WrapperError
+from scrapy_prefixwrap.report.text import describe
 from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.ufre import automaton
 from scrapy_prefixwrap.ufre.grammar import Element, Optional, Repeat, Symbol

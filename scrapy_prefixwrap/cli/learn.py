@@ -8,6 +8,7 @@ from pathlib import Path
 
 from scrapy_prefixwrap.cli.files import add_pages, read_sample
 from scrapy_prefixwrap.learning import learn
+from scrapy_prefixwrap.report.text import count_fields
 from scrapy_prefixwrap.schema.examples import read_examples
 
 
@@ -35,5 +36,5 @@ def run(options: argparse.Namespace) -> int:
     wrapper.save(options.output)
     for note in wrapper.notes:
         print(f"prefixwrap: warning: {note}", file=sys.stderr)
-    print(f"{len(wrapper.field_names)} fields from {len(pages)} pages", file=sys.stderr)
+    print(f"{count_fields(wrapper)} fields from {len(pages)} pages", file=sys.stderr)
     return 0

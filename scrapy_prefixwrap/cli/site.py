@@ -30,7 +30,7 @@ from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.report.tally import Tally
 
 REASONS_SHOWN = 5
-"""Lines under the summary, for pages that were not fetched and again for those not read."""
+"""Lines under the summary, for pages without a template and again for those without an item."""
 
 
 def _site(url: str) -> tuple[str, int | None]:
@@ -166,10 +166,15 @@ def crawl_site(options: argparse.Namespace) -> int:
 
 
 def _sum_up(spider: SiteSpider, tally: Tally, stats: dict[str, Any]) -> int:
+    if stats.get("finish_reason") == "prefixwrap_examples":
+        return 1  # The log has said which example, and why.
     if not spider.fetched:
         raise PrefixwrapError(f"no page was fetched: {'; '.join(spider.failures) or 'stopped'}")
     lines = [str(tally)]
-    for what, reasons in ("without a template", tally.reasons), ("not fetched", spider.failures):
+    for what, reasons in (
+        ("without a template", tally.reasons),
+        ("without an item", spider.failures),
+    ):
         lines += [f"{count} {what}: {why}" for why, count in reasons.most_common(REASONS_SHOWN)]
     print(*lines, sep="\n", file=sys.stderr)
     if any(key.startswith(("feedexport/failed_count", "log_count/CRITICAL")) for key in stats):

@@ -16,7 +16,7 @@ from scrapy_prefixwrap.errors import PrefixwrapError, StoreError
 from scrapy_prefixwrap.report import comparison
 from scrapy_prefixwrap.report.rendering import write_report
 from scrapy_prefixwrap.report.section import Section
-from scrapy_prefixwrap.report.text import describe, table, when
+from scrapy_prefixwrap.report.text import count_fields, describe, table, when
 from scrapy_prefixwrap.store import Store, curation, open_store, public_name
 from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.wrapper import Wrapper
@@ -117,7 +117,7 @@ def _list(store: Store, options: _Options) -> None:
         wrapper, profile = _current(store, template), Profile.loads(versions[0].profile)
         state = [versions[0].cause] + ["pinned"] * (template in store.pins())
         state += [f"{len(wrapper.lost)} lost"] * bool(wrapper.lost)
-        counts = versions[0].number, len(versions), len(wrapper.field_names)
+        counts = versions[0].number, len(versions), count_fields(wrapper)
         rows.append((template, *counts, ", ".join(state), " ".join(profile.patterns[:2])))
     print(table(rows))
 

@@ -46,7 +46,7 @@ class Library:
             samples = store.samples(layout.template, layout.number)
             # Otherwise each version has all the names of those before it.
             has_forks = has_siblings or any(each.cause == "rollback" for each in history)
-            others = [each.wrapper for each in history[-MAX_FORKS:]] if has_forks else []
+            others = [each.wrapper for each in _since_edit(history)[-MAX_FORKS:] if has_forks]
             pages = [Page(page.text, page.url) for page in samples]
             return Known(history[layout.number - 1].wrapper, profile, pages, others)
 
@@ -98,6 +98,12 @@ class Library:
             layout.pinned = layout.template in pins
         self._desk.use(layouts)
         return True
+
+
+def _since_edit(history: list[Version]) -> list[Version]:
+    """Names that a user has replaced must not come back."""
+    edits = [min((v.number, *v.beside)) for v in history if v.cause in ("edited", "imported")]
+    return history[max(edits, default=1) - 1 :]
 
 
 def _layout(version: Version) -> Layout:

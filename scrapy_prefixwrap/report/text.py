@@ -25,6 +25,11 @@ def describe(wrapper: Wrapper, furniture: bool = False) -> str:
     )
 
 
+def count_fields(wrapper: Wrapper) -> int:
+    """Those that hold values, at any depth."""
+    return sum(isinstance(entry, Field) for _, entry in entries_in(wrapper.shown()))
+
+
 def expression(wrapper: Wrapper, furniture: bool = False) -> str:
     """The grammar in the paper's notation, earlier ones that fields still use, and islands."""
     fields = wrapper.shown(furniture)

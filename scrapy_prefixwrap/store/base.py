@@ -76,7 +76,7 @@ class Version:
     number: int
     """From 1, without gaps."""
     cause: str
-    """learned, taught, widened, layout, redesign or rollback."""
+    """learned, taught, widened, layout, redesign, rollback, edited or imported."""
     wrapper: str = field(repr=False)
     """As `Wrapper.dumps` gives it."""
     profile: str = field(default="", repr=False)

@@ -15,6 +15,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.model import entries_in
 from scrapy_prefixwrap.store.base import Store, StoredPage, Version
 from scrapy_prefixwrap.templates.layout import Profile
+from scrapy_prefixwrap.templates.watch import history_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
 PROFILE = ".profile"
@@ -101,7 +102,8 @@ def read_entries(paths: Iterable[Path], pages: Sequence[Page]) -> dict[str, list
         wrapper, beside = Wrapper.load(path), path.with_suffix(PROFILE)
         if fitting := [page for page in pages if wrapper.match(page).fits]:
             samples = [StoredPage(page.url or page.name or "", page.text) for page in fitting]
-            entry = Entry(wrapper, Profile.of(wrapper, fitting), samples)
+            history = history_of(map(wrapper.extract, fitting))
+            entry = Entry(wrapper, Profile.of(fitting, history), samples)
         elif beside.exists():
             try:
                 entry = Entry(wrapper, Profile.loads(beside.read_text("utf-8-sig", "replace")))

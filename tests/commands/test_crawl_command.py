@@ -67,7 +67,9 @@ def test_it_stays_on_the_site_obeys_robots_and_sums_up(spawn, serve):
         "plant 12 0 12 5 93%",
         "(none) 1 1 1 0",
     ]
-    assert {"1 not fetched: status 404", "1 not fetched: Forbidden by robots.txt"} < set(lines)
+    assert {"1 without an item: status 404", "1 without an item: Forbidden by robots.txt"} < set(
+        lines
+    )
 
 
 def test_a_limit_patterns_and_settings(spawn, serve):
@@ -79,19 +81,46 @@ def test_a_limit_patterns_and_settings(spawn, serve):
     assert crawled(site)["/plant/2"]["price"] == 17.36
 
 
-def test_edits_outlive_a_refresh_and_exported_wrappers_deploy_frozen(run, spawn, serve):
+def redesigned(k, extra=""):
+    page = plant(k, extra).replace("main>", "article>").replace("h1>", "h2>")
+    return page.replace('class="', 'class="new-').replace("dl>", "div>")
+
+
+def test_edits_outlive_refreshes_and_exported_wrappers_deploy_frozen(run, spawn, serve):
     site = serve(plants(12))
-    line = f"crawl {site.url} -O items.jsonl --include /plant/ {FAST}"
-    spawn(line)
-    assert run("store edit plant --rename title=name --drop price").status == 0
+
+    def crawl(layout, options=""):
+        site.pages |= {f"/plant/{k}": layout(k) for k in range(12)}
+        spawn(f"crawl {site.url} -O items.jsonl --include /plant/ {FAST} {options}")
+        assert crawled(site)["/plant/4"].get("name", truth(4)["title"]) == truth(4)["title"]
+        return list(fields(crawled(site)["/plant/4"]))
+
+    def taller(k):
+        return redesigned(k, f'<p class="height">{k * 9} cm</p>')
+
+    crawl(plant)
+    run("store edit plant --rename title=name --drop price")
+    assert crawl(redesigned) == ["name", "origin", "reviews"]
     run("store export -o git")
-    site.pages |= {f"/plant/{k}": plant(k, f'<p class="height">{k * 9} cm</p>') for k in range(12)}
-    spawn(line)
-    assert list(fields(crawled(site)["/plant/4"])) == ["name", "origin", "reviews", "height"]
+    assert crawl(taller)[:-1] == ["name", "origin", "reviews"]
+    causes = [
+        line.split("UTC")[1].split()[0] for line in run("store history plant").out.splitlines()[1:]
+    ]
+    assert causes == ["learned", "edited", "redesign", "widened"]
     run("store import git --store deployed.db")
-    spawn(f"{line} --store deployed.db -s PREFIXWRAP_FREEZE=1")
-    assert list(fields(crawled(site)["/plant/4"])) == ["name", "origin", "reviews"]
-    assert crawled(site)["/plant/4"]["name"] == truth(4)["title"]
+    frozen = "--store deployed.db -s PREFIXWRAP_FREEZE=1"
+    assert crawl(taller, frozen) == ["name", "origin", "reviews"]
+
+
+def test_examples(spawn, serve):
+    site = serve(plants(12))
+    wanted = {k: {"plant": truth(k)["title"], "cost": truth(k)["price"]} for k in range(12)}
+    lines = (json.dumps({"url": f"{site.url}/plant/{k}", "item": wanted[k]}) for k in (1, 2))
+    Path("examples.jsonl").write_text("\n".join(lines))
+    spawn(f"crawl {site.url} -O items.jsonl --examples examples.jsonl {FAST}")
+    assert {path: fields(item) for path, item in crawled(site).items()} == {
+        f"/plant/{k}": item for k, item in wanted.items()
+    }
 
 
 @pytest.mark.parametrize(

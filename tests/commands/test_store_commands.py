@@ -6,6 +6,7 @@ from plants import framed, plant, truth
 from scrapy_prefixwrap import Page, Wrapper, learn
 from scrapy_prefixwrap.store import StoredPage, Version, open_store
 from scrapy_prefixwrap.templates.layout import Profile
+from scrapy_prefixwrap.templates.watch import history_of
 
 STORE = ".scrapy/prefixwrap/nursery.db"
 
@@ -13,7 +14,7 @@ STORE = ".scrapy/prefixwrap/nursery.db"
 def add(number, cause, layout, beside=()):
     pages = [Page(layout(k), f"http://nursery.example/plant/{k}") for k in range(8)]
     wrapper = learn(pages, template="plant")
-    profile = Profile.of(wrapper, pages).dumps()
+    profile = Profile.of(pages, history_of(map(wrapper.extract, pages))).dumps()
     with open_store(STORE) as store:
         version = Version("plant", number, cause, wrapper.dumps(), profile, beside)
         assert store.add(version, [StoredPage(page.url, page.text) for page in pages])
@@ -44,7 +45,7 @@ def _two_versions(run):
 
 
 def test_list_show_history_and_explain(run):
-    assert run("store list").out.splitlines()[1].split()[:5] == ["plant", "2", "1", "5", "widened"]
+    assert run("store list").out.splitlines()[1].split()[:5] == ["plant", "2", "1", "6", "widened"]
     assert "Δheight" in run("store show plant").out
     assert "Δheight" not in run("store show plant 1").out
     _, first, second = run("store history plant").out.splitlines()

@@ -85,7 +85,7 @@ function reveal(section, mark) {
   if (!mark) return;
   const view = pageOf(section).defaultView;
   const { top } = mark.getBoundingClientRect();
-  if (top < 0 || top > view.innerHeight * 0.8) view.scrollBy(0, top - 60);
+  if (top < 0 || top > view.innerHeight * 0.3) view.scrollBy(0, top - 60);
 }
 
 function point(section, field, scroll) {
