@@ -3,28 +3,49 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from time import monotonic
 
 from scrapy_prefixwrap.crawl.loop import sleep
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.store import StoredPage
 from scrapy_prefixwrap.templates.router import Router
-from scrapy_prefixwrap.templates.shape import ALIKE
+from scrapy_prefixwrap.templates.shape import ALIKE, Signature
 from scrapy_prefixwrap.templates.waiting import Group
 
 CONSIDERED = 100
 """Of the others' pages, the newest. Each has to be parsed."""
+FRESH = 2.0
+"""Seconds for which one look at them serves, since hundreds of groups may ask in a row."""
 
 
-async def borrowed(group: Group, wanted: int, spool: Spool, router: Router) -> list[Page]:
-    """Up to *wanted* pages that would wait in *group*. Their items remain their holders' job."""
-    pages: list[Page] = []
-    for stored in await spool.call(lambda store: store.others(CONSIDERED)) if wanted > 0 else ():
-        if len(pages) < wanted and stored.meta.get("template") == group.template:
+class Pool:
+    """The others' pages that no wrapper reads. Their items remain their holders' job."""
+
+    def __init__(self, spool: Spool, router: Router) -> None:
+        self._spool = spool
+        self._router = router
+        self._pages: list[tuple[StoredPage, Signature]] = []
+        self._until = 0.0
+
+    async def like(self, group: Group) -> list[Page]:
+        """Those that would wait in *group*."""
+        if monotonic() >= self._until:
+            await self._look()
+        return [
+            Page(page.text, page.url)
+            for page, signature in self._pages
+            if page.meta.get("template") == group.template
+            and group.shape.likeness(signature) >= ALIKE
+        ]
+
+    async def _look(self) -> None:
+        self._pages = []
+        for page in await self._spool.call(lambda store: store.others(CONSIDERED)):
             with suppress(PageError):
-                route = router.route(Page(stored.text, stored.url), group.template)
-                is_read = route.match is not None and route.match.fits
-                if not is_read and group.shape.likeness(route.signature) >= ALIKE:
-                    pages.append(Page(stored.text, stored.url))  # without a tree, to be pickled
+                route = self._router.route(Page(page.text, page.url), page.meta.get("template"))
+                if route.match is None or not route.match.fits:
+                    self._pages.append((page, route.signature))
             await sleep(0)
-    return pages
+        self._until = monotonic() + FRESH

@@ -14,7 +14,7 @@ from scrapy.exceptions import DontCloseSpider
 from scrapy.http import HtmlResponse, TextResponse
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
-from twisted.internet.defer import DeferredList
+from twisted.internet.defer import Deferred, DeferredList
 
 from scrapy_prefixwrap.crawl import lifetime
 from scrapy_prefixwrap.crawl.config import Config, template_name
@@ -66,6 +66,7 @@ class Session:
         self._numbers = count(1)
         self._haste = Haste.NONE
         self._stale = True
+        self._blocked: list[Deferred[None]] = []  # responses that wait until there is room
         self._working = self._halted = self._flushed = self._closed = False
         self._ticker = create_looping_call(self._tick)
         crawler.signals.connect(self._on_opened, signals.spider_opened)
@@ -89,8 +90,9 @@ class Session:
             await self._spool.write()
         except StoreError as error:
             self.reporter.error(error)
-        while self._working and self._desk.is_full:
-            await sleep(POLL)
+        if self._working and self._desk.is_full:
+            self._blocked.append(Deferred())
+            await maybe_deferred_to_future(self._blocked[-1])
         return []
 
     def take_later(self, response: TextResponse) -> None:
@@ -162,16 +164,23 @@ class Session:
     async def _work(self) -> None:
         try:
             while await self._step():
-                pass
+                if not self._desk.is_full:
+                    self._unblock()
         except ExampleError as error:
             self._halt(error)
         except Exception as error:
             self.reporter.error(error)
         finally:
             self._working = False
+            self._unblock()
         if self._haste is Haste.IDLE and not self._is_busy:
             self._haste = Haste.NONE
             lifetime.recheck_idle(self._crawler)
+
+    def _unblock(self) -> None:
+        blocked, self._blocked = self._blocked, []
+        for each in blocked:
+            each.callback(None)
 
     async def _step(self) -> bool:
         """Do the most urgent thing. False if there is none, or another worker is in the way."""

@@ -10,7 +10,7 @@ from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.courses import Courses, Sample
 from scrapy_prefixwrap.crawl.learner import Breakdown, Learner
 from scrapy_prefixwrap.crawl.library import Library
-from scrapy_prefixwrap.crawl.pooling import borrowed
+from scrapy_prefixwrap.crawl.pooling import Pool
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.errors import ExampleError, LearningError, PrefixwrapError, StoreError
@@ -44,6 +44,7 @@ class Tutor:
         self._library = library
         self._reporter = reporter
         self._lessons = lessons
+        self._pool = Pool(spool, desk.router)
         self._outage: float | None = None
         self.learner = Learner(config.learn_timeout, config.learn_memory)
         self._courses = Courses(config, desk, library, lessons, self.learner, reporter)
@@ -86,7 +87,7 @@ class Tutor:
             len(group.tickets) > 1
             or group.tickets[0].near
             or self._lessons.like(group.shape, self._library.templates)
-            or await borrowed(group, 1, self._spool, self._desk.router)
+            or await self._pool.like(group)
         ):
             return ""
         return "no other page was like it, and learning takes two"
@@ -129,8 +130,8 @@ class Tutor:
         final = final or len(tickets) < len(group.tickets)  # it is full, or its layout has passed
         stored = await self._spool.read([ticket.key for ticket in tickets])
         pages = [Page(page.text, page.url) for page in stored.values()]
-        if not group.layout:
-            pages += await borrowed(group, size - len(pages), self._spool, self._desk.router)
+        if not group.layout and len(pages) < size:
+            pages = [*pages, *await self._pool.like(group)][:size]
         return Sample(group, tickets, pages, final or len(pages) >= size)
 
     def _accept(self, layout: Layout, alarms: Sequence[Drift]) -> None:
