@@ -41,14 +41,20 @@ def outcomes(wrapper: Wrapper, sample: Sequence[Page], unseen: Sequence[Page]) -
         return any(f"{name}.".startswith(f"{each}.") for each in names)
 
     return Counter(
-        "named" if among(name, exported.left_out) else "different" if among(name, different) else "right"
+        "named"
+        if among(name, exported.left_out)
+        else "different"
+        if among(name, different)
+        else "right"
         for name, entry in entries_in(wrapper.shown())
         if isinstance(entry, Field)
     )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("corpus", type=Path)
     parser.add_argument("sites", nargs="*", help="patterns of names")
     options = parser.parse_args()

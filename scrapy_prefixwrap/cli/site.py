@@ -116,6 +116,7 @@ _DEFAULTS: dict[str, Any] = {
     "DEPTH_PRIORITY": 1,
     "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
     "FEED_EXPORT_ENCODING": "utf-8",
+    "FEED_STORE_EMPTY": False,  # A mistyped URL must not wipe out the last crawl's items.
     "LOG_LEVEL": "WARNING",
     "LOG_FORMAT": "%(levelname)s: %(message)s",
     "REMOTE_CONTROL_ENABLED": False,

@@ -133,4 +133,6 @@ def test_examples(spawn, serve):
     ],
 )
 def test_an_error_is_one_line(spawn, serve, options, message):
+    Path("items.jsonl").write_text("yesterday's")
     assert message in spawn(f"crawl {serve({}).url}{options} {FAST}").error
+    assert Path("items.jsonl").read_text() == "yesterday's"
