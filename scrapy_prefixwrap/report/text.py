@@ -19,7 +19,7 @@ SHOWN = 30
 
 
 def describe(wrapper: Wrapper, furniture: bool = False) -> str:
-    fields = _lines(wrapper.shown(furniture), "")
+    fields = [*_lines(wrapper.shown(furniture), ""), *_methods(wrapper)]
     return "\n".join(
         [f"template {wrapper.template}", "", expression(wrapper, furniture), "", *fields]
     )
@@ -63,6 +63,31 @@ def _lines(entries: tuple[Entry, ...], indent: str) -> Iterator[str]:
         yield f"{indent + entry.name + '[]' * listed:<24} {' '.join(notes)}".rstrip()
         if isinstance(entry, Records):
             yield from _lines(entry.fields, indent + "  ")
+
+
+def _methods(wrapper: Wrapper) -> Iterator[str]:
+    """Which kind of wrapper each taught field uses, and what teaching left in doubt."""
+    if wrapper.taught:
+        yield ""
+        yield from _method_lines(wrapper.fields, "")
+    yield from (f"warning: {note}" for note in wrapper.notes)
+
+
+def _method_lines(entries: tuple[Entry, ...], path: str) -> Iterator[str]:
+    for entry in entries:
+        yield f"{path + entry.name:<24} {_method(entry)}"
+        if isinstance(entry, Records) and not entry.islands:
+            yield from _method_lines(entry.fields, f"{path}{entry.name}.")
+
+
+def _method(entry: Entry) -> str:
+    if entry.absent or entry.is_lost:
+        return "not read"
+    if isinstance(entry, Records):
+        return "islands" if entry.islands else "UFRE" + ", by column" * entry.across
+    if any(source.islands for source in entry.sources):
+        return "islands"
+    return "UFRE" + ", part of a text" * any(s.cut or s.separators for s in entry.sources)
 
 
 def table(rows: Sequence[Sequence[object]]) -> str:

@@ -83,6 +83,8 @@ class Source:
     """The slot counts only where the text before it is this label."""
     index: int | None = None
     """Which one to take of a slot that is matched several times; -1 is the last."""
+    carried: bool = False
+    """The slot is a heading in a list, and holds for the records that follow it."""
     separators: tuple[str, ...] = ()
     """The text is a list, parted by these."""
     islands: Islands | None = None

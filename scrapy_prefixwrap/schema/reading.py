@@ -63,6 +63,7 @@ class Reading:
     response: str = ""
     """The page's own text, for islands at the root."""
     warnings: dict[str, None] = field(default_factory=dict)
+    _carried: dict[int, dict[int, Any]] = field(default_factory=dict, init=False)
 
     def item(self, entries: tuple[Entry, ...]) -> dict[str, Any]:
         return self.record(entries, {PAGE: self.binding.scope})
@@ -215,7 +216,10 @@ class Reading:
         texts: list[str | None] = []
         node = source.node
         for inner, scope in self.scopes(node, scopes):
-            if node not in scope:
+            if source.carried:
+                heading = self._headings(node).get(id(scope))
+                texts.append(None if heading is None else value_of(heading, source.attribute))
+            elif node not in scope:
                 texts.append(None)
             elif source.label and source.label != self.label(node, inner):
                 continue
@@ -228,6 +232,17 @@ class Reading:
             return texts
         texts = [text for text in texts if text is not None]
         return texts[source.index : source.index + 1 or None]
+
+    def _headings(self, node: int) -> dict[int, Any]:
+        """What was last matched at *node* for each record of its list, by the record's identity."""
+        if node not in self._carried:
+            owner = (PAGE, PAGE, *self.layout.lists[node])[-2]
+            headings = self._carried[node] = {}
+            last: dict[int, Any] = {}
+            for inner, scope in self.scopes(node, {PAGE: self.binding.scope}):
+                around = id(inner[owner])
+                headings[id(scope)] = last[around] = scope.get(node, last.get(around))
+        return self._carried[node]
 
     def label(self, node: int, scopes: Open) -> str:
         """The label before a slot. It takes a matcher that keeps places."""

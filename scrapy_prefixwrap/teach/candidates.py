@@ -69,7 +69,7 @@ class Proposer:
     def _ranked(self, spot: Spot, value: Value, whole: bool = False) -> list[Source]:
         """The value's columns. Those that hold the other seeds too come first."""
         columns = sorted(_columns(spot, value, whole), key=lambda column: -self._support[column])
-        return [Source(*column) for column in columns[:MAX_COLUMNS]]
+        return [*(Source(*column) for column in columns[:MAX_COLUMNS]), *_headings(spot, value)]
 
     def _holders(self, spot: Spot, value: Value) -> list[tuple[Source, str]]:
         columns = self._ranked(spot, value)
@@ -110,13 +110,21 @@ def _columns(spot: Spot, value: Value, whole: bool = False) -> list[tuple[int, s
     return list(dict.fromkeys((cell.node, cell.attribute) for cell in cells))
 
 
+def _headings(spot: Spot, value: Value) -> list[Source]:
+    """The slots of the spot's own list that have the value in another record, but not here."""
+    lists = spot.sheet.reading.layout.lists
+    cells = (cell for cell, _ in spot.sheet.hits(value) if lists[cell.node] == lists[spot.anchor])
+    columns = dict.fromkeys(Source(cell.node, cell.attribute) for cell in cells)
+    return [replace(column, carried=True) for column in columns if not spot.texts(column)]
+
+
 def _picks(
     sample: Sample, spot: Spot, base: Source, value: Value, many: bool
 ) -> Iterator[tuple[Source, str]]:
     """Each text of *base* that has the value, with the sources that single it out."""
     found = [text for text in spot.sheet.reading.texts(base, spot.scopes) if text is not None]
     having = (n for n, text in enumerate(found) if value.may_be_in(text) or value.is_read_as(text))
-    labels = [] if base.span or many else spot.labels(base.node)
+    labels = [] if base.span or base.carried or many else spot.labels(base.node)
     for index in islice(having, MAX_PLACES):
         text = found[index]
         if many or not any(found[:index]):

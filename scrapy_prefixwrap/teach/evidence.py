@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from math import log, log2
 from statistics import fmean
@@ -84,9 +85,7 @@ class Prior:
     def of(self, source: Source) -> float:
         if source.islands:
             return -PARTIAL
-        column = Source(
-            source.node, source.attribute, None, source.span, source.label, source.index
-        )
+        column = replace(source, cut=None, separators=())
         weight = self._column(column) + self._of_cut(source.cut)
         if source.cut or source.separators:
             weight += self._bulk(column) - PARTIAL / 2 * bool(source.separators)
@@ -113,6 +112,7 @@ class Prior:
             or MEMBER in tags
             or not {"head", "select"}.isdisjoint(tags)
         )
+        weight -= COVERAGE * source.carried  # It fills every gap, so that speaks for nothing.
         weight -= COUNTED * (source.index is not None) + SLIGHT * bool(source.label)
         weight -= BORROWED * (own and spot.anchor not in layout.around[source.node])
         if spot.anchor:

@@ -207,8 +207,11 @@ class FieldSearch:
 
     def _merit(self, sources: Sources, spot: Spot) -> float:
         texts = self.read(sources, spot)
-        if not texts:
-            return 0.0
+        if not texts:  # A slot that is there, and empty, says that the page has no value.
+            return float(
+                "" in spot.sheet.reading.texts(Source(sources[0].node), spot.scopes)
+                and not sources[0].attribute
+            )
         source = next(each for each in sources if self._output(each, spot))
         if self._is_mislabelled(source, spot):
             return -1.0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.teach.fields import Case, FieldSearch
@@ -31,6 +31,8 @@ class Learned:
     faults: int
     """Wanted values that it misses, and values that it gives against an example."""
     doubts: list[str] = field(default_factory=list)
+    cause: str = ""
+    """Why no island wrapper does better."""
 
 
 class Search:
@@ -75,11 +77,21 @@ class Search:
         stretches = sorted(sorted(map(rank.__getitem__, nodes_of((f,)))) for f in fields)
         return all(a[-1] < b[0] for a, b in pairwise(filter(None, stretches)))
 
-    def repeats(self, learned: Learned) -> bool:
-        """Whether a list has room for more records than the examples showed."""
-        entry, lists = learned.entry, self._sample.layout.lists
-        parts = (entry, *entry.more) if isinstance(entry, Records) else ()
-        return any(part.across or any(lists[node] for node in part.nodes) for part in parts)
+    def is_open(self, entry: Entry) -> bool:
+        """Whether a list has room for more records than the examples showed.
+
+        A thread has not: the grammar has a part for each depth that the sample reaches.
+        """
+        if not isinstance(entry, Records):
+            return True
+        layout, parts = self._sample.layout, (entry, *entry.more)
+        reads = filter(None, (nodes_of(part.fields) for part in parts))
+        homes = [frozenset.intersection(*(layout.around[n] for n in nodes)) for nodes in reads]
+        if any(a < b and any(layout.lists[n] for n in a) for a, b in permutations(homes, 2)):
+            return False
+        if entry.across:
+            return self._is_by_column(entry)
+        return any(layout.lists[node] for part in parts for node in part.nodes)
 
     def _listed(
         self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot], found: list[Pairing]

@@ -52,7 +52,7 @@ class _Remembering(Reading):
     known: dict[tuple[object, ...], tuple[Open, Any]] = field(default_factory=dict)
 
     def texts(self, source: Source, scopes: Open) -> list[str | None]:
-        asked = source.attribute, source.span, source.label, source.index
+        asked = source.attribute, source.span, source.label, source.index, source.carried
         return self._once(source.node, asked, scopes, partial(super().texts, source, scopes))
 
     def label(self, node: int, scopes: Open) -> str:

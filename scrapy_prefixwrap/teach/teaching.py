@@ -16,13 +16,15 @@ from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.teach.anchored import anchored
 from scrapy_prefixwrap.teach.lessons import Lesson, check, leave_out, sift
 from scrapy_prefixwrap.teach.records import Learned, Search, blank, faults
-from scrapy_prefixwrap.teach.sample import Sample
+from scrapy_prefixwrap.teach.sample import Sample, Spot
 from scrapy_prefixwrap.teach.shape import Shape, by_name, relate, shape_of, shapes_in, values_in
 from scrapy_prefixwrap.teach.values import key
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper
 
+LASTING = 0.5
+"""Islands that read under this share of the pages that the grammar reads fit only the examples."""
 MAX_FAULTS = 0.1
 """A lenient teaching leaves out a field that misses a larger share of its values."""
 
@@ -213,7 +215,7 @@ class _Teacher:
             self._leave_out(shape.path, missed)
             return None
         if not nodes_of((learned.entry,)):
-            raise ExampleError(missed + "".join(f": {doubt}" for doubt in learned.doubts[-1:]))
+            raise ExampleError(f"{missed}: {learned.cause}")
         self._notes.append(f"{missed} ({learned.faults} faults in {count} values)")
         return learned.entry
 
@@ -228,14 +230,22 @@ class _Teacher:
         search = Search(self._sample, rejected, complete=self._lenient)
         learned = search.entry(shape, cases, others)
         learned.faults = faults(learned.entry, cases)
-        is_closed = bool(shape.fields) and not search.repeats(learned)
-        if not learned.faults and not is_closed:
+        is_open = search.is_open(learned.entry)
+        if is_open and not learned.faults:
             return learned
         try:
             entry = anchored(self._sample, shape, cases, others, complete=self._lenient)
         except LearningError as error:
-            return replace(
-                learned, doubts=learned.doubts or [str(error)] * (not nodes_of((learned.entry,)))
-            )
+            return replace(learned, cause=str(error))
         rival = Learned(entry, faults(entry, cases))
-        return rival if rival.faults < learned.faults + is_closed else learned
+        is_better = rival.faults < learned.faults or (
+            rival.faults == learned.faults and not is_open
+        )
+        is_lasting = _reach(entry, others) >= LASTING * _reach(learned.entry, others)
+        return rival if is_better and is_lasting else learned
+
+
+def _reach(entry: Entry, spots: Sequence[Spot]) -> int:
+    """On how many pages the field has a value."""
+    values = (spot.sheet.reading.record((entry,), spot.scopes)[entry.name] for spot in spots)
+    return sum(value not in (None, []) for value in values)

@@ -1,0 +1,183 @@
+"""Lists of records, in the shape that is taught."""
+
+import json
+
+import pytest
+
+from scrapy_prefixwrap.errors import ExampleError
+from scrapy_prefixwrap.report.text import describe
+
+BIRDS = "Wren Robin Heron Swift Crow Finch Owl Tern Rook Gull Lark Kite Dove Jay Coot Teal".split()
+
+
+def html(body):
+    return f"<html><body><nav><a href='/'>Home</a></nav>{body}<footer>Bye</footer></body></html>"
+
+
+def birds(start, count):
+    return [{"bird": BIRDS[n], "seen": str(101 + 7 * n)} for n in range(start, start + count)]
+
+
+SAMPLE = [birds(0, 3), birds(3, 5), birds(8, 2)]
+NEW = birds(10, 6)
+
+
+def cards(records):
+    return "".join(f"<li><a>{r['bird']}</a> <i>{r['seen']}</i></li>" for r in records)
+
+
+def listing(records):
+    return html(f"<ul>{cards(records)}</ul>")
+
+
+def siblings(records):
+    return html("".join(f"<h3>{r['bird']}</h3><p>Seen {r['seen']} times</p>" for r in records))
+
+
+def first_apart(records):
+    top = f"<div class=top><h2>{records[0]['bird']}</h2><b>{records[0]['seen']}</b></div>"
+    return html(f"{top}<ul>{cards(records[1:])}</ul>")
+
+
+def by_column(records):
+    rows = ("".join(f"<td>{r[name]}</td>" for r in records) for name in ("bird", "seen"))
+    return html("<table><tr><th>Bird</th>{}</tr><tr><th>Seen</th>{}</tr></table>".format(*rows))
+
+
+def in_one_text(records):
+    return html("<pre>" + "".join(f"[{r['bird']}] seen={r['seen']};\n" for r in records) + "</pre>")
+
+
+def plain_text(records):
+    return "LOG\n" + "".join(f"saw {r['bird']} ({r['seen']})\n" for r in records)
+
+
+def xml(records):
+    items = "".join(f"<item><link>{r['bird']}</link><n>{r['seen']}</n></item>" for r in records)
+    return f"<?xml version='1.0'?><rss>{items}</rss>"
+
+
+def api(records):
+    return json.dumps({"page": 1, "hits": [{"n": int(r["seen"]), "b": r["bird"]} for r in records]})
+
+
+LAYOUTS = [listing, siblings, by_column, in_one_text, plain_text, xml, api]
+
+
+@pytest.mark.parametrize("layout", [*LAYOUTS, first_apart])
+def test_records_stay_together(taught, layout):
+    read = taught(list(map(layout, SAMPLE)), {"birds": SAMPLE[0]}, {"birds": SAMPLE[1]})
+    assert read(layout(NEW)) == {"birds": NEW}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("pages", [1, 3])
+def test_one_record_stands_for_its_list(taught, layout, pages):
+    read = taught(list(map(layout, SAMPLE[:pages])), {"birds": SAMPLE[0][:1]})
+    assert read(layout(NEW)) == {"birds": NEW}
+
+
+def test_a_list_that_headings_cut_in_two_is_one_list(taught):
+    def page(records):
+        first, rest = cards(records[:2]), cards(records[2:])
+        return html(f"<h2>Rare</h2><ul class=a>{first}</ul><h2>Common</h2><ul class=b>{rest}</ul>")
+
+    sample = [birds(0, 5), birds(5, 4), birds(2, 6)]
+    assert taught(list(map(page, sample)), {"birds": sample[0]})(page(NEW)) == {"birds": NEW}
+
+
+def test_columns_of_different_lengths_are_not_paired(taught):
+    read = taught(list(map(by_column, SAMPLE)), {"birds": SAMPLE[0]})
+    item = read(by_column(NEW).replace(f"<td>{NEW[1]['seen']}</td>", ""))
+    assert not item["birds"]
+    assert item.get("_warnings") or item["_error"]
+
+
+def nested(groups):
+    return html(
+        "".join(f"<div><h2>{g['place']}</h2><ul>{cards(g['birds'])}</ul></div>" for g in groups)
+    )
+
+
+def headed(groups):
+    rows = "".join(f"<li class=place>{g['place']}</li>{cards(g['birds'])}" for g in groups)
+    return html(f"<ul>{rows}</ul>")
+
+
+def grouped(*places):
+    return [{"place": place, "birds": birds(start, count)} for place, start, count in places]
+
+
+GROUPS = [
+    grouped(("Marsh", 0, 3), ("Cliff", 3, 1), ("Park", 4, 2)),
+    grouped(("Wood", 6, 1), ("Dune", 7, 3)),
+    grouped(("Moor", 2, 2), ("Lake", 9, 1)),
+]
+NEW_GROUPS = grouped(("Bay", 10, 2), ("Hill", 12, 1), ("Farm", 13, 3))
+
+
+def flattened(groups):
+    return [{"place": group["place"], **bird} for group in groups for bird in group["birds"]]
+
+
+@pytest.mark.parametrize("layout", [nested, headed])
+@pytest.mark.parametrize("shape", [list, flattened])
+def test_groups_come_nested_or_flat_as_taught(taught, layout, shape):
+    read = taught(list(map(layout, GROUPS)), {"all": shape(GROUPS[0])})
+    assert read(layout(NEW_GROUPS)) == {"all": shape(NEW_GROUPS)}
+
+
+def thread(tree):
+    def comment(number, replies):
+        inner = "".join(comment(*reply) for reply in replies)
+        return f"<div class=c><b>{BIRDS[number]}</b>{inner}<small>{101 + 7 * number}</small></div>"
+
+    return html("".join(comment(*each) for each in tree))
+
+
+def test_a_thread_may_be_deeper_than_any_in_the_sample(taught):
+    trees = [
+        [(0, [(1, [])]), (2, [])],
+        [(3, [(4, []), (5, [])]), (6, [(7, [])])],
+        [(8, []), (9, [])],
+    ]
+    read = taught(list(map(thread, trees)), {"birds": SAMPLE[0]}, {"birds": SAMPLE[1]})
+    deep = [(10, [(11, [(12, [(13, [(14, [])])])]), (15, [])])]
+    assert read(thread(deep)) == {"birds": NEW}
+    shown = " ".join(describe(read.wrapper).split())
+    assert "birds = D(" in shown
+    assert shown.endswith("birds islands")
+
+
+def with_advert(records, advert, mark="<em>Sponsored</em>"):
+    ad = f"<li><a>{advert}</a> <i>999</i>{mark}</li>"
+    return html(f"<ul>{cards(records[:1])}{ad}{cards(records[1:])}</ul>")
+
+
+ADVERTS = ["Seed mix", "Field glass", "Nest box"]
+
+
+def test_a_rejected_record_keeps_its_kind_out(taught):
+    pages = list(map(with_advert, SAMPLE, ADVERTS))
+    read = taught(pages, {"birds": SAMPLE[0][:1]}, reject=[{"bird": "Seed mix"}])
+    assert read(with_advert(NEW, "Bird bath")) == {"birds": NEW}
+
+
+def test_a_rejected_record_that_is_also_wanted_is_a_conflict(taught):
+    with pytest.raises(ExampleError, match=r"example 1: nothing tells the rejected birds .*Robin"):
+        taught(list(map(listing, SAMPLE)), {"birds": SAMPLE[0]}, reject=[{"bird": "Robin"}])
+
+
+def test_a_text_without_the_anchors_does_not_fit(taught):
+    item = taught(list(map(plain_text, SAMPLE)), {"birds": SAMPLE[0]})("Service unavailable")
+    assert item["birds"] is None
+    assert "no anchors of birds" in item["_error"]
+
+
+def test_show_says_which_kind_of_wrapper_each_field_uses(taught):
+    lines = describe(taught(list(map(siblings, SAMPLE)), {"birds": SAMPLE[0]}).wrapper).split("\n")
+    assert [" ".join(line.split()) for line in lines[-3:]] == [
+        "birds UFRE",
+        "birds.bird UFRE",
+        "birds.seen UFRE, part of a text",
+    ]

@@ -1,0 +1,79 @@
+"""The command, lenient teaching, and learning a taught wrapper again."""
+
+import json
+
+import pytest
+
+from scrapy_prefixwrap import Example, Page, learn
+from scrapy_prefixwrap.cli import main
+from scrapy_prefixwrap.errors import ExampleError
+from scrapy_prefixwrap.learning import widen
+from scrapy_prefixwrap.teach import teach
+
+NAMES = ["Anvil", "Bellows", "Chisel", "Drill", "Easel", "File"]
+
+
+def page(n, price="<b class=price>{}</b>"):
+    parts = "".join(f"<li><a>Part {n}{k}</a><i>{k + 2}0 g</i></li>" for k in range(n % 3 + 1))
+    body = f"<h1>{NAMES[n]}</h1><div>{price.format(n + 11)}</div><p>Lot {n}7</p><ul>{parts}</ul>"
+    return f"<html><body>{body}</body></html>"
+
+
+def item(n):
+    parts = [{"part": f"Part {n}{k}", "grams": 10 * k + 20} for k in range(n % 3 + 1)]
+    return {"name": NAMES[n], "price": n + 11, "parts": parts}
+
+
+def fields(wrapper, text):
+    return {k: v for k, v in wrapper.extract(text).items() if k not in ("url", "_template")}
+
+
+def test_the_command_teaches_and_shows(tmp_path, capsys):
+    files = [tmp_path / f"{n}.html" for n in range(4)]
+    for n, file in enumerate(files):
+        file.write_text(page(n))
+    examples, wrapper = tmp_path / "examples.jsonl", str(tmp_path / "wrapper.json")
+    examples.write_text(json.dumps({"page": "1.html", "item": item(1) | {"sale": None}}))
+    assert main(["learn", *map(str, files[:3]), "-o", wrapper, "--examples", str(examples)]) == 0
+    assert "warning: sale stays empty" in capsys.readouterr().err
+    main(["extract", wrapper, str(files[3])])
+    assert json.loads(capsys.readouterr().out).items() >= item(3).items()
+
+
+def test_the_order_of_pages_makes_no_difference():
+    pages, examples = [page(n) for n in range(4)], [Example(page(1), item(1))]
+    assert learn(pages, examples=examples) == learn(pages[::-1], examples=examples)
+
+
+def test_an_example_needs_its_page():
+    with pytest.raises(ExampleError, match="no page of the sample has its URL"):
+        learn([page(0)], examples=[Example(None, item(0), url="https://a.example/0")])
+
+
+def test_a_lenient_teaching_leaves_out_what_is_not_on_the_page():
+    def made(n):
+        parts = [part | {"id": f"x{n}q"} for part in item(n)["parts"]]
+        return item(n) | {"parts": parts, "fetched": "yesterday", "fresh": True}
+
+    pages = [Page(page(n)) for n in range(5)]
+    teaching = teach(pages, [Example(p, made(n)) for n, p in enumerate(pages)], lenient=True)
+    assert sorted(teaching.left_out) == ["fetched", "fresh", "parts.id"]
+    assert "is not on the page" in teaching.left_out["fetched"]
+    assert fields(teaching.wrapper, page(5)) == item(5)
+
+
+def test_widening_keeps_the_fields_and_reads_the_new_variant():
+    pages = [page(n) for n in range(4)]
+    wrapper = learn(pages, examples=[Example(pages[1], item(1))])
+    sale = "<span class=note>Sale</span><b class=price>{}</b>"
+    wider = widen(wrapper, [*pages, page(4, sale)])
+    assert wrapper.match(Page(page(5, sale))).unread
+    assert not wider.match(Page(page(5, sale))).unread
+    assert (wider.template, wider.taught) == (wrapper.template, True)
+    assert fields(wider, page(5, sale)) == item(5)
+
+
+def test_a_wrapper_for_plain_text_stays_taught_when_widened():
+    texts = [f"Tool: {name}\nLot: {n + 30}\n" for n, name in enumerate(NAMES)]
+    wrapper = learn(texts[:3], examples=[Example(texts[0], {"tool": "Anvil", "lot": 30})])
+    assert fields(widen(wrapper, texts[:5]), texts[5]) == {"tool": "File", "lot": 35}
