@@ -15,6 +15,8 @@ MAX_SETTINGS, SEEDS_PER_SETTING = 6, 3
 
 #: A lesson's index and a position in its document.
 Hit = tuple[int, int]
+#: The mark-up around a value, and the label before it.
+Setting = tuple[Hashable, str]
 
 
 class Fit(NamedTuple):
@@ -46,7 +48,7 @@ class Targets:
             }
         )
         self.several = any(lesson.values(name).total() > 1 for lesson in lessons)
-        self._settings: dict[Hit, Hashable] = {}
+        self._settings: dict[Hit, Setting] = {}
         # Where a left anchor may end, and the wanted value that then follows; the longest wins.
         self.entries: dict[Hit, tuple[str, Place]] = {}
         for n, value in sorted(self.wanted, key=lambda wanted: len(wanted[1])):
@@ -79,7 +81,7 @@ class Targets:
             seeds += [*places[:-1][: SEEDS_PER_SETTING - 1], places[-1]]
         return seeds
 
-    def _setting(self, hit: Hit) -> Hashable:
+    def _setting(self, hit: Hit) -> Setting:
         """What the values of one field share, at whatever depth of a thread they stand."""
         if hit not in self._settings:
             lesson = self._lessons[hit[0]]
@@ -90,7 +92,7 @@ class Targets:
             names = frozenset(element.name for element in path) - {"p", "font"}
             is_separator = lesson.tokens.all[index].text in ",:;]}"
             label = lesson.contexts.label(index)
-            self._settings[hit] = names, path and path[-1][:2], label, is_separator
+            self._settings[hit] = (names, path and path[-1][:2], is_separator), label
         return self._settings[hit]
 
     def hits(self, anchor: Anchor) -> tuple[Hit, ...]:
@@ -120,13 +122,20 @@ class Targets:
         strangers = skipped = peers = 0
         for hit in extras:
             found = own[hit[0]]
-            if not self._many or self._setting(hit) not in settings or self._is_apart(hit, found):
+            if not self._many or not self._is_like(hit, settings) or self._is_apart(hit, found):
                 strangers += 1
             elif found and found[0] < hit < found[-1]:
                 skipped += 1
             else:
                 peers += 1
         return Fit(strangers, skipped, peers)
+
+    def _is_like(self, hit: Hit, settings: set[Setting]) -> bool:
+        """The first value of a text lacks the signs that end the record before the others."""
+        markup, label = setting = self._setting(hit)
+        return setting in settings or (
+            not self.several and any(m == markup and label.endswith(own) for m, own in settings)
+        )
 
     def _is_apart(self, hit: Hit, own: list[Hit]) -> bool:
         """Whether *hit* is outside the element that holds the list of its document."""

@@ -14,6 +14,7 @@ from math import log, log2
 from statistics import fmean
 
 from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.teach.sample import Sample, Spot, words_of
@@ -136,7 +137,10 @@ class Prior:
         if cut is None:
             return 0.0
         left, right = cut.literals[cut.part : cut.part + 2]
-        weight = -PARTIAL - SLIGHT * (not cut.strict)
+        # Words around a value say what it is, and must be there. Punctuation may be missing.
+        weight = -PARTIAL - SLIGHT * (
+            cut.strict == is_separator(left + right) and len(cut.literals) == 2
+        )
         weight -= COUNTED / 4 * (sum(map(bool, cut.literals)) - bool(left) - bool(right))
         # Where the sample is too small to show that words are the template's, signs are safer.
         trust = SLIGHT if len(self._spots) > 2 else -SLIGHT

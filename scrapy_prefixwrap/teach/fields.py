@@ -36,6 +36,8 @@ WRONG, UNWANTED = 0.5, 0.9
 """What a value costs in place of the wanted one, and where none is wanted. A right one earns 1."""
 UNLISTED = 0.3
 """A value beyond those typed is no fault, for one may stand for its list, but it is no merit."""
+LIKELY = 0.5
+"""The likeness to the examples that it takes to add a source which none of them shows."""
 CLOSE, CLOSE_TWIN = 0.1, 1.0
 """A rival within this weight leaves the choice open; more so if two fields share their values."""
 
@@ -84,7 +86,7 @@ class FieldSearch:
             rival, doubt = self._cover(cutting=True)
             if rival and (not sources or self._total(rival) > self._total(sources)):
                 sources, self._doubt = rival, doubt
-        return self.finished(self._with_namesakes(sources))
+        return self.finished(self._with_kin(self._with_namesakes(sources)))
 
     def _total(self, sources: Sources) -> float:
         return self._weight(sources, self._cases, self._others)
@@ -147,6 +149,8 @@ class FieldSearch:
 
     def _joined(self, sources: Sources, added: Sources) -> list[Sources]:
         layout = self._sample.layout
+        if not all(self._is_in_reach(source, bool(sources)) for source in added):
+            return []
         if not self._shape.many:
             return list(dict.fromkeys([(*sources, *added), (*added, *sources)]))
         # Every source of a list is read, so two that overlap would give a value twice.
@@ -155,6 +159,14 @@ class FieldSearch:
             if nested and old.attribute == new.attribute:
                 return []
         return [tuple(sorted((*sources, *added), key=lambda source: layout.rank[source.node]))]
+
+    def _is_in_reach(self, source: Source, is_stopgap: bool) -> bool:
+        """A list's entries take nothing from other lists, and fill no gaps from outside."""
+        lists, spot = self._sample.layout.lists, self._cases[0].spot
+        own, its = lists[spot.anchor], lists[source.node]
+        if own == its[: len(own)]:
+            return True
+        return its == own[: len(its)] and not is_stopgap
 
     def _output(self, source: Source, spot: Spot) -> list[str]:
         known = self._outputs.setdefault(source, {})
@@ -243,6 +255,22 @@ class FieldSearch:
             return False
         return any(label in s.labels and other in s.labels for s in self._sample.sheets)
 
+    def _with_kin(self, sources: Sources) -> Sources:
+        """Add the slots that other layouts have for the same column, if they fill some gap."""
+        if not sources or all(self.read(sources, spot) for spot in self._others):
+            return sources
+        for source in self._sample.kin.of(sources):
+            for more in self._joined(sources, (source,))[:1]:
+                changed = [s for s in self._others if self.read(more, s) != self.read(sources, s)]
+                if changed and self._is_sound(sources, more, changed):
+                    sources = more
+        return sources
+
+    def _is_sound(self, sources: Sources, more: Sources, spots: Sequence[Spot]) -> bool:
+        """Whether *more* does no harm to the examples, and gives likely values at *spots*."""
+        is_likely = fmean(self._merit(more, spot) for spot in spots) > LIKELY
+        return is_likely and self._gain(more, self._cases) >= self._gain(sources, self._cases)
+
     def _with_namesakes(self, sources: Sources) -> Sources:
         """Add the slots in which other pages have the same label, as no example showed them."""
         label = self._label(sources[0]) if sources and not self._shape.many else ""
@@ -253,10 +281,7 @@ class FieldSearch:
             for node in dict.fromkeys(cell.node for cell in spot.sheet.cells):
                 if self._sample.tag(node) == self._sample.tag(model.node):
                     more = (*sources, replace(model, node=node, label=label, index=None))
-                    is_sound = self._merit(more, spot) > 0.5
-                    if is_sound and self._gain(more, self._cases) >= self._gain(
-                        sources, self._cases
-                    ):
+                    if self._is_sound(sources, more, [spot]):
                         sources = more
                         break
         return sources

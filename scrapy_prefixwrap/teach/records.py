@@ -117,8 +117,18 @@ class Search:
             doubts += best[0].doubts
             done = {id(record) for _, record in best[1].pairs}
             left = [c._replace(wanted=[r for r in c.wanted if id(r) not in done]) for c in left]
+        if parts and not any(inner.fields for inner in shape.fields.values()):
+            parts += [p for p in self._sample.kin.parts(parts) if self._is_unopposed(p, cases)]
         entry = replace(parts[0], more=tuple(parts[1:])) if parts else blank(shape)
         return Learned(entry, faults(entry, cases), doubts)
+
+    def _is_unopposed(self, part: Records, cases: Sequence[Case]) -> bool:
+        """Whether no example that gives its whole list, or rejects records, leaves this part out."""
+        return not any(
+            spot.sheet.reading.record((part,), spot.scopes)[part.name]
+            for spot, wanted, rejected in cases
+            if self._complete or rejected or not 0 < len(wanted) < MIN_COMPLETE
+        )
 
     def _is_new(self, pairing: Pairing, parts: list[Records]) -> bool:
         """A further part must not give the records of an earlier list again."""

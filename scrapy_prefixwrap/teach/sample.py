@@ -14,10 +14,11 @@ from typing import Any, NamedTuple, TypeVar, cast
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.text import MAX_LABEL, label_of
-from scrapy_prefixwrap.schema.columns import is_leaf
+from scrapy_prefixwrap.schema.columns import Observed, is_leaf
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.reading import PAGE, Layout, Open, Reading
 from scrapy_prefixwrap.schema.values import LINKS, value_of
+from scrapy_prefixwrap.teach.kin import Kin
 from scrapy_prefixwrap.teach.values import Value, key
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, parts, walk
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
@@ -72,7 +73,8 @@ class Sheet:
 
     def __init__(self, sample: Sample, page: Page, name: str) -> None:
         self.page, self.name, self._sample = page, name, sample
-        binding = sample.matcher.match(tree_of(page, sample.grammar.symbol.tag))
+        self.root = tree_of(page, sample.grammar.symbol.tag)
+        binding = sample.matcher.match(self.root)
         self.reading = _Remembering(sample.layout, binding, page.base_url, response=page.text)
         self.spot = Spot(self, {PAGE: binding.scope})
         self._hits: dict[str | float, list[Hit]] = {}
@@ -216,6 +218,11 @@ class Sample:
         slot = self.slots[node]
         symbol = () if isinstance(slot, Free) else (*slot.symbol.marks, *slot.symbol.tests)
         return words_of(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))
+
+    @cached_property
+    def kin(self) -> Kin:
+        roots = [sheet.root for sheet in self.sheets]
+        return Kin(Observed(self.grammar, roots), self.layout)
 
     @cached_property
     def label_counts(self) -> Counter[str]:

@@ -1,0 +1,68 @@
+"""The layouts that no example shows, by what the unlabelled sample says is the same column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from scrapy_prefixwrap.schema.build import candidates
+from scrapy_prefixwrap.schema.columns import Candidate, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.model import Field, Records, Source, nodes_of
+from scrapy_prefixwrap.schema.reading import Layout
+
+
+class Kin:
+    def __init__(self, observed: Observed, layout: Layout) -> None:
+        self._layout = layout
+        found = candidates(observed)
+        self._tables = [table for table in _tables(found) if len(table.nodes) > 1]
+        self._columns = {
+            (source.node, source.attribute): column.sources
+            for column in columns_in(found)
+            for source in column.sources
+        }
+
+    def of(self, sources: Sequence[Source]) -> list[Source]:
+        """The same readings at the other slots of each source's column."""
+        known = {(source.node, source.attribute) for source in sources}
+        found = {
+            (other.node, other.attribute): source
+            for source in reversed(sources)
+            if not source.span
+            for other in self._columns.get((source.node, source.attribute), ())
+        }
+        return [
+            replace(source, node=node, attribute=attribute)
+            for (node, attribute), source in found.items()
+            if (node, attribute) not in known
+        ]
+
+    def parts(self, parts: Sequence[Records]) -> Iterator[Records]:
+        """Further parts of a flat list: the other places where the sample has its records."""
+        around = self._layout.around
+        read = frozenset().union(*(nodes_of(part.fields) for part in parts))
+        taken = {node for slot in read for node in around[slot]}
+        anchors = {part.nodes[0] for part in parts if self._layout.is_list(part.nodes[0])}
+        columns = [
+            (first, self.of([s for f in (first, *rest) if isinstance(f, Field) for s in f.sources]))
+            for first, *rest in zip(*(part.fields for part in parts), strict=True)
+            if isinstance(first, Field)
+        ]
+        for table in (table for table in self._tables if not taken.isdisjoint(table.nodes)):
+            for node in table.nodes:
+                if node not in taken and anchors.isdisjoint(around[node]):
+                    fields = tuple(_under(node, *column, self._layout) for column in columns)
+                    if 2 * sum(not field.absent for field in fields) >= len(parts[0].fields):
+                        yield Records(parts[0].name, (node,), fields)
+
+
+def _under(node: int, model: Field, sources: list[Source], layout: Layout) -> Field:
+    own = tuple(source for source in sources if node in layout.around[source.node])
+    return replace(model, sources=own, absent=not own)
+
+
+def _tables(entries: Sequence[Candidate]) -> Iterator[Table]:
+    for entry in entries:
+        if isinstance(entry, Table):
+            yield entry
+            yield from _tables(entry.entries)
