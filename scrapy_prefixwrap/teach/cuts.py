@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
@@ -17,6 +18,7 @@ MAX_SEPARATOR = 7
 """Characters between the entries of a list, as in ``, and``."""
 COMMON_SEPARATORS = (",", " / ", "|", ";", "、", "·")
 
+_LEADING, _TRAILING = re.compile(r"^[|,;·•] "), re.compile(r" ?[|,;·•]$")
 _TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.S)
 
 
@@ -63,6 +65,16 @@ def _between(before: str, value: str, after: str, left: str, right: str) -> Iter
         yield Cut(("", *one_left, *(right,) * to_pass, ""), len(one_left), 0)
     if left and right and passed + to_pass <= MAX_HOPS:
         yield Cut(("", *(left,) * passed, *(right,) * to_pass, ""), passed, passed)
+
+
+def trimming(texts: Sequence[str], wanted: Sequence[Value]) -> Cut | None:
+    """A cut for the punctuation that parts some of the *texts* from an optional neighbour."""
+    edges = []
+    for pattern in (_LEADING, _TRAILING):
+        found = Counter(sign[0] for text in texts if (sign := pattern.search(text)))
+        is_own = any(pattern.search(value.text) for value in wanted)
+        edges.append("" if is_own or not found else found.most_common(1)[0][0])
+    return Cut(tuple(edges), strict=False) if any(edges) else None
 
 
 def listings(text: str, values: Sequence[Value]) -> Iterator[tuple[Span, tuple[str, ...]]]:

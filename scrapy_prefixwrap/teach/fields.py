@@ -13,10 +13,12 @@ from scrapy_prefixwrap.schema import amounts
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.teach.candidates import Proposer, rows
+from scrapy_prefixwrap.teach.cuts import trimming
 from scrapy_prefixwrap.teach.evidence import CONSTANT, COVERAGE, PARTIAL, SLIGHT, Likeness, Prior
 from scrapy_prefixwrap.teach.sample import Sample, Spot, spread, words_of
 from scrapy_prefixwrap.teach.shape import Shape
 from scrapy_prefixwrap.teach.values import Value, key
+from scrapy_prefixwrap.ufre.grammar import Text
 
 MAX_SOURCES = 12
 """Places that one field is gathered from."""
@@ -86,7 +88,9 @@ class FieldSearch:
             rival, doubt = self._cover(cutting=True)
             if rival and (not sources or self._total(rival) > self._total(sources)):
                 sources, self._doubt = rival, doubt
-        return self.finished(self._with_kin(self._with_namesakes(sources)))
+        return self.finished(
+            tuple(map(self._trimmed, self._with_kin(self._with_namesakes(sources))))
+        )
 
     def _total(self, sources: Sources) -> float:
         return self._weight(sources, self._cases, self._others)
@@ -254,6 +258,12 @@ class FieldSearch:
         ):
             return False
         return any(label in s.labels and other in s.labels for s in self._sample.sheets)
+
+    def _trimmed(self, source: Source) -> Source:
+        if source.cut or source.attribute or not isinstance(self._sample.slots[source.node], Text):
+            return source
+        texts = [text for spot in self._others for text in self._output(source, spot)]
+        return replace(source, cut=trimming(texts, self._wanted))
 
     def _with_kin(self, sources: Sources) -> Sources:
         """Add the slots that other layouts have for the same column, if they fill some gap."""

@@ -123,7 +123,7 @@ class Search:
         return Learned(entry, faults(entry, cases), doubts)
 
     def _is_unopposed(self, part: Records, cases: Sequence[Case]) -> bool:
-        """Whether no example that gives its whole list, or rejects records, leaves this part out."""
+        """Whether no example with a whole list, or with rejections, leaves this part out."""
         return not any(
             spot.sheet.reading.record((part,), spot.scopes)[part.name]
             for spot, wanted, rejected in cases

@@ -155,3 +155,20 @@ def test_an_extracted_item_can_be_pasted_as_an_example(taught):
     read = taught(PAGES, item)
     assert read(PAGES[2]) == {"tea": "Assam", "note": None}
     assert read.wrapper.notes == ("note stays empty, for no example has a value of it",)
+
+
+def test_the_sign_before_an_optional_neighbour_is_no_part_of_the_value(taught):
+    def page(phone, site=""):
+        return html(f"<p><b>Phone:</b> {phone}{site and f' | <a>{site}</a>'}</p>")
+
+    pages = [page("555 01"), page("555 02", "a.example"), page("555 03"), page("7", "b.example")]
+    assert taught(pages, {"phone": "555 01"})(page("555 09", "c.example")) == {"phone": "555 09"}
+
+
+def test_a_letter_is_cut_from_the_text_that_has_it_on_every_page(taught):
+    def page(letter):
+        names = "".join(f"<li>{letter}-{n} {letter}</li>" * n for n in range(ord(letter) - 62))
+        return html(f"<h3>Index of all the bands: {letter}</h3><ul>{names}</ul>")
+
+    read = taught(list(map(page, "ABCD")), {"letter": "A"}, {"letter": "B"})
+    assert read(html("<h3>Index of all the bands: Q</h3><ul><li>Quo</li></ul>")) == {"letter": "Q"}

@@ -7,7 +7,24 @@ import pytest
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.report.text import describe
 
-BIRDS = "Wren Robin Heron Swift Crow Finch Owl Tern Rook Gull Lark Kite Dove Jay Coot Teal".split()
+BIRDS = [
+    "Wren",
+    "Robin",
+    "Heron",
+    "Swift",
+    "Crow",
+    "Finch",
+    "Owl",
+    "Tern",
+    "Rook",
+    "Gull",
+    "Lark",
+    "Kite",
+    "Dove",
+    "Jay",
+    "Coot",
+    "Teal",
+]
 
 
 def html(body):
@@ -181,3 +198,17 @@ def test_show_says_which_kind_of_wrapper_each_field_uses(taught):
         "birds.bird UFRE",
         "birds.seen UFRE, part of a text",
     ]
+
+
+def test_a_layout_that_only_the_unlabelled_pages_show(taught):
+    def page(records, wide=()):
+        def card(n, record):
+            link, count = f"<a class=name>{record['bird']}</a>", f"<i class=n>{record['seen']}</i>"
+            if n in wide:
+                return f"<div class=wide><h2>{link}</h2><p>{count}</p></div>"
+            return f"<article class=small>{link}{count}</article>"
+
+        return html(f"<main>{''.join(card(*each) for each in enumerate(records))}</main>")
+
+    pages = [page(birds(0, 5)), page(birds(3, 6), (1, 4)), page(birds(7, 7), (0, 2, 3))]
+    assert taught(pages, {"birds": birds(0, 5)})(page(NEW, (2, 5))) == {"birds": NEW}
