@@ -120,6 +120,8 @@ class Prior:
             weight -= SLIGHT * log(1 + abs(layout.rank[source.node] - layout.rank[spot.anchor]))
         if self._many:
             return weight + NAMED * bool(closed)
+        if closed and source.label and not spot.sheet.labels.get(source.label):
+            weight -= COUNTED / 2  # Any text before a list would single out its first entry.
         if closed and source.index is None:
             weight -= SLIGHT + DROPPING * fmean(len(set(s.texts(source))) > 1 for s in self._spots)
         return weight

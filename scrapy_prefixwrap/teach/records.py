@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, permutations
+from itertools import pairwise
 
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.teach.fields import Case, FieldSearch
@@ -80,14 +80,12 @@ class Search:
     def is_open(self, entry: Entry) -> bool:
         """Whether a list has room for more records than the examples showed.
 
-        A thread has not: the grammar has a part for each depth that the sample reaches.
+        A thread has not: the grammar has a place for each depth that the sample reaches.
         """
         if not isinstance(entry, Records):
             return True
         layout, parts = self._sample.layout, (entry, *entry.more)
-        reads = filter(None, (nodes_of(part.fields) for part in parts))
-        homes = [frozenset.intersection(*(layout.around[n] for n in nodes)) for nodes in reads]
-        if any(a < b and any(layout.lists[n] for n in a) for a, b in permutations(homes, 2)):
+        if any(self._sample.recurs(nodes) for part in parts if (nodes := nodes_of(part.fields))):
             return False
         if entry.across:
             return self._is_by_column(entry)

@@ -202,6 +202,25 @@ class Sample:
         children = self.children.get(node, ())
         return len(children) > 1 or any(map(self.is_composite, children))
 
+    def recurs(self, nodes: frozenset[int]) -> bool:
+        """Whether the element around these slots holds another like it, with slots like them."""
+        around = self.layout.around
+        common = frozenset.intersection(*(around[node] for node in nodes)) & self.slots.keys()
+        home = max(common, key=self.layout.rank.__getitem__, default=None)
+        if home is None or home in nodes or not self.layout.lists[home]:
+            return False
+        inside = [node for node in self.slots if home in around[node] and node != home]
+        return any(
+            {self._look(n) for n in inside if inner in around[n] and n not in nodes}
+            >= {self._look(n) for n in nodes}
+            for inner in inside
+            if self._look(inner) == self._look(home)
+        )
+
+    def _look(self, node: int) -> object:
+        slot = self.slots.get(node)
+        return None if slot is None or isinstance(slot, Free) else slot.symbol[:2]
+
     def twins(self, node: int) -> list[int]:
         """The slots with the tag of *node* among its siblings or, failing those, its cousins."""
         trail = self.trail(node)

@@ -166,6 +166,12 @@ def test_a_thread_may_be_deeper_than_any_in_the_sample(taught):
     assert shown.endswith("birds islands")
 
 
+def test_one_comment_stands_for_its_replies_too(taught):
+    trees = [[(0, [(1, [])]), (2, [])], [(3, [(4, []), (5, [])]), (6, [])], [(8, []), (9, [])]]
+    read = taught(list(map(thread, trees)), {"birds": SAMPLE[0][:1]})
+    assert read(thread([(10, [(11, [(12, [])])]), (13, [])])) == {"birds": NEW[:4]}
+
+
 def with_advert(records, advert, mark="<em>Sponsored</em>"):
     ad = f"<li><a>{advert}</a> <i>999</i>{mark}</li>"
     return html(f"<ul>{cards(records[:1])}{ad}{cards(records[1:])}</ul>")
