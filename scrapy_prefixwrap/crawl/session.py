@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
-from itertools import count
-from time import monotonic
+from collections.abc import Iterator, Mapping
+from time import monotonic, time_ns
 from typing import Any
 
 from scrapy import Request, signals
@@ -63,7 +62,7 @@ class Session:
         self._tutor = Tutor(
             config, self._desk, self._spool, self._library, self._lessons, self.reporter
         )
-        self._numbers = count(1)
+        self._numbers = _arrivals()
         self._haste = Haste.NONE
         self._stale = True
         self._blocked: list[Deferred[None]] = []  # responses that wait until there is room
@@ -120,6 +119,7 @@ class Session:
         return meta
 
     def _hold(self, response: TextResponse, meta: Mapping[str, Any], ticket: Ticket) -> None:
+        meta = {**meta, "arrival": ticket.number}
         ticket.key = self._spool.hold(StoredPage(response.url, response.text, meta))
         self.reporter.count("pages/held")
 
@@ -253,6 +253,7 @@ class Session:
         for key, page in pages.items():
             response, ticket = _response_of(page), tickets[key]
             ticket.template = page.meta.get("template")
+            ticket.number = page.meta.get("arrival", ticket.number)
             if isinstance(outcome := self._offer(response, ticket), Verdict):
                 items = self._items(outcome, page.meta)
                 sending.append(deferred_from_coro(self._send(key, items, response)))
@@ -308,6 +309,13 @@ class Session:
             await self._spool.close()
         except StoreError as error:
             self.reporter.error(error)
+
+
+def _arrivals() -> Iterator[int]:
+    """Numbers that rise with the time, so that a page from another worker keeps its place."""
+    number = 0
+    while True:
+        yield (number := max(number + 1, time_ns()))
 
 
 def _response_of(page: StoredPage) -> HtmlResponse:
