@@ -1,4 +1,7 @@
-"""The shop's two designs. They show the same data and have no class name in common."""
+"""The shop's two designs. They show the same data and have no class name in common.
+
+What they keep are a few labels, and the microdata that search engines read.
+"""
 
 from __future__ import annotations
 
@@ -46,11 +49,12 @@ class Classic:
 
     def _entry(self, book: Book) -> str:
         return f"""<li class="book"><h3><a href="{book.path}">{book.title}</a></h3>
-            <i class="author">{book.authors[0]}</i> <b class="price">{book.price}</b></li>"""
+            <i class="author" itemprop="author">{book.authors[0]}</i>
+            <b class="price" itemprop="price">{book.price}</b></li>"""
 
     def book(self, book: Book) -> str:
         authors = _each(lambda name: f'<li class="author">{name}</li>', book.authors)
-        was = f'<del class="old-price">{book.old_price}</del>' if book.old_price else ""
+        was = f'<i>Was <del class="old-price">{book.old_price}</del></i>' if book.old_price else ""
         used = (
             f'<h2>Used copies</h2><ul class="editions">{_each(self._edition, book.editions)}</ul>'
         )
@@ -58,8 +62,8 @@ class Classic:
             book.title,
             f"""<div class="product"><img class="cover" src="/covers/{book.number}.jpg">
             <h1 class="title">{book.title}</h1><ul class="authors">{authors}</ul>
-            <p class="buy"><b class="price">{book.price}</b> {was}</p>
-            <p class="summary">{book.summary}</p>
+            <p class="buy"><b class="price" itemprop="price">{book.price}</b> {was}</p>
+            <p class="summary" itemprop="description">{book.summary}</p>
             <table class="details">
             <tr><th>Publisher</th><td>{escape(book.publisher)}</td></tr>
             <tr><th>ISBN</th><td>{book.isbn}</td></tr>
@@ -68,13 +72,15 @@ class Classic:
         )
 
     def _edition(self, edition: Edition) -> str:
-        return f"""<li class="edition"><b class="binding">{edition.binding}</b>
-            <i class="year">{edition.year}</i>
+        return f"""<li class="edition">
+            <b class="binding" itemprop="bookFormat">{edition.binding}</b>
+            <i class="year" itemprop="copyrightYear">{edition.year}</i>
             <table class="offers">{_each(self._offer, edition.offers)}</table></li>"""
 
     def _offer(self, offer: Offer) -> str:
         return f"""<tr class="offer"><td class="seller">{escape(offer.seller)}</td>
-            <td class="condition">{offer.condition}</td><td class="price">{offer.price}</td></tr>"""
+            <td class="condition">{offer.condition}</td>
+            <td class="price" itemprop="price">{offer.price}</td></tr>"""
 
 
 class Modern:
@@ -99,13 +105,14 @@ class Modern:
         )
 
     def _entry(self, book: Book) -> str:
-        return f"""<article class="css-6r1p"><span class="css-4f9a">{book.price}</span>
+        return f"""<article class="css-6r1p">
+            <span class="css-4f9a" itemprop="price">{book.price}</span>
             <h2><a href="{book.path}">{book.title}</a></h2>
-            <p class="css-1y5u">{book.authors[0]}</p></article>"""
+            <p class="css-1y5u" itemprop="author">{book.authors[0]}</p></article>"""
 
     def book(self, book: Book) -> str:
         authors = _each(lambda name: f'<span class="css-1y5u">{name}</span> ', book.authors)
-        was = f'<s class="css-7c2j">{book.old_price}</s>' if book.old_price else ""
+        was = f'<em>Was <s class="css-7c2j">{book.old_price}</s></em>' if book.old_price else ""
         used = f"<h2>Used copies</h2>{_each(self._edition, book.editions)}"
         return self.page(
             book.title,
@@ -114,18 +121,20 @@ class Modern:
             <dl class="css-8p3w"><dt>ISBN</dt><dd>{book.isbn}</dd>
             <dt>Pages</dt><dd>{book.pages}</dd>
             <dt>Publisher</dt><dd>{escape(book.publisher)}</dd></dl>
-            <blockquote class="css-6a1z">{book.summary}</blockquote></div>
+            <blockquote class="css-6a1z" itemprop="description">{book.summary}</blockquote></div>
             <aside class="css-0v9h"><figure><img src="/covers/{book.number}.jpg"></figure>
-            {was} <span class="css-4f9a">{book.price}</span></aside></article>
+            {was} <span class="css-4f9a" itemprop="price">{book.price}</span></aside></article>
             <section class="css-4k6t">{used if book.editions else ""}</section>""",
         )
 
     def _edition(self, edition: Edition) -> str:
-        return f"""<details class="css-1q8r"><summary><time>{edition.year}</time>
-            <span class="css-7u3i">{edition.binding}</span></summary>
+        return f"""<details class="css-1q8r"><summary>
+            <time itemprop="copyrightYear">{edition.year}</time>
+            <span class="css-7u3i" itemprop="bookFormat">{edition.binding}</span></summary>
             {_each(self._offer, edition.offers)}</details>"""
 
     def _offer(self, offer: Offer) -> str:
-        return f"""<div class="css-5j2o"><strong class="css-3z6y">{offer.price}</strong>
+        return f"""<div class="css-5j2o">
+            <strong class="css-3z6y" itemprop="price">{offer.price}</strong>
             <em class="css-9s0g">{offer.condition}</em>
             <span class="css-2l4n">{escape(offer.seller)}</span></div>"""
