@@ -42,7 +42,8 @@ class Column:
     key: str
     name: str = ""
     """The wrapper's field. Empty if no wrapper gives what the spider gives."""
-    usual: bool = False
+    filled: float = 0.0
+    """The share of the items that had a value."""
     declared: bool = False
     """Every item has the key, even where it has no value."""
     is_url: bool = False
@@ -52,6 +53,10 @@ class Column:
     rework: str = ""
     markup: tuple[str, ...] = ()
     """What always stood around its values while the selector worked."""
+
+    @property
+    def usual(self) -> bool:
+        return self.filled >= USUAL
 
     def reworked(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -74,6 +79,10 @@ class Sort:
     def has(self, item: Given) -> bool:
         known = item.values.keys() & {column.key for column in self.columns}
         return item.cls == self.cls and len(known) >= SAME_KEYS * len(item.values)
+
+    def has_seen(self, item: Given) -> bool:
+        seen = {column.key for column in self.columns if column.filled}
+        return all(key in seen or is_empty(value) for key, value in item.values.items())
 
     @property
     def taught(self) -> list[Column]:
@@ -138,6 +147,12 @@ class Plan:
                 if 2 * filled <= len(numbers) and (column.usual or not usual):
                     yield sort, column
 
+    def foresees(self, items: Sequence[Given]) -> bool:
+        """Whether *items* have no value of a sort or under a key that the plan has not seen."""
+        return all(
+            any(sort.has(item) and sort.has_seen(item) for sort in self.sorts) for item in items
+        )
+
     def dumps(self) -> str:
         return json.dumps(to_data(self), ensure_ascii=False)
 
@@ -167,7 +182,7 @@ def _sort(
         shared = many and all(i.get(key) == items[0].get(key) for _, items in pages for i in items)
         name = _free(key, inner if many and not shared else names) if filled and not is_url else ""
         declared = all(key in item for _, item in every)
-        columns.append(Column(key, name, filled >= USUAL * len(every), declared, is_url, shared))
+        columns.append(Column(key, name, filled / len(every), declared, is_url, shared))
     usual = sum(bool(items) for _, items in pages) >= USUAL * len(pages)
     return Sort(cls, tuple(columns), records, usual)
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.carry.sheet import Sheet
-from scrapy_prefixwrap.heal.compare import Row, paired, tally
+from scrapy_prefixwrap.heal.compare import Row, comparable, paired, tally
 from scrapy_prefixwrap.heal.markup import has_moved
 from scrapy_prefixwrap.heal.plan import Column, Given, Plan, Sort, is_empty
 from scrapy_prefixwrap.page import Page
@@ -62,6 +62,17 @@ class Comparison:
     def tally(self) -> Counter[tuple[str, bool]]:
         tallies = (tally(self._own(numbers), rows) for _, numbers, rows in self._sorts)
         return sum(tallies, Counter[tuple[str, bool]]())
+
+    def disputed(self) -> list[str]:
+        """The keys for which both have a value, and not the same."""
+        keys = set()
+        for _, numbers, rows in self._sorts:
+            items = self._own(numbers)
+            for item, row in zip(items, paired(items, rows), strict=True):
+                for key, value in rows[row].items() if row is not None else ():
+                    if len({comparable(value), comparable(item.get(key)), None}) > 2:
+                        keys.add(key)
+        return sorted(keys)
 
     def _own(self, numbers: list[int]) -> list[Row]:
         return [self._items[number].values for number in numbers]
@@ -120,7 +131,7 @@ class Selectors:
     """What this crawl has seen of one callback's selectors, by the keys that they fill."""
 
     def __init__(self) -> None:
-        self._misses: Counter[str] = Counter()
+        self._misses: dict[str, Counter[Hashable]] = {}
         self._working: set[str] = set()
         self._tally: Counter[tuple[str, bool]] = Counter()
 
@@ -128,14 +139,17 @@ class Selectors:
         keys = {key for item in items for key, value in item.values.items() if not is_empty(value)}
         for key in keys | ({ITEMS} if items and not raised else set()):
             self._working.add(key)
-            del self._misses[key]
+            self._misses.pop(key, None)
 
-    def missed(self, key: str) -> None:
-        self._misses[key] += 1
+    def missed(self, key: str, layout: Hashable) -> None:
+        self._misses.setdefault(key, Counter())[layout] += 1
 
-    def is_dead(self, key: str, at_last: bool = False) -> bool:
+    def is_dead(self, key: str, layout: Hashable, at_last: bool = False) -> bool:
         """*at_last* no more pages are to be waited for."""
-        return self._misses[key] >= DEAD or (at_last and key not in self._working)
+        misses = self._misses.get(key, Counter())
+        return misses[layout] >= DEAD or (
+            at_last and (misses.total() >= DEAD or key not in self._working)
+        )
 
     def compared(self, counts: Counter[tuple[str, bool]]) -> None:
         """Note how a wrapper has done on a page where the spider worked."""

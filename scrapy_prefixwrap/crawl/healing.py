@@ -1,0 +1,236 @@
+"""``PREFIXWRAP_MODE = "heal"``: the session that completes a spider's own items."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response, TextResponse
+from scrapy.utils.httpobj import urlparse_cached
+
+from scrapy_prefixwrap.crawl.cases import Case, given
+from scrapy_prefixwrap.crawl.config import Config
+from scrapy_prefixwrap.crawl.courses import Courses, Sample
+from scrapy_prefixwrap.crawl.learner import Breakdown
+from scrapy_prefixwrap.crawl.session import Session
+from scrapy_prefixwrap.errors import LearningError, PageError
+from scrapy_prefixwrap.export.xpath import xpath_of
+from scrapy_prefixwrap.heal import study
+from scrapy_prefixwrap.heal.plan import Column, Sort, is_empty
+from scrapy_prefixwrap.heal.pools import Pool
+from scrapy_prefixwrap.heal.ward import Remedy, Ward
+from scrapy_prefixwrap.templates.desk import Verdict
+from scrapy_prefixwrap.templates.layout import Layout
+from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.templates.waiting import STRAYS, Group, Haste, Ticket
+
+MAX_TRIED = 2
+"""Layouts of a callback that a redesign is compared with."""
+
+
+class HealingSession(Session):
+    """A page waits with those of its items that have an empty field, instead of for its own."""
+
+    def __init__(self, crawler: Crawler, config: Config) -> None:
+        super().__init__(crawler, config)
+        self._ward = Ward(self._desk, config.policy)
+        self._courses = _Courses(
+            config,
+            self._desk,
+            self._library,
+            self._lessons,
+            self._tutor.learner,
+            self.reporter,
+            self._ward,
+        )
+        self._tutor.courses = self._courses
+        self._cases: WeakKeyDictionary[Response, Case] = WeakKeyDictionary()
+        self._said: set[tuple[str, str]] = set()
+
+    def keeps(self, response: Response, item: Any) -> bool:
+        """Note an item. True if it may need healing, or follows one that may, and so leaves later."""
+        case = self._cases.setdefault(response, Case())
+        try:
+            own, plans = given(item), self._ward.plans(self._template_of(response))
+            sorts = (sort for plan in plans for sort in plan.sorts if sort.has(own))
+            lacks = any(is_empty(own.values.get(c.key)) for sort in sorts for c in sort.taught)
+            case.add(item, keep=lacks or bool(case.kept))
+        except Exception as error:
+            self.reporter.error(error)
+            return False
+        return bool(case.kept)
+
+    def failed(self, response: Response) -> None:
+        self._cases.setdefault(response, Case()).output.raised = True
+
+    def _template_of(self, response: Response) -> str:
+        """The callback and the host, unless the user has named the page's template."""
+        if named := response.meta.get("prefixwrap_template") or self._config.template_of(response.url):
+            name = str(named)
+        else:
+            name = getattr(response.request and response.request.callback, "__name__", "parse")
+            if "rule" in response.meta and name == "_callback":
+                name = f"rule{response.meta['rule']}"
+            name = f"{name}.{urlparse_cached(response).hostname}"
+        return re.sub(r"[^\w .-]", "_", name)[:80]
+
+    def _receive(self, response: TextResponse) -> dict[str, Any]:
+        case = self._cases.pop(response, None) or Case()
+        return super()._receive(response) | {"template": self._template_of(response), "case": case}
+
+    def _offer(
+        self, response: TextResponse, ticket: Ticket, meta: Mapping[str, Any]
+    ) -> Verdict | Group:
+        try:
+            outcome = self._ward.offer(self._page(response), ticket, _case_of(meta).output)
+        except PageError:
+            return Remedy({})
+        except Exception as error:
+            self.reporter.error(error)
+            return Remedy({})
+        if self._due(hurry=False):
+            self._wake()
+        return outcome
+
+    def _items(self, verdict: Verdict, meta: Mapping[str, Any]) -> list[Any]:
+        case = _case_of(meta)
+        if not isinstance(verdict, Remedy):
+            return case.kept
+        try:
+            items = case.healed(verdict.repairs)
+            self._report(verdict, meta.get("template", ""))
+        except Exception as error:  # such as from an item class that refuses a value
+            self.reporter.error(error)
+            return case.kept
+        return items
+
+    def _report(self, remedy: Remedy, template: str) -> None:
+        reporter = self.reporter
+        reporter.count("heal/pages", bool(remedy.repairs))
+        for repair in remedy.repairs:
+            reporter.count("heal/items_rebuilt", len(repair.items))
+            for column in repair.columns:
+                rebuilt = sum(not is_empty(each.values.get(column.key)) for each in repair.items)
+                reporter.count("heal/values", count := rebuilt + len(repair.fills))
+                reporter.count_by("heal/healed", f"{template}/{column.key}", count)
+                self._advise(remedy, template, repair.sort, column)
+        for key in remedy.unhealed:
+            reporter.count_by("heal/unhealed", f"{template}/{key}")
+            reporter.once(logging.WARNING, f"{template}: {key!r} is empty, and was not found again")
+        for key in remedy.disputed:
+            reporter.count_by("heal/disputed", f"{template}/{key}")
+            message = f"{template}: {key!r} is left as the spider gave it, but may be wrong now"
+            reporter.once(logging.WARNING, message)
+
+    def _advise(self, remedy: Remedy, template: str, sort: Sort, column: Column) -> None:
+        if (template, column.key) in self._said or not (remedy.layout and remedy.page):
+            return
+        self._said.add((template, column.key))
+        xpath = xpath_of(remedy.layout.wrapper, sort.path(column), remedy.page)
+        self.reporter.log(
+            logging.WARNING,
+            "%s: the selector of %r is broken, and the field is being healed. On %s it is at %s",
+            template,
+            column.key,
+            remedy.page.url,
+            xpath or "a place that no XPath reaches: see `prefixwrap show`",
+        )
+
+    def _due(self, hurry: bool) -> Pool | None:
+        if self._config.freeze:
+            return None
+        return self._ward.pools.due(hurry, set(self._library.templates))
+
+    async def _step(self) -> bool:
+        # Pages that wait are healed from a wrapper, so whatever can teach one comes first.
+        hurry = bool(self._haste) or any(len(g.tickets) >= STRAYS for g in self._desk.room)
+        if (pool := self._due(hurry)) is None:
+            return await super()._step()
+        try:
+            return await self._tutor.under_lease(lambda: self._courses.teach(pool))
+        except Exception as error:
+            self._ward.pools.close(pool, failed=True)
+            if isinstance(error, LearningError) and not isinstance(error, Breakdown):
+                self.reporter.once(logging.WARNING, f"{pool.template} cannot be healed: {error}")
+            else:
+                self.reporter.error(error)
+        return True
+
+    @property
+    def _is_busy(self) -> bool:
+        return super()._is_busy or self._due(hurry=True) is not None
+
+    async def _flush(self) -> None:
+        self._haste = Haste.CLOSING
+        self._wake()
+        await super()._flush()
+
+
+@dataclass
+class _Courses(Courses):
+    ward: Ward
+
+    async def teach(self, pool: Pool) -> None:
+        template, lessons = pool.template, pool.lessons
+        layouts = self.library.templates.get(template, [])
+        if any(each.pinned for each in layouts) or (pool.layout and pool.layout not in layouts):
+            self.ward.pools.close(pool, failed=False)
+            return
+        if not layouts and len(self.library.templates) >= self.config.max_templates:
+            raise LearningError("PREFIXWRAP_MAX_TEMPLATES is reached")
+        barren = sorted(self.ward.barren(template))
+        draft = await self.learner.run(study.taught, lessons, template, barren, self.config.preprocess)
+        pages = [lesson.page for lesson in lessons]
+        layout = await self.library.add(template, draft, pages, [pool.layout] if pool.layout else [])
+        self.ward.pools.close(pool, failed=False)
+        self.ward.taught(template)
+        self.reporter.learned(layout, draft, len(pages))
+
+    async def learn(self, sample: Sample) -> None:
+        """Pages that no wrapper reads are a redesign of some layout, or nothing to us."""
+        template, error = sample.group.template or "", "the spider has not worked on two pages yet"
+        near = sample.tickets[0].near
+        if near and len(sample.pages) < STRAYS and await self._absorbs(near, sample):
+            return
+        if self._are_strangers(sample):
+            raise LearningError("the spider still works, so they are another kind of page")
+        for layout in self._likeliest(template, sample)[:MAX_TRIED]:
+            known = await self.library.known(layout)
+            try:
+                draft = await self.learner.run(study.redesigned, known, sample.pages)
+            except LearningError as failure:
+                self._rule_out(layout, failure)
+                error = str(failure)
+            else:
+                self.reporter.drifted(layout, ())
+                await self._adopt(template, replace(draft, cause="redesign"), sample)
+                return
+        raise LearningError(error)
+
+    def _likeliest(self, template: str, sample: Sample) -> list[Layout]:
+        pattern = pattern_of(sample.pages[0].url)
+        return sorted(
+            self.ward.layouts(template),
+            key=lambda each: (pattern not in each.profile.patterns, len(each.wrapper.lost)),
+        )
+
+    def _are_strangers(self, sample: Sample) -> bool:
+        """Whether the pages gave no item, as may be right at such URLs, while others still do."""
+        template = sample.group.template or ""
+        if any(ticket.suspect for ticket in sample.tickets):
+            return False
+        patterns = {pattern_of(page.url) for page in sample.pages}
+        if patterns <= self.ward.fruitful(template) - self.ward.barren(template):
+            return False
+        numbers = sorted(ticket.number for ticket in sample.group.tickets)
+        return self.ward.has_worked_since(template, numbers[len(numbers) // 2])
+
+
+def _case_of(meta: Mapping[str, Any]) -> Case:
+    case = meta.get("case") or Case()
+    return case if isinstance(case, Case) else Case.loads(case)

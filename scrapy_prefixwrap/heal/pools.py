@@ -1,0 +1,96 @@
+"""The pages on which a spider has worked, kept until there are enough to teach a wrapper."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from scrapy_prefixwrap.heal.lessons import Lesson
+from scrapy_prefixwrap.heal.plan import Plan
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.templates.layout import Layout
+from scrapy_prefixwrap.templates.shape import Shape, Signature, alike_among
+from scrapy_prefixwrap.templates.waiting import STRAYS
+
+MAX_POOLS = 20
+"""Kinds of page whose lessons are in memory at once. Beyond it the smallest pool is dropped."""
+
+
+@dataclass(eq=False)
+class Pool:
+    """Pages that are alike. Those of a *layout* serve to teach it again."""
+
+    template: str
+    size: int
+    layout: Layout | None = None
+    shape: Shape = field(default_factory=Shape)
+    misread: int = 0
+    """Pages since the last teaching that no wrapper reads as the spider does."""
+
+    def __post_init__(self) -> None:
+        self.wanted = self.size
+        self._lessons = {kind: deque[Lesson](maxlen=self.size) for kind in (True, False)}
+        self._plan: Plan | None = None
+
+    def add(self, lesson: Lesson, misread: bool) -> None:
+        page = Page(lesson.page.text, lesson.page.url)  # without its tree
+        self._lessons[misread].append(Lesson(page, lesson.items))
+        self.misread += misread
+        self._plan = None
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        return [*self._lessons[False], *self._lessons[True]]
+
+    @property
+    def plan(self) -> Plan:
+        self._plan = self._plan or Plan.of([(x.page.url, x.items) for x in self.lessons])
+        return self._plan
+
+
+class Pools:
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._pools: list[Pool] = []
+        self._attempts: defaultdict[str, int] = defaultdict(int)
+
+    def untaught(self, template: str) -> Iterator[Pool]:
+        return (pool for pool in self._pools if pool.template == template and not pool.layout)
+
+    def like(self, template: str, signature: Signature) -> Pool | None:
+        shapes = {pool: pool.shape for pool in self.untaught(template)}
+        return next(iter(alike_among(shapes, signature)), None)
+
+    def add(self, template: str, lesson: Lesson, signature: Signature) -> None:
+        """A page that no wrapper reads."""
+        pool = self.like(template, signature) or self._new(template)
+        if pool.shape.pages < self._size:
+            pool.shape.add(signature)
+        pool.add(lesson, misread=True)
+
+    def add_to(self, layout: Layout, lesson: Lesson, misread: bool) -> None:
+        pool = next((pool for pool in self._pools if pool.layout is layout), None)
+        (pool or self._new(layout.template, layout)).add(lesson, misread)
+
+    def _new(self, template: str, layout: Layout | None = None) -> Pool:
+        if len(self._pools) >= MAX_POOLS:
+            self._pools.remove(min(self._pools, key=lambda pool: pool.misread))
+        self._pools.append(pool := Pool(template, self._size, layout))
+        pool.wanted <<= self._attempts[template]
+        return pool
+
+    def due(self, hurry: bool, taught: set[str]) -> Pool | None:
+        """The pool to teach from next. In a *hurry*, a callback's first makes do with two pages."""
+        for pool in sorted(self._pools, key=lambda pool: -pool.misread):
+            is_first = pool.template not in taught
+            eager = hurry and not pool.layout and pool.wanted == self._size
+            if pool.misread >= ((2 if is_first else STRAYS) if eager else pool.wanted):
+                return pool
+        return None
+
+    def close(self, pool: Pool, failed: bool) -> None:
+        """Teaching again, or in vain, takes twice as many pages each time."""
+        self._attempts[pool.template] += failed or bool(pool.layout)
+        if pool in self._pools:
+            self._pools.remove(pool)

@@ -1,0 +1,38 @@
+"""The slow parts of healing, which a crawl runs in a subprocess."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.heal import lessons
+from scrapy_prefixwrap.heal.lessons import Lesson
+from scrapy_prefixwrap.heal.plan import Plan
+from scrapy_prefixwrap.learning import relearn
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.templates.layout import Profile
+from scrapy_prefixwrap.templates.study import Draft, Known, checked_history, listed, moved
+
+MIN_FOUND = 0.6
+"""The share of a spider's usual fields that other pages must have to be a redesign of its own.
+Any page has a heading, and half of two fields would do."""
+
+
+def taught(
+    given: Sequence[Lesson], template: str, barren: Sequence[str], preprocess: bool
+) -> Draft:
+    wrapper = lessons.taught(given, template, barren, preprocess)
+    pages = [lesson.page for lesson in given]
+    keys = [column.key for sort in Plan.loads(wrapper.spider).sorts for column in sort.taught]
+    profile = Profile.of(pages, checked_history(wrapper, pages))
+    return Draft("taught", wrapper.dumps(), profile, f"can heal {listed(keys)}", doubts=wrapper.notes)
+
+
+def redesigned(known: Known, pages: Sequence[Page]) -> Draft:
+    wrapper = relearn(known.wrapper, known.samples, pages)
+    sorts = Plan.loads(wrapper.spider).sorts
+    usual = [sort.path(c) for sort in sorts for c in sort.taught if c.usual]
+    found = [name for name in usual if name not in wrapper.lost]
+    if len(found) < MIN_FOUND * len(usual):
+        raise LearningError(f"the pages have only {len(found)} of the spider's {len(usual)} fields")
+    return moved(known, wrapper, pages)

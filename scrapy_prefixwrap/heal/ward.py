@@ -1,0 +1,227 @@
+"""Decide for each page whether its spider's output passes, is mended, or waits for a wrapper."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
+
+from scrapy_prefixwrap.heal.lessons import Lesson
+from scrapy_prefixwrap.heal.plan import Given, Plan
+from scrapy_prefixwrap.heal.pools import Pools
+from scrapy_prefixwrap.heal.repairs import ITEMS, Comparison, Repair, Selectors
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.templates.desk import Desk, Verdict
+from scrapy_prefixwrap.templates.layout import Layout
+from scrapy_prefixwrap.templates.router import Route
+from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.templates.waiting import STRAYS, Group, Policy, Ticket
+
+MAX_PATTERNS = 100
+"""URL patterns that are remembered for one callback."""
+
+
+@dataclass
+class Output:
+    """What a callback has given for one page."""
+
+    items: list[Given] = field(default_factory=list)
+    raised: bool = False
+    offered: bool = False
+    missed: set[str] = field(default_factory=set)
+    """The keys whose miss is counted already, for a page that has waited is offered again."""
+
+
+@dataclass(frozen=True)
+class Remedy(Verdict):
+    page: Page | None = None
+    repairs: Sequence[Repair] = ()
+    unhealed: Sequence[str] = ()
+    """Keys that the spider usually fills, and that stay empty."""
+    disputed: Sequence[str] = ()
+    """Keys for which the broken spider has another value than the wrapper."""
+
+
+@dataclass
+class _Callback:
+    selectors: Selectors = field(default_factory=Selectors)
+    barren: set[str] = field(default_factory=set)
+    fruitful: set[str] = field(default_factory=set)
+    last_sound: int = 0
+    """Where in the crawl it last worked."""
+
+
+class Ward:
+    """A template stands for a callback, and its layouts for the kinds of page that it reads."""
+
+    def __init__(self, desk: Desk, policy: Policy) -> None:
+        self._desk = desk
+        self._policy = policy
+        self._callbacks: defaultdict[str, _Callback] = defaultdict(_Callback)
+        self._plans: WeakKeyDictionary[Layout, Plan] = WeakKeyDictionary()
+        self.pools = Pools(policy.sample_min)
+
+    def layouts(self, template: str) -> list[Layout]:
+        return [x for x in self._desk.router.templates.get(template, ()) if x.wrapper.spider]
+
+    def plan(self, layout: Layout) -> Plan:
+        if layout not in self._plans:
+            self._plans[layout] = Plan.loads(layout.wrapper.spider)
+        return self._plans[layout]
+
+    def plans(self, template: str) -> list[Plan]:
+        """What the callback is known to give, taught or not."""
+        pools = (pool for pool in self.pools.untaught(template) if pool.misread > 1)
+        return [*map(self.plan, self.layouts(template)), *(pool.plan for pool in pools)]
+
+    def barren(self, template: str) -> set[str]:
+        """The URL patterns for which the working callback has given nothing."""
+        stored = (self.plan(layout).barren for layout in self.layouts(template))
+        return self._callbacks[template].barren.union(*stored)
+
+    def fruitful(self, template: str) -> set[str]:
+        stored = (layout.profile.patterns for layout in self.layouts(template))
+        return self._callbacks[template].fruitful.union(*stored)
+
+    def has_worked_since(self, template: str, number: int) -> bool:
+        return self._callbacks[template].last_sound > number
+
+    def taught(self, template: str) -> None:
+        self._callbacks[template].selectors.retaught()
+
+    def offer(self, page: Page, ticket: Ticket, output: Output) -> Remedy | Group:
+        template = ticket.template or ""
+        is_new, output.offered = not output.offered, True
+        if is_new:
+            self._callbacks[template].selectors.saw(output.items, output.raised)
+        if not output.items and self._is_barren(template, page):
+            return Remedy({})
+        route = self._desk.router.route(page, template, ticket.expected)
+        if route.layout and route.layout.wrapper.spider and route.match and route.match.fits:
+            read = route.layout.wrapper.fill(route.match)
+            plan = self.plan(route.layout)
+            comparison = Comparison(plan, page, read, output.items, output.raised)
+            return self._known(route.layout, route, comparison, ticket, output, is_new)
+        return self._unknown(route, ticket, output)
+
+    def _is_barren(self, template: str, page: Page) -> bool:
+        """Whether no item is to be expected, as from a page of links."""
+        pattern = pattern_of(page.url)
+        if not self.plans(template):
+            _remember(self._callbacks[template].barren, pattern)
+            return True
+        return pattern in self.barren(template) - self.fruitful(template)
+
+    def _may_wait(self, ticket: Ticket) -> bool:
+        pinned = any(layout.pinned for layout in self.layouts(ticket.template or ""))
+        return not (ticket.last or self._policy.freeze or pinned)
+
+    def _worked(self, ticket: Ticket, page: Page) -> None:
+        callback = self._callbacks[ticket.template or ""]
+        callback.last_sound = max(callback.last_sound, ticket.number)
+        _remember(callback.fruitful, pattern_of(page.url))
+
+    def _unknown(self, route: Route, ticket: Ticket, output: Output) -> Remedy | Group:
+        """A page that no wrapper reads is a lesson, unless its items lack what others had."""
+        template, items = ticket.template or "", output.items
+        pool = self.pools.like(template, route.signature)
+        plans = [pool.plan] * (pool.misread >= STRAYS) if pool else self.plans(template)
+        plans = [plan for plan in plans if not items or any(plan.sorted(items))]
+        suspect = plans and all(any(plan.gaps(items, usual=bool(pool))) for plan in plans)
+        if (suspect or (plans and output.raised)) and self._may_wait(ticket):
+            ticket.near, ticket.suspect = route.layout, bool(items) or output.raised
+            return self._desk.room.add(ticket, route.signature)
+        unhealed = min(([c.key for _, c in plan.gaps(items)] for plan in plans), key=len, default=[])
+        if items and not (unhealed or output.raised):
+            self._worked(ticket, route.page)
+            self.pools.add(template, Lesson(route.page, items), route.signature)
+        return Remedy({}, unhealed=unhealed if items else ())
+
+    def _known(
+        self,
+        layout: Layout,
+        route: Route,
+        comparison: Comparison,
+        ticket: Ticket,
+        output: Output,
+        is_new: bool,
+    ) -> Remedy | Group:
+        plan, may_wait = self.plan(layout), self._may_wait(ticket)
+        layout.saw(ticket.number)
+        offered = list(comparison.repairs())
+        sure, doubtful = self._sift(layout, comparison, offered, output, at_last=not may_wait)
+        gaps = [(sort.path(column), column.key) for sort, column in plan.gaps(output.items)]
+        found = {column.key for repair in offered for column in repair.columns}
+        missing = [path for path, key in gaps if key not in found and path not in layout.wrapper.lost]
+        ticket.has_news = bool(missing and route.match and route.match.fit < 1)
+        if ticket.has_news and layout.resting:
+            layout.resting, ticket.has_news = layout.resting - 1, False
+        if may_wait and (doubtful or ticket.has_news):
+            return self._desk.room.add(ticket, route.signature, layout)
+        if is_new and output.items and not (gaps or sure or doubtful or output.raised):
+            self._learn_from(layout, comparison, ticket, output)
+        healed = {column.key for repair in sure for column in repair.columns}
+        unhealed = [
+            key
+            for path, key in gaps
+            if key not in healed and (sure or doubtful or path in layout.wrapper.lost)
+        ]
+        disputed = comparison.disputed() if sure else []
+        return Remedy({}, layout, route.page, sure, unhealed, disputed)
+
+    def _sift(
+        self,
+        layout: Layout,
+        comparison: Comparison,
+        repairs: list[Repair],
+        output: Output,
+        at_last: bool,
+    ) -> tuple[list[Repair], list[Repair]]:
+        """The repairs of broken selectors, and those that further pages will settle.
+
+        A value that stands where it always stood was left out on purpose, and is neither.
+        """
+        selectors = self._callbacks[layout.template].selectors
+        sure: list[Repair] = []
+        doubtful: list[Repair] = []
+        for repair in (each for each in repairs if selectors.is_trusted(each.key)):
+            if not selectors.is_dead(repair.key, layout):
+                if not comparison.has_moved(repair):
+                    continue
+                if repair.key not in output.missed:
+                    output.missed.add(repair.key)
+                    selectors.missed(repair.key, layout)
+            is_dead = selectors.is_dead(repair.key, layout, at_last)
+            broken = is_dead or comparison.is_redesigned(repair.sort)
+            (sure if broken else doubtful).append(_trusted(repair, selectors))
+        return sure, doubtful
+
+    def _learn_from(
+        self, layout: Layout, comparison: Comparison, ticket: Ticket, output: Output
+    ) -> None:
+        """The spider has worked, so what it gave is what the wrapper should give."""
+        plan = self.plan(layout)
+        self._worked(ticket, comparison.page)
+        self._callbacks[layout.template].selectors.compared(comparison.tally)
+        misread = (
+            any(not agreed for _, agreed in comparison.tally)
+            or plan.pages < self._policy.sample_min
+            or not plan.foresees(output.items)
+        )
+        self.pools.add_to(layout, Lesson(comparison.page, output.items), misread)
+
+
+def _trusted(repair: Repair, selectors: Selectors) -> Repair:
+    if repair.key != ITEMS:
+        return repair
+    items = [
+        Given(item.cls, {k: v if selectors.is_trusted(k) else None for k, v in item.values.items()})
+        for item in repair.items
+    ]
+    return replace(repair, items=items)
+
+
+def _remember(patterns: set[str], pattern: str) -> None:
+    if len(patterns) < MAX_PATTERNS:
+        patterns.add(pattern)
