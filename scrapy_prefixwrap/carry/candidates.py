@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
+from itertools import islice, takewhile
 from math import log
 from typing import NamedTuple
 
@@ -16,12 +17,16 @@ from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.carry.sheet import Sign
 from scrapy_prefixwrap.schema.columns import Key
 from scrapy_prefixwrap.schema.model import Cut, Entry, Records, Source, entries_in
+from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.ufre.grammar import Repeat, walk
 
 MIN_SINGLE = 0.9
 """The share of its values that must be alone in their record for a column to be a string."""
 MIN_CUT = 0.8
 """The share of a column's texts that an old field's cut must suit to be tried on it."""
+MIN_VALUES = 3
+MAX_CUT = 200
+"""It takes this many texts, none longer than this, to tell their common words from chance."""
 SHORTLIST = 80
 """Columns that are weighed for one field. A front page has thousands, and hundreds of fields."""
 MAX_HOLDERS = 400
@@ -54,7 +59,7 @@ class Supply:
         fields = sorted((f for _, f in leaves(suggested)), key=lambda field: field.furniture)
         groups = [list(filter(None, map(survey.place, field.sources))) for field in fields]
         groups += [[place] for group in groups if len(group) > 1 for place in group]
-        groups += [[place] for place in (*survey.places[::-1], *_parts(survey.places, set(cuts)))]
+        groups += [[place] for place in (*survey.places[::-1], *_parts(survey.places, set(cuts)), *_cores(survey.places))]
         self._all = [self._candidate(group) for group in groups if any(p.values for p in group)]
         lists = survey.layout.lists
         records = (entry for _, entry in entries_in(tuple(suggested)) if type(entry) is Records)
@@ -131,11 +136,28 @@ def _parts(places: Sequence[Place], cuts: set[Cut]) -> Iterator[Place]:
     for cut in sorted(cuts, key=repr):
         words = [literal for literal in cut.literals if literal]
         for place in places:
-            texts = place.values.values()
-            suited = (all(word in text for word in words) for text in texts)
-            if any(all(w in t for w in words) for t in list(texts)[:3]) and sum(
-                suited
-            ) >= MIN_CUT * len(texts):
+            unsuited = (1 for text in place.values.values() if not all(w in text for w in words))
+            allowed = int((1 - MIN_CUT) * len(place.values))
+            if next(islice(unsuited, allowed, None), None) is None:
                 part = place.part(cut)
                 if part.values and part.values != place.values:
                     yield part
+
+
+def _cores(places: Sequence[Place]) -> Iterator[Place]:
+    """Texts without the words that all of them start or end with."""
+    for place in places:
+        texts = set(place.values.values())
+        if len(texts) < MIN_VALUES or place.source.attribute in LINKS or max(map(len, texts)) > MAX_CUT:
+            continue
+        words = [text.split(" ") for text in texts]
+        before = "".join(word + " " for word in _shared(words))
+        after = "".join(" " + word for word in _shared([each[::-1] for each in words])[::-1])
+        for ends in dict.fromkeys([(before, after), (before, ""), ("", after)]):
+            if any(ends):
+                yield place.part(Cut(ends, strict=False))
+
+
+def _shared(rows: list[list[str]]) -> list[str]:
+    columns = takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))
+    return [column[0] for column in columns]

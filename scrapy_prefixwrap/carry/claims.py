@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 
 from scrapy_prefixwrap.carry.assemble import Path
 from scrapy_prefixwrap.carry.candidates import Candidate, Region, Supply
@@ -27,6 +27,10 @@ class Claim:
     points: float
     parts: dict[Path, list[Candidate]]
     regions: dict[Path, list[Region]] = field(default_factory=dict)
+
+    @cached_property
+    def columns(self) -> set[Portrait]:
+        return {each.portrait for _, each in self.candidates()}
 
     def candidates(self) -> Iterator[tuple[Path, Candidate]]:
         return ((path, each) for path, candidates in self.parts.items() for each in candidates)
@@ -68,7 +72,7 @@ class Judge:
             ranked = {name: claims for name, claims in ranked.items() if claims}
             for name in sorted(ranked, key=lambda name: -ranked[name][0].points):
                 free = [claim for claim in ranked[name] if not self._clashes(claim, taken)]
-                others = [c[0] for other, c in ranked.items() if other != name and other in options]
+                others = [c for other, c in ranked.items() if other != name and other in options]
                 if claim := self._clear(free, others, name in many, region):
                     won[name] = claim
                     taken += claim.candidates()
@@ -118,7 +122,7 @@ class Judge:
         return sorted(map(lifted, close), key=lambda claim: -claim.points)
 
     def _clear(
-        self, claims: list[Claim], others: list[Claim], many: bool, region: Region | None
+        self, claims: list[Claim], others: list[list[Claim]], many: bool, region: Region | None
     ) -> Claim | None:
         """The best claim, with those that complete it, unless it has a rival or is disputed."""
         if not claims or claims[0].points < ENOUGH:
@@ -134,10 +138,22 @@ class Judge:
                     best = _merged(best, claim)
             elif claim.points > best.points - MARGIN and not self._repeats(best, claim):
                 return None
+            elif claim.points >= ENOUGH and any(self._swaps(best, claim, o) for o in others):
+                return None
         return best
 
-    def _is_disputed(self, claim: Claim, others: list[Claim]) -> bool:
-        close = (other for other in others if other.points > claim.points - MARGIN)
+    def _swaps(self, best: Claim, second: Claim, other: list[Claim]) -> bool:
+        """Whether another entry could change places with this one at hardly any loss."""
+        ours, theirs = (
+            next((c for c in other if c.points >= ENOUGH and c.columns == claim.columns), None)
+            for claim in (best, second)
+        )
+        if not (ours and theirs) or self._repeats(best, second):
+            return False
+        return best.points + theirs.points < second.points + ours.points + MARGIN
+
+    def _is_disputed(self, claim: Claim, others: list[list[Claim]]) -> bool:
+        close = (other[0] for other in others if other[0].points > claim.points - MARGIN)
         return self._clashes(claim, [pair for other in close for pair in other.candidates()])
 
     def _clashes(self, claim: Claim, taken: list[tuple[Path, Candidate]]) -> bool:

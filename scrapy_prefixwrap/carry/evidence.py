@@ -24,6 +24,8 @@ MIN_SHARED = 0.3
 """The share of what sets an old page apart that a new one must have to be about the same thing."""
 FEW = 4
 """With fewer values than this, what stands around them may be there by chance."""
+FIXED = 0.9
+"""A word or a caption that this share of the values has is the template's."""
 TELLING = 4
 """Characters in a value that two fields will hardly share by chance."""
 
@@ -65,7 +67,7 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
     if not old["measure"]:
         return {}
     same, shape = _same_pages(field, candidate, pairs), _shape(field, candidate)
-    if max(shape, same) < MIN_SHAPE:
+    if max(shape, same) < MIN_SHAPE and not _is_free_form(field, candidate):
         return {}
     sure = min(old["measure"]["seen"] / FEW, new["measure"]["seen"] / FEW, 1)
     points = {
@@ -142,6 +144,14 @@ def _shape(field: Portrait, candidate: Portrait) -> float:
     return shape
 
 
+def _is_free_form(field: Portrait, candidate: Portrait) -> bool:
+    """Whether values of no one form stand under the same caption, so that shape says little."""
+    return max(field.looks["form"].values()) <= 0.5 and any(
+        min(share, candidate.signs["label"].get(name, 0)) >= FIXED
+        for name, share in field.signs["caption"].items()
+    )
+
+
 def _same_values(old: Mapping[str, float], new: Mapping[str, float]) -> float:
     shared = old.keys() & new.keys()
     return sum(sqrt(old[v] * new[v]) * min(len(key(v)) / TELLING, 1) for v in shared)
@@ -160,8 +170,12 @@ def _alike(old: Mapping[str, float], new: Mapping[str, float]) -> float:
 
 
 def _words(old: Mapping[str, float], new: Mapping[str, float]) -> float:
-    """A unit or a host that the values had speaks for those that have it, and against others."""
-    return _alike(old, new) or -(max(old.values(), default=0) ** 2) / 2
+    """A unit or a host that both have speaks for them. One that only either has is left over."""
+    extra = (
+        any(share >= FIXED and word not in other for word, share in one.items())
+        for one, other in ((old, new), (new, old))
+    )
+    return _alike(old, new) - sum(extra) / 2
 
 
 def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:
@@ -169,7 +183,7 @@ def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:
     count = abs(log(old["count"] / new["count"])) / (1 + old["count spread"] + new["count spread"])
     coverage = abs(old["coverage"] - new["coverage"])
     variety = abs(old["variety"] - new["variety"]) * (min(old["seen"], new["seen"]) > 3)
-    return min(count, 3) + 1.5 * coverage + 3 * variety**2
+    return 2 * (1 - exp(-count / 2)) + 1.5 * coverage + 3 * variety**2
 
 
 def _signs(family: str, field: Portrait, candidate: Portrait, sure: float) -> float:

@@ -26,6 +26,8 @@ MAX_VALUES = 48
 """Pages, and values on them, that a portrait is drawn from. More would not change a share."""
 MIN_SHARE = 0.3
 """A sign that fewer values have stands there by chance."""
+NAMED = 0.8
+"""A field's name counts like a word that stood at this share of its values."""
 MAX_KEPT = 20
 """Traits of one family that a lost field is stored with."""
 
@@ -78,7 +80,8 @@ class Portrait:
                 remembered = _looks(field.samples, [1], len(sheets.pages) + 1)
                 remembered["label"] = {key(field.label).removesuffix("s"): 1} if field.label else {}
             portrait.looks = portrait.signs = remembered
-        portrait.signs["term"].update(dict.fromkeys(terms(field.name), 1.0))
+        for term in terms(field.name):
+            portrait.signs["term"].setdefault(term, NAMED)
         return portrait
 
     def stored(self) -> tuple[Trait, ...]:

@@ -51,6 +51,7 @@ def key(text: str) -> str:
     return "".join(_WORD.findall(text.casefold()))
 
 
+@lru_cache(maxsize=1 << 14)
 def terms(text: str) -> list[str]:
     """The words of a label, a class or a name, in one spelling.
 
@@ -131,9 +132,13 @@ class Sheet:
             if isinstance(token, str):
                 self._add(token, holder, "", shown)
                 continue
+            if token.tag == "select":  # its options are every value that a field could have
+                continue
             holder = Holder(token, holder)
             shown = shown and token.tag not in ("head", MEMBER)
-            self.signs.update(("mark", mark) for mark in _marks(token))
+            marks = _marks(token)
+            self.signs.update(("mark", mark) for mark in marks)
+            self.signs.update(("term", term) for term in terms(" ".join(marks)))
             for name, value in token.items() if token.tag != MEMBER else ():
                 if name not in _NO_DATA:
                     text = absolute(str(value).strip(), page.base_url) if name in LINKS else value
@@ -148,6 +153,7 @@ class Sheet:
             if shown and not attribute:
                 labels = {_label(words), _label(_WORD.findall(text.partition(":")[0].casefold()))}
                 self.signs.update(("text", label) for label in labels)
+                self.signs.update(("term", term) for term in terms(" ".join(words[-3:])))
             self.signs["role", _role(piece)] += shown
             (self._shown if shown and not attribute else self._hidden).append(piece)
 
