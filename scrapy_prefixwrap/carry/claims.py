@@ -16,6 +16,8 @@ SAME = 0.7
 """Two columns that share this many of their values are one piece of data, read in two ways."""
 LIFT = 2.0
 """Points below ENOUGH from which neighbours can still lift a candidate."""
+TURNED = 2.0
+"""Further points that it takes to believe that two fields alike have changed places."""
 IN_RECORD = 1.0
 """Points for standing in a list of records whose other fields match."""
 
@@ -145,12 +147,16 @@ class Judge:
     def _swaps(self, best: Claim, second: Claim, other: list[Claim]) -> bool:
         """Whether another entry could change places with this one at hardly any loss."""
         ours, theirs = (
-            next((c for c in other if c.points >= ENOUGH and c.columns == claim.columns), None)
+            next((c for c in other if c.columns == claim.columns), None)
             for claim in (best, second)
         )
         if not (ours and theirs) or self._repeats(best, second):
             return False
-        return best.points + theirs.points < second.points + ours.points + MARGIN
+        (path, mine), (other_path, other_one) = next(best.candidates()), next(theirs.candidates())
+        before = self._portraits[path].precedes(self._portraits[other_path])
+        turned = before != mine.portrait.precedes(other_one.portrait)
+        gain = best.points + theirs.points - second.points - ours.points
+        return gain < MARGIN + TURNED * turned
 
     def _is_disputed(self, claim: Claim, others: list[list[Claim]]) -> bool:
         close = (other[0] for other in others if other[0].points > claim.points - MARGIN)

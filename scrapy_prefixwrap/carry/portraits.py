@@ -139,6 +139,12 @@ class Portrait:
             self._follows[other] = near / len(pages) if len(pages) > 1 else 0.0
         return self._follows[other]
 
+    def precedes(self, other: Portrait) -> bool:
+        """Whether most pages show it before *other*."""
+        pairs = ((ends, other._ends.get(page)) for page, ends in self._ends.items())
+        earlier = [min(own) < min(others) for own, others in pairs if own and others]
+        return 2 * sum(earlier) > len(earlier)
+
     @cached_property
     def _starts(self) -> dict[int, set[int]]:
         return {

@@ -1,0 +1,180 @@
+import json
+
+import pytest
+from catalogue import each, key_of, pages, product
+
+from scrapy_prefixwrap.learning import learn, relearn
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.examples import Example
+from scrapy_prefixwrap.wrapper import Style, Wrapper
+
+OLD, NEW, UNSEEN = range(10), range(20, 30), 47
+
+
+def carried(before, after, numbers=NEW, urls="/p/{}", examples=()):
+    """An unseen page's values in the new layout, by what their keys meant in the old."""
+    old = pages(before, OLD)
+    wrapper = learn(old, examples=examples)
+    new = Wrapper.loads(relearn(wrapper, old, pages(after, numbers, urls)).dumps())
+    assert new.template == wrapper.template
+    assert new.field_names[: len(wrapper.field_names)] == wrapper.field_names
+    first, item = wrapper.extract(old[1]), new.extract(pages(after, [UNSEEN])[0])
+    meant = {name: key_of(first, v) for name, v in product(1).items() if v in first.values()}
+    return {name: item[key] for name, key in meant.items()}, new, item
+
+
+def true(*names):
+    return {name: product(UNSEEN)[name] for name in names}
+
+
+def labelled(p):
+    rows = (("Maker", "maker"), ("Seller", "seller"), ("Price", "price"))
+    return f"<h1>{p['title']}</h1>" + "".join(f"<p><b>{a}:</b> {p[b]}</p>" for a, b in rows)
+
+
+def table(*rows):
+    return lambda p: "<main><table>{}</table><h1 class=x>{}</h1></main>".format(
+        "".join(f"<tr><th>{label}</th><td>{p[name]}</td></tr>" for label, name in rows), p["title"]
+    )
+
+
+def test_labels_carry_names_to_other_markup_in_another_order():
+    values, new, _ = carried(
+        labelled, table(("Price", "price"), ("Seller", "seller"), ("Maker", "maker"))
+    )
+    assert values == true("title", "maker", "seller", "price")
+    assert new.lost == ()
+
+
+@pytest.mark.parametrize("urls", ["/p/{}", "/new/{}"], ids=["same URL", "same entity"])
+def test_remembered_values_carry_names_without_any_label(urls):
+    def bare(p):
+        return each("<div class=c{0[0]}>{0[1]}</div>", zip("xyzw", map(p.get, names), strict=True))
+
+    names = "seller", "price", "title", "maker"
+    values, _, _ = carried(labelled, bare, OLD, urls)
+    assert values == true(*names)
+
+
+def test_fields_that_nothing_tells_apart_are_null_and_reported():
+    def bare(p):
+        return f"<h1>{p['title']}</h1><div><i>{p['seller']}</i></div><div><u>{p['maker']}</u></div>"
+
+    values, new, item = carried(labelled, bare)
+    assert values == true("title") | {"maker": None, "seller": None, "price": None}
+    assert set(new.lost) == {"maker", "seller", "price"}
+    assert "maker: not found since the layout changed" in item["_warnings"]
+
+
+def test_new_data_of_the_same_shape_does_not_take_a_lost_name():
+    after = table(("Maker", "maker"), ("Seller", "seller"), ("Shipping", "price"))
+    values, new, item = carried(labelled, after)
+    assert values["price"] is None
+    assert new.lost == ("price",)
+    assert item["shipping"] == product(UNSEEN)["price"]
+
+
+def test_metadata_carries_a_name_whose_label_is_gone():
+    def described(layout):
+        def page(p):
+            data = json.dumps({"@type": "Product", "brand": p["maker"], "vendor": p["seller"]})
+            return f'{layout(p)}<script type="application/ld+json">{data}</script>'
+
+        return page
+
+    after = table(("Sold by", "seller"), ("Made by", "maker"), ("Price", "price"))
+    values, _, _ = carried(described(labelled), described(after))
+    assert values == true("title", "maker", "seller", "price")
+
+
+def test_two_values_that_swap_places_under_the_same_classes():
+    def spans(first, second):
+        return lambda p: (
+            f"<h1>{p['title']}</h1><p class=one>{p[first]}</p><p class=two>{p[second]}</p>"
+        )
+
+    values, _, _ = carried(spans("code", "price"), spans("price", "code"))
+    assert values == true("title", "code", "price")
+
+
+def listed(p):
+    offers = each("<tr><td class=shop>{shop}</td><td class=stock>{stock}</td></tr>", p["offers"])
+    return (
+        f"<h1>{p['title']}</h1><h2>Tags</h2><ul>{each('<li>{}</li>', p['tags'])}</ul>"
+        f"<h2>Offers</h2><table class=offers>{offers}</table>"
+    )
+
+
+def cards(p):
+    offers = each("<div class=a><em>{stock}</em><span>{shop}</span></div>", p["offers"])
+    return (
+        f"<main><h3>Offers</h3><section>{offers}</section><h1>{p['title']}</h1>"
+        f"<aside><h3>Tags</h3><p>{each('<a class=b>{}</a> ', p['tags'])}</p></aside></main>"
+    )
+
+
+def test_lists_and_records_keep_their_shape():
+    values, _, _ = carried(listed, cards)
+    assert values == true("title", "tags", "offers")
+
+
+def test_a_lost_list_is_null_and_not_empty():
+    values, new, _ = carried(listed, lambda p: f"<main><h1>{p['title']}</h1><i>{p['code']}</i></main>")
+    assert values == true("title") | {"tags": None, "offers": None}
+    assert "offers" in new.lost
+
+
+def test_a_list_of_records_that_shows_only_one_in_the_new_sample():
+    values, _, _ = carried(listed, lambda p: cards(p | {"offers": p["offers"][:1]}))
+    assert values["offers"] == product(UNSEEN)["offers"][:1]
+
+
+def test_a_typed_field_follows_another_decimal_mark():
+    def priced(mark):
+        return lambda p: f"<h1>{p['title']}</h1><p><b>Price:</b> 1{mark[0]}2{p['k']:02}{mark[1]}50 €</p>"
+
+    old, after = pages(priced(",."), OLD), lambda p: f"<main>{priced('.,')(p)}</main>"
+    new = relearn(learn(old), old, pages(after, NEW))
+    assert new.extract(pages(after, [UNSEEN])[0], Style(typed=True))["price"] == 1247.5
+
+
+def test_words_that_the_new_layout_adds_to_a_value_are_cut_off():
+    def after(p):
+        return labelled(p).replace("<h1>", "<main><h1>").replace("</h1>", " at Lamps Online</h1>")
+
+    assert carried(labelled, after)[0]["title"] == product(UNSEEN)["title"]
+
+
+def test_a_taught_wrapper_keeps_only_its_fields():
+    def example(k):
+        wanted = {"by": product(k)["maker"], "cost": float(product(k)["price"][1:])}
+        return Example(pages(labelled, [k])[0], wanted)
+
+    after = table(("Price", "price"), ("Code", "code"), ("Seller", "seller"), ("Maker", "maker"))
+    _, new, item = carried(labelled, after, examples=[example(0), example(1)])
+    assert new.taught
+    assert new.field_names == ("by", "cost")
+    assert item["by"] == product(UNSEEN)["maker"]
+    assert item["cost"] == float(product(UNSEEN)["price"][1:])
+
+
+def test_a_taught_list_in_one_text_keeps_its_separator():
+    def joined(form):
+        return lambda p: form.format(p["title"], ", ".join(p["tags"]))
+
+    before = joined("<h1>{}</h1><p><b>Tags:</b> {}</p>")
+    examples = [Example(pages(before, [k])[0], {"tags": product(k)["tags"]}) for k in (0, 1)]
+    after = joined("<main><h2>{}</h2><dl><dt>Tags</dt><dd>{}</dd></dl></main>")
+    assert carried(before, after, examples=examples)[0] == true("tags")
+
+
+def test_an_island_wrapper_of_plain_text_is_taught_again_from_the_same_urls():
+    def texts(form, numbers):
+        return [Page(form.format(**product(k)), f"http://shop.test/{k}.txt") for k in numbers]
+
+    before, after = "name={title}; cost={price};\n", "[{price}] <{title}>\n"
+    old = texts(before, OLD)
+    examples = [Example(old[k], {key: product(k)[key] for key in ("title", "price")}) for k in (0, 1)]
+    new = relearn(learn(old, examples=examples), old, texts(after, OLD))
+    item = new.extract(texts(after, [UNSEEN])[0])
+    assert {key: item[key] for key in ("title", "price")} == true("title", "price")
