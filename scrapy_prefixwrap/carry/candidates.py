@@ -59,7 +59,14 @@ class Supply:
         fields = sorted((f for _, f in leaves(suggested)), key=lambda field: field.furniture)
         groups = [list(filter(None, map(survey.place, field.sources))) for field in fields]
         groups += [[place] for group in groups if len(group) > 1 for place in group]
-        groups += [[place] for place in (*survey.places[::-1], *_parts(survey.places, set(cuts)), *_cores(survey.places))]
+        groups += [
+            [place]
+            for place in (
+                *survey.places[::-1],
+                *_parts(survey.places, set(cuts)),
+                *_cores(survey.places),
+            )
+        ]
         self._all = [self._candidate(group) for group in groups if any(p.values for p in group)]
         lists = survey.layout.lists
         records = (entry for _, entry in entries_in(tuple(suggested)) if type(entry) is Records)
@@ -148,7 +155,11 @@ def _cores(places: Sequence[Place]) -> Iterator[Place]:
     """Texts without the words that all of them start or end with."""
     for place in places:
         texts = set(place.values.values())
-        if len(texts) < MIN_VALUES or place.source.attribute in LINKS or max(map(len, texts)) > MAX_CUT:
+        if (
+            len(texts) < MIN_VALUES
+            or place.source.attribute in LINKS
+            or max(map(len, texts)) > MAX_CUT
+        ):
             continue
         words = [text.split(" ") for text in texts]
         before = "".join(word + " " for word in _shared(words))

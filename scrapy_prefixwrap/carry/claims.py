@@ -147,8 +147,7 @@ class Judge:
     def _swaps(self, best: Claim, second: Claim, other: list[Claim]) -> bool:
         """Whether another entry could change places with this one at hardly any loss."""
         ours, theirs = (
-            next((c for c in other if c.columns == claim.columns), None)
-            for claim in (best, second)
+            next((c for c in other if c.columns == claim.columns), None) for claim in (best, second)
         )
         if not (ours and theirs) or self._repeats(best, second):
             return False

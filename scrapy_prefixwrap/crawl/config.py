@@ -23,7 +23,7 @@ from scrapy_prefixwrap.templates.waiting import Policy
 from scrapy_prefixwrap.wrapper import Style
 
 PREFIX = "PREFIXWRAP_"
-MODES = ("extract",)
+MODES = ("extract", "heal")
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from itemadapter import is_item
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.utils.httpobj import urlparse_cached
@@ -37,6 +38,7 @@ class HealingSession(Session):
     """A page waits with those of its items that have an empty field, instead of for its own."""
 
     def __init__(self, crawler: Crawler, config: Config) -> None:
+        config = replace(config, examples=None, typed=False)  # the spider's items decide
         super().__init__(crawler, config)
         self._ward = Ward(self._desk, config.policy)
         self._courses = _Courses(
@@ -54,6 +56,8 @@ class HealingSession(Session):
 
     def keeps(self, response: Response, item: Any) -> bool:
         """Note an item. True if it may need healing, or follows one that may, and so leaves later."""
+        if not is_item(item):
+            return False
         case = self._cases.setdefault(response, Case())
         try:
             own, plans = given(item), self._ward.plans(self._template_of(response))
@@ -65,12 +69,17 @@ class HealingSession(Session):
             return False
         return bool(case.kept)
 
+    def has_items_of(self, response: Response) -> bool:
+        return response in self._cases
+
     def failed(self, response: Response) -> None:
         self._cases.setdefault(response, Case()).output.raised = True
 
     def _template_of(self, response: Response) -> str:
         """The callback and the host, unless the user has named the page's template."""
-        if named := response.meta.get("prefixwrap_template") or self._config.template_of(response.url):
+        if named := response.meta.get("prefixwrap_template") or self._config.template_of(
+            response.url
+        ):
             name = str(named)
         else:
             name = getattr(response.request and response.request.callback, "__name__", "parse")
@@ -184,9 +193,13 @@ class _Courses(Courses):
         if not layouts and len(self.library.templates) >= self.config.max_templates:
             raise LearningError("PREFIXWRAP_MAX_TEMPLATES is reached")
         barren = sorted(self.ward.barren(template))
-        draft = await self.learner.run(study.taught, lessons, template, barren, self.config.preprocess)
+        draft = await self.learner.run(
+            study.taught, lessons, template, barren, self.config.preprocess
+        )
         pages = [lesson.page for lesson in lessons]
-        layout = await self.library.add(template, draft, pages, [pool.layout] if pool.layout else [])
+        layout = await self.library.add(
+            template, draft, pages, [pool.layout] if pool.layout else []
+        )
         self.ward.pools.close(pool, failed=False)
         self.ward.taught(template)
         self.reporter.learned(layout, draft, len(pages))

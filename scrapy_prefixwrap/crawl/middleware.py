@@ -11,16 +11,21 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from scrapy_prefixwrap.crawl.config import Config
+from scrapy_prefixwrap.crawl.healing import HealingSession
 from scrapy_prefixwrap.crawl.pipeline import require_pipeline
 from scrapy_prefixwrap.crawl.session import Session
 
 
 class PrefixwrapMiddleware:
-    """Adds an item for each HTML response. What the spider gives or raises passes untouched."""
+    """Adds an item for each HTML response. What the spider gives or raises passes untouched.
+
+    In ``heal`` mode it adds none, and the spider's own items are completed where they need it.
+    """
 
     def __init__(self, crawler: Crawler, config: Config) -> None:
         self._config = config
-        self._session = Session(crawler, config)
+        self._healer = HealingSession(crawler, config) if config.mode == "heal" else None
+        self._session = self._healer or Session(crawler, config)
         # A response can reach both hooks below, or reach them without having reached its callback.
         self._open: WeakSet[Response] = WeakSet()
 
@@ -38,8 +43,10 @@ class PrefixwrapMiddleware:
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
+        healer = self._healer if self._healer and self._is_wanted(response) else None
         async for output in result:
-            yield output
+            if not (healer and response in self._open and healer.keeps(response, output)):
+                yield output
         # Only now, for the callback may have left us something in the response's meta.
         if page := self._claim(response):
             for item in await self._session.take(page):
@@ -48,18 +55,25 @@ class PrefixwrapMiddleware:
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
         # Items returned from here would swallow the exception.
         if page := self._claim(response):
+            if self._healer:
+                self._healer.failed(page)
             self._session.take_later(page)
 
     def _claim(self, response: Response) -> TextResponse | None:
         if response not in self._open or not isinstance(response, TextResponse):
             return None
         self._open.remove(response)
-        syllabus = self._session.syllabus
-        syllabus.notice(response)
-        if not isinstance(response, HtmlResponse) and not syllabus.covers(response.url):
-            return None
-        wanted = response.meta.get("prefixwrap")
-        if wanted or (wanted is None and self._config.includes(response.url)):
+        self._session.syllabus.notice(response)
+        if self._is_wanted(response) or (self._healer and self._healer.has_items_of(response)):
             return response
-        self._session.reporter.count("pages/excluded")
+        if isinstance(response, HtmlResponse):
+            self._session.reporter.count("pages/excluded")
         return None
+
+    def _is_wanted(self, response: Response) -> bool:
+        if not isinstance(response, HtmlResponse) and not self._session.syllabus.covers(
+            response.url
+        ):
+            return False
+        wanted = response.meta.get("prefixwrap")
+        return bool(wanted or (wanted is None and self._config.includes(response.url)))

@@ -43,11 +43,11 @@ class Reporter:
         if self._crawler.stats:
             self._crawler.stats.set_value(f"prefixwrap/{key}", value)
 
-    def count_by(self, key: str, name: str) -> None:
+    def count_by(self, key: str, name: str, amount: int = 1) -> None:
         names = self._named.setdefault(key, set())
         if len(names) < MAX_NAMED:
             names.add(name)
-        self.count(f"{key}/{name if name in names else '_other'}")
+        self.count(f"{key}/{name if name in names else '_other'}", amount)
 
     def log(self, level: int, message: str, *values: object, trace: bool = False) -> None:
         logger.log(level, message, *values, exc_info=trace, extra={"spider": self._crawler.spider})

@@ -77,7 +77,7 @@ class Session:
         """The response's items. There are none yet if it has to wait."""
         meta = self._receive(response)
         ticket = Ticket(next(self._numbers), monotonic(), meta.get("template"))
-        outcome = self._offer(response, ticket) if self.syllabus.is_settled else None
+        outcome = self._offer(response, ticket, meta) if self.syllabus.is_settled else None
         if isinstance(outcome, Verdict):
             return self._items(outcome, meta)
         self._hold(response, meta, ticket)
@@ -123,12 +123,18 @@ class Session:
         ticket.key = self._spool.hold(StoredPage(response.url, response.text, meta))
         self.reporter.count("pages/held")
 
-    def _offer(self, response: TextResponse, ticket: Ticket) -> Verdict | Group:
+    def _page(self, response: TextResponse) -> Page:
+        check_size(response.text)
+        selector = response.selector
+        return Page(
+            response.text, response.url, root=selector.root if selector.type == "html" else None
+        )
+
+    def _offer(
+        self, response: TextResponse, ticket: Ticket, meta: Mapping[str, Any]
+    ) -> Verdict | Group:
         try:
-            check_size(response.text)
-            selector = response.selector
-            root = selector.root if selector.type == "html" else None
-            return self._desk.offer(Page(response.text, response.url, root=root), ticket)
+            return self._desk.offer(self._page(response), ticket)
         except PageError as error:
             return Verdict.unread(response.url, None, str(error))
         except Exception as error:
@@ -254,7 +260,7 @@ class Session:
             response, ticket = _response_of(page), tickets[key]
             ticket.template = page.meta.get("template")
             ticket.number = page.meta.get("arrival", ticket.number)
-            if isinstance(outcome := self._offer(response, ticket), Verdict):
+            if isinstance(outcome := self._offer(response, ticket, page.meta), Verdict):
                 items = self._items(outcome, page.meta)
                 sending.append(deferred_from_coro(self._send(key, items, response)))
             await sleep(0)

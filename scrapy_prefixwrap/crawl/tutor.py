@@ -47,7 +47,7 @@ class Tutor:
         self._pool = Pool(spool, desk.router)
         self._outage: float | None = None
         self.learner = Learner(config.learn_timeout, config.learn_memory)
-        self._courses = Courses(config, desk, library, lessons, self.learner, reporter)
+        self.courses = Courses(config, desk, library, lessons, self.learner, reporter)
 
     async def attend(self, group: Group, final: bool) -> bool:
         """Learn from *group*, or settle its fate. False if that has to wait for the store."""
@@ -55,7 +55,7 @@ class Tutor:
             if reason := await self._is_pointless(group):
                 self._desk.give_up(group, reason)
                 return True
-            return await self._under_lease(lambda: self._study(group, final))
+            return await self.under_lease(lambda: self._study(group, final))
         except ExampleError:
             raise
         except Exception as error:
@@ -68,11 +68,11 @@ class Tutor:
         """Teach a stored template from changed examples. False if that has to wait."""
 
         async def work() -> None:
-            await self._courses.revise(layout, lesson)
+            await self.courses.revise(layout, lesson)
             self._lessons.revised(layout.template)
 
         try:
-            return await self._under_lease(work)
+            return await self.under_lease(work)
         except PrefixwrapError as error:
             if isinstance(error, StoreError) and self._sits_out(error):
                 return False
@@ -92,7 +92,7 @@ class Tutor:
             return ""
         return "no other page was like it, and learning takes two"
 
-    async def _under_lease(self, work: Callable[[], Awaitable[None]]) -> bool:
+    async def under_lease(self, work: Callable[[], Awaitable[None]]) -> bool:
         if not await self._spool.call(lambda store: store.take_lease()):
             if self.learner.time_left > 0:
                 return False
@@ -118,12 +118,12 @@ class Tutor:
         if layout := group.layout:
             alarms = layout.watch.alarms
             sample = await self._sample(group, self._config.sample_min, final)
-            await self._courses.mend(layout, sample)
+            await self.courses.mend(layout, sample)
             self._accept(layout, alarms)
             return
         # After a crash or a timeout, fewer pages stand a better chance.
         size = max(self._config.sample_max // (4 if group.failures else 1), 2)
-        await self._courses.learn(await self._sample(group, size, final))
+        await self.courses.learn(await self._sample(group, size, final))
 
     async def _sample(self, group: Group, size: int, final: bool) -> Sample:
         tickets = sample_of(group, size)

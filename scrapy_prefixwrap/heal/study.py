@@ -25,7 +25,9 @@ def taught(
     pages = [lesson.page for lesson in given]
     keys = [column.key for sort in Plan.loads(wrapper.spider).sorts for column in sort.taught]
     profile = Profile.of(pages, checked_history(wrapper, pages))
-    return Draft("taught", wrapper.dumps(), profile, f"can heal {listed(keys)}", doubts=wrapper.notes)
+    return Draft(
+        "taught", wrapper.dumps(), profile, f"can heal {listed(keys)}", doubts=wrapper.notes
+    )
 
 
 def redesigned(known: Known, pages: Sequence[Page]) -> Draft:

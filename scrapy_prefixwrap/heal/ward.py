@@ -122,6 +122,13 @@ class Ward:
         callback.last_sound = max(callback.last_sound, ticket.number)
         _remember(callback.fruitful, pattern_of(page.url))
 
+    def _note_gaps(self, template: str, plan: Plan, output: Output) -> None:
+        """Count the misses of a page that waits, for it may be the first to be let go."""
+        keys = {column.key for _, column in plan.gaps(output.items)} if output.items else {ITEMS}
+        for key in keys - output.missed:
+            self._callbacks[template].selectors.missed(key, None)
+        output.missed |= keys
+
     def _unknown(self, route: Route, ticket: Ticket, output: Output) -> Remedy | Group:
         """A page that no wrapper reads is a lesson, unless its items lack what others had."""
         template, items = ticket.template or "", output.items
@@ -130,9 +137,12 @@ class Ward:
         plans = [plan for plan in plans if not items or any(plan.sorted(items))]
         suspect = plans and all(any(plan.gaps(items, usual=bool(pool))) for plan in plans)
         if (suspect or (plans and output.raised)) and self._may_wait(ticket):
+            self._note_gaps(template, plans[0], output)
             ticket.near, ticket.suspect = route.layout, bool(items) or output.raised
             return self._desk.room.add(ticket, route.signature)
-        unhealed = min(([c.key for _, c in plan.gaps(items)] for plan in plans), key=len, default=[])
+        unhealed = min(
+            ([c.key for _, c in plan.gaps(items)] for plan in plans), key=len, default=[]
+        )
         if items and not (unhealed or output.raised):
             self._worked(ticket, route.page)
             self.pools.add(template, Lesson(route.page, items), route.signature)
@@ -153,11 +163,14 @@ class Ward:
         sure, doubtful = self._sift(layout, comparison, offered, output, at_last=not may_wait)
         gaps = [(sort.path(column), column.key) for sort, column in plan.gaps(output.items)]
         found = {column.key for repair in offered for column in repair.columns}
-        missing = [path for path, key in gaps if key not in found and path not in layout.wrapper.lost]
+        missing = [
+            path for path, key in gaps if key not in found and path not in layout.wrapper.lost
+        ]
         ticket.has_news = bool(missing and route.match and route.match.fit < 1)
         if ticket.has_news and layout.resting:
             layout.resting, ticket.has_news = layout.resting - 1, False
         if may_wait and (doubtful or ticket.has_news):
+            self._note_gaps(layout.template, plan, output)
             return self._desk.room.add(ticket, route.signature, layout)
         if is_new and output.items and not (gaps or sure or doubtful or output.raised):
             self._learn_from(layout, comparison, ticket, output)

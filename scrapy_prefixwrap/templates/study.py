@@ -76,14 +76,16 @@ def first(
     if not final and (wanting := Wanting(tuple(lacks(wrapper, pages)))).lacks and wanting != before:
         return wanting
     note = f"fields {listed(wrapper.field_names)}"
-    return Draft("learned", wrapper.dumps(), Profile.of(pages, _history(wrapper, pages)), note)
+    return Draft(
+        "learned", wrapper.dumps(), Profile.of(pages, checked_history(wrapper, pages)), note
+    )
 
 
 def taught(
     pages: Sequence[Page], template: str, preprocess: bool, lesson: Mapping[str, Example]
 ) -> Draft:
     wrapper = learn(pages, examples=lesson.values(), preprocess=preprocess, template=template)
-    profile = Profile.of(pages, _history(wrapper, pages), list(lesson))
+    profile = Profile.of(pages, checked_history(wrapper, pages), list(lesson))
     note = f"fields {listed(wrapper.field_names)}"
     return Draft("taught", wrapper.dumps(), profile, note, doubts=wrapper.notes)
 
@@ -94,7 +96,7 @@ def successor(known: Known, pages: Sequence[Page], own: Profile, needed: float) 
     *own* is the profile of *pages* under a wrapper that was learned from them alone.
     """
     new = relearn(known.wrapper, known.samples, pages)
-    draft = _moved(known, new, pages)
+    draft = moved(known, new, pages)
     health = Health(known.profile.history, draft.profile.history)
     fields = len(health.usual)
     if not new.taught:
@@ -119,7 +121,7 @@ def mended(known: Known, pages: Sequence[Page], alarmed: bool, room: int) -> Dra
     if len(pages) >= MIN_MOVED and (alarmed or before.missing):
         with suppress(LearningError):
             new = relearn(old, known.samples, pages)
-            draft = _moved(known, new, pages)
+            draft = moved(known, new, pages)
             after = Health(history, draft.profile.history)
             # If the old wrapper fits them as well, nothing tells which wrapper a page needs.
             same_markup = _fit(old, pages) >= _fit(new, pages)
@@ -132,12 +134,12 @@ def mended(known: Known, pages: Sequence[Page], alarmed: bool, room: int) -> Dra
     return _widened(known, pages[:room])
 
 
-def _moved(known: Known, new: Wrapper, pages: Sequence[Page]) -> Draft:
+def moved(known: Known, new: Wrapper, pages: Sequence[Page]) -> Draft:
     old = known.wrapper
     lost = [name for name in new.lost if name not in old.lost]
     kept = [name for name in old.field_names if name not in new.lost]
     note = f"found {len(kept)} of {len(old.field_names)} fields again, {_news(old, new)}"
-    profile = Profile.of(pages, _history(new, pages), known.profile.lessons)
+    profile = Profile.of(pages, checked_history(new, pages), known.profile.lessons)
     return Draft("layout", new.dumps(), profile, note, lost)
 
 
@@ -149,12 +151,12 @@ def _widened(known: Known, pages: Sequence[Page]) -> Draft:
     ):
         raise LearningError("more pages would change nothing")
     if strangers := [page for page in pages if not old.match(page).fits]:
-        health = Health(known.profile.history, _history(new, strangers))
+        health = Health(known.profile.history, checked_history(new, strangers))
         if len(health.sound) < MIN_USUAL_FIELDS * len(health.usual):
             raise LearningError("the pages lack most of the template's fields")
     # The new pages are the odd ones, so the crawl's own history is truer than this sample's.
     profile = Profile.of(
-        sample, _history(new, sample) | known.profile.history, known.profile.lessons
+        sample, checked_history(new, sample) | known.profile.history, known.profile.lessons
     )
     return Draft("widened", new.dumps(), profile, _news(old, new), replaces=True)
 
@@ -169,7 +171,7 @@ def _news(old: Wrapper, new: Wrapper) -> str:
     return f"new fields {listed(added)}" if added else "no new fields"
 
 
-def _history(wrapper: Wrapper, pages: Sequence[Page]) -> History:
+def checked_history(wrapper: Wrapper, pages: Sequence[Page]) -> History:
     """What a candidate reads from its pages. It must read nearly all of them."""
     items = [item for item in map(wrapper.extract, pages) if "_error" not in item]
     if len(items) < MIN_FITTING * len(pages):

@@ -119,7 +119,9 @@ def test_lists_and_records_keep_their_shape():
 
 
 def test_a_lost_list_is_null_and_not_empty():
-    values, new, _ = carried(listed, lambda p: f"<main><h1>{p['title']}</h1><i>{p['code']}</i></main>")
+    values, new, _ = carried(
+        listed, lambda p: f"<main><h1>{p['title']}</h1><i>{p['code']}</i></main>"
+    )
     assert values == true("title") | {"tags": None, "offers": None}
     assert "offers" in new.lost
 
@@ -131,7 +133,9 @@ def test_a_list_of_records_that_shows_only_one_in_the_new_sample():
 
 def test_a_typed_field_follows_another_decimal_mark():
     def priced(mark):
-        return lambda p: f"<h1>{p['title']}</h1><p><b>Price:</b> 1{mark[0]}2{p['k']:02}{mark[1]}50 €</p>"
+        return lambda p: (
+            f"<h1>{p['title']}</h1><p><b>Price:</b> 1{mark[0]}2{p['k']:02}{mark[1]}50 €</p>"
+        )
 
     old, after = pages(priced(",."), OLD), lambda p: f"<main>{priced('.,')(p)}</main>"
     new = relearn(learn(old), old, pages(after, NEW))
@@ -174,7 +178,9 @@ def test_an_island_wrapper_of_plain_text_is_taught_again_from_the_same_urls():
 
     before, after = "name={title}; cost={price};\n", "[{price}] <{title}>\n"
     old = texts(before, OLD)
-    examples = [Example(old[k], {key: product(k)[key] for key in ("title", "price")}) for k in (0, 1)]
+    examples = [
+        Example(old[k], {key: product(k)[key] for key in ("title", "price")}) for k in (0, 1)
+    ]
     new = relearn(learn(old, examples=examples), old, texts(after, OLD))
     item = new.extract(texts(after, [UNSEEN])[0])
     assert {key: item[key] for key in ("title", "price")} == true("title", "price")

@@ -92,11 +92,15 @@ def test_a_field_that_the_new_grammar_cannot_give_is_read_by_the_old():
 
 def test_a_lost_field_is_found_again_when_pages_show_it():
     def first(p):
-        return f"<h1>{p['title']}</h1><p><b>Price:</b> {p['price']}</p><p><b>Code:</b> {p['code']}</p>"
+        return (
+            f"<h1>{p['title']}</h1><p><b>Price:</b> {p['price']}</p><p><b>Code:</b> {p['code']}</p>"
+        )
 
     def second(p, code=False):
         row = f"<dt>Code</dt><dd>{p['code']}</dd>" * code
-        return f"<main><h1>{p['title']}</h1><dl><dt>Price</dt><dd>{p['price']}</dd>{row}</dl></main>"
+        return (
+            f"<main><h1>{p['title']}</h1><dl><dt>Price</dt><dd>{p['price']}</dd>{row}</dl></main>"
+        )
 
     old, new = pages(first, range(8)), pages(second, range(10, 18))
     lacking = Wrapper.loads(relearn(learn(old), old, new).dumps())
