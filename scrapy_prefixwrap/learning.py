@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 
+from scrapy_prefixwrap.carry.evidence import pair_pages
 from scrapy_prefixwrap.carry.places import Survey
 from scrapy_prefixwrap.carry.redesign import redesigned
+from scrapy_prefixwrap.carry.taught import is_better, retaught, taught_wider, unplaced
 from scrapy_prefixwrap.carry.widening import widened
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.schema.build import build_schema
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import nodes_of
 from scrapy_prefixwrap.schema.richness import shortcomings
-from scrapy_prefixwrap.teach import teach, teach_again
-from scrapy_prefixwrap.ufre.grammar import pruned
+from scrapy_prefixwrap.teach import teach
+from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -52,10 +56,15 @@ def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     Every field keeps its name, shape and meaning. New data gets new names, unless it was taught.
     """
     sample = as_sample(pages)
-    if wrapper.taught:
-        return replace(teach_again(wrapper, sample), spider=wrapper.spider)
-    observed = _observe(sample)
-    return widened(wrapper, Survey(observed, sample), build_schema(observed))
+    if not wrapper.taught:
+        observed = _observe(sample)
+        return widened(wrapper, Survey(observed, sample), build_schema(observed))
+    wider = taught_wider(wrapper, sample)
+    if wider.lost:
+        with suppress(LearningError):
+            if is_better(again := relearn(wider, sample, sample), wider, sample):
+                return again
+    return wider
 
 
 def relearn(
@@ -68,10 +77,16 @@ def relearn(
     *old_pages* are pages that *wrapper* reads. A field that the evidence does not place is null
     and listed in `Wrapper.lost`. New data gets new names.
     """
-    sample = as_sample(new_pages)
-    observed = _observe(sample, constants=wrapper.taught)
-    survey = Survey(observed, sample)
-    return redesigned(wrapper, as_sample(old_pages), survey, build_schema(observed))
+    old, new = as_sample(old_pages), as_sample(new_pages)
+    if wrapper.taught and any(format_of(page.text) != "html" for page in (*old[:1], *new[:1])):
+        # Outside HTML nothing but the values of the same URLs is evidence.
+        lost = tuple(map(unplaced, wrapper.fields))
+        carried = replace(wrapper, fields=lost, grammar=Element(0, Symbol("html")), earlier=())
+        pairs = pair_pages(old, (), new, ())
+    else:
+        observed = _observe(new, constants=wrapper.taught)
+        carried, pairs = redesigned(wrapper, old, Survey(observed, new), build_schema(observed))
+    return retaught(wrapper, old, carried, new, pairs) if wrapper.taught else carried
 
 
 def lacks(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> list[str]:

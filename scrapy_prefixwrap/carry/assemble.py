@@ -9,7 +9,9 @@ from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.carry.known import values_at
 from scrapy_prefixwrap.carry.places import Place, Survey
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
+from scrapy_prefixwrap.ufre.grammar import pruned
+from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 Path: TypeAlias = tuple[str, ...]
 Found: TypeAlias = Mapping[Path, Sequence[Place]]
@@ -43,7 +45,16 @@ def placed(entry: Entry, found: Found, path: Path = ()) -> Entry:
     return replace(entry, nodes=tuple(nodes), fields=fields)
 
 
-def with_new_data(
+def finished(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) -> Wrapper:
+    """*wrapper* with the survey's new data, and with no more of its grammar than it reads."""
+    fields = wrapper.fields
+    if not wrapper.taught:
+        items = [wrapper.extract(page, Style(furniture=True)) for page in survey.pages]
+        fields = _with_new_data(fields, suggested, survey, items)
+    return replace(wrapper, fields=fields, grammar=pruned(wrapper.grammar, nodes_of(fields)))
+
+
+def _with_new_data(
     carried: tuple[Entry, ...],
     suggested: tuple[Entry, ...],
     survey: Survey,

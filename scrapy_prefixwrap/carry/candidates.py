@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
@@ -12,6 +12,7 @@ from math import log
 from typing import NamedTuple
 
 from scrapy_prefixwrap.carry.assemble import leaves
+from scrapy_prefixwrap.carry.known import Known
 from scrapy_prefixwrap.carry.places import Place, Survey, homes_of
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.carry.sheet import Sign
@@ -27,6 +28,10 @@ MIN_CUT = 0.8
 MIN_VALUES = 3
 MAX_CUT = 200
 """It takes this many texts, none longer than this, to tell their common words from chance."""
+MAX_FIXED = 3
+"""Words that a value may keep at one end, such as a unit."""
+MIN_LISTS = 0.25
+"""The share of a column's texts that must have a separator for it to be offered as a list."""
 SHORTLIST = 80
 """Columns that are weighed for one field. A front page has thousands, and hundreds of fields."""
 MAX_HOLDERS = 400
@@ -51,7 +56,8 @@ class Candidate:
 
 
 class Supply:
-    def __init__(self, survey: Survey, suggested: Sequence[Entry], cuts: Iterable[Cut]) -> None:
+    def __init__(self, survey: Survey, suggested: Sequence[Entry], old: Sequence[Source]) -> None:
+        """The ways in which *old* sources were cut and parted are tried on every place."""
         self._survey = survey
         self._sheets = Sheets(survey.pages)
         self._portraits: dict[object, Portrait] = {}
@@ -59,14 +65,10 @@ class Supply:
         fields = sorted((f for _, f in leaves(suggested)), key=lambda field: field.furniture)
         groups = [list(filter(None, map(survey.place, field.sources))) for field in fields]
         groups += [[place] for group in groups if len(group) > 1 for place in group]
-        groups += [
-            [place]
-            for place in (
-                *survey.places[::-1],
-                *_parts(survey.places, set(cuts)),
-                *_cores(survey.places),
-            )
-        ]
+        whole = survey.places[::-1]
+        texts = [*whole, *_parts(whole, {s.cut for s in old if s.cut}), *_cores(whole)]
+        texts += list(_lists(texts, {s.separators for s in old if s.separators}))
+        groups += [[place] for place in texts]
         self._all = [self._candidate(group) for group in groups if any(p.values for p in group)]
         lists = survey.layout.lists
         records = (entry for _, entry in entries_in(tuple(suggested)) if type(entry) is Records)
@@ -82,7 +84,7 @@ class Supply:
         return list(self._portraits.values())
 
     def _candidate(self, places: list[Place]) -> Candidate:
-        values = defaultdict(list)
+        values: Known = defaultdict(list)
         for place in places:
             for page, texts in place.by_page.items():
                 values[page] += texts
@@ -112,13 +114,13 @@ class Supply:
                 index[trait].append((portrait, share))
         return index
 
-    def regions(self, around: Region | None) -> list[Region]:
-        """The lists in a record or a page, and itself: a list may have shown only one entry."""
+    def regions(self, around: Region | None, short: bool) -> list[Region]:
+        """The lists in a record or a page, and itself: a *short* list may show only one entry."""
         around = around or Region((self._survey.observed.grammar.id,), 0)
         inner = (
             r for r in self._regions if r.depth > around.depth and self._within(r.nodes, around)
         )
-        return [*inner, around]
+        return [*inner, around] if short else list(inner)
 
     def candidates(self, region: Region | None, many: bool) -> list[Candidate]:
         """The different columns of a page or of a region's records: lists, or else strings."""
@@ -127,6 +129,8 @@ class Supply:
             offered: dict[Portrait, Candidate] = {}
             for each in self._all:
                 if region and not self._within([source.node for source in each.sources], region):
+                    continue
+                if each.sources[0].separators and not many:
                     continue
                 if many or len({key[:depth] for key in each.keys}) >= MIN_SINGLE * len(each.keys):
                     offered.setdefault(each.portrait, each)
@@ -162,11 +166,26 @@ def _cores(places: Sequence[Place]) -> Iterator[Place]:
         ):
             continue
         words = [text.split(" ") for text in texts]
-        before = "".join(word + " " for word in _shared(words))
-        after = "".join(" " + word for word in _shared([each[::-1] for each in words])[::-1])
-        for ends in dict.fromkeys([(before, after), (before, ""), ("", after)]):
-            if any(ends):
-                yield place.part(Cut(ends, strict=False))
+        first, last = _shared(words), _shared([each[::-1] for each in words])[::-1]
+        befores = ["".join(word + " " for word in first[:n]) for n in range(len(first) + 1)]
+        afters = ["".join(" " + word for word in last[n:]) for n in range(len(last) + 1)]
+        # The old field may have had some of those words, so one end is cut at every word.
+        ends = [(b, a) for b in ("", befores[-1]) for a in ("", *afters[:MAX_FIXED])]
+        ends += [(b, a) for b in befores[-MAX_FIXED:] for a in ("", afters[0])]
+        yield from (
+            place.part(Cut(pair, strict=False)) for pair in dict.fromkeys(ends) if any(pair)
+        )
+
+
+def _lists(places: Sequence[Place], separators: set[tuple[str, ...]]) -> Iterator[Place]:
+    """Texts that may be lists, as an old field was or as words between commas."""
+    for signs in sorted({*separators, (", ",)}):
+        for place in places:
+            texts = place.values.values()
+            if place.source.attribute in LINKS or max(map(len, texts), default=0) > MAX_CUT:
+                continue
+            if sum(any(sign in text for sign in signs) for text in texts) > MIN_LISTS * len(texts):
+                yield place.listed(signs)
 
 
 def _shared(rows: list[list[str]]) -> list[str]:

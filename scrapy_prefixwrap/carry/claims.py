@@ -18,6 +18,8 @@ LIFT = 2.0
 """Points below ENOUGH from which neighbours can still lift a candidate."""
 TURNED = 2.0
 """Further points that it takes to believe that two fields alike have changed places."""
+SHORT_LIST = 4
+"""A list with fewer entries on average may have only one on every page of a sample."""
 IN_RECORD = 1.0
 """Points for standing in a list of records whose other fields match."""
 
@@ -90,13 +92,18 @@ class Judge:
             )
             claims = (Claim(self._points(path, c.portrait), {path: [c]}) for c in offered)
             return [claim for claim in claims if claim.points >= ENOUGH - LIFT]
-        claims_of = ((r, self.settle(entry.fields, path, r)) for r in self._supply.regions(region))
+        short = self._most(path, "count") < SHORT_LIST * (
+            self._most(path[:-1], "count") if region else 1
+        )
+        claims_of = (
+            (r, self.settle(entry.fields, path, r)) for r in self._supply.regions(region, short)
+        )
         return [self._joined(entry, path, r, parts) for r, parts in claims_of if parts]
 
     def _joined(self, entry: Records, path: Path, region: Region, won: dict[str, Claim]) -> Claim:
         """A list is as sure as its fields are on average, those that it lacks included."""
         shown = [each for each in entry.fields if not each.furniture] or entry.fields
-        weights = {each.name: self._size((*path, each.name)) for each in shown}
+        weights = {each.name: self._most((*path, each.name), "seen") for each in shown}
         points = sum(weights.get(name, 0) * claim.points for name, claim in won.items())
         joined = Claim(points / (sum(weights.values()) or 1), {}, {path: [region]})
         for claim in won.values():
@@ -104,9 +111,9 @@ class Judge:
             joined.regions |= claim.regions
         return joined
 
-    def _size(self, path: Path) -> float:
+    def _most(self, path: Path, measure: str) -> float:
         under = (p for name, p in self._portraits.items() if name[: len(path)] == path)
-        return max((p.looks["measure"].get("seen", 0) for p in under), default=0)
+        return max((p.looks["measure"].get(measure, 0) for p in under), default=0)
 
     def _ranked(
         self, claims: list[Claim], taken: list[tuple[Path, Candidate]], bonus: float
@@ -138,9 +145,9 @@ class Judge:
                     claim, others
                 ):
                     best = _merged(best, claim)
-            elif claim.points > best.points - MARGIN and not self._repeats(best, claim):
-                return None
-            elif claim.points >= ENOUGH and any(self._swaps(best, claim, o) for o in others):
+            elif (claim.points > best.points - MARGIN and not self._repeats(best, claim)) or (
+                claim.points >= ENOUGH and any(self._swaps(best, claim, o) for o in others)
+            ):
                 return None
         return best
 

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
 
-from scrapy_prefixwrap.carry.portraits import Portrait
+from scrapy_prefixwrap.carry.portraits import Portrait, Traits
 from scrapy_prefixwrap.carry.sheet import key
 from scrapy_prefixwrap.page import Page
 
@@ -34,6 +34,8 @@ FOR |= {"near": 0.75, "term": 1.0, "role": 1.0}
 """Points for a sign that both have."""
 AGAINST = {"caption": 4.0, "declared": 1.0, "mark": 1.0}
 """Points lost if a sign of one is in the other's layout too, but stands at something else."""
+RENAMED = 2.5
+"""Points lost for another caption: "Shipping" may stand just where "Price" stood."""
 SAME_PAGE, SAME_VALUES, SAME_FORM, SAME_WORDS, SAME_TAGS, SHAPE, NEIGHBOUR = 6, 3, 1, 1.5, 1, 3, 1
 
 
@@ -77,6 +79,7 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
         "form": SAME_FORM * _overlap(old["form"], new["form"], plain=("a", "9")),
         "words": SAME_WORDS * _words(old["word"], new["word"]) * sure,
         "tags": SAME_TAGS * (_alike(field.signs["tag"], candidate.signs["tag"]) - 0.25),
+        "renamed": -RENAMED * _is_renamed(field.signs, candidate.signs_as(field)),
         "amount": -_difference(old["measure"], new["measure"]),
     }
     for family in FOR:
@@ -171,11 +174,11 @@ def _alike(old: Mapping[str, float], new: Mapping[str, float]) -> float:
 
 def _words(old: Mapping[str, float], new: Mapping[str, float]) -> float:
     """A unit or a host that both have speaks for them. One that only either has is left over."""
-    extra = (
+    gone, added = (
         any(share >= FIXED and word not in other for word, share in one.items())
         for one, other in ((old, new), (new, old))
     )
-    return _alike(old, new) - sum(extra) / 2
+    return _alike(old, new) - (1 if gone != added else gone / 2)  # both: the unit is spelled anew
 
 
 def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:
@@ -187,7 +190,8 @@ def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:
 
 
 def _signs(family: str, field: Portrait, candidate: Portrait, sure: float) -> float:
-    old, new = field.signs[family], candidate.signs[family]
+    own, offered = field.signs, candidate.signs_as(field)
+    old, new = own[family], offered[family]
     count = candidate.looks["measure"]["count"]
 
     def rarity(name: str) -> float:
@@ -198,14 +202,35 @@ def _signs(family: str, field: Portrait, candidate: Portrait, sure: float) -> fl
     support = max((min(old[name], new[name]) ** 2 * rarity(name) for name in shared), default=0)
     points = FOR[family] * sure * support * (0.7 + 0.3 * _alike(old, new))
     if family in AGAINST:
-        moved = (*_moved(family, field, candidate), *_moved(family, candidate, field))
+        moved = (
+            *_moved(family, field, own, candidate, offered),
+            *_moved(family, candidate, offered, field, own),
+        )
         points -= AGAINST[family] * max(moved, default=0) * (1 - support)
     return points
 
 
-def _moved(family: str, one: Portrait, other: Portrait) -> Iterator[float]:
+def _moved(
+    family: str, one: Portrait, own: Traits, other: Portrait, others: Traits
+) -> Iterator[float]:
     """For each sign of *one* that the *other's* layout has too, how much the other lacks it."""
-    signs = other.signs["label" if family == "caption" else family]
-    for name, share in one.signs[family].items():
+    had = others["label" if family == "caption" else family]
+    if family == "caption" and (one.in_records or other.in_records):
+        had = others["near"] | had  # it may be the heading of the list
+    for name, share in own[family].items():
         there = min(other.sheets.count(family, name) / one.looks["measure"]["coverage"], 1)
-        yield max(share**2 - signs.get(name, 0), 0) * there
+        yield max(share**2 - had.get(name, 0), 0) * there
+
+
+def _is_renamed(old: Traits, new: Traits) -> bool:
+    """Whether each has a caption of its own, and no metadata says that they are the same."""
+    if any(min(share, new["declared"].get(n, 0)) >= FIXED for n, share in old["declared"].items()):
+        return False
+    captions = [
+        [n for n, share in each["caption"].items() if share >= FIXED] for each in (old, new)
+    ]
+    return all(captions) and not any(
+        one in other or other in one or one[:TELLING] == other[:TELLING]
+        for one in old["label"]
+        for other in new["label"]
+    )

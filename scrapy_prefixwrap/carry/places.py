@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -39,6 +40,16 @@ class Place:
         return replace(
             self, source=replace(self.source, cut=cut), values={k: v for k, v in values if v}
         )
+
+    def listed(self, separators: tuple[str, ...]) -> Place:
+        pattern = "|".join(map(re.escape, separators))
+        values = {
+            (*key, number): piece.strip()
+            for key, value in self.values.items()
+            for number, piece in enumerate(re.split(pattern, value))
+            if piece.strip()
+        }
+        return replace(self, source=replace(self.source, separators=separators), values=values)
 
 
 class Survey:

@@ -26,13 +26,17 @@ MAX_VALUES = 48
 """Pages, and values on them, that a portrait is drawn from. More would not change a share."""
 MIN_SHARE = 0.3
 """A sign that fewer values have stands there by chance."""
+MIN_OWN = 0.6
+"""A label before fewer of a list's records is not their field's."""
 NAMED = 0.8
 """A field's name counts like a word that stood at this share of its values."""
 MAX_KEPT = 20
 """Traits of one family that a lost field is stored with."""
 
 _T = TypeVar("_T")
-_TEXTS = ("caption", "label", "near", "after")
+_LEADING = ("caption", "label", "near")
+_BEFORE = (*_LEADING, "term")
+_TEXTS = (*_LEADING, "after")
 
 
 class Sheets:
@@ -65,11 +69,14 @@ class Portrait:
         """*homes* are the elements that it is read from, where those are known."""
         self.values = {page: each for page, each in values.items() if each}
         self.sheets = sheets
+        self.in_records = False
         self._homes = homes
         self._follows: dict[Portrait, float] = {}
 
     @classmethod
-    def of(cls, field: Field, values: Known, sheets: Sheets, homes: Set[Tree]) -> Portrait:
+    def of(
+        cls, field: Field, values: Known, sheets: Sheets, homes: Set[Tree], in_records: bool
+    ) -> Portrait:
         """A field that the pages do not show is known by what the wrapper remembers of it."""
         portrait = cls(values, sheets, homes)
         if not portrait.values:
@@ -78,11 +85,20 @@ class Portrait:
                 remembered[family][name] = share
             if not remembered and field.samples:
                 remembered = _looks(field.samples, [1], len(sheets.pages) + 1)
-                remembered["label"] = {key(field.label).removesuffix("s"): 1} if field.label else {}
+                label = {key(field.label).removesuffix("s"): 1.0} if field.label else {}
+                remembered |= {"label": label, "caption": label}
             portrait.looks = portrait.signs = remembered
+            portrait.sheets = Sheets(())  # its layout is not at hand
+        elif in_records:
+            portrait.signs = portrait.signs_in_records
+        portrait.in_records = in_records
         for term in terms(field.name):
             portrait.signs["term"].setdefault(term, NAMED)
         return portrait
+
+    def signs_as(self, field: Portrait) -> Traits:
+        """A candidate's signs, were it *field*."""
+        return self.signs_in_records if field.in_records and self is not field else self.signs
 
     def stored(self) -> tuple[Trait, ...]:
         return tuple(
@@ -113,23 +129,39 @@ class Portrait:
 
     @cached_property
     def signs(self) -> Traits:
-        """The signs at the values, in every place where the page repeats them."""
+        """The signs at the values, in every place where the page repeats them.
+
+        A list has its label before its first value only.
+        """
+        ends = {sign: share for sign, share in self._at(0).items() if sign[0] in _BEFORE}
+        ends |= {sign: share for sign, share in self._at(-1).items() if sign[0] == "after"}
+        return _traits(self._each, ends)
+
+    @cached_property
+    def signs_in_records(self) -> Traits:
+        """The same for a field of records. What stands before the first is the list's."""
+        first = self._at(0).items()
+        # In a short list the first record alone would reach MIN_SHARE.
+        each = {sign: s for sign, s in self._each.items() if sign[0] not in _BEFORE or s > MIN_OWN}
+        return _traits(each, {("near", n): s for (family, n), s in first if family in _LEADING})
+
+    @cached_property
+    def _each(self) -> dict[Sign, float]:
         pages = _spread(list(self.values), MAX_PAGES)
-        chosen = [
-            (page, value)
-            for page in pages
-            for value in _spread(self.values[page], MAX_VALUES // len(pages))
-        ]
-        shares = self._shares(chosen)
-        # A list has its label before its first value only.
-        for end, families in ((0, ("caption", "label", "near", "term")), (-1, ("after",))):
-            for sign, share in self._shares([(p, self.values[p][end]) for p in pages]).items():
-                if sign[0] in families:
-                    shares[sign] = max(share, shares.get(sign, 0))
-        traits: Traits = defaultdict(dict)
-        for (family, name), share in shares.items():
-            traits[family][name] = share
-        return traits
+        return self._shares(
+            [
+                (p, value)
+                for p in pages
+                for value in _spread(self.values[p], MAX_VALUES // len(pages))
+            ]
+        )
+
+    def _at(self, end: int) -> dict[Sign, float]:
+        if all(len(values) == 1 for values in self.values.values()):
+            return self._each
+        return self._shares(
+            [(p, self.values[p][end]) for p in _spread(list(self.values), MAX_PAGES)]
+        )
 
     def follows(self, other: Portrait) -> float:
         """The share of pages on which it comes right after *other*, a label or two aside."""
@@ -173,6 +205,14 @@ class Portrait:
             )
         least = max(MIN_SHARE * len(chosen), min(len(chosen), 2))
         return {sign: n / len(chosen) for sign, n in counts.items() if n >= least and sign[1]}
+
+
+def _traits(*shares: dict[Sign, float]) -> Traits:
+    traits: Traits = defaultdict(dict)
+    for each in shares:
+        for (family, name), share in each.items():
+            traits[family][name] = max(share, traits[family].get(name, 0))
+    return traits
 
 
 def _spread(values: Sequence[_T], most: int) -> list[_T]:

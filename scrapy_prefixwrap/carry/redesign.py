@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from scrapy_prefixwrap.carry.assemble import Path, leaves, with_new_data
-from scrapy_prefixwrap.carry.candidates import Supply
+from scrapy_prefixwrap.carry.assemble import Path, finished, leaves
+from scrapy_prefixwrap.carry.candidates import Candidate, Region, Supply
 from scrapy_prefixwrap.carry.claims import Claim, Judge
 from scrapy_prefixwrap.carry.evidence import pair_pages
 from scrapy_prefixwrap.carry.known import values_at
@@ -15,19 +16,23 @@ from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
-from scrapy_prefixwrap.schema.model import Entry, Records, nodes_of
-from scrapy_prefixwrap.ufre.grammar import pruned
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 _ALL = Style(furniture=True)
 
 
+class Redesigned(NamedTuple):
+    wrapper: Wrapper
+    pairs: dict[int, int]
+    """The numbers of old and new pages that are about the same thing."""
+
+
 def redesigned(
     wrapper: Wrapper, old: Sequence[Page], survey: Survey, suggested: tuple[Entry, ...]
-) -> Wrapper:
+) -> Redesigned:
     portraits = _portraits(wrapper, old)
-    cuts = (s.cut for _, field in leaves(wrapper.fields) for s in field.sources if s.cut)
-    supply = Supply(survey, suggested, cuts)
+    supply = Supply(survey, suggested, list(sources_in(wrapper.fields)))
     pairs = pair_pages(old, list(portraits.values()), survey.pages, supply.portraits)
     judge = Judge(portraits, supply, pairs)
     claims = judge.settle([entry for entry in wrapper.fields if not entry.furniture])
@@ -38,10 +43,32 @@ def redesigned(
         for entry in wrapper.fields
     )
     carried = replace(wrapper, fields=fields, grammar=survey.observed.grammar, earlier=(), notes=())
-    if not wrapper.taught:
-        items = [carried.extract(page, _ALL) for page in survey.pages]
-        fields = with_new_data(fields, suggested, survey, items)
-    return replace(carried, fields=fields, grammar=pruned(carried.grammar, nodes_of(fields)))
+    return Redesigned(finished(carried, survey, suggested), pairs)
+
+
+def recovered(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) -> Wrapper:
+    """*wrapper*, which has the survey's grammar, with the lost fields that its pages now show."""
+    portraits = _portraits(wrapper, survey.pages)
+    judge = Judge(portraits, Supply(survey, suggested, ()), {})
+    # What another field reads is taken.
+    read = {path: [Candidate((), frozenset(), p)] for path, p in portraits.items() if p.values}
+    settled = [Claim(0, read)]
+
+    def again(entries: tuple[Entry, ...], path: Path, region: Region | None) -> tuple[Entry, ...]:
+        lost = [entry for entry in entries if entry.is_lost and not entry.furniture]
+        claims = judge.settle(lost, path, region, settled)
+        found: list[Entry] = []
+        for entry in entries:
+            if entry.name in claims:
+                entry = _moved(entry, claims[entry.name], portraits, survey, path)
+            elif type(entry) is Records and entry.nodes and set(entry.nodes) <= survey.order.keys():
+                depth = max(len(survey.layout.lists[node]) for node in entry.nodes)
+                own = Region(entry.nodes, depth, entry.across)
+                entry = replace(entry, fields=again(entry.fields, (*path, entry.name), own))
+            found.append(entry)
+        return tuple(found)
+
+    return replace(wrapper, fields=again(wrapper.fields, (), None))
 
 
 def _portraits(wrapper: Wrapper, pages: Sequence[Page]) -> dict[Path, Portrait]:
@@ -50,7 +77,8 @@ def _portraits(wrapper: Wrapper, pages: Sequence[Page]) -> dict[Path, Portrait]:
     portraits = {}
     for path, field in leaves(wrapper.fields):
         values = {number: list(values_at(item, path)) for number, item in enumerate(items)}
-        portraits[path] = Portrait.of(field, values, sheets, homes_of(observed, field.sources))
+        homes = homes_of(observed, field.sources)
+        portraits[path] = Portrait.of(field, values, sheets, homes, in_records=len(path) > 1)
     return portraits
 
 
@@ -76,18 +104,23 @@ def _moved(
         )
     candidates = claim.parts.get(path)
     if not candidates:
-        return replace(entry, sources=(), traits=entry.traits or portraits[path].stored())
+        traits = () if entry.furniture else entry.traits or portraits[path].stored()
+        return replace(entry, sources=(), traits=traits)
     sources = list(dict.fromkeys(source for each in candidates for source in each.sources))
     if entry.many:
         sources.sort(key=lambda source: survey.order[source.node])
     values = [v for each in candidates for page in each.portrait.values.values() for v in page]
-    return replace(entry, sources=tuple(sources), kind=_kind(entry.kind, values), traits=())
+    return replace(
+        entry, sources=tuple(sources), kind=_kind(entry, values), traits=(), absent=False
+    )
 
 
-def _kind(old: Kind | None, values: list[str]) -> Kind | None:
+def _kind(field: Field, values: list[str]) -> Kind | None:
     """The same type, read as the new layout writes it."""
-    new = kind_of(values)
-    if old is None or new is None or new.name != old.name:
+    old, new = field.kind, kind_of(values)
+    if old is None or new is None:
+        return old
+    if new.name != old.name and not (field.numeric and new.name != "date"):
         return old
     if all(old.read(value) == new.read(value) for value in values):
         return old

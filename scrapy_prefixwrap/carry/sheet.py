@@ -39,6 +39,10 @@ _TERM = re.compile(r"[A-Z]?[a-z]{3,}|[^\W\d_a-zA-Z]{2,}")
 _NAMING = ("itemprop", "property", "name", "rel", "data-testid")
 _NO_DATA = frozenset({"style", "srcset", "sizes", "id", *_NAMING})
 _CAPTIONS = frozenset({"dt", "th", "label", "legend", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
+_HEADER = (
+    "ancestor::table[1]/descendant::tr[th and not(td)]"
+    "[not(following-sibling::tr[1][not(td)])][1]/*[$n]"
+)
 _PLAIN = frozenset({"div", "span", "section", "font"})
 _IMAGES = LINKS - {"href"}
 _SAME_TAG = {"section": "div", "article": "div", "strong": "b", "em": "i", "font": "span"}
@@ -277,6 +281,5 @@ def _header(holder: Holder) -> Iterator[list[str]]:
     cell = next((each for each in holder.near if each.tag == "td"), None)
     if isinstance(cell, _Element):
         column = cell.xpath("count(preceding-sibling::td | preceding-sibling::th)") + 1  # type: ignore[operator]
-        path = "(ancestor::table[1]/thead/tr[last()] | ancestor::table[1]//tr[th][not(td)][1])[1]/*[$n]"
-        for head in cell.xpath(path, n=column):  # type: ignore[union-attr]
+        for head in cell.xpath(_HEADER, n=column):  # type: ignore[union-attr]
             yield _WORD.findall(text_of(head).casefold())  # type: ignore[arg-type]

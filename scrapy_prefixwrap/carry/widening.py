@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from typing import Any, TypeVar
+from typing import Any
 
-from scrapy_prefixwrap.carry.assemble import Path, leaves, placed, with_new_data
+from scrapy_prefixwrap.carry.assemble import Path, finished, leaves, placed
 from scrapy_prefixwrap.carry.known import cover, values_at
 from scrapy_prefixwrap.carry.places import Place, Survey
+from scrapy_prefixwrap.carry.redesign import recovered
 from scrapy_prefixwrap.schema.columns import Observed, Trail
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.ufre.grammar import (
@@ -24,7 +25,6 @@ from scrapy_prefixwrap.ufre.grammar import (
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 _ALL = Style(furniture=True)
-_E = TypeVar("_E", Field, Records)
 
 
 def widened(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) -> Wrapper:
@@ -62,9 +62,9 @@ def widened(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) -> W
         grammar=survey.observed.grammar,
         earlier=tuple(each for each in earlier if each.content),
     )
-    items = [carried.extract(page, _ALL) for page in survey.pages]
-    schema = with_new_data(carried.fields, suggested, survey, items)
-    return replace(carried, fields=schema, grammar=pruned(carried.grammar, nodes_of(schema)))
+    if carried.lost:
+        carried = recovered(carried, survey, suggested)
+    return finished(carried, survey, suggested)
 
 
 def _find(
@@ -112,15 +112,19 @@ def _within(old: Any, new: Any) -> bool:
     return old is None or bool(old == new)
 
 
-def _shifted_entry(entry: _E, offset: int) -> _E:
+def _shifted_records(entry: Records, offset: int) -> Records:
+    return replace(
+        entry,
+        nodes=tuple(node + offset for node in entry.nodes),
+        fields=tuple(_shifted_entry(each, offset) for each in entry.fields),
+        guards=tuple(replace(guard, node=guard.node + offset) for guard in entry.guards),
+        more=tuple(_shifted_records(each, offset) for each in entry.more),
+    )
+
+
+def _shifted_entry(entry: Entry, offset: int) -> Entry:
     if isinstance(entry, Records):
-        return replace(
-            entry,
-            nodes=tuple(node + offset for node in entry.nodes),
-            fields=tuple(_shifted_entry(each, offset) for each in entry.fields),  # type: ignore[type-var]
-            guards=tuple(replace(guard, node=guard.node + offset) for guard in entry.guards),
-            more=tuple(_shifted_entry(each, offset) for each in entry.more),
-        )
+        return _shifted_records(entry, offset)
     sources = (
         replace(s, node=s.node + offset, span=tuple(node + offset for node in s.span))
         for s in entry.sources

@@ -55,7 +55,7 @@ class HealingSession(Session):
         self._said: set[tuple[str, str]] = set()
 
     def keeps(self, response: Response, item: Any) -> bool:
-        """Note an item. True if it may need healing, or follows one that may, and so leaves later."""
+        """Note an item. True if it leaves later: it may need healing, or follows one that may."""
         if not is_item(item):
             return False
         case = self._cases.setdefault(response, Case())

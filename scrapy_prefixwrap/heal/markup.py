@@ -29,7 +29,7 @@ def has_moved(usual: Sequence[str], sheet: Sheet, value: Any, exactly: bool) -> 
 
 def _markup(sheet: Sheet, value: Any) -> set[str]:
     """The tags and classes above a value, its exact path, and the captions before it."""
-    markup = set()
+    markup: set[str] = set()
     for hit in sheet.hits(next(_texts(value), "")):
         markup.update(f"{family} {name}" for family, name in hit.signs if family == "caption")
         steps = list(hit.holder.steps())

@@ -2,7 +2,21 @@
 
 from scrapy_prefixwrap.page import Page
 
-WORDS = "Amber Birch Cedar Dune Ember Fjord Grove Heath Isle Juniper Kelp Larch Moss".split()
+WORDS = [
+    "Amber",
+    "Birch",
+    "Cedar",
+    "Dune",
+    "Ember",
+    "Fjord",
+    "Grove",
+    "Heath",
+    "Isle",
+    "Juniper",
+    "Kelp",
+    "Larch",
+    "Moss",
+]
 
 
 def word(k):

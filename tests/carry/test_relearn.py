@@ -127,8 +127,12 @@ def test_a_lost_list_is_null_and_not_empty():
 
 
 def test_a_list_of_records_that_shows_only_one_in_the_new_sample():
-    values, _, _ = carried(listed, lambda p: cards(p | {"offers": p["offers"][:1]}))
-    assert values["offers"] == product(UNSEEN)["offers"][:1]
+    def few(layout, most):
+        return lambda p: layout(p | {"offers": p["offers"][: 1 + p["k"] % most]})
+
+    old, new = pages(few(listed, 3), OLD), pages(few(cards, 1), NEW)
+    item = relearn(learn(old), old, new).extract(new[0])
+    assert item["offers"] == product(20)["offers"][:1]
 
 
 def test_a_typed_field_follows_another_decimal_mark():

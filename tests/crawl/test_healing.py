@@ -124,11 +124,12 @@ def test_what_is_rightly_empty_or_left_out_stays_so(crawl):
             def parse(self, response):
                 if response.css(".gone"):
                     return
+                price = response.css(".price span::text").get()
                 yield {
                     "url": response.url,
                     "title": response.css("h1.title::text").get(),
                     "author": response.css(".author span::text").get(),
-                    "price": None if response.css(".ask") else response.css(".price span::text").get(),
+                    "price": None if response.css(".ask") else price,
                 }
     """
     pages = books(OLD) | books(range(12, 18), lambda k: book(k, '<p class="gone">Sold out</p>'))

@@ -1,0 +1,106 @@
+"""Where a taught field's values are known for the new pages, teaching carries it best.
+
+It has more ways to read a value than a place of the grammar: guards, labels, spans and islands.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.examples import Example
+from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.teach import teach, teach_again
+from scrapy_prefixwrap.wrapper import Wrapper
+
+MIN_PAIRS = 2
+"""Pages whose values must be known. On one, any text may be the old value by chance."""
+
+
+def retaught(
+    wrapper: Wrapper,
+    old: Sequence[Page],
+    carried: Wrapper,
+    new: Sequence[Page],
+    pairs: Mapping[int, int],
+) -> Wrapper:
+    """*carried*, with those of its lost fields that the *pairs* of old and new pages can teach."""
+    lost = {name.partition(".")[0] for name in carried.lost} - set(wrapper.lost)
+    if len(pairs) < MIN_PAIRS or not lost:
+        return carried
+    found = [name for name in carried.field_names if name not in lost and name not in carried.lost]
+    items = [_values(carried, page, found) for page in new]
+    for before, after in pairs.items():
+        items[after] |= _values(wrapper, old[before], sorted(lost))
+    examples = [Example(page, item) for page, item in zip(new, items, strict=True) if item]
+    try:
+        taught = teach(new, examples, lenient=True, template=wrapper.template).wrapper
+    except LearningError:
+        return carried
+    result = _under(carried, taught)
+    return result if is_better(result, carried, new) else carried
+
+
+def taught_wider(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
+    """A taught wrapper for more *pages*. What it has lost stays lost, and is not taught as null."""
+    known = replace(wrapper, fields=_without_lost(wrapper.fields))
+    wider = teach_again(known, pages)
+    return wrapper if wider is known else _under(wrapper, wider)
+
+
+def is_better(one: Wrapper, other: Wrapper, pages: Sequence[Page]) -> bool:
+    """Whether *one* has lost fewer fields, and gives the same for those that *other* has whole."""
+    lost = {name.partition(".")[0] for name in other.lost}
+    names = [name for name in other.field_names if name not in lost]
+    return set(one.lost) < set(other.lost) and all(
+        _values(one, page, names) == values
+        for page in pages
+        if (values := _values(other, page, names))
+    )
+
+
+def unplaced(entry: Entry) -> Entry:
+    if isinstance(entry, Field):
+        return replace(entry, sources=())
+    fields = tuple(map(unplaced, entry.fields))
+    return Records(entry.name, (), fields, main=entry.main, absent=entry.absent)
+
+
+def _values(wrapper: Wrapper, page: Page, names: Sequence[str]) -> dict[str, Any]:
+    item = wrapper.extract(page)
+    return {} if "_error" in item else {name: item[name] for name in names}
+
+
+def _under(schema: Wrapper, taught: Wrapper) -> Wrapper:
+    """*taught*, with every field of *schema* in its place. Those that it cannot read are lost."""
+    fields = _merged(schema.fields, taught.fields)
+    return replace(taught, fields=fields, spider=schema.spider)
+
+
+def _merged(schema: tuple[Entry, ...], taught: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    by_name = {entry.name: entry for entry in taught}
+    entries: list[Entry] = []
+    for entry in schema:
+        new = by_name.get(entry.name)
+        if new and new.absent and entry.is_lost:
+            entries.append(entry)
+        elif isinstance(entry, Records) and isinstance(new, Records):
+            parts = (replace(p, fields=_merged(entry.fields, p.fields)) for p in new.more)
+            fields = _merged(entry.fields, new.fields) if not new.islands else new.fields
+            entries.append(replace(new, fields=fields, more=tuple(parts), main=entry.main))
+        elif isinstance(entry, Field) and isinstance(new, Field) and entry.many == new.many:
+            entries.append(new)
+        else:
+            entries.append(unplaced(entry))
+    return tuple(entries)
+
+
+def _without_lost(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    return tuple(
+        replace(entry, fields=_without_lost(entry.fields)) if type(entry) is Records else entry
+        for entry in entries
+        if not entry.is_lost
+    )
