@@ -7,6 +7,7 @@ from collections import defaultdict
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.labels import annotate_labels
 from scrapy_prefixwrap.infer.partition import annotate_digits, annotate_enclosed
+from scrapy_prefixwrap.infer.prose import are_paragraphs
 from scrapy_prefixwrap.infer.sample import Row, Sample
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.ufre.alphabet import VOID
@@ -33,7 +34,9 @@ class Disambiguator:
         by_label = any(test.startswith(("label:", "last:")) for test in symbol.tests)
         if key in self._settled or by_label or symbol.tag in VOID:
             return False
-        if columns and symbol.tag in CELLS:  # a cell's column says what it is
+        if symbol.tag == "p" and are_paragraphs(rows):
+            changed = _annotate_marks(rows) or annotate_labels(rows)
+        elif columns and symbol.tag in CELLS:  # a cell's column says what it is
             changed = annotate_labels(rows)
         else:
             ambiguous = max(map(len, rows)) > 1

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.disambiguate import Disambiguator
 from scrapy_prefixwrap.infer.labels import is_bare
 from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
-from scrapy_prefixwrap.infer.prose import is_prose, is_running_text
+from scrapy_prefixwrap.infer.prose import is_one_text, is_prose, is_running_text
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
 from scrapy_prefixwrap.infer.wrapping import (
     is_kind,
@@ -74,7 +74,8 @@ class _Learner:
         element, rows = self._unwrapped(element, members)
         if not any(rows):
             return element
-        if depth + 1 >= MAX_DEPTH or all(each.tag == TEXT for row in rows for each in row):
+        plain = all(each.tag == TEXT for each in flat(rows))
+        if plain or depth + 1 >= MAX_DEPTH or is_one_text(members):
             return replace(element, content=(Free(next(self._ids)),))
         symbol = element.scattered
         content = self._scattered_list(rows, symbol) if symbol else self._sequence(rows, 0)

@@ -23,7 +23,7 @@ MAX_LABELS = 80
 """Labels in one place that get a field each; the rarest beyond that are listed as pairs."""
 MANY_LABELS = 25
 RARE = 0.35
-"""So many labels, with each in a smaller share of the rows on average, are data: a list of pairs."""
+"""So many labels, each in a smaller share of the rows, are data: they give a list of pairs."""
 
 _CALENDAR = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?! ?[-–])")
 
@@ -137,8 +137,9 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     ]
     heads = list(dict.fromkeys([*heads, *_row_labels(rows, labels)]))
     chosen = [labels[text] for text in heads]
-    if len(chosen) > MANY_LABELS and fmean(len(c.rows) for c in chosen) < RARE * len(rows):
-        return []
+    rare = [label for label in (*chosen, *marked) if len(label.rows) < RARE * len(rows)]
+    if len(set(rare)) > MANY_LABELS and _size(list(set(rare))) > RARE * len(flat(rows)):
+        heads = [text for text in heads if len(labels[text].rows) >= MOSTLY * len(rows)]
     if _are_records(chosen) or _take_turns(chosen, len(rows)):
         return []
     return sorted(heads, key=lambda text: -len(labels[text].rows))[:MAX_LABELS]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations, islice, pairwise
+from operator import or_
 
 from scrapy_prefixwrap.infer.sample import (
     ALIKE,
@@ -140,9 +142,18 @@ def _are_apart_in_order(
     longest = max(word.count(side) for word in words for side in (0, 1))
     if longest == 1:
         return True
+    for side, (poorer, richer) in enumerate(((some, others), (others, some))):
+        if _is_part_of(poorer, richer) and any(word.count(side) != 1 for word in words):
+            return False  # a list that happens to be sorted by an optional
     if both < 2 or (is_record(some) and is_record(others) and alike >= ALIKE):
         return alike < UNLIKE and (is_record(some) or is_record(others))
     return alike < UNLIKE or both >= ALIKE * words.total()
+
+
+def _is_part_of(some: Row, others: Row) -> bool:
+    """Whether *some* have mark-up, all of which *others* have too."""
+    own, theirs = (reduce(or_, (each.inside for each in group)) for group in (some, others))
+    return own.bit_count() > 2 and not own & ~theirs
 
 
 def _take_turns(words: Counter[tuple[int, ...]]) -> bool:

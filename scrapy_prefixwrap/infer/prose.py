@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from statistics import fmean
+from typing import Any
 
 from scrapy_prefixwrap.infer.sample import HEADINGS, Cue, Occurrence, Row, flat
 from scrapy_prefixwrap.page.text import INLINE, split_label
 from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.ufre.grammar import Symbol
 
 BLOCKS = HEADINGS | {"p", "ul", "ol", "blockquote", "pre", "br", "hr"}
-EMPHASIS = frozenset({"b", "strong", "i", "em", "u", "mark", "sup", "sub", "code", "abbr", "q"})
+EMPHASIS = frozenset("b strong i em u mark sup sub code abbr acronym q kbd var samp tt".split())
 SENTENCE = 50
 """Characters. Paragraphs are longer on average, and names, labels and list entries shorter."""
 TEMPLATE = 0.3
@@ -24,16 +26,21 @@ def is_running_text(rows: list[Row]) -> bool:
     every = flat(rows)
     elements = [each for each in every if each.tag != TEXT]
     texts = [each for each in every if each.tag == TEXT]
-    if not texts or not elements or any(e.tag not in INLINE or e.width > 1 for e in elements):
+    if not texts or not elements or not all(map(_is_inline, elements)):
         return False
-    if _recurring(texts) > TEMPLATE or _labelled(every) > TEMPLATE / 2:
+    if _labelled(every) > TEMPLATE / 2:
         return False
     words = Counter(tuple(each.tag for each in row) for row in rows)
+    wordy = sum(each.chars for each in texts) > sum(each.chars for each in elements)
+    if wordy and _is_irregular(words) and sum(e.chars for e in every) > SENTENCE * len(rows):
+        return True
+    if _recurring(texts) > TEMPLATE:
+        return False
     embedded = sum(len(word) > 2 and word[0] == word[-1] == TEXT for word in words.elements())
     if len(words) == 1:
         emphasis = all(each.tag in EMPHASIS for each in elements)
+        emphasis |= wordy and sum(each.chars for each in texts) > 2 * SENTENCE * len(rows)
         return emphasis and embedded > 0 and fmean(t.chars for t in texts) > SENTENCE / 2
-    wordy = sum(each.chars for each in texts) > sum(each.chars for each in elements)
     marked = sum(len(word) > 1 for word in words.elements())
     if all(each.tag in EMPHASIS for each in elements):  # the words that a search highlights
         if len({word[0] for word in words if len(word) > 1}) > 1:
@@ -42,12 +49,31 @@ def is_running_text(rows: list[Row]) -> bool:
     return wordy and embedded >= marked / 2 and fmean(t.chars for t in texts) > SENTENCE / 3
 
 
+def is_one_text(members: Row) -> bool:
+    """Whether these elements are each one value: code, or a heading or term with mark-up in it."""
+    tag, inside = members[0].tag, flat(member.children for member in members)
+    if len({member.digest for member in members}) == 1 and _has_paragraph(members[0]):
+        return not members[0].lists  # one sample cannot tell a writer's mark-up from a template's
+    if tag == "pre":
+        return not any(member.links for member in members)
+    if (tag not in HEADINGS and tag != "dt") or any(m.links for m in members):
+        return False
+    if all(each.tag in (TEXT, "code", "acronym", "abbr", "sup", "sub") for each in inside):
+        return True
+    return all(map(_is_inline, inside)) and _is_irregular(Counter(m.inside for m in members))
+
+
+def _is_irregular(shapes: Counter[Any]) -> bool:
+    return len(shapes) > 2 and max(shapes.values()) < shapes.total() / 2
+
+
 def is_prose(rows: list[Row]) -> bool:
     """Whether the rows are paragraphs, with whatever lists and headings go between them."""
     worded = [each for each in flat(rows) if each.texts]
     if not worded or max(sum(each.texts > 0 for each in row) for row in rows) < 2:
         return False
-    written = [each for each in worded if _is_written(each)]
+    inserts = _inserts(rows)
+    written = [each for each in worded if _is_written(each) or each.symbol in inserts]
     if sum(each.chars for each in written) < REGULAR * sum(each.chars for each in worded):
         return False
     lengths = [max(_longest_text(each) for each in row) for row in rows]
@@ -59,6 +85,41 @@ def is_prose(rows: list[Row]) -> bool:
     if heads and max(heads.values()) >= (1 - TEMPLATE) * len(rows):
         return False
     return not _are_records(rows, worded)
+
+
+def are_paragraphs(rows: list[Row]) -> bool:
+    """Whether these are sentences in any number, which nothing that they enclose tells apart."""
+    every = flat(rows)
+    return len(set(map(len, rows))) > 1 and fmean(map(_is_paragraph, every)) > 0.5
+
+
+def _is_paragraph(occurrence: Occurrence) -> bool:
+    if occurrence.tag not in ("p", TEXT) or occurrence.chars < SENTENCE:
+        return False
+    own = sum(child.chars for child in occurrence.children if child.tag == TEXT)
+    return occurrence.tag == TEXT or 2 * own > occurrence.chars
+
+
+def _has_paragraph(occurrence: Occurrence) -> bool:
+    return _is_paragraph(occurrence) or any(map(_has_paragraph, occurrence.children))
+
+
+def _inserts(rows: list[Row]) -> set[Symbol]:
+    """Tables, notes and figures that a writer put among paragraphs, or now and then next to them."""
+    places = [[k for k, each in enumerate(row) if _is_paragraph(each)] for row in rows]
+    if max(map(len, places)) < 2:
+        return set()
+    among = (row[at[0] : at[-1]] for row, at in zip(rows, places, strict=True) if at)
+    seen = Counter(symbol for row in rows for symbol in {e.symbol for e in row if not e.head})
+    rare = {symbol for symbol, count in seen.items() if count < TEMPLATE * len(rows)}
+    return {each.symbol for each in flat(among)} | (rare if max(map(len, places)) > 2 else set())
+
+
+def _is_inline(occurrence: Occurrence) -> bool:
+    if occurrence.tag != TEXT and occurrence.tag not in INLINE:
+        return False
+    flowing = occurrence.width < 2 or occurrence.tag in EMPHASIS or occurrence.chars < SENTENCE
+    return flowing and (occurrence.width < 2 or all(map(_is_inline, occurrence.children)))
 
 
 def _is_written(occurrence: Occurrence) -> bool:
@@ -81,6 +142,8 @@ def _are_records(rows: list[Row], worded: Row) -> bool:
     if {each.symbol for each in worded} == {worded[0].symbol}:
         # Paragraphs that every row has as many of are fields of their own.
         return len({len(row) for row in rows}) == 1 and len(rows) > 2
+    if any(each.tag == "pre" for each in worded):
+        return False
     # Records that span siblings: each kind of sibling is nearly always followed by the same kind.
     steps = Counter((e.symbol, e.after.symbol) for e in worded if e.after)
     usual: dict[object, int] = {}
@@ -98,7 +161,8 @@ def _starts_and_ends_in_text(row: Row) -> bool:
 
 def _recurring(texts: Row) -> float:
     counts = Counter(each.text for each in texts)
-    return sum(n for n in counts.values() if n > max(2, len(texts) / 20)) / len(texts)
+    usual = sum(n * len(text) for text, n in counts.items() if n > max(2, len(texts) / 20))
+    return usual / sum(each.chars for each in texts)
 
 
 def _labelled(every: Row) -> float:

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.page.tokens import UNSEEN, children
 from scrapy_prefixwrap.page.virtual import Token, Virtual
 
 INLINE = frozenset(
-    "a abbr b bdi big cite code data del dfn em font i ins kbd mark nobr q s samp small span "
+    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp small span "
     "strike strong sub sup time tt u var wbr".split()
 )
 """Elements whose edges do not break a word."""

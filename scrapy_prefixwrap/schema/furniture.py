@@ -22,11 +22,12 @@ LINKED_DATA = "[rel=ld]"
 
 _TAGS = frozenset("nav select button input textarea iframe noscript link object".split())
 _WORDS = frozenset(
-    "ad ads advert advertisement adv banner sponsor sponsored promo cookie consent nav navbar "
-    "navigation subnav menubar submenu mainmenu dropdown share sharing social pagination pager paging "
+    "ad ads advert advertisement adv banner sponsor sponsored promo cookie consent "
+    "subnav menubar submenu mainmenu dropdown share sharing social pagination pager paging "
     "login newsletter modal popup toolbar tracking related recommendations recommended similar "
     "".split()
 )
+_NAV_ENDS = ("", "bar", "header", "footer", "links", "menu", "igation", "box")
 _ATTRIBUTES = LINKS | {"", "alt", "title", "content", "datetime", "class"}
 _METAS = frozenset(
     "title description image author price amount currency published modified section tag date "
@@ -82,7 +83,8 @@ def _is_around(element: Element, trail: Trail) -> bool:
     if symbol.tag == "header" and not any(map(_is_content, trail)):
         inside = {node.symbol.tag for node in walk(element) if isinstance(node, Element)}
         return inside.isdisjoint(("h1", "h2")) and not inside.isdisjoint(("nav", "form"))
-    return symbol.tag in _TAGS or not words.isdisjoint(_WORDS)
+    navigates = any(word.startswith("nav") and word[3:] in _NAV_ENDS for word in words)
+    return symbol.tag in _TAGS or navigates or not words.isdisjoint(_WORDS)
 
 
 def _is_content(element: Element) -> bool:
