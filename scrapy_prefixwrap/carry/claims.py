@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from operator import attrgetter
 
 from scrapy_prefixwrap.carry.assemble import Path
 from scrapy_prefixwrap.carry.candidates import Candidate, Region, Supply
@@ -22,6 +23,7 @@ SHORT_LIST = 4
 """A list with fewer entries on average may have only one on every page of a sample."""
 IN_RECORD = 1.0
 """Points for standing in a list of records whose other fields match."""
+_POINTS = attrgetter("points")
 
 
 @dataclass
@@ -72,7 +74,12 @@ class Judge:
         won: dict[str, Claim] = {}
         while True:
             count = len(won)
-            ranked = {name: self._ranked(each, taken, bonus) for name, each in options.items()}
+            # A record's fields bear each other out, even before any of them is sure.
+            likely = {n: max(each, key=_POINTS) for n, each in options.items() if each and region}
+            ranked = {
+                name: self._ranked(each, taken, [c for n, c in likely.items() if n != name], bonus)
+                for name, each in options.items()
+            }
             ranked = {name: claims for name, claims in ranked.items() if claims}
             for name in sorted(ranked, key=lambda name: -ranked[name][0].points):
                 free = [claim for claim in ranked[name] if not self._clashes(claim, taken)]
@@ -116,9 +123,14 @@ class Judge:
         return max((p.looks["measure"].get(measure, 0) for p in under), default=0)
 
     def _ranked(
-        self, claims: list[Claim], taken: list[tuple[Path, Candidate]], bonus: float
+        self,
+        claims: list[Claim],
+        taken: list[tuple[Path, Candidate]],
+        likely: list[Claim],
+        bonus: float,
     ) -> list[Claim]:
-        carried = [(self._portraits[path], each.portrait) for path, each in taken]
+        around = [*taken, *(next(claim.candidates()) for claim in likely)]
+        carried = [(self._portraits[path], each.portrait) for path, each in around]
         free = [claim for claim in claims if not self._clashes(claim, taken)]
         free.sort(key=lambda claim: -claim.points)
 

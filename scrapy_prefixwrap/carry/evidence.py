@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
 
-from scrapy_prefixwrap.carry.portraits import Portrait, Traits
+from scrapy_prefixwrap.carry.portraits import MIN_SHARE, Portrait, Traits
 from scrapy_prefixwrap.carry.sheet import key
 from scrapy_prefixwrap.page import Page
 
@@ -91,13 +91,17 @@ def neighbours(
     field: Portrait, candidate: Portrait, carried: Sequence[tuple[Portrait, Portrait]]
 ) -> float:
     """Points for standing right before or after what was *carried* already, as the field did."""
-    before = after = 0.0
-    for old, new in carried:
-        if (share := field.follows(old)) > before:
-            before = max(before, min(share, candidate.follows(new)))
-        if (share := old.follows(field)) > after:
-            after = max(after, min(share, new.follows(candidate)))
-    return NEIGHBOUR * (before**2 + after**2)
+
+    def alike(one: Portrait, other: Portrait, new_one: Portrait, new_other: Portrait) -> float:
+        share, gap = one.follows(other, field.in_records)
+        if share < MIN_SHARE:
+            return 0
+        new_share, new_gap = new_one.follows(new_other, field.in_records)
+        return min(share, new_share) ** 2 / (1 + (gap != new_gap))
+
+    before = (alike(field, old, candidate, new) for old, new in carried)
+    after = (alike(old, field, new, candidate) for old, new in carried)
+    return NEIGHBOUR * (max(before, default=0) + max(after, default=0))
 
 
 def likeness(one: Portrait, other: Portrait) -> float:

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property, lru_cache
 from math import log, sqrt
-from statistics import fmean, geometric_mean
+from statistics import fmean, geometric_mean, mode
 from typing import TypeAlias, TypeVar
 
 from scrapy_prefixwrap.carry.known import Known
@@ -28,6 +28,8 @@ MIN_SHARE = 0.3
 """A sign that fewer values have stands there by chance."""
 MIN_OWN = 0.6
 """A label before fewer of a list's records is not their field's."""
+MAX_SHOWN = 5
+"""Places of a value on a page whose neighbours are looked at."""
 NAMED = 0.8
 """A field's name counts like a word that stood at this share of its values."""
 MAX_KEPT = 20
@@ -71,7 +73,7 @@ class Portrait:
         self.sheets = sheets
         self.in_records = False
         self._homes = homes
-        self._follows: dict[Portrait, float] = {}
+        self._follows: dict[tuple[Portrait, bool], tuple[float, int]] = {}
 
     @classmethod
     def of(
@@ -163,37 +165,42 @@ class Portrait:
             [(p, self.values[p][end]) for p in _spread(list(self.values), MAX_PAGES)]
         )
 
-    def follows(self, other: Portrait) -> float:
-        """The share of pages on which it comes right after *other*, a label or two aside."""
-        if other not in self._follows:
-            pages = self._starts.keys() & other._ends.keys()
-            near = sum(not self._starts[page].isdisjoint(other._ends[page]) for page in pages)
-            self._follows[other] = near / len(pages) if len(pages) > 1 else 0.0
-        return self._follows[other]
+    def follows(self, other: Portrait, in_records: bool) -> tuple[float, int]:
+        """The share of pages on which it comes soon after *other*, and the usual texts between.
+
+        It follows the end of a list, or else within the first record.
+        """
+        if (other, in_records) not in self._follows:
+            ends = other._first if in_records else other._last
+            pages = self._first.keys() & ends.keys()
+            gaps = [min(near) for page in pages if (near := _gaps(ends[page], self._first[page]))]
+            found = len(gaps) > 1
+            self._follows[other, in_records] = (
+                (len(gaps) / len(pages), mode(gaps)) if found else (0, 0)
+            )
+        return self._follows[other, in_records]
 
     def precedes(self, other: Portrait) -> bool:
         """Whether most pages show it before *other*."""
-        pairs = ((ends, other._ends.get(page)) for page, ends in self._ends.items())
-        earlier = [min(own) < min(others) for own, others in pairs if own and others]
+        pairs = ((hits, other._first.get(page)) for page, hits in self._first.items())
+        earlier = [own[0].first < others[0].first for own, others in pairs if own and others]
         return 2 * sum(earlier) > len(earlier)
 
     @cached_property
-    def _starts(self) -> dict[int, set[int]]:
-        return {
-            page: {hit.first - gap for hit in hits for gap in range(REACH + 1)}
-            for page, hits in self._hits(0)
-        }
+    def _first(self) -> dict[int, list[Hit]]:
+        return self._shown(0)
 
     @cached_property
-    def _ends(self) -> dict[int, set[int]]:
-        return {page: {hit.last for hit in hits} for page, hits in self._hits(-1)}
+    def _last(self) -> dict[int, list[Hit]]:
+        return self._shown(-1)
 
-    def _hits(self, end: int) -> Iterator[tuple[int, list[Hit]]]:
-        for page, values in self.values.items():
-            yield (
-                page,
-                [hit for hit in self.sheets[page].hits(values[end], self._homes) if hit.first >= 0],
-            )
+    def _shown(self, end: int) -> dict[int, list[Hit]]:
+        pages = list(self.values)[:MAX_PAGES]
+        hits = (self.sheets[page].hits(self.values[page][end], self._homes) for page in pages)
+        return {
+            p: [h for h in each if h.first >= 0][:MAX_SHOWN]
+            for p, each in zip(pages, hits, strict=True)
+        }
 
     def _shares(self, chosen: list[tuple[int, str]]) -> dict[Sign, float]:
         counts: Counter[Sign] = Counter()
@@ -205,6 +212,10 @@ class Portrait:
             )
         least = max(MIN_SHARE * len(chosen), min(len(chosen), 2))
         return {sign: n / len(chosen) for sign, n in counts.items() if n >= least and sign[1]}
+
+
+def _gaps(before: list[Hit], after: list[Hit]) -> list[int]:
+    return [gap for a in before for b in after if 0 <= (gap := b.first - a.last) <= REACH]
 
 
 def _traits(*shares: dict[Sign, float]) -> Traits:
