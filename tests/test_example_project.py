@@ -85,6 +85,18 @@ def test_the_shop_spider_carries_on_through_a_redesign(start, tmp_path):
     assert_one_schema(books)
 
 
+def test_the_handmade_spider_is_healed(start, tmp_path):
+    with Shop(books=120, redesign_after=60) as shop:
+        assert start("handmade", shop).wait(200) == 0
+    books = books_in(feed(tmp_path / "items.jsonl"))
+    assert sorted(number for number, _ in books) == list(range(1, 121))
+    for number, item in books:
+        assert item == {"url": item["url"]} | {
+            name: getattr(book(number), name)
+            for name in ("title", "authors", "price", "old_price", "isbn")
+        }
+
+
 def test_three_workers_share_a_crawl_through_a_redesign_and_a_death(start, tmp_path, redis_server):
     (tmp_path / "hasty.py").write_text(
         "from bookshop.workers.settings import *\n"
