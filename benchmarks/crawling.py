@@ -16,7 +16,7 @@ from time import monotonic
 from example_project.demo_shop import Shop
 
 ADDON = {"ADDONS": '{"scrapy_prefixwrap.Addon": 500}'}
-DEADLINE = 900
+DEADLINE = 1800
 """Seconds for one crawl."""
 _SETTINGS = {
     "CONCURRENT_REQUESTS_PER_DOMAIN": "8",

@@ -2,7 +2,8 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from scrapy_prefixwrap import Page, learn
-from scrapy_prefixwrap.errors import PageError
+from scrapy_prefixwrap.errors import LearningError, PageError
+from scrapy_prefixwrap.schema import build
 
 
 def book(title, before="", after=""):
@@ -89,3 +90,9 @@ def test_attributes_that_a_broken_template_left_are_passed_over():
         for k in ("Emma", "Ulysses", "Beloved")
     ]
     assert values(learn(pages[:2]).extract(pages[2])) == ["Beloved"]
+
+
+def test_too_many_fields_are_refused(monkeypatch):
+    monkeypatch.setattr(build, "MAX_FIELDS", 1)
+    with pytest.raises(LearningError, match="2 fields, past the limit of 1"):
+        learn([book("Emma", "<b>£3</b>"), book("Ulysses", "<b>£14</b>")])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scrapy_prefixwrap.crawl.spool import Spool
-from scrapy_prefixwrap.errors import StoreError, WrapperError
+from scrapy_prefixwrap.errors import LearningError, StoreError, WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.store import Store, StoredPage, Version
 from scrapy_prefixwrap.templates.desk import Desk
@@ -16,6 +16,8 @@ from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_LAYOUTS = 4
 """In use for one template. A further one retires the one that has been out of sight longest."""
+MAX_VERSIONS = 1000
+"""Of one template. None is ever dropped, so one that never settles would fill the store."""
 MAX_FORKS = 20
 """The latest versions whose names a new one must keep clear of. Each has its forebears' too."""
 
@@ -57,6 +59,8 @@ class Library:
     ) -> Layout:
         """Store a new version, in use beside the template's other layouts, and route to it."""
         layouts = self.templates.get(template, [])
+        if layouts and layouts[0].number >= MAX_VERSIONS:
+            raise LearningError(f"template {template!r} is at the limit of {MAX_VERSIONS} versions")
         others = sorted((x for x in layouts if x not in replaced), key=lambda x: -x.last_page)
         version = Version(
             template,
@@ -82,6 +86,9 @@ class Library:
             self._layouts.get((version.template, version.number)) or _layout(version)
             for version in store.in_use()
         ]
+        # Learning them anew could give their fields other names.
+        if gone := {name for name, _ in self._layouts} - {each.template for each in layouts}:
+            raise StoreError(f"the store has lost the templates {', '.join(sorted(gone))}")
         return revision, layouts, store.pins()
 
     def _use(self, loaded: tuple[int, list[Layout], dict[str, int]] | None) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.schema.across import turn_tables
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.cuts import cut_up
@@ -12,12 +13,14 @@ from scrapy_prefixwrap.schema.furniture import mark_furniture, settle_tables
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.kinds import kind_of
 from scrapy_prefixwrap.schema.merging import merge_layouts
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 from scrapy_prefixwrap.schema.names import names_for
 
 SAMPLES = 3
 """Values that a field keeps, to show what it is."""
 SAMPLE_LENGTH = 80
+MAX_FIELDS = 2000
+"""At any depth, furniture included. Real templates have a few hundred at most."""
 MAIN_SHARE = 0.5
 """A page is a listing if one list of records has this share of its varying text."""
 
@@ -37,6 +40,8 @@ def candidates(observed: Observed) -> list[Candidate]:
 def build_schema(observed: Observed) -> tuple[Entry, ...]:
     entries = candidates(observed)
     fields = as_fields(entries, frozenset({"url"}))
+    if (count := len(list(entries_in(fields)))) > MAX_FIELDS:
+        raise LearningError(f"the pages have {count:,} fields, past the limit of {MAX_FIELDS:,}")
     sizes = list(map(_size, entries))
     return tuple(
         replace(each, main=True)

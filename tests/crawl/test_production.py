@@ -11,7 +11,7 @@ import zlib
 from contextlib import closing, suppress
 
 import pytest
-from bookshop import assert_read, book, books
+from bookshop import assert_read, book, books, redesigned
 
 from scrapy_prefixwrap.store import StoredPage, open_store
 
@@ -189,3 +189,26 @@ def test_a_killed_crawl_leaves_no_learning_process(crawl):
         with suppress(ProcessLookupError):
             signal.pidfd_send_signal(learner, signal.SIGKILL)
         os.close(learner)
+
+
+def test_stored_wrappers_stay_in_use_if_redis_loses_them(crawl, redis_server):
+    first = crawl(books(range(20, 45)), store=redis_server.url)
+    stalled(crawl, store=redis_server.url)
+    redis_server.client.flushall()
+    crawl.wait_for(lambda: "the store has lost the templates book" in crawl.log)
+    crawl.site.go.set()
+    assert_read(first | crawl.finish(errors=True), [20, *range(10)])
+    assert "wrappers/learned" not in crawl.stats
+
+
+def test_a_template_at_the_limit_of_versions_gives_reasons(crawl):
+    spider = """
+    from scrapy_prefixwrap.crawl import library
+
+    library.MAX_VERSIONS = 1
+
+    class Spider(Base): pass
+    """
+    items = crawl(books(range(20)) | books(range(20, 26), redesigned), spider)
+    assert_read(items, range(20))
+    assert all("limit of 1 versions" in items[path]["_error"] for path in books(range(20, 26)))
