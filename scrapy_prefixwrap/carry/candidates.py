@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from scrapy_prefixwrap.carry.assemble import leaves
 from scrapy_prefixwrap.carry.known import Known
-from scrapy_prefixwrap.carry.places import Place, Survey, homes_of
+from scrapy_prefixwrap.carry.places import Place, Survey, homes_of, medium_of
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.carry.sheet import Sign
 from scrapy_prefixwrap.schema.columns import Key
@@ -53,6 +53,7 @@ class Candidate:
     keys: frozenset[Key]
     portrait: Portrait
     """Shared by all candidates that have the same values."""
+    medium: str = ""
 
 
 class Supply:
@@ -93,7 +94,9 @@ class Supply:
             homes = homes_of(self._survey.observed, (place.source for place in places))
             self._portraits[content] = Portrait(values, self._sheets, homes)
         keys = frozenset(key for place in places for key in place.values)
-        return Candidate(tuple(place.source for place in places), keys, self._portraits[content])
+        sources = tuple(place.source for place in places)
+        medium = medium_of(self._survey.observed, sources[0])
+        return Candidate(sources, keys, self._portraits[content], medium)
 
     def shortlist(self, field: Portrait) -> frozenset[Portrait]:
         """The columns that share the most of their rarer traits with *field*."""
@@ -126,14 +129,14 @@ class Supply:
         """The different columns of a page or of a region's records: lists, or else strings."""
         if (region, many) not in self._offered:
             depth = 1 + (region.depth if region else 0)
-            offered: dict[Portrait, Candidate] = {}
+            offered: dict[tuple[Portrait, str], Candidate] = {}
             for each in self._all:
                 if region and not self._within([source.node for source in each.sources], region):
                     continue
                 if each.sources[0].separators and not many:
                     continue
                 if many or len({key[:depth] for key in each.keys}) >= MIN_SINGLE * len(each.keys):
-                    offered.setdefault(each.portrait, each)
+                    offered.setdefault((each.portrait, each.medium), each)
             self._offered[region, many] = list(offered.values())
         return self._offered[region, many]
 

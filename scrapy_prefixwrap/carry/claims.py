@@ -93,12 +93,7 @@ class Judge:
 
     def _options(self, entry: Entry, path: Path, region: Region | None) -> list[Claim]:
         if isinstance(entry, Field):
-            listed = self._shortlist(self._portraits[path])
-            offered = (
-                c for c in self._supply.candidates(region, entry.many) if c.portrait in listed
-            )
-            claims = (Claim(self._points(path, c.portrait), {path: [c]}) for c in offered)
-            return [claim for claim in claims if claim.points >= ENOUGH - LIFT]
+            return self._field_options(path, self._supply.candidates(region, entry.many))
         short = self._most(path, "count") < SHORT_LIST * (
             self._most(path[:-1], "count") if region else 1
         )
@@ -106,6 +101,20 @@ class Judge:
             (r, self.settle(entry.fields, path, r)) for r in self._supply.regions(region, short)
         )
         return [self._joined(entry, path, r, parts) for r, parts in claims_of if parts]
+
+    def _field_options(self, path: Path, offered: list[Candidate]) -> list[Claim]:
+        old = self._portraits[path]
+        listed = self._shortlist(old)
+        scores = {c: self._points(path, c.portrait) for c in offered if c.portrait in listed}
+        good = {each: points for each, points in scores.items() if points >= ENOUGH - LIFT}
+        own = [each for each in good if each.medium == old.medium]
+        # A copy in a script or an attribute differs now and then: it is shortened, or escaped.
+        for copy in (each for each in good if each.medium != old.medium):
+            for original in own:
+                close = scores[original] > scores[copy] - LIFT
+                if close and self._is_same(copy.portrait, original.portrait):
+                    good[copy] = min(good[copy], scores[original] - MARGIN)
+        return [Claim(points, {path: [each]}) for each, points in good.items()]
 
     def _joined(self, entry: Records, path: Path, region: Region, won: dict[str, Claim]) -> Claim:
         """A list is as sure as its fields are on average, those that it lacks included."""
@@ -184,7 +193,8 @@ class Judge:
         """Whether it would make one piece of data of two that were different."""
         return any(
             self._is_same(mine.portrait, theirs.portrait)
-            and self._likeness(self._portraits[path], self._portraits[other]) < SAME / 2
+            and self._likeness(self._portraits[path], self._portraits[other])
+            < (SAME if mine.portrait is theirs.portrait else SAME / 2)
             for path, mine in claim.candidates()
             for other, theirs in taken
         )
@@ -207,9 +217,9 @@ class Judge:
         if not many:
             depth = 1 + (region.depth if region else 0)
             had = {key[:depth] for _, each in best.candidates() for key in each.keys}
-            return all(
-                key[:depth] not in had for _, each in claim.candidates() for key in each.keys
-            )
+            if any(key[:depth] in had for _, each in claim.candidates() for key in each.keys):
+                return False
+        # Together they must come nearer to the old number of values.
         shared = [path for path in claim.parts if path in best.parts]
         wanted = sum(_rate(self._portraits[path]) for path in shared)
         had_rate, more = (

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.columns import Key, Observed, Trail
 from scrapy_prefixwrap.schema.model import Cut, Entry, Source
@@ -103,3 +104,9 @@ def homes_of(observed: Observed, sources: Iterable[Source]) -> frozenset[Tree]:
     return frozenset(
         element for trail in trails if trail for element in observed.matched[trail[-1].id].values()
     )
+
+
+def medium_of(observed: Observed, source: Source) -> str:
+    """Whether it is read from a script, the head, an attribute or the text that a page shows."""
+    tags = {element.symbol.tag for element in observed.trails.get(source.node, ())}
+    return min(tags & {MEMBER, "head"}, default="attribute" if source.attribute else "text")

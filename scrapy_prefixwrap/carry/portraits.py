@@ -72,6 +72,7 @@ class Portrait:
         self.values = {page: each for page, each in values.items() if each}
         self.sheets = sheets
         self.in_records = False
+        self.medium = "text"
         self._homes = homes
         self._follows: dict[tuple[Portrait, bool], tuple[float, int]] = {}
 

@@ -11,7 +11,7 @@ from scrapy_prefixwrap.carry.candidates import Candidate, Region, Supply
 from scrapy_prefixwrap.carry.claims import Claim, Judge
 from scrapy_prefixwrap.carry.evidence import pair_pages
 from scrapy_prefixwrap.carry.known import values_at
-from scrapy_prefixwrap.carry.places import Survey, homes_of
+from scrapy_prefixwrap.carry.places import Survey, homes_of, medium_of
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.columns import Observed
@@ -79,6 +79,8 @@ def _portraits(wrapper: Wrapper, pages: Sequence[Page]) -> dict[Path, Portrait]:
         values = {number: list(values_at(item, path)) for number, item in enumerate(items)}
         homes = homes_of(observed, field.sources)
         portraits[path] = Portrait.of(field, values, sheets, homes, in_records=len(path) > 1)
+        for source in field.sources[:1]:
+            portraits[path].medium = medium_of(observed, source)
     return portraits
 
 

@@ -87,6 +87,18 @@ def test_metadata_carries_a_name_whose_label_is_gone():
     assert values == true("title", "maker", "seller", "price")
 
 
+def test_a_shown_text_is_preferred_to_its_copy_in_a_script():
+    def described(layout):
+        def page(p):
+            name = p["title"].replace("Isledune", "Isle &amp; dune")
+            return f'{layout(p)}<script type="application/ld+json">{{"name": "{name}"}}</script>'
+
+        return page
+
+    values, _, _ = carried(described(labelled), described(table(("Price", "price"))))
+    assert values["title"] == product(UNSEEN)["title"]
+
+
 def test_two_values_that_swap_places_under_the_same_classes():
     def spans(first, second):
         return lambda p: (
