@@ -177,15 +177,16 @@ class _Writer:
         for entry in entries:
             name, code = scope.path + entry.name, ""
             try:
-                if name not in self.left_out:
-                    code = self._entry(entry, scope)
+                code = self._entry(entry, scope)
             except Inexpressible as error:
                 self.left_out[name] = str(error)
-            if code:
-                lines.append(f"{_string(entry.name)}: {code},")
+            if name in self.left_out:
+                lines.append(
+                    f"{_string(entry.name)}: None,  # Not exported: {self.left_out[name]}."
+                )
+                lines += [f"# {line}" for line in code.split("\n") if line]  # to be mended by hand
             else:
-                why = " ".join(self.left_out[name].split())
-                lines.append(f"{_string(entry.name)}: None,  # Not exported: {why}.")
+                lines.append(f"{_string(entry.name)}: {code},")
         return textwrap.indent("\n".join(lines), " " * 4)
 
     def _entry(self, entry: Entry, scope: _Scope) -> str:

@@ -33,6 +33,7 @@ from scrapy_prefixwrap.ufre.grammar import (
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL, is_labelled
 
 _ANYTHING = Symbol("")
+_ALIKE = "only the whole row of its siblings tells it from them"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,28 +82,59 @@ class Siblings:
         self.parent = parent
         every = _places(parent.content, Place(parent, (), None))
         self.places = [p for p in every if not (isinstance(p.slot, Free) and p.slot.stray)]
+        self._heads: dict[int, Place] = {}
+        self._layouts: dict[Place, list[Place]] = {}
+        """For the head of a list whose records have several layouts, the element of each."""
 
     def step(self, place: Place) -> str:
         """From the parent to every node that fills the slot."""
         if isinstance(place.slot, Free):
             return self._run(place)
         axis = "descendant::" if self.parent.unwrap else ""
+        if layouts := self._layouts.get(place):
+            tests = dict.fromkeys(f"self::{self._sole_test(each, layouts)}" for each in layouts)
+            return f"{axis}*[{' or '.join(tests)}]"
         for test, rivals in self._tests(place):
             if (position := self._position(place, rivals)) is not None:
                 return axis + test + position
-        raise Inexpressible("only the whole row of its siblings tells it from them")
+        raise Inexpressible(_ALIKE)
 
     def head(self, repeat: int) -> Place:
-        """The first element that each record of a list has once."""
-        for place in self.places:
-            last = place.groups[-1][0] if place.groups else None
-            if isinstance(last, Repeat) and last.id == repeat and type(place.slot) is Element:
+        """The first element that each record of a list has once, whatever its layout."""
+        if repeat not in self._heads:
+            self._heads[repeat] = self._head(repeat)
+        return self._heads[repeat]
+
+    def _head(self, repeat: int) -> Place:
+        record = [place for place in self.places if repeat in place.lists]
+        depth = next(k for k, (g, _) in enumerate(record[0].groups, 1) if _is_list(g, repeat))
+        elements = [place for place in record if isinstance(place.slot, Element)]
+        for place in elements:
+            if len(place.groups) == depth:
                 return place
+        match record[0].groups[depth - 1][0]:
+            case Repeat(body=(Choice(branches),)) if len(branches) == len(elements) == len(record):
+                head = Place(Element(repeat, _ANYTHING), record[0].groups[:depth], None)
+                self._layouts[head] = record
+                return head
         raise Inexpressible("no one element starts each of its records")
+
+    def last(self, place: Place) -> str:
+        """From a sibling to the nearest node before it that fills the slot."""
+        return f"preceding-sibling::{self._sole_test(place, [])}[1]"
+
+    def _sole_test(self, place: Place, besides: list[Place]) -> str:
+        """A description that fits no other slot, wherever that stands."""
+        for test, rivals in self._tests(place):
+            if all(rival in besides for rival in rivals):
+                return test
+        raise Inexpressible(_ALIKE)
 
     def hop(self, path: str, start: Place, end: Place, repeat: int) -> str:
         """*path*, which ends at *start*, on to *end* in the same record of a list of siblings."""
         head = self.head(repeat)
+        if head in self._layouts:
+            return f"{path}self::{self._sole_test(end, [])}"
         heads, others = list(self._tests(head))[-1]
         record = [place for place in self.places if repeat in place.lists]
         if start is not head:
@@ -127,7 +159,7 @@ class Siblings:
                 return f"{path}{axis}node()[self::{heads} or self::{test}][{rank}][self::{test}]"
             if forward and not between:
                 return f"set:leading({path}{axis}node(), {path}{axis}{heads}[1])[self::{test}]"
-        raise Inexpressible("only the whole row of its siblings tells it from them")
+        raise Inexpressible(_ALIKE)
 
     def _tests(self, place: Place) -> Iterator[tuple[str, list[Place]]]:
         """Ever closer descriptions of a slot, each with the other slots that it fits too."""
@@ -257,6 +289,10 @@ class Siblings:
                     break
                 step += f"[not(self::{test} or {far}-sibling::{test})]"
         return step
+
+
+def _is_list(group: object, repeat: int) -> bool:
+    return isinstance(group, Repeat) and group.id == repeat
 
 
 def _in_list(place: Place, before: list[Place], after: list[Place]) -> str:

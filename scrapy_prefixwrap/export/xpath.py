@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import eq
 
 from parsel import Selector
 
@@ -49,6 +50,7 @@ class Paths:
         self._is_data = wrapper.grammar.symbol.tag == MEMBER
         self._trails: dict[int, _Trail] = {grammar.id: () for grammar in pending}
         self._lists: dict[int, tuple[_Trail, Siblings]] = {}
+        self._starts: dict[Place, bool] = {}
         while pending:
             siblings = Siblings(parent := pending.pop())
             above = self._trails[parent.id]
@@ -65,15 +67,16 @@ class Paths:
             raise Inexpressible("it is a stretch of its element's children")
         if source.label:
             raise Inexpressible("it is found by the last text before it")
-        path = self.to(source.node, record)
+        path = self.to(source.node, record, source.carried)
         if not source.attribute:
             return path
         return f"{path}/{attribute_test(source.attribute)}".removeprefix("./")
 
-    def to(self, node: int, record: int | None = None) -> str:
+    def to(self, node: int, record: int | None = None, carried: bool = False) -> str:
         """To a slot, or to the head of each record of a list.
 
-        The path starts at the head of a *record* if it is relative, and else at the document.
+        The path starts at the head of a *record* if it is relative, and else at the document. A
+        *carried* slot is the last one before that record.
         """
         trail = self._trail(node)
         if self._is_data or any(place.symbol.tag == MEMBER for _, place in trail):
@@ -87,7 +90,12 @@ class Paths:
         if shared < min(len(start), len(trail)):
             (siblings, one), (_, other) = start[shared], trail[shared]
             if lists := [repeat for repeat in one.lists if repeat in other.lists]:
-                hop = siblings.hop("../" * (len(start) - shared - 1), one, other, lists[-1])
+                up = "../" * (len(start) - shared - 1)
+                hop = (
+                    up + siblings.last(other)
+                    if carried
+                    else siblings.hop(up, one, other, lists[-1])
+                )
                 return "/".join([hop, *_steps(trail[shared + 1 :])])
         if start and (shared == len(start) or any(place.lists for _, place in start[:shared])):
             return "/".join([".."] * (len(start) - shared) + _steps(trail[shared:])) or "."
@@ -109,23 +117,29 @@ class Paths:
         return (*above, (siblings, siblings.head(node)))
 
     def _from_document(self, trail: _Trail) -> str:
-        """From the last element with an id, or with any mark that the pages show to be enough."""
         steps = _steps(trail)
+        for end in range(len(trail), 0, -1):
+            place = trail[end - 1][1]
+            if place not in self._starts:
+                self._starts[place] = self._can_start(trail[:end], steps[:end])
+            if self._starts[place]:
+                return "//" + "/".join(steps[end - 1 :])
+        return "/".join(["/html", *steps])
+
+    def _can_start(self, trail: _Trail, steps: list[str]) -> bool:
+        """Whether the last step is enough: it has an id, or a mark that the pages show to be."""
+        siblings, place = trail[-1]
+        if siblings.parent.unwrap or not isinstance(place.slot, Element):
+            return False
+        if not self._selectors:
+            named = "[@id=" in steps[-1] and not any(each.lists for _, each in trail)
+            return named or place.symbol.tag in ("head", "body")
+        if not place.symbol.marks and place.symbol.tag not in _LANDMARKS:
+            return False
         whole = "/".join(["/html", *steps])
-        for index in reversed(range(len(steps))):
-            place = trail[index][1]
-            short = "//" + "/".join(steps[index:])
-            if "::" in steps[index].partition("[")[0] or not isinstance(place.slot, Element):
-                continue
-            if not self._selectors:
-                named = "[@id=" in steps[index] and not any(p.lists for _, p in trail[: index + 1])
-                if named or place.symbol.tag in ("head", "body"):
-                    return short
-            elif (place.symbol.marks or place.symbol.tag in _LANDMARKS) and all(
-                _nodes(selector, short) == _nodes(selector, whole) for selector in self._selectors
-            ):
-                return short
-        return whole
+        found = [_nodes(selector, whole) for selector in self._selectors]
+        alone = (_nodes(selector, "//" + steps[-1]) for selector in self._selectors)
+        return any(found) and all(map(eq, found, alone))
 
 
 _LANDMARKS = frozenset({"head", "body", "main", "h1"})

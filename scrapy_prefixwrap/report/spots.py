@@ -68,7 +68,7 @@ class _Tracing(Reading):
             within = self._elements(source.node, scopes)
             alone = replace(entry, sources=(source,), numeric=False)
             for value in super().values(alone, scopes, barred):
-                if value is not None:
+                if value is not None and (within or not source.carried):
                     self.spots.append(Spot(self._names[id(entry)], value, source.attribute, within))
                 yield value
 

@@ -51,6 +51,16 @@ LAYOUTS = {
         + repeated(k, lambda n: f"<h2>{word(n)}</h2>" + repeated(n, lambda m: f"<p>{word(m)}</p>"))
         + "</div>"
     ),
+    "records in two layouts": lambda k: framed(
+        "<div>"
+        + "".join(
+            f'<article class="tall"><h2>{word(n)}</h2><p class="price">£{n}.50</p></article>'
+            if n * n % 7 % 2
+            else f'<section class="wide"><h3><a href="/{n}">{word(n)}</a></h3></section>'
+            for n in range(k * 11, k * 11 + 6 + k % 3)
+        )
+        + "</div>"
+    ),
     "sentence": lambda k: framed(
         f"<h1>{word(k)}</h1><p>Grown by {word(k * 7 + 20)} (since {1900 + k * 3})</p>"
     ),
@@ -115,6 +125,7 @@ def test_a_field_that_comes_out_otherwise_on_a_page_is_named():
     assert wrapper.extract(pages[0])["reviews"]
     exported = callback(wrapper, pages)
     assert {name.partition(".")[0] for name in exported.left_out} == {"reviews"}
+    assert """# value(row.xpath('b[has-class("author")]'))""" in exported.source
     assert load(exported.source)(Selector(plant(1)))["price"] == truth(1)["price"]
 
 
