@@ -86,11 +86,16 @@ class Siblings:
         self._layouts: dict[Place, list[Place]] = {}
         """For the head of a list whose records have several layouts, the element of each."""
 
+    def is_deep(self, place: Place) -> bool:
+        """Whether the slot may stand at any depth in the parent."""
+        scattered = self.parent.scattered
+        return bool(self.parent.unwrap or (scattered and place.symbol.tag in (scattered.tag, "")))
+
     def step(self, place: Place) -> str:
         """From the parent to every node that fills the slot."""
         if isinstance(place.slot, Free):
             return self._run(place)
-        axis = "descendant::" if self.parent.unwrap else ""
+        axis = "descendant::" if self.is_deep(place) else ""
         if layouts := self._layouts.get(place):
             tests = dict.fromkeys(f"self::{self._sole_test(each, layouts)}" for each in layouts)
             return f"{axis}*[{' or '.join(tests)}]"
@@ -267,7 +272,7 @@ class Siblings:
 
     def _run(self, place: Place) -> str:
         """Free text is what lies between its neighbours."""
-        if place.lists or self.parent.unwrap:
+        if place.lists or self.is_deep(place):
             raise Inexpressible("it is free text in a list of siblings")
         step = "node()"
         others = self.places

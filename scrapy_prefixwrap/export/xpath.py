@@ -129,7 +129,7 @@ class Paths:
     def _can_start(self, trail: _Trail, steps: list[str]) -> bool:
         """Whether the last step is enough: it has an id, or a mark that the pages show to be."""
         siblings, place = trail[-1]
-        if siblings.parent.unwrap or not isinstance(place.slot, Element):
+        if siblings.is_deep(place) or not isinstance(place.slot, Element):
             return False
         if not self._selectors:
             named = "[@id=" in steps[-1] and not any(each.lists for _, each in trail)

@@ -61,6 +61,14 @@ LAYOUTS = {
         )
         + "</div>"
     ),
+    "records at any depth": lambda k: framed(
+        "".join(
+            "<div>" * (n * n % 5 % 3 + 1)
+            + f'<article><h2>{word(n)}</h2><p class="price">£{n}.50</p></article>'
+            + "</div>" * (n * n % 5 % 3 + 1)
+            for n in range(k * 11, k * 11 + 6 + k % 3)
+        )
+    ),
     "sentence": lambda k: framed(
         f"<h1>{word(k)}</h1><p>Grown by {word(k * 7 + 20)} (since {1900 + k * 3})</p>"
     ),
