@@ -83,7 +83,8 @@ class Session:
         self._hold(response, meta, ticket)
         if outcome is None:
             self._desk.called.append(ticket)
-        if outcome is None or self._desk.room.is_ripe(outcome) or self._desk.is_full:
+        # A smaller group is left to the next tick, by when a fast crawl has a full sample.
+        if not outcome or len(outcome.tickets) == self._config.sample_max or self._desk.is_full:
             self._wake()
         try:
             await self._spool.write()
@@ -143,6 +144,13 @@ class Session:
     def _items(self, verdict: Verdict, meta: Mapping[str, Any]) -> list[PageItem]:
         if not self.syllabus.wants(verdict):
             self.reporter.count("pages/untaught")
+            if verdict.layout:
+                # At a taught template's URLs, it may be a redesign that was not recognised.
+                level = (
+                    logging.WARNING if self.syllabus.covers(verdict.values["url"]) else logging.INFO
+                )
+                name = verdict.layout.template
+                self.reporter.once(level, f"Template {name!r} has no examples, and gives no items")
             return []
         layout, rows = verdict.layout, [verdict.values]
         if layout and self._config.records:

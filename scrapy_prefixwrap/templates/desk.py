@@ -58,7 +58,8 @@ class Desk:
         if layout is None or match is None:
             if may_wait:
                 return self.room.add(ticket, route.signature)
-            reason = ticket.reason or "no wrapper is like this page"
+            frozen = " (PREFIXWRAP_FREEZE)" if self._policy.freeze else ""
+            reason = ticket.reason or f"no wrapper is like this page{frozen}"
             return Verdict.unread(page.url, None, reason)
         if may_wait and not match.fits:
             ticket.near = layout

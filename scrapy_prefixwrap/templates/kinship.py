@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from scrapy_prefixwrap.templates.layout import Layout, Profile
-from scrapy_prefixwrap.templates.waiting import Group
+from scrapy_prefixwrap.templates.waiting import STRAYS, Group
 
 SAME_WORDING = 0.5
 """The share of their fixed words that two layouts of one template have in common."""
@@ -55,6 +55,7 @@ def kin_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -> list[Ki
             wording = max(wording, SAME_WORDING)
         has_urls = not set(profile.patterns).isdisjoint(layout.profile.patterns)
         needed = NEEDED.get((has_urls, wording >= SAME_WORDING, stopped or before))
+        stopped &= len(group.tickets) >= STRAYS  # a few odd pages prove no redesign
         if group.template:
             found.append((-wording, Kin(layout, 0, stopped)))
         elif needed and not is_thin(layout.profile, profile):

@@ -9,6 +9,7 @@ from itertools import count
 from urllib.parse import urlsplit
 
 _SECTION = re.compile(r"[^\W\d_]{1,20}([-_][^\W\d_]{1,20})?")
+_FIRST_WORD = re.compile(r"^[^\W\d_]{3,20}(?![^\W\d_])")
 _KEY = re.compile(r"(?:^|&)([^=&]{1,20})=")
 
 
@@ -28,11 +29,17 @@ def pattern_of(url: str | None) -> str:
 
 
 def name_for(urls: Iterable[str | None], taken: Container[str]) -> str:
-    """A new template's name: the last section that most of its URLs are in, or ``page``."""
-    paths = [pattern_of(url).partition("?")[0].split("/")[1:] for url in urls]
-    sections = [[step for step in path if _SECTION.fullmatch(step)] for path in paths]
-    shared = Counter(section for path in sections for section in dict.fromkeys(reversed(path)))
-    usual = [section for section, times in shared.items() if 2 * times > len(paths)]
+    """A new template's name: the last word that most of its URLs have, or ``page``."""
+    paths = list(map(_words, urls))
+    shared = Counter(word for path in paths for word in dict.fromkeys(reversed(path)))
+    usual = [word for word, times in shared.items() if 2 * times > len(paths)]
     stem = usual[0].lower() if usual else "page"
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name not in taken)
+
+
+def _words(url: str | None) -> list[str]:
+    """A URL's sections or, without any, how its file's name starts: ``sql`` in /sql-abort.html."""
+    *folders, last = urlsplit(url or "").path.strip("/").split("/")
+    sections = [step for step in folders if _SECTION.fullmatch(step)]
+    return sections or _FIRST_WORD.findall(last)

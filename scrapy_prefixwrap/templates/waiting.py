@@ -150,7 +150,8 @@ class Room:
         layout = group.layout
         if layout and layout.watch.is_uneasy:
             # A field that has moved is found again from a full sample of pages.
-            return len(group.tickets) >= self._policy.sample_min and bool(layout.watch.alarms)
+            wanted = max(group.wanted, self._policy.sample_min)
+            return len(group.tickets) >= wanted and bool(layout.watch.alarms)
         return len(group.tickets) >= group.wanted
 
     def due(self, now: float, haste: Haste) -> tuple[Group, bool] | None:

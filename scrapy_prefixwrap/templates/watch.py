@@ -95,6 +95,8 @@ class _Series:
     hits: float
     trials: float
     odds: float = 0.0
+    bar: float = ALARM
+    """It doubles with each alarm: a field that comes and goes in runs is no news."""
     alarmed: bool = False
     # What came since the odds left zero joins the history only once it has proved harmless.
     open_hits: int = 0
@@ -105,7 +107,7 @@ class _Series:
         self.open_trials += 1
         if (rate := min((self.hits + 1) / (self.trials + 2), SUREST)) > USUAL:
             step = log(FALL if hit else (1 - rate * FALL) / (1 - rate))
-            self.odds = min(self.odds + step, 2 * ALARM)  # so that a recovery is seen soon
+            self.odds = min(self.odds + step, 2 * self.bar)  # so that a recovery is seen soon
         if self.odds <= 0:
             if self.alarmed:  # an outage is not the history to judge the next one by
                 self.open_hits = self.open_trials = 0
@@ -115,6 +117,7 @@ class _Series:
         self.hits = self.hits * weight + self.open_hits
         self.trials = self.trials * weight + self.open_trials
         self.odds = self.open_hits = self.open_trials = 0
+        self.bar *= 1 + self.alarmed
         self.alarmed = False
 
     def drift(self, name: str, trait: str) -> Drift:
@@ -142,7 +145,7 @@ class Watch:
         for name, trait, series, hit in self._trials(item):
             series.see(hit)
             strongest = max(strongest, series.odds)
-            if series.odds >= ALARM and not series.alarmed:
+            if series.odds >= series.bar and not series.alarmed:
                 series.alarmed = True
                 sighting.alarms.append(series.drift(name, trait))
             sighting.suspect |= not hit and series.odds >= SUSPECT

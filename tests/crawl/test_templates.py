@@ -117,6 +117,12 @@ def test_a_dip_in_coverage_is_nothing_and_a_fall_names_the_field(seed):
     assert [(drift.field, drift.trait) for drift in alarms] == [("price", "filled")]
 
 
+def test_a_field_that_comes_and_goes_in_runs_soon_stops_raising_alarms():
+    watch = Watch(history_of(map(truth, range(100))))
+    items = (truth(k) | ({"price": None} if k % 100 < 10 else {}) for k in range(3000))
+    assert sum(len(watch.see(item).alarms) for item in items) == 2
+
+
 def test_one_odd_value_is_chance_and_two_at_once_are_suspect():
     watch = Watch(history_of(map(truth, range(500))))
     assert not watch.see(truth(1) | {"title": "1984"}).suspect
@@ -130,4 +136,5 @@ def test_url_patterns_and_the_names_made_from_them():
     assert set(map(pattern_of, urls)) == {"shop.test/en/used-books/*/*"}
     assert pattern_of("http://shop.test/search?q=a&page=2") == "shop.test/search?page&q"
     assert name_for(urls, taken=()) == "used-books"
+    assert name_for([f"http://shop.test/sql-{word(k)}.html" for k in range(3)], ()) == "sql"
     assert name_for(["http://shop.test/7", None], taken={"page"}) == "page-2"
