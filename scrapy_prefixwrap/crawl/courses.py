@@ -25,6 +25,7 @@ from scrapy_prefixwrap.templates.waiting import STRAYS, Group, Ticket
 
 GROWTH = 3
 """A sample grows by widening to at most this many times its first limit."""
+ALONE = "no other page was like it, and learning takes two"
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,11 @@ class Courses:
         if lesson := self.lessons.like(group.shape, templates):
             await self._adopt(name, await self._taught(name, sample.pages, lesson), sample)
             return
-        near = sample.tickets[0].near
-        if near and len(sample.pages) < STRAYS and await self._absorbs(near, sample):
+        near = self.desk.nearest(group) if len(sample.pages) < STRAYS else None
+        if near and await self._absorbs(near, sample):
+            return
+        if len(sample.pages) < 2:
+            self.desk.give_up(group, ALONE)
             return
         before = self._wanting.get(group)
         draft = await self.learner.run(
@@ -106,11 +110,10 @@ class Courses:
 
     async def _absorbs(self, layout: Layout, sample: Sample) -> bool:
         """Whether *layout* could be widened to read a few pages that did not fit it."""
-        if layout.pinned or layout not in self.library.templates.get(layout.template, ()):
-            return False
         try:
             await self.mend(layout, sample)
         except LearningError as error:
+            layout.refusals += 1
             self._rule_out(layout, error)
             return False
         return True

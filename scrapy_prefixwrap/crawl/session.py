@@ -133,7 +133,7 @@ class Session:
 
     def _offer(
         self, response: TextResponse, ticket: Ticket, meta: Mapping[str, Any]
-    ) -> Verdict | Group:
+    ) -> Verdict | Group | None:
         try:
             return self._desk.offer(self._page(response), ticket)
         except PageError as error:
@@ -204,7 +204,10 @@ class Session:
         if not self.syllabus.is_settled:
             return await self._settle()
         if self._desk.called:
-            await self._release()
+            try:
+                await self._release()
+            finally:
+                self._desk.in_hand = 0
             return True
         due = self._desk.room.due(monotonic(), self._haste)
         return due is not None and await self._tutor.attend(*due)
@@ -254,6 +257,7 @@ class Session:
         tickets = {
             each.key: each for each in (called.popleft() for _ in range(min(BATCH, len(called))))
         }
+        self._desk.in_hand = len(tickets)
         try:
             pages = await self._spool.read(list(tickets))
         except StoreError as error:

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from time import monotonic
 
 from scrapy_prefixwrap.crawl.config import Config
-from scrapy_prefixwrap.crawl.courses import Courses, Sample
+from scrapy_prefixwrap.crawl.courses import ALONE, Courses, Sample
 from scrapy_prefixwrap.crawl.learner import Breakdown, Learner
 from scrapy_prefixwrap.crawl.library import Library
 from scrapy_prefixwrap.crawl.pooling import Pool
@@ -86,11 +86,12 @@ class Tutor:
         if (
             len(group.tickets) > 1
             or group.tickets[0].near
+            or self._desk.nearest(group)
             or self._lessons.like(group.shape, self._library.templates)
             or await self._pool.like(group)
         ):
             return ""
-        return "no other page was like it, and learning takes two"
+        return ALONE
 
     async def under_lease(self, work: Callable[[], Awaitable[None]]) -> bool:
         if not await self._spool.call(lambda store: store.take_lease()):

@@ -10,12 +10,17 @@ from typing import Any
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import Route, Router
+from scrapy_prefixwrap.templates.shape import unpack
 from scrapy_prefixwrap.templates.waiting import Group, Policy, Room, Ticket
 from scrapy_prefixwrap.templates.watch import Drift
 from scrapy_prefixwrap.wrapper import Style
 
 MAX_ROUNDS = 3
 """Times that a page waits: for a wrapper, for its widening, for its refresh."""
+AKIN = 0.4
+"""A stray that is this like a layout is worth a try at widening it."""
+MAX_REFUSALS = 3
+"""Vain tries of that kind for one layout. A site may have no end of strays."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Desk:
         self.room = Room(policy)
         self.called: deque[Ticket] = deque()
         """Pages that have waited, and are to be offered again."""
+        self.in_hand = 0
+        """Called pages that are being read from the store."""
 
     @property
     def waiting(self) -> int:
@@ -50,8 +57,8 @@ class Desk:
     def is_full(self) -> bool:
         return self.room.is_full or self.waiting > self._policy.max_held
 
-    def offer(self, page: Page, ticket: Ticket) -> Verdict | Group:
-        """The verdict on a page, or the group in which it now waits."""
+    def offer(self, page: Page, ticket: Ticket) -> Verdict | Group | None:
+        """The verdict on a page, or its group, or None if it must queue behind the called ones."""
         route = self.router.route(page, ticket.template, ticket.expected)
         layout, match = route.layout, route.match
         may_wait = not (ticket.last or self._policy.freeze or (layout and layout.pinned))
@@ -65,7 +72,12 @@ class Desk:
             ticket.near = layout
             return self.room.add(ticket, route.signature)
         values = layout.wrapper.fill(match)
-        if match.fits:
+        if match.fits and may_wait and not ticket.key and (self.called or self.in_hand):
+            # A change is a run of odd pages, so those must be watched in the order they came.
+            if layout.watch.finds_odd(values) or self._has_news(layout, route):
+                return None
+            layout.saw(ticket.number)
+        elif match.fits:
             layout.saw(ticket.number)
             self._watch(layout, values, ticket)
             if may_wait:
@@ -113,6 +125,14 @@ class Desk:
         if surprised := layout.profile.shape.is_surprised_by(route.signature):
             self.router.distrust(route.page)
         return surprised
+
+    def nearest(self, group: Group) -> Layout | None:
+        """The layout of which a few pages that none reads may be odd ones."""
+        ticket = group.tickets[0]
+        for layout in self.router.like(unpack(ticket.signature), group.template, AKIN):
+            if not layout.pinned and layout.refusals < MAX_REFUSALS:
+                return layout
+        return None
 
     def use(self, layouts: Collection[Layout]) -> None:
         """Read with *layouts* from now on, and call the pages that this may concern."""

@@ -96,6 +96,8 @@ class Layout:
     """Where in this crawl its pages came. Zero before the first."""
     batch: int = FIRST_BATCH
     resting: int = 0
+    refusals: int = 0
+    """Strays that it could not be widened to read."""
     _vain_attempts: int = 0
 
     def __post_init__(self) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.layout import Layout
-from scrapy_prefixwrap.templates.shape import ShapeIndex, Signature, alike_among, sign
+from scrapy_prefixwrap.templates.shape import ALIKE, ShapeIndex, Signature, alike_among, sign
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.wrapper import Match, Style
 
@@ -75,6 +75,15 @@ class Router:
                 del self._streaks[next(iter(self._streaks))]
         return route
 
+    def like(
+        self, signature: Signature, template: str | None, least: float = ALIKE
+    ) -> list[Layout]:
+        """The layouts that a page is like, the likest first."""
+        if template is None:
+            return self._index.like(signature, least)
+        own = self.templates.get(template, [])
+        return alike_among({each: each.profile.shape for each in own}, signature, least)
+
     def distrust(self, page: Page) -> None:
         """Sign the next pages that have a URL like this one's."""
         self._streaks.pop(pattern_of(page.url), None)
@@ -86,11 +95,7 @@ class Router:
         expected: Layout | None,
         matches: dict[Layout, Match],
     ) -> None:
-        if template is None:
-            alike = self._index.like(route.signature)
-        else:
-            own = self.templates.get(template, [])
-            alike = alike_among({each: each.profile.shape for each in own}, route.signature)
+        alike = self.like(route.signature, template)
         for layout in dict.fromkeys([expected, *alike] if expected else alike):
             match = matches.get(layout) or layout.wrapper.match(route.page, self._style)
             if route.match is None or match.fit > route.match.fit:

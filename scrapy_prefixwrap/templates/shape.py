@@ -160,20 +160,20 @@ class ShapeIndex(Generic[T]):
                 if not self._owners[spot]:
                     del self._owners[spot]
 
-    def like(self, signature: Signature) -> list[T]:
-        """The owners of the shapes that are `ALIKE`, the likest first."""
+    def like(self, signature: Signature, least: float = ALIKE) -> list[T]:
+        """The owners of the shapes that a page is like, the likest first."""
         shortlist: Iterable[T] = self._shapes
         if len(self._shapes) > SHORTLIST:
             lists = sorted(filter(None, map(self._owners.get, signature)), key=len)
             telling = [owners for owners in lists if len(owners) <= COMMON] or lists[:SHORTLIST]
             votes = Counter(chain.from_iterable(telling))
             shortlist = [owner for owner, _ in votes.most_common(SHORTLIST)] or [*self._shapes][-1:]
-        return alike_among({owner: self._shapes[owner] for owner in shortlist}, signature)
+        return alike_among({owner: self._shapes[owner] for owner in shortlist}, signature, least)
 
 
-def alike_among(shapes: Mapping[T, Shape], signature: Signature) -> list[T]:
+def alike_among(shapes: Mapping[T, Shape], signature: Signature, least: float = ALIKE) -> list[T]:
     scores = {owner: shape.likeness(signature) for owner, shape in shapes.items()}
-    return sorted((each for each in scores if scores[each] >= ALIKE), key=lambda x: -scores[x])
+    return sorted((each for each in scores if scores[each] >= least), key=lambda x: -scores[x])
 
 
 def pack(signature: Signature) -> bytes:

@@ -22,7 +22,7 @@ from scrapy_prefixwrap.wrapper import Wrapper
 MIN_FITTING = 0.8
 """The share of its own pages that a candidate must read. A group may have a few strays."""
 MIN_USUAL_FIELDS = 0.5
-"""A page with fewer of the fields that its template always has is no variant of that layout."""
+"""A page with no more of the fields that its template always has is no variant of that layout."""
 MIN_MOVED = 3
 """Pages that must lack a field before it is looked for elsewhere. Fewer are too little evidence."""
 NAMES_SHOWN = 8
@@ -150,10 +150,9 @@ def _widened(known: Known, pages: Sequence[Page]) -> Draft:
         new.field_names == old.field_names and _fit(new, pages) <= _fit(old, pages)
     ):
         raise LearningError("more pages would change nothing")
-    if strangers := [page for page in pages if not old.match(page).fits]:
-        health = Health(known.profile.history, checked_history(new, strangers))
-        if len(health.sound) < MIN_USUAL_FIELDS * len(health.usual):
-            raise LearningError("the pages lack most of the template's fields")
+    health = Health(known.profile.history, checked_history(new, pages))
+    if health.usual and len(health.sound) <= MIN_USUAL_FIELDS * len(health.usual):
+        raise LearningError("the pages lack most of the template's fields")
     # The new pages are the odd ones, so the crawl's own history is truer than this sample's.
     profile = Profile.of(
         sample, checked_history(new, sample) | known.profile.history, known.profile.lessons

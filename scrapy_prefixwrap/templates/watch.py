@@ -22,7 +22,7 @@ SUSPECT = 5.0
 USUAL = 0.5
 """What fewer pages have comes and goes with the section that a crawl is in, and is not watched."""
 STEADY = 0.9
-"""A field with one form on fewer pages than this has no value that looks wrong."""
+"""Only what this share of the pages has is missed on a single one."""
 SUREST = 0.99
 """No history makes one exception a proof."""
 MEMORY = 1000
@@ -102,6 +102,10 @@ class _Series:
     open_hits: int = 0
     open_trials: int = 0
 
+    @property
+    def is_steady(self) -> bool:
+        return self.hits >= STEADY * self.trials
+
     def see(self, hit: bool) -> None:
         self.open_hits += hit
         self.open_trials += 1
@@ -143,30 +147,34 @@ class Watch:
         sighting, strongest = Sighting(), 0.0
         deformed: dict[str, float] = {}
         for name, trait, series, hit in self._trials(item):
+            if hit and not series.odds and series.trials <= MEMORY:  # nearly always
+                series.hits += 1
+                series.trials += 1
+                continue
             series.see(hit)
             strongest = max(strongest, series.odds)
             if series.odds >= series.bar and not series.alarmed:
                 series.alarmed = True
                 sighting.alarms.append(series.drift(name, trait))
             sighting.suspect |= not hit and series.odds >= SUSPECT
-            if not hit and trait != FILLED and series.hits >= STEADY * series.trials:
+            if not hit and trait != FILLED and series.is_steady:
                 deformed[name] = series.odds
         if sum(deformed.values()) >= SUSPECT:
             sighting.suspect, sighting.deformed = True, list(deformed)
         self.is_uneasy = sighting.suspect or strongest >= SUSPECT
         return sighting
 
+    def finds_odd(self, item: Mapping[str, Any]) -> bool:
+        """Whether an item lacks something that nearly all have. It is not taken in."""
+        return any(not hit and series.is_steady for _, _, series, hit in self._trials(item))
+
     def _trials(self, item: Mapping[str, Any]) -> Iterator[tuple[str, str, _Series, bool]]:
-        """Each outcome that needs weighing. The usual ones, nearly all, are only counted."""
         for name, value in values_in(item):
             for trait, series in self._fields.get(name, {}).items():
-                if trait == FILLED or value:
-                    hit = value is not None if trait == FILLED else form_of(value) == trait
-                    if hit and not series.odds and series.trials <= MEMORY:
-                        series.hits += 1
-                        series.trials += 1
-                    else:
-                        yield name, trait, series, hit
+                if trait == FILLED:
+                    yield name, trait, series, value is not None
+                elif value:
+                    yield name, trait, series, form_of(value) == trait
 
     @property
     def alarms(self) -> list[Drift]:

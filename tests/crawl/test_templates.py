@@ -90,6 +90,14 @@ def test_a_page_with_news_is_held_unless_the_layout_is_backing_off():
         assert [is_read(k) for k in range(rest + 1)] == [True] * rest + [False]
 
 
+def test_an_odd_page_does_not_overtake_those_that_were_called():
+    desk = Desk(Policy(), Style(), print)
+    desk.use([layout_of(book)])
+    desk.called.append(Ticket(1, 0, key="earlier"))
+    assert isinstance(desk.offer(page(book, 2), Ticket(2, 0)), Verdict)
+    assert desk.offer(page(book, 3, isbn="unknown"), Ticket(3, 0)) is None
+
+
 def test_a_name_that_another_layout_has_is_not_given_to_other_data():
     def with_prize(markup):
         return [page(book, k, extra=markup.format(word(k))) for k in range(20, 30)]
