@@ -100,7 +100,7 @@ class Wrapper:
         return self._shown[furniture]
 
     def extract(self, page: Page | str | bytes, style: Style = _PLAIN) -> dict[str, Any]:
-        """The page's item. If the page does not fit, its fields are null and ``_error`` says why."""
+        """The page's item. If it does not fit, the fields are null and ``_error`` says why."""
         page = page if isinstance(page, Page) else Page(page)
         try:
             return self.fill(self.match(page, style))

@@ -5,14 +5,21 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import count
 from math import inf
 
 from scrapy_prefixwrap.infer import segment, squares
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.disambiguate import Disambiguator
 from scrapy_prefixwrap.infer.labels import is_bare
-from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
+from scrapy_prefixwrap.infer.lists import (
+    cut_at,
+    flat_squares,
+    grouped,
+    headed_lists,
+    is_list,
+    is_short_list,
+)
 from scrapy_prefixwrap.infer.prose import is_one_text, is_prose, is_running_text
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
 from scrapy_prefixwrap.infer.wrapping import (
@@ -201,6 +208,8 @@ class _Learner:
             void = frozenset(n for symbol, n in numbers.items() if symbol.tag in VOID)
         if len(void) == len(numbers):  # nothing but breaks
             return (Repeat(next(self._ids), self._one_of(flat(rows))),)
+        if edges := headed_lists(rows):
+            return self._list(rows, edges, nesting)
         best, plain = squares.best_squares(words, void), squares.length_of(words)
         layouts = [flat(found) for s, found in kinds.items() if numbers[s] not in void]
         if 1 < len(layouts) <= MAX_BRANCHES and TEXT not in {s.tag for s in kinds}:
@@ -208,19 +217,17 @@ class _Learner:
             if squares.length_as_choice(words) / favour < min(best.cost, plain):
                 return (Repeat(next(self._ids), self._one_of(flat(rows))),)
         if best.cost < inf and (best.cost < plain or len(numbers) == 1):
-            edges = _grouped(rows, [best.edges[word] for word in spelled])
-            cut = [[r[a:b] for a, b in pairwise(at)] for r, at in zip(rows, edges, strict=True)]
-            if plain == inf or is_list(cut):
-                return self._list(rows, edges, cut, nesting)
+            edges = grouped(rows, [best.edges[word] for word in spelled])
+            if plain == inf or is_list(cut_at(rows, edges)):
+                return self._list(rows, edges, nesting)
         if self._disambiguator and (segments := segment.at_pivot(rows, 0)):
             return self._segments(segments, nesting)
         if (columns := squares.align(words)) is None:
             return (Free(next(self._ids)),)
         return self._columns(rows, spelled, columns)
 
-    def _list(
-        self, rows: list[Row], edges: list[list[int]], cut: list[list[Row]], nesting: int
-    ) -> Sequence:
+    def _list(self, rows: list[Row], edges: list[list[int]], nesting: int) -> Sequence:
+        cut = cut_at(rows, edges)
         head = self._sequence([row[: at[0]] for row, at in zip(rows, edges, strict=True)], nesting)
         body = self._sequence(flat_squares(cut), nesting)
         repeat = body if _is_one(body, Repeat) else (Repeat(next(self._ids), body),)
@@ -243,23 +250,6 @@ class _Learner:
             for words, slots in runs
             for node in (slots if words == every else _optional(tuple(slots)))
         )
-
-
-def _grouped(rows: list[Row], edges: list[list[int]]) -> list[list[int]]:
-    """What starts every list, but only some of its squares, is the heading of a group of them."""
-    starts = [[row[k].symbol for k in at[:-1]] for row, at in zip(rows, edges, strict=True)]
-    headings = {symbols[0] for symbols in starts if symbols}
-    counts = Counter(symbol for symbols in starts for symbol in symbols)
-    if len(headings) != 1 or len(counts) != 2 or len(rows) < 3:
-        return edges
-    heading = headings.pop()
-    worded = all(each.texts for each in flat(rows) if each.symbol == heading)
-    if not worded or not len(rows) < counts[heading] <= USUAL * counts.total():
-        return edges
-    return [
-        [k for k in at[:-1] if row[k].symbol == heading] + at[-1:]
-        for row, at in zip(rows, edges, strict=True)
-    ]
 
 
 def _optional(body: Sequence) -> Sequence:

@@ -25,7 +25,9 @@ MANY_LABELS = 25
 RARE = 0.35
 """So many labels, each in a smaller share of the rows, are data: they give a list of pairs."""
 
-_CALENDAR = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?! ?[-–])")
+_CALENDAR = re.compile(
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?! ?[-–])|.*\b\d\d?\b.*\b\d{4}\b"
+)
 
 
 class _Label:
@@ -77,11 +79,8 @@ def annotate_labels(rows: list[Row]) -> bool:
     if all(len(row) == 1 for row in rows):
         return _annotate_sole_label(rows, labels)
     heads = _heads(rows, labels)
-    if not heads and any(each.texts > 1 for each in rows[0]):
-        if trailing := _row_labels(rows, ends := _labels(rows, last=True)):
-            for text in trailing:
-                _annotate(ends[text].members, f"last:{text}", head=True)
-            return True
+    if not heads and _annotate_trailing(rows):
+        return True
     for text in heads:
         _annotate(labels[text].members, f"label:{text}", head=True)
     if heads:
@@ -90,6 +89,15 @@ def annotate_labels(rows: list[Row]) -> bool:
     for text in constants:
         _annotate(labels[text].members, f"label:{text}", head=False)
     return bool(heads or constants)
+
+
+def _annotate_trailing(rows: list[Row]) -> bool:
+    """Rows whose label comes after the value."""
+    ends = _labels(rows, last=True) if any(each.texts > 1 for each in rows[0]) else {}
+    trailing = _row_labels(rows, ends)
+    for text in trailing:
+        _annotate(ends[text].members, f"last:{text}", head=True)
+    return bool(trailing)
 
 
 def _annotate(members: Row, test: str, head: bool) -> None:
@@ -137,8 +145,8 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     ]
     heads = list(dict.fromkeys([*heads, *_row_labels(rows, labels)]))
     chosen = [labels[text] for text in heads]
-    rare = [label for label in (*chosen, *marked) if len(label.rows) < RARE * len(rows)]
-    if len(set(rare)) > MANY_LABELS and _size(list(set(rare))) > RARE * len(flat(rows)):
+    rare = [label for label in {*chosen, *marked} if len(label.rows) < RARE * len(rows)]
+    if _size(rare) > (RARE if len(rare) > MANY_LABELS else MOSTLY) * len(flat(rows)):
         heads = [text for text in heads if len(labels[text].rows) >= MOSTLY * len(rows)]
     if _are_records(chosen) or _take_turns(chosen, len(rows)):
         return []
@@ -238,8 +246,8 @@ def _constants(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
         header = model.tag == "tr" and all(id(rows[n][0]) in ids for n in label.rows)
         fixed = len({member.wording for member in label.members}) == 1
         titled = label.text.cue >= Cue.HEADING and not _are_records([label, *labels.values()][:3])
-        if model.tag == TEXT or (header and fixed) or similarity(label.members, rest) < ALIKE:
-            found.append(text)
-        elif titled and label.varies and model.texts > 1 and model.tag != "tr":
+        section = titled and label.varies and model.texts > 1 and model.tag != "tr"
+        apart = model.tag == TEXT or (header and fixed) or section
+        if apart or similarity(label.members, rest) < ALIKE:
             found.append(text)
     return found

@@ -105,7 +105,7 @@ def _has_paragraph(occurrence: Occurrence) -> bool:
 
 
 def _inserts(rows: list[Row]) -> set[Symbol]:
-    """Tables, notes and figures that a writer put among paragraphs, or now and then next to them."""
+    """Tables, notes and figures that a writer put among paragraphs, or at times next to them."""
     places = [[k for k, each in enumerate(row) if _is_paragraph(each)] for row in rows]
     if max(map(len, places)) < 2:
         return set()

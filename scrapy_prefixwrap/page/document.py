@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from urllib.parse import urljoin
 
+from lxml import etree
 from lxml.etree import _Element
-from parsel import Selector
 from w3lib.encoding import html_to_unicode
 
 from scrapy_prefixwrap.errors import PageError
@@ -46,7 +46,10 @@ class Page:
         if self._root is None:
             # As bytes, because a string may have lone surrogates, which the parser refuses.
             body = self.text.replace("\0", "").encode(errors="replace")
-            self._root = Selector(body=body.strip() or b"<html/>", type="html").root
+            # parsel's parser, less the Python class that it looks up for every element.
+            parser = etree.HTMLParser(recover=True, encoding="utf-8", huge_tree=True)
+            root = etree.fromstring(body.strip() or b"<html/>", parser)
+            self._root = etree.Element("html") if root is None else root
         if _final_depth(self._root) > MAX_NESTING:
             raise PageError(f"the page nests elements past the limit of {MAX_NESTING:,} levels")
         return self._root

@@ -13,8 +13,8 @@ from scrapy_prefixwrap.page.tokens import UNSEEN, children
 from scrapy_prefixwrap.page.virtual import Token, Virtual
 
 INLINE = frozenset(
-    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp small span "
-    "strike strong sub sup time tt u var wbr".split()
+    "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp "
+    "small span strike strong sub sup time tt u var wbr".split()
 )
 """Elements whose edges do not break a word."""
 SEPARATORS = " \t\r\n\xa0\u2009\u200b\ufeff,;:|/\\·•-–—()[]<>»«›‹→.、，；：（）｜"

@@ -56,9 +56,8 @@ def _fixed_rows(entries: list[Candidate]) -> list[_Rows]:
     """Long rows of numbers under one header, in one table or in several."""
     cells: dict[int, list[Column]] = defaultdict(list)
     for each in entries:
-        if isinstance(each, Column) and not each.attribute and len(each.trail) > 2:
-            if each.trail[-1].symbol.tag in CELLS and each.trail[-2].symbol.tag == "tr":
-                cells[each.trail[-2].id].append(each)
+        if isinstance(each, Column) and not each.attribute and each.trail[-1].symbol.tag in CELLS:
+            cells[each.trail[-2].id].append(each)
     parallel: dict[Hashable, _Rows] = defaultdict(list)
     header: list[Column] = []
     for row in cells.values():

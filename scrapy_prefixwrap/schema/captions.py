@@ -35,9 +35,9 @@ def with_labels(
         if label is None:
             continue
         end = next((k for k in range(index + 1, len(parts)) if labels[k]), len(parts))
-        if not (named := _named_by(label, parts[index + 1 : end], depth)):
-            if index == len(parts) - 1 and _is_unit(label, parts[:index], depth):
-                named = parts[index - 1]
+        named = _named_by(label, parts[index + 1 : end], depth)
+        if index == len(parts) - 1 and _is_unit(label, parts[:index], depth):
+            named = parts[index - 1]
         if named:
             _pass_on(label.distinct[0], named)
             used.add(id(label))
@@ -94,6 +94,8 @@ def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> li
     if all(
         isinstance(each, Column) and each.attribute and len(each.distinct) < 2 for each in named
     ):
+        return []
+    if not _is_marked(label) and all(column.attribute for column in columns_in(named)):
         return []
     found = set().union(*(each.keys(depth) for each in named))
     return named if 2 * len(found & present) >= len(present) or _is_marked(label) else []

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 
+from scrapy_prefixwrap.schema.affixes import shared_start
 from scrapy_prefixwrap.schema.words import words_of
 
 MAX_CLASSES = 2
@@ -77,7 +77,7 @@ def known_folder(links: list[str]) -> tuple[str, ...]:
     >>> known_folder(["/films/genre/drama", "/films/genre/war"])
     ('genre',)
     """
-    folders = commonprefix(links).partition("?")[0].split("/")[:-1]
+    folders = "".join(links[:1])[: shared_start(links)].partition("?")[0].split("/")[:-1]
     return tuple(folder for folder in folders if _is_known(folder))[-1:]
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scrapy_prefixwrap.page.text import SEPARATORS, is_separator, label_of, split_label
+from scrapy_prefixwrap.schema.affixes import shared_start
 from scrapy_prefixwrap.schema.columns import Column
 from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.model import Cut
@@ -60,7 +61,7 @@ def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
     named = column.label or split_label(first)[1] or not tags.isdisjoint(("h1", "title"))
     if named and not any(split_label(run)[1] and _has_word(run) for run in inner):
         inner = []  # the page says that this is one value
-    outer = (first, last if is_separator(last) or "title" in tags else "")
+    outer = (first, last if (is_separator(last) and last != ".") or "title" in tags else "")
     if outer[1].strip() in (")", "]", "）") and not first.endswith(("(", "[", "（")):
         outer = (first, "")
     choices = [(first, *inner, last)] * bool(inner) + [outer]
@@ -94,7 +95,7 @@ def _shreds(literals: tuple[str, ...], rows: list[list[str]]) -> bool:
 
 def _part(column: Column, cut: Cut, pieces: dict[str, list[str]]) -> Column:
     values = ((key, pieces[text][cut.part].strip()) for key, text in column.values.items())
-    before, after = cut.literals[cut.part : cut.part + 2]
+    before = cut.literals[cut.part]
     label = column.label
     if split_label(before)[1]:
         label = re.split(r"[|;,.·•()]", before[: before.replace("：", ":").rindex(":")])[-1]
@@ -175,9 +176,8 @@ def _suffix(run: str, first: str, inner: list[str]) -> str:
     opened = any(sign in "".join((first, *inner)) for sign in "([（")
     if not run.strip(SEPARATORS):
         return run if inner or opened or run.strip() in (",", ";", "|", ":", "-", "/") else ""
-    if strong := _STRONG.search(run):
-        if opened or strong[0] not in ")]）":
-            return run[strong.start() :]
+    if (strong := _STRONG.search(run)) and (opened or strong[0] not in ")]）"):
+        return run[strong.start() :]
     return run if len(run.split()) > 2 or (inner and _has_word(run) and len(run) > 8) else ""
 
 
@@ -212,10 +212,7 @@ def _as_all_spell_it(run: str, texts: list[str]) -> str:
 
 def _shared(words: list[list[str]]) -> int:
     """How many tokens all words start with, leaving each at least one."""
-    longest = min(map(len, words)) - 1
-    return next(
-        (k for k in range(longest) if len({word[k] for word in words}) > 1), max(longest, 0)
-    )
+    return shared_start([word[:-1] for word in words])
 
 
 def _places(middles: list[list[str]]) -> list[list[int]]:

@@ -147,7 +147,7 @@ def _repeats(column: Column, values: dict[Key, str], other: Column, known: dict[
 
 
 def mark_echoes(entries: list[Candidate]) -> None:
-    """Metadata that mostly says what the page shows, shortened or spelled otherwise, is furniture."""
+    """Metadata that mostly says what the page shows, whole or shortened, is furniture."""
     shown: dict[int, set[str]] = defaultdict(set)
     for column in columns_in(entries):
         if not (column.furniture or column.in_head or column.in_script):

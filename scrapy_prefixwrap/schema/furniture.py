@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from os.path import commonprefix
 
 from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.schema.affixes import shared_end, shared_start
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.schema.words import words_of
@@ -111,7 +111,7 @@ def _is_plumbing(column: Column) -> bool:
 
 
 def _mark_actions(own: list[Column], columns: list[Column]) -> None:
-    """A page's own links are data if they are on a value or lead off the site, and not to itself."""
+    """A page's own links are data if they are on a value or leave the site, but not to itself."""
     links = [c for c in own if c.attribute == "href" and not c.furniture and not leads_on(c)]
     hosts = Counter(_host(v) for c in columns if c.attribute == "href" for v in c.values.values())
     home = {"", *(host for host, _ in hosts.most_common(1))}
@@ -132,8 +132,8 @@ def _host(link: str) -> str:
 
 def _core(link: Column) -> dict[Key, str]:
     """Each link less the start and the end that all of them have."""
-    start = len(commonprefix(link.distinct).rpartition("/")[0])
-    end = len(commonprefix([value[::-1] for value in link.distinct]))
+    links = link.distinct
+    start, end = links[0].rfind("/", 0, shared_start(links)) + 1, shared_end(links)
     return {key: value[start : len(value) - end].strip("/") for key, value in link.values.items()}
 
 

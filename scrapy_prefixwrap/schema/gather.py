@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from os.path import commonprefix
 from unicodedata import category
 
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
+from scrapy_prefixwrap.schema.affixes import shared_end, shared_start
 from scrapy_prefixwrap.schema.captions import label_cells, with_labels
 from scrapy_prefixwrap.schema.classnames import known_folder
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in, is_leaf
 from scrapy_prefixwrap.schema.merging import merge_alternatives
 from scrapy_prefixwrap.schema.model import Cut, Source
-from scrapy_prefixwrap.schema.values import IMAGES
+from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Choice,
@@ -104,7 +104,7 @@ class _Gatherer:
     def _attributes(self, node: Element) -> Iterator[Column]:
         if node.symbol.tag in (MEMBER, ENTRY):
             return
-        names = self._observed.attributes(node.id)
+        names = sorted(self._observed.attributes(node.id), key=LINKS.__contains__)
         # An image that is loaded late has a placeholder as its source.
         images = [name for name in IMAGES if name in names]
         for name in (name for name in names if name not in images[1:]):
@@ -129,8 +129,8 @@ def _class_as_data(column: Column) -> Column:
     if not 1 < len(distinct) <= MAX_CLASS_VALUES:
         return Column(column.sources, column.trail, {})
     words = [value.split() for value in distinct]
-    before = "".join(word + " " for word in commonprefix(words))
-    after = "".join(" " + word for word in commonprefix([w[::-1] for w in words])[::-1])
+    before = "".join(word + " " for word in words[0][: shared_start(words)])
+    after = "".join(" " + word for word in words[0][len(words[0]) - shared_end(words) :])
     cut = Cut((before, after), strict=False)
     values = {key: (cut.split(value) or [""])[0] for key, value in column.values.items()}
     source = Source(column.sources[0].node, "class", cut if before or after else None)

@@ -27,6 +27,7 @@ _SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]{4,})\.[a-z.]{2,6}/")
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _ROLES = {"h1": "title", "title": "page_title", "time": "date", "address": "address"}
 _ROLES |= {"blockquote": "quote", "figcaption": "caption", "cite": "source", "dt": "label"}
+_ROLES |= {"dd": "value"}
 
 
 def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
@@ -87,6 +88,8 @@ def _options(
     own = tuple(e for e in entry.trail if sharing[e.id] <= _is_text(entry))
     if isinstance(entry, Table):
         yield from _list_options(entry, own)
+    elif "label" in names.values() and not (entry.attribute or entry.label) and len(names) == 1:
+        yield ("value",)
     elif _is_sole_link(entry, own):
         yield ("name",) if median(map(len, entry.distinct)) < MAX_NAME else ("title",)
     elif entry.attribute in ("", "content", "class"):
@@ -117,6 +120,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield from marked
     yield ("title",) * _is_title(column)
     yield from (words for c in column.copies for words in _declared(c.trail, c.trail[-1:]))
+    yield kind if kind == ("date",) else ()
     yield from ((_ROLES[tag],) for tag in reversed(tags[-3:]) if tag in _ROLES)
     if set(_HEADINGS).intersection(tags[-3:]) and not kind:
         yield from (("title",), ("heading",))

@@ -10,7 +10,14 @@ from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, Symbol
-from scrapy_prefixwrap.ufre.marks import asker, attribute_of, marks_of, question
+from scrapy_prefixwrap.ufre.marks import (
+    ANY_LABEL,
+    asker,
+    attribute_of,
+    is_labelled,
+    marks_of,
+    question,
+)
 
 SKIP = 1000
 """The cost of passing over a token. Every other cost is a share of it."""
@@ -59,6 +66,8 @@ class _Candidates:
             for position, symbol in self.symbols.items()
             if passed.issuperset(symbol.tests) and self._is_marked(symbol, marks)
         }
+        if any(map(_has_own_label, fitting.values())):  # a known label is never a stray one
+            fitting = {p: symbol for p, symbol in fitting.items() if ANY_LABEL not in symbol.tests}
         claims = {p: _specificity(symbol, marks) for p, symbol in fitting.items()}
         best = max(claims.values(), default=0)
         return {
@@ -71,6 +80,10 @@ class _Candidates:
     def _is_marked(self, symbol: Symbol, marks: set[str]) -> bool:
         telling = self.own.intersection(symbol.marks) or symbol.marks
         return not telling or not marks.isdisjoint(telling)
+
+
+def _has_own_label(symbol: Symbol) -> bool:
+    return is_labelled(symbol) and ANY_LABEL not in symbol.tests
 
 
 def _specificity(symbol: Symbol, marks: set[str]) -> int:

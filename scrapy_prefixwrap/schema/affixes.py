@@ -1,0 +1,20 @@
+"""What some sequences start and end with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+
+def shared_start(sequences: Sequence[Sequence[object]]) -> int:
+    """How many items all *sequences* start with.
+
+    >>> shared_start(["/films/1", "/films/22"]), shared_end(["1.html", "22.html"])
+    (7, 5)
+    """
+    steps = enumerate(zip(*sequences, strict=False))
+    shortest = min(map(len, sequences), default=0)
+    return next((index for index, step in steps if len(set(step)) > 1), shortest)
+
+
+def shared_end(sequences: Sequence[Sequence[object]]) -> int:
+    return shared_start([sequence[::-1] for sequence in sequences])

@@ -1,0 +1,141 @@
+"""Labelled rows and tables."""
+
+import pytest
+from samples import Maker, check, each, html, learned
+
+LABELS = ("Colour", "Maker", "Material", "Origin")
+LAYOUTS = {
+    "table": ("<table>{}</table>", "<tr><th>{label}</th><td>{value}</td></tr>"),
+    "definitions": ("<dl>{}</dl>", "<dt>{label}</dt><dd>{value}</dd>"),
+    "bold": ("<p>{}</p>", "<b>{label}:</b> {value}<br>"),
+    "one text": ("<ul>{}</ul>", "<li>{label}: {value}</li>"),
+    "headings": ("<div>{}</div>", "<h3>{label}</h3><div>{value}</div>"),
+}
+
+
+def labelled(layout, values):
+    around, row = LAYOUTS[layout]
+    return html(around.format(each(row, ({"label": k, "value": v} for k, v in values.items()))))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_rows_that_come_and_go_are_read_by_label(layout):
+    def make(maker):
+        values = {label: maker.name() for label in LABELS if maker.random() < 0.8}
+        return labelled(layout, values), {label.lower(): values.get(label) for label in LABELS}
+
+    check(make)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_moved_and_unknown_rows_shift_nothing(layout):
+    wrapper = learned(lambda maker: (labelled(layout, {k: maker.name() for k in LABELS}), None))
+    item = wrapper.extract(
+        labelled(layout, {"Origin": "Peru", "Age": "Old", "Colour": "Red", "Maker": "Ann"})
+    )
+    assert [item[label.lower()] for label in LABELS] == ["Red", "Ann", None, "Peru"]
+
+
+def test_labels_that_never_repeat_are_pairs():
+    def make(maker):
+        values = {name: maker.name() for name in maker.names(3, 7)}
+        pairs = [{"label": label, "value": value} for label, value in values.items()]
+        return labelled("definitions", values), {"items": pairs}
+
+    check(make)
+
+
+def test_a_heading_that_takes_few_values_is_a_value():
+    def make(maker):
+        title, names = f"{maker.choice(['Jazz', 'Folk'])} bands: {maker.word()}", maker.names(3, 9)
+        cells = f"<td>Search the shop</td><td><h3>{title}</h3>{each('<a>{}</a><br>', names)}</td>"
+        return html(f"<table><tr>{cells}</tr></table>"), names
+
+    page, names = make(Maker(99))
+    assert (
+        names in learned(make).extract(page.replace("Jazz", "Pop").replace("Folk", "Pop")).values()
+    )
+
+
+def test_labels_in_any_script():
+    def make(maker):
+        director, year = maker.name(), str(maker.randint(1950, 2020))
+        page = html(f"<div><span>导演：</span>{director}<br><span>年份：</span>{year}<br></div>")
+        return page, {"导演": director, "年份": year}
+
+    check(make)
+
+
+def test_a_value_before_its_label():
+    def make(maker):
+        facts = {label: str(maker.randint(1, 999)) for label in ("Length", "Beam", "Draught")}
+        shown = {label: value for label, value in facts.items() if maker.random() < 0.8}
+        rows = "".join(f"<li><span>{v}</span><span>{k}</span></li>" for k, v in shown.items())
+        return html(f"<ul>{rows}</ul>"), {label.lower(): shown.get(label) for label in facts}
+
+    check(make)
+
+
+def test_headers_name_columns_and_empty_cells_shift_nothing():
+    def make(maker):
+        rows = [
+            {
+                "town": name,
+                "river": maker.name() if maker.random() < 0.6 else None,
+                "founded": str(maker.randint(100, 999)),
+            }
+            for name in maker.names(3, 8)
+        ]
+        cells = ("".join(f"<td>{value or ''}</td>" for value in row.values()) for row in rows)
+        head = "<tr><th>Town</th><th>River</th><th>Founded</th></tr>"
+        return html(f"<table>{head}{each('<tr>{}</tr>', cells)}</table>"), {"items": rows}
+
+    check(make)
+
+
+def test_a_cell_that_spans_rows_is_in_each():
+    def make(maker):
+        rows, lines = [], ["<tr><th>Team</th><th>Player</th><th>Goals</th></tr>"]
+        for team in maker.names(2, 4):
+            players = maker.names(1, 3)
+            for number, player in enumerate(players):
+                rows.append({"team": team, "player": player, "goals": str(maker.randint(0, 99))})
+                first = f'<td rowspan="{len(players)}">{team}</td>' * (number == 0)
+                lines.append(f"<tr>{first}<td>{player}</td><td>{rows[-1]['goals']}</td></tr>")
+        return html(f"<table>{''.join(lines)}</table>"), {"items": rows}
+
+    check(make)
+
+
+def across(rows, names):
+    lines = (f"<th>{name}</th>" + each(f"<td>{{{name.lower()}}}</td>", rows) for name in names)
+    return f"<table>{each('<tr>{}</tr>', lines)}</table>"
+
+
+def test_records_that_run_across_a_table():
+    def make(maker):
+        rows = [
+            {"model": n, "price": maker.price(), "maker": maker.name()} for n in maker.names(2, 6)
+        ]
+        return html(across(rows, ("Model", "Price", "Maker"))), {"items": rows}
+
+    check(make)
+
+
+def test_long_rows_under_one_header_are_a_series():
+    months = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
+
+    def make(maker):
+        rows = [
+            {
+                "label": m,
+                "rainfall": str(maker.randint(0, 300)),
+                "sunshine": str(maker.randint(0, 300)),
+            }
+            for m in months
+        ]
+        head = f"<tr><td></td>{each('<td>{}</td>', months)}</tr>"
+        table = across(rows, ("Rainfall", "Sunshine")).replace("<table>", f"<table>{head}")
+        return html(table), {"items": rows}
+
+    check(make)

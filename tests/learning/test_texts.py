@@ -1,0 +1,98 @@
+"""Values inside a text, and texts that are one value."""
+
+import pytest
+from samples import Maker, check, each, html, learned
+
+
+def test_a_sentence_of_the_template_is_cut_into_its_values():
+    def make(maker):
+        name, count, town = maker.name(), str(maker.randint(2, 900)), maker.name()
+        page = html(f"<p>{name} sent {count} parcels towards {town}.</p>")
+        return page, [name, count, town]
+
+    page, values = make(Maker(99))
+    item = learned(make).extract(page)
+    assert list(item.values())[2:] == values
+    assert item["parcels"] == values[1]
+
+
+def test_a_text_of_another_form_is_null_with_a_reason():
+    wrapper = learned(
+        lambda m: (html(f"<p>Size: {m.randint(1, 99)} | Colour: {m.word()}</p>"), None)
+    )
+    item = wrapper.extract(html("<p>Sold out</p>"))
+    assert item["size"] is item["colour"] is None
+    assert "size: 'Sold out' has an unknown form" in item["_warnings"]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        lambda m: f"{m.word().title()}, {m.word().title()}",
+        lambda m: f"March {m.randint(1, 28)}, {m.randint(1990, 2020)}",
+        lambda m: f"({m.randint(200, 999)}) {m.randint(200, 999)}-{m.randint(1000, 9999)}",
+        lambda m: f"{m.randint(5, 30)}.50 x {m.randint(2, 5)}.25 m",
+        lambda m: f"{m.randint(100, 300)} lbs.",
+        lambda m: f"Rated {m.choice('ABCDEF')} for {m.word()} {m.word()} {m.word()}.",
+        Maker.price,
+        Maker.sentence,
+    ],
+)
+def test_one_value_is_not_shredded(value):
+    def make(maker):
+        text = value(maker)
+        return html(f'<p class="note">{text}</p>'), {"note": text}
+
+    check(make)
+
+
+def test_a_title_is_not_cut_at_what_the_sample_happens_to_share():
+    wrapper = learned(lambda maker: (html(f"<h1>{maker.name()} ({maker.word()})</h1>"), None))
+    assert wrapper.extract(html("<h1>Plain</h1>"))["title"] == "Plain"
+
+
+def written(maker):
+    """A writer's mark-up, and its text."""
+    blocks = []
+    for _ in range(maker.randint(2, 6)):
+        one, word, other = maker.sentence(), maker.word(), maker.sentence()
+        blocks.append((f"<p>{one} <code>{word}</code> {other}</p>", f"{one} {word} {other}"))
+        if maker.random() < 0.5:
+            mark_up = maker.choice(
+                [
+                    "<ul><li>{}</li><li>{}</li></ul>",
+                    '<div class="warning"><h3>{}</h3><p>{}</p></div>',
+                    "<table><tr><td>{}</td><td>{}</td></tr></table>",
+                    "<pre>{}\n<b>{}</b></pre>",
+                ]
+            )
+            words = maker.word(), maker.word()
+            blocks.append((mark_up.format(*words), " ".join(words)))
+    return "".join(block for block, _ in blocks), " ".join(text for _, text in blocks)
+
+
+def test_a_written_document_is_one_text():
+    def make(maker):
+        title, (mark_up, text) = maker.name(), written(maker)
+        return html(f"<div><h1>{title}</h1>{mark_up}</div>"), {"title": title, "description": text}
+
+    check(make)
+
+
+def test_reviews_are_records_for_all_their_prose():
+    def make(maker):
+        rows = [{"author": n, "comment": maker.sentence()} for n in maker.names(1, 5)]
+        parts = '<b class="author">{author}</b><p class="comment">{comment}</p>'
+        review = f'<div class="review">{parts}</div>'
+        return html(f"<div>{each(review, rows)}</div>"), {"reviews": rows}
+
+    check(make)
+
+
+def test_a_heading_with_code_in_it_is_one_text():
+    def make(maker):
+        before, code, after = maker.name(), maker.word(), maker.word()
+        page = html(f"<h1>{before} <code>{code}</code> {after}</h1>")
+        return page, {"title": f"{before} {code} {after}"}
+
+    check(make)
