@@ -36,7 +36,7 @@ BULK = 0.05
 COUNTED = 0.5
 """An index, or each further literal to pass, depends on how many came before."""
 BORROWED = 0.3
-"""The slot is outside the record, or in another list."""
+"""The slot is outside the record."""
 DROPPING = 0.7
 """One value is read where the slot has several."""
 CONSTANT = 1.2
@@ -115,7 +115,9 @@ class Prior:
         )
         weight -= COVERAGE * source.carried  # It fills every gap, so that speaks for nothing.
         weight -= COUNTED * (source.index is not None) + SLIGHT * bool(source.label)
-        weight -= BORROWED * (own and spot.anchor not in layout.around[source.node])
+        if own and spot.anchor not in layout.around[source.node]:
+            # What a list's entries all borrow fills every gap, so that speaks for nothing.
+            weight -= BORROWED + COVERAGE * (layout.lists[source.node] != layout.lists[spot.anchor])
         if spot.anchor:
             weight -= SLIGHT * log(1 + abs(layout.rank[source.node] - layout.rank[spot.anchor]))
         if self._many:

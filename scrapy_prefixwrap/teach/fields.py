@@ -242,6 +242,9 @@ class FieldSearch:
         ]
         labels = {label for spot in spots for label in spot.labels(source.node)[:1]}
         label = labels.pop() if len(labels) == 1 else ""
+        records = [s for s in spread(self._others, PROBE) if s.anchor and self._output(source, s)]
+        if 2 * sum(label in spot.labels(source.node)[:1] for spot in records) < len(records):
+            return ""  # It is the record's previous value.
         is_named = not words_of(label).isdisjoint(words_of(self._shape.name))
         return label if is_named or (spots and spots[0].sheet.labels.get(label)) else ""
 

@@ -218,3 +218,13 @@ def test_a_layout_that_only_the_unlabelled_pages_show(taught):
 
     pages = [page(birds(0, 5)), page(birds(3, 6), (1, 4)), page(birds(7, 7), (0, 2, 3))]
     assert taught(pages, {"birds": birds(0, 5)})(page(NEW, (2, 5))) == {"birds": NEW}
+
+
+def test_a_copy_of_the_first_record_is_not_given_to_every_record(taught):
+    def page(records):
+        rows = (f"<li><a>{r['bird']}</a>{f'<i>{n}</i>' * (n != '')}</li>" for r, n in records)
+        return html(f"<h1>{records[0][1]}</h1><ul>{''.join(rows)}</ul>")
+
+    sample = [[(r, r["seen"] * (k == 0)) for k, r in enumerate(some)] for some in SAMPLE]
+    read = taught(list(map(page, sample)), {"birds": SAMPLE[0][:1]})
+    assert [record["seen"] for record in read(page(sample[2]))["birds"]] == ["157", None]
