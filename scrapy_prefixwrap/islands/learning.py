@@ -64,6 +64,8 @@ class _Trial:
     #: The examples that the wrapper goes against.
     faults: list[str]
     misfits: int = 0
+    #: Some document that fits has several records.
+    lists: bool = False
 
 
 class _Search:
@@ -132,6 +134,7 @@ class _Search:
             len(trial.faults),
             max(starts.values()) > 1,
             2 * trial.misfits > len(self._documents),
+            is_sample and len(choice) > 1 and not trial.lists,
             -min(c.fit.growth for c in choice)
             if is_sample
             else sum(c.fit.strangers for c in choice),
@@ -197,7 +200,7 @@ class _Search:
 
     def _try(self, wrapper: IslandWrapper, choice: Choice) -> _Trial:
         faults: list[str] = []
-        misfits = 0
+        misfits, lists = 0, False
         for n, document in enumerate(self._documents):
             if faults and n >= len(self._lessons):
                 break
@@ -209,7 +212,8 @@ class _Search:
                 if extraction.misfit and extraction.records and wrapper.folding is Folding.A:
                     misfits += len(self._documents)
             misfits += extraction.misfit is not None
-        return _Trial(wrapper, choice, faults, misfits)
+            lists |= len(extraction.records) > 1 and extraction.misfit is None
+        return _Trial(wrapper, choice, faults, misfits, lists)
 
     def _mend(self, trial: _Trial) -> _Trial:
         """Add alternative anchors for as long as that makes more documents fit."""

@@ -36,6 +36,8 @@ def anchored(
     if not shape.is_flat:
         raise LearningError("an island wrapper reads no list within a list")
     node = _holder(sample, cases, others)
+    if shape.many and sample.tag(node) != "body":  # Other pages may have several like it.
+        node = sample.parents.get(node, node)
     fields = shape.fields or {shape.name: shape}
     links: dict[str, None] = {}
     shown = sorted(cases, key=lambda case: not case.wanted)[:MAX_EXAMPLES]

@@ -129,9 +129,11 @@ def _picks(
         text = found[index]
         if many or not any(found[:index]):
             yield base, text
-        if labels and sample.label_counts[labels[index]] >= min(2, len(sample.sheets)):
-            yield replace(base, label=labels[index]), text
-        if len(found) > 1 and not many:
+        label = labels[index] if labels else ""
+        is_marked = spot.sheet.labels.get(label, False)
+        if is_marked or sample.label_counts[label] >= min(2, len(sample.sheets)):
+            yield replace(base, label=label), text
+        if len(found) > 1 and not many and not (is_marked and labels.count(label) == 1):
             ends = (n for n in (index, index - len(found)) if 0 < abs(n) <= MAX_INDEX)
             yield from ((replace(base, index=n), text) for n in ends)
 

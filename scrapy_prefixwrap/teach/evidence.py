@@ -19,8 +19,11 @@ from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.teach.sample import Sample, Spot, words_of
 from scrapy_prefixwrap.teach.shape import Shape
+from scrapy_prefixwrap.ufre.grammar import Free
 
 COVERAGE = 2.0
+BLIND = 0.3
+"""The share of that for a source that goes by position alone, and so gives something anywhere."""
 NAMED = 0.35
 """The page calls the place what the user calls the field."""
 TITLE = 0.15
@@ -92,6 +95,14 @@ class Prior:
             weight += self._bulk(column) - PARTIAL / 2 * bool(source.separators)
         return weight
 
+    def trust(self, source: Source) -> float:
+        """What it counts that the source gives a value. One that goes by counting always does."""
+        cut = source.cut
+        if cut and not source.attribute and self._sample.is_composite(source.node):
+            is_worded = cut.strict and any(map(str.isalpha, "".join(cut.literals)))
+            return 1 if is_worded or source.span else BLIND
+        return 1 if source.index is None else 2 * BLIND
+
     def _of_bulk(self, source: Source) -> float:
         lengths = [len(text) for spot in self._spots[:3] for text in spot.texts(source)[:1]]
         crosses = self._sample.is_composite(source.node) and not source.attribute
@@ -114,7 +125,9 @@ class Prior:
             or not {"head", "select"}.isdisjoint(tags)
         )
         weight -= COVERAGE * source.carried  # It fills every gap, so that speaks for nothing.
-        weight -= COUNTED * (source.index is not None) + SLIGHT * bool(source.label)
+        weight -= COUNTED * (source.index is not None)
+        if source.label:
+            weight += SLIGHT if self._needs_label(source.label, trail) else -SLIGHT
         if own and spot.anchor not in layout.around[source.node]:
             # What a list's entries all borrow fills every gap, so that speaks for nothing.
             weight -= BORROWED + COVERAGE * (layout.lists[source.node] != layout.lists[spot.anchor])
@@ -127,6 +140,15 @@ class Prior:
         if closed and source.index is None:
             weight -= SLIGHT + DROPPING * fmean(len(set(s.texts(source))) > 1 for s in self._spots)
         return weight
+
+    def _needs_label(self, label: str, trail: list[int]) -> bool:
+        """Whether nothing but its label would show that another row has taken the slot."""
+        slots = [self._sample.slots[node] for node in trail[:2]]
+        is_known = any(
+            not isinstance(s, Free) and (s.symbol.marks or s.symbol.tests) for s in slots
+        )
+        spot = self._spots[0]
+        return not is_known and not spot.anchor and spot.sheet.labels.get(label, False)
 
     def _is_named(self, source: Source, trail: list[int]) -> int:
         labels = [source.label, *self._spots[0].labels(trail[0])[:1]]

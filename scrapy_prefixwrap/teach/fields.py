@@ -217,8 +217,9 @@ class FieldSearch:
         weight += SPELLED * spelled / count + fmean(map(self._prior.of, sources))
         if others:
             weight += COVERAGE * fmean(self._merit(sources, spot) for spot in others)
-            rest = {tuple(self.read(sources, spot)) for spot in others}
-            weight -= CONSTANT * (len((rest | {tuple(t) for _, t in given}) - {()}) == 1)
+            read = [*(self.read(sources, spot) for spot in others), *(t for _, t in given)]
+            counts = Counter(tuple(texts) for texts in read if texts)
+            weight -= CONSTANT * (len(counts) == 1 and counts.total() > len(cases))
         return weight
 
     def _merit(self, sources: Sources, spot: Spot) -> float:
@@ -231,7 +232,7 @@ class FieldSearch:
         source = next(each for each in sources if self._output(each, spot))
         if self._is_mislabelled(source, spot):
             return -1.0
-        return fmean(map(self._likeness.of, spread(texts, PROBE)))
+        return self._prior.trust(source) * fmean(map(self._likeness.of, spread(texts, PROBE)))
 
     def _label(self, source: Source) -> str:
         """The label that the examples' values have at this source, if it surely is one."""
@@ -249,17 +250,18 @@ class FieldSearch:
         return label if is_named or (spots and spots[0].sheet.labels.get(label)) else ""
 
     def _is_mislabelled(self, source: Source, spot: Spot) -> bool:
-        """Whether the slot here follows the label of another field: one that a page has as well."""
+        """Whether the slot here follows the label of another field."""
         if source.label or self._shape.many:
             return False
         if source not in self._labels:
             self._labels[source] = self._label(source)
         label = self._labels[source]
         other = label and "".join(spot.labels(source.node)[:1])
-        if other == label or not (
-            self._sample.label_counts[other] > 1 or spot.sheet.labels.get(other)
-        ):
+        is_marked = spot.sheet.labels.get(other, False)
+        if other == label or not (is_marked or self._sample.label_counts[other] > 1):
             return False
+        if is_marked and not _stems(label) & _stems(other):
+            return True
         return any(label in s.labels and other in s.labels for s in self._sample.sheets)
 
     def _trimmed(self, source: Source) -> Source:
@@ -332,6 +334,11 @@ class FieldSearch:
             self._field, sources=sources, absent=not sources, unless=tuple(sorted(unless))
         )
         return Choice(described(field, self._shape, self._wanted, texts), faults, self._doubt)
+
+
+def _stems(label: str) -> set[str]:
+    """Enough of each word to know "country" in "countries"."""
+    return {word[:4] for word in words_of(label)}
 
 
 def _unmatched(wanted: Sequence[Value], texts: list[str]) -> tuple[list[Value], list[str]]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in
 from scrapy_prefixwrap.teach.fields import Case, FieldSearch
 from scrapy_prefixwrap.teach.guards import guards_for
 from scrapy_prefixwrap.teach.pairing import Pairing, pairings
@@ -88,7 +88,9 @@ class Search:
         if any(self._sample.recurs(nodes) for part in parts if (nodes := nodes_of(part.fields))):
             return False
         if entry.across:
-            return self._is_by_column(entry)
+            # Three pages show that rows of so many slots always are as long.
+            is_settled = len(self._sample.sheets) > 2 or any(layout.lists[n] for n in entry.nodes)
+            return is_settled and self._is_by_column(entry)
         return any(layout.lists[node] for part in parts for node in part.nodes)
 
     def _listed(
@@ -117,8 +119,38 @@ class Search:
             left = [c._replace(wanted=[r for r in c.wanted if id(r) not in done]) for c in left]
         if parts and not any(inner.fields for inner in shape.fields.values()):
             parts += [p for p in self._sample.kin.parts(parts) if self._is_unopposed(p, cases)]
+            parts += [p for p in self._lookalikes(parts) if self._is_unopposed(p, cases)]
         entry = replace(parts[0], more=tuple(parts[1:])) if parts else blank(shape)
         return Learned(entry, faults(entry, cases), doubts)
+
+    def _lookalikes(self, parts: list[Records]) -> Iterator[Records]:
+        """The elements beside a record that stands alone which have the same slots inside."""
+        sample, first = self._sample, parts[0]
+        fields = [each for each in first.fields if isinstance(each, Field)]
+        home = sample.home(nodes_of(first.fields))
+        if (
+            home is None
+            or sample.layout.lists[home]
+            or any(s.span for s in sources_in(first.fields))
+        ):
+            return
+        taken = {
+            n for part in parts for s in nodes_of(part.fields) for n in sample.layout.around[s]
+        }
+        for twin in (each for each in sample.twins(home) if each not in taken):
+            moved = [
+                tuple(
+                    replace(source, node=node)
+                    for source in each.sources
+                    for node in sample.counterparts(source.node, home, twin)[:1]
+                )
+                for each in fields
+            ]
+            if 2 * sum(map(bool, moved)) >= len(fields):
+                own = (
+                    replace(f, sources=s, absent=not s) for f, s in zip(fields, moved, strict=True)
+                )
+                yield Records(first.name, (twin,), tuple(own))
 
     def _is_unopposed(self, part: Records, cases: Sequence[Case]) -> bool:
         """Whether no example with a whole list, or with rejections, leaves this part out."""

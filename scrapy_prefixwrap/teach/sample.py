@@ -200,13 +200,33 @@ class Sample:
     def is_composite(self, node: int) -> bool:
         """Whether the slot's text is made of those of several others."""
         children = self.children.get(node, ())
-        return len(children) > 1 or any(map(self.is_composite, children))
+        return len(children) > 1 or any(
+            self.is_composite(child) or self.layout.lists[child] != self.layout.lists[node]
+            for child in children
+        )
+
+    def home(self, nodes: frozenset[int]) -> int | None:
+        """The innermost slot that is or holds all of *nodes*."""
+        common = set(self.slots).intersection(*(self.layout.around[node] for node in nodes))
+        return max(common, key=self.layout.rank.__getitem__) if nodes and common else None
+
+    def counterparts(self, node: int, home: int, twin: int) -> list[int]:
+        """The slots that are to *twin* what *node* is to *home*."""
+        if node == home:
+            return [twin] * (self._look(twin) == self._look(home))
+        parent = self.parents[node]
+        place = [n for n in self.children[parent] if self._look(n) == self._look(node)].index(node)
+        return [
+            counterpart
+            for other in ([twin] if parent == home else self.counterparts(parent, home, twin))
+            for counterpart in [
+                n for n in self.children.get(other, ()) if self._look(n) == self._look(node)
+            ][place : place + 1]
+        ]
 
     def recurs(self, nodes: frozenset[int]) -> bool:
         """Whether the element around these slots holds another like it, with slots like them."""
-        around = self.layout.around
-        common = frozenset.intersection(*(around[node] for node in nodes)) & self.slots.keys()
-        home = max(common, key=self.layout.rank.__getitem__, default=None)
+        around, home = self.layout.around, self.home(nodes)
         if home is None or home in nodes or not self.layout.lists[home]:
             return False
         inside = [node for node in self.slots if home in around[node] and node != home]

@@ -100,6 +100,17 @@ def test_labels_tell_apart_two_fields_that_share_a_value(taught):
     assert read(page("Rye", "Deal")) == {"lives": "Deal", "born": "Rye"}
 
 
+def test_a_row_that_one_page_has_is_found_by_its_label(taught):
+    def page(**rows):
+        cells = "".join(f"<tr><th>{label}</th><td>{text}</td></tr>" for label, text in rows.items())
+        return html(f"<table>{cells}</table>")
+
+    pages = [page(Model="K2", Maker="Ace", Colour="red"), page(Model="M4", Size="XL", Fit="slim")]
+    read = taught(pages, {"by": "Ace"})
+    assert read(page(Model="Z", Size="S", Colour="tan", Maker="Bolt")) == {"by": "Bolt"}
+    assert read(page(Model="Z", Colour="tan", Fit="wide")) == {"by": None}
+
+
 def test_a_missing_cell_is_not_filled_from_its_neighbour(taught):
     def page(*cells):
         return html("<table><tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr></table>")
