@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
-from itertools import islice, takewhile
 from math import log
 from typing import NamedTuple
 
@@ -16,22 +15,13 @@ from scrapy_prefixwrap.carry.known import Known
 from scrapy_prefixwrap.carry.places import Place, Survey, homes_of, medium_of
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.carry.sheet import Sign
+from scrapy_prefixwrap.carry.variants import with_variants
 from scrapy_prefixwrap.schema.columns import Key
-from scrapy_prefixwrap.schema.model import Cut, Entry, Records, Source, entries_in
-from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.schema.model import Entry, Records, Source, entries_in
 from scrapy_prefixwrap.ufre.grammar import Repeat, walk
 
 MIN_SINGLE = 0.9
 """The share of its values that must be alone in their record for a column to be a string."""
-MIN_CUT = 0.8
-"""The share of a column's texts that an old field's cut must suit to be tried on it."""
-MIN_VALUES = 3
-MAX_CUT = 200
-"""It takes this many texts, none longer than this, to tell their common words from chance."""
-MAX_FIXED = 3
-"""Words that a value may keep at one end, such as a unit."""
-MIN_LISTS = 0.25
-"""The share of a column's texts that must have a separator for it to be offered as a list."""
 SHORTLIST = 80
 """Columns that are weighed for one field. A front page has thousands, and hundreds of fields."""
 MAX_HOLDERS = 400
@@ -66,10 +56,7 @@ class Supply:
         fields = sorted((f for _, f in leaves(suggested)), key=lambda field: field.furniture)
         groups = [list(filter(None, map(survey.place, field.sources))) for field in fields]
         groups += [[place] for group in groups if len(group) > 1 for place in group]
-        whole = survey.places[::-1]
-        texts = [*whole, *_parts(whole, {s.cut for s in old if s.cut}), *_cores(whole)]
-        texts += list(_lists(texts, {s.separators for s in old if s.separators}))
-        groups += [[place] for place in texts]
+        groups += [[place] for place in with_variants(survey.places[::-1], old)]
         self._all = [self._candidate(group) for group in groups if any(p.values for p in group)]
         lists = survey.layout.lists
         records = (entry for _, entry in entries_in(tuple(suggested)) if type(entry) is Records)
@@ -143,54 +130,3 @@ class Supply:
     def _within(self, nodes: Sequence[int], region: Region) -> bool:
         around = self._survey.layout.around
         return all(not around[node].isdisjoint(region.nodes) for node in nodes)
-
-
-def _parts(places: Sequence[Place], cuts: set[Cut]) -> Iterator[Place]:
-    """Texts that still have the words around which an old field was cut out."""
-    for cut in sorted(cuts, key=repr):
-        words = [literal for literal in cut.literals if literal]
-        for place in places:
-            unsuited = (1 for text in place.values.values() if not all(w in text for w in words))
-            allowed = int((1 - MIN_CUT) * len(place.values))
-            if next(islice(unsuited, allowed, None), None) is None:
-                part = place.part(cut)
-                if part.values and part.values != place.values:
-                    yield part
-
-
-def _cores(places: Sequence[Place]) -> Iterator[Place]:
-    """Texts without the words that all of them start or end with."""
-    for place in places:
-        texts = set(place.values.values())
-        if (
-            len(texts) < MIN_VALUES
-            or place.source.attribute in LINKS
-            or max(map(len, texts)) > MAX_CUT
-        ):
-            continue
-        words = [text.split(" ") for text in texts]
-        first, last = _shared(words), _shared([each[::-1] for each in words])[::-1]
-        befores = ["".join(word + " " for word in first[:n]) for n in range(len(first) + 1)]
-        afters = ["".join(" " + word for word in last[n:]) for n in range(len(last) + 1)]
-        # The old field may have had some of those words, so one end is cut at every word.
-        ends = [(b, a) for b in ("", befores[-1]) for a in ("", *afters[:MAX_FIXED])]
-        ends += [(b, a) for b in befores[-MAX_FIXED:] for a in ("", afters[0])]
-        yield from (
-            place.part(Cut(pair, strict=False)) for pair in dict.fromkeys(ends) if any(pair)
-        )
-
-
-def _lists(places: Sequence[Place], separators: set[tuple[str, ...]]) -> Iterator[Place]:
-    """Texts that may be lists, as an old field was or as words between commas."""
-    for signs in sorted({*separators, (", ",)}):
-        for place in places:
-            texts = place.values.values()
-            if place.source.attribute in LINKS or max(map(len, texts), default=0) > MAX_CUT:
-                continue
-            if sum(any(sign in text for sign in signs) for text in texts) > MIN_LISTS * len(texts):
-                yield place.listed(signs)
-
-
-def _shared(rows: list[list[str]]) -> list[str]:
-    columns = takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))
-    return [column[0] for column in columns]

@@ -119,6 +119,8 @@ class Plan:
         for item in items:
             if not any(sort.has(item) for sort in sorts):
                 sorts.append(Sort(item.cls, tuple(map(Column, item.values))))
+        given = [item for _, page in lessons for item in page]
+        sorts.sort(key=lambda sort: next(k for k, item in enumerate(given) if sort.has(item)))
         pages = [(url, cls(tuple(sorts), 0).sorted(page), page) for url, page in lessons]
         names = {"url"}
         drawn = (

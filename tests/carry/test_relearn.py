@@ -165,6 +165,14 @@ def test_words_that_the_new_layout_adds_to_a_value_are_cut_off():
     assert carried(labelled, after)[0]["title"] == product(UNSEEN)["title"]
 
 
+def test_two_fields_that_the_new_layout_joins_in_one_text():
+    def after(p):
+        return f"<main><h1>{p['title']}</h1><p>{p['seller']}, {p['maker']}</p></main>"
+
+    values, _, _ = carried(labelled, after, OLD)
+    assert values == true("title", "maker", "seller") | {"price": None}
+
+
 def test_a_taught_wrapper_keeps_only_its_fields():
     def example(k):
         wanted = {"by": product(k)["maker"], "cost": float(product(k)["price"][1:])}
