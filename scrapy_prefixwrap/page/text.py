@@ -37,11 +37,9 @@ def is_separator(text: str) -> bool:
 
 
 def text_of(token: Token) -> str:
-    if isinstance(token, str):
-        return squeeze(token)
-    if isinstance(token, Virtual):
-        return text_of_run(token.children)
-    return squeeze("".join(_pieces(token)) if len(token) else token.text or "")
+    if isinstance(token, _Element):
+        return " ".join(("".join(_pieces(token)) if len(token) else token.text or "").split())
+    return squeeze(token) if isinstance(token, str) else text_of_run(token.children)
 
 
 def text_of_run(tokens: Sequence[Token]) -> str:
@@ -78,7 +76,8 @@ def edge_text(token: Token, last: bool = False) -> str:
     while pending:
         part = pending.pop()
         if not isinstance(part, str):
-            pending += children(part) if last else children(part)[::-1]
+            inside = children(part)
+            pending += inside if last else inside[::-1]
         elif not is_separator(part):
             return part
     return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from lxml.etree import _Element
+from lxml.etree import Comment, Entity, ProcessingInstruction, _Element
 
 from scrapy_prefixwrap.page.scripts import data_of
 from scrapy_prefixwrap.page.tables import grid, has_spans
@@ -17,6 +17,7 @@ UNSEEN = frozenset({"script", "style", "svg", "template", "wbr", "source", "base
 """Elements that show nothing, and hold no data unless they are JSON."""
 is_attribute = re.compile(r"[^{\x00-\x20\ud800-\udfff\ufffe\uffff]+").fullmatch
 """Whether lxml can look a name up. The parser also keeps others, such as ``{{checked}}``."""
+_HIDDEN = UNSEEN | {Comment, Entity, ProcessingInstruction}  # lxml has these as their tags
 
 
 def tag_of(token: Token) -> str:
@@ -32,19 +33,19 @@ def children(element: Tree) -> list[Token]:
 
 def _plain(element: _Element) -> list[Token]:
     tokens: list[Token] = []
-    text = element.text or ""
+    text = element.text
     for child in element:
         tag = child.tag
         token: Token | None = child
-        if tag in UNSEEN or not isinstance(tag, str):
+        if tag in _HIDDEN:
             token = data_of(child) if tag == "script" else None
-        if token is None:
-            text += child.tail or ""
-            continue
+            if token is None:
+                text = (text or "") + (child.tail or "")
+                continue
         if text and not text.isspace():
             tokens.append(text)
-        tokens.append(token)
-        text = child.tail or ""
+        tokens.append(token)  # type: ignore[arg-type]
+        text = child.tail
     if text and not text.isspace():
         tokens.append(text)
     return tokens

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap import islands
@@ -135,6 +136,14 @@ class Field:
     @property
     def is_lost(self) -> bool:
         return not (self.sources or self.absent)
+
+    @cached_property
+    def plain_source(self) -> Source | None:
+        """Its source, if it is one slot's whole text or attribute and no more."""
+        if self.many or len(self.sources) != 1:
+            return None
+        source = self.sources[0]
+        return source if source == Source(source.node, source.attribute) else None
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -43,13 +44,15 @@ class Layout:
                 self.lists[node.id], self.around[node.id] = lists, around
                 self.rank[node.id] = len(self.rank)
             pending += [(part, lists, around) for part in reversed(parts(node))]
+        self.owner = {node: (PAGE, *lists)[-1] for node, lists in self.lists.items()}
+        """For each node, the list whose records have it, or the page."""
 
     def is_list(self, node: int) -> bool:
         return self.lists[node][-1:] == (node,)
 
     def scope(self, node: int, scopes: Open) -> Scope:
         """The one of the open *scopes* that has *node*."""
-        return scopes[(PAGE, *self.lists[node])[-1]]
+        return scopes[self.owner[node]]
 
 
 @dataclass
@@ -74,6 +77,11 @@ class Reading:
         """*barred* are the nodes that give other records of the same list."""
         record: dict[str, Any] = {}
         for entry in entries:
+            plain = self._shortcuts and isinstance(entry, Field) and entry.plain_source
+            if plain and not barred and (scope := scopes.get(self.layout.owner[plain.node])):
+                text = value_of(scope[plain.node], plain.attribute) if plain.node in scope else ""
+                record[entry.name] = self._value(entry, text, plain.attribute in LINKS)  # type: ignore[arg-type]
+                continue
             if entry.is_lost:
                 self.warnings[f"{entry.name}: not found since the layout changed"] = None
                 record[entry.name] = None
@@ -86,7 +94,17 @@ class Reading:
             record[entry.name] = value = list(values) if entry.many else next(values, None)
             while len(self.warnings) > known and value is not None and not entry.many:
                 self.warnings.popitem()  # a later source had the value
+            if self.binding.crowded and any(map(self._is_crowded, entry.sources)):
+                self.warnings[f"{entry.name}: the page has more values than the sample had"] = None
         return record
+
+    def _is_crowded(self, source: Source) -> bool:
+        return source.node in self.binding.crowded and source.index is None
+
+    @cached_property
+    def _shortcuts(self) -> bool:
+        """Whether a plain field can be looked up at once, as there is nothing to warn of."""
+        return not (self.binding.doubtful or self.binding.crowded or self.binding.displaced)
 
     def _records(
         self, entry: Records, scopes: Open, barred: frozenset[int]
@@ -203,11 +221,11 @@ class Reading:
                 for record in self._extracted(entry.name, source.islands, source.node, scopes):
                     yield self._value(entry, record.popitem()[1], bool(source.islands.links))
                 continue
-            if source.node in self.binding.crowded:
-                self.warnings[f"{entry.name}: the page has more values than the sample had"] = None
             for text in self.texts(source, scopes):
                 if text is None and not around.isdisjoint(self.binding.doubtful):
                     self.warnings[f"{entry.name}: the page can be read in two ways"] = None
+                if text is None and not around.isdisjoint(self.binding.displaced):
+                    self.warnings[f"{entry.name}: the page has something else in its place"] = None
                 for piece in self._pieces(entry, source, text) if text else (None,):
                     yield self._value(entry, piece, source.attribute in LINKS)
 

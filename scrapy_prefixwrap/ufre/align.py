@@ -6,12 +6,13 @@ built on demand: a list of any length costs one look-up a token.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from collections.abc import Sequence as Seq
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from scrapy_prefixwrap.page.text import edge_text
-from scrapy_prefixwrap.page.tokens import tag_of
+from scrapy_prefixwrap.page.tokens import children, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.ufre.alphabet import CLAIMED, MAX_REMEMBERED, SEPARATOR, SKIP, Alphabet
 from scrapy_prefixwrap.ufre.automaton import END, START, Automaton
@@ -40,6 +41,8 @@ class Alignment(NamedTuple):
     skipped: tuple[int, ...]
     """Tokens that the grammar has no place for."""
     missed: tuple[Node, ...]
+    found: int
+    """Slots that were filled, needed or not."""
     doubtful: frozenset[int] = frozenset()
     """Tokens that another alignment, just as cheap, puts elsewhere."""
     crowded: frozenset[int] = frozenset()
@@ -47,15 +50,16 @@ class Alignment(NamedTuple):
 
 
 class Aligner:
-    def __init__(self, element: Element) -> None:
-        self._element = element
+    def __init__(self, element: Element, needed: frozenset[int] | None = None) -> None:
+        """Alignments have steps only for the *needed* slots, and for those that open a record."""
+        self._needed = needed
         self._automaton = Automaton(element.content)
         self._alphabet = Alphabet(self._automaton.slots)
         self._advance = lru_cache(MAX_REMEMBERED)(self._advance_once)
         self._remembered = lru_cache(MAX_REMEMBERED)(self._solve)
-
-    def tokens(self, element: Tree) -> list[Token]:
-        return tokens_under(self._element, element)
+        self.tokens: Callable[[Tree], list[Token]] = children
+        if element.unwrap or element.scattered:
+            self.tokens = partial(tokens_under, element)
 
     def align(self, tokens: Seq[Token]) -> Alignment:
         solve = self._remembered if len(tokens) <= MAX_WORD else self._solve
@@ -120,7 +124,13 @@ class Aligner:
                 position = origins[position]
             elif self._alphabet.letters[word[index]].skip == SKIP:
                 skipped.append(index)
-        return Alignment(self._steps(taken[::-1], word), tuple(skipped[::-1]), tuple(missed))
+        steps = self._steps(taken[::-1], word)
+        kept = tuple(step for step in steps if self._matters(step))
+        return Alignment(kept, tuple(skipped[::-1]), tuple(missed), len(steps))
+
+    def _matters(self, step: Step) -> bool:
+        needed = self._needed is None or step.slot.id in self._needed
+        return needed or bool(step.opens) or (isinstance(step.slot, Free) and step.slot.stray)
 
     def _steps(
         self, taken: list[tuple[int, int, tuple[tuple[int, int], ...]]], word: tuple[int, ...]

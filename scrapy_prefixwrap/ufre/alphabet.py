@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from operator import methodcaller
+from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
@@ -53,14 +54,25 @@ class _Candidates:
         self.attributes = sorted({"class", *map(attribute_of, every)})
         asked = {question(test) for symbol in symbols.values() for test in symbol.tests}
         self.askers = [asker(each) for each in sorted(asked)]
-        self.letters: dict[tuple[str | None, ...], int] = {}
+        self.letters: dict[Hashable, int] = {}
+        self.key_of = self._key_function()
+        """Tokens with one key have one letter."""
         users: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         for symbol in symbols.values():
             for mark in symbol.marks:
                 users[mark].add(symbol.marks)
         self.own = {mark for mark in every if len(users[mark]) == 1}
 
-    def costs(self, marks: set[str], passed: set[str | None]) -> dict[int, int]:
+    def _key_function(self) -> Callable[[Any], Hashable]:
+        tags = {symbol.tag for symbol in self.symbols.values()}
+        names, askers = self.attributes if tags - {TEXT} else [], self.askers
+        if askers:
+            return lambda token: (*[token.get(n) for n in names], *[ask(token) for ask in askers])
+        if len(names) > 1:
+            return lambda token: tuple(map(token.get, names))
+        return methodcaller("get", *names) if names else type
+
+    def costs(self, marks: set[str], passed: set[str]) -> dict[int, int]:
         fitting = {
             position: symbol
             for position, symbol in self.symbols.items()
@@ -119,24 +131,21 @@ class Alphabet:
                 tag = TEXT
             else:
                 tag = token.tag
-            candidates = self._candidates.get(tag)
-            if candidates is None:
-                word.append(self._number(tag, {}))
-                continue
-            key = () if isinstance(token, str) else tuple(map(token.get, candidates.attributes))
-            answers = [ask(token) for ask in candidates.askers]
-            if answers:
-                key = (*key, *answers)
-            letter = candidates.letters.get(key)
-            if letter is None:
-                marks = set() if isinstance(token, str) else set(marks_of(token))
-                if len(candidates.letters) >= MAX_REMEMBERED:
-                    candidates.letters.clear()
-                marks = {mark for mark in marks if attribute_of(mark) in candidates.attributes}
-                letter = self._number(tag, candidates.costs(marks, set(answers)))
-                candidates.letters[key] = letter
-            word.append(letter)
+            candidates = self._candidates.get(tag) or self._candidates.setdefault(
+                tag if len(self._candidates) < MAX_REMEMBERED else "", _Candidates({})
+            )
+            key = candidates.key_of(token)
+            word.append(candidates.letters.get(key) or self._meet(token, candidates, key))
         return tuple(word)
+
+    def _meet(self, token: Token, candidates: _Candidates, key: Hashable) -> int:
+        """The letter of a token whose like has not been seen."""
+        marks = () if isinstance(token, str) else marks_of(token)
+        asked = {mark for mark in marks if attribute_of(mark) in candidates.attributes}
+        costs = candidates.costs(asked, {ask(token) for ask in candidates.askers})
+        if len(candidates.letters) >= MAX_REMEMBERED:
+            candidates.letters.clear()
+        return candidates.letters.setdefault(key, self._number(tag_of(token), costs))
 
     def spell_closely(self, tokens: Sequence[Token], word: tuple[int, ...]) -> tuple[int, ...]:
         """*word* again, after a look at each element's children. For pages that leave a doubt."""
@@ -144,7 +153,7 @@ class Alphabet:
         closer = list(word)
         for index, token in enumerate(tokens):
             candidates = self._candidates.get(tags[index])
-            if candidates is None or isinstance(token, str):
+            if not (candidates and candidates.symbols) or isinstance(token, str):
                 continue
             inside = set(map(tag_of, children(token)))
             costs = dict(self.letters[word[index]].costs)
@@ -166,7 +175,10 @@ class Alphabet:
 
     def _number(self, tag: str, costs: dict[int, int]) -> int:
         skip = SKIP // 10 if tag in VOID else SKIP
-        letter = Letter(tuple(sorted((self._free | costs).items())), skip)
+        symbols = (getattr(self._slots[position], "symbol", None) for position in costs)
+        # Free text ends at a known label, or one odd sibling would have it swallow a field.
+        free = {} if any(each and _has_own_label(each) for each in symbols) else self._free
+        letter = Letter(tuple(sorted((free | costs).items())), skip)
         if letter not in self._numbers:
             self._numbers[letter] = len(self.letters)
             self.letters.append(letter)

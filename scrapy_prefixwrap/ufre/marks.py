@@ -93,6 +93,8 @@ def _encloses(token: Token, what: str) -> bool:
         return False
     if what == TEXT:
         return any(isinstance(c, str) and not is_separator(c) for c in children(token))
+    if isinstance(token, _Element) and what.isalnum():
+        return next(token.iterdescendants(what), None) is not None
     if what.startswith("."):
         return any(what[1:] in (e.get("class") or "").split() for e in _descendants(token))
     return any(element.tag == what for element in _descendants(token))

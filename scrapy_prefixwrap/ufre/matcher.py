@@ -16,6 +16,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Free,
     Node,
     Optional,
+    Repeat,
     Slot,
     leading_to,
     parts,
@@ -57,6 +58,8 @@ class Binding:
     """Slots left empty because the page can be read in two ways."""
     crowded: set[int] = field(default_factory=set)
     """Slots for which the page has more than the one token that they took."""
+    displaced: set[int] = field(default_factory=set)
+    """Required nodes that are missing where the page has something unknown."""
 
     @property
     def fit(self) -> float:
@@ -97,40 +100,44 @@ class Matcher:
         return binding
 
     def _enter(self, node: Element, element: Tree, scope: Scope, binding: Binding) -> None:
-        aligner = self._aligners.get(node.id) or self._aligners.setdefault(node.id, Aligner(node))
+        needed = self._needed
+        aligner = self._aligners.get(node.id)
+        if aligner is None:
+            aligner = self._aligners[node.id] = Aligner(node, needed)
         tokens = aligner.tokens(element)
-        alignment = aligner.align(tokens)
-        binding.found += len(alignment.steps)
-        if alignment.skipped or alignment.missed:
+        steps, skipped, missed, found, doubtful, _ = alignment = aligner.align(tokens)
+        binding.found += found
+        if skipped or missed:
             self._note_differences(node, tokens, alignment, binding)
-        scopes, needed = {0: scope}, self._needed
-        for slot, start, end, opens, depth in alignment.steps:
+        scopes = {0: scope}
+        for slot, start, end, opens, depth in steps:
             for repeat, around in opens:
-                scopes[around + 1] = record = dict[int, Any]()
-                scopes[around].setdefault(repeat, []).append(record)
-            token = tokens[start]
-            if self._places and slot.id in needed:
-                scopes[depth].setdefault(~slot.id, Place(tokens, start, end))
-            if slot.id not in needed:
+                scopes[around + 1] = {}
+                scopes[around].setdefault(repeat, []).append(scopes[around + 1])
+            number, token, scope = slot.id, tokens[start], scopes[depth]
+            if self._places and number in needed:
+                scope.setdefault(~number, Place(tokens, start, end))
+            if number not in needed:
                 if type(slot) is Free and slot.stray:
                     binding.unread.append((node, token))
-            elif start in alignment.doubtful:
-                binding.doubtful.add(slot.id)
-            elif slot.id in scopes[depth]:  # the same label twice
+            elif start in doubtful:
+                binding.doubtful.add(number)
+            elif number in scope:  # the same label twice
                 binding.unread.append((node, token))
-            elif isinstance(slot, Free):
-                scopes[depth][slot.id] = tokens[start:end]
             else:
-                scopes[depth][slot.id] = token
-                if slot.id in self._entered:
-                    self._enter(slot, token, scopes[depth], binding)  # type: ignore[arg-type]
+                scope[number] = tokens[start:end] if type(slot) is Free else token
+                if number in self._entered:
+                    self._enter(slot, token, scope, binding)  # type: ignore[arg-type]
 
     def _note_differences(
         self, node: Element, tokens: list[Token], alignment: Alignment, binding: Binding
     ) -> None:
         binding.crowded |= alignment.crowded
-        binding.unread += [(node, tokens[k]) for k in alignment.skipped if edge_text(tokens[k])]
+        unread = [(node, tokens[k]) for k in alignment.skipped if edge_text(tokens[k])]
+        binding.unread += unread
         for missed in alignment.missed:
+            if unread and isinstance(missed, Slot | Repeat):
+                binding.displaced.add(missed.id)
             if id(missed) not in self._weights:
                 self._weights[id(missed)] = _weight(missed, self._entered)
             binding.missed.append((node, missed))
