@@ -44,7 +44,7 @@ def _read(data: Any, kind: Any, where: str) -> Any:
             return data
         classes = _classes(kind)
         if len(classes) == 1:
-            return _read(data, *classes.values(), where)
+            return _read(data, next(iter(classes.values())), where)
         if isinstance(data, dict) and str(data.get("is")) in classes:
             rest = {key: value for key, value in data.items() if key != "is"}
             return _read(rest, classes[data["is"]], where)

@@ -134,7 +134,8 @@ def into_sections(rows: list[Row]) -> tuple[list[Row], dict[Symbol, list[Row]]] 
     before: list[Row] = []
     sections: dict[Symbol, list[Row]] = defaultdict(list)
     for row in rows:
-        before.append(run := [])
+        run: Row = []
+        before.append(run)
         for each in row:
             closed = run and run[0].head and not is_bare(run[0])
             if each.head or (closed and each.symbol in single and each.texts):

@@ -84,7 +84,8 @@ def occurrences_under(node: Element, member: Occurrence) -> Row:
     while pending:
         known.append(each := pending.pop())
         pending += each.children[::-1]
-    row, rest = [], iter(known)
+    row: Row = []
+    rest = iter(known)
     for token in tokens_under(node, member.token):
         if not (isinstance(token, str) and is_separator(token)):
             row += islice((each for each in rest if _stands_for(each, token)), 1)

@@ -31,7 +31,7 @@ def shortcomings(observed: Observed, fields: tuple[Entry, ...]) -> list[str]:
             seen = [value for column in columns for value in column.values.values()]
             if len(seen) < 2 or (len(set(seen)) < 2 and entry.label):
                 lines.append(f"{name} has not shown two values")
-    everywhere = {(page,) for page in range(observed.pages)}
+    everywhere: set[Key] = {(page,) for page in range(observed.pages)}
     lines += _Check(observed, names).sequence(observed.grammar.content, everywhere, 0)
     return list(dict.fromkeys(lines))
 
