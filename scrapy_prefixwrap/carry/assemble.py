@@ -16,6 +16,8 @@ from scrapy_prefixwrap.wrapper import Style, Wrapper
 Path: TypeAlias = tuple[str, ...]
 Found: TypeAlias = Mapping[Path, Sequence[Place]]
 
+MAX_TRIED = 20
+"""Values of a column that are enough to tell whether it is new."""
 MIN_NEW = 0.5
 """The share of a column's values that no field may have yet, for it to be new data."""
 
@@ -68,11 +70,10 @@ def _with_new_data(
     def is_new(field: Field) -> bool:
         if any((s.node, s.attribute, s.cut) in used for s in field.sources) and not field.many:
             return False
-        places = filter(None, map(survey.place, field.sources))
+        cells = [c for p in map(survey.place, field.sources) if p for c in p.values.items()]
         seen = [
             value in had[key[0]] or any(_overlap(value, other) for other in had[key[0]])
-            for place in places
-            for key, value in place.values.items()
+            for key, value in cells[:: len(cells) // MAX_TRIED + 1]
         ]
         return seen.count(False) >= MIN_NEW * len(seen)
 
@@ -92,8 +93,9 @@ def _with_new_data(
 
 def _overlap(one: str, other: str) -> bool:
     """Whether they are one text, cut in two ways."""
-    short, long = sorted((one, other), key=len)
-    return 2 * len(short) > len(long) and short in long
+    return (one in other and 2 * len(one) > len(other)) or (
+        other in one and 2 * len(other) > len(one)
+    )
 
 
 def _same_list(one: Entry, other: Entry) -> bool:

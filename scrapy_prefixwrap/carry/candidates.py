@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
 from math import log
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from scrapy_prefixwrap.carry.assemble import leaves
 from scrapy_prefixwrap.carry.known import Known
@@ -16,12 +16,16 @@ from scrapy_prefixwrap.carry.places import Place, Survey, homes_of, medium_of
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.carry.sheet import Sign
 from scrapy_prefixwrap.carry.variants import with_variants
+from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.columns import Key
+from scrapy_prefixwrap.schema.furniture import LINKED_DATA
 from scrapy_prefixwrap.schema.model import Entry, Records, Source, entries_in
 from scrapy_prefixwrap.ufre.grammar import Repeat, walk
 
 MIN_SINGLE = 0.9
 """The share of its values that must be alone in their record for a column to be a string."""
+CROWD = 3000
+"""With more columns than this, a script's state is offered only if fields were read from one."""
 SHORTLIST = 80
 """Columns that are weighed for one field. A front page has thousands, and hundreds of fields."""
 MAX_HOLDERS = 400
@@ -46,18 +50,34 @@ class Candidate:
     medium: str = ""
 
 
+Offer: TypeAlias = dict[Portrait, list[Candidate]]
+"""Candidates by their values: one for each medium that has them."""
+
+
 class Supply:
-    def __init__(self, survey: Survey, suggested: Sequence[Entry], old: Sequence[Source]) -> None:
-        """The ways in which *old* sources were cut and parted are tried on every place."""
+    def __init__(
+        self,
+        survey: Survey,
+        suggested: Sequence[Entry],
+        old: Sequence[Source],
+        scripts: bool = False,
+    ) -> None:
+        """The ways in which *old* sources were cut and parted are tried on every place.
+
+        *scripts* says that some field was read from a script.
+        """
         self._survey = survey
         self._sheets = Sheets(survey.pages)
         self._portraits: dict[object, Portrait] = {}
-        self._offered: dict[tuple[Region | None, bool], list[Candidate]] = {}
+        self._offered: dict[tuple[Region | None, bool], Offer] = {}
         fields = sorted((f for _, f in leaves(suggested)), key=lambda field: field.furniture)
         groups = [list(filter(None, map(survey.place, field.sources))) for field in fields]
         groups += [[place] for group in groups if len(group) > 1 for place in group]
         groups += [[place] for place in with_variants(survey.places[::-1], old)]
+        if len(groups) > CROWD and not scripts:
+            groups = [group for group in groups if not any(map(_is_state, group))]
         self._all = [self._candidate(group) for group in groups if any(p.values for p in group)]
+        self._ranks = {portrait: rank for rank, portrait in enumerate(self._portraits.values())}
         lists = survey.layout.lists
         records = (entry for _, entry in entries_in(tuple(suggested)) if type(entry) is Records)
         repeats = (node.id for node in walk(survey.observed.grammar) if type(node) is Repeat)
@@ -85,7 +105,7 @@ class Supply:
         medium = medium_of(self._survey.observed, sources[0])
         return Candidate(sources, keys, self._portraits[content], medium)
 
-    def shortlist(self, field: Portrait) -> frozenset[Portrait]:
+    def shortlist(self, field: Portrait) -> list[Portrait]:
         """The columns that share the most of their rarer traits with *field*."""
         scores: defaultdict[Portrait, float] = defaultdict(float)
         for trait, share in field.telling():
@@ -94,7 +114,9 @@ class Supply:
                 weight = log(2 * MAX_HOLDERS / len(holders))
                 for portrait, other in holders:
                     scores[portrait] += weight * min(share, other)
-        return frozenset(nlargest(SHORTLIST, scores, key=scores.__getitem__))
+        return sorted(
+            nlargest(SHORTLIST, scores, key=scores.__getitem__), key=self._ranks.__getitem__
+        )
 
     @cached_property
     def _index(self) -> dict[Sign, list[tuple[Portrait, float]]]:
@@ -112,21 +134,31 @@ class Supply:
         )
         return [*inner, around] if short else list(inner)
 
-    def candidates(self, region: Region | None, many: bool) -> list[Candidate]:
+    def candidates(self, region: Region | None, many: bool) -> Offer:
         """The different columns of a page or of a region's records: lists, or else strings."""
         if (region, many) not in self._offered:
             depth = 1 + (region.depth if region else 0)
-            offered: dict[tuple[Portrait, str], Candidate] = {}
+            offered: Offer = {}
             for each in self._all:
                 if region and not self._within([source.node for source in each.sources], region):
                     continue
-                if each.sources[0].separators and not many:
-                    continue
-                if many or len({key[:depth] for key in each.keys}) >= MIN_SINGLE * len(each.keys):
-                    offered.setdefault((each.portrait, each.medium), each)
-            self._offered[region, many] = list(offered.values())
+                if many or _is_single(each, depth):
+                    same = offered.setdefault(each.portrait, [])
+                    same += [each] * all(other.medium != each.medium for other in same)
+            self._offered[region, many] = offered
         return self._offered[region, many]
 
     def _within(self, nodes: Sequence[int], region: Region) -> bool:
         around = self._survey.layout.around
         return all(not around[node].isdisjoint(region.nodes) for node in nodes)
+
+
+def _is_single(candidate: Candidate, depth: int) -> bool:
+    records = {key[:depth] for key in candidate.keys}
+    return not candidate.sources[0].separators and len(records) >= MIN_SINGLE * len(candidate.keys)
+
+
+def _is_state(place: Place) -> bool:
+    """Whether it is in a script other than the JSON-LD that describes the page."""
+    script = next((each.symbol for each in place.trail if each.symbol.tag == MEMBER), None)
+    return script is not None and LINKED_DATA not in script.marks

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from operator import attrgetter
 
 from scrapy_prefixwrap.carry.assemble import Path
-from scrapy_prefixwrap.carry.candidates import Candidate, Region, Supply
+from scrapy_prefixwrap.carry.candidates import Candidate, Offer, Region, Supply
 from scrapy_prefixwrap.carry.evidence import ENOUGH, MARGIN, likeness, neighbours, weigh
 from scrapy_prefixwrap.carry.portraits import Portrait
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
@@ -50,6 +50,7 @@ class Judge:
         self._supply = supply
         self._pairs = pairs
         self._likeness = cache(likeness)
+        self._most = cache(self._greatest)
         self._shortlist = cache(supply.shortlist)
         self._points = cache(self._weigh)
 
@@ -102,10 +103,10 @@ class Judge:
         )
         return [self._joined(entry, path, r, parts) for r, parts in claims_of if parts]
 
-    def _field_options(self, path: Path, offered: list[Candidate]) -> list[Claim]:
+    def _field_options(self, path: Path, offered: Offer) -> list[Claim]:
         old = self._portraits[path]
-        listed = self._shortlist(old)
-        scores = {c: self._points(path, c.portrait) for c in offered if c.portrait in listed}
+        listed = (each for column in self._shortlist(old) for each in offered.get(column, ()))
+        scores = {each: self._points(path, each.portrait) for each in listed}
         good = {each: points for each, points in scores.items() if points >= ENOUGH - LIFT}
         own = [each for each in good if each.medium == old.medium]
         # A copy in a script or an attribute differs now and then: it is shortened, or escaped.
@@ -127,7 +128,7 @@ class Judge:
             joined.regions |= claim.regions
         return joined
 
-    def _most(self, path: Path, measure: str) -> float:
+    def _greatest(self, path: Path, measure: str) -> float:
         under = (p for name, p in self._portraits.items() if name[: len(path)] == path)
         return max((p.looks["measure"].get(measure, 0) for p in under), default=0)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import NamedTuple
 
 from scrapy_prefixwrap.carry.assemble import Path, finished, leaves
@@ -14,11 +15,14 @@ from scrapy_prefixwrap.carry.known import values_at
 from scrapy_prefixwrap.carry.places import Survey, homes_of, medium_of
 from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
+MAX_FURNITURE = 50
+"""Fields of furniture that are looked for. A script's state has hundreds, which nobody reads."""
 _ALL = Style(furniture=True)
 
 
@@ -31,12 +35,16 @@ class Redesigned(NamedTuple):
 def redesigned(
     wrapper: Wrapper, old: Sequence[Page], survey: Survey, suggested: tuple[Entry, ...]
 ) -> Redesigned:
-    portraits = _portraits(wrapper, old)
-    supply = Supply(survey, suggested, list(sources_in(wrapper.fields)))
+    shown = [entry for entry in wrapper.fields if not entry.furniture]
+    furniture = [entry for entry in wrapper.fields if entry.furniture]
+    sizes = accumulate(len(list(leaves([entry]))) for entry in furniture)
+    rest = [entry for entry, size in zip(furniture, sizes, strict=True) if size <= MAX_FURNITURE]
+    portraits = _portraits(wrapper, [*shown, *rest], old)
+    scripts = any(portraits[path].medium == MEMBER for path, f in leaves(shown) if not f.furniture)
+    supply = Supply(survey, suggested, list(sources_in((*shown, *rest))), scripts)
     pairs = pair_pages(old, list(portraits.values()), survey.pages, supply.portraits)
     judge = Judge(portraits, supply, pairs)
-    claims = judge.settle([entry for entry in wrapper.fields if not entry.furniture])
-    rest = [entry for entry in wrapper.fields if entry.furniture]
+    claims = judge.settle(shown)
     claims |= judge.settle(rest, settled=claims.values())
     fields = tuple(
         _moved(entry, claims.get(entry.name, Claim(0, {})), portraits, survey)
@@ -48,7 +56,7 @@ def redesigned(
 
 def recovered(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) -> Wrapper:
     """*wrapper*, which has the survey's grammar, with the lost fields that its pages now show."""
-    portraits = _portraits(wrapper, survey.pages)
+    portraits = _portraits(wrapper, [e for e in wrapper.fields if not e.furniture], survey.pages)
     judge = Judge(portraits, Supply(survey, suggested, ()), {})
     # What another field reads is taken.
     read = {path: [Candidate((), frozenset(), p)] for path, p in portraits.items() if p.values}
@@ -61,7 +69,12 @@ def recovered(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) ->
         for entry in entries:
             if entry.name in claims:
                 entry = _moved(entry, claims[entry.name], portraits, survey, path)
-            elif type(entry) is Records and entry.nodes and set(entry.nodes) <= survey.order.keys():
+            elif (
+                type(entry) is Records
+                and not entry.furniture
+                and entry.nodes
+                and set(entry.nodes) <= survey.order.keys()
+            ):
                 depth = max(len(survey.layout.lists[node]) for node in entry.nodes)
                 own = Region(entry.nodes, depth, entry.across)
                 entry = replace(entry, fields=again(entry.fields, (*path, entry.name), own))
@@ -71,11 +84,13 @@ def recovered(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) ->
     return replace(wrapper, fields=again(wrapper.fields, (), None))
 
 
-def _portraits(wrapper: Wrapper, pages: Sequence[Page]) -> dict[Path, Portrait]:
+def _portraits(
+    wrapper: Wrapper, entries: Sequence[Entry], pages: Sequence[Page]
+) -> dict[Path, Portrait]:
     items = [wrapper.extract(page, _ALL) for page in pages]
     sheets, observed = Sheets(pages), Observed(wrapper.grammar, [page.root for page in pages])
     portraits = {}
-    for path, field in leaves(wrapper.fields):
+    for path, field in leaves(entries):
         values = {number: list(values_at(item, path)) for number, item in enumerate(items)}
         homes = homes_of(observed, field.sources)
         portraits[path] = Portrait.of(field, values, sheets, homes, in_records=len(path) > 1)
@@ -106,7 +121,8 @@ def _moved(
         )
     candidates = claim.parts.get(path)
     if not candidates:
-        traits = () if entry.furniture else entry.traits or portraits[path].stored()
+        known = path in portraits and not entry.furniture
+        traits = entry.traits or (portraits[path].stored() if known else ())
         return replace(entry, sources=(), traits=traits)
     sources = list(dict.fromkeys(source for each in candidates for source in each.sources))
     if entry.many:

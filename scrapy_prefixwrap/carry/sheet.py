@@ -9,9 +9,8 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from itertools import islice
+from functools import cache, lru_cache
+from itertools import accumulate, islice
 from typing import NamedTuple, TypeAlias
 
 from lxml.etree import _Element, iselement
@@ -65,17 +64,20 @@ def terms(text: str) -> list[str]:
     return [word.casefold().removesuffix("s") for word in _TERM.findall(text)]
 
 
-@dataclass(frozen=True, eq=False)
 class Holder:
     """An element, with the way to it."""
 
-    element: Tree
-    parent: Holder | None
+    __slots__ = ("element", "keys", "near", "parent")
 
-    @cached_property
-    def near(self) -> tuple[Tree, ...]:
+    def __init__(self, element: Tree, parent: Holder | None) -> None:
+        self.element = element
+        self.parent = parent
+        self.near: tuple[Tree, ...] = (element, *parent.near[:REACH]) if parent else (element,)
         """The element and those just above it."""
-        return (self.element, *(self.parent.near[:REACH] if self.parent else ()))
+        self.keys: tuple[str, ...] = parent.keys if parent else ()
+        """In JSON, the last two keys that lead to it."""
+        if element.tag == MEMBER and not element.get("rel"):
+            self.keys = (*self.keys[-1:], element.get("name") or "")
 
     def steps(self) -> Iterator[tuple[str, list[str], int]]:
         """Upwards, each element's tag, its classes and id, and its place among its like."""
@@ -116,16 +118,10 @@ class Sheet:
         self._hidden: list[_Piece] = []
         self._gather(page)
         self._pieces = [*self._shown, *self._hidden]
-        self._starts: list[int] = []
-        self._edges = {0}
-        length = 0
-        for piece in self._pieces:
-            self._starts.append(length)
-            for word in piece.words:
-                length += len(word)
-                self._edges.add(length)
-        self._starts.append(length)
-        self._text = "".join(word for piece in self._pieces for word in piece.words)
+        texts = ["".join(piece.words) for piece in self._pieces]
+        self._text = "".join(texts)
+        self._starts = [0, *accumulate(map(len, texts))]
+        self._edges = {0, *accumulate(len(word) for piece in self._pieces for word in piece.words)}
         self._found: dict[str, list[tuple[int, int]]] = {}
         self._hit = cache(self._describe)
 
@@ -140,9 +136,8 @@ class Sheet:
                 continue
             holder = Holder(token, holder)
             shown = shown and token.tag not in ("head", MEMBER)
-            marks = _marks(token)
-            self.signs.update(("mark", mark) for mark in marks)
-            self.signs.update(("term", term) for term in terms(" ".join(marks)))
+            if not holder.keys and (marks := _marks(token)):
+                self.signs.update(_signs_of(" ".join(marks)))
             for name, value in token.items() if token.tag != MEMBER else ():
                 if name not in _NO_DATA:
                     text = absolute(str(value).strip(), page.base_url) if name in LINKS else value
@@ -153,12 +148,14 @@ class Sheet:
         if words := _WORD.findall(text.casefold()):
             is_caption = text.rstrip().endswith((":", "：")) or holder.element.tag in _CAPTIONS
             piece = _Piece(words, holder, attribute, len(self._shown) if shown else -1, is_caption)
-            self.signs.update(("declared", name) for name in _declared(piece))
+            for name in _declared(piece):
+                self.signs["declared", name] += 1
             if shown and not attribute:
                 labels = {_label(words), _label(_WORD.findall(text.partition(":")[0].casefold()))}
                 self.signs.update(("text", label) for label in labels)
                 self.signs.update(("term", term) for term in terms(" ".join(words[-3:])))
-            self.signs["role", _role(piece)] += shown
+            if shown:
+                self.signs["role", _role(piece)] += 1
             (self._shown if shown and not attribute else self._hidden).append(piece)
 
     def hits(self, value: str, homes: Container[Tree] = ()) -> list[Hit]:
@@ -239,14 +236,16 @@ def _marks(element: Tree) -> list[str]:
     return f"{element.get('class') or ''} {element.get('id') or ''}".split()
 
 
+@lru_cache(maxsize=4096)
+def _signs_of(marks: str) -> tuple[Sign, ...]:
+    return (*(("mark", mark) for mark in marks.split()), *(("term", term) for term in terms(marks)))
+
+
 def _declared(piece: _Piece) -> Iterator[str]:
     """What the page calls a value for machines: JSON keys, microdata, meta and data names."""
     near = piece.holder.near
     if near[0].tag in (MEMBER, ENTRY):
-        keys = [
-            each.get("name") or "" for each in near if each.tag == MEMBER and not each.get("rel")
-        ]
-        yield ".".join(keys[:2][::-1])
+        yield ".".join(piece.holder.keys)
     elif piece.attribute.startswith("data-") and piece.attribute not in LINKS:
         yield piece.attribute
     elif near[0].tag == "title":
