@@ -52,16 +52,15 @@ def mark_predicate(mark: str) -> str:
 
 def question_predicate(test: str, tag: str) -> str:
     """One of a symbol's tests, for a node of *tag*."""
-    texts = "self::text()" if tag == TEXT else ".//text()"
-    first = "." if tag == TEXT else f"descendant::{WORDS}[1]"
+    edge = "last()" if test.startswith("last:") else "1"
+    text = "." if tag == TEXT else f"descendant::text()[normalize-space()][{edge}]"
     match test.split(":", 1):
         case ["label", "*"]:
             return 'contains(., ":")' if tag == TEXT else "normalize-space()"
         case ["label" | "last", label] if label:
             words = r"\s+".join(re.sub(r"\W", lambda m: re.escape(m[0]), w) for w in label.split())
             pattern = literal(rf"^\W*{words}[s\W]*([:：]|\(\d|$)")
-            search = f're:test(., {pattern}, "i")'
-            return search if tag == TEXT else f"{texts}[{search}]"
+            return f're:test({text}, {pattern}, "i")'
         case ["has", "#text"]:
             return WORDS
         case ["has", what]:
@@ -70,6 +69,6 @@ def question_predicate(test: str, tag: str) -> str:
         case ["cells", count] if count.isdecimal():
             return f"count(td|th)={count}"
         case ["digits", answer]:
-            search = rf're:test(string({first}), "\d")'
+            search = rf're:test({text}, "\d")'
             return search if answer == "yes" else f"not({search})"
     raise Inexpressible(f"it is found by the test {test!r}")
