@@ -18,7 +18,14 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.tokens import is_attribute
-from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, nodes_of, sources_in
+from scrapy_prefixwrap.schema.model import (
+    Entry,
+    Records,
+    entries_in,
+    nodes_of,
+    parts_in,
+    sources_in,
+)
 from scrapy_prefixwrap.schema.reading import Layout, Reading
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
@@ -218,7 +225,11 @@ class Wrapper:
                 raise WrapperError(f"the name {name!r} is taken")
         for name, entry in entries:
             sources = list(sources_in((entry,)))
-            if not ids >= nodes_of((entry,)) or any(s.node not in slots for s in sources):
+            guards = (
+                g for part in parts_in((entry,)) if type(part) is Records for g in part.guards
+            )
+            tested = {*(source.node for source in sources), *(guard.node for guard in guards)}
+            if not ids >= nodes_of((entry,)) or not slots >= tested:
                 raise WrapperError(f"{name!r} is read from a node that the grammar lacks")
             if not all(source.cut.is_sound for source in sources if source.cut) or any(
                 "" in source.separators for source in sources

@@ -14,7 +14,7 @@ from scrapy_prefixwrap.islands.tokens import Tokens
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.teach.fields import Case
 from scrapy_prefixwrap.teach.sample import Sheet
-from scrapy_prefixwrap.teach.shape import Shape, Wanted, is_like, shapes_in, wanted_of
+from scrapy_prefixwrap.teach.shape import Shape, Wanted, has_shape, is_like, shapes_in, wanted_of
 from scrapy_prefixwrap.teach.values import Value
 
 MAX_ABSENT = 0.2
@@ -40,12 +40,15 @@ class Lesson:
     def _reject(self, record: Mapping[str, Any], fields: dict[str, Shape]) -> None:
         """A rejection has the item's shape, or that of a record in one of its lists."""
         base_url = self.sheet.page.base_url
-        lists = [s for s in shapes_in(fields) if s.fields and record.keys() <= s.fields.keys()]
-        if record.keys() <= fields.keys():
+        lists = [s for s in shapes_in(fields) if s.fields and has_shape(record, s.fields)]
+        if has_shape(record, fields):
             for name, members in wanted_of(record, fields, base_url).items():
                 self.rejected.setdefault(name, []).extend(members)
         elif not lists:
-            raise ExampleError(f"{self.name}: the rejected {dict(record)} has untaught fields")
+            raise ExampleError(
+                f"{self.name}: the rejected {dict(record)!r:.80} has the shape of neither the item "
+                "nor a record in it"
+            )
         for shape in lists:
             self.rejected.setdefault(shape.path, []).append(
                 wanted_of(record, shape.fields, base_url)

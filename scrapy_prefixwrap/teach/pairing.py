@@ -22,6 +22,10 @@ PART, NEAR = 0.9, 0.7
 """What a value counts as a part of a text, and outside the record but in reach of it."""
 ENOUGH = 0.45
 """A record that has less than this share of the wanted values is another one."""
+PROMISING = 0.7
+"""An anchor with less than this share of the best weight on a few pages is not tried on all."""
+
+Clues = dict[str, list[list[Hit]]]
 
 
 class Anchor(NamedTuple):
@@ -41,7 +45,13 @@ def pairings(sample: Sample, shape: Shape, cases: Sequence[Case]) -> list[Pairin
     """The anchors that give some of the wanted records, the best first."""
     seeds = spread([(case.spot, record) for case in cases for record in case.wanted], SEEDS)
     anchors = dict.fromkeys(a for seed in seeds for a in _anchors(sample, shape, *seed))
-    found = [_pair(sample, shape, anchor, cases) for anchor in anchors]
+    clues = {id(r): _clues(sample, case.spot, r) for case in cases for r in case.wanted}
+    few = spread([case for case in cases if case.wanted], SEEDS)
+    found = [_pair(sample, shape, anchor, few, clues) for anchor in anchors]
+    if len(few) < len(cases):
+        best = max((pairing.weight for pairing in found), default=0)
+        anchors = dict.fromkeys(p.anchor for p in found if p.weight >= PROMISING * best)
+        found = [_pair(sample, shape, anchor, cases, clues) for anchor in anchors]
     layout = sample.layout
 
     def rank(pairing: Pairing) -> tuple[float, bool, bool, int]:
@@ -51,7 +61,7 @@ def pairings(sample: Sample, shape: Shape, cases: Sequence[Case]) -> list[Pairin
     return sorted((pairing for pairing in found if pairing.pairs), key=rank, reverse=True)
 
 
-def _clues(sample: Sample, spot: Spot, record: Wanted) -> dict[str, list[list[Hit]]]:
+def _clues(sample: Sample, spot: Spot, record: Wanted) -> Clues:
     """For each field of a wanted record, where its first few values stand."""
 
     def innermost(hits: list[Hit]) -> list[Hit]:
@@ -80,7 +90,9 @@ def _anchors(sample: Sample, shape: Shape, spot: Spot, record: Wanted) -> Iterat
                 yield Anchor(cell.node, headed=True)
 
 
-def _pair(sample: Sample, shape: Shape, anchor: Anchor, cases: Sequence[Case]) -> Pairing:
+def _pair(
+    sample: Sample, shape: Shape, anchor: Anchor, cases: Sequence[Case], clues: dict[int, Clues]
+) -> Pairing:
     """Give each wanted record the record of the page that has most of its values."""
     weight, pairs, records = 0.0, [], []
     for spot, wanted, _ in cases:
@@ -90,9 +102,7 @@ def _pair(sample: Sample, shape: Shape, anchor: Anchor, cases: Sequence[Case]) -
         shares = [
             (-share, abs(w - s), w, s)
             for w, record in enumerate(wanted)
-            for s, share in _shares(
-                sample, shape, anchor, _clues(sample, spot, record), spots, owners
-            )
+            for s, share in _shares(sample, shape, anchor, clues[id(record)], spots, owners)
             if share >= ENOUGH
         ]
         paired: dict[int, int] = {}
@@ -117,7 +127,7 @@ def _shares(
     sample: Sample,
     shape: Shape,
     anchor: Anchor,
-    clues: dict[str, list[list[Hit]]],
+    clues: Clues,
     spots: list[Spot],
     owners: dict[int, int],
 ) -> Iterator[tuple[int, float]]:

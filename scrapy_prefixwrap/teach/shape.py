@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from math import isfinite
 from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.errors import ExampleError
+from scrapy_prefixwrap.schema.amounts import MAX_DIGITS
 from scrapy_prefixwrap.teach.values import Value, key
 
 MAX_NESTING = 6
 """Lists in lists. No page shows more levels, and a thread is taught as one flat list."""
+
+_LIMIT = 10**MAX_DIGITS
 
 Wanted: TypeAlias = dict[str, list[Any]]
 """For each field that an example speaks of, its values or its records. Null is an empty list."""
@@ -82,10 +84,26 @@ def _kind(value: Any, path: str, where: str) -> str:
         return "a record"
     if isinstance(value, str):
         return "a text"
-    if type(value) is int or (type(value) is float and isfinite(value)):
-        return "a number"
+    if type(value) in (int, float):
+        if abs(value) < _LIMIT:
+            return "a number"
+        raise ExampleError(f"{where}: {path} is too long for a number; put it in quotes")
     raise ExampleError(
         f"{where}: {path} is {value!r:.40}; give a text as the page has it, a number, or null"
+    )
+
+
+def has_shape(record: Mapping[str, Any], fields: dict[str, Shape]) -> bool:
+    """Whether all that *record* names is taught, and of the kind that is taught."""
+
+    def suits(member: Any, shape: Shape) -> bool:
+        if shape.fields:
+            return isinstance(member, Mapping) and has_shape(member, shape.fields)
+        return isinstance(member, str) or (type(member) in (int, float) and abs(member) < _LIMIT)
+
+    return all(
+        name in fields and all(suits(member, fields[name]) for member in _members(value))
+        for name, value in record.items()
     )
 
 

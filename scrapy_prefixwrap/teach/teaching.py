@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
@@ -64,6 +65,9 @@ def teach(
             if not lenient:
                 raise
             left_out[name] = str(error)
+    for path, count in Counter(shape.path for shape in shapes_in(fields)).most_common(1):
+        if count > 1:
+            raise ExampleError(f"{path} names both a field and one in a list; rename either")
     teacher = _Teacher(pages, located, fields, lenient, preprocess)
     wrapper = teacher.wrapper(template)
     return Teaching(replace(wrapper, notes=(*notes, *wrapper.notes)), left_out | teacher.left_out)

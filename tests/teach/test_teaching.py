@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from scrapy_prefixwrap import Example, Page, learn
+from scrapy_prefixwrap import Example, Page, Wrapper, learn
 from scrapy_prefixwrap.cli import main
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.learning import widen
@@ -77,3 +79,33 @@ def test_a_wrapper_for_plain_text_stays_taught_when_widened():
     texts = [f"Tool: {name}\nLot: {n + 30}\n" for n, name in enumerate(NAMES)]
     wrapper = learn(texts[:3], examples=[Example(texts[0], {"tool": "Anvil", "lot": 30})])
     assert fields(widen(wrapper, texts[:5]), texts[5]) == {"tool": "File", "lot": 35}
+
+
+TYPED = st.sampled_from(
+    [None, "", "Anvil", "anvil 11", "Part 00", "0", "g", "/", "<b>", 11, 2.0, -1]
+)
+ITEMS = st.dictionaries(
+    st.sampled_from(["a", "b", "a.b", "url", "_c", ""]),
+    st.recursive(
+        TYPED | st.sampled_from([True, 10**400, "absent"]),
+        lambda inner: st.lists(inner | st.dictionaries(st.sampled_from("ab"), inner), max_size=2),
+        max_leaves=3,
+    ),
+    min_size=1,
+    max_size=2,
+)
+
+
+@settings(max_examples=120, derandomize=True, deadline=None)
+@given(ITEMS, st.lists(ITEMS, max_size=1), st.booleans())
+def test_any_example_gives_a_sound_wrapper_or_an_example_error(wanted, reject, lenient):
+    pages = [Page(page(n)) for n in range(3)]
+    try:
+        wrapper = teach(pages, [Example(pages[0], wanted, reject)], lenient=lenient).wrapper
+    except ExampleError as error:
+        outcome = "\n" not in str(error)
+    else:
+        outcome = set(fields(Wrapper.loads(wrapper.dumps()), page(0))) - {"_warnings"} <= set(
+            wanted
+        )
+    assert outcome
