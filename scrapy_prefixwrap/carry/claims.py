@@ -9,7 +9,14 @@ from operator import attrgetter
 
 from scrapy_prefixwrap.carry.assemble import Path
 from scrapy_prefixwrap.carry.candidates import Candidate, Offer, Region, Supply
-from scrapy_prefixwrap.carry.evidence import ENOUGH, MARGIN, likeness, neighbours, weigh
+from scrapy_prefixwrap.carry.evidence import (
+    ENOUGH,
+    MARGIN,
+    is_lookalike,
+    likeness,
+    neighbours,
+    weigh,
+)
 from scrapy_prefixwrap.carry.portraits import Portrait
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
 
@@ -21,6 +28,8 @@ TURNED = 2.0
 """Further points that it takes to believe that two fields alike have changed places."""
 SHORT_LIST = 4
 """A list with fewer entries on average may have only one on every page of a sample."""
+SOLE = 1.25
+"""Points for being the only price, say, or the only prose that is on as many pages."""
 IN_RECORD = 1.0
 """Points for standing in a list of records whose other fields match."""
 _POINTS = attrgetter("points")
@@ -51,6 +60,7 @@ class Judge:
         self._pairs = pairs
         self._likeness = cache(likeness)
         self._most = cache(self._greatest)
+        self._is_lookalike = cache(is_lookalike)
         self._shortlist = cache(supply.shortlist)
         self._points = cache(self._weigh)
 
@@ -107,6 +117,9 @@ class Judge:
         old = self._portraits[path]
         listed = (each for column in self._shortlist(old) for each in offered.get(column, ()))
         scores = {each: self._points(path, each.portrait) for each in listed}
+        alike = [each for each in scores if self._is_lookalike(old, each.portrait)]
+        if all(self._likeness(alike[0].portrait, each.portrait) >= SAME for each in alike):
+            scores |= {each: scores[each] + SOLE for each in alike}
         good = {each: points for each, points in scores.items() if points >= ENOUGH - LIFT}
         own = [each for each in good if each.medium == old.medium]
         # A copy in a script or an attribute differs now and then: it is shortened, or escaped.

@@ -26,6 +26,10 @@ FEW = 4
 """With fewer values than this, what stands around them may be there by chance."""
 FIXED = 0.9
 """A word or a caption that this share of the values has is the template's."""
+PROSE = 100
+"""Characters, on average, in a text that describes."""
+LOOKALIKE = 0.7
+"""How alike in form, length and amount two columns must be for one to pass for the other."""
 TELLING = 4
 """Characters in a value that two fields will hardly share by chance."""
 
@@ -37,6 +41,7 @@ AGAINST = {"caption": 4.0, "declared": 1.0, "mark": 1.0}
 RENAMED = 2.5
 """Points lost for another caption: "Shipping" may stand just where "Price" stood."""
 SAME_PAGE, SAME_VALUES, SAME_FORM, SAME_WORDS, SAME_TAGS, SHAPE, NEIGHBOUR = 6, 3, 1, 1.5, 1, 3, 1
+_PLAIN = ("a", "9")
 
 
 def pair_pages(
@@ -76,7 +81,7 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
         "page": SAME_PAGE * same,
         "shape": SHAPE * (max(shape, same) - 0.7),
         "values": SAME_VALUES * _same_values(old["value"], new["value"]),
-        "form": SAME_FORM * _overlap(old["form"], new["form"], plain=("a", "9")),
+        "form": SAME_FORM * _overlap(old["form"], new["form"], plain=_PLAIN),
         "words": SAME_WORDS * _words(old["word"], new["word"]) * sure,
         "tags": SAME_TAGS * (_alike(field.signs["tag"], candidate.signs["tag"]) - 0.25),
         "renamed": -RENAMED * _is_renamed(field.signs, candidate.signs_as(field)),
@@ -102,6 +107,18 @@ def neighbours(
     before = (alike(field, old, candidate, new) for old, new in carried)
     after = (alike(old, field, new, candidate) for old, new in carried)
     return NEIGHBOUR * (max(before, default=0) + max(after, default=0))
+
+
+def is_lookalike(field: Portrait, candidate: Portrait) -> bool:
+    """Whether both are prose, or have one telling form such as a price's, on as many pages."""
+    old, new = field.looks, candidate.looks
+    is_prose = min(old["measure"]["length"], new["measure"]["length"]) > log(PROSE)
+    return (
+        min(old["measure"]["seen"], new["measure"]["seen"]) >= FEW
+        and (is_prose or _overlap(old["form"], new["form"], plain=_PLAIN) >= LOOKALIKE)
+        and _shape(field, candidate) >= LOOKALIKE
+        and _difference(old["measure"], new["measure"]) < 1 - LOOKALIKE
+    )
 
 
 def likeness(one: Portrait, other: Portrait) -> float:

@@ -44,7 +44,14 @@ _HEADER = (
 )
 _PLAIN = frozenset({"div", "span", "section", "font"})
 _IMAGES = LINKS - {"href"}
-_SAME_TAG = {"section": "div", "article": "div", "strong": "b", "em": "i", "font": "span"}
+_SAME_TAG = {
+    "section": "div",
+    "article": "div",
+    "strong": "b",
+    "em": "i",
+    "font": "span",
+    "s": "del",
+}
 _SAME_TAG |= dict.fromkeys(("h3", "h4", "h5", "h6"), "h2")
 
 

@@ -66,6 +66,16 @@ def test_fields_that_nothing_tells_apart_are_null_and_reported():
     assert "maker: not found since the layout changed" in item["_warnings"]
 
 
+@pytest.mark.parametrize("prices", [1, 2])
+def test_a_bare_price_is_carried_if_it_is_the_only_one(prices):
+    def after(p):
+        other = f"<div class=y>{product(p['k'] + 5)['price']}</div>" * (prices - 1)
+        return f"<main><div class=x>{p['price']}</div>{other}<h1>{p['title']}</h1></main>"
+
+    values, _, _ = carried(lambda p: f"<h1>{p['title']}</h1><div>{p['price']}</div>", after)
+    assert values["price"] == (product(UNSEEN)["price"] if prices == 1 else None)
+
+
 def test_new_data_of_the_same_shape_does_not_take_a_lost_name():
     after = table(("Maker", "maker"), ("Seller", "seller"), ("Shipping", "price"))
     values, new, item = carried(labelled, after)
