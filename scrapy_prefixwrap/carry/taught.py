@@ -5,19 +5,24 @@ It has more ways to read a value than a place of the grammar: guards, labels, sp
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
+from scrapy_prefixwrap.carry.assemble import leaves
+from scrapy_prefixwrap.carry.known import values_at
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, parts_in
 from scrapy_prefixwrap.teach import teach, teach_again
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_PAIRS = 2
 """Pages whose values must be known. On one, any text may be the old value by chance."""
+
+_E = TypeVar("_E", bound=Entry)
 
 
 def retaught(
@@ -28,6 +33,7 @@ def retaught(
     pairs: Mapping[int, int],
 ) -> Wrapper:
     """*carried*, with those of its lost fields that the *pairs* of old and new pages can teach."""
+    carried = _without_rejected(wrapper, old, carried)
     lost = {name.partition(".")[0] for name in carried.lost} - set(wrapper.lost)
     if len(pairs) < MIN_PAIRS or not lost:
         return carried
@@ -42,6 +48,50 @@ def retaught(
         return carried
     result = _under(carried, taught)
     return result if is_better(result, carried, new) else carried
+
+
+def _without_rejected(wrapper: Wrapper, old: Sequence[Page], carried: Wrapper) -> Wrapper:
+    """*carried*, less the lists that would let in records which *wrapper* was taught to drop.
+
+    A record that most pages had, such as a row of headings, is still known by its texts.
+    """
+    fields = list(carried.fields)
+    for number, (entry, moved) in enumerate(zip(wrapper.fields, carried.fields, strict=True)):
+        if isinstance(entry, Records) and isinstance(moved, Records) and not moved.is_lost:
+            dropped = _dropped(wrapper, entry, old)
+            if any(2 * pages <= len(old) for pages in dropped.values()):
+                fields[number] = unplaced(moved)
+            elif dropped:
+                inner = (_unless(each, dropped) for each in moved.fields)
+                fields[number] = replace(moved, fields=tuple(inner))
+    return replace(carried, fields=tuple(fields))
+
+
+def _dropped(wrapper: Wrapper, entry: Records, pages: Sequence[Page]) -> Counter[tuple[str, str]]:
+    """The values that only the guards keep out, each with its field and its number of pages."""
+    dropped: Counter[tuple[str, str]] = Counter()
+    if any(isinstance(part, Records) and part.guards for part in parts_in((entry,))):
+        lax = replace(wrapper, fields=tuple(map(_unguarded, wrapper.fields)))
+        for page in pages:
+            kept, every = (each.extract(page) for each in (wrapper, lax))
+            for path, field in leaves([entry]):
+                extra = set(values_at(every, path)) - set(values_at(kept, path))
+                dropped.update((field.name, value) for value in extra)
+    return dropped
+
+
+def _unguarded(entry: _E) -> _E:
+    if not isinstance(entry, Records):
+        return entry
+    fields, more = tuple(map(_unguarded, entry.fields)), tuple(map(_unguarded, entry.more))
+    return replace(entry, fields=fields, more=more, guards=())
+
+
+def _unless(entry: Entry, values: Iterable[tuple[str, str]]) -> Entry:
+    if isinstance(entry, Records):
+        return replace(entry, fields=tuple(_unless(each, values) for each in entry.fields))
+    own = sorted(value for name, value in values if name == entry.name)
+    return replace(entry, unless=(*entry.unless, *own))
 
 
 def taught_wider(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:

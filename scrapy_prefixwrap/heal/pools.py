@@ -37,7 +37,8 @@ class Pool:
         page = Page(lesson.page.text, lesson.page.url)  # without its tree
         self._lessons[misread].append(Lesson(page, lesson.items))
         self.misread += misread
-        self._plan = None
+        if self.misread <= STRAYS or self.misread.bit_count() == 1:
+            self._plan = None  # drawing it up for every page would slow a crawl of listings
 
     @property
     def lessons(self) -> list[Lesson]:

@@ -196,6 +196,29 @@ def test_a_taught_wrapper_keeps_only_its_fields():
     assert item["cost"] == float(product(UNSEEN)["price"][1:])
 
 
+@pytest.mark.parametrize("numbers", [OLD, NEW], ids=["same pages", "other pages"])
+def test_records_that_examples_rejected_do_not_come_back(numbers):
+    def offers(tag, plain, paid):
+        def page(p):
+            rows = [(plain, offer) for offer in p["offers"]]
+            rows.insert(p["k"] % 3, (paid, {"shop": f"{p['maker']} Store", "stock": "1 left"}))
+            cells = (
+                f"<{tag} class='{c}'><b>{o['shop']}</b><i>{o['stock']}</i></{tag}>" for c, o in rows
+            )
+            return f"<h1>{p['title']}</h1><h2>Offers</h2><div>{''.join(cells)}</div>"
+
+        return page
+
+    before, after = offers("p", "offer", "offer paid"), offers("li", "xa", "xa xb")
+    examples = [
+        Example(pages(before, [k])[0], {"offers": p["offers"]}, [{"shop": f"{p['maker']} Store"}])
+        for k in range(3)
+        if (p := product(k))
+    ]
+    values, _, _ = carried(before, after, numbers, examples=examples)
+    assert values["offers"] == (product(UNSEEN)["offers"] if numbers is OLD else None)
+
+
 def test_a_taught_list_in_one_text_keeps_its_separator():
     def joined(form):
         return lambda p: form.format(p["title"], ", ".join(p["tags"]))
