@@ -104,7 +104,7 @@ def _annotate(members: Row, test: str, head: bool) -> None:
     symbol = members[0].symbol._replace(tests=(*members[0].symbol.tests, test))
     for member in members:
         member.symbol, member.head = symbol, head
-        if member.first and member.texts > 1 and test.startswith("label:"):
+        if head and member.first and member.texts > 1 and test.startswith("label:"):
             member.first.spent = True
 
 

@@ -120,17 +120,24 @@ def _pass_on(text: str, named: list[Candidate]) -> None:
             each.section = each.section if len(each.section) > MAX_UNIT else label
 
 
-def label_cells(table: Table, observed: Observed) -> None:
-    """Name the columns of a list of rows by the table's header."""
+def label_cells(row: Element, entries: list[Candidate], observed: Observed) -> None:
+    """Name the columns of a table's row by the header. The row's own label becomes their section."""
+    depth = len(observed.trails[row.id])
     cells: dict[int, list[Candidate]] = {}
-    for entry in table.entries:
-        below = entry.trail[len(table.trail) :]
-        if len(below) > 1 and below[0].symbol.tag == "tr" and below[1].symbol.tag in CELLS:
-            cells.setdefault(below[1].id, []).append(entry)
+    for entry in entries:
+        if len(entry.trail) > depth and entry.trail[depth].symbol.tag in CELLS:
+            cells.setdefault(entry.trail[depth].id, []).append(entry)
+    if len(cells) < 2:
+        return
     grids: dict[_Element, list[list[_Element]]] = {}
-    for entries in cells.values():
-        if header := _header(entries[0].trail[len(table.trail) + 1], observed, grids):
-            _pass_on(header, entries)
+    first = next(iter(cells.values()))[0]
+    own = first.label
+    for inside in cells.values():
+        if header := _header(inside[0].trail[depth], observed, grids):
+            for entry in inside:
+                entry.label = "" if entry.label == own else entry.label
+                entry.section = entry.section or own
+            _pass_on(header, inside)
 
 
 def _header(cell: Element, observed: Observed, grids: dict[_Element, list[list[_Element]]]) -> str:
@@ -157,5 +164,7 @@ def _above(
     number = next((k for k, row in enumerate(rows) if cell in row), 0)
     for row in reversed(rows[:number]):
         if len(row) == len(rows[number]) and len(set(row)) > 1 and members.isdisjoint(row):
-            return text_of(row[rows[number].index(cell)])
+            texts = [text_of(each) for each in row]
+            if 2 * sum(not text[:1].isdigit() for text in texts) > len(texts):
+                return texts[rows[number].index(cell)]
     return ""

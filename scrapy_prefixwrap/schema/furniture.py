@@ -35,6 +35,7 @@ _METAS = frozenset(
 )
 _NAMES = (".", "#", "[data-test")
 _NO_TARGET = re.compile(r"javascript:|#|data:|about:|[^?]*\.svg$", re.IGNORECASE)
+_PASSES_ON = re.compile(r"[?&].*https?(?::|%3a)", re.IGNORECASE)
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?]+)")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=-]{32,}")
 
@@ -122,7 +123,8 @@ def _mark_actions(own: list[Column], columns: list[Column]) -> None:
         external = sum(_host(value) not in home for value in link.distinct) > len(link.distinct) / 2
         bare = link.trail[-1].id not in valued and not link.label
         same = sum(core == cores[link] for core in cores.values())
-        link.furniture = not external and (bare or same >= SELF_LINKS)
+        shares = bare and all(map(_PASSES_ON.search, link.distinct))
+        link.furniture = shares or (not external and (bare or same >= SELF_LINKS))
 
 
 def _host(link: str) -> str:

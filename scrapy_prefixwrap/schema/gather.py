@@ -53,9 +53,9 @@ class _Gatherer:
                 return self._sequence(node.body, depth)
             case Repeat():
                 entries = self._sequence(node.body, depth + 1)
-                table = Table([node.id], self._observed.trails[node.id], entries)
-                label_cells(table, self._observed)
-                return [table] if entries else []
+                return (
+                    [Table([node.id], self._observed.trails[node.id], entries)] if entries else []
+                )
             case Choice() | AnyOrder():
                 branches = [self._sequence(branch, depth) for branch in node.branches]
                 return merge_alternatives(branches, depth)
@@ -70,6 +70,8 @@ class _Gatherer:
 
     def _element(self, node: Element, depth: int) -> list[Candidate]:
         inner = self._text(node.id) if is_leaf(node) else self._sequence(node.content, depth)
+        if node.symbol.tag == "tr":
+            label_cells(node, inner, self._observed)
         attributes = list(self._attributes(node))
         for link in (each for each in attributes if each.attribute == "href"):
             captions = self._observed.column(node.id).distinct or self._pictured(node)

@@ -122,7 +122,7 @@ class Aligner:
                 taken.append((index, position, move.opens))
                 missed += move.missed
                 position = origins[position]
-            elif self._alphabet.letters[word[index]].skip == SKIP:
+            elif self._alphabet.letters[word[index]].skip >= SKIP:
                 skipped.append(index)
         steps = self._steps(taken[::-1], word)
         kept = tuple(step for step in steps if self._matters(step))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from operator import methodcaller
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
 from scrapy_prefixwrap.page.virtual import Token
-from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, Symbol
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, Symbol, walk
 from scrapy_prefixwrap.ufre.marks import (
     ANY_LABEL,
     asker,
@@ -32,6 +32,10 @@ LOOSE = 20
 """For each token of free text, so that a slot of its own is preferred."""
 VOID = frozenset({"br", "hr"})
 """Tags that say nothing. They come and go at a tenth of the cost."""
+SPACERS = frozenset({"div", "p", "span", "b", "font"})
+"""Tags that say nothing when they are empty."""
+LARGE = 30
+"""Nodes. A part with so many is known by its build, and does not need its first words."""
 MAX_REMEMBERED = 512
 """Entries in each cache. Ids and classes that carry data would otherwise fill the memory."""
 
@@ -119,6 +123,9 @@ class Alphabet:
         for position, slot in enumerate(slots):
             if not isinstance(slot, Free):
                 by_tag[slot.symbol.tag][position] = slot.symbol
+        symbols = {k: slot.symbol for k, slot in enumerate(slots) if not isinstance(slot, Free)}
+        self._labelled = {k for k, symbol in symbols.items() if _has_own_label(symbol)}
+        self._large = {k for k in self._labelled if sum(1 for _ in walk(slots[k])) >= LARGE}
         self._candidates = {tag: _Candidates(symbols) for tag, symbols in by_tag.items()}
 
     def spell(self, tokens: Sequence[Token]) -> tuple[int, ...]:
@@ -149,20 +156,30 @@ class Alphabet:
 
     def spell_closely(self, tokens: Sequence[Token], word: tuple[int, ...]) -> tuple[int, ...]:
         """*word* again, after a look at each element's children. For pages that leave a doubt."""
-        tags = [tag_of(token) for token in tokens]
+        tags = Counter(map(tag_of, tokens))
         closer = list(word)
         for index, token in enumerate(tokens):
-            candidates = self._candidates.get(tags[index])
-            if not (candidates and candidates.symbols) or isinstance(token, str):
+            if isinstance(token, str):
                 continue
+            candidates = self._candidates.get(token.tag) or _Candidates({})
             inside = set(map(tag_of, children(token)))
             costs = dict(self.letters[word[index]].costs)
-            if len(candidates.symbols) == 1 and tags.count(tags[index]) == 1:
+            if len(candidates.symbols) == 1 and tags[token.tag] == 1:
                 costs = self._restyled(candidates, inside) | costs
+            costs = self._reworded(candidates, inside) | costs
             for position in costs.keys() & candidates.symbols.keys():
                 costs[position] += _lacking(candidates.symbols[position].holds, inside) // 2
-            closer[index] = self._number(tags[index], costs)
+            blank = not inside and token.tag in SPACERS
+            closer[index] = self._number(token.tag, costs, blank)
         return tuple(closer)
+
+    def _reworded(self, candidates: _Candidates, inside: set[str]) -> dict[int, int]:
+        """A large part of the page is itself under any first words, if it holds what it did."""
+        return {
+            position: SKIP + LACKING
+            for position, symbol in candidates.symbols.items()
+            if position in self._large and symbol.holds and inside.issuperset(symbol.holds)
+        }
 
     def _restyled(self, candidates: _Candidates, inside: set[str]) -> dict[int, int]:
         """The one container of its tag is itself under any class, if it holds what it did."""
@@ -173,12 +190,11 @@ class Alphabet:
         # Dearer than a skip, so that it never fills an optional.
         return {position: SKIP + LACKING} if plain and styled and holds and holds <= inside else {}
 
-    def _number(self, tag: str, costs: dict[int, int]) -> int:
-        skip = SKIP // 10 if tag in VOID else SKIP
-        symbols = (getattr(self._slots[position], "symbol", None) for position in costs)
-        # Free text ends at a known label, or one odd sibling would have it swallow a field.
-        free = {} if any(each and _has_own_label(each) for each in symbols) else self._free
-        letter = Letter(tuple(sorted((free | costs).items())), skip)
+    def _number(self, tag: str, costs: dict[int, int], blank: bool = False) -> int:
+        # A known label is never passed over lightly, nor swallowed by free text.
+        labelled = any(costs[position] < SKIP for position in self._labelled.intersection(costs))
+        skip = SKIP // 10 if blank or tag in VOID else SKIP * (2 if labelled else 1)
+        letter = Letter(tuple(sorted((costs if labelled else self._free | costs).items())), skip)
         if letter not in self._numbers:
             self._numbers[letter] = len(self.letters)
             self.letters.append(letter)

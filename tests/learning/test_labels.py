@@ -139,3 +139,12 @@ def test_long_rows_under_one_header_are_a_series():
         return html(table), {"items": rows}
 
     check(make)
+
+
+def test_empty_spacers_do_not_cost_a_label_its_value():
+    def page(maker, spacers):
+        rows = "".join(f"<div><b>{label}:</b> {maker.name()}</div>" for label in LABELS[:2])
+        return html(f'<div><div class="top">Facts</div>{rows}{"<div></div>" * spacers}</div>')
+
+    wrapper = learned(lambda maker: (page(maker, 1), None))
+    assert wrapper.extract(page(Maker(99), 9)) == wrapper.extract(page(Maker(99), 1))
