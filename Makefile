@@ -5,16 +5,17 @@ PINS ?=
 TESTS ?=
 
 BIN := $(abspath $(VENV))/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
 .PHONY: test demo lint clean
 
-test: $(VENV)/installed
+test: $(VENV)/dev
 	$(BIN)/python -m pytest --numprocesses 2 $(TESTS)
 
-demo: $(VENV)/installed
+demo: $(VENV)/package
 	cd example_project && $(BIN)/python demo.py
 
-lint: $(VENV)/installed
+lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -22,7 +23,13 @@ lint: $(VENV)/installed
 clean:
 	rm -rf .venv* build dist *.egg-info
 
-$(VENV)/installed: setup.cfg pyproject.toml
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]' $(PINS)
+
+$(VENV)/package: $(VENV)/pyvenv.cfg setup.cfg
+	$(INSTALL) --editable . $(PINS)
 	touch $@
+
+$(VENV)/dev: $(VENV)/pyvenv.cfg setup.cfg
+	$(INSTALL) --editable '.[dev]' $(PINS)
+	touch $@ $(VENV)/package

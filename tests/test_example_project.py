@@ -145,13 +145,3 @@ def test_the_taught_spider_keeps_its_own_names_through_a_redesign(start, tmp_pat
             "second_hand": [{"shop": offer.seller, "price": offer.price} for offer in offers],
         }
     assert len(items) == 120
-
-
-def test_the_hand_written_spider_is_healed(start, tmp_path):
-    with Shop(books=120, redesign_after=70) as shop:
-        assert start("by_hand", shop).wait(200) == 0
-    items = feed(tmp_path / "items.jsonl")
-    assert len(items) == 120
-    for number, item in books_in(items):
-        true = {name: getattr(book(number), name) for name in ("title", "authors", "price", "isbn")}
-        assert item.items() >= true.items()

@@ -9,7 +9,7 @@ CATEGORIES = ("Fiction", "History", "Poetry", "Science", "Travel", "Cookery")
 
 _TITLES = (
     "The {adjective} {noun}",
-    "A {noun} in {place}",
+    "One {noun} in {place}",
     "{adjective} {place}",
     "The {noun} of {place}",
     "Beyond the {adjective} {noun}",

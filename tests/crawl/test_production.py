@@ -212,3 +212,18 @@ def test_a_template_at_the_limit_of_versions_gives_reasons(crawl):
     items = crawl(books(range(20)) | books(range(20, 26), redesigned), spider)
     assert_read(items, range(20))
     assert all("limit of 1 versions" in items[path]["_error"] for path in books(range(20, 26)))
+
+
+def test_old_pages_that_a_dead_worker_left_do_not_hide_a_redesign(crawl):
+    pages = books(range(20)) | books(range(20, 26), redesigned)
+    left = {
+        p: StoredPage(crawl.site.url + p, t, {"arrival": 1}) for p, t in books([30, 31]).items()
+    }
+    with open_store(crawl.folder / "pages.db", "test") as other:
+        other.hold(left)
+        crawl.start(pages, paths=[*pages, "/stall"], store="pages.db")
+        crawl.wait_for(lambda: len(crawl.seen) == len(pages))
+    crawl.wait_for(lambda: "Taking over 2 pages" in crawl.log)
+    crawl.site.go.set()
+    assert_read(crawl.finish(), [*range(26), 30, 31])
+    assert crawl.stats["wrappers/redesign"] == 1
