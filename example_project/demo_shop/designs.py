@@ -54,7 +54,7 @@ class Classic:
 
     def book(self, book: Book) -> str:
         authors = _each(lambda name: f'<li class="author">{name}</li>', book.authors)
-        was = f'<i>Was <del class="old-price">{book.old_price}</del></i>' if book.old_price else ""
+        was = book.old_price and f'<i>Old price: <del class="old-price">{book.old_price}</del></i>'
         used = (
             f'<h2>Used copies</h2><ul class="editions">{_each(self._edition, book.editions)}</ul>'
         )
@@ -62,7 +62,8 @@ class Classic:
             book.title,
             f"""<div class="product"><img class="cover" src="/covers/{book.number}.jpg">
             <h1 class="title">{book.title}</h1><ul class="authors">{authors}</ul>
-            <p class="buy"><b class="price" itemprop="price">{book.price}</b> {was}</p>
+            <p class="buy">Price: <b class="price" itemprop="price">{book.price}</b>
+            {was or ""}</p>
             <p class="summary" itemprop="description">{book.summary}</p>
             <table class="details">
             <tr><th>Publisher</th><td>{escape(book.publisher)}</td></tr>
@@ -112,7 +113,7 @@ class Modern:
 
     def book(self, book: Book) -> str:
         authors = _each(lambda name: f'<span class="css-1y5u">{name}</span> ', book.authors)
-        was = f'<em>Was <s class="css-7c2j">{book.old_price}</s></em>' if book.old_price else ""
+        was = book.old_price and f'<em>Old price: <s class="css-7c2j">{book.old_price}</s></em>'
         used = f"<h2>Used copies</h2>{_each(self._edition, book.editions)}"
         return self.page(
             book.title,
@@ -123,7 +124,9 @@ class Modern:
             <dt>Publisher</dt><dd>{escape(book.publisher)}</dd></dl>
             <blockquote class="css-6a1z" itemprop="description">{book.summary}</blockquote></div>
             <aside class="css-0v9h"><figure><img src="/covers/{book.number}.jpg"></figure>
-            {was} <span class="css-4f9a" itemprop="price">{book.price}</span></aside></article>
+            {was or ""}
+            <span>Price:</span>
+            <span class="css-4f9a" itemprop="price">{book.price}</span></aside></article>
             <section class="css-4k6t">{used if book.editions else ""}</section>""",
         )
 
