@@ -131,11 +131,12 @@ class Judge:
         return [Claim(points, {path: [each]}) for each, points in good.items()]
 
     def _joined(self, entry: Records, path: Path, region: Region, won: dict[str, Claim]) -> Claim:
-        """A list is as sure as its fields are on average, those that it lacks included."""
+        """A list is as sure as its fields are on average. One that it lacks counts half."""
         shown = [each for each in entry.fields if not each.furniture] or entry.fields
         weights = {each.name: self._most((*path, each.name), "seen") for each in shown}
         points = sum(weights.get(name, 0) * claim.points for name, claim in won.items())
-        joined = Claim(points / (sum(weights.values()) or 1), {}, {path: [region]})
+        total = sum(weight if name in won else weight / 2 for name, weight in weights.items())
+        joined = Claim(points / (total or 1), {}, {path: [region]})
         for claim in won.values():
             joined.parts |= claim.parts
             joined.regions |= claim.regions

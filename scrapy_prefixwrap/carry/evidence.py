@@ -76,6 +76,8 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
     same, shape = _same_pages(field, candidate, pairs), _shape(field, candidate)
     if max(shape, same) < MIN_SHAPE and not _is_free_form(field, candidate):
         return {}
+    if _is_next_row(old, new):
+        return {}
     sure = min(old["measure"]["seen"] / FEW, new["measure"]["seen"] / FEW, 1)
     points = {
         "page": SAME_PAGE * same,
@@ -166,6 +168,16 @@ def _shape(field: Portrait, candidate: Portrait) -> float:
     if kinds[0] and kinds[1] and kinds[0].name == kinds[1].name != "number":
         return max(shape, 0.7)  # a date or a price, written in another way
     return shape
+
+
+def _is_next_row(old: Traits, new: Traits) -> bool:
+    """After a label without a value comes the next label: a constant, or the start of a text."""
+    labelled = [
+        sum(s for f, s in each["form"].items() if f.startswith("a: ")) for each in (old, new)
+    ]
+    is_constant = len(new["value"]) == 1 and new["measure"]["seen"] >= FEW
+    is_strange = len(old["value"]) >= FEW and old["value"].keys().isdisjoint(new["value"])
+    return labelled[1] >= FIXED > 2 * labelled[0] or (is_constant and is_strange)
 
 
 def _is_free_form(field: Portrait, candidate: Portrait) -> bool:

@@ -84,6 +84,18 @@ def test_new_data_of_the_same_shape_does_not_take_a_lost_name():
     assert item["shipping"] == product(UNSEEN)["price"]
 
 
+def test_a_label_that_has_lost_its_value_does_not_take_the_next_row():
+    def before(p):
+        return f"<h1>{p['title']}</h1><p><b>Date:</b> {p['maker'][:9]} {1990 + p['k']}</p>"
+
+    def after(p):
+        return (
+            f"<main><h1>{p['title']}</h1><p><b>Date:</b></p><p>Page count: {p['k'] * 31}</p></main>"
+        )
+
+    assert carried(before, after)[1].lost == ("date",)
+
+
 def test_metadata_carries_a_name_whose_label_is_gone():
     def described(layout):
         def page(p):
