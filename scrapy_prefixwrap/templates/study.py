@@ -95,6 +95,11 @@ def successor(known: Known, pages: Sequence[Page], own: Profile, needed: float) 
 
     *own* is the profile of *pages* under a wrapper that was learned from them alone.
     """
+    if known.wrapper.taught and needed and set(own.patterns).isdisjoint(known.profile.patterns):
+        # A few taught fields, such as a title and a price, are on other kinds of page too.
+        whole = first(known.samples, known.wrapper.template, True, True, None)
+        assert isinstance(whole, Draft)
+        successor(Known(whole.wrapper, whole.profile, known.samples), pages, own, needed)
     new = relearn(known.wrapper, known.samples, pages)
     draft = moved(known, new, pages)
     health = Health(known.profile.history, draft.profile.history)
