@@ -122,7 +122,9 @@ class Desk:
             return False
         if route.match and route.match.fit < 1:
             return True
-        if surprised := layout.profile.shape.is_surprised_by(route.signature):
+        if layout.wrapper.taught:  # it takes no new fields
+            return False
+        if surprised := layout.profile.is_surprised_by(route.page, route.signature):
             self.router.distrust(route.page)
         return surprised
 

@@ -13,7 +13,7 @@ from lxml.etree import _Element, iterwalk
 
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.templates.shape import Shape, sign
+from scrapy_prefixwrap.templates.shape import Shape, Signature, sign
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.templates.watch import History, Watch
 from scrapy_prefixwrap.wrapper import Wrapper
@@ -28,6 +28,8 @@ FIXED = 0.8
 """A word on this share of the pages is the template's."""
 MAX_WORDS = 1000
 """Real templates have a few hundred at most."""
+MAX_CONSTANT = 80
+"""Characters. A longer text that never varies is a notice or a script, and no field to come."""
 
 _WORD = re.compile(r"[^\W\d_]{2,40}")
 _FRAME = frozenset({"a", "nav", "footer", "select", "script", "noscript", "style", "svg"})
@@ -46,6 +48,8 @@ class Profile:
     """Characters of text outside menus and links, on the median page."""
     lessons: Sequence[str] = ()
     """The digests of the examples that taught the template."""
+    constants: Sequence[str] = ()
+    """The short texts that every page had."""
 
     @classmethod
     def of(cls, pages: Sequence[Page], history: History, lessons: Sequence[str] = ()) -> Profile:
@@ -54,9 +58,21 @@ class Profile:
         words = sorted(word for word, count in counts.items() if count >= FIXED * len(pages))
         length = median(sum(map(len, text.split())) for text in texts)
         patterns = [p for p, _ in Counter(pattern_of(page.url) for page in pages).most_common()]
+        everywhere = set.intersection(*map(_texts, pages))
+        constants = sorted(text for text in everywhere if 0 < len(text) <= MAX_CONSTANT)
+        shape = Shape.of(map(sign, pages))
         return cls(
-            Shape.of(map(sign, pages)), patterns, history, words[:MAX_WORDS], length, lessons
+            shape, patterns, history, words[:MAX_WORDS], length, lessons, constants[:MAX_WORDS]
         )
+
+    def is_surprised_by(self, page: Page, signature: Signature) -> bool:
+        """Whether a page varies where the sample did not.
+
+        The shape alone misses it where that spot also has texts that vary, as in labelled rows.
+        """
+        if self.shape.is_surprised_by(signature):
+            return True
+        return bool(self.constants) and not _texts(page).issuperset(self.constants)
 
     def dumps(self) -> str:
         return json.dumps({**vars(self), "shape": self.shape.to_data()})
@@ -68,6 +84,10 @@ class Profile:
             return cls(**{**data, "shape": Shape.from_data(data["shape"])})
         except (ValueError, LookupError, TypeError) as error:
             raise WrapperError(f"a damaged profile: {error!r}") from None
+
+
+def _texts(page: Page) -> set[str]:
+    return {str(text.strip()) for text in page.root.itertext()}
 
 
 def _own_text(root: _Element) -> Iterator[str]:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import median
 
-from scrapy_prefixwrap.templates.shape import Signature, unpack
+from scrapy_prefixwrap.templates.shape import Shape, Signature, unpack
 from scrapy_prefixwrap.templates.waiting import Group, Ticket
 
 CONSIDERED = 200
@@ -23,15 +23,14 @@ MIN_SIDE = 3
 
 
 def sample_of(group: Group, size: int) -> list[Ticket]:
-    """Up to *size* pages of one layout. The first `WIDENING` are the most varied."""
+    """Up to *size* pages of one layout. The most telling come first."""
     tickets = sorted(group.tickets, key=lambda ticket: ticket.number)
     tickets = tickets[:: len(tickets) // CONSIDERED + 1]
     signatures = [unpack(ticket.signature) for ticket in tickets]
     sides = layouts_in(signatures)
     side = max(sides, key=len) if group.layout else sides[0]
-    own = [signatures[place] for place in side]
-    chosen = dict.fromkeys([*varied(own, min(WIDENING, size)), *varied(own, size)])
-    return [tickets[side[k]] for k in chosen][:size]
+    known = group.layout.profile.shape if group.layout else Shape()
+    return [tickets[side[k]] for k in _varied([signatures[k] for k in side], size, known)]
 
 
 def layouts_in(signatures: Sequence[Signature]) -> list[list[int]]:
@@ -56,15 +55,15 @@ def layouts_in(signatures: Sequence[Signature]) -> list[list[int]]:
     return [[k for k in places if side >> k & 1], [k for k in places if not side >> k & 1]]
 
 
-def varied(signatures: Sequence[Signature], count: int) -> list[int]:
-    """*count* pages: those that bring a new spot, then others evenly spread."""
-    seen: set[int] = set()
+def _varied(signatures: Sequence[Signature], count: int, known: Shape) -> list[int]:
+    """*count* pages: those that show something new, then others evenly spread."""
+    shape = Shape(known.pages, dict(known.counts), dict(known.contents))
     novel, plain = [], []
     for place, signature in enumerate(signatures):
-        if signature.keys() <= seen:
-            plain.append(place)
-        else:
+        if shape.is_surprised_by(signature):
             novel.append(place)
-            seen.update(signature)
+            shape.add(signature)
+        else:
+            plain.append(place)
     room = min(max(count - len(novel), 0), len(plain))
-    return sorted(novel[:count] + [plain[k * len(plain) // room] for k in range(room)])
+    return novel[:count] + [plain[k * len(plain) // room] for k in range(room)]

@@ -1,6 +1,6 @@
 """A small shop's pages. Every template has the same menu and footer."""
 
-WORDS = "Amber Birch Cedar Dune Ember Fjord Grove Heath Isle Juniper Kelp Larch Moss".split()  # noqa: SIM905
+WORDS = "Amber Birch Cedar Dune Ember Fjord Grove Heath Isle Juniper Kelp Larch Moss".split()
 MENU = "".join(f'<li><a href="/shelf/{word}">{word}</a></li>' for word in WORDS)
 
 

@@ -8,7 +8,7 @@ from scrapy_prefixwrap.templates import study
 from scrapy_prefixwrap.templates.desk import Desk, Verdict
 from scrapy_prefixwrap.templates.layout import FIRST_REST, Layout, Profile
 from scrapy_prefixwrap.templates.router import Router
-from scrapy_prefixwrap.templates.sampling import layouts_in
+from scrapy_prefixwrap.templates.sampling import layouts_in, sample_of
 from scrapy_prefixwrap.templates.shape import Shape, ShapeIndex, sign
 from scrapy_prefixwrap.templates.urls import name_for, pattern_of
 from scrapy_prefixwrap.templates.waiting import MAX_GROUPS, Haste, Policy, Room, Ticket
@@ -77,6 +77,14 @@ def test_two_layouts_in_one_group_are_parted_but_an_optional_part_is_not():
     assert layouts_in(mixed) == [[0, 2, 4, 6], [1, 3, 5, 7]]
 
 
+def test_a_sample_has_the_one_page_on_which_a_field_differs():
+    room = Room(Policy())
+    for k in range(30):
+        language = "Welsh" if k == 23 else "English"
+        group = room.add(Ticket(k, 0), sign(Page(book(k, f"<address>{language}</address>"))))
+    assert 23 in [ticket.number for ticket in sample_of(group, 4)]
+
+
 def test_a_page_with_news_is_held_unless_the_layout_is_backing_off():
     desk, layout = Desk(Policy(), Style(), print), layout_of(book)
     desk.use([layout])
@@ -88,6 +96,16 @@ def test_a_page_with_news_is_held_unless_the_layout_is_backing_off():
     for rest in FIRST_REST, 2 * FIRST_REST:
         layout.back_off()
         assert [is_read(k) for k in range(rest + 1)] == [True] * rest + [False]
+
+
+def test_a_value_that_the_sample_had_everywhere_is_news_when_it_changes():
+    def make(k, language="English"):
+        return book(k, f"<ul><li>{word(k)}</li><li>{language}</li></ul>")
+
+    desk = Desk(Policy(), Style(), print)
+    desk.use([layout_of(make)])
+    assert isinstance(desk.offer(page(make, 30), Ticket(1, 0)), Verdict)
+    assert desk.offer(page(make, 31, language="Welsh"), Ticket(2, 0)).tickets[0].has_news
 
 
 def test_an_odd_page_does_not_overtake_those_that_were_called():
