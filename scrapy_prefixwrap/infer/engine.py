@@ -11,15 +11,9 @@ from math import inf
 from scrapy_prefixwrap.infer import segment, squares
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.disambiguate import Disambiguator
+from scrapy_prefixwrap.infer.edges import cut_at, evident_squares, grouped
 from scrapy_prefixwrap.infer.labels import is_bare
-from scrapy_prefixwrap.infer.lists import (
-    cut_at,
-    flat_squares,
-    grouped,
-    headed_lists,
-    is_list,
-    is_short_list,
-)
+from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
 from scrapy_prefixwrap.infer.prose import is_one_text, is_prose, is_running_text
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
 from scrapy_prefixwrap.infer.wrapping import (
@@ -208,7 +202,7 @@ class _Learner:
             void = frozenset(n for symbol, n in numbers.items() if symbol.tag in VOID)
         if len(void) == len(numbers):  # nothing but breaks
             return (Repeat(next(self._ids), self._one_of(flat(rows))),)
-        if edges := headed_lists(rows):
+        if edges := evident_squares(rows):
             return self._list(rows, edges, nesting)
         best, plain = squares.best_squares(words, void), squares.length_of(words)
         layouts = [flat(found) for s, found in kinds.items() if numbers[s] not in void]

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from itertools import pairwise
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.classes import WIDE
-from scrapy_prefixwrap.infer.sample import ALIKE, HEADINGS, Row, coherence, flat, is_record, width
+from scrapy_prefixwrap.infer.sample import ALIKE, Row, coherence, flat, is_record, width
 from scrapy_prefixwrap.page.scripts import ENTRY
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.tokens import TEXT
@@ -17,8 +16,6 @@ LISTED = frozenset({"li", "a", "tr", "option", "article", "img", "dd", "dt", "fi
 """Tags that make a list from two in a row."""
 MANY = 5
 """Entries that make a list of any tag."""
-HEADED = 0.7
-"""What starts a larger share of the squares is an optional part of each, and no heading."""
 TELLING = 0.8
 """A position has a look of its own if this share of its values has it, and few others do."""
 
@@ -66,42 +63,6 @@ def is_short_list(group: Row) -> bool:
     if any(each.tag != "a" for each in group):
         return False
     return all(_PLURAL.search(each.caption) for each in group) and len(group) > 1
-
-
-def grouped(rows: list[Row], edges: list[list[int]]) -> list[list[int]]:
-    """What starts every list, but only some of its squares, is the heading of a group of them."""
-    starts = [[row[k].symbol for k in at[:-1]] for row, at in zip(rows, edges, strict=True)]
-    headings = {symbols[0] for symbols in starts if symbols}
-    counts = Counter(symbol for symbols in starts for symbol in symbols)
-    if len(headings) != 1 or len(counts) != 2 or len(rows) < 3:
-        return edges
-    heading = headings.pop()
-    worded = all(each.texts for each in flat(rows) if each.symbol == heading)
-    if not worded or not len(rows) < counts[heading] <= HEADED * counts.total():
-        return edges
-    return [
-        [k for k in at[:-1] if row[k].symbol == heading] + at[-1:]
-        for row, at in zip(rows, edges, strict=True)
-    ]
-
-
-def headed_lists(rows: list[Row]) -> list[list[int]]:
-    """The edges of sections that each have a heading over the same kind of records, if any."""
-    lists = [each for each in flat(rows) if each.lists]
-    headings = {each.symbol for each in flat(rows) if each.tag in HEADINGS}
-    if len(headings) != 1 or not lists or len({each.symbol for each in lists}) > 1:
-        return []
-    edges = [
-        [k for k, each in enumerate(row) if each.symbol in headings] + [len(row)] for row in rows
-    ]
-    filled = [
-        sum(any(e.symbol == lists[0].symbol for e in s) for s in row) for row in cut_at(rows, edges)
-    ]
-    return edges if max(filled) > 1 and coherence(lists) >= TELLING else []
-
-
-def cut_at(rows: list[Row], edges: list[list[int]]) -> list[list[Row]]:
-    return [[row[a:b] for a, b in pairwise(at)] for row, at in zip(rows, edges, strict=True)]
 
 
 def flat_squares(squares: list[list[Row]]) -> list[Row]:
@@ -157,4 +118,5 @@ def _look(square: Row) -> set[str]:
     if not texts:
         return {"empty"}
     kind = "number" if texts[0][0].isdigit() else "words"
-    return {f" {kind}", *(word for text in texts for word in _WORD.findall(text[:100]))}
+    shape = f" {[[child.inside for child in each.children] for each in square]}"
+    return {f" {kind}", shape, *(word for text in texts for word in _WORD.findall(text[:100]))}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from statistics import fmean
 from typing import Any
 
 from scrapy_prefixwrap.infer.sample import HEADINGS, Cue, Occurrence, Row, flat
-from scrapy_prefixwrap.page.text import INLINE, split_label
+from scrapy_prefixwrap.infer.squares import fold_runs
+from scrapy_prefixwrap.page.text import INLINE, split_label, text_of
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.grammar import Symbol
 
@@ -19,6 +21,8 @@ TEMPLATE = 0.3
 """With a larger share of texts that recur, or of labels, the mark-up is the template's."""
 REGULAR = 0.8
 """If this share of the paragraphs has the same mark-up of several values, they are records."""
+
+_AMOUNT = re.compile(r"\D{0,4}\d[\d,. ]*[.,]\d\d\D{0,4}")
 
 
 def is_running_text(rows: list[Row]) -> bool:
@@ -32,7 +36,8 @@ def is_running_text(rows: list[Row]) -> bool:
         return False
     words = Counter(tuple(each.tag for each in row) for row in rows)
     wordy = sum(each.chars for each in texts) > sum(each.chars for each in elements)
-    if wordy and _is_irregular(words) and sum(e.chars for e in every) > SENTENCE * len(rows):
+    irregular = _is_irregular(Counter(map(fold_runs, words.elements())))
+    if wordy and irregular and sum(e.chars for e in every) > SENTENCE * len(rows):
         return True
     if _recurring(texts) > TEMPLATE:
         return False
@@ -50,10 +55,14 @@ def is_running_text(rows: list[Row]) -> bool:
 
 
 def is_one_text(members: Row) -> bool:
-    """Whether these elements are each one value: code, or a heading or term with mark-up in it."""
+    """Whether these elements are each one value: code, or a price or heading with mark-up in it."""
     tag, inside = members[0].tag, flat(member.children for member in members)
     if len({member.digest for member in members}) == 1 and _has_paragraph(members[0]):
         return not members[0].lists  # one sample cannot tell a writer's mark-up from a template's
+    if all(
+        1 < m.texts <= 4 and m.chars < 16 and _AMOUNT.fullmatch(text_of(m.token)) for m in members
+    ):
+        return True
     if tag == "pre":
         return not any(member.links for member in members)
     if (tag not in HEADINGS and tag != "dt") or any(m.links for m in members):

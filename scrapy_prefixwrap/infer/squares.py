@@ -12,9 +12,10 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 from math import inf, log2
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 Word = tuple[int, ...]
+_T = TypeVar("_T")
 
 NODE = 10.0
 """Bits for one node of a grammar."""
@@ -129,7 +130,7 @@ def length_of(words: Counter[Word], fold: bool = False) -> float:
     if fold:
         folded = Counter[Word]()
         for word, count in words.items():
-            short = _fold(word)
+            short = fold_runs(word)
             folded[short] += count
             cost += count * log2(len(word) / len(short)) / 2 if word else 0
         words = folded
@@ -158,13 +159,13 @@ def entropy(counts: Iterable[int]) -> float:
 
 
 @lru_cache(maxsize=4096)
-def _fold(word: Word) -> Word:
+def fold_runs(word: tuple[_T, ...]) -> tuple[_T, ...]:
     """*word* with each run of equal squares as one: found by its last symbol, confirmed backwards.
 
-    >>> _fold((1, 2, 3, 2, 3, 2, 3, 4, 4))
+    >>> fold_runs((1, 2, 3, 2, 3, 2, 3, 4, 4))
     (1, 2, 3, 4)
     """
-    kept: list[int] = []
+    kept: list[_T] = []
     for symbol in word:
         kept.append(symbol)
         for size in range(1, min(MAX_SQUARE, len(kept) // 2) + 1):

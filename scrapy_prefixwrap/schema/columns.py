@@ -46,6 +46,10 @@ class Column:
         return frozenset(element.id for element in self.trail)
 
     @property
+    def is_struck(self) -> bool:
+        return any(element.symbol.tag in ("del", "s", "strike") for element in self.trail[-3:])
+
+    @property
     def in_list(self) -> bool:
         return len(next(iter(self.values), ())) > 1
 

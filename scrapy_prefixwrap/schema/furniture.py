@@ -11,6 +11,7 @@ from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trai
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.schema.words import words_of
 from scrapy_prefixwrap.ufre.grammar import Element, walk
+from scrapy_prefixwrap.ufre.marks import has_digit
 
 MAX_SHARE = 0.4
 """A part with more of the page's varying text than this is content, whatever it is called."""
@@ -18,6 +19,8 @@ MIN_SHOWN = 6
 """Varying texts that make a page's visible part its content."""
 SELF_LINKS = 3
 """So many links that vary in the same way lead to other views of the page itself."""
+MAX_FACT = 40
+"""Characters in a ``data-`` attribute that is a value, and not a script's configuration."""
 LINKED_DATA = "[rel=ld]"
 
 _TAGS = frozenset("nav select button input textarea iframe noscript link object".split())
@@ -29,6 +32,7 @@ _WORDS = frozenset(
 )
 _NAV_ENDS = ("", "bar", "header", "footer", "links", "menu", "igation", "box")
 _ATTRIBUTES = LINKS | {"", "alt", "title", "content", "datetime", "class"}
+_FACTS = frozenset("price sku rating score isbn ean gtin brand lat lng latitude longitude".split())
 _METAS = frozenset(
     "title description image author price amount currency published modified section tag date "
     "availability brand".split()
@@ -48,11 +52,14 @@ def mark_furniture(entries: list[Candidate]) -> None:
             size = sum(map(len, column.distinct))
             sizes.update(dict.fromkeys((element.id for element in column.trail), size))
     shown = max(sizes.values(), default=0)
+    headings = (c for c in columns if any(e.symbol.tag == "h1" for e in c.trail[-3:]))
+    titled = {number for column in headings if len(column.distinct) > 1 for number in column.ids}
     around: dict[int, bool] = {}
     for column in columns:
         for index, element in enumerate(column.trail):
             if element.id not in around:
                 small = sizes[element.id] <= MAX_SHARE * shown
+                small = small and element.id not in titled
                 around[element.id] = small and _is_around(element, column.trail[:index])
         inside = any(around[element.id] for element in column.trail) and not leads_on(column)
         column.furniture |= inside or _is_plumbing(column)
@@ -97,8 +104,10 @@ def _is_content(element: Element) -> bool:
 
 def _is_plumbing(column: Column) -> bool:
     symbol, values = column.trail[-1].symbol, column.distinct
+    if column.attribute == "aria-label":  # the only words that a picture of a value has
+        return not all(map(has_digit, values)) or symbol.tag in ("a", "button")
     if column.attribute not in _ATTRIBUTES:
-        return True
+        return _FACTS.isdisjoint(words_of(column.attribute)) or max(map(len, values)) > MAX_FACT
     if column.attribute in ("alt", "title") and len(values) < 3 < len(column.values):
         return symbol.tag != "img" or column.attribute == "title"
     if column.attribute in LINKS:

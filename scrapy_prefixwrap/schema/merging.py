@@ -78,7 +78,8 @@ def _role(entry: Candidate, label: str = "") -> Hashable:
     if entry.sources[0].node != entry.trail[-1].id or symbol.tests:
         return None
     telling = symbol.marks or symbol.tag not in _PLAIN_TAGS
-    return (symbol.tag, symbol.marks, entry.attribute, entry.section) if telling else None
+    role = symbol.tag, symbol.marks, entry.attribute, entry.section, entry.is_struck
+    return role if telling else None
 
 
 def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
@@ -107,7 +108,11 @@ def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
 
 
 def _resemblance(one: Column, other: Column) -> float:
-    if one.label != other.label or one.in_script or other.in_script:
+    if (
+        (one.label, one.is_struck) != (other.label, other.is_struck)
+        or one.in_script
+        or other.in_script
+    ):
         return 0.0
     if _medium(one) != _medium(other):
         return 0.0

@@ -24,10 +24,10 @@ MAX_NAME = 40
 """Characters in the text of a link that is a name. A longer one is a title."""
 
 _SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]{4,})\.[a-z.]{2,6}/")
+_PREPOSITIONS = frozenset("on in at of to for from".split())
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _ROLES = {"h1": "title", "title": "page_title", "time": "date", "address": "address"}
 _ROLES |= {"blockquote": "quote", "figcaption": "caption", "cite": "source", "dt": "label"}
-_ROLES |= {"dd": "value"}
 
 
 def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
@@ -88,14 +88,20 @@ def _options(
     own = tuple(e for e in entry.trail if sharing[e.id] <= _is_text(entry))
     if isinstance(entry, Table):
         yield from _list_options(entry, own)
-    elif "label" in names.values() and not (entry.attribute or entry.label) and len(names) == 1:
+    elif list(names.values()) == ["label"] and not (
+        entry.attribute or entry.label or _in_term(entry)
+    ):
         yield ("value",)
     elif _is_sole_link(entry, own):
         yield ("name",) if median(map(len, entry.distinct)) < MAX_NAME else ("title",)
-    elif entry.attribute in ("", "content", "class"):
+    elif entry.attribute in ("", "content", "class", "aria-label"):
         yield from _text_options(entry, own or entry.trail[-1:] * bool(entry.attribute))
     else:
         yield from _attribute_options(entry, own, names)
+
+
+def _in_term(column: Column) -> bool:
+    return any(element.symbol.tag == "dt" for element in column.trail[-3:])
 
 
 def _is_sole_link(column: Column, own: Trail) -> bool:
@@ -110,17 +116,22 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     marked = [*_declared(column.trail, own), *_classes(own)]
     if label in (("by",), ("von",), ("par",), ("por",)):
         yield from (*marked, ("author",))
+    if label and label[0] in _PREPOSITIONS and len(label) == 1:
+        yield from (*marked, kind if kind != ("number",) else ())
     if label:
         yield label
         yield from ((*label, *words) for words in (*marked[:1], kind) if words)
         return
     yield _beside(column)
+    struck = column.is_struck and kind == ("price",)
+    yield ("old", "price") * (struck and marked[:1] in ([], [("price",)], [("amount",)]))
     if "h1" in tags and not any(_declared(column.trail, own)):
         yield ("title",)
     yield from marked
     yield ("title",) * _is_title(column)
     yield from (words for c in column.copies for words in _declared(c.trail, c.trail[-1:]))
-    yield kind if kind == ("date",) else ()
+    yield kind if _in_term(column) or kind == ("date",) else ()
+    yield ("title",) * (_in_term(column) and "a" in tags[-2:])
     yield from ((_ROLES[tag],) for tag in reversed(tags[-3:]) if tag in _ROLES)
     if set(_HEADINGS).intersection(tags[-3:]) and not kind:
         yield from (("title",), ("heading",))
@@ -128,6 +139,8 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
         yield kind
     if "a" in tags[-2:] and not kind and column.in_list:
         yield ("name",) if max(map(len, column.distinct)) < MAX_NAME else ("title",)
+    if len(column.distinct) == 1 and len(column.values) > 2:  # a badge, which says what it is
+        yield words_of(column.distinct[0])[:3]
     yield column.leads_to
     yield from _classes(own, known=False)
     if marked and kind:
@@ -168,7 +181,7 @@ def _attribute_options(
     if attribute == "href" and texts and column.in_list:
         first = next(name for entry, name in names.items() if _is_text(entry))
         yield from [("url",)] * (texts[0] in (first, "title", "name"))
-    if attribute == "datetime":
+    if attribute == "datetime" or (attribute.startswith("data-") and attribute not in LINKS):
         yield role
     if texts:
         yield (texts[0], *role)

@@ -174,3 +174,23 @@ def test_a_sample_says_what_it_lacks():
         "the list that has tags has not shown two lengths",
         "note has not been both there and missing",
     ]
+
+
+def test_a_struck_price_never_passes_for_the_price():
+    def make(maker):
+        price, old = maker.price(), maker.choice([None, maker.price()])
+        tag = '<span class="price">{}</span>'.format
+        block = f"<del>{tag(old)}</del> <ins>{tag(price)}</ins>" if old else tag(price)
+        return html(f"<p>{block}</p>"), {"price": price, "old_price": old}
+
+    check(make)
+
+
+def test_the_part_with_the_title_is_content_under_any_class():
+    def make(maker):
+        title, sku, text = maker.name(), maker.word(), maker.sentence()
+        top = f'<div class="promo-banner" data-sku="{sku}"><h1>{title}</h1></div>'
+        page = html(f'{top}<p class="summary">{text}</p>')
+        return page, {"title": title, "sku": sku, "summary": text}
+
+    check(make)

@@ -157,3 +157,33 @@ def test_one_item_for_each_record_of_a_listing():
     page, (title, rows) = make(Maker(99))
     records = wrapper.records(wrapper.extract(page))
     assert list(map(fields, records)) == [{"title": title, **row} for row in rows]
+
+
+def test_records_between_empty_lines():
+    def make(maker):
+        rows = [{"text": name, "price": maker.price()} for name in maker.names(3, 7)]
+        return html(each("{text}<br>{price}<br><br>", rows)), {"items": rows}
+
+    check(make)
+
+
+def test_records_of_two_rows_with_the_same_tags():
+    record = "<tr><td>{text}</td><td></td></tr><tr><td></td><td>{price}</td></tr>"
+
+    def make(maker):
+        rows = [{"text": name, "price": maker.price()} for name in maker.names(3, 7)]
+        return html(f"<table>{each(record, rows)}</table>"), {"items": rows}
+
+    check(make)
+
+
+def test_a_listing_in_preformatted_lines():
+    def make(maker):
+        rows = [
+            {"name": name, "number": str(maker.randint(1, 999)), "price": maker.price()}
+            for name in maker.names(3, 7)
+        ]
+        lines = each("<a>{name}</a>   {number}   {price}\n", rows)
+        return html(f"<pre>{lines}</pre>"), {"items": rows}
+
+    check(make)

@@ -96,3 +96,11 @@ def test_a_heading_with_code_in_it_is_one_text():
         return page, {"title": f"{before} {code} {after}"}
 
     check(make)
+
+
+def test_a_price_in_several_elements_is_one_value():
+    def make(maker):
+        whole, cents = (price := maker.price())[1:].split(".")
+        return html(f"<p><i>$</i><b>{whole}</b><sup>.{cents}</sup></p>"), {"price": price}
+
+    check(make)
