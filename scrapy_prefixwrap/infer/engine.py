@@ -81,12 +81,7 @@ class _Learner:
         symbol = element.scattered
         content = self._scattered_list(rows, symbol) if symbol else self._sequence(rows, 0)
         element = replace(element, content=content)
-        # The matcher decides who fills each slot, so that learning and extraction cannot disagree.
-        aligner = Aligner(element)
-        filling: dict[int, Row] = defaultdict(list)
-        for row in rows:
-            for step in aligner.align([each.token for each in row]).steps:
-                filling[step.slot.id].append(row[step.start])
+        filling = _filling(element, rows)
 
         def learned(slot: Slot) -> Slot:
             return (
@@ -244,6 +239,19 @@ class _Learner:
             for words, slots in runs
             for node in (slots if words == every else _optional(tuple(slots)))
         )
+
+
+def _filling(element: Element, rows: list[Row]) -> dict[int, Row]:
+    """The matcher decides who fills each slot, so that learning and extraction cannot disagree."""
+    slots = [node for node in element.content if isinstance(node, Element | Text)]
+    if {len(row) for row in rows} == {len(slots)} == {len(element.content)}:  # it has no choice
+        return {slot.id: [row[index] for row in rows] for index, slot in enumerate(slots)}
+    aligner = Aligner(element)
+    filling: dict[int, Row] = defaultdict(list)
+    for row in rows:
+        for step in aligner.align([each.token for each in row]).steps:
+            filling[step.slot.id].append(row[step.start])
+    return filling
 
 
 def _optional(body: Sequence) -> Sequence:

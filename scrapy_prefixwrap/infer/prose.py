@@ -59,9 +59,7 @@ def is_one_text(members: Row) -> bool:
     tag, inside = members[0].tag, flat(member.children for member in members)
     if len({member.digest for member in members}) == 1 and _has_paragraph(members[0]):
         return not members[0].lists  # one sample cannot tell a writer's mark-up from a template's
-    if all(
-        1 < m.texts <= 4 and m.chars < 16 and _AMOUNT.fullmatch(text_of(m.token)) for m in members
-    ):
+    if all(map(_is_amount, members)):
         return True
     if tag == "pre":
         return not any(member.links for member in members)
@@ -70,6 +68,12 @@ def is_one_text(members: Row) -> bool:
     if all(each.tag in (TEXT, "code", "acronym", "abbr", "sup", "sub") for each in inside):
         return True
     return all(map(_is_inline, inside)) and _is_irregular(Counter(m.inside for m in members))
+
+
+def _is_amount(occurrence: Occurrence) -> bool:
+    if not 1 < occurrence.texts <= 4 or not all(map(_is_inline, occurrence.children)):
+        return False
+    return _AMOUNT.fullmatch(text_of(occurrence.token)) is not None
 
 
 def _is_irregular(shapes: Counter[Any]) -> bool:

@@ -6,9 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from functools import cache
 from itertools import pairwise
 from statistics import fmean
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
@@ -25,6 +26,7 @@ ALIKE = 0.6
 COMPARED = 4
 """The commonest shapes of a group that stand for it when groups are compared."""
 
+_TEXT = Symbol(TEXT)
 _STATE = re.compile(
     r"^\.(?:odd|even|first|last|alt|active|current|selected)"
     r"|[-_](?:odd|even|first|last|alt|active|current|selected)$"
@@ -47,116 +49,115 @@ _CUES |= dict.fromkeys(("dt", "th", "label", "legend", "caption", "summary"), Cu
 
 
 class Occurrence:
-    """One token of one sample page."""
+    """One token of one sample page. Most keep most of these defaults, which costs nothing."""
 
-    __slots__ = (
-        *("token", "tag", "marks", "children", "after", "symbol", "head", "cue", "text"),
-        *("first", "last", "texts", "chars", "inside", "holders", "width", "lists", "digest"),
-        *("wording", "links", "spent", "caption"),
-    )
+    marks: frozenset[str] = frozenset()
+    after: Occurrence | None = None
+    """The next sibling that has text."""
+    head = False
+    """Whether it starts with a label by which a value is to be read."""
+    spent = False
+    """Whether it is a label that an element around it already answers for."""
+    cue = Cue.NONE
+    text = ""
+    caption = ""
+    """The text just before it, or before an element that holds nothing else."""
+    first: Occurrence | None = None
+    last: Occurrence | None = None
+    """The first and last runs of text inside it."""
+    texts = chars = 0
+    inside = 0
+    """What it encloses, as bits that `Sample.features` names."""
+    holders = 0
+    """The kinds of element that hold its texts, as bits."""
+    width = 0
+    """About how many different values it has: a list of links counts as one."""
+    lists = False
+    """Whether it holds a list of records."""
+    links = False
+    """Whether it is a link or holds one."""
+    digest = wording = 0
+    """Hashes of everything in it, and of its texts alone."""
 
-    def __init__(self, token: Token, tag: str, marks: frozenset[str] = frozenset()) -> None:
+    def __init__(self, token: Token, symbol: Symbol) -> None:
         self.token = token
-        self.tag = tag
-        self.marks = marks
-        self.children: list[Occurrence] = []
-        self.after: Occurrence | None = None
-        """The next sibling that has text."""
-        self.symbol = Symbol(tag)
+        self.tag = symbol.tag
+        self.symbol = symbol
         """Its annotation, which disambiguation refines."""
-        self.head = False
-        """Whether it starts with a label by which a value is to be read."""
-        self.cue = Cue.NONE
-        self.text = ""
-        self.first: Occurrence | None = None
-        self.last: Occurrence | None = None
-        """The first and last runs of text inside it."""
-        self.texts = self.chars = 0
-        self.inside = 0
-        """What it encloses, as bits that `Sample.features` names."""
-        self.holders = 0
-        """The kinds of element that hold its texts, as bits."""
-        self.width = 0
-        """About how many different values it has: a list of links counts as one."""
-        self.lists = False
-        """Whether it holds a list of records."""
-        self.links = tag == "a"
-        """Whether it is a link or holds one."""
-        self.caption = ""
-        """The text just before it, or before an element that holds nothing else."""
-        self.spent = False
-        """Whether it is a label that an element around it already answers for."""
-        self.digest = self.wording = 0
-        """Hashes of everything in it, and of its texts alone."""
+        self.children: list[Occurrence] = []
 
 
 Row: TypeAlias = list[Occurrence]
 """Neighbouring siblings. Inference works on the corresponding rows of all samples at once."""
 
 
+class _Look(NamedTuple):
+    """What elements of one tag and the same marks have in common."""
+
+    symbol: Symbol
+    marks: frozenset[str]
+    bits: int
+    """Its bits in whatever encloses it."""
+    holder: int
+    """Its bit as a holder of text."""
+
+
 class Sample:
     def __init__(self, roots: Iterable[Tree]) -> None:
         self.features: list[str] = []
         """For each bit, a symbol that can be enclosed, or a detail that starts with a space."""
-        self._bits: dict[str, int] = {}
-        self._known: dict[tuple[str, tuple[str, ...]], tuple[frozenset[str], int, int]] = {}
+        self._bit = cache(self._new_bit)
+        self._look = cache(self._new_look)
+        self._step = cache(lambda parent, child: self._bit(f" {parent}>{child}"))
         self.roots = [self._element(root, 0)[0] for root in roots]
 
-    def bit(self, feature: str) -> int:
-        if feature not in self._bits:
-            self._bits[feature] = 1 << len(self.features)
-            self.features.append(feature)
-        return self._bits[feature]
+    def _new_bit(self, feature: str) -> int:
+        self.features.append(feature)
+        return 1 << len(self.features) - 1
 
-    def _describe(self, element: Tree) -> tuple[frozenset[str], int, int]:
-        """Its marks; its bits in whatever encloses it; its bit as a holder of text."""
-        key = element.tag, tuple(marks_of(element))
-        if key not in self._known:
-            marks = [mark for mark in key[1] if not _STATE.search(mark)]
-            classes = [mark for mark in marks if mark[0] == "." and not has_digit(mark)]
-            names = [mark for mark in marks if mark.startswith(("[name=", "[itemprop="))]
-            bits = self.bit(element.tag)
-            for feature in (*classes, *(f" {name}" for name in names if not has_digit(name))):
-                bits |= self.bit(feature)
-            holder = self.bit(f" {element.tag}{classes[:3]}{names}")
-            self._known[key] = frozenset(marks), bits, holder
-        return self._known[key]
+    def _new_look(self, tag: str, *every: str) -> _Look:
+        marks = [mark for mark in every if not _STATE.search(mark)]
+        classes = [mark for mark in marks if mark[0] == "." and not has_digit(mark)]
+        names = [mark for mark in marks if mark.startswith(("[name=", "[itemprop="))]
+        bits = self._bit(tag)
+        for feature in (*classes, *(f" {name}" for name in names if not has_digit(name))):
+            bits |= self._bit(feature)
+        return _Look(Symbol(tag), frozenset(marks), bits, self._bit(f" {tag}{classes[:3]}{names}"))
 
     def _element(self, element: Tree, depth: int) -> tuple[Occurrence, int]:
-        marks, bits, holder = self._describe(element)
-        this = Occurrence(element, element.tag, marks)
-        tokens = children(element) if depth < MAX_DEPTH else [text_of(element)]
-        previous: Occurrence | None = None
-        for token in tokens:
+        tag, attributes = element.tag, element.items()
+        symbol, marks, bits, holder = self._look(tag, *marks_of(element) if attributes else ())
+        this = Occurrence(element, symbol)
+        inside = holders = 0
+        links = tag == "a"
+        worded: Row = []
+        for token in children(element) if depth < MAX_DEPTH else [text_of(element)]:
             if isinstance(token, str):
-                if previous and previous.last and token.lstrip()[:1] in (":", "："):
-                    previous.last.cue = Cue.EXPLICIT
+                if worded and (label := worded[-1].last) and token.lstrip()[:1] in (":", "："):
+                    label.cue = Cue.EXPLICIT
                 if is_separator(token):
                     continue
                 child = _text(token)
-                this.holders |= holder
-                this.inside |= self.bit(f" {this.tag}>text")
+                holders |= holder
+                inside |= self._step(tag, TEXT)
             else:
                 child, child_bits = self._element(token, depth + 1)
-                this.holders |= child.holders
-                this.links |= child.links
+                holders |= child.holders
+                links |= child.links
                 if child.tag not in VOID:
-                    this.inside |= child.inside | child_bits | self.bit(f" {this.tag}>{child.tag}")
+                    inside |= child.inside | child_bits | self._step(tag, child.tag)
             this.children.append(child)
             if child.texts:
-                if previous:
-                    previous.after = child
-                    _pass_label(previous, child)
-                previous = child
-        _sum_up(this)
-        if this.tag == MEMBER:  # its length is a measure of what the page shows
-            this.chars = 0
-        this.digest = hash((this.tag, *element.items(), *[c.digest for c in this.children]))
+                worded.append(child)
+        this.marks, this.inside, this.holders, this.links = marks, inside, holders, links
+        if worded:
+            _sum_up(this, worded)
+        this.digest = hash((tag, *attributes, *[child.digest for child in this.children]))
         return this, bits
 
 
 def _text(token: str) -> Occurrence:
-    this = Occurrence(token, TEXT)
+    this = Occurrence(token, _TEXT)
     this.text = squeeze(token)
     this.first = this.last = this
     this.texts = this.width = 1
@@ -175,22 +176,25 @@ def _pass_label(label: Occurrence, value: Occurrence) -> None:
             inner = next((child for child in inner.children if child.texts), None)
 
 
-def _sum_up(this: Occurrence) -> None:
-    worded = [child for child in this.children if child.texts]
-    if not worded:
-        return
+def _sum_up(this: Occurrence, worded: Row) -> None:
+    """From the children that have text."""
     this.first, this.last = worded[0].first, worded[-1].last
     if len(worded) == 1:
         only = worded[0]
         this.texts, this.chars, this.width = only.texts, only.chars, only.width
         this.wording, this.lists = only.wording, only.lists
     else:
+        for previous, child in pairwise(worded):
+            previous.after = child
+            _pass_label(previous, child)
         this.texts = sum(child.texts for child in worded)
         this.chars = sum(child.chars for child in worded)
         this.wording = hash(tuple(child.wording for child in worded))
         cells = sum(child.tag in CELLS for child in worded)
         this.width = max(this.holders.bit_count(), cells, *(child.width for child in worded))
         this.lists = any(child.lists for child in worded) or _has_records(worded)
+    if this.tag == MEMBER:  # length is a measure of what the page shows
+        this.chars = 0
     if this.texts == 1 and this.first and this.tag in _CUES:
         cue = _CUES[this.tag]
         if this.first.cue is Cue.NONE or (cue is Cue.EXPLICIT and this.tag != "th"):

@@ -75,6 +75,8 @@ def edge_text(token: Token, last: bool = False) -> str:
     pending = [token]
     while pending:
         part = pending.pop()
+        if isinstance(part, _Element) and not len(part):  # most labels, and a shortcut
+            part = part.text or ""
         if not isinstance(part, str):
             inside = children(part)
             pending += inside if last else inside[::-1]
@@ -95,12 +97,12 @@ def label_of(text: str) -> str:
     >>> label_of("Directors (2): "), label_of("Director"), label_of("12.")
     ('director', 'director', '')
     """
-    return _label_of(squeeze(text)[: 2 * MAX_LABEL])
+    return _label_of(text.lstrip()[: 4 * MAX_LABEL])
 
 
 @lru_cache(maxsize=4096)
 def _label_of(text: str) -> str:
-    label = _COUNT.sub("", split_label(text)[0].strip()).strip(SEPARATORS).casefold()
+    label = _COUNT.sub("", split_label(squeeze(text))[0].strip()).strip(SEPARATORS).casefold()
     if len(label) > MAX_LABEL or not any(map(str.isalpha, label)):
         return ""
     return label.removesuffix("s") or label

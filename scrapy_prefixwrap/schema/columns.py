@@ -39,6 +39,7 @@ class Column:
     """The constant text, or picture, that a link is on."""
     leads_to: tuple[str, ...] = ()
     """For the text of a link, what its URLs say that it is: "genre" of ``/genre/drama``."""
+    _distinct: tuple[object, list[str]] = (None, [])
 
     @property
     def ids(self) -> frozenset[int]:
@@ -67,10 +68,15 @@ class Column:
 
     @property
     def distinct(self) -> list[str]:
-        return list(dict.fromkeys(self.values.values()))
+        """Its values, each once. `values` is replaced but never changed, so they can be kept."""
+        if self._distinct[0] is not self.values:
+            self._distinct = self.values, list(dict.fromkeys(self.values.values()))
+        return self._distinct[1]
 
     def keys(self, depth: int) -> set[Key]:
         """The pages, or the records *depth* lists deep, that have a value."""
+        if len(next(iter(self.values), ())) == depth + 1:
+            return set(self.values)
         return {key[: depth + 1] for key in self.values}
 
     def by_page(self) -> dict[int, list[str]]:

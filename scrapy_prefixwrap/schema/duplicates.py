@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
@@ -92,9 +93,9 @@ def _copied_columns(columns: list[Column]) -> set[Candidate]:
             copies.add(column)
             original.copies.append(column)
     for column, values in kept:
-        others = (
-            (other, known) for other, known in kept if other is not column and other not in copies
-        )
+        if not _has_ellipsis(column):
+            continue
+        others = ((o, known) for o, known in kept if o is not column and o not in copies)
         if whole := next((o for o, known in others if _is_shortened(column, values, known)), None):
             copies.add(column)
             whole.copies.append(column)
@@ -117,6 +118,7 @@ def _preference(column: Column) -> tuple[object, ...]:
     )
 
 
+@lru_cache(maxsize=4096)
 def _plain(value: str, is_link: bool) -> str:
     if is_link or value.startswith(("http://", "https://")):
         return _ORIGIN.sub("", value).lstrip("/")
@@ -130,7 +132,12 @@ def _repeats(column: Column, values: dict[Key, str], other: Column, known: dict[
             return False
         return len(set(values.values())) >= min(MIN_EVIDENCE, max(2, len(set(known.values()))))
     # A column is not worth having for the template's words around another's values.
-    hidden = column.in_head or column.attribute in ("alt", "title")
+    key, value = next(iter(values.items()))
+    if key not in known:
+        return False
+    hidden = column.attribute in ("alt", "title") or column.in_head
+    if not hidden and known[key] not in value:
+        return False
     if (column.label and not hidden) or column.attribute in LINKS or other.attribute in LINKS:
         return False
     if (
@@ -175,7 +182,7 @@ def _is_shortened(column: Column, values: dict[Key, str], known: dict[Key, str])
         known.get(key) == value
         or (column.values[key].endswith(("...", "…")) and known.get(key, "").startswith(value))
         for key, value in values.items()
-    ) and _has_ellipsis(column)
+    )
 
 
 def _has_ellipsis(column: Column) -> bool:

@@ -74,7 +74,8 @@ class _Gatherer:
             label_cells(node, inner, self._observed)
         attributes = list(self._attributes(node))
         for link in (each for each in attributes if each.attribute == "href"):
-            captions = self._observed.column(node.id).distinct or self._pictured(node)
+            texts = [c.distinct for c in columns_in(inner) if not c.attribute]
+            captions = [text for each in texts for text in each] or self._pictured(node)
             link.caption = captions[0] if len(captions) == 1 else ""
             for column in columns_in(inner):
                 column.leads_to = () if column.attribute else known_folder(link.distinct)

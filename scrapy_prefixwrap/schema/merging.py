@@ -19,6 +19,8 @@ _PLAIN_TAGS = frozenset("div span td p b i font li".split())
 
 def merge_alternatives(parts: Sequence[list[Candidate]], depth: int) -> list[Candidate]:
     """Neighbours' columns in one list, those that have one role and take turns in it as one."""
+    if len(parts) == 1:
+        return parts[0]
     merged: list[Candidate] = []
     rivals: dict[Hashable, list[int]] = {}
     for part in parts:
@@ -35,7 +37,7 @@ def merge_alternatives(parts: Sequence[list[Candidate]], depth: int) -> list[Can
         for place in range(start, len(merged)):
             if role := _role(merged[place]):
                 rivals.setdefault(role, []).append(place)
-    return _into_lists(merged, depth) if len(parts) > 1 else merged
+    return _into_lists(merged, depth)
 
 
 def _absorb(entry: Candidate, other: Candidate, depth: int) -> None:

@@ -139,11 +139,11 @@ class Field:
 
     @cached_property
     def plain_source(self) -> Source | None:
-        """Its source, if it is one slot's whole text or attribute and no more."""
+        """Its source, if it is one slot's text or attribute, whole or cut, and no more."""
         if self.many or len(self.sources) != 1:
             return None
         source = self.sources[0]
-        return source if source == Source(source.node, source.attribute) else None
+        return source if source == Source(source.node, source.attribute, source.cut) else None
 
 
 @dataclass(frozen=True)

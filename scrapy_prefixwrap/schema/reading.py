@@ -76,12 +76,13 @@ class Reading:
     ) -> dict[str, Any]:
         """*barred* are the nodes that give other records of the same list."""
         record: dict[str, Any] = {}
+        shortcuts = self._shortcuts and not barred
         for entry in entries:
-            plain = self._shortcuts and isinstance(entry, Field) and entry.plain_source
-            if plain and not barred and (scope := scopes.get(self.layout.owner[plain.node])):
-                text = value_of(scope[plain.node], plain.attribute) if plain.node in scope else ""
-                record[entry.name] = self._value(entry, text, plain.attribute in LINKS)  # type: ignore[arg-type]
-                continue
+            if shortcuts and type(entry) is Field and (source := entry.plain_source):
+                scope = scopes.get(self.layout.owner[source.node])
+                if scope is not None:
+                    record[entry.name] = self._plain(entry, source, scope.get(source.node))
+                    continue
             if entry.is_lost:
                 self.warnings[f"{entry.name}: not found since the layout changed"] = None
                 record[entry.name] = None
@@ -97,6 +98,14 @@ class Reading:
             if self.binding.crowded and any(map(self._is_crowded, entry.sources)):
                 self.warnings[f"{entry.name}: the page has more values than the sample had"] = None
         return record
+
+    def _plain(self, entry: Field, source: Source, matched: Any) -> Any:
+        """What `values` gives for a plain source, without the search."""
+        if matched is None or not (text := value_of(matched, source.attribute)):
+            return None
+        if source.cut:
+            (text,) = self._pieces(entry, source, text)
+        return self._value(entry, text, source.attribute in LINKS)
 
     def _is_crowded(self, source: Source) -> bool:
         return source.node in self.binding.crowded and source.index is None
