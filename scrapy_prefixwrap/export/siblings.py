@@ -208,9 +208,15 @@ class Siblings:
     def _own_test(self, place: Place) -> str:
         symbol, mark = place.symbol, self._mark(place)
         predicates = [mark_predicate(mark)] if mark else []
-        predicates += [question_predicate(test, symbol.tag) for test in symbol.tests]
-        kind = "text()" if symbol.tag == TEXT and symbol.tests else node_test(symbol.tag)
+        tests = () if self._is_plain(place, mark) else symbol.tests
+        predicates += [question_predicate(test, symbol.tag) for test in tests]
+        kind = "text()" if symbol.tag == TEXT and tests else node_test(symbol.tag)
         return kind + "".join(f"[{each}]" for each in predicates)
+
+    def _is_plain(self, place: Place, mark: str) -> bool:
+        """Whether it is always there and has its mark to itself, so that its tests add nothing."""
+        alike = (p for p in self.places if p is not place and p.symbol.tag == place.symbol.tag)
+        return bool(mark) and not place.groups and not any(mark in p.symbol.marks for p in alike)
 
     def _mark(self, place: Place) -> str:
         """Of the marks that the fewest of its siblings share, the plainest."""

@@ -131,9 +131,9 @@ class Paths:
         siblings, place = trail[-1]
         if siblings.is_deep(place) or not isinstance(place.slot, Element):
             return False
-        if not self._selectors:
-            named = "[@id=" in steps[-1] and not any(each.lists for _, each in trail)
-            return named or place.symbol.tag in ("head", "body")
+        named = "[@id=" in steps[-1] and not any(each.lists for _, each in trail)
+        if named or place.symbol.tag in ("head", "body"):
+            return all(len(_nodes(each, "//" + steps[-1])) <= 1 for each in self._selectors)
         if not place.symbol.marks and place.symbol.tag not in _LANDMARKS:
             return False
         whole = "/".join(["/html", *steps])
