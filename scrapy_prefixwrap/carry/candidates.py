@@ -49,6 +49,11 @@ class Candidate:
     """Shared by all candidates that have the same values."""
     medium: str = ""
 
+    @property
+    def is_part(self) -> bool:
+        """Whether it is one of several values in a text."""
+        return any(source.cut and len(source.cut.literals) > 2 for source in self.sources)
+
 
 Offer: TypeAlias = dict[Portrait, list[Candidate]]
 """Candidates by their values: one for each medium that has them."""

@@ -30,6 +30,8 @@ SHORT_LIST = 4
 """A list with fewer entries on average may have only one on every page of a sample."""
 SOLE = 1.25
 """Points for being the only price, say, or the only prose that is on as many pages."""
+CUT = 0.3
+"""Points lost by a part of a text. Where a whole text does as well, it is the likelier."""
 IN_RECORD = 1.0
 """Points for standing in a list of records whose other fields match."""
 _POINTS = attrgetter("points")
@@ -117,6 +119,7 @@ class Judge:
         old = self._portraits[path]
         listed = (each for column in self._shortlist(old) for each in offered.get(column, ()))
         scores = {each: self._points(path, each.portrait) for each in listed}
+        scores = {each: points - CUT * each.is_part for each, points in scores.items()}
         alike = [each for each in scores if self._is_lookalike(old, each.portrait)]
         if all(self._likeness(alike[0].portrait, each.portrait) >= SAME for each in alike):
             scores |= {each: scores[each] + SOLE for each in alike}
@@ -163,7 +166,7 @@ class Judge:
             near = neighbours(self._portraits[path], candidate.portrait, carried)
             return replace(claim, points=claim.points + near + bonus)
 
-        close = (claim for claim in free if claim.points >= free[0].points - 2 * LIFT)
+        close = (c for c in free if c.points >= min(free[0].points - 2 * LIFT, free[0].points / 2))
         return sorted(map(lifted, close), key=lambda claim: -claim.points)
 
     def _clear(
@@ -177,9 +180,9 @@ class Judge:
             return None
         for claim in claims[1:]:
             if self._completes(best, claim, many, region):
-                if claim.points >= max(ENOUGH, best.points - LIFT) and not self._is_disputed(
-                    claim, others
-                ):
+                # A string's second place has few values, and so few points. It fills the gaps.
+                least = max(ENOUGH, best.points - LIFT if many else best.points / 2)
+                if claim.points >= least and not self._is_disputed(claim, others):
                     best = _merged(best, claim)
             elif (claim.points > best.points - MARGIN and not self._repeats(best, claim)) or (
                 claim.points >= ENOUGH and any(self._swaps(best, claim, o) for o in others)

@@ -38,6 +38,8 @@ FOR |= {"near": 0.75, "term": 1.0, "role": 1.0}
 """Points for a sign that both have."""
 AGAINST = {"caption": 4.0, "declared": 1.0, "mark": 1.0}
 """Points lost if a sign of one is in the other's layout too, but stands at something else."""
+JOINED = 1.0
+"""Points lost for texts that hold something more, or less, than the field did."""
 RENAMED = 2.5
 """Points lost for another caption: "Shipping" may stand just where "Price" stood."""
 SAME_PAGE, SAME_VALUES, SAME_FORM, SAME_WORDS, SAME_TAGS, SHAPE, NEIGHBOUR = 6, 3, 1, 1.5, 1, 3, 1
@@ -87,6 +89,7 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
         "words": SAME_WORDS * _words(old["word"], new["word"]) * sure,
         "tags": SAME_TAGS * (_alike(field.signs["tag"], candidate.signs["tag"]) - 0.25),
         "renamed": -RENAMED * _is_renamed(field.signs, candidate.signs_as(field)),
+        "joined": -JOINED * _joined(old["form"], new["form"]) * sure,
         "amount": -_difference(old["measure"], new["measure"]),
     }
     for family in FOR:
@@ -168,6 +171,15 @@ def _shape(field: Portrait, candidate: Portrait) -> float:
     if kinds[0] and kinds[1] and kinds[0].name == kinds[1].name != "number":
         return max(shape, 0.7)  # a date or a price, written in another way
     return shape
+
+
+def _joined(old: Mapping[str, float], new: Mapping[str, float]) -> float:
+    """How far only one of them has signs that join two things, as a title and its subtitle."""
+    shares = (
+        sorted(sum(s for form, s in each.items() if sign in form) for each in (old, new))
+        for sign in ":|("
+    )
+    return min(max(most / MIN_SHARE * (not least) for least, most in shares), 1)
 
 
 def _is_next_row(old: Traits, new: Traits) -> bool:

@@ -14,6 +14,7 @@ from typing import TypeAlias, TypeVar
 from scrapy_prefixwrap.carry.known import Known
 from scrapy_prefixwrap.carry.sheet import REACH, Hit, Sheet, Sign, key, terms
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.text import SEPARATORS
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Trait
@@ -27,7 +28,7 @@ MAX_VALUES = 48
 MIN_SHARE = 0.3
 """A sign that fewer values have stands there by chance."""
 MIN_OWN = 0.6
-"""A label before fewer of a list's records is not their field's."""
+"""A word in fewer of the values, or a label before fewer records, is not their field's."""
 MAX_SHOWN = 5
 """Places of a value on a page whose neighbours are looked at."""
 NAMED = 0.8
@@ -35,6 +36,7 @@ NAMED = 0.8
 MAX_KEPT = 20
 """Traits of one family that a lost field is stored with."""
 
+_EDGES = frozenset(SEPARATORS + "\"'") - set(". ")
 _T = TypeVar("_T")
 _LEADING = ("caption", "label", "near")
 _BEFORE = (*_LEADING, "term")
@@ -236,12 +238,12 @@ def _looks(values: Sequence[str], counts: Sequence[int], pages: int) -> Traits:
     """*counts* are the numbers of values on those of the *pages* that have any."""
     some = _spread(values, MAX_VALUES)
     lengths = [log(len(value)) for value in some]
-    words = Counter(word for value in some for word in set(_WORDS.findall(value[:200].casefold())))
+    words = Counter(word for value in some for word in _words(value))
     characters: defaultdict[str, float] = defaultdict(float)
     for value in some:
         for character, count in Counter(value[:200]).items():
             characters[_class(character)] += count / min(len(value), 200) / len(some)
-    least = max(2, MIN_SHARE * len(some))
+    least = max(2, MIN_OWN * len(some))
     return defaultdict(
         dict,
         value=_distribution(key(value)[:80] for value in values),
@@ -272,6 +274,12 @@ def _distribution(names: Iterable[str]) -> dict[str, float]:
 
 
 _WORDS = re.compile(r"[^\W\d_]+")
+
+
+def _words(value: str) -> set[str]:
+    """Its words, and any separator or quote that it starts or ends with."""
+    signs = {f"{end} {value[end]}" for end in (0, -1) if value[end] in _EDGES}
+    return signs.union(_WORDS.findall(value[:200].casefold()))
 
 
 def _form(value: str) -> str:

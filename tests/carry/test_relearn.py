@@ -187,6 +187,30 @@ def test_words_that_the_new_layout_adds_to_a_value_are_cut_off():
     assert carried(labelled, after)[0]["title"] == product(UNSEEN)["title"]
 
 
+def test_a_colon_after_the_label_is_not_part_of_the_value():
+    def after(p):
+        return f"<main>{labelled(p).replace(':</b>', '</b>:')}</main>"
+
+    assert carried(labelled, after)[0] == true("title", "maker", "seller", "price")
+
+
+def test_a_field_that_a_few_new_pages_have_in_another_place():
+    def after(p):
+        rows = f"<dl><dt>Maker</dt><dd>{p['maker']}</dd><dt>Price</dt><dd>{p['price']}</dd></dl>"
+        main, aside = ("", rows) if p["k"] % 5 == 2 else (rows, "")
+        return f"<main><h1>{p['title']}</h1>{main}</main><hr><section id=s>{aside}</section>"
+
+    assert carried(labelled, after)[0] == true("title", "maker", "price") | {"seller": None}
+
+
+def test_a_title_does_not_gain_a_subtitle():
+    def after(p):
+        more = f" : {p['tags'][0]}" * (p["k"] % 3 == 2)
+        return f"<main><h1>{p['title']}{more}</h1>{labelled(p).replace('h1', 'h2')}</main>"
+
+    assert carried(labelled, after)[0]["title"] == product(UNSEEN)["title"]
+
+
 def test_two_fields_that_the_new_layout_joins_in_one_text():
     def after(p):
         return f"<main><h1>{p['title']}</h1><p>{p['seller']}, {p['maker']}</p></main>"
