@@ -144,7 +144,7 @@ def pruned(root: Element, wanted: frozenset[int]) -> Element:
 
     def prune(element: Element) -> Element:
         inside = (n for part in element.content for n in walk(part))
-        if any(isinstance(n, Slot) and n.id in kept for n in inside):
+        if any(isinstance(n, Slot | Repeat) and n.id in kept for n in inside):
             content = map_slots(element.content, lambda s: prune(s) if type(s) is Element else s)
             return replace(element, content=content)
         return Element(element.id, element.symbol)
