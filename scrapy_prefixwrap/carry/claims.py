@@ -184,18 +184,22 @@ class Judge:
                 least = max(ENOUGH, best.points - LIFT if many else best.points / 2)
                 if claim.points >= least and not self._is_disputed(claim, others):
                     best = _merged(best, claim)
-            elif (claim.points > best.points - MARGIN and not self._repeats(best, claim)) or (
-                claim.points >= ENOUGH and any(self._swaps(best, claim, o) for o in others)
-            ):
+            elif self._is_rival(best, claim, others):
                 return None
         return best
+
+    def _is_rival(self, best: Claim, claim: Claim, others: list[list[Claim]]) -> bool:
+        if claim.points < ENOUGH - MARGIN or self._repeats(best, claim):
+            return False
+        is_close = claim.points > best.points - MARGIN
+        return is_close or any(self._swaps(best, claim, other) for other in others)
 
     def _swaps(self, best: Claim, second: Claim, other: list[Claim]) -> bool:
         """Whether another entry could change places with this one at hardly any loss."""
         ours, theirs = (
             next((c for c in other if c.columns == claim.columns), None) for claim in (best, second)
         )
-        if not (ours and theirs) or self._repeats(best, second):
+        if not (ours and theirs):
             return False
         (path, mine), (other_path, other_one) = next(best.candidates()), next(theirs.candidates())
         before = self._portraits[path].precedes(self._portraits[other_path])

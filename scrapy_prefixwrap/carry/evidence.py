@@ -223,7 +223,10 @@ def _words(old: Mapping[str, float], new: Mapping[str, float]) -> float:
         any(share >= FIXED and word not in other for word, share in one.items())
         for one, other in ((old, new), (new, old))
     )
-    return _alike(old, new) - (1 if gone != added else gone / 2)  # both: the unit is spelled anew
+    firm = max((min(old[word], new[word]) for word in old.keys() & new.keys()), default=0)
+    return _alike(old, new) * firm**2 - (
+        1 if gone != added else gone / 2
+    )  # both: the unit is spelled anew
 
 
 def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:

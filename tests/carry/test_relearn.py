@@ -84,6 +84,21 @@ def test_new_data_of_the_same_shape_does_not_take_a_lost_name():
     assert item["shipping"] == product(UNSEEN)["price"]
 
 
+def test_two_fields_alike_do_not_change_places_for_a_word_shared_by_chance():
+    def pair(tag, lucky):
+        def page(p):
+            names = [p["maker"], p["seller"]]
+            names[lucky] = names[lucky].split()[0] + " Brothers" if p["k"] % 3 else names[lucky]
+            return f"<{tag}><h1>{p['title']}</h1>{each('<div><b>{}</b></div><hr>', names)}</{tag}>"
+
+        return page
+
+    old, new = pages(pair("div", 1), OLD), pages(pair("main", 0), NEW)
+    wrapper = learn(old)
+    name = key_of(wrapper.extract(old[0]), product(0)["seller"])
+    assert relearn(wrapper, old, new).extract(new[1])[name] in (None, product(21)["seller"])
+
+
 def test_a_label_that_has_lost_its_value_does_not_take_the_next_row():
     def before(p):
         return f"<h1>{p['title']}</h1><p><b>Date:</b> {p['maker'][:9]} {1990 + p['k']}</p>"
