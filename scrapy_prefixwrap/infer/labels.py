@@ -175,6 +175,8 @@ def _row_labels(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     group = flat(rows)
     if len(found) < 2 or _size(list(found.values())) < MOSTLY * sum(o.texts > 0 for o in group):
         return []
+    if fmean(len(label.rows) for label in found.values()) < RARE * len(rows):
+        return []  # values from a small stock, such as authors, recur too
     members, ids = [m for label in found.values() for m in label.members], set(map(id, group))
     valued = [m.texts > 1 or (m.after is not None and id(m.after) not in ids) for m in members]
     if fmean(valued) < MOSTLY or fmean(label.varies for label in found.values()) < 1 - MOSTLY:

@@ -63,10 +63,11 @@ def is_one_text(members: Row) -> bool:
         return True
     if tag == "pre":
         return not any(member.links for member in members)
-    if (tag not in HEADINGS and tag != "dt") or any(m.links for m in members):
-        return False
-    if all(each.tag in (TEXT, "code", "acronym", "abbr", "sup", "sub") for each in inside):
+    tags = {each.tag for each in inside}
+    if TEXT in tags and tags <= {TEXT, "code", "acronym", "abbr", "sub"}:
         return True
+    if (tag not in HEADINGS and tag != "dt") or any(member.links for member in members):
+        return False
     return all(map(_is_inline, inside)) and _is_irregular(Counter(m.inside for m in members))
 
 

@@ -10,7 +10,7 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import UNSEEN, children
-from scrapy_prefixwrap.page.virtual import Token, Virtual
+from scrapy_prefixwrap.page.virtual import Token
 
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp "

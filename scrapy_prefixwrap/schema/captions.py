@@ -121,7 +121,7 @@ def _pass_on(text: str, named: list[Candidate]) -> None:
 
 
 def label_cells(row: Element, entries: list[Candidate], observed: Observed) -> None:
-    """Name the columns of a table's row by the header. The row's own label becomes their section."""
+    """Name the columns of a table's row by the header. The row's own label is their section."""
     depth = len(observed.trails[row.id])
     cells: dict[int, list[Candidate]] = {}
     for entry in entries:

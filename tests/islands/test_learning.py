@@ -105,6 +105,7 @@ def test_unseen_documents_are_read(layout, taught):
 
 def test_two_columns_with_the_same_anchors():
     """The layout of the paper's Figure 2."""
+
     def table(rivers, lengths):
         rivers, lengths = (
             "".join(f"    < item > {value} < \\item >\n" for value in column)

@@ -148,3 +148,14 @@ def test_empty_spacers_do_not_cost_a_label_its_value():
 
     wrapper = learned(lambda maker: (page(maker, 1), None))
     assert wrapper.extract(page(Maker(99), 9)) == wrapper.extract(page(Maker(99), 1))
+
+
+def test_values_from_a_small_stock_are_not_labels():
+    stock = Maker(7).names(30, 30)
+
+    def make(maker):
+        rows = [{"title": maker.name(), "author": name} for name in maker.sample(stock, 3)]
+        record = '<li><h3>{title}</h3><span class="author">{author}</span></li>'
+        return html(f"<ul>{each(record, rows)}</ul>"), {"items": rows}
+
+    check(make, pages=25)

@@ -120,7 +120,8 @@ def test_records_in_several_places_and_layouts_are_one_list():
             for _ in range(maker.randint(8, 12))
         ]
         body = (
-            f"<div>{each(lead, rows[:1])}</div><section><div>{each(card, rows[1:4])}</div></section>"
+            f"<div>{each(lead, rows[:1])}</div>"
+            f"<section><div>{each(card, rows[1:4])}</div></section>"
             f"<section><div><div>{each(card, rows[4:])}</div></div></section>"
         )
         return html(f"<main>{body}</main>"), {"articles": rows}

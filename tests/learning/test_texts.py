@@ -104,3 +104,12 @@ def test_a_price_in_several_elements_is_one_value():
         return html(f"<p><i>$</i><b>{whole}</b><sup>.{cents}</sup></p>"), {"price": price}
 
     check(make)
+
+
+def test_an_abbreviation_does_not_end_a_text():
+    def make(maker):
+        name, more = maker.name(), maker.choice(["", " <abbr>SQL</abbr> Language"])
+        text = name + " SQL Language" * bool(more)
+        return html(f'<div class="subject">{name}{more}</div>'), {"subject": text}
+
+    check(make)
