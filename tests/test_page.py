@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 from scrapy.http import HtmlResponse
 
-from scrapy_prefixwrap import Page, learn
+from scrapy_prefixwrap import Page, Style, learn
 from scrapy_prefixwrap.errors import LearningError, PageError
 from scrapy_prefixwrap.schema import build
 
@@ -96,3 +98,23 @@ def test_too_many_fields_are_refused(monkeypatch):
     monkeypatch.setattr(build, "MAX_FIELDS", 1)
     with pytest.raises(LearningError, match="2 fields, past the limit of 1"):
         learn([book("Emma", "<b>£3</b>"), book("Ulysses", "<b>£14</b>")])
+
+
+def test_a_path_does_not_pass_for_a_page(wrapper):
+    with pytest.raises(TypeError, match="str or bytes"):
+        wrapper.extract(Path("emma.html"))
+
+
+@pytest.mark.parametrize(
+    ("markup", "text", "number"),
+    [
+        ("$5<sup>99</sup>", "$5 99", None),
+        ("$<b>5</b><sup>99</sup>", "$5 99", None),
+        ("$5.<sup>99</sup>", "$5.99", 5.99),
+    ],
+)
+def test_raised_digits_do_not_lengthen_a_number(markup, text, number):
+    page = "<h1>Books</h1><p class=price>{}</p>".format
+    wrapper = learn([page("$12.50"), page("$7.25"), page("$30.10")])
+    assert wrapper.extract(page(markup))["price"] == text
+    assert wrapper.extract(page(markup), Style(typed=True))["price"] == number

@@ -34,6 +34,8 @@ class Page:
         root: _Element | None = None,
         name: str | None = None,
     ) -> None:
+        if not isinstance(body, str | bytes):
+            raise TypeError(f"a page is its HTML as str or bytes, not a {type(body).__name__}")
         self.text = body if isinstance(body, str) else html_to_unicode(None, body)[1]
         self.url = url
         self.name = name or url

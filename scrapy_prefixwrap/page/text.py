@@ -64,10 +64,22 @@ def _pieces(element: _Element) -> Iterator[str]:
             yield part
         elif isinstance(part.tag, str) and part.tag not in UNSEEN:
             edge = "" if part.tag in INLINE else " "
+            if part.tag == "sup" and _would_join_digits(part):
+                yield " "
             yield edge + (part.text or "")
             pending.append(edge)
             for child in reversed(part):
                 pending += child.tail or "", child
+
+
+def _would_join_digits(raised: _Element) -> bool:
+    """Raised cents, a power or a footnote's number are no further digits of the number before."""
+    parent, previous = raised.getparent(), raised.getprevious()
+    if previous is not None:
+        before = previous.tail or previous.text
+    else:
+        before = None if parent is None else parent.text
+    return (before or "")[-1:].isdigit() and (raised.text or "")[:1].isdigit()
 
 
 def edge_text(token: Token, last: bool = False) -> str:
