@@ -159,3 +159,21 @@ def test_values_from_a_small_stock_are_not_labels():
         return html(f"<ul>{each(record, rows)}</ul>"), {"items": rows}
 
     check(make, pages=25)
+
+
+def test_columns_that_change_places_do_not_pass_for_each_other():
+    def table(maker, heads=("Team", "Won", "Lost")):
+        rows = "".join(
+            f"<tr>{each('<td>{}</td>', [name, maker.randint(0, 40), maker.randint(0, 40)])}</tr>"
+            for name in maker.names(2, 5)
+        )
+        return html(f"<table><tr>{each('<th>{}</th>', heads)}</tr>{rows}</table>"), None
+
+    wrapper = learned(table)
+    (name,) = wrapper.field_names
+    assert all(wrapper.extract(table(Maker(100))[0])[name][0].values())
+    item = wrapper.extract(table(Maker(100), ("Team", "Lost", "Won"))[0])
+    assert {(bool(row["team"]), row["won"], row["lost"]) for row in item[name]} == {
+        (True, None, None)
+    }
+    assert item["_warnings"][0] == "won: its cell stands under another header"
