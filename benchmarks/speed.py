@@ -79,7 +79,7 @@ def routing(templates: int) -> float:
     for template in range(templates):
         sample = [Page(generated.unlike(template, number)) for number in range(3)]
         wrapper = learn(sample, template=str(template))
-        layouts.append(Layout(wrapper.template, 1, wrapper, Profile.of(wrapper, sample)))
+        layouts.append(Layout(wrapper.template, 1, "learned", wrapper, Profile.of(sample, {})))
     router = Router(Style())
     router.use(layouts)
     pages = [Page(generated.unlike(number % 5, number)) for number in range(10, 110)]

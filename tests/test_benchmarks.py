@@ -1,8 +1,9 @@
 import json
+import sys
 
 import pytest
 
-from benchmarks import scoring
+from benchmarks import generated, scoring, speed
 from benchmarks.accuracy import measure
 from benchmarks.corpus import sites
 
@@ -34,3 +35,16 @@ def test_a_corpus_is_scored_on_unseen_pages_and_a_failure_counts(tmp_path):
     table = dict(measure(sites(tmp_path, [])))
     assert (table["good"]["field"], table["same"]["field"]) == (0.5, 0)
     assert (table["all"]["field"], table["all"]["failed"]) == (pytest.approx(0.25), 1)
+
+
+def test_the_speed_benchmark_finds_selectors_and_can_route():
+    pages, items = (list(map(f, range(5))) for f in (generated.book_page, generated.book_item))
+    selectors = speed.by_hand.selectors_for(pages, items)
+    assert speed.by_hand.extract(generated.book_page(9), selectors) == generated.book_item(9)
+    assert speed.routing(5) > 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_measured_crawl_counts_its_items():
+    cost = speed.crawl(generated.book_page, 5, speed.ADDON)
+    assert (cost.items, cost.unread) == (5, 0)
