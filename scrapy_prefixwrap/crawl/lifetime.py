@@ -34,6 +34,28 @@ def recheck_idle(crawler: Crawler) -> None:
         engine._slot.nextcall.schedule()
 
 
+class Brake:
+    """Stops new downloads for a while. A pause that someone else asked for is left alone.
+
+    Keeping responses waiting would do too, but Scrapy spends about 250 KB on each.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._is_on = False
+
+    def apply(self) -> None:
+        if (engine := self._crawler.engine) and not engine.paused:
+            self._is_on = True
+            engine.pause()
+
+    def release(self) -> None:
+        if self._is_on and (engine := self._crawler.engine):
+            self._is_on = False
+            engine.unpause()
+            recheck_idle(self._crawler)
+
+
 def feeds_are_stored(crawler: Crawler) -> bool:
     stats = crawler.stats.get_stats() if crawler.stats else {}
     return not any(key.startswith("feedexport/failed_count/") for key in stats)

@@ -13,7 +13,7 @@ from scrapy.exceptions import DontCloseSpider
 from scrapy.http import HtmlResponse, TextResponse
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
-from twisted.internet.defer import Deferred, DeferredList
+from twisted.internet.defer import DeferredList
 
 from scrapy_prefixwrap.crawl import lifetime
 from scrapy_prefixwrap.crawl.config import Config, template_name
@@ -65,7 +65,7 @@ class Session:
         self._numbers = _arrivals()
         self._haste = Haste.NONE
         self._stale = True
-        self._blocked: list[Deferred[None]] = []  # responses that wait until there is room
+        self._brake = lifetime.Brake(crawler)
         self._working = self._halted = self._flushed = self._closed = False
         self._ticker = create_looping_call(self._tick)
         crawler.signals.connect(self._on_opened, signals.spider_opened)
@@ -91,8 +91,7 @@ class Session:
         except StoreError as error:
             self.reporter.error(error)
         if self._working and self._desk.is_full:
-            self._blocked.append(Deferred())
-            await maybe_deferred_to_future(self._blocked[-1])
+            self._brake.apply()
         return []
 
     def take_later(self, response: TextResponse) -> None:
@@ -179,22 +178,17 @@ class Session:
         try:
             while await self._step():
                 if not self._desk.is_full:
-                    self._unblock()
+                    self._brake.release()
         except ExampleError as error:
             self._halt(error)
         except Exception as error:
             self.reporter.error(error)
         finally:
             self._working = False
-            self._unblock()
+            self._brake.release()
         if self._haste is Haste.IDLE and not self._is_busy:
             self._haste = Haste.NONE
             lifetime.recheck_idle(self._crawler)
-
-    def _unblock(self) -> None:
-        blocked, self._blocked = self._blocked, []
-        for each in blocked:
-            each.callback(None)
 
     async def _step(self) -> bool:
         """Do the most urgent thing. False if there is none, or another worker is in the way."""
