@@ -7,7 +7,7 @@ from random import Random
 from example_project.demo_shop.catalog import book
 from example_project.demo_shop.designs import Classic
 
-# Most of a real page is navigation. With this, a book page has about 20 KB and 600 elements.
+# Most of a real page is navigation. With this, a book page has about 15 KB and 600 elements.
 _MENU = "".join(
     f'<li class="entry"><a href="/shelf/{k}"><span>Shelf {k}</span></a></li>' for k in range(180)
 )
