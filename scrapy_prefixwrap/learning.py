@@ -38,7 +38,11 @@ def learn(
 
     With *examples* it gives their fields in their shape, and their pages are part of the sample.
     """
+    if isinstance(pages, str | bytes):
+        raise TypeError("pages must be several pages, not one text")
     if examples := list(examples):
+        if not all(isinstance(example, Example) for example in examples):
+            raise TypeError("each of examples must be an Example")
         given = [page if isinstance(page, Page) else Page(page) for page in pages]
         return teach(given, examples, preprocess=preprocess, template=template).wrapper
     observed = _observe(as_sample(pages), preprocess)

@@ -77,6 +77,10 @@ def _with_new_data(
         ]
         return seen.count(False) >= MIN_NEW * len(seen)
 
+    # With one item for each record, a page's field of the same name would take a record's key.
+    listings = [each for each in carried if type(each) is Records and each.main]
+    keys = {k for m in listings for f in m.fields for k in (f.name, f"{m.name}_{f.name}")}
+
     def merged(old: tuple[Entry, ...], new: tuple[Entry, ...]) -> tuple[Entry, ...]:
         entries = list(old)
         for entry in new:
@@ -85,7 +89,8 @@ def _with_new_data(
             if index >= 0 and type(known := entries[index]) is Records and type(entry) is Records:
                 entries[index] = replace(known, fields=merged(known.fields, entry.fields))
             elif any(is_new(f) for _, f in leaves([entry]) if entry.furniture or not f.furniture):
-                entries.append(_added(entry, {"url", *(each.name for each in entries)}))
+                taken = {"url", *(each.name for each in entries), *(keys if old is carried else ())}
+                entries.append(_added(entry, taken))
         return tuple(entries)
 
     return merged(carried, suggested)

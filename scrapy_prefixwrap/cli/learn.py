@@ -6,7 +6,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from scrapy_prefixwrap.cli.files import add_pages, read_sample
+from scrapy_prefixwrap.cli.files import SUFFIXES, add_pages, read_sample
+from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.report.text import count_fields
 from scrapy_prefixwrap.schema.examples import read_examples
@@ -28,6 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.output.suffix.lower() in SUFFIXES:  # as from `-o pages/*.html`
+        raise PrefixwrapError(
+            f"{options.output}: -o names the wrapper to write, and this is a page"
+        )
     pages = read_sample(options.pages)
     examples = read_examples(options.examples) if options.examples else ()
     wrapper = learn(

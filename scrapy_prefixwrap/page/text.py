@@ -17,6 +17,7 @@ INLINE = frozenset(
     "small span strike strong sub sup time tt u var wbr".split()
 )
 """Elements whose edges do not break a word."""
+STRUCK = frozenset({"del", "s", "strike"})
 SEPARATORS = " \t\r\n\xa0\u2009\u200b\ufeff,;:|/\\·•-–—()[]<>»«›‹→.、，；：（）｜"
 """A run of these alone parts values, and is never one."""
 CONNECTORS = frozenset({"", "and", "&", "or", "und", "et", "y", "e", "en", "и", "和"})
@@ -63,6 +64,8 @@ def _pieces(element: _Element) -> Iterator[str]:
         if isinstance(part, str):
             yield part
         elif isinstance(part.tag, str) and part.tag not in UNSEEN:
+            if part.tag in STRUCK and part is not element:
+                continue  # an old price is no part of the new one
             edge = "" if part.tag in INLINE else " "
             if part.tag == "sup" and _would_join_digits(part):
                 yield " "

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.tokens import is_attribute
+from scrapy_prefixwrap.page.text import STRUCK
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.values import value_of
@@ -48,7 +49,7 @@ class Column:
 
     @property
     def is_struck(self) -> bool:
-        return any(element.symbol.tag in ("del", "s", "strike") for element in self.trail[-3:])
+        return any(element.symbol.tag in STRUCK for element in self.trail[-3:])
 
     @property
     def in_list(self) -> bool:

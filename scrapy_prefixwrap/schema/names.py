@@ -25,6 +25,7 @@ MAX_NAME = 40
 
 _SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]{4,})\.[a-z.]{2,6}/")
 _PREPOSITIONS = frozenset("on in at of to for from".split())
+_COUNTED = re.compile(r"[\d.,]+ ([^\W\d]{4,})")
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _ROLES = {"h1": "title", "title": "page_title", "time": "date", "address": "address"}
 _ROLES |= {"blockquote": "quote", "figcaption": "caption", "cite": "source", "dt": "label"}
@@ -154,8 +155,11 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
 def _beside(column: Column) -> tuple[str, ...]:
     """The template's words next to a part of a text: "reviews" after a number, "by" before."""
     cut = column.sources[0].cut
-    if not cut or column.attribute:
+    if column.attribute:
         return ()
+    if not cut:
+        units = {found[1] if (found := _COUNTED.fullmatch(v)) else "" for v in column.distinct}
+        return words_of(units.pop()) if len(units) == 1 and not look_of(column.distinct) else ()
     before, after = (words_of(each) for each in cut.literals[cut.part : cut.part + 2])
     if _kind(column) == ("number",) and after and len(after[0]) > 2:
         return after[:1]

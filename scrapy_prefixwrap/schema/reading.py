@@ -98,6 +98,8 @@ class Reading:
                 self.warnings[f"{entry.name}: not found since the layout changed"] = None
                 record[entry.name] = None
                 continue
+            if self.binding.interrupted and self._is_interrupted(entry):
+                self.warnings[f"{entry.name}: something unknown in the list was not read"] = None
             if isinstance(entry, Records):
                 record[entry.name] = self._records(entry, scopes, barred)
                 continue
@@ -118,13 +120,20 @@ class Reading:
             (text,) = self._pieces(entry, source, text)
         return self._value(entry, text, source.attribute in LINKS)
 
+    def _is_interrupted(self, entry: Entry) -> bool:
+        if isinstance(entry, Records):
+            nodes = list(entry.nodes)
+        else:
+            nodes = [source.node for source in entry.sources if entry.many]
+        return any(self.layout.owner[node] in self.binding.interrupted for node in nodes)
+
     def _is_crowded(self, source: Source) -> bool:
         return source.node in self.binding.crowded and source.index is None
 
     @cached_property
     def _shortcuts(self) -> bool:
         """Whether a plain field can be looked up at once, as there is nothing to warn of."""
-        return not (self.binding.doubtful or self.binding.crowded or self.binding.displaced)
+        return not (self.binding.doubtful or self.binding.crowded or self.binding.absent)
 
     def _records(
         self, entry: Records, scopes: Open, barred: frozenset[int]
@@ -269,8 +278,8 @@ class Reading:
             for text in self.texts(source, scopes):
                 if text is None and not around.isdisjoint(self.binding.doubtful):
                     self.warnings[f"{entry.name}: the page can be read in two ways"] = None
-                if text is None and not around.isdisjoint(self.binding.displaced):
-                    self.warnings[f"{entry.name}: the page has something else in its place"] = None
+                if text is None and not around.isdisjoint(self.binding.absent):
+                    self.warnings[f"{entry.name}: missing, though the sample always had it"] = None
                 for piece in self._pieces(entry, source, text) if text else (None,):
                     yield self._value(entry, piece, source.attribute in LINKS)
 

@@ -58,8 +58,10 @@ class Binding:
     """Slots left empty because the page can be read in two ways."""
     crowded: set[int] = field(default_factory=set)
     """Slots for which the page has more than the one token that they took."""
-    displaced: set[int] = field(default_factory=set)
-    """Required nodes that are missing where the page has something unknown."""
+    absent: set[int] = field(default_factory=set)
+    """The ids of the required slots and lists that the page lacks."""
+    interrupted: set[int] = field(default_factory=set)
+    """Lists that have unread content among their records, or next to them."""
 
     @property
     def fit(self) -> float:
@@ -123,6 +125,7 @@ class Matcher:
             elif start in doubtful:
                 binding.doubtful.add(number)
             elif number in scope:  # the same label twice
+                binding.crowded.add(number)
                 binding.unread.append((node, token))
             else:
                 scope[number] = tokens[start:end] if type(slot) is Free else token
@@ -133,11 +136,14 @@ class Matcher:
         self, node: Element, tokens: list[Token], alignment: Alignment, binding: Binding
     ) -> None:
         binding.crowded |= alignment.crowded
-        unread = [(node, tokens[k]) for k in alignment.skipped if edge_text(tokens[k])]
-        binding.unread += unread
+        unread = {index for index in alignment.skipped if edge_text(tokens[index])}
+        binding.unread += [(node, tokens[index]) for index in sorted(unread)]
+        for step in alignment.steps:
+            if not unread.isdisjoint((step.start - 1, step.end)):
+                binding.interrupted.update(repeat for repeat, _ in step.opens)
         for missed in alignment.missed:
-            if unread and isinstance(missed, Slot | Repeat):
-                binding.displaced.add(missed.id)
+            if isinstance(missed, Slot | Repeat):
+                binding.absent.add(missed.id)
             if id(missed) not in self._weights:
                 self._weights[id(missed)] = _weight(missed, self._entered)
             binding.missed.append((node, missed))

@@ -111,3 +111,19 @@ def test_a_lost_field_is_found_again_when_pages_show_it():
     assert whole.lost == ()
     assert whole.field_names == lacking.field_names
     assert whole.extract(more[0])["code"] == product(20)["code"]
+
+
+def test_a_new_field_of_the_page_takes_no_key_from_its_records():
+    def page(k, extra=""):
+        rows = (
+            f"<li><b>Seller {k}{n}</b> <i class=price>${k + 1}{n}.10</i></li>" for n in range(3)
+        )
+        return f"<h1>Item {k}</h1>{extra}<ul>{''.join(rows)}</ul>"
+
+    old = [page(k) for k in range(6)]
+    new = [page(k, f"<div class=price>${k}.99</div>") for k in range(6, 10)]
+    wrapper = learn(old)
+    wider = widen(wrapper, old + new)
+    before, after = (each.records(each.extract(new[0]))[0] for each in (wrapper, wider))
+    assert before["price"] == "$70.10"
+    assert after == {**before, "price_2": "$6.99"}

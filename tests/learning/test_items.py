@@ -206,3 +206,25 @@ def test_shortcuts_change_no_item(monkeypatch):
     for page, result in zip(pages, quick, strict=True):
         cold = Wrapper.loads(wrapper.dumps())  # it remembers no alignment
         assert (cold.extract(page, style), cold.match(Page(page), style).fit) == result
+
+
+def priced(maker):
+    return html(f'<h1>{maker.name()}</h1><p class="price">{maker.price()}</p>'), None
+
+
+def test_a_field_that_the_sample_always_had_is_missed_aloud():
+    item = learned(priced).extract(html("<h1>Oak</h1>"))
+    assert item["_warnings"] == ["price: missing, though the sample always had it"]
+
+
+def test_struck_text_is_no_part_of_the_value_around_it():
+    page = html('<h1>Oak</h1><p class="price"><del>$9.00</del> <ins>$5.00</ins></p>')
+    assert learned(priced).extract(page)["price"] == "$5.00"
+
+
+def test_a_count_is_named_by_what_it_counts():
+    def make(maker):
+        item = {unit: f"{maker.randint(2, 99)} {unit}" for unit in ("beds", "baths")}
+        return html(f"<p>{each('<span>{}</span> ', item.values())}</p>"), item
+
+    check(make)

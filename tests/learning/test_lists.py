@@ -188,3 +188,12 @@ def test_a_listing_in_preformatted_lines():
         return html(f"<pre>{lines}</pre>"), {"items": rows}
 
     check(make)
+
+
+def test_a_record_of_an_unknown_kind_is_reported():
+    wrapper = learned(lambda maker: (html(f"<ul>{each(PRODUCT, products(maker))}</ul>"), None))
+    rows = products(Maker(99), 4, 4)
+    odd = each(PRODUCT.replace("product", "featured"), rows[:1])
+    item = wrapper.extract(html(f"<ul>{odd}{each(PRODUCT, rows[1:])}</ul>"))
+    assert item["products"] == rows[1:]
+    assert item["_warnings"] == ["products: something unknown in the list was not read"]
