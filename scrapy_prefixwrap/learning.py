@@ -111,6 +111,7 @@ def _observe(sample: list[Page], preprocess: bool = True, constants: bool = Fals
         raise LearningError("it takes two different pages to tell their template from their data")
     roots = [page.root for page in sample]
     observed = Observed(infer(roots, preprocess=preprocess, constants=constants), roots)
-    if not observed.has_template:
+    # MATCH alone may fall back to the whole body on pages that do have one.
+    if preprocess and not observed.has_template:
         raise LearningError("the pages have no template in common")
     return observed

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
-from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.page.text import STRUCK
+from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.values import value_of

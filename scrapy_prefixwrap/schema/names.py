@@ -142,7 +142,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
         yield ("name",) if max(map(len, column.distinct)) < MAX_NAME else ("title",)
     if len(column.distinct) == 1 and len(column.values) > 2:  # a badge, which says what it is
         yield words_of(column.distinct[0])[:3]
-    yield column.leads_to
+    yield column.leads_to or _counted(column)
     yield from _classes(own, known=False)
     if marked and kind:
         yield (*marked[0], *kind)
@@ -152,14 +152,17 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield kind or ("text",)
 
 
+def _counted(column: Column) -> tuple[str, ...]:
+    """The word after all of its numbers: "beds", of "2 beds"."""
+    units = {found[1] if (found := _COUNTED.fullmatch(text)) else "" for text in column.distinct}
+    return words_of(units.pop()) if len(units) == 1 else ()
+
+
 def _beside(column: Column) -> tuple[str, ...]:
     """The template's words next to a part of a text: "reviews" after a number, "by" before."""
     cut = column.sources[0].cut
-    if column.attribute:
+    if not cut or column.attribute:
         return ()
-    if not cut:
-        units = {found[1] if (found := _COUNTED.fullmatch(v)) else "" for v in column.distinct}
-        return words_of(units.pop()) if len(units) == 1 and not look_of(column.distinct) else ()
     before, after = (words_of(each) for each in cut.literals[cut.part : cut.part + 2])
     if _kind(column) == ("number",) and after and len(after[0]) > 2:
         return after[:1]
