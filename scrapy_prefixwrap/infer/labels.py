@@ -21,6 +21,8 @@ WIDEST = 3.5
 """A label and two values. Wider rows that look alike are the records of a table."""
 MAX_LABELS = 80
 """Labels in one place that get a field each; the rarest beyond that are listed as pairs."""
+FEW = 0.1
+"""Links that look like labels are none, if they are a smaller share of their like."""
 MANY_LABELS = 25
 RARE = 0.35
 """So many labels, each in a smaller share of the rows, are data: they give a list of pairs."""
@@ -145,6 +147,8 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     ]
     heads = list(dict.fromkeys([*heads, *_row_labels(rows, labels)]))
     chosen = [labels[text] for text in heads]
+    if _size(chosen) < FEW * len(flat(rows)) and all(m.links for c in chosen for m in c.members):
+        return []  # a few titles with a colon, among a list's many entries
     rare = [label for label in {*chosen, *marked} if len(label.rows) < RARE * len(rows)]
     if _size(rare) > (RARE if len(rare) > MANY_LABELS else MOSTLY) * len(flat(rows)):
         heads = [text for text in heads if len(labels[text].rows) >= MOSTLY * len(rows)]

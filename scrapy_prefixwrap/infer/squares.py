@@ -73,7 +73,8 @@ def _squares(words: Counter[Word], delimiter: int, opens: bool, void: frozenset[
     # A break inside a record is possible, but one at its edge is likelier.
     usual = squares.most_common(1)[0][0]
     breaks = sum(s in void for s in usual)
-    if _is_out_of_step(usual, words, void):
+    head = heads.most_common(1)[0][0]
+    if _is_out_of_step(usual, words, void) or _strands_a_heading(head, squares, words, void):
         cost += OUT_OF_STEP * squares.total()
     return Squares(cost + NODE + entropy(lengths.values()) + LEFTOVER * leftovers + breaks, edges)
 
@@ -86,6 +87,14 @@ def _is_out_of_step(square: Word, words: Counter[Word], void: frozenset[int]) ->
     return (
         seams[0][0] in pairwise(solid) and seams[0][0] != (solid[-1], solid[0]) if solid else False
     )
+
+
+def _strands_a_heading(
+    head: Word, squares: Counter[Word], words: Counter[Word], void: frozenset[int]
+) -> bool:
+    """Whether what comes before the list also ends some squares, but never the list itself."""
+    ends = {square[-1:] for square in squares if len(square) > 1}
+    return head[-1:] in ends and all(_trim(word, void)[-1:] != head[-1:] for word in words)
 
 
 def _edges(word: Word, delimiter: int, opens: bool) -> list[int]:

@@ -32,9 +32,21 @@ def without_constants(
             entry.entries = without_constants(entry.entries, entry.keys(depth + 1), depth + 1)
             if entry.entries and not _is_menu(entry):
                 kept.append(entry)
-        elif len(entry.distinct) > 1 or _is_occasional(entry, entries, everywhere, depth):
+        elif (
+            len(entry.distinct) > 1
+            or _is_occasional(entry, entries, everywhere, depth)
+            or (depth and _is_fact(entry, entries))
+        ):
             kept.append(entry)
     return kept
+
+
+def _is_fact(column: Column, siblings: list[Candidate]) -> bool:
+    """A record's labelled value, among labelled values that vary, has only not varied yet."""
+    labelled = [each for each in siblings if isinstance(each, Column) and each.label]
+    varying = {each.label for each in labelled if len(each.distinct) > 1 and not each.attribute}
+    plain = not column.attribute and column.trail[-1].symbol.tag not in ("a", "button")
+    return plain and column in labelled and column.label not in varying and len(varying) > 1
 
 
 def _is_menu(table: Table) -> bool:

@@ -177,3 +177,26 @@ def test_columns_that_change_places_do_not_pass_for_each_other():
         (True, None, None)
     }
     assert item["_warnings"][0] == "won: its cell stands under another header"
+
+
+def test_a_title_that_ends_in_a_colon_does_not_cut_its_list():
+    def make(maker):
+        names = maker.names(20, 30)
+        names[maker.randrange(20)] = maker.choice(["Wanted:", maker.name()])
+        return html(f"<ul>{each('<li><a>{}</a></li>', names)}</ul>"), {"names": names}
+
+    check(make)
+
+
+def test_a_records_labelled_value_is_kept_though_it_has_not_varied_yet():
+    facts = "<li>Score: <b>{score}</b> Size: <b>{size}</b> Type: <b>{type}</b></li>"
+
+    def make(maker, kind="HTML"):
+        rows = [
+            {"score": str(maker.randint(1, 999)), "size": maker.word(), "type": kind}
+            for _ in range(maker.randint(3, 7))
+        ]
+        return html(f"<ul>{each(facts, rows)}</ul>"), rows
+
+    page, rows = make(Maker(99), "PDF")
+    assert learned(make).extract(page)["items"] == rows
