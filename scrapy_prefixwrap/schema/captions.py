@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from lxml.etree import _Element
 
@@ -30,6 +30,9 @@ def with_labels(
 ) -> list[list[Candidate]]:
     """Neighbours' columns, less the labels, which have passed to the columns that they name."""
     labels = [_label_in(part) for part in parts]
+    for index, (label, value) in enumerate(pairwise(labels), 1):
+        if label and value and _has_colon(label) and not _has_colon(value):
+            labels[index] = None  # a value that has not varied
     used: set[int] = set()
     for index, label in enumerate(labels):
         if label is None:
@@ -75,7 +78,11 @@ def _as_key(column: Column) -> None:
 
 def _is_marked(label: Column) -> bool:
     tags = {element.symbol.tag for element in label.trail[-2:]}
-    return label.distinct[0].endswith((":", "：")) or not tags.isdisjoint(_LABEL_TAGS)
+    return _has_colon(label) or not tags.isdisjoint(_LABEL_TAGS)
+
+
+def _has_colon(label: Column) -> bool:
+    return label.distinct[0].endswith((":", "："))
 
 
 def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> list[Candidate]:
