@@ -130,14 +130,13 @@ class _Search:
         )
         several = any(len(lesson.wanted) > 1 for lesson in self._lessons)
         is_sample = self._many and not several
+        growth = min(candidate.fit.growth for candidate in choice)
         return (
             len(trial.faults),
             max(starts.values()) > 1,
             2 * trial.misfits > len(self._documents),
-            is_sample and len(choice) > 1 and not trial.lists,
-            -min(c.fit.growth for c in choice)
-            if is_sample
-            else sum(c.fit.strangers for c in choice),
+            is_sample and len(choice) > 1 and not (trial.lists and growth >= 0),
+            -growth if is_sample else sum(c.fit.strangers for c in choice),
             trial.misfits + sum(c.failures for c in choice if not c.island.optional),
             sum(candidate.constant for candidate in choice),
             sum(len(c.island.left) + len(c.island.right) for c in choice),

@@ -29,6 +29,7 @@ _TOKEN = re.compile(
 _WORD = re.compile(rf"[^\W\d_]{{2}}|[{_CJK}]")
 _STRONG = re.compile(r"[|;·•()\[\]（）｜]| [-–—/] |[:：](?!\d)")
 _PREPOSITIONS = frozenset({"By", "Of", "In", "From", "On", "Von", "Par", "Por"})
+_IN_NAMES = frozenset("of the and in on a to for de la der von van".split())
 _CURRENCY = "$€£¥"
 _DATE_WORDS = re.compile(
     r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -143,6 +144,8 @@ def _literals(texts: list[str]) -> tuple[str, ...]:
     last = runs.pop()
     worded = any(_has_word(run) or ":" in run for run in (first, *runs)) or first.strip() == "("
     inner = [run for run in runs if _parts_values(run, worded, texts)]
+    if len(inner) == 1 and not first and set(inner[0].split()) <= _IN_NAMES:
+        inner = []
     first, last = _prefix(first, texts), _suffix(last, first, inner)
     return first, *(run.rstrip(_CURRENCY) for run in inner), last
 

@@ -125,3 +125,10 @@ def test_the_simplest_folding_is_learned(layout, folding, data):
     assert wrapper.folding is classify(rows)
     assert extract(wrapper, text).records == records
     assert all(len(island.left) == len(island.right) == 1 for island in wrapper.islands)
+
+
+def test_one_record_is_not_made_a_list_by_strangers():
+    text, records = written([[0, 1]], "json")
+    wrapper = learn([Example(text, records)])
+    assert wrapper.folding is Folding.A
+    assert extract(wrapper, text).records == records

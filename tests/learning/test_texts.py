@@ -34,6 +34,7 @@ def test_a_text_of_another_form_is_null_with_a_reason():
         lambda m: f"{m.randint(5, 30)}.50 x {m.randint(2, 5)}.25 m",
         lambda m: f"{m.randint(100, 300)} lbs.",
         lambda m: f"Rated {m.choice('ABCDEF')} for {m.word()} {m.word()} {m.word()}.",
+        lambda m: f"{m.name()} of the {m.name()}",
         Maker.price,
         Maker.sentence,
     ],
