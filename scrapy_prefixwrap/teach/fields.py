@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.schema import amounts
+from scrapy_prefixwrap.schema.build import SAMPLE_LENGTH, SAMPLES
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.teach.candidates import Proposer, rows
@@ -360,7 +361,7 @@ def _unmatched(wanted: Sequence[Value], texts: list[str]) -> tuple[list[Value], 
 
 def described(field: Field, shape: Shape, wanted: Sequence[Value], texts: Sequence[str]) -> Field:
     """*field* with samples of its *texts* and, if it was taught as numbers, how to read them."""
-    field = replace(field, samples=tuple(text[:80] for text in dict.fromkeys(texts[:3])))
+    field = replace(field, samples=tuple(text[:SAMPLE_LENGTH] for text in dict.fromkeys(texts[:SAMPLES])))
     if not shape.numeric:
         return replace(field, kind=kind_of(texts))
     fractions = any(isinstance(value.typed, float) for value in wanted)

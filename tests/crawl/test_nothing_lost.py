@@ -53,6 +53,17 @@ def test_held_pages_come_out_once_after_a_signal(crawl, number):
     assert crawl({}) == {}
 
 
+def test_held_pages_come_out_at_least_once_after_a_second_ctrl_c(crawl):
+    stalled(crawl, store="pages.db")
+    with open_store(crawl.folder / "pages.db", "test") as store:
+        crawl.wait_for(lambda: len(store.others(9)) == 5)
+    crawl.process.send_signal(signal.SIGINT)
+    crawl.wait_for(lambda: "Closing spider (shutdown)" in crawl.log)
+    crawl.process.send_signal(signal.SIGINT)
+    items = crawl.finish(errors=True)
+    assert_read(items | crawl({}, store="pages.db"), range(5))
+
+
 def test_held_pages_come_out_in_the_next_crawl_after_a_kill(crawl):
     spider = """
     class Spider(Base):
