@@ -117,6 +117,8 @@ class Judge:
 
     def _field_options(self, path: Path, offered: Offer) -> list[Claim]:
         old = self._portraits[path]
+        if not old.looks["measure"]:  # the old pages have no value to know it by
+            return []
         listed = (each for column in self._shortlist(old) for each in offered.get(column, ()))
         scores = {each: self._points(path, each.portrait) for each in listed}
         scores = {each: points - CUT * each.is_part for each, points in scores.items()}

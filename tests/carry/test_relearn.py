@@ -292,3 +292,15 @@ def test_an_island_wrapper_of_plain_text_is_taught_again_from_the_same_urls():
     new = relearn(learn(old, examples=examples), old, texts(after, OLD))
     item = new.extract(texts(after, [UNSEEN])[0])
     assert {key: item[key] for key in ("title", "price")} == true("title", "price")
+
+
+def test_a_field_that_no_old_page_has_is_lost():
+    def page(number, tag, edition):
+        row = f"<{tag}><b>Edition:</b> No. {number * 7}</{tag}>" * edition
+        return f"<h1>Book {number}x</h1><{tag}><b>Price:</b> ${number}.50</{tag}>{row}"
+
+    wrapper = learn([page(number, "p", number % 2) for number in OLD])
+    old = [page(number, "p", False) for number in OLD]
+    new = relearn(wrapper, old, [page(number, "div", True) for number in NEW])
+    assert new.lost == ("edition",)
+    assert new.extract(page(UNSEEN, "div", True))["price"] == "$47.50"
