@@ -361,7 +361,9 @@ def _unmatched(wanted: Sequence[Value], texts: list[str]) -> tuple[list[Value], 
 
 def described(field: Field, shape: Shape, wanted: Sequence[Value], texts: Sequence[str]) -> Field:
     """*field* with samples of its *texts* and, if it was taught as numbers, how to read them."""
-    field = replace(field, samples=tuple(text[:SAMPLE_LENGTH] for text in dict.fromkeys(texts[:SAMPLES])))
+    field = replace(
+        field, samples=tuple(text[:SAMPLE_LENGTH] for text in dict.fromkeys(texts[:SAMPLES]))
+    )
     if not shape.numeric:
         return replace(field, kind=kind_of(texts))
     fractions = any(isinstance(value.typed, float) for value in wanted)
