@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from bookshop import assert_read, blocked, book, books, redesigned, shelf, truth
 
@@ -68,7 +70,8 @@ def test_a_field_that_is_gone_is_null_and_reported_once(crawl):
         ["wrapper_drifted", "book", [price]],
         ["field_lost", "book", price],
     ]
-    assert f"'{price}' is filled on 0% of pages, down from 100%" in crawl.log
+    # By timing, the history may already have one of the pages without a price.
+    assert re.search(rf"'{price}' is filled on 0% of pages, down from (100|95)%", crawl.log)
     assert crawl.stats[f"field_lost/book/{price}"] == 1
 
 
