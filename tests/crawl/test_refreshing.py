@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from bookshop import assert_read, blocked, book, books, redesigned, shelf, truth
 
@@ -61,17 +59,17 @@ def test_block_pages_and_new_kinds_of_page_leave_a_wrapper_alone(crawl, settings
 
 
 def test_a_field_that_is_gone_is_null_and_reported_once(crawl):
-    pages = books(range(20)) | books(range(20, 70), lambda k: book(k, price=None))
+    # The change comes well after the sample, which responses can join out of their order.
+    pages = books(range(40)) | books(range(40, 90), lambda k: book(k, price=None))
     items = crawl(pages, sample_max=20)
     price = assert_read(items, range(20))["price"]
-    assert {items[f"/book/{k}"][price] for k in range(20, 70)} == {None}
+    assert {items[f"/book/{k}"][price] for k in range(40, 90)} == {None}
     assert [each for each in crawl.lines("signals") if each[0] != "wrapper_refreshed"] == [
         LEARNED,
         ["wrapper_drifted", "book", [price]],
         ["field_lost", "book", price],
     ]
-    # By timing, the history may already have one of the pages without a price.
-    assert re.search(rf"'{price}' is filled on 0% of pages, down from (100|95)%", crawl.log)
+    assert f"'{price}' is filled on 0% of pages, down from 100%" in crawl.log
     assert crawl.stats[f"field_lost/book/{price}"] == 1
 
 
