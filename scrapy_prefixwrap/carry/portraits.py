@@ -9,15 +9,17 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property, lru_cache
 from math import log, sqrt
 from statistics import fmean, geometric_mean, mode
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from scrapy_prefixwrap.carry.known import Known
-from scrapy_prefixwrap.carry.sheet import REACH, Hit, Sheet, Sign, key, terms
+from scrapy_prefixwrap.carry.sheet import REACH, Hit, Sheet, Sign, key
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.text import SEPARATORS
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Trait
+from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.schema.words import terms
 
 Traits: TypeAlias = defaultdict[str, dict[str, float]]
 """For each family of traits, the share of a field's values that has each."""
@@ -37,7 +39,6 @@ MAX_KEPT = 20
 """Traits of one family that a lost field is stored with."""
 
 _EDGES = frozenset(SEPARATORS + "\"'") - set(". ")
-_T = TypeVar("_T")
 _LEADING = ("caption", "label", "near")
 _BEFORE = (*_LEADING, "term")
 _TEXTS = (*_LEADING, "after")
@@ -61,7 +62,7 @@ class Sheets:
 
     @cached_property
     def _counts(self) -> dict[Sign, float]:
-        numbers = _spread(range(len(self.pages)), MAX_PAGES)
+        numbers = spread(range(len(self.pages)), MAX_PAGES)
         total = sum((self[number].signs for number in numbers), Counter[Sign]())
         return {sign: count / len(numbers) for sign, count in total.items()}
 
@@ -152,12 +153,12 @@ class Portrait:
 
     @cached_property
     def _each(self) -> dict[Sign, float]:
-        pages = _spread(list(self.values), MAX_PAGES)
+        pages = spread(list(self.values), MAX_PAGES)
         return self._shares(
             [
                 (p, value)
                 for p in pages
-                for value in _spread(self.values[p], MAX_VALUES // len(pages))
+                for value in spread(self.values[p], MAX_VALUES // len(pages))
             ]
         )
 
@@ -165,7 +166,7 @@ class Portrait:
         if all(len(values) == 1 for values in self.values.values()):
             return self._each
         return self._shares(
-            [(p, self.values[p][end]) for p in _spread(list(self.values), MAX_PAGES)]
+            [(p, self.values[p][end]) for p in spread(list(self.values), MAX_PAGES)]
         )
 
     def follows(self, other: Portrait, in_records: bool) -> tuple[float, int]:
@@ -229,14 +230,9 @@ def _traits(*shares: dict[Sign, float]) -> Traits:
     return traits
 
 
-def _spread(values: Sequence[_T], most: int) -> list[_T]:
-    count = min(most, len(values))
-    return [values[index * len(values) // count] for index in range(count)]
-
-
 def _looks(values: Sequence[str], counts: Sequence[int], pages: int) -> Traits:
     """*counts* are the numbers of values on those of the *pages* that have any."""
-    some = _spread(values, MAX_VALUES)
+    some = spread(values, MAX_VALUES)
     lengths = [log(len(value)) for value in some]
     words = Counter(word for value in some for word in _words(value))
     characters: defaultdict[str, float] = defaultdict(float)

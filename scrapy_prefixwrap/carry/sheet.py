@@ -17,10 +17,12 @@ from lxml.etree import _Element, iselement
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
-from scrapy_prefixwrap.page.text import MAX_LABEL, text_of
+from scrapy_prefixwrap.page.text import CAPTIONS, COLONS, MAX_LABEL
 from scrapy_prefixwrap.page.tokens import children
 from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.schema.headers import Headers
 from scrapy_prefixwrap.schema.values import LINKS, absolute
+from scrapy_prefixwrap.schema.words import terms
 
 Sign: TypeAlias = tuple[str, str]
 """Something that stands at or near a value: its family, and its name."""
@@ -34,14 +36,8 @@ REACH = 3
 """Elements above a value, and texts before it, that still say what it is."""
 
 _WORD = re.compile(r"[\u2e80-\ud7af]|[^\W_\u2e80-\ud7af]+")
-_TERM = re.compile(r"[A-Z]?[a-z]{3,}|[^\W\d_a-zA-Z]{2,}")
 _NAMING = ("itemprop", "property", "name", "rel", "data-testid")
 _NO_DATA = frozenset({"style", "srcset", "sizes", "id", *_NAMING})
-_CAPTIONS = frozenset({"dt", "th", "label", "legend", "b", "strong", "h2", "h3", "h4", "h5", "h6"})
-_HEADER = (
-    "ancestor::table[1]/descendant::tr[th and not(td)]"
-    "[not(following-sibling::tr[1][not(td)])][1]/*[$n]"
-)
 _PLAIN = frozenset({"div", "span", "section", "font"})
 _IMAGES = LINKS - {"href"}
 _SAME_TAG = {
@@ -59,16 +55,6 @@ _SAME_TAG |= dict.fromkeys(("h3", "h4", "h5", "h6"), "h2")
 def key(text: str) -> str:
     """The letters and digits of *text*: what is left of a value in any layout."""
     return "".join(_WORD.findall(text.casefold()))
-
-
-@lru_cache(maxsize=1 << 14)
-def terms(text: str) -> list[str]:
-    """The words of a label, a class or a name, in one spelling.
-
-    >>> terms("product-Authors__x1 datePublished")
-    ['product', 'author', 'date', 'published']
-    """
-    return [word.casefold().removesuffix("s") for word in _TERM.findall(text)]
 
 
 class Holder:
@@ -130,6 +116,7 @@ class Sheet:
         self._starts = [0, *accumulate(map(len, texts))]
         self._edges = {0, *accumulate(len(word) for piece in self._pieces for word in piece.words)}
         self._found: dict[str, list[tuple[int, int]]] = {}
+        self._headers = Headers()
         self._hit = cache(self._describe)
 
     def _gather(self, page: Page) -> None:
@@ -153,7 +140,7 @@ class Sheet:
 
     def _add(self, text: str, holder: Holder, attribute: str, shown: bool) -> None:
         if words := _WORD.findall(text.casefold()):
-            is_caption = text.rstrip().endswith((":", "：")) or holder.element.tag in _CAPTIONS
+            is_caption = text.rstrip().endswith(COLONS) or holder.element.tag in CAPTIONS
             piece = _Piece(words, holder, attribute, len(self._shown) if shown else -1, is_caption)
             for name in _declared(piece):
                 self.signs["declared", name] += 1
@@ -216,7 +203,7 @@ class Sheet:
         after = [each.words for each in self._shown[following : following + 1]]
         if not piece.attribute:
             before, after = before + [lead] * bool(lead), [trail] * bool(trail) + after
-        labels = [*before[-1:], *_header(piece.holder)]
+        labels = [*before[-1:], *self._header(piece.holder)]
         signs.update(("label", _label(words)) for words in labels)
         captioned = lead or (before and self._shown[piece.at - 1].is_caption)
         signs.update(("caption", _label(words)) for words in labels[not captioned :])
@@ -224,6 +211,11 @@ class Sheet:
         signs.update(("near", _label(words)) for words in before[:-1])
         signs.update(("after", _label(words[:3])) for words in after[:1])
         return Hit(piece.at, following - 1, frozenset(signs), piece.holder)
+
+    def _header(self, holder: Holder) -> Iterator[list[str]]:
+        cell = next((each for each in holder.near if each.tag == "td"), None)
+        if isinstance(cell, _Element) and (header := self._headers.marked(cell)):
+            yield _WORD.findall(header.casefold())
 
 
 def _words_in(words: list[str], length: int) -> list[str]:
@@ -280,12 +272,3 @@ def _structure(piece: _Piece) -> Iterator[Sign]:
     marked = [marks for marks in map(_marks, near) if marks]
     yield from (("mark", mark) for marks in marked[:2] for mark in marks)
     yield from (("term", term) for marks in marked[:1] for term in terms(" ".join(marks)))
-
-
-def _header(holder: Holder) -> Iterator[list[str]]:
-    """The heading of the table's column."""
-    cell = next((each for each in holder.near if each.tag == "td"), None)
-    if isinstance(cell, _Element):
-        column = cell.xpath("count(preceding-sibling::td | preceding-sibling::th)") + 1  # type: ignore[operator]
-        for head in cell.xpath(_HEADER, n=column):  # type: ignore[union-attr]
-            yield _WORD.findall(text_of(head).casefold())  # type: ignore[arg-type]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice
 
 from scrapy_prefixwrap.carry.places import Place
 from scrapy_prefixwrap.schema.model import Cut, Source
+from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import LINKS
 
 MIN_CUT = 0.8
@@ -52,7 +53,7 @@ def _cores(places: Sequence[Place]) -> Iterator[Place]:
         ):
             continue
         words = [text.split(" ") for text in texts]
-        first, last = _shared(words), _shared([each[::-1] for each in words])[::-1]
+        first, last = words[0][: shared_start(words)], words[0][len(words[0]) - shared_end(words) :]
         befores = ["".join(word + " " for word in first[:n]) for n in range(len(first) + 1)]
         afters = ["".join(" " + word for word in last[n:]) for n in range(len(last) + 1)]
         # The old field may have had some of those words, so one end is cut at every word.
@@ -77,8 +78,3 @@ def _lists(places: Sequence[Place], separators: set[tuple[str, ...]]) -> Iterato
                 continue
             if sum(any(sign in text for sign in signs) for text in texts) > MIN_LISTS * len(texts):
                 yield place.listed(signs)
-
-
-def _shared(rows: list[list[str]]) -> list[str]:
-    columns = takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))
-    return [column[0] for column in columns]

@@ -10,7 +10,7 @@ from scrapy_prefixwrap.cli.files import SUFFIXES, add_pages, read_sample
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.report.text import count_fields
-from scrapy_prefixwrap.schema.examples import read_examples
+from scrapy_prefixwrap.store.examples import read_examples
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

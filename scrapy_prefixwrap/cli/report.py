@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scrapy_prefixwrap.cli import files
 from scrapy_prefixwrap.cli.progress import progress
-from scrapy_prefixwrap.report.rendering import write_report
+from scrapy_prefixwrap.report.rendering import render
 from scrapy_prefixwrap.report.section import Section
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -31,5 +31,5 @@ def run(options: argparse.Namespace) -> int:
             section.see(files.read_page(path))
             bar.update()
     command = ["prefixwrap", "edit", str(options.wrapper), "--from", "edits.json"]
-    write_report(options.output, [section], shlex.join(command))
+    options.output.write_bytes(render([section], shlex.join(command)))
     return 0

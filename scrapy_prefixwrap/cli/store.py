@@ -14,7 +14,7 @@ from typing import Any
 from scrapy_prefixwrap.cli import edit, explain, files, report
 from scrapy_prefixwrap.errors import PrefixwrapError, StoreError
 from scrapy_prefixwrap.report import comparison
-from scrapy_prefixwrap.report.rendering import write_report
+from scrapy_prefixwrap.report.rendering import render
 from scrapy_prefixwrap.report.section import Section
 from scrapy_prefixwrap.report.text import count_fields, describe, table, when
 from scrapy_prefixwrap.store import Store, curation, open_store, public_name
@@ -154,7 +154,8 @@ def _report(store: Store, options: _Options) -> None:
                 sections[-1].see(page)
     named = ["--store", public_name(options.store)] if options.store else []
     command = shlex.join(["prefixwrap", "store", "edit", *named, "--from", "edits.json"])
-    write_report(options.output, sections, command, _feed(options.items) if options.items else ())
+    feed = _feed(options.items) if options.items else ()
+    options.output.write_bytes(render(sections, command, feed))
 
 
 def _feed(path: Path) -> Iterator[dict[str, Any]]:

@@ -12,7 +12,7 @@ from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.library import Library
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import read_examples
+from scrapy_prefixwrap.store.examples import read_examples
 from scrapy_prefixwrap.templates.desk import Verdict
 from scrapy_prefixwrap.templates.lessons import Lessons
 from scrapy_prefixwrap.templates.urls import pattern_of

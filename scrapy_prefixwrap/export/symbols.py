@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from scrapy_prefixwrap.page.text import CURRENCIES
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.marks import attribute_of, has_digit
 
-WORDS = r'text()[re:test(., "[\w$€£¥]")]'
+WORDS = rf'text()[re:test(., "[\w{CURRENCIES}]")]'
 """A text that is more than the punctuation between values."""
 
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)

@@ -10,6 +10,7 @@ from scrapy_prefixwrap.infer.classes import WIDE
 from scrapy_prefixwrap.infer.sample import ALIKE, Row, coherence, flat, is_record, width
 from scrapy_prefixwrap.page.scripts import ENTRY
 from scrapy_prefixwrap.page.tables import CELLS
+from scrapy_prefixwrap.page.text import CURRENCIES
 from scrapy_prefixwrap.page.tokens import TEXT
 
 LISTED = frozenset({"li", "a", "tr", "option", "article", "img", "dd", "dt", "figure"})
@@ -24,7 +25,7 @@ _PLURAL = re.compile(
     r"translator|illustrator|editor|genre|tag|theme|cuisine|keyword)s?)\W*$",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[^\W\d_]{2,}|[$€£¥%]")
+_WORD = re.compile(rf"[^\W\d_]{{2,}}|[{CURRENCIES}%]")
 
 
 def is_list(squares: list[list[Row]]) -> bool:

@@ -22,6 +22,10 @@ SEPARATORS = " \t\r\n\xa0\u2009\u200b\ufeff,;:|/\\·•-–—()[]<>»«›‹�
 """A run of these alone parts values, and is never one."""
 CONNECTORS = frozenset({"", "and", "&", "or", "und", "et", "y", "e", "en", "и", "和"})
 """Words that part the entries of a list as a comma does."""
+COLONS = (":", "：")
+CURRENCIES = "$€£¥₹"
+CAPTIONS = frozenset("dt th label legend caption h2 h3 h4 h5 h6 b strong".split())
+"""Elements whose text may name what follows it."""
 MAX_LABEL = 50
 """Characters. Anything longer is a sentence."""
 

@@ -6,7 +6,6 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from scrapy_prefixwrap import editing
@@ -16,9 +15,9 @@ from scrapy_prefixwrap.report.text import expression, when
 from scrapy_prefixwrap.schema.model import Records
 
 
-def write_report(
-    path: Path, sections: Sequence[Section], command: str, feed: Iterable[Mapping[str, Any]] = ()
-) -> None:
+def render(
+    sections: Sequence[Section], command: str, feed: Iterable[Mapping[str, Any]] = ()
+) -> bytes:
     """*command* applies the edits that the reader saves. *feed* has the items of a crawl."""
     from jinja2 import Environment, PackageLoader, StrictUndefined  # slow, for other commands
 
@@ -40,4 +39,4 @@ def write_report(
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )
-    path.write_text(html, encoding="utf-8", errors="replace")
+    return html.encode(errors="replace")

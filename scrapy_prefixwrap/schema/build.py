@@ -13,12 +13,9 @@ from scrapy_prefixwrap.schema.furniture import mark_furniture, settle_tables
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.kinds import kind_of
 from scrapy_prefixwrap.schema.merging import merge_layouts
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, samples_of
 from scrapy_prefixwrap.schema.names import names_for
 
-SAMPLES = 3
-"""Values that a field keeps, to show what it is."""
-SAMPLE_LENGTH = 80
 MAX_FIELDS = 2000
 """At any depth, furniture included. Real templates have a few hundred at most."""
 MAIN_SHARE = 0.5
@@ -66,7 +63,7 @@ def field_for(column: Column, name: str, many: bool = False) -> Field:
         kind_of(values),
         column.furniture,
         column.label,
-        tuple(value[:SAMPLE_LENGTH] for value in values[:SAMPLES]),
+        samples_of(values),
     )
 
 

@@ -8,9 +8,10 @@ from itertools import islice, pairwise
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.tables import CELLS, grid
-from scrapy_prefixwrap.page.text import SEPARATORS, label_of, split_label, text_of
+from scrapy_prefixwrap.page.tables import CELLS
+from scrapy_prefixwrap.page.text import CAPTIONS, COLONS, SEPARATORS, label_of, split_label
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.headers import Headers, as_label
 from scrapy_prefixwrap.schema.model import Cut
 from scrapy_prefixwrap.ufre.grammar import Element
 
@@ -22,7 +23,6 @@ MAX_UNIT = 5
 """Characters. So short a heading, such as "mph", gives way to one further out."""
 CELLS_TRIED = 3
 """Pages on which a column's header is looked up."""
-_LABEL_TAGS = frozenset("dt th label legend caption h2 h3 h4 h5 h6 b strong".split())
 
 
 def with_labels(
@@ -55,7 +55,7 @@ def _label_in(part: list[Candidate]) -> Column | None:
         return None
     spellings = label.distinct
     if len(spellings) > 1 and len({label_of(text) for text in spellings}) > 1:
-        if all(text.endswith((":", "：")) for text in spellings):
+        if all(text.endswith(COLONS) for text in spellings):
             _as_key(label)
         return None
     if (
@@ -78,11 +78,11 @@ def _as_key(column: Column) -> None:
 
 def _is_marked(label: Column) -> bool:
     tags = {element.symbol.tag for element in label.trail[-2:]}
-    return _has_colon(label) or not tags.isdisjoint(_LABEL_TAGS)
+    return _has_colon(label) or not tags.isdisjoint(CAPTIONS)
 
 
 def _has_colon(label: Column) -> bool:
-    return label.distinct[0].endswith((":", "："))
+    return label.distinct[0].endswith(COLONS)
 
 
 def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> list[Candidate]:
@@ -117,7 +117,7 @@ def _is_unit(label: Column, before: list[list[Candidate]], depth: int) -> bool:
 
 
 def _pass_on(text: str, named: list[Candidate]) -> None:
-    label = split_label(text)[0].strip(SEPARATORS)
+    label = as_label(text)
     texts = [each for each in named if isinstance(each, Table) or not each.attribute]
     direct = len(texts) <= MAX_LABELLED and not any(each.label for each in texts)
     for each in named:
@@ -136,42 +136,23 @@ def label_cells(row: Element, entries: list[Candidate], observed: Observed) -> N
             cells.setdefault(entry.trail[depth].id, []).append(entry)
     if len(cells) < 2:
         return
-    grids: dict[_Element, list[list[_Element]]] = {}
+    headers = Headers()
     first = next(iter(cells.values()))[0]
     own = first.label
     for inside in cells.values():
-        if header := _header(inside[0].trail[depth], observed, grids):
+        if header := _header(inside[0].trail[depth], observed, headers):
             for entry in inside:
                 entry.label = "" if entry.label == own else entry.label
                 entry.section = entry.section or own
             _pass_on(header, inside)
 
 
-def _header(cell: Element, observed: Observed, grids: dict[_Element, list[list[_Element]]]) -> str:
+def _header(cell: Element, observed: Observed, headers: Headers) -> str:
     matched = observed.matched[cell.id]
     firsts = {key[0]: each for key, each in reversed(matched.items()) if isinstance(each, _Element)}
-    members = set(matched.values())
-    headers = Counter(
-        _above(each, members, grids) for each in islice(firsts.values(), CELLS_TRIED)
-    ).most_common(1)
-    if not headers or headers[0][1] < min(2, len(firsts)):
-        return ""
-    return headers[0][0] if len(headers[0][0].split()) <= MAX_WORDS else ""
-
-
-def _above(
-    cell: _Element, members: set[object], grids: dict[_Element, list[list[_Element]]]
-) -> str:
-    table = next(cell.iterancestors("table"), None)
-    if table is None:
-        return ""
-    if table not in grids:
-        grids[table] = grid(table.xpath("tr | */tr"))  # type: ignore[arg-type]
-    rows = grids[table]
-    number = next((k for k, row in enumerate(rows) if cell in row), 0)
-    for row in reversed(rows[:number]):
-        if len(row) == len(rows[number]) and len(set(row)) > 1 and members.isdisjoint(row):
-            texts = [text_of(each) for each in row]
-            if 2 * sum(not text[:1].isdigit() for text in texts) > len(texts):
-                return texts[rows[number].index(cell)]
+    data = set(matched.values())
+    found = Counter(headers.of(each, data) for each in islice(firsts.values(), CELLS_TRIED))
+    for header, pages in found.most_common(1):
+        if pages >= min(2, len(firsts)) and len(header.split()) <= MAX_WORDS:
+            return header
     return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from scrapy_prefixwrap.schema.affixes import shared_start
+from scrapy_prefixwrap.schema.sequences import shared_start
 from scrapy_prefixwrap.schema.words import words_of
 
 MAX_CLASSES = 2

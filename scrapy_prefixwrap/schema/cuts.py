@@ -7,11 +7,11 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-from scrapy_prefixwrap.page.text import SEPARATORS, is_separator, label_of, split_label
-from scrapy_prefixwrap.schema.affixes import shared_start
+from scrapy_prefixwrap.page.text import CURRENCIES, SEPARATORS, is_separator, label_of, split_label
 from scrapy_prefixwrap.schema.columns import Column
 from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.model import Cut
+from scrapy_prefixwrap.schema.sequences import shared_start
 
 MIN_VALUES = 3
 """Different texts that it takes to tell a template's words from a coincidence."""
@@ -30,7 +30,6 @@ _WORD = re.compile(rf"[^\W\d_]{{2}}|[{_CJK}]")
 _STRONG = re.compile(r"[|;·•()\[\]（）｜]| [-–—/] |[:：](?!\d)")
 _PREPOSITIONS = frozenset({"By", "Of", "In", "From", "On", "Von", "Par", "Por"})
 _IN_NAMES = frozenset("of the and in on a to for de la der von van".split())
-_CURRENCY = "$€£¥"
 _DATE_WORDS = re.compile(
     r"(?i)\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b|\b[ap]m\b|[年月日]"
@@ -147,7 +146,7 @@ def _literals(texts: list[str]) -> tuple[str, ...]:
     if len(inner) == 1 and not first and set(inner[0].split()) <= _IN_NAMES:
         inner = []
     first, last = _prefix(first, texts), _suffix(last, first, inner)
-    return first, *(run.rstrip(_CURRENCY) for run in inner), last
+    return first, *(run.rstrip(CURRENCIES) for run in inner), last
 
 
 def _has_word(run: str) -> bool:
@@ -155,7 +154,7 @@ def _has_word(run: str) -> bool:
 
 
 def _parts_values(run: str, worded: bool, texts: list[str]) -> bool:
-    if any(map(str.isdigit, run)) or not run.strip(_CURRENCY + " "):
+    if any(map(str.isdigit, run)) or not run.strip(CURRENCIES + " "):
         return False
     if _STRONG.search(run):
         return True
@@ -167,7 +166,7 @@ def _parts_values(run: str, worded: bool, texts: list[str]) -> bool:
 def _prefix(run: str, texts: list[str]) -> str:
     if split_label(run)[1]:
         return run[: run.replace("：", ":").rindex(":") + 1]
-    run = run.rstrip(_CURRENCY)
+    run = run.rstrip(CURRENCIES)
     if not run.strip(SEPARATORS):
         return "" if run.strip() in (".", "-") and not run.endswith(" ") else run
     if any(map(str.isdigit, run)) or _DATE_WORDS.search(run) or not _has_word(run):

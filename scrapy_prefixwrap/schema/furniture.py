@@ -6,8 +6,8 @@ import re
 from collections import Counter
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.schema.affixes import shared_end, shared_start
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
+from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.schema.words import words_of
 from scrapy_prefixwrap.ufre.grammar import Element, walk

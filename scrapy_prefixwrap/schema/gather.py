@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from unicodedata import category
 
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
-from scrapy_prefixwrap.schema.affixes import shared_end, shared_start
 from scrapy_prefixwrap.schema.captions import label_cells, with_labels
 from scrapy_prefixwrap.schema.classnames import known_folder
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in, is_leaf
 from scrapy_prefixwrap.schema.merging import merge_alternatives
 from scrapy_prefixwrap.schema.model import Cut, Source
+from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,

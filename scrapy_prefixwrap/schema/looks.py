@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 
+from scrapy_prefixwrap.page.text import CURRENCIES
+
 MOSTLY = 0.8
 PROSE = 120
 """Characters, on average, in a text that describes."""
 
-_CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹元]|USD|EUR|CHF|GBP)"
+_CURRENCY = rf"(?:[A-Z]{{0,2}}[{CURRENCIES}元]|USD|EUR|CHF|GBP)"
 _LOOKS = {
     "price": rf"{_CURRENCY} ?\d[\d.,' -]*|\d[\d.,' ]* ?{_CURRENCY}",
     "year": r"(?:1[5-9]|20)\d\d",

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.schema.kinds import Kind
+
+SAMPLES = 3
+"""Values that a field keeps, to show what it is."""
+SAMPLE_LENGTH = 80
 
 
 @dataclass(frozen=True)
@@ -176,6 +181,10 @@ class Records:
 
 
 Entry: TypeAlias = Field | Records
+
+
+def samples_of(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(value[:SAMPLE_LENGTH] for value in islice(dict.fromkeys(values), SAMPLES))
 
 
 def entries_in(entries: tuple[Entry, ...], path: str = "") -> Iterator[tuple[str, Entry]]:

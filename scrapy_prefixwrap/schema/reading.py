@@ -157,7 +157,7 @@ class Reading:
         return [record for *_, record in found if any(v not in (None, []) for v in record.values())]
 
     def _check_headers(self, entry: Records, found: list[tuple[int, Open, dict[str, Any]]]) -> None:
-        """Cells are known by their order, so empty those that stand under each other's header."""
+        """Cells are known by their order, so empty those whose header stands over another."""
         layout = self.layout
         columns = [
             (each, cell)
@@ -166,10 +166,10 @@ class Reading:
             if (cell := layout.cell.get(each.sources[0].node))
         ]
         moved: dict[_Element, set[str]] = {}
-        for _, scopes, record in found if len(columns) > 1 else ():
+        for _, scopes, record in found if columns else ():
             matched = ((f.label, scopes.get(layout.owner[c], {}).get(c)) for f, c in columns)
             cells = {label: cell for label, cell in matched if isinstance(cell, _Element)}
-            table = table_of(cells.values())
+            table = next(map(table_of, cells.values()), None)
             if table is None:
                 continue
             if table not in moved:

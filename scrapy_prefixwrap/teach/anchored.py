@@ -9,9 +9,10 @@ from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.islands.document import is_markup
 from scrapy_prefixwrap.schema.model import Entry, Field, Islands, Records, Source
+from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.teach.fields import Case, described
-from scrapy_prefixwrap.teach.sample import Sample, Sheet, Spot, spread
+from scrapy_prefixwrap.teach.sample import Sample, Sheet, Spot
 from scrapy_prefixwrap.teach.shape import Shape, Wanted, values_in
 from scrapy_prefixwrap.teach.values import Value, numbers
 

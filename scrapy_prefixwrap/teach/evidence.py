@@ -17,7 +17,8 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.values import LINKS
-from scrapy_prefixwrap.teach.sample import Sample, Spot, words_of
+from scrapy_prefixwrap.schema.words import terms
+from scrapy_prefixwrap.teach.sample import Sample, Spot
 from scrapy_prefixwrap.teach.shape import Shape
 from scrapy_prefixwrap.ufre.grammar import Free
 
@@ -81,8 +82,8 @@ class Prior:
 
     def __init__(self, sample: Sample, shape: Shape, spots: Sequence[Spot]) -> None:
         self._sample, self._many, self._spots = sample, shape.many, spots
-        self._words = words_of(shape.name)
-        self._foreign = words_of(" ".join(shape.siblings)) if shape.has_twin else set()
+        self._words = terms(shape.name)
+        self._foreign = terms(" ".join(shape.siblings if shape.has_twin else ()))
         self._column = cache(self._of_column)
         self._bulk = cache(self._of_bulk)
 
@@ -152,10 +153,10 @@ class Prior:
 
     def _is_named(self, source: Source, trail: list[int]) -> int:
         labels = [source.label, *self._spots[0].labels(trail[0])[:1]]
-        words = words_of(" ".join([*labels, source.attribute]))
+        words = terms(" ".join([*labels, source.attribute]))
         return self._naming(words.union(*map(self._sample.words, trail[:3])))
 
-    def _naming(self, words: set[str]) -> int:
+    def _naming(self, words: frozenset[str]) -> int:
         """1 if the words name this field, and -1 if they rather name one with the same values."""
         return 1 if words & self._words else -bool(words & self._foreign)
 
@@ -175,4 +176,4 @@ class Prior:
             weight += trust * worded - 4 * SLIGHT * literal.isspace()
             weight -= SLIGHT / 10 * (len(literal) if worded else -len(literal))
         weight += SLIGHT / 2 * (len(cut.literals) == 2) + SLIGHT / 20 * cut.wide
-        return weight + NAMED / 2 * self._naming(words_of(left or right))
+        return weight + NAMED / 2 * self._naming(terms(left or right))

@@ -10,13 +10,14 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.schema import amounts
-from scrapy_prefixwrap.schema.build import SAMPLE_LENGTH, SAMPLES
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
-from scrapy_prefixwrap.schema.model import Field, Source
+from scrapy_prefixwrap.schema.model import Field, Source, samples_of
+from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.schema.words import terms
 from scrapy_prefixwrap.teach.candidates import Proposer, rows
 from scrapy_prefixwrap.teach.cuts import trimming
 from scrapy_prefixwrap.teach.evidence import CONSTANT, COVERAGE, PARTIAL, SLIGHT, Likeness, Prior
-from scrapy_prefixwrap.teach.sample import Sample, Spot, spread, words_of
+from scrapy_prefixwrap.teach.sample import Sample, Spot
 from scrapy_prefixwrap.teach.shape import Shape
 from scrapy_prefixwrap.teach.values import Value, key
 from scrapy_prefixwrap.ufre.grammar import Text
@@ -247,7 +248,7 @@ class FieldSearch:
         records = [s for s in spread(self._others, PROBE) if s.anchor and self._output(source, s)]
         if 2 * sum(label in spot.labels(source.node)[:1] for spot in records) < len(records):
             return ""  # It is the record's previous value.
-        is_named = not words_of(label).isdisjoint(words_of(self._shape.name))
+        is_named = not terms(label).isdisjoint(terms(self._shape.name))
         return label if is_named or (spots and spots[0].sheet.labels.get(label)) else ""
 
     def _is_mislabelled(self, source: Source, spot: Spot) -> bool:
@@ -339,7 +340,7 @@ class FieldSearch:
 
 def _stems(label: str) -> set[str]:
     """Enough of each word to know "country" in "countries"."""
-    return {word[:4] for word in words_of(label)}
+    return {word[:4] for word in terms(label)}
 
 
 def _unmatched(wanted: Sequence[Value], texts: list[str]) -> tuple[list[Value], list[str]]:
@@ -361,9 +362,7 @@ def _unmatched(wanted: Sequence[Value], texts: list[str]) -> tuple[list[Value], 
 
 def described(field: Field, shape: Shape, wanted: Sequence[Value], texts: Sequence[str]) -> Field:
     """*field* with samples of its *texts* and, if it was taught as numbers, how to read them."""
-    field = replace(
-        field, samples=tuple(text[:SAMPLE_LENGTH] for text in dict.fromkeys(texts[:SAMPLES]))
-    )
+    field = replace(field, samples=samples_of(texts))
     if not shape.numeric:
         return replace(field, kind=kind_of(texts))
     fractions = any(isinstance(value.typed, float) for value in wanted)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from scrapy_prefixwrap.schema.model import Guard, Source
-from scrapy_prefixwrap.teach.sample import Sample, Spot, spread
+from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.teach.sample import Sample, Spot
 
 MAX_GUARDS = 4
 SEEDS = 6

@@ -8,8 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from scrapy_prefixwrap.schema.reading import PAGE
+from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.teach.fields import Case
-from scrapy_prefixwrap.teach.sample import Hit, Sample, Spot, spread
+from scrapy_prefixwrap.teach.sample import Hit, Sample, Spot
 from scrapy_prefixwrap.teach.shape import Shape, Wanted, values_in
 
 SEEDS = 4

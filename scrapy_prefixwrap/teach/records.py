@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in
+from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.teach.fields import Case, FieldSearch
 from scrapy_prefixwrap.teach.guards import guards_for
 from scrapy_prefixwrap.teach.pairing import Pairing, pairings
-from scrapy_prefixwrap.teach.sample import Sample, Sheet, Spot, spread
+from scrapy_prefixwrap.teach.sample import Sample, Sheet, Spot
 from scrapy_prefixwrap.teach.shape import Shape, Wanted, is_like, shared, values_in
 
 MAX_PARTS = 12

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
-from scrapy_prefixwrap.page.text import MAX_LABEL, label_of
+from scrapy_prefixwrap.page.text import COLONS, MAX_LABEL, label_of
 from scrapy_prefixwrap.schema.columns import Observed, is_leaf
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.reading import PAGE, Layout, Open, Reading
 from scrapy_prefixwrap.schema.values import LINKS, value_of
+from scrapy_prefixwrap.schema.words import terms
 from scrapy_prefixwrap.teach.kin import Kin
 from scrapy_prefixwrap.teach.values import Value, key
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, parts, walk
@@ -132,7 +133,7 @@ class Sheet:
             names = element.tag in ("th", "dt", "label") or "label" in element.get("class", "")
             for text, marked in ((element.text, names), (element.tail, False)):
                 if text and 1 < len(text := text.strip()) <= MAX_LABEL:
-                    labels[label_of(text)] |= marked or text.endswith((":", "："))
+                    labels[label_of(text)] |= marked or text.endswith(COLONS)
         labels.pop("", None)
         return dict(labels)
 
@@ -252,11 +253,11 @@ class Sample:
                 return kin
         return [node]
 
-    def words(self, node: int) -> set[str]:
+    def words(self, node: int) -> frozenset[str]:
         """What the page's author calls a slot."""
         slot = self.slots[node]
         symbol = () if isinstance(slot, Free) else (*slot.symbol.marks, *slot.symbol.tests)
-        return words_of(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))
+        return terms(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))
 
     @cached_property
     def kin(self) -> Kin:
@@ -266,16 +267,3 @@ class Sample:
     @cached_property
     def label_counts(self) -> Counter[str]:
         return Counter(label for sheet in self.sheets for label in sheet.labels)
-
-
-def words_of(text: str) -> set[str]:
-    """The words of a name or a label, in one spelling."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).casefold()
-    return {word.removesuffix("s") for word in re.findall(r"[^\W\d_]{3,}", spaced)}
-
-
-def spread(items: Sequence[_T], count: int) -> list[_T]:
-    """At most *count* of the items, evenly from the first to the last."""
-    if len(items) <= count:
-        return list(items)
-    return [items[k * (len(items) - 1) // (count - 1)] for k in range(count)]

@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from math import log
 from typing import Any
 
+from scrapy_prefixwrap.page.text import CURRENCIES
+
 FALL = 0.1
 """The change that is looked for: a rate that falls to this share of what it was."""
 ALARM = 16.0
@@ -34,7 +36,7 @@ History = dict[str, dict[str, tuple[float, float]]]
 
 _FORMS = (
     ("links", re.compile(r"(https?:)?//").match),
-    ("amounts", re.compile(r"\D{0,3}[$€£¥₹] ?\d|[\d., ]+[$€£¥₹]").match),
+    ("amounts", re.compile(rf"\D{{0,3}}[{CURRENCIES}] ?\d|[\d., ]+[{CURRENCIES}]").match),
     ("numbers", re.compile(r"[\W_]*\d[\W\d_]*$").match),
 )
 

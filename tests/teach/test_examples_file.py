@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from scrapy_prefixwrap.errors import ExampleError
-from scrapy_prefixwrap.schema.examples import read_examples
+from scrapy_prefixwrap.store.examples import read_examples
 
 LINES = (
     '{"page": "pages/a.html", "item": {"name": "Café", "price": 3.5}}\n'

@@ -1,8 +1,11 @@
-"""What some sequences start and end with."""
+"""What some sequences start and end with, and a fair part of one."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TypeVar
+
+_T = TypeVar("_T")
 
 
 def shared_start(sequences: Sequence[Sequence[object]]) -> int:
@@ -18,3 +21,10 @@ def shared_start(sequences: Sequence[Sequence[object]]) -> int:
 
 def shared_end(sequences: Sequence[Sequence[object]]) -> int:
     return shared_start([sequence[::-1] for sequence in sequences])
+
+
+def spread(items: Sequence[_T], count: int) -> list[_T]:
+    """At most *count* of the items, evenly from the first to the last."""
+    if len(items) <= count:
+        return list(items)
+    return [items[k * (len(items) - 1) // (count - 1)] for k in range(count)]
