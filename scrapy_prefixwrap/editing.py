@@ -57,7 +57,26 @@ class Edits:
         edited = replace(wrapper, fields=self._entries(wrapper.fields, ""))
         if not edited.field_names:
             raise EditError("that would leave no field")
-        return edited
+        return self._with_same_keys(wrapper, edited)
+
+    def _with_same_keys(self, old: Wrapper, new: Wrapper) -> Wrapper:
+        """With an item for each record, no edit may change the key of a field that it spares."""
+        if old.listing is None or new.listing is None:
+            return new
+        path = f"{old.listing.name}."
+        spared = {n: key for n, key in old.record_keys.items() if path + n not in self.rename}
+        own = {"url", *(entry.name for entry in new.fields)}
+        for name in (name for name, key in spared.items() if key == name and name in own):
+            raise EditError(
+                f"with an item for each record, {name!r} would take the key of {path}{name}; "
+                "rename that too"
+            )
+        kept = tuple(name for name, key in spared.items() if key != name and name not in own)
+        new = replace(new, prefixed=kept)
+        keys = [*own, *new.record_keys.values()]
+        for key in (key for key in keys if keys.count(key) > 1):
+            raise EditError(f"with an item for each record, two fields would have the key {key!r}")
+        return new
 
     def renamed(self, dotted: str) -> str:
         """
@@ -101,6 +120,15 @@ class Edits:
             links = tuple(self.rename.get(inner + name, name) for name in reader.links)
             reader = replace(reader, wrapper=replace(reader.wrapper, islands=islands), links=links)
         return replace(self._entry(entry, path), fields=fields, more=more, islands=reader)
+
+
+def template_name(value: object) -> str:
+    """*value*, if it is fit to name a template in a store, a stat and a file."""
+    if not isinstance(value, str) or not re.fullmatch(r"\w[\w .-]{0,79}", value):
+        raise ValueError(
+            f"{value!r} is no template name: use up to 80 letters, digits, spaces, . _ or -"
+        )
+    return value
 
 
 def names_in(*wrappers: Wrapper) -> list[str]:

@@ -12,11 +12,13 @@ from scrapy_prefixwrap.carry.places import Survey
 from scrapy_prefixwrap.carry.redesign import redesigned
 from scrapy_prefixwrap.carry.taught import is_better, retaught, taught_wider, unplaced
 from scrapy_prefixwrap.carry.widening import widened
+from scrapy_prefixwrap.editing import template_name
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.schema.build import build_schema
+from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import nodes_of
@@ -40,13 +42,18 @@ def learn(
     """
     if isinstance(pages, str | bytes):
         raise TypeError("pages must be several pages, not one text")
+    if template is not None:
+        try:
+            template_name(template)
+        except ValueError as error:
+            raise LearningError(str(error)) from None
     if examples := list(examples):
         if not all(isinstance(example, Example) for example in examples):
             raise TypeError("each of examples must be an Example")
         given = [page if isinstance(page, Page) else Page(page) for page in pages]
         return teach(given, examples, preprocess=preprocess, template=template).wrapper
     observed = _observe(as_sample(pages), preprocess)
-    fields = build_schema(observed)
+    fields = with_headers(build_schema(observed), observed)
     if all(entry.furniture for entry in fields):
         raise LearningError("the pages differ in nothing that could be a field")
     grammar = pruned(observed.grammar, nodes_of(fields))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse
 from os import PathLike
@@ -18,6 +18,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.tokens import is_attribute
+from scrapy_prefixwrap.schema.checks import Checks
 from scrapy_prefixwrap.schema.model import (
     Entry,
     Records,
@@ -25,6 +26,7 @@ from scrapy_prefixwrap.schema.model import (
     nodes_of,
     parts_in,
     sources_in,
+    with_fields,
 )
 from scrapy_prefixwrap.schema.reading import Layout, Reading
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
@@ -91,6 +93,8 @@ class Wrapper:
     """What teaching left in doubt."""
     spider: str = ""
     """If a spider's items taught it, how its fields map to theirs, as JSON."""
+    prefixed: tuple[str, ...] = ()
+    """Fields of a listing's records whose keys stay prefixed, though the page's was renamed."""
 
     @property
     def lost(self) -> tuple[str, ...]:
@@ -101,6 +105,22 @@ class Wrapper:
     def field_names(self) -> tuple[str, ...]:
         """The keys of an item, besides ``url`` and ``_template``."""
         return tuple(entry.name for entry in self._shown[False])
+
+    @cached_property
+    def listing(self) -> Records | None:
+        """The list of records that is the page's main content."""
+        return next(
+            (e for e in self.fields if isinstance(e, Records) and e.main and not e.furniture), None
+        )
+
+    @cached_property
+    def record_keys(self) -> dict[str, str]:
+        """The key that each field of the listing has in `records`."""
+        if (listing := self.listing) is None:
+            return {}
+        taken = {"url", *self.prefixed, *(entry.name for entry in self.fields)}
+        names = (entry.name for entry in listing.fields)
+        return {name: f"{listing.name}_{name}" if name in taken else name for name in names}
 
     def shown(self, furniture: bool = False) -> tuple[Entry, ...]:
         """The fields that items have."""
@@ -147,7 +167,7 @@ class Wrapper:
         if not match.fits:
             return self.blank(page.url, match.reason, style)
         reading = Reading(self._layout, match.binding, page.base_url, style.typed, page.text)
-        shown = self._shown[style.furniture]
+        shown = self._checks[style.furniture].passed(reading)
         values, warnings = match.read or (reading.item(shown), list(reading.warnings))
         item = {"url": page.url, "_template": self.template, **values}
         return {**item, "_warnings": warnings[:MAX_WARNINGS]} if warnings else item
@@ -163,15 +183,10 @@ class Wrapper:
         A listing is a page whose first field of records is its main content. A record's field is
         prefixed with its list's name if the page has one of the same name.
         """
-        listing = next((e for e in self._shown[False] if isinstance(e, Records) and e.main), None)
-        if listing is None:
+        if (listing := self.listing) is None:
             return [item]
         own = {key: value for key, value in item.items() if key != listing.name}
-        taken = {"url", *(entry.name for entry in self.fields)}
-        names = {
-            entry.name: f"{listing.name}_{entry.name}" if entry.name in taken else entry.name
-            for entry in listing.fields
-        }
+        names = self.record_keys
         empty = dict.fromkeys(entry.name for entry in listing.fields if not entry.furniture)
         records = item[listing.name] or [empty]
         return [own | {names[key]: value for key, value in each.items()} for each in records]
@@ -241,6 +256,11 @@ class Wrapper:
         return {True: self.fields, False: _without_furniture(self.fields)}
 
     @cached_property
+    def _checks(self) -> dict[bool, Checks]:
+        grammars = self.grammar, *self.earlier
+        return {key: Checks(shown, grammars, self._layout) for key, shown in self._shown.items()}
+
+    @cached_property
     def _matchers(self) -> dict[bool, list[Matcher]]:
         return {}
 
@@ -250,9 +270,5 @@ class Wrapper:
 
 
 def _without_furniture(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    def bare(part: Records) -> Records:
-        return replace(
-            part, fields=_without_furniture(part.fields), more=tuple(map(bare, part.more))
-        )
-
-    return tuple(bare(e) if type(e) is Records else e for e in entries if not e.furniture)
+    shown = (entry for entry in entries if not entry.furniture)
+    return tuple(with_fields(e, _without_furniture) if type(e) is Records else e for e in shown)

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.carry.known import values_at
 from scrapy_prefixwrap.carry.places import Place, Survey
+from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.ufre.grammar import pruned
 from scrapy_prefixwrap.wrapper import Style, Wrapper
@@ -53,6 +54,7 @@ def finished(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) -> 
     if not wrapper.taught:
         items = [wrapper.extract(page, Style(furniture=True)) for page in survey.pages]
         fields = _with_new_data(fields, suggested, survey, items)
+    fields = with_headers(fields, survey.observed)
     return replace(wrapper, fields=fields, grammar=pruned(wrapper.grammar, nodes_of(fields)))
 
 

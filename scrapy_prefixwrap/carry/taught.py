@@ -127,7 +127,7 @@ def _values(wrapper: Wrapper, page: Page, names: Sequence[str]) -> dict[str, Any
 def _under(schema: Wrapper, taught: Wrapper) -> Wrapper:
     """*taught*, with every field of *schema* in its place. Those that it cannot read are lost."""
     fields = _merged(schema.fields, taught.fields)
-    return replace(taught, fields=fields, spider=schema.spider)
+    return replace(taught, fields=fields, spider=schema.spider, prefixed=schema.prefixed)
 
 
 def _merged(schema: tuple[Entry, ...], taught: tuple[Entry, ...]) -> tuple[Entry, ...]:

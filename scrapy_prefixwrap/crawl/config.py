@@ -18,6 +18,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from scrapy.utils.project import data_path
 
+from scrapy_prefixwrap.editing import template_name
 from scrapy_prefixwrap.errors import SettingError
 from scrapy_prefixwrap.templates.waiting import Policy
 from scrapy_prefixwrap.wrapper import Style
@@ -54,12 +55,6 @@ def _patterns(value: Any) -> tuple[re.Pattern[str], ...]:
         value = json.loads(value)
     patterns = [value] if isinstance(value, str | re.Pattern) else value
     return tuple(re.compile(pattern) for pattern in patterns)
-
-
-def template_name(value: object) -> str:
-    if not isinstance(value, str) or not re.fullmatch(r"\w[\w .-]{0,79}", value):
-        raise ValueError(f"{value!r} is no template name: use up to 80 letters, digits, . _ or -")
-    return value
 
 
 def _templates(value: Any) -> dict[str, tuple[re.Pattern[str], ...]]:

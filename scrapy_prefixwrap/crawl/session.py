@@ -16,7 +16,7 @@ from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import DeferredList
 
 from scrapy_prefixwrap.crawl import lifetime
-from scrapy_prefixwrap.crawl.config import Config, template_name
+from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.library import Library
 from scrapy_prefixwrap.crawl.loop import sleep
 from scrapy_prefixwrap.crawl.pipeline import PageItem
@@ -24,6 +24,7 @@ from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.crawl.syllabus import Syllabus
 from scrapy_prefixwrap.crawl.tutor import Tutor
+from scrapy_prefixwrap.editing import template_name
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError, StoreError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice, pairwise
 
@@ -11,8 +12,8 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import CAPTIONS, COLONS, SEPARATORS, label_of, split_label
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
-from scrapy_prefixwrap.schema.headers import Headers, as_label
-from scrapy_prefixwrap.schema.model import Cut
+from scrapy_prefixwrap.schema.headers import Headers, as_label, cell_in
+from scrapy_prefixwrap.schema.model import Cut, Entry, Records, with_fields
 from scrapy_prefixwrap.ufre.grammar import Element
 
 MAX_WORDS = 6
@@ -140,18 +141,42 @@ def label_cells(row: Element, entries: list[Candidate], observed: Observed) -> N
     first = next(iter(cells.values()))[0]
     own = first.label
     for inside in cells.values():
-        if header := _header(inside[0].trail[depth], observed, headers):
+        if header := _header(inside[0].trail[depth], observed, headers.of):
             for entry in inside:
                 entry.label = "" if entry.label == own else entry.label
                 entry.section = entry.section or own
             _pass_on(header, inside)
 
 
-def _header(cell: Element, observed: Observed, headers: Headers) -> str:
+def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry, ...]:
+    """*entries*, each field of a table's cell with the header that the sample has over it."""
+    headers = Headers()
+
+    def headed(entry: Entry) -> Entry:
+        if isinstance(entry, Records):
+            return with_fields(entry, lambda fields: tuple(map(headed, fields)))
+        if len(entry.sources) != 1 or entry.furniture:
+            return replace(entry, header="")
+        if (node := entry.sources[0].node) not in observed.trails:  # an earlier grammar reads it
+            return entry
+        if (cell := cell_in(observed.trails[node])) is None:
+            return replace(entry, header="")
+        header = as_label(_header(cell, observed, headers.of))
+        # Outside a list, what stands above is as often another row's value, or a page's layout.
+        if len(next(iter(observed.matched[cell.id]), ())) < 2 and header != entry.label:
+            header = as_label(_header(cell, observed, lambda each, _: headers.marked(each)))
+        return replace(entry, header=header)
+
+    return tuple(map(headed, entries))
+
+
+def _header(
+    cell: Element, observed: Observed, look_up: Callable[[_Element, set[object]], str]
+) -> str:
     matched = observed.matched[cell.id]
     firsts = {key[0]: each for key, each in reversed(matched.items()) if isinstance(each, _Element)}
     data = set(matched.values())
-    found = Counter(headers.of(each, data) for each in islice(firsts.values(), CELLS_TRIED))
+    found = Counter(look_up(each, data) for each in islice(firsts.values(), CELLS_TRIED))
     for header, pages in found.most_common(1):
         if pages >= min(2, len(firsts)) and len(header.split()) <= MAX_WORDS:
             return header

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Set
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence, Set
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.tables import grid
+from scrapy_prefixwrap.page.tables import CELLS, grid
 from scrapy_prefixwrap.page.text import SEPARATORS, split_label, text_of
+from scrapy_prefixwrap.ufre.grammar import Element
 
 Row = list[_Element]
 
 
-def table_of(cell: _Element) -> _Element | None:
-    return next(cell.iterancestors("table"), None)
+def cell_in(trail: Sequence[Element]) -> Element | None:
+    """The innermost table cell among the elements around a slot."""
+    return next((each for each in reversed(trail) if each.symbol.tag in CELLS), None)
 
 
 def as_label(text: str) -> str:
@@ -22,10 +23,11 @@ def as_label(text: str) -> str:
 
 
 class Headers:
-    """Looks cells up, and lays each table out only once."""
+    """Looks cells up, and remembers the tables that it has laid out."""
 
     def __init__(self) -> None:
-        self._grids: dict[_Element, tuple[list[_Element], list[Row]]] = {}
+        self._rows: dict[_Element, tuple[list[Row], int]] = {}
+        self._seen: set[_Element] = set()
 
     def of(self, cell: _Element, data: Set[object]) -> str:
         """The nearest words above *cell*, in a row without any cell that is known to be *data*."""
@@ -41,34 +43,37 @@ class Headers:
         heads = (head for head, row in self._over(cell) if all(each.tag == "th" for each in row))
         return next(map(text_of, heads), "")
 
+    def has_moved(self, cell: _Element, header: str) -> bool:
+        """Whether *header*, which stood over such cells in the sample, is over another column."""
+        for head, row in self._over(cell):
+            if as_label(text_of(head)) == header:
+                return False
+            if any(as_label(text_of(each)) == header for each in row):
+                return True
+        return False
+
     def _over(self, cell: _Element) -> Iterator[tuple[_Element, Row]]:
-        if (table := table_of(cell)) is None:
+        """Upwards, each cell in the column of *cell*, with its row, if that is as wide."""
+        table, own = next(cell.iterancestors("table"), None), cell.getparent()
+        if table is None or own is None:
             return
-        if table not in self._grids:
-            self._grids[table] = (rows := _rows(table)), grid(rows)
-        rows, cells = self._grids[table]
-        if (own := cell.getparent()) in rows and cell in cells[number := rows.index(own)]:
-            column = cells[number].index(cell)
-            yield from ((row[column], row) for row in _above(cells[: number + 1]))
+        if own not in self._rows:
+            rows = (row for part in table for row in (part, *part) if row.tag == "tr")
+            # Reading a page asks only for a table's first record, and the rest may be long.
+            some = list(rows if table in self._seen else _until(rows, own))
+            cells = grid(some)
+            self._rows |= {row: (cells, number) for number, row in enumerate(some)}
+            self._seen.add(table)
+        cells, number = self._rows.setdefault(own, ([[]], 0))
+        if cell in cells[number]:
+            column, width = cells[number].index(cell), len(cells[number])
+            for row in reversed(cells[:number]):
+                if len(row) == width and len(set(row)) > 1:
+                    yield row[column], row
 
 
-def moved_headers(table: _Element, cells: Mapping[str, _Element]) -> set[str]:
-    """Of one row's *cells*, by their headers in the sample, those whose header is over another."""
-    if (own := next(iter(cells.values())).getparent()) is None:
-        return set()
-    rows = grid([*takewhile(lambda each: each is not own, _rows(table)), own])
-    for heads in _above(rows):
-        labels = [as_label(text_of(head)) for head in heads]
-        if named := cells.keys() & labels:
-            kept = {a for a, cell in zip(labels, rows[-1], strict=True) if cells.get(a) is cell}
-            return {label for label in named - kept if cells[label] in rows[-1]}
-    return set()
-
-
-def _rows(table: _Element) -> list[_Element]:
-    return table.xpath("tr | */tr")  # type: ignore[return-value]
-
-
-def _above(rows: list[Row]) -> Iterator[Row]:
-    """Upwards, the rows that have the same columns as the last."""
-    return (row for row in rows[-2::-1] if len(row) == len(rows[-1]) and len(set(row)) > 1)
+def _until(rows: Iterable[_Element], last: _Element) -> Iterator[_Element]:
+    for row in rows:
+        yield row
+        if row is last:
+            return

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
@@ -129,6 +129,8 @@ class Field:
     label: str = ""
     """What the page calls it."""
     samples: tuple[str, ...] = ()
+    header: str = ""
+    """What stood over its table cell. Where that is over another column, it is null."""
     traits: tuple[Trait, ...] = ()
     """What a lost field was like, to know it again by."""
     numeric: bool = False
@@ -185,6 +187,14 @@ Entry: TypeAlias = Field | Records
 
 def samples_of(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(value[:SAMPLE_LENGTH] for value in islice(dict.fromkeys(values), SAMPLES))
+
+
+def with_fields(
+    entry: Records, change: Callable[[tuple[Entry, ...]], tuple[Entry, ...]]
+) -> Records:
+    """*entry*, with the *change* to its fields in each of its parts."""
+    more = tuple(with_fields(part, change) for part in entry.more)
+    return replace(entry, fields=change(entry.fields), more=more)
 
 
 def entries_in(entries: tuple[Entry, ...], path: str = "") -> Iterator[tuple[str, Entry]]:

@@ -9,11 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
-from lxml.etree import _Element
-
 from scrapy_prefixwrap import islands
-from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.schema.headers import moved_headers, table_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Islands, Records, Source
 from scrapy_prefixwrap.schema.places import label_before, markup_of, text_across
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
@@ -37,9 +33,6 @@ class Layout:
         """For each node, itself and all that are around it."""
         self.rank: dict[int, int] = {}
         """The nodes, numbered in the order of the page."""
-        self.cell: dict[int, int] = {}
-        """For each node in a table, the innermost cell that is or holds it."""
-        cells: set[int] = set()
         pending: list[tuple[Node, tuple[int, ...], frozenset[int]]] = [
             (each, (), frozenset()) for each in grammars
         ]
@@ -50,10 +43,6 @@ class Layout:
                 around |= {node.id}
                 self.lists[node.id], self.around[node.id] = lists, around
                 self.rank[node.id] = len(self.rank)
-                if isinstance(node, Element) and node.symbol.tag in CELLS:
-                    cells.add(node.id)
-                if inside := around & cells:
-                    self.cell[node.id] = max(inside, key=self.rank.__getitem__)
             pending += [(part, lists, around) for part in reversed(parts(node))]
         self.owner = {node: (PAGE, *lists)[-1] for node, lists in self.lists.items()}
         """For each node, the list whose records have it, or the page."""
@@ -150,34 +139,9 @@ class Reading:
                     for inner in self.occurrences(node, scopes, part.headed):
                         if not part.guards or all(self.passes(g, inner) for g in part.guards):
                             found.append((node, inner, self.record(part.fields, inner, others)))
-        if self.layout.cell:
-            self._check_headers(entry, found)
         if entry.more:
             self._sort(found, scopes)
         return [record for *_, record in found if any(v not in (None, []) for v in record.values())]
-
-    def _check_headers(self, entry: Records, found: list[tuple[int, Open, dict[str, Any]]]) -> None:
-        """Cells are known by their order, so empty those whose header stands over another."""
-        layout = self.layout
-        columns = [
-            (each, cell)
-            for each in entry.fields
-            if isinstance(each, Field) and each.label and len(each.sources) == 1
-            if (cell := layout.cell.get(each.sources[0].node))
-        ]
-        moved: dict[_Element, set[str]] = {}
-        for _, scopes, record in found if columns else ():
-            matched = ((f.label, scopes.get(layout.owner[c], {}).get(c)) for f, c in columns)
-            cells = {label: cell for label, cell in matched if isinstance(cell, _Element)}
-            table = next(map(table_of, cells.values()), None)
-            if table is None:
-                continue
-            if table not in moved:
-                moved[table] = moved_headers(table, cells)
-            for each, _ in columns:
-                if each.label in moved[table]:
-                    self.warnings[f"{each.name}: its cell stands under another header"] = None
-                    record[each.name] = None
 
     def _sort(self, found: list[tuple[int, Open, dict[str, Any]]], scopes: Open) -> None:
         """Put the records of a list's several parts in the order of the page."""

@@ -12,6 +12,9 @@ from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import DATA, format_of, tree_of
+from scrapy_prefixwrap.page.tables import CELLS
+from scrapy_prefixwrap.schema.captions import with_headers
+from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.teach.anchored import anchored
@@ -20,7 +23,7 @@ from scrapy_prefixwrap.teach.records import Learned, Search, blank, faults
 from scrapy_prefixwrap.teach.sample import Sample, Spot
 from scrapy_prefixwrap.teach.shape import Shape, by_name, relate, shape_of, shapes_in, values_in
 from scrapy_prefixwrap.teach.values import key
-from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
+from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned, walk
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -168,6 +171,9 @@ class _Teacher:
         finally:
             key.cache_clear()
         grammar = pruned(self._sample.grammar, nodes_of(entries))
+        if any(isinstance(node, Element) and node.symbol.tag in CELLS for node in walk(grammar)):
+            roots = [sheet.root for sheet in self._sample.sheets]
+            entries = with_headers(entries, Observed(grammar, roots))
         identity = notation(grammar, {}) + " ".join(self._fields)
         name = template or "t" + sha256(identity.encode()).hexdigest()[:8]
         wrapper = Wrapper(name, entries, grammar, taught=True)
