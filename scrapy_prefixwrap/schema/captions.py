@@ -165,7 +165,7 @@ def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry,
         # Outside a list, what stands above is as often another row's value, or a page's layout.
         if len(next(iter(observed.matched[cell.id]), ())) < 2 and header != entry.label:
             header = as_label(_header(cell, observed, lambda each, _: headers.marked(each)))
-        return replace(entry, header=header)
+        return replace(entry, header="" if header in entry.samples else header)
 
     return tuple(map(headed, entries))
 

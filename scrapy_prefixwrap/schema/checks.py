@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import Any
@@ -24,6 +25,9 @@ from scrapy_prefixwrap.ufre.grammar import (
     walk,
 )
 from scrapy_prefixwrap.ufre.marks import is_labelled
+
+MIN_UNKNOWN = 2
+"""Unknown things where no known label is. One alone is as often a rare part of the page."""
 
 
 class Checks:
@@ -72,9 +76,10 @@ class Checks:
         for node in self._scripts:
             if (scripts := _matched(reading, node)) and not any(each.children for each in scripts):
                 yield from self._under({node}, "the JSON in its script is broken or empty")
-        for parent in dict.fromkeys(element.id for element, _ in reading.binding.unread):
-            nodes = self._labelled.get(parent)
-            if nodes and not any(_matched(reading, node) for node in nodes):
+        binding = reading.binding
+        for parent, unknown in Counter(element.id for element, _ in binding.unread).items():
+            nodes = self._labelled.get(parent) if unknown >= MIN_UNKNOWN else None
+            if nodes and not any(n in binding.doubtful or _matched(reading, n) for n in nodes):
                 yield from self._under(nodes, "its label is not there, and unknown ones are")
         headers = Headers()
         for field, node in self._cells:

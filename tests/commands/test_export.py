@@ -111,7 +111,7 @@ def test_a_taught_wrapper_keeps_its_shape_and_numbers():
 
 def test_names_from_a_page_stay_strings():
     name = 'it\'s "odd"\n# \\'
-    wrapper = Edits({"title": name}).apply(learn(map(plant, range(8)), template=name))
+    wrapper = Edits({"title": name}).apply(replace(learn(map(plant, range(8))), template=name))
     item = load(callback(wrapper).source)(Selector(plant(9)))
     assert (item["_template"], item[name]) == (name, truth(9)["title"])
 
