@@ -53,7 +53,7 @@ class Classic:
             <b class="price" itemprop="price">{book.price}</b></li>"""
 
     def book(self, book: Book) -> str:
-        authors = _each(lambda name: f'<li class="author">{name}</li>', book.authors)
+        authors = _each('<li class="author" itemprop="author">{}</li>'.format, book.authors)
         was = book.old_price and f'<i>Old price: <del class="old-price">{book.old_price}</del></i>'
         used = (
             f'<h2>Used copies</h2><ul class="editions">{_each(self._edition, book.editions)}</ul>'
@@ -112,7 +112,7 @@ class Modern:
             <p class="css-1y5u" itemprop="author">{book.authors[0]}</p></article>"""
 
     def book(self, book: Book) -> str:
-        authors = _each(lambda name: f'<span class="css-1y5u">{name}</span> ', book.authors)
+        authors = _each('<span class="css-1y5u" itemprop="author">{}</span> '.format, book.authors)
         was = book.old_price and f'<em>Old price: <s class="css-7c2j">{book.old_price}</s></em>'
         used = f"<h2>Used copies</h2>{_each(self._edition, book.editions)}"
         return self.page(

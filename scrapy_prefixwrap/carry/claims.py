@@ -119,7 +119,11 @@ class Judge:
         old = self._portraits[path]
         if not old.looks["measure"]:  # the old pages have no value to know it by
             return []
-        listed = (each for column in self._shortlist(old) for each in offered.get(column, ()))
+        columns = [column for column in self._shortlist(old) if column in offered]
+        if old.is_list:  # the element around a list has all its text, and is no rival
+            texts = {column.joined for column in columns if column.is_list}
+            columns = [column for column in columns if column.is_list or column.joined not in texts]
+        listed = (each for column in columns for each in offered[column])
         scores = {each: self._points(path, each.portrait) for each in listed}
         scores = {each: points - CUT * each.is_part for each, points in scores.items()}
         alike = [each for each in scores if self._is_lookalike(old, each.portrait)]

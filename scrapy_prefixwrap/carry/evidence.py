@@ -30,6 +30,8 @@ PROSE = 100
 """Characters, on average, in a text that describes."""
 LOOKALIKE = 0.7
 """How alike in form, length and amount two columns must be for one to pass for the other."""
+STOCK = 3
+"""Different values that two columns must share to draw on one stock."""
 TELLING = 4
 """Characters in a value that two fields will hardly share by chance."""
 
@@ -115,12 +117,18 @@ def neighbours(
 
 
 def is_lookalike(field: Portrait, candidate: Portrait) -> bool:
-    """Whether both are prose, or have one telling form such as a price's, on as many pages."""
+    """Whether both are prose, have a telling form such as a price's, or draw on one stock of
+    values, as authors and cities do. And that on as many pages."""
     old, new = field.looks, candidate.looks
-    is_prose = min(old["measure"]["length"], new["measure"]["length"]) > log(PROSE)
+    is_telling = (
+        min(old["measure"]["length"], new["measure"]["length"]) > log(PROSE)
+        or _overlap(old["form"], new["form"], plain=_PLAIN) >= LOOKALIKE
+        or sum(len(value) >= TELLING for value in old["value"].keys() & new["value"].keys())
+        >= STOCK
+    )
     return (
         min(old["measure"]["seen"], new["measure"]["seen"]) >= FEW
-        and (is_prose or _overlap(old["form"], new["form"], plain=_PLAIN) >= LOOKALIKE)
+        and is_telling
         and _shape(field, candidate) >= LOOKALIKE
         and _difference(old["measure"], new["measure"]) < 1 - LOOKALIKE
     )

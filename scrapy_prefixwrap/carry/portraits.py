@@ -124,6 +124,15 @@ class Portrait:
         return {page: Counter(map(key, values)) for page, values in self.values.items()}
 
     @cached_property
+    def is_list(self) -> bool:
+        return any(len(values) > 1 for values in self.values.values())
+
+    @cached_property
+    def joined(self) -> tuple[str, ...]:
+        """Each page's values as one text."""
+        return tuple(key("".join(self.values[page])) for page in sorted(self.values))
+
+    @cached_property
     def kind(self) -> Kind | None:
         return kind_of([value for values in self.values.values() for value in values])
 

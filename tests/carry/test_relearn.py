@@ -1,7 +1,10 @@
 import json
+from random import Random
 
 import pytest
 from catalogue import each, key_of, pages, product
+from demo_shop.catalog import book
+from demo_shop.designs import Classic, Modern
 
 from scrapy_prefixwrap.learning import learn, relearn
 from scrapy_prefixwrap.page import Page
@@ -304,3 +307,18 @@ def test_a_field_that_no_old_page_has_is_lost():
     new = relearn(wrapper, old, [page(number, "div", True) for number in NEW])
     assert new.lost == ("edition",)
     assert new.extract(page(UNSEEN, "div", True))["price"] == "$47.50"
+
+
+@pytest.mark.parametrize("seed", [1, 7, 24, 32])
+def test_a_bare_list_is_carried_if_it_alone_has_some_of_the_old_values(seed):
+    """Nor is the element around it a rival, though on many pages it has the same one text."""
+
+    def page(design, number):
+        html = design.book(book(number)).replace(' itemprop="author"', "")
+        return Page(html, f"http://shop.test/book/{number}")
+
+    numbers = Random(seed).sample(range(1, 121), 50)
+    old, new = [page(Classic(), k) for k in numbers[:20]], [page(Modern(), k) for k in numbers[20:]]
+    wrapper = relearn(learn(old), old, new)
+    for number in numbers[20:]:
+        assert wrapper.extract(page(Modern(), number))["authors"] == book(number).authors
