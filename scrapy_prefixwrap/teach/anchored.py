@@ -43,7 +43,7 @@ def anchored(
     links: dict[str, None] = {}
     shown = sorted(cases, key=lambda case: not case.wanted)[:MAX_EXAMPLES]
     examples = []
-    for spot, wanted, refused in shown:
+    for spot, wanted, refused, _ in shown:
         kept, against = (
             [_spelled(m if shape.fields else {shape.name: [m]}, spot.sheet, links) for m in members]
             for members in (wanted[:MAX_RECORDS], refused)
@@ -81,7 +81,7 @@ def _holder(sample: Sample, cases: Sequence[Case], others: Sequence[Spot]) -> in
     """The innermost element that every page has once, and that holds all the wanted values."""
     layout, root = sample.layout, sample.layout.root
     holders = {node for node in sample.slots if not layout.lists[node]}
-    for spot, wanted, _ in cases:
+    for spot, wanted, *_ in cases:
         for value in spread(list(values_in(wanted)), MAX_RECORDS):
             size = CONTEXT * len(str(value.typed))
             cells = [cell for cell, _ in spot.sheet.hits(value)]

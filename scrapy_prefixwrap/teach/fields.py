@@ -54,6 +54,8 @@ class Case(NamedTuple):
     spot: Spot
     wanted: list[Any]
     rejected: Sequence[Any] = ()
+    length: int = 0
+    """How many values there are in all, if parallel lists show it."""
 
 
 @dataclass
@@ -146,7 +148,7 @@ class FieldSearch:
         proposer = Proposer(self._sample, many, [(case.spot, value) for case, value in seeds])
         wholes = dict.fromkeys(proposer.wholes())
         found = [*wholes, *(proposer.parts() if cutting else ())]
-        for spot, wanted, _ in {id(c): c for c, _ in seeds if many and cutting}.values():
+        for spot, wanted, *_ in {id(c): c for c, _ in seeds if many and cutting}.values():
             found += proposer.lists(spot, wanted)
         ranked = sorted(dict.fromkeys(found), key=lambda source: -self._prior.of(source))
         spots = [case.spot for case in self._cases[:PROBE]] + self._others[:PROBE]
@@ -191,9 +193,12 @@ class FieldSearch:
     def _gain(self, sources: Sources, cases: Sequence[Case]) -> float:
         """The wanted values that are given, less those given against the examples."""
         gain = 0.0
-        for spot, wanted, rejected in cases:
-            missing, extra = _unmatched(wanted, self.read(sources, spot))
+        for spot, wanted, rejected, length in cases:
+            missing, extra = _unmatched(wanted, texts := self.read(sources, spot))
             gain += len(wanted) - len(missing)
+            if length and texts:
+                gain -= WRONG * (len(texts) != length)
+                extra = extra[:length]
             for text in extra:
                 refused = any(value.is_read_as(text) for value in rejected)
                 is_mild = self._shape.many and len(missing) < len(wanted) and not refused
@@ -320,7 +325,7 @@ class FieldSearch:
         every = [*(case.spot for case in self._cases), *self._others]
         counts = Counter(text for spot in every for text in set(self.read(sources, spot)))
         unless, faults = set(self._shape.unless), 0
-        for spot, wanted, rejected in self._cases:
+        for spot, wanted, rejected, _ in self._cases:
             missing, extra = _unmatched(wanted, self.read(sources, spot))
             faults += len(missing)
             for text in extra:

@@ -6,14 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from scrapy_prefixwrap.schema.build import candidates
-from scrapy_prefixwrap.schema.columns import Candidate, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.columns import Candidate, Observed, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.model import Field, Records, Source, nodes_of
 from scrapy_prefixwrap.schema.reading import Layout
+from scrapy_prefixwrap.schema.values import IMAGES
+from scrapy_prefixwrap.ufre.marks import is_labelled
 
 
 class Kin:
     def __init__(self, observed: Observed, layout: Layout) -> None:
-        self._layout = layout
+        self._observed, self._layout = observed, layout
         found = candidates(observed)
         self._tables = [table for table in _tables(found) if len(table.nodes) > 1]
         self._columns = {
@@ -29,13 +31,36 @@ class Kin:
             (other.node, other.attribute): source
             for source in reversed(sources)
             if not source.span
-            for other in self._columns.get((source.node, source.attribute), ())
+            for other in (
+                *self._columns.get((source.node, source.attribute), ()),
+                *self._namesakes(source),
+            )
         }
         return [
             replace(source, node=node, attribute=attribute)
             for (node, attribute), source in found.items()
             if (node, attribute) not in known
         ]
+
+    def _namesakes(self, source: Source) -> Iterator[Source]:
+        """The slots with the tag and a mark of the source's, in other layouts of its record."""
+        trails, matched, lists = self._observed.trails, self._observed.matched, self._layout.lists
+        node, own = source.node, trails[source.node]
+        depth = len(trails[lists[node][-1]]) if lists[node] else len(own)
+        if len(own) <= depth + 1 or _has_label(own):
+            return
+        for other, trail in trails.items():
+            if (
+                lists[other] == lists[node]
+                and len(trail) > depth + 1
+                and (trail[-1].id == other) == (own[-1].id == node)
+                and trail[-1].symbol.tag == own[-1].symbol.tag
+                and not set(own[-1].symbol.marks).isdisjoint(trail[-1].symbol.marks)
+                and not _has_label(trail)
+                and matched[trail[depth].id].keys().isdisjoint(matched[own[depth].id])
+            ):
+                names = IMAGES if source.attribute in IMAGES else (source.attribute,)
+                yield from (Source(other, name) for name in names)
 
     def parts(self, parts: Sequence[Records]) -> Iterator[Records]:
         """Further parts of a flat list: the other places where the sample has its records."""
@@ -54,6 +79,10 @@ class Kin:
                     fields = tuple(_under(node, *column, self._layout) for column in columns)
                     if 2 * sum(not field.absent for field in fields) >= len(parts[0].fields):
                         yield Records(parts[0].name, (node,), fields)
+
+
+def _has_label(trail: Trail) -> bool:
+    return any(is_labelled(element.symbol) for element in trail)
 
 
 def _under(node: int, model: Field, sources: list[Source], layout: Layout) -> Field:

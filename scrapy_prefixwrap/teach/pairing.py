@@ -57,7 +57,9 @@ def pairings(sample: Sample, shape: Shape, cases: Sequence[Case]) -> list[Pairin
 
     def rank(pairing: Pairing) -> tuple[float, bool, bool, int]:
         node, headed = pairing.anchor
-        return round(pairing.weight, 3), not headed, layout.is_list(node), len(layout.around[node])
+        # What holds a whole list has, by chance, values that its record has only as parts.
+        weight = pairing.weight * (1 if layout.lists[node] else PART)
+        return round(weight, 3), not headed, layout.is_list(node), len(layout.around[node])
 
     return sorted((pairing for pairing in found if pairing.pairs), key=rank, reverse=True)
 
@@ -96,7 +98,7 @@ def _pair(
 ) -> Pairing:
     """Give each wanted record the record of the page that has most of its values."""
     weight, pairs, records = 0.0, [], []
-    for spot, wanted, _ in cases:
+    for spot, wanted, *_ in cases:
         spots = spot.records(*anchor)
         records.append(spots)
         owners = _owners(sample, anchor, spots)

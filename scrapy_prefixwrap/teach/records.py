@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from statistics import mode
 
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in
 from scrapy_prefixwrap.schema.sequences import spread
@@ -157,7 +158,7 @@ class Search:
         """Whether no example with a whole list, or with rejections, leaves this part out."""
         return not any(
             spot.sheet.reading.record((part,), spot.scopes)[part.name]
-            for spot, wanted, rejected in cases
+            for spot, wanted, rejected, _ in cases
             if self._complete or rejected or not 0 < len(wanted) < MIN_COMPLETE
         )
 
@@ -216,19 +217,32 @@ class Search:
     def _across(self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]) -> Learned:
         """Records laid out by column: each field is a list of its own."""
         is_start = not self._complete and all(len(c.wanted) < MIN_COMPLETE for c in cases)
-        fields = []
-        for name, inner in shape.fields.items():
+
+        def column(name: str, lengths: Sequence[int]) -> Field:
             columns = [
-                Case(spot, [value for record in wanted for value in record.get(name, ())])
-                for spot, wanted, _ in cases
+                Case(case.spot, [v for record in case.wanted for v in record.get(name, ())], (), n)
+                for case, n in zip(cases, lengths, strict=True)
             ]
-            column = replace(inner, many=True, is_start=is_start)
-            choice = FieldSearch(self._sample, column, columns, others).run()
-            fields.append(replace(choice.field, many=False))
+            inner = replace(shape.fields[name], many=True, is_start=is_start)
+            return FieldSearch(self._sample, inner, columns, others).run().field
+
+        found = [column(name, [0] * len(cases)) for name in shape.fields]
+        if is_start:  # A few values may start many lists. The right ones are equally long.
+            lengths = [tuple(_length(each, case.spot) for case in cases) for each in found]
+            usual = mode(lengths)
+            found = [
+                each if own == usual else column(each.name, usual)
+                for each, own in zip(found, lengths, strict=True)
+            ]
+        fields = [replace(each, many=False) for each in found]
         entry = Records(
             shape.name, tuple(sorted(nodes_of(tuple(fields)))), tuple(fields), across=True
         )
         return Learned(entry, faults(entry, cases))
+
+
+def _length(column: Field, spot: Spot) -> int:
+    return sum(1 for _ in spot.sheet.reading.values(column, spot.scopes))
 
 
 def _size(cases: Sequence[Case]) -> int:
@@ -260,7 +274,7 @@ def blank(shape: Shape) -> Entry:
 def faults(entry: Entry, cases: Sequence[Case]) -> int:
     """The wanted values that *entry* misses, and the values that it gives where none is wanted."""
     count = 0
-    for spot, wanted, _ in cases:
+    for spot, wanted, *_ in cases:
         got = spot.sheet.reading.record((entry,), spot.scopes)[entry.name]
         count += sum(1 for _ in values_in(wanted)) - shared(wanted, got)
         count += not wanted and got not in (None, [])

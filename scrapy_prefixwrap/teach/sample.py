@@ -129,13 +129,15 @@ class Sheet:
     def labels(self) -> dict[str, bool]:
         """The page's short texts as labels, and whether their mark-up says that they are."""
         labels: dict[str, bool] = defaultdict(bool)
+        styled: Counter[str] = Counter()  # A filter's chip has such a class, and a value's text.
         for element in self.page.root.iter("*"):
-            names = element.tag in ("th", "dt", "label") or "label" in element.get("class", "")
-            for text, marked in ((element.text, names), (element.tail, False)):
+            for text, is_own in ((element.text, True), (element.tail, False)):
                 if text and 1 < len(text := text.strip()) <= MAX_LABEL:
-                    labels[label_of(text)] |= marked or text.endswith(COLONS)
-        labels.pop("", None)
-        return dict(labels)
+                    label = label_of(text)
+                    is_named = is_own and element.tag in ("th", "dt", "label")
+                    labels[label] |= is_named or text.endswith(COLONS)
+                    styled[label] += 1 if is_own and "label" in element.get("class", "") else -1
+        return {label: marked or styled[label] >= 0 for label, marked in labels.items() if label}
 
 
 @dataclass(frozen=True, eq=False)

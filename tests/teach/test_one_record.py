@@ -1,0 +1,84 @@
+"""One typed record stands for its whole list, whatever is peculiar to it."""
+
+import random
+
+
+def invent(seed, count):
+    maker = random.Random(seed)
+    return ["".join(maker.choices("bdklmnprst", k=7)).title() for _ in range(count)]
+
+
+def test_a_first_record_that_shares_its_text_with_the_heading(taught):
+    def hits(k):
+        names = invent(k, 4 + k % 3)
+        return [{"score": f"0.{90 - k - n // 2}", "name": name} for n, name in enumerate(names)]
+
+    def page(k):
+        rows = "".join(f"{hit['score']} <a>{hit['name']}</a>\n" for hit in hits(k))
+        return f"<pre><b>Search {k}</b><p>Score Headline\n{rows}</p></pre>"
+
+    read = taught([page(k) for k in range(6)], {"hits": hits(0)[:1]}, {"hits": hits(1)[:1]})
+    assert read(page(9)) == {"hits": hits(9)}
+
+
+def test_a_value_that_a_filter_shows_too_is_no_label(taught):
+    def boats(k):
+        lands = ["Malta", "Malta", "Spain", "Malta", "Malta", "Italy"][: 4 + k % 3]
+        return [
+            {"name": name, "land": land, "price": f"EUR {k + 1}{n}0"}
+            for n, (name, land) in enumerate(zip(invent(k, 6), lands, strict=False))
+        ]
+
+    def page(k):
+        chips = "".join(f'<i class="chip-label">{land}</i>' for land in ("Malta", "Spain", "Italy"))
+        row = "<li><a>{name}</a><p>{land}</p><div>{price}</div></li>"
+        return f"<nav>{chips}</nav><ul>{''.join(row.format(**boat) for boat in boats(k))}</ul>"
+
+    read = taught([page(k) for k in range(6)], {"boats": boats(0)[:1]}, {"boats": boats(1)[:1]})
+    assert read(page(8)) == {"boats": boats(8)}
+
+
+def test_a_first_column_stands_for_rows_that_are_equally_long(taught):
+    def days(k):
+        names = "Mon Tue Wed Thu Fri".split()
+        return [
+            {"day": day, "high": str(20 + 3 * k + n), "rain": f"{k + 1}.{n + 1}"}
+            for n, day in enumerate(names)
+        ]
+
+    def page(k):
+        rows = (
+            f"<tr><th>{key}:</th>{''.join(f'<td>{day[key]}</td>' for day in days(k))}</tr>"
+            for key in ("day", "high", "rain")
+        )
+        hours = "".join(f"<li>{k + 1}.{n % 9 + 1}</li>" for n in range(24 + k))
+        return f"<h1>Town {k}</h1><table>{''.join(rows)}</table><ol>{hours}</ol>"
+
+    read = taught([page(k) for k in range(6)], {"days": days(0)[:1]}, {"days": days(1)[:1]})
+    assert read(page(7)) == {"days": days(7)}
+
+
+def test_a_lead_story_stands_for_stories_in_another_layout(taught):
+    def stories(k):
+        words = iter(invent(k, 20))
+        return [
+            {"topic": next(words), "title": f"{next(words)} wins", "image": f"/{next(words)}.jpg"}
+            for _ in range(3 + k % 3)
+        ]
+
+    lead = (
+        '<section><figure><img class="thumb big" data-src="{image}"></figure>'
+        '<h2><a class="head">{title}</a></h2><b><i class="topic x">{topic}</i></b></section>'
+    )
+    other = (
+        '<article><div><i class="topic y">{topic}</i></div>'
+        '<p><a class="head">{title}</a></p><span><img class="thumb" src="{image}"></span></article>'
+    )
+
+    def page(k):
+        layouts = [lead, other, other, lead, other] if k % 2 else [lead, other, lead, other, other]
+        rows = (each.format(**story) for each, story in zip(layouts, stories(k), strict=False))
+        return f"<h1>News {k}</h1><main>{''.join(rows)}</main>"
+
+    read = taught([page(k) for k in range(8)], {"stories": stories(0)[:1]})
+    assert read(page(11)) == {"stories": stories(11)}
