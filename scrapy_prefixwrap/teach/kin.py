@@ -10,6 +10,7 @@ from scrapy_prefixwrap.schema.columns import Candidate, Observed, Table, Trail, 
 from scrapy_prefixwrap.schema.model import Field, Records, Source, nodes_of
 from scrapy_prefixwrap.schema.reading import Layout
 from scrapy_prefixwrap.schema.values import IMAGES
+from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import is_labelled
 
 
@@ -31,9 +32,10 @@ class Kin:
             (other.node, other.attribute): source
             for source in reversed(sources)
             if not source.span
+            for same in self._inwards(source)
             for other in (
-                *self._columns.get((source.node, source.attribute), ()),
-                *self._namesakes(source),
+                *self._columns.get((same.node, same.attribute), ()),
+                *self._namesakes(same),
             )
         }
         return [
@@ -41,6 +43,15 @@ class Kin:
             for (node, attribute), source in found.items()
             if (node, attribute) not in known
         ]
+
+    def _inwards(self, source: Source) -> Iterator[Source]:
+        """*source*, and the elements that have the same text, being all that it holds."""
+        yield source
+        element = self._observed.trails[source.node][-1]
+        if element.id == source.node and not source.attribute:
+            match element.content:
+                case (Element(id=inner),):
+                    yield from self._inwards(Source(inner))
 
     def _namesakes(self, source: Source) -> Iterator[Source]:
         """The slots with the tag and a mark of the source's, in other layouts of its record."""
