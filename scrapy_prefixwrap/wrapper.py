@@ -28,7 +28,8 @@ from scrapy_prefixwrap.schema.model import (
     sources_in,
     with_fields,
 )
-from scrapy_prefixwrap.schema.reading import Layout, Reading
+from scrapy_prefixwrap.schema.reading import Layout, Reading, Shortcut
+from scrapy_prefixwrap.schema.shortcuts import shortcuts
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
 from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
@@ -166,7 +167,11 @@ class Wrapper:
         page, style = match.page, match.style
         if not match.fits:
             return self.blank(page.url, match.reason, style)
-        reading = Reading(self._layout, match.binding, page.base_url, style.typed, page.text)
+        if style not in self._shortcuts:
+            shown = self._shown[style.furniture]
+            self._shortcuts[style] = shortcuts(shown, self._layout, style.typed)
+        quick = self._shortcuts[style]
+        reading = Reading(self._layout, match.binding, page.base_url, style.typed, page.text, quick)
         shown = self._checks[style.furniture].passed(reading)
         values, warnings = match.read or (reading.item(shown), list(reading.warnings))
         item = {"url": page.url, "_template": self.template, **values}
@@ -262,6 +267,10 @@ class Wrapper:
 
     @cached_property
     def _matchers(self) -> dict[bool, list[Matcher]]:
+        return {}
+
+    @cached_property
+    def _shortcuts(self) -> dict[Style, dict[int, Shortcut]]:
         return {}
 
     @cached_property

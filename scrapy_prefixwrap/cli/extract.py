@@ -21,8 +21,8 @@ from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 BATCH = 32
 """Pages that a worker gets at once. Sending them costs little beside reading so many."""
-PAGES_A_WORKER = 200
-"""With fewer, starting a worker takes longer than it saves."""
+PAGES_A_WORKER = 1000
+"""About a second's work. With less, starting a worker and warming its caches saves little."""
 AHEAD = 2
 """Batches under way for each worker: one in hand and the next. This is what bounds the memory."""
 

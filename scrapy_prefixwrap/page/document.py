@@ -18,6 +18,9 @@ MAX_ELEMENTS = 300_000
 MAX_NESTING = 2_000
 """At 2,048 open elements the parser stops, and silently drops the rest of the page."""
 
+# parsel's parser, less the Python class that it looks up for every element. Threads may share it.
+_PARSER = etree.HTMLParser(recover=True, encoding="utf-8", huge_tree=True)
+
 
 class Page:
     """A document, parsed on first use and only once.
@@ -48,9 +51,7 @@ class Page:
         if self._root is None:
             # As bytes, because a string may have lone surrogates, which the parser refuses.
             body = self.text.replace("\0", "").encode(errors="replace")
-            # parsel's parser, less the Python class that it looks up for every element.
-            parser = etree.HTMLParser(recover=True, encoding="utf-8", huge_tree=True)
-            root = etree.fromstring(body.strip() or b"<html/>", parser)
+            root = etree.fromstring(body.strip() or b"<html/>", _PARSER)
             self._root = etree.Element("html") if root is None else root
         if _final_depth(self._root) > MAX_NESTING:
             raise PageError(f"the page nests elements past the limit of {MAX_NESTING:,} levels")
@@ -59,11 +60,14 @@ class Page:
     @cached_property
     def base_url(self) -> str | None:
         """What relative links are resolved against, if the page's own URL is known."""
-        base = self.root.find("head/base[@href]")
-        if self.url is None or base is None:
+        if self.url is None:
+            return None
+        heads = self.root.iterchildren("head")
+        hrefs = (base.get("href") for head in heads for base in head.iterchildren("base"))
+        if (href := next((each for each in hrefs if each is not None), None)) is None:
             return self.url
         try:
-            return urljoin(self.url, base.get("href", "").strip())
+            return urljoin(self.url, href.strip())
         except ValueError:  # A browser too ignores a base that is no URL.
             return self.url
 

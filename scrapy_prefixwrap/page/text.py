@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.tokens import UNSEEN, children
+from scrapy_prefixwrap.page.tokens import HIDDEN, children, leading_text
 from scrapy_prefixwrap.page.virtual import Token
 
 INLINE = frozenset(
@@ -41,10 +41,12 @@ def is_separator(text: str) -> bool:
     return text.strip(SEPARATORS) in CONNECTORS
 
 
-def text_of(token: Token) -> str:
+def text_of(token: Token | list[Token]) -> str:
+    if isinstance(token, str):
+        return " ".join(token.split())
     if isinstance(token, _Element):
         return " ".join(("".join(_pieces(token)) if len(token) else token.text or "").split())
-    return squeeze(token) if isinstance(token, str) else text_of_run(token.children)
+    return text_of_run(token if isinstance(token, list) else token.children)
 
 
 def text_of_run(tokens: Sequence[Token]) -> str:
@@ -61,22 +63,25 @@ def text_of_run(tokens: Sequence[Token]) -> str:
     return squeeze("".join(pieces))
 
 
-def _pieces(element: _Element) -> Iterator[str]:
+def _pieces(element: _Element) -> list[str]:
+    pieces: list[str] = []
     pending: list[str | _Element] = [element]
     while pending:
         part = pending.pop()
         if isinstance(part, str):
-            yield part
-        elif isinstance(part.tag, str) and part.tag not in UNSEEN:
-            if part.tag in STRUCK and part is not element:
+            pieces.append(part)
+        elif (tag := part.tag) not in HIDDEN:
+            if tag in STRUCK and part is not element:
                 continue  # an old price is no part of the new one
-            edge = "" if part.tag in INLINE else " "
-            if part.tag == "sup" and _would_join_digits(part):
-                yield " "
-            yield edge + (part.text or "")
+            edge = "" if tag in INLINE else " "
+            if tag == "sup" and _would_join_digits(part):
+                pieces.append(" ")
+            pieces += edge, part.text or ""
             pending.append(edge)
-            for child in reversed(part):
-                pending += child.tail or "", child
+            if len(part):
+                for child in reversed(part):
+                    pending += child.tail or "", child
+    return pieces
 
 
 def _would_join_digits(raised: _Element) -> bool:
@@ -94,8 +99,9 @@ def edge_text(token: Token, last: bool = False) -> str:
     pending = [token]
     while pending:
         part = pending.pop()
-        if isinstance(part, _Element) and not len(part):  # most labels, and a shortcut
-            part = part.text or ""
+        text = leading_text(part) if isinstance(part, _Element) and not last else None
+        if text and not is_separator(text):
+            return text
         if not isinstance(part, str):
             inside = children(part)
             pending += inside if last else inside[::-1]

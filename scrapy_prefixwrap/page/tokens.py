@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from lxml.etree import Comment, Entity, ProcessingInstruction, _Element
 
-from scrapy_prefixwrap.page.scripts import data_of
-from scrapy_prefixwrap.page.tables import grid, has_spans
+from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER, data_of
+from scrapy_prefixwrap.page.tables import CELLS, grid, has_spans
 from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
 
 TEXT = "#text"
@@ -17,7 +18,8 @@ UNSEEN = frozenset({"script", "style", "svg", "template", "wbr", "source", "base
 """Elements that show nothing, and hold no data unless they are JSON."""
 is_attribute = re.compile(r"[^{\x00-\x20\ud800-\udfff\ufffe\uffff]+").fullmatch
 """Whether lxml can look a name up. The parser also keeps others, such as ``{{checked}}``."""
-_HIDDEN = UNSEEN | {Comment, Entity, ProcessingInstruction}  # lxml has these as their tags
+HIDDEN = UNSEEN | {Comment, Entity, ProcessingInstruction}  # lxml has these as their tags
+_MAYBE_VIRTUAL = frozenset({MEMBER, ENTRY, "dd", "tr", *CELLS})
 
 
 def tag_of(token: Token) -> str:
@@ -31,14 +33,32 @@ def children(element: Tree) -> list[Token]:
     return _SPECIAL.get(element.tag, _plain)(element)
 
 
+def children_by(tag: str) -> Callable[[Any], list[Token]]:
+    """`children` for elements that are known to have *tag*."""
+    return children if tag in _MAYBE_VIRTUAL else _SPECIAL.get(tag, _plain)
+
+
+def leading_text(element: _Element) -> str | None:
+    """The first run of text in *element*, if it takes no search to find. It nearly never does."""
+    while element.tag not in _SPECIAL:
+        text, child = element.text, element[0] if len(element) else None
+        if child is None:
+            return text
+        if child.tag in HIDDEN:
+            return None
+        if text and not text.isspace():
+            return text
+        element = child
+    return None
+
+
 def _plain(element: _Element) -> list[Token]:
     tokens: list[Token] = []
     text = element.text
-    for child in element:
-        tag = child.tag
+    for child in element[:]:  # type: ignore[index]  # a third faster than its iterator
         token: Token | None = child
-        if tag in _HIDDEN:
-            token = data_of(child) if tag == "script" else None
+        if child.tag in HIDDEN:
+            token = data_of(child) if child.tag == "script" else None
             if token is None:
                 text = (text or "") + (child.tail or "")
                 continue

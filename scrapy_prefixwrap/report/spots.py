@@ -38,8 +38,6 @@ def spots(wrapper: Wrapper, match: Match) -> tuple[_Element, list[Spot]]:
 class _Tracing(Reading):
     """The reading that makes items, so that the report cannot disagree with them."""
 
-    _shortcuts = False  # They would bypass `values`.
-
     def __init__(self, wrapper: Wrapper, match: Match) -> None:
         layout = Layout(wrapper.grammar, *wrapper.earlier)
         super().__init__(layout, match.binding, response=match.page.text)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -143,14 +142,6 @@ class Field:
     @property
     def is_lost(self) -> bool:
         return not (self.sources or self.absent)
-
-    @cached_property
-    def plain_source(self) -> Source | None:
-        """Its source, if it is one slot's text or attribute, whole or cut, and no more."""
-        if self.many or len(self.sources) != 1:
-            return None
-        source = self.sources[0]
-        return source if source == Source(source.node, source.attribute, source.cut) else None
 
 
 @dataclass(frozen=True)

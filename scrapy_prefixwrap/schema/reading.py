@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Islands, Records, Source
@@ -55,6 +55,18 @@ class Layout:
         return scopes[self.owner[node]]
 
 
+class Shortcut(NamedTuple):
+    """A quicker way to an entry's value, from the scope of its *owner*."""
+
+    owner: int
+    nodes: frozenset[int]
+    """Those that it reads or passes through."""
+    read: Callable[[Scope, Reading], Any]
+
+
+_NO_SHORTCUT = PAGE, _NONE, None
+
+
 @dataclass
 class Reading:
     """The reading of one page. A value that cannot be read is null, and has a warning."""
@@ -65,6 +77,7 @@ class Reading:
     typed: bool = False
     response: str = ""
     """The page's own text, for islands at the root."""
+    shortcuts: Mapping[int, Shortcut] = field(default_factory=dict)
     warnings: dict[str, None] = field(default_factory=dict)
     _carried: dict[int, dict[int, Any]] = field(default_factory=dict, init=False)
 
@@ -76,13 +89,12 @@ class Reading:
     ) -> dict[str, Any]:
         """*barred* are the nodes that give other records of the same list."""
         record: dict[str, Any] = {}
-        shortcuts = self._shortcuts and not barred
+        shortcuts, troubled = {} if barred else self.shortcuts, self._troubled
         for entry in entries:
-            if shortcuts and type(entry) is Field and (source := entry.plain_source):
-                scope = scopes.get(self.layout.owner[source.node])
-                if scope is not None:
-                    record[entry.name] = self._plain(entry, source, scope.get(source.node))
-                    continue
+            owner, nodes, read = shortcuts.get(id(entry), _NO_SHORTCUT)
+            if read and owner in scopes and troubled.isdisjoint(nodes):
+                record[entry.name] = read(scopes[owner], self)
+                continue
             if entry.is_lost:
                 self.warnings[f"{entry.name}: not found since the layout changed"] = None
                 record[entry.name] = None
@@ -101,14 +113,6 @@ class Reading:
                 self.warnings[f"{entry.name}: the page has more values than the sample had"] = None
         return record
 
-    def _plain(self, entry: Field, source: Source, matched: Any) -> Any:
-        """What `values` gives for a plain source, without the search."""
-        if matched is None or not (text := value_of(matched, source.attribute)):
-            return None
-        if source.cut:
-            (text,) = self._pieces(entry, source, text)
-        return self._value(entry, text, source.attribute in LINKS)
-
     def _is_interrupted(self, entry: Entry) -> bool:
         if isinstance(entry, Records):
             nodes = list(entry.nodes)
@@ -120,9 +124,10 @@ class Reading:
         return source.node in self.binding.crowded and source.index is None
 
     @cached_property
-    def _shortcuts(self) -> bool:
-        """Whether a plain field can be looked up at once, as there is nothing to warn of."""
-        return not (self.binding.doubtful or self.binding.crowded or self.binding.absent)
+    def _troubled(self) -> set[int]:
+        """The nodes that there may be something to warn of."""
+        binding = self.binding
+        return binding.doubtful | binding.crowded | binding.absent | binding.interrupted
 
     def _records(
         self, entry: Records, scopes: Open, barred: frozenset[int]
@@ -195,7 +200,7 @@ class Reading:
     def _folded(self, entry: Records, reader: Islands, scopes: Open) -> list[dict[str, Any]]:
         fields = [each for each in entry.fields if isinstance(each, Field)]
         return [
-            {f.name: self._value(f, record.get(f.name), f.name in reader.links) for f in fields}
+            {f.name: self.value(f, record.get(f.name), f.name in reader.links) for f in fields}
             for node in entry.nodes
             for record in self._extracted(entry.name, reader, node, scopes)
         ]
@@ -237,15 +242,15 @@ class Reading:
                 continue
             if source.islands:
                 for record in self._extracted(entry.name, source.islands, source.node, scopes):
-                    yield self._value(entry, record.popitem()[1], bool(source.islands.links))
+                    yield self.value(entry, record.popitem()[1], bool(source.islands.links))
                 continue
             for text in self.texts(source, scopes):
                 if text is None and not around.isdisjoint(self.binding.doubtful):
                     self.warnings[f"{entry.name}: the page can be read in two ways"] = None
                 if text is None and not around.isdisjoint(self.binding.absent):
                     self.warnings[f"{entry.name}: missing, though the sample always had it"] = None
-                for piece in self._pieces(entry, source, text) if text else (None,):
-                    yield self._value(entry, piece, source.attribute in LINKS)
+                for piece in self.pieces(entry, source, text) if text else (None,):
+                    yield self.value(entry, piece, source.attribute in LINKS)
 
     def texts(self, source: Source, scopes: Open) -> list[str | None]:
         """The source's texts before any cut, with None where its slot is not matched."""
@@ -286,7 +291,7 @@ class Reading:
         upwards = sorted(layout.around[node], key=layout.rank.__getitem__, reverse=True)
         return label_before(filter(None, (layout.scope(n, scopes).get(~n) for n in upwards)))
 
-    def _pieces(self, entry: Field, source: Source, text: str) -> list[str]:
+    def pieces(self, entry: Field, source: Source, text: str) -> list[str]:
         if source.cut:
             pieces = source.cut.split(text)
             if pieces is None:
@@ -300,7 +305,7 @@ class Reading:
             return [text]
         return [p.strip() for p in re.split("|".join(map(re.escape, source.separators)), text)]
 
-    def _value(self, entry: Field, text: str | None, is_link: bool) -> Any:
+    def value(self, entry: Field, text: str | None, is_link: bool) -> Any:
         if not text or text in entry.unless:
             return None
         if is_link and not entry.numeric:

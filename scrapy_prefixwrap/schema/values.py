@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable
+from functools import lru_cache
 from urllib.parse import urljoin
 
-from w3lib.html import strip_html5_whitespace
+from w3lib.html import HTML5_WHITESPACE
 
-from scrapy_prefixwrap.page.text import squeeze, text_of, text_of_run
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.virtual import Token
 
 IMAGES = ("data-src", "data-lazy-src", "data-original", "src")
@@ -15,19 +18,44 @@ LINKS = frozenset({"href", "poster", *IMAGES})
 """Attributes that hold a URL."""
 
 
+_BARE = str, list  # texts, which have no attributes
+_STEP = r"[\w%~+,-][\w%~+,.=-]*"
+_ROOTED = re.compile(rf"(?:/{_STEP})+/?(?:\?[\w%~+,.=&-]+)?", re.ASCII)
+"""A path from the site's root, with nothing in it to resolve or to tidy."""
+
+
 def value_of(matched: Token | list[Token], attribute: str = "") -> str:
-    if isinstance(matched, list):
-        return text_of_run(matched)
-    if not attribute:
-        return text_of(matched)
-    value = "" if isinstance(matched, str) else matched.get(attribute) or ""
-    return strip_html5_whitespace(value) if attribute in LINKS else squeeze(value)
+    return reader_of(attribute)(matched)
+
+
+@lru_cache(maxsize=1024)
+def reader_of(attribute: str) -> Callable[[Token | list[Token]], str]:
+    """The function that reads an attribute of what is matched, or else its text."""
+
+    def link(matched: Token | list[Token]) -> str:
+        if isinstance(matched, _BARE):
+            return ""
+        return (matched.get(attribute) or "").strip(HTML5_WHITESPACE)
+
+    def other(matched: Token | list[Token]) -> str:
+        if isinstance(matched, _BARE):
+            return ""
+        return " ".join((matched.get(attribute) or "").split())
+
+    return (link if attribute in LINKS else other) if attribute else text_of
 
 
 def absolute(link: str, base_url: str | None) -> str:
     if base_url is None or link.startswith(("https://", "http://")):
         return link
     try:
+        if _ROOTED.fullmatch(link):  # as most links are; urljoin takes ten times as long
+            return _origin(base_url) + link
         return urljoin(base_url, link)
     except ValueError:  # not a URL, so it stays as the page has it
         return link
+
+
+@lru_cache(maxsize=16)
+def _origin(base_url: str) -> str:
+    return urljoin(base_url, "/x").removesuffix("/x")

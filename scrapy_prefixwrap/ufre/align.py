@@ -12,9 +12,9 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from scrapy_prefixwrap.page.text import edge_text
-from scrapy_prefixwrap.page.tokens import children, tag_of
+from scrapy_prefixwrap.page.tokens import children_by, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
-from scrapy_prefixwrap.ufre.alphabet import CLAIMED, MAX_REMEMBERED, SEPARATOR, SKIP, Alphabet
+from scrapy_prefixwrap.ufre.alphabet import CLAIMED, MAX_REMEMBERED, SEPARATOR, SKIP, Alphabet, Word
 from scrapy_prefixwrap.ufre.automaton import END, START, Automaton
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Slot
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
@@ -47,6 +47,8 @@ class Alignment(NamedTuple):
     """Tokens that another alignment, just as cheap, puts elsewhere."""
     crowded: frozenset[int] = frozenset()
     """The ids of slots that a skipped token would also have filled."""
+    by_word: bool = True
+    """Whether the tokens' letters decided it, without a closer look."""
 
 
 class Aligner:
@@ -55,15 +57,17 @@ class Aligner:
         self._needed = needed
         self._automaton = Automaton(element.content)
         self._alphabet = Alphabet(self._automaton.slots)
+        self.spell = self._alphabet.spell
         self._advance = lru_cache(MAX_REMEMBERED)(self._advance_once)
         self._remembered = lru_cache(MAX_REMEMBERED)(self._solve)
-        self.tokens: Callable[[Tree], list[Token]] = children
+        self.tokens: Callable[[Tree], list[Token]] = children_by(element.symbol.tag)
         if element.unwrap or element.scattered:
             self.tokens = partial(tokens_under, element)
 
-    def align(self, tokens: Seq[Token]) -> Alignment:
+    def align(self, tokens: Seq[Token], word: Word | None = None) -> Alignment:
+        """*word* is their spelling, if the caller has it."""
         solve = self._remembered if len(tokens) <= MAX_WORD else self._solve
-        word = self._alphabet.spell(tokens)
+        word = self.spell(tokens) if word is None else word
         alignment = solve(word, False)
         if not alignment.skipped and not alignment.missed:
             return alignment
@@ -80,7 +84,7 @@ class Aligner:
         )
         places = {position for costs in rivals for position, cost in costs if cost < CLAIMED}
         crowded = frozenset(self._automaton.slots[position].id for position in places)
-        return early._replace(doubtful=doubtful, crowded=crowded)
+        return early._replace(doubtful=doubtful, crowded=crowded, by_word=False)
 
     def _advance_once(
         self, front: _Front, letter: int, late: bool
@@ -104,7 +108,7 @@ class Aligner:
         kept = ((p, cost - least) for p, cost in best.items() if cost - least <= BEAM)
         return tuple(sorted(kept)), origins
 
-    def _solve(self, word: tuple[int, ...], late: bool) -> Alignment:
+    def _solve(self, word: Word, late: bool) -> Alignment:
         front: _Front = ((START, 0),)
         self._automaton.renew_budget()
         history = []
@@ -133,7 +137,7 @@ class Aligner:
         return needed or bool(step.opens) or (isinstance(step.slot, Free) and step.slot.stray)
 
     def _steps(
-        self, taken: list[tuple[int, int, tuple[tuple[int, int], ...]]], word: tuple[int, ...]
+        self, taken: list[tuple[int, int, tuple[tuple[int, int], ...]]], word: Word
     ) -> tuple[Step, ...]:
         steps: list[Step] = []
         for index, position, opens in taken:

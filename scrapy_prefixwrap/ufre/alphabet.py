@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from operator import methodcaller
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from scrapy_prefixwrap.page.text import is_separator
+from scrapy_prefixwrap.page.text import CONNECTORS, SEPARATORS
 from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, Symbol, walk
@@ -42,6 +41,9 @@ MAX_REMEMBERED = 512
 SEPARATOR = 0
 """The letter of punctuation between values, which matching ignores."""
 
+Word: TypeAlias = tuple[int, ...]
+"""The letters of one element's children."""
+
 
 class Letter(NamedTuple):
     costs: tuple[tuple[int, int], ...]
@@ -60,21 +62,19 @@ class _Candidates:
         self.askers = [asker(each) for each in sorted(asked)]
         self.letters: dict[Hashable, int] = {}
         self.key_of = self._key_function()
-        """Tokens with one key have one letter."""
+        """Tokens with one key have one letter. Without a function, the key is their class."""
         users: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         for symbol in symbols.values():
             for mark in symbol.marks:
                 users[mark].add(symbol.marks)
         self.own = {mark for mark in every if len(users[mark]) == 1}
 
-    def _key_function(self) -> Callable[[Any], Hashable]:
+    def _key_function(self) -> Callable[[Any], Hashable] | None:
         tags = {symbol.tag for symbol in self.symbols.values()}
         names, askers = self.attributes if tags - {TEXT} else [], self.askers
         if askers:
             return lambda token: (*[token.get(n) for n in names], *[ask(token) for ask in askers])
-        if len(names) > 1:
-            return lambda token: tuple(map(token.get, names))
-        return methodcaller("get", *names) if names else type
+        return (lambda token: tuple(map(token.get, names))) if len(names) > 1 else None
 
     def costs(self, marks: set[str], passed: set[str]) -> dict[int, int]:
         fitting = {
@@ -128,22 +128,25 @@ class Alphabet:
         self._large = {k for k in self._labelled if sum(1 for _ in walk(slots[k])) >= LARGE}
         self._candidates = {tag: _Candidates(symbols) for tag, symbols in by_tag.items()}
 
-    def spell(self, tokens: Sequence[Token]) -> tuple[int, ...]:
-        word = []
+    def spell(self, tokens: Sequence[Any]) -> Word:
+        """Every child of every element that is entered comes by here, so it makes few calls."""
+        word, by_tag = [], self._candidates
         for token in tokens:
-            if isinstance(token, str):
-                if is_separator(token):
-                    word.append(SEPARATOR)
-                    continue
-                tag = TEXT
+            if type(token) is not str:
+                candidates = by_tag.get(tag := token.tag) or self._strangers(tag)
+                key = key_of(token) if (key_of := candidates.key_of) else token.get("class")
+            elif token.strip(SEPARATORS) in CONNECTORS:
+                word.append(SEPARATOR)
+                continue
             else:
-                tag = token.tag
-            candidates = self._candidates.get(tag) or self._candidates.setdefault(
-                tag if len(self._candidates) < MAX_REMEMBERED else "", _Candidates({})
-            )
-            key = candidates.key_of(token)
+                candidates = by_tag.get(TEXT) or self._strangers(TEXT)
+                key = key_of(token) if (key_of := candidates.key_of) else None
             word.append(candidates.letters.get(key) or self._meet(token, candidates, key))
         return tuple(word)
+
+    def _strangers(self, tag: str) -> _Candidates:
+        known = tag if len(self._candidates) < MAX_REMEMBERED else ""
+        return self._candidates.setdefault(known, _Candidates({}))
 
     def _meet(self, token: Token, candidates: _Candidates, key: Hashable) -> int:
         """The letter of a token whose like has not been seen."""
@@ -154,7 +157,7 @@ class Alphabet:
             candidates.letters.clear()
         return candidates.letters.setdefault(key, self._number(tag_of(token), costs))
 
-    def spell_closely(self, tokens: Sequence[Token], word: tuple[int, ...]) -> tuple[int, ...]:
+    def spell_closely(self, tokens: Sequence[Token], word: Word) -> Word:
         """*word* again, after a look at each element's children. For pages that leave a doubt."""
         tags = Counter(map(tag_of, tokens))
         closer = list(word)

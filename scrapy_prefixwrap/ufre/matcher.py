@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, TypeAlias
 from scrapy_prefixwrap.page.text import edge_text, squeeze
 from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
-from scrapy_prefixwrap.ufre.align import Aligner, Alignment
+from scrapy_prefixwrap.ufre.align import MAX_WORD, Aligner, Alignment, Step
+from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED, Word
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Choice,
@@ -78,12 +79,48 @@ class Binding:
         return list(dict.fromkeys(lines))
 
 
+class _Take(NamedTuple):
+    """What to do for one step of an alignment."""
+
+    number: int | None
+    """The slot's id, if its tokens are wanted."""
+    tokens: int | slice
+    inner: _Door | None
+    """How to enter the token."""
+    turn: Step | None
+    """The step, if it goes into another record, or its place is to be kept."""
+
+
+class _Plan(NamedTuple):
+    """All that follows from an alignment, worked out once for the elements that share it."""
+
+    takes: tuple[_Take, ...]
+    found: int
+    faults: _Faults | None
+
+
+class _Faults(NamedTuple):
+    alignment: Alignment
+    unread: list[int]
+    doubtful: set[int]
+    crowded: set[int]
+
+
+class _Door:
+    """The way into the elements that fill one slot."""
+
+    def __init__(self, node: Element, needed: frozenset[int]) -> None:
+        self.node = node
+        self.aligner = Aligner(node, needed)
+        self.plans: dict[Word, _Plan] = {}
+
+
 class Matcher:
     def __init__(self, grammar: Element, wanted: frozenset[int], *, places: bool = False) -> None:
         self._grammar = grammar
         self._places = places
         self._needed = leading_to(grammar, wanted)
-        self._aligners: dict[int, Aligner] = {}
+        self._doors = {grammar.id: _Door(grammar, self._needed)}
         self._weights: dict[int, int] = {}
         self._entered = {
             node.id
@@ -98,46 +135,79 @@ class Matcher:
 
     def match(self, root: Tree) -> Binding:
         binding = Binding({self._grammar.id: root})
-        self._enter(self._grammar, root, binding.scope, binding)
+        self._enter(self._doors[self._grammar.id], root, binding.scope, binding)
         return binding
 
-    def _enter(self, node: Element, element: Tree, scope: Scope, binding: Binding) -> None:
-        needed = self._needed
-        aligner = self._aligners.get(node.id)
-        if aligner is None:
-            aligner = self._aligners[node.id] = Aligner(node, needed)
-        tokens = aligner.tokens(element)
-        steps, skipped, missed, found, doubtful, _ = alignment = aligner.align(tokens)
+    def _enter(self, door: _Door, element: Tree, scope: Scope, binding: Binding) -> None:
+        tokens = door.aligner.tokens(element)
+        word = door.aligner.spell(tokens)
+        takes, found, faults = door.plans.get(word) or self._plan(door, tokens, word)
         binding.found += found
-        if skipped or missed:
-            self._note_differences(node, tokens, alignment, binding)
-        scopes = {0: scope}
-        for slot, start, end, opens, depth in steps:
-            for repeat, around in opens:
-                scopes[around + 1] = {}
-                scopes[around].setdefault(repeat, []).append(scopes[around + 1])
-            number, token, scope = slot.id, tokens[start], scopes[depth]
-            if self._places and number in needed:
-                scope.setdefault(~number, Place(tokens, start, end))
-            if number not in needed:
+        if faults:
+            self._note_differences(door.node, tokens, faults, binding)
+        scopes = [scope]
+        for number, where, inner, turn in takes:
+            if turn:
+                scope = self._turn(turn, scopes, tokens)
+                if number is None:
+                    continue
+            scope[number] = token = tokens[where]  # type: ignore[index]
+            if inner:
+                self._enter(inner, token, scope, binding)  # type: ignore[arg-type]
+
+    def _turn(self, step: Step, scopes: list[Scope], tokens: list[Token]) -> Scope:
+        for repeat, around in step.opens:
+            scopes[around + 1 :] = [{}]
+            scopes[around].setdefault(repeat, []).append(scopes[-1])
+        scope = scopes[step.depth]
+        if self._places and step.slot.id in self._needed:
+            scope.setdefault(~step.slot.id, Place(tokens, step.start, step.end))
+        return scope
+
+    def _plan(self, door: _Door, tokens: list[Token], word: Word) -> _Plan:
+        alignment = door.aligner.align(tokens, word)
+        faults = _Faults(alignment, [], set(), set(alignment.crowded))
+        takes, depth, filled = [], 0, [set[int]()]
+        for step in alignment.steps:
+            slot, number, inner = step.slot, None, None
+            for _, around in step.opens:
+                filled[around + 1 :] = [set()]
+            if slot.id not in self._needed:
                 if type(slot) is Free and slot.stray:
-                    binding.unread.append((node, token))
-            elif start in doubtful:
-                binding.doubtful.add(number)
-            elif number in scope:  # the same label twice
-                binding.crowded.add(number)
-                binding.unread.append((node, token))
+                    faults.unread.append(step.start)
+            elif step.start in alignment.doubtful:
+                faults.doubtful.add(slot.id)
+            elif slot.id in filled[step.depth]:  # the same label twice
+                faults.crowded.add(slot.id)
+                faults.unread.append(step.start)
             else:
-                scope[number] = tokens[start:end] if type(slot) is Free else token
-                if number in self._entered:
-                    self._enter(slot, token, scope, binding)  # type: ignore[arg-type]
+                filled[step.depth].add(number := slot.id)
+                inner = self._door(slot) if number in self._entered else None
+            where = slice(step.start, step.end) if type(slot) is Free else step.start
+            turns = step.opens or step.depth != depth or self._places or number is None
+            takes.append(_Take(number, where, inner, step if turns else None))
+            depth = step.depth
+        is_faulty = alignment.skipped or alignment.missed or any(faults[1:])
+        plan = _Plan(tuple(takes), alignment.found, faults if is_faulty else None)
+        if alignment.by_word and len(word) <= MAX_WORD:
+            if len(door.plans) >= MAX_REMEMBERED:
+                door.plans.clear()
+            door.plans[word] = plan
+        return plan
+
+    def _door(self, slot: Any) -> _Door:
+        if slot.id not in self._doors:
+            self._doors[slot.id] = _Door(slot, self._needed)
+        return self._doors[slot.id]
 
     def _note_differences(
-        self, node: Element, tokens: list[Token], alignment: Alignment, binding: Binding
+        self, node: Element, tokens: list[Token], faults: _Faults, binding: Binding
     ) -> None:
-        binding.crowded |= alignment.crowded
+        alignment = faults.alignment
+        binding.crowded |= faults.crowded
+        binding.doubtful |= faults.doubtful
         unread = {index for index in alignment.skipped if edge_text(tokens[index])}
-        binding.unread += [(node, tokens[index]) for index in sorted(unread)]
+        binding.unread += [(node, tokens[index]) for index in (*sorted(unread), *faults.unread)]
         for step in alignment.steps:
             if not unread.isdisjoint((step.start - 1, step.end)):
                 binding.interrupted.update(repeat for repeat, _ in step.opens)

@@ -1,13 +1,17 @@
 """Whatever the pages, learning gives a wrapper that can be saved and used, or a clear error."""
 
 import json
+from dataclasses import replace
+from unittest.mock import patch
+from urllib.parse import urljoin
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import Maker, html
 
-from scrapy_prefixwrap import Style, Wrapper, learn
+from scrapy_prefixwrap import Page, Style, Wrapper, learn
 from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.schema.values import absolute
 
 TAGS = (
     "div p a a b span ul li table tr td th dl dt dd h1 h2 pre article nav del time img br".split()
@@ -60,3 +64,35 @@ def test_any_pages(seed, size, preprocess):
         assert wrapper.extract(page, Style(furniture=True, typed=True)).keys() >= {
             *wrapper.field_names
         }
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(st.integers(0, 10**6), st.booleans(), st.booleans())
+def test_shortcuts_change_no_item_and_no_verdict(seed, furniture, typed):
+    """The slow way has a matcher that remembers nothing, and reads with no shortcut."""
+    texts = [html(tree(Maker(seed), Maker(page))) for page in range(8)]
+    texts += [text.replace("<p", "<h3").replace("<b>", "<b>Size:</b><b>") for text in texts[4:]] * 2
+    try:
+        wrapper = learn(texts[:4])
+    except LearningError:
+        return
+
+    def read(wrapper, text):
+        match = wrapper.match(Page(text, "http://shop.test/a/b"), Style(furniture, typed))
+        return wrapper.fill(match), match.fit, match.reason
+
+    quick = [read(wrapper, text) for text in texts]
+    with (
+        patch("scrapy_prefixwrap.wrapper.shortcuts", return_value={}),
+        patch("scrapy_prefixwrap.page.text.leading_text", return_value=None),
+    ):
+        assert quick == [read(replace(wrapper), text) for text in texts]
+
+
+@settings(derandomize=True, database=None, max_examples=1000)
+@given(
+    st.sampled_from(["http://a.test", "HTTPS://u@a.test:8/b/c?d#e", "file:///b", "b/c", "x:y"]),
+    st.text("/.a?=&#;%é \t", max_size=7).map("/".__add__),
+)
+def test_a_link_is_resolved_as_by_urljoin(base, link):
+    assert absolute(link, base) == urljoin(base, link)

@@ -196,18 +196,6 @@ def test_the_part_with_the_title_is_content_under_any_class():
     check(make)
 
 
-def test_shortcuts_change_no_item(monkeypatch):
-    wrapper = learned(product)
-    pages = [product(Maker(seed))[0] for seed in range(50, 60)]
-    pages += [page.replace("<h1>", "<p>New</p><h2>") for page in pages]
-    style = Style(furniture=True)
-    quick = [(wrapper.extract(p, style), wrapper.match(Page(p), style).fit) for p in pages]
-    monkeypatch.setattr("scrapy_prefixwrap.schema.reading.Reading._shortcuts", False)
-    for page, result in zip(pages, quick, strict=True):
-        cold = Wrapper.loads(wrapper.dumps())  # it remembers no alignment
-        assert (cold.extract(page, style), cold.match(Page(page), style).fit) == result
-
-
 def priced(maker):
     return html(f'<h1>{maker.name()}</h1><p class="price">{maker.price()}</p>'), None
 
