@@ -13,6 +13,7 @@ from scrapy_prefixwrap.carry.evidence import (
     ENOUGH,
     MARGIN,
     is_lookalike,
+    is_thin,
     likeness,
     neighbours,
     weigh,
@@ -197,7 +198,9 @@ class Judge:
     def _is_rival(self, best: Claim, claim: Claim, others: list[list[Claim]]) -> bool:
         if claim.points < ENOUGH - MARGIN or self._repeats(best, claim):
             return False
-        is_close = claim.points > best.points - MARGIN
+        path, candidate = next(best.candidates())
+        is_weak = best.points < ENOUGH + LIFT and is_thin(self._portraits[path], candidate.portrait)
+        is_close = claim.points > best.points - MARGIN * (1 + is_weak)
         return is_close or any(self._swaps(best, claim, other) for other in others)
 
     def _swaps(self, best: Claim, second: Claim, other: list[Claim]) -> bool:

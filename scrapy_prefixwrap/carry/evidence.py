@@ -24,6 +24,8 @@ MIN_SHARED = 0.3
 """The share of what sets an old page apart that a new one must have to be about the same thing."""
 FEW = 4
 """With fewer values than this, what stands around them may be there by chance."""
+THIN = 8
+"""With fewer values than this, other data may look just the same by chance."""
 FIXED = 0.9
 """A word or a caption that this share of the values has is the template's."""
 PROSE = 100
@@ -42,6 +44,8 @@ AGAINST = {"caption": 4.0, "declared": 1.0, "mark": 1.0}
 """Points lost if a sign of one is in the other's layout too, but stands at something else."""
 JOINED = 1.0
 """Points lost for texts that hold something more, or less, than the field did."""
+BARE, TRACE = 1.5, 0.25
+"""Points lost by few values that only look alike: no sign around them gives a trace of a point."""
 RENAMED = 2.5
 """Points lost for another caption: "Shipping" may stand just where "Price" stood."""
 SAME_PAGE, SAME_VALUES, SAME_FORM, SAME_WORDS, SAME_TAGS, SHAPE, NEIGHBOUR = 6, 3, 1, 1.5, 1, 3, 1
@@ -96,7 +100,13 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
     }
     for family in FOR:
         points[family] = _signs(family, field, candidate, 1 if family == "caption" else sure)
+    if is_thin(field, candidate) and sum(max(points[each], 0) for each in ("page", *FOR)) < TRACE:
+        points["bare"] = -BARE
     return points
+
+
+def is_thin(field: Portrait, candidate: Portrait) -> bool:
+    return min(each.looks["measure"]["seen"] for each in (field, candidate)) < THIN
 
 
 def neighbours(

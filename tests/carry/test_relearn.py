@@ -322,3 +322,25 @@ def test_a_bare_list_is_carried_if_it_alone_has_some_of_the_old_values(seed):
     wrapper = relearn(learn(old), old, new)
     for number in numbers[20:]:
         assert wrapper.extract(page(Modern(), number))["authors"] == book(number).authors
+
+
+def test_a_few_values_that_only_look_alike_carry_no_name():
+    def after(p):  # The price is gone, and another amount has come.
+        return f"<main><h1>{p['title']}</h1><div>{product(p['k'] + 5)['price']}</div></main>"
+
+    values, new, _ = carried(
+        lambda p: f"<div>{p['price']}</div><h1>{p['title']}</h1>", after, range(20, 25)
+    )
+    assert values == true("title") | {"price": None}
+    assert len(new.lost) == 1
+
+
+def test_the_heading_of_a_list_is_not_the_caption_of_its_first_field():
+    def layout(tag, row):
+        return lambda p: f"<h1>{p['title']}</h1><h2>Offers</h2><{tag}>{each(row, p['offers'])}"
+
+    old = pages(layout("ul", "<li><b>{shop}</b> <i>{stock}</i></li>"), OLD)
+    after = layout("section", "<p><i>{stock}</i> <b>{shop}</b></p>")
+    wanted = {"offers": product(0)["offers"]}
+    new = relearn(learn(old, examples=[Example(old[0], wanted)]), old, pages(after, NEW))
+    assert new.extract(pages(after, [UNSEEN])[0])["offers"] == product(UNSEEN)["offers"]
