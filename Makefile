@@ -7,7 +7,7 @@ TESTS ?=
 BIN := $(abspath $(VENV))/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: test demo lint clean
+.PHONY: test demo lint wheel clean
 
 test: $(VENV)/dev
 	$(BIN)/python -m pytest --numprocesses 2 $(TESTS)
@@ -19,6 +19,15 @@ lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# An old build folder would lend the wheel files that the package no longer declares.
+wheel: $(VENV)/pyvenv.cfg
+	rm -rf build dist *.egg-info
+	$(BIN)/python -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
+	$(BIN)/python -c 'import sys, zipfile; print(*zipfile.ZipFile(sys.argv[1]).namelist(), sep="\n")' \
+	    dist/*.whl | grep -v '\.dist-info/' | sort > build/packed
+	find scrapy_prefixwrap -type f ! -path '*/__pycache__/*' | sort | diff - build/packed
+	rm -rf build
 
 clean:
 	rm -rf .venv* build dist *.egg-info
