@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import islice, pairwise
 
@@ -159,7 +159,8 @@ def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry,
             return replace(entry, header="")
         if (node := entry.sources[0].node) not in observed.trails:  # an earlier grammar reads it
             return entry
-        if (cell := cell_in(observed.trails[node])) is None:
+        cell = cell_in(observed.trails[node])
+        if cell is None or _runs_across(observed.matched[cell.id].values()):
             return replace(entry, header="")
         header = as_label(_header(cell, observed, headers.of))
         # Outside a list, what stands above is as often another row's value, or a page's layout.
@@ -168,6 +169,12 @@ def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry,
         return replace(entry, header="" if header in entry.samples else header)
 
     return tuple(map(headed, entries))
+
+
+def _runs_across(cells: Iterable[object]) -> bool:
+    """Whether the cells are a list within their row, and so stand under no one header."""
+    rows = [each.getparent() for each in islice(cells, 2) if isinstance(each, _Element)]
+    return len(set(rows)) < len(rows)
 
 
 def _header(

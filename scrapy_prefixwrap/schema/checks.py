@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.virtual import Virtual
 from scrapy_prefixwrap.schema.headers import Headers, cell_in
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, parts_in, with_fields
 from scrapy_prefixwrap.schema.reading import Layout, Reading
@@ -25,6 +24,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     walk,
 )
 from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.ufre.matcher import Scope
 
 MIN_UNKNOWN = 2
 """Unknown things where no known label is. One alone is as often a rare part of the page."""
@@ -48,29 +48,22 @@ class Checks:
         self._labelled = {
             node: needed.intersection(_labelled(each.content)) for node, each in elements.items()
         }
-        self._cells: list[tuple[Field, int]] = []
+        self._cells: dict[tuple[int, ...], dict[tuple[int, str], list[Field]]] = {}
+        """By the lists around them, each cell and header with the fields that are read there."""
         for field in (each for each in self._fields if each.header):
             around = sorted(layout.around[field.sources[0].node], key=layout.rank.__getitem__)
             if cell := cell_in([elements[node] for node in around if node in elements]):
-                self._cells.append((field, cell.id))
+                cells = self._cells.setdefault(layout.lists[cell.id], {})
+                cells.setdefault((cell.id, field.header), []).append(field)
 
     def passed(self, reading: Reading) -> tuple[Entry, ...]:
         """The entries to read. A field that fails a check is read from nowhere, with a warning."""
+        if not (self._scripts or self._cells or reading.binding.unread):
+            return self._entries
         reasons = dict(self._failures(reading))
         for field, reason in reasons.items():
             reading.warnings[f"{field.name}: {reason}"] = None
-
-        def emptied(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
-            return tuple(
-                with_fields(each, emptied)
-                if isinstance(each, Records)
-                else replace(each, sources=(), absent=True)
-                if each in reasons
-                else each
-                for each in entries
-            )
-
-        return emptied(self._entries) if reasons else self._entries
+        return _emptied(self._entries, reasons.keys()) if reasons else self._entries
 
     def _failures(self, reading: Reading) -> Iterator[tuple[Field, str]]:
         for node in self._scripts:
@@ -82,10 +75,11 @@ class Checks:
             if nodes and not any(n in binding.doubtful or _matched(reading, n) for n in nodes):
                 yield from self._under(nodes, "its label is not there, and unknown ones are")
         headers = Headers()
-        for field, node in self._cells:
-            cells = _one_a_table(_matched(reading, node))
-            if any(headers.has_moved(each, field.header) for each in cells):
-                yield field, "its cell stands under another header"
+        for lists, cells in self._cells.items():
+            scopes = _scopes(binding.scope, lists)
+            for (node, header), fields in cells.items():
+                if any(headers.has_moved(cell, header) for cell in _one_a_table(scopes, node)):
+                    yield from ((each, "its cell stands under another header") for each in fields)
 
     def _under(self, nodes: Set[int], reason: str) -> Iterator[tuple[Field, str]]:
         for field in self._fields:
@@ -93,20 +87,36 @@ class Checks:
                 yield field, reason
 
 
-def _matched(reading: Reading, node: int) -> list[Any]:
-    """All that the page has at *node*, in any record."""
-    scopes = [reading.binding.scope]
-    for repeat in reading.layout.lists[node]:
+def _emptied(entries: tuple[Entry, ...], failed: Set[Field]) -> tuple[Entry, ...]:
+    def emptied(entry: Entry) -> Entry:
+        if isinstance(entry, Records):
+            return with_fields(entry, lambda fields: _emptied(fields, failed))
+        return replace(entry, sources=(), absent=True) if entry in failed else entry
+
+    return tuple(map(emptied, entries))
+
+
+def _scopes(page: Scope, lists: tuple[int, ...]) -> list[Scope]:
+    """Every record of the innermost of *lists*."""
+    scopes = [page]
+    for repeat in lists:
         scopes = [record for scope in scopes for record in scope.get(repeat, ())]
+    return scopes
+
+
+def _matched(reading: Reading, node: int) -> list[Any]:
+    scopes = _scopes(reading.binding.scope, reading.layout.lists[node])
     return [scope[node] for scope in scopes if node in scope]
 
 
-def _one_a_table(cells: list[Any]) -> list[_Element]:
-    """The first of *cells* in each table body. Most lists are one table, which their ends show."""
-    cells = [cell for cell in cells if type(cell) is not Virtual]
-    if cells and _body(cells[0]) is _body(cells[-1]):
-        return cells[:1]
-    return list({_body(cell): cell for cell in reversed(cells)}.values())
+def _one_a_table(scopes: list[Scope], node: int) -> Iterable[_Element]:
+    """The first cell at *node* in each table body. Most lists are one, which their ends show."""
+    if scopes and isinstance(first := scopes[0].get(node), _Element):
+        last = scopes[-1].get(node)
+        if first is last or (isinstance(last, _Element) and _body(first) is _body(last)):
+            return (first,)
+    cells = (scope.get(node) for scope in reversed(scopes))
+    return {_body(cell): cell for cell in cells if isinstance(cell, _Element)}.values()
 
 
 def _body(cell: _Element) -> _Element | None:

@@ -97,3 +97,14 @@ def test_broken_json_gives_null_with_a_reason():
     item = wrapper.extract(page(20, -1))
     assert item["color"] is None
     assert item["_warnings"] == ["color: the JSON in its script is broken or empty"]
+
+
+def test_a_row_that_is_a_list_stands_under_no_one_header():
+    def page(seed, start=0):
+        days = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"][start : 4 + seed % 3]
+        highs = each("<td>{}</td>", range(seed * 10, seed * 10 + len(days)))
+        return html(f"<table><tr>{each('<th>{}</th>', days)}</tr><tr>{highs}</tr></table>")
+
+    pages = [page(seed, 1) for seed in range(1, 7)]
+    wrapper = learn(pages, examples=[Example(pages[0], {"highs": ["10", "11", "12", "13"]})])
+    assert fields(wrapper.extract(page(9))) == {"highs": ["90", "91", "92", "93"]}
