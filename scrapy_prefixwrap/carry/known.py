@@ -63,10 +63,10 @@ def cover(
 
 def _holding(survey: Survey, page: int, value: str, cuts: Sequence[Cut]) -> Iterator[Place]:
     for place in survey.places:
-        texts = [text for text in place.by_page.get(page, ()) if value in text]
+        texts = place.by_page.get(page, ())
         if value in texts:
             yield place
-        for cut in cuts if texts else ():
+        for cut in cuts if cuts and value in "".join(texts) else ():
             if any((parts := cut.split(t)) and parts[cut.part].strip() == value for t in texts):
                 yield place.part(cut)
 

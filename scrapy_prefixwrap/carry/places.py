@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from scrapy_prefixwrap.page import Page
@@ -15,9 +16,12 @@ from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.columns import Key, Observed, Trail
 from scrapy_prefixwrap.schema.model import Cut, Entry, Source
 from scrapy_prefixwrap.schema.reading import Layout, Reading
+from scrapy_prefixwrap.schema.shortcuts import shortcuts
 from scrapy_prefixwrap.schema.values import LINKS, absolute
 from scrapy_prefixwrap.ufre.grammar import Slot, walk
-from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
+
+MAX_INSIDE = 60
+"""Grammar nodes. An element with more is a part of the page, and its whole text is no field."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,22 +68,19 @@ class Survey:
             place
             for node in walk(observed.grammar)
             if isinstance(node, Slot)
-            for place in self._places(node.id)
+            for place in self._places(node)
             if place.values
         ]
         """Whole texts and attributes, in the order of the page."""
         self.order = {node: index for index, node in enumerate(observed.trails)}
         self._whole = {place.source: place for place in self.places}
 
-    @cached_property
-    def _bindings(self) -> list[Binding]:
-        matcher = Matcher(self.observed.grammar, frozenset(self.observed.trails), places=True)
-        return [matcher.match(page.root) for page in self.pages]
-
-    def _places(self, node: int) -> Iterable[Place]:
+    def _places(self, slot: Slot) -> Iterable[Place]:
+        node = slot.id
         matched = self.observed.matched[node].values()
         has_attributes = not any(isinstance(each, list) for each in matched)
-        for name in ("", *(self.observed.attributes(node) if has_attributes else ())):
+        names = [""] if next(islice(walk(slot), MAX_INSIDE, None), None) is None else []
+        for name in names + (self.observed.attributes(node) if has_attributes else []):
             column = self.observed.column(node, name)
             values = column.values
             if name in LINKS:
@@ -92,9 +93,10 @@ class Survey:
 
     def read(self, entry: Entry) -> list[Any]:
         """What an item would have for *entry*, page by page."""
+        quick = shortcuts((entry,), self.layout, typed=False)
         return [
-            Reading(self.layout, binding, page.base_url).item((entry,))[entry.name]
-            for page, binding in zip(self.pages, self._bindings, strict=True)
+            Reading(self.layout, binding, page.base_url, shortcuts=quick).item((entry,))[entry.name]
+            for page, binding in zip(self.pages, self.observed.bindings, strict=True)
         ]
 
 

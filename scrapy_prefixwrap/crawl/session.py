@@ -27,7 +27,6 @@ from scrapy_prefixwrap.crawl.tutor import Tutor
 from scrapy_prefixwrap.editing import template_name
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError, StoreError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.store import StoredPage
 from scrapy_prefixwrap.templates.desk import Desk, Verdict
 from scrapy_prefixwrap.templates.waiting import Group, Haste, Ticket
@@ -125,11 +124,10 @@ class Session:
         self.reporter.count("pages/held")
 
     def _page(self, response: TextResponse) -> Page:
-        check_size(response.text)
-        selector = response.selector
-        return Page(
-            response.text, response.url, root=selector.root if selector.type == "html" else None
-        )
+        """With the spider's tree if it has one. Otherwise ours, which is quicker to walk."""
+        selector = getattr(response, "_cached_selector", None)
+        root = selector.root if selector is not None and selector.type == "html" else None
+        return Page(response.text, response.url, root=root)
 
     def _offer(
         self, response: TextResponse, ticket: Ticket, meta: Mapping[str, Any]

@@ -129,8 +129,9 @@ class Observed:
         whole = {n.content[0].id for n in walk(grammar) if is_leaf(n) and n.content}  # type: ignore[union-attr]
         strays = {node.id for node in walk(grammar) if isinstance(node, Free) and node.stray}
         matcher = Matcher(grammar, frozenset(self.trails.keys() - whole - strays))
-        for number, root in enumerate(roots):
-            self._note(matcher.match(root).scope, (number,))
+        self.bindings = list(map(matcher.match, roots))
+        for number, binding in enumerate(self.bindings):
+            self._note(binding.scope, (number,))
 
     def _trace(self, node: Node, trail: Trail) -> None:
         if isinstance(node, Element):
