@@ -155,6 +155,14 @@ class Plan:
             any(sort.has(item) and sort.has_seen(item) for sort in self.sorts) for item in items
         )
 
+    def is_met_by(self, items: Sequence[Given]) -> bool:
+        """Whether every sort has items, with every field that a wrapper could add and no other."""
+        return self.foresees(items) and all(
+            numbers
+            and not any(is_empty(items[k].values.get(c.key)) for k in numbers for c in sort.taught)
+            for sort, numbers in zip(self.sorts, self.sorted(items), strict=True)
+        )
+
     def dumps(self) -> str:
         return json.dumps(to_data(self), ensure_ascii=False)
 

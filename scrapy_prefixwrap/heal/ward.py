@@ -14,7 +14,7 @@ from scrapy_prefixwrap.heal.repairs import ITEMS, Comparison, Repair, Selectors
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.desk import Desk, Verdict
 from scrapy_prefixwrap.templates.layout import Layout
-from scrapy_prefixwrap.templates.router import Route
+from scrapy_prefixwrap.templates.router import AUDIT, TRUSTED, Route
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.templates.waiting import STRAYS, Group, Policy, Ticket
 
@@ -50,6 +50,9 @@ class _Callback:
     fruitful: set[str] = field(default_factory=set)
     last_sound: int = 0
     """Where in the crawl it last worked."""
+    agreed: int = 0
+    """Pages in a row that a wrapper has read as it does."""
+    routine: int = 0
 
 
 class Ward:
@@ -97,6 +100,9 @@ class Ward:
             self._callbacks[template].selectors.saw(output.items, output.raised)
         if not output.items and self._is_barren(template, page):
             return Remedy({})
+        if is_new and self._is_routine(template, page, output):
+            self._worked(ticket, page)
+            return Remedy({})
         route = self._desk.router.route(page, template, ticket.expected)
         if route.layout and route.layout.wrapper.spider and route.match and route.match.fits:
             read = route.layout.wrapper.fill(route.match)
@@ -112,6 +118,18 @@ class Ward:
             _remember(self._callbacks[template].barren, pattern)
             return True
         return pattern in self.barren(template) - self.fruitful(template)
+
+    def _is_routine(self, template: str, page: Page, output: Output) -> bool:
+        """Whether the page need not be read: its items lack nothing, and could teach nothing."""
+        callback = self._callbacks[template]
+        if callback.agreed < TRUSTED or output.raised or not output.items:
+            return False
+        if pattern_of(page.url) not in callback.fruitful:
+            return False
+        if not any(plan.is_met_by(output.items) for plan in self.plans(template)):
+            return False
+        callback.routine += 1
+        return bool(callback.routine % AUDIT)
 
     def _may_wait(self, ticket: Ticket) -> bool:
         pinned = any(layout.pinned for layout in self.layouts(ticket.template or ""))
@@ -132,6 +150,7 @@ class Ward:
     def _unknown(self, route: Route, ticket: Ticket, output: Output) -> Remedy | Group:
         """A page that no wrapper reads is a lesson, unless its items lack what others had."""
         template, items = ticket.template or "", output.items
+        self._callbacks[template].agreed = 0
         pool = self.pools.like(template, route.signature)
         plans = [pool.plan] * (pool.misread >= STRAYS) if pool else self.plans(template)
         plans = [plan for plan in plans if not items or any(plan.sorted(items))]
@@ -216,12 +235,14 @@ class Ward:
         """The spider has worked, so what it gave is what the wrapper should give."""
         plan = self.plan(layout)
         self._worked(ticket, comparison.page)
-        self._callbacks[layout.template].selectors.compared(comparison.tally)
+        callback = self._callbacks[layout.template]
+        callback.selectors.compared(comparison.tally)
         misread = (
             any(not agreed for _, agreed in comparison.tally)
             or plan.pages < self._policy.sample_min
             or not plan.foresees(output.items)
         )
+        callback.agreed = 0 if misread else callback.agreed + 1
         self.pools.add_to(layout, Lesson(comparison.page, output.items), misread)
 
 

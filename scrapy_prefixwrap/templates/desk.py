@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.shape import unpack
 from scrapy_prefixwrap.templates.waiting import Group, Policy, Room, Ticket
-from scrapy_prefixwrap.templates.watch import Drift
+from scrapy_prefixwrap.templates.watch import Drift, Sighting
 from scrapy_prefixwrap.wrapper import Style
 
 MAX_ROUNDS = 3
@@ -75,7 +75,10 @@ class Desk:
         if match.fits and may_wait and not ticket.key and (self.called or self.in_hand):
             # A change is a run of odd pages, so those must be watched in the order they came.
             if layout.watch.finds_odd(values) or self._has_news(layout, route):
+                ticket.preceded_by = list(layout.unwatched_items)
+                layout.unwatched_items.clear()
                 return None
+            layout.unwatched_items.append(values)
             layout.saw(ticket.number)
         elif match.fits:
             layout.saw(ticket.number)
@@ -92,10 +95,15 @@ class Desk:
         # Pages that have waited are the odd ones. Seen again in a row, they would look like drift.
         if ticket.watched_by is layout.watch or ticket.expected:
             return
+        for earlier in ticket.preceded_by:
+            self._see(layout, earlier)
+        sighting = self._see(layout, values)
+        ticket.watched_by, ticket.preceded_by = layout.watch, ()
+        ticket.suspect, ticket.deformed = sighting.suspect, sighting.deformed
+
+    def _see(self, layout: Layout, values: Mapping[str, Any]) -> Sighting:
         was_uneasy, was_alarmed = layout.watch.is_uneasy, bool(layout.watch.alarms)
         sighting = layout.watch.see(values)
-        ticket.watched_by = layout.watch
-        ticket.suspect, ticket.deformed = sighting.suspect, sighting.deformed
         if sighting.alarms:
             self._on_drift(layout, sighting.alarms, not was_alarmed)
         if sighting.alarms and not was_alarmed:
@@ -104,6 +112,7 @@ class Desk:
             self._let_go(self.room.sift(layout, since.__contains__))
         elif was_uneasy and not layout.watch.is_uneasy:
             self._let_go(self.room.sift(layout, lambda each: each.has_news))
+        return sighting
 
     def _padded(self, values: dict[str, Any], layout: Layout) -> dict[str, Any]:
         """With a key for every field that another layout of the template has."""

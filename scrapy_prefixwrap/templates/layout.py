@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import median
+from typing import Any
 
 from lxml.etree import _Element, iterwalk
 
@@ -24,6 +25,8 @@ MAX_BATCH = 256
 """Where the doubling stops. Learning then costs little beside reading that many pages."""
 FIRST_REST = 50
 """Pages let through after a vain attempt to improve a wrapper. It doubles with each in a row."""
+PARTING = 3
+"""Ordinary pages between two odd ones that are enough to show that those are no run."""
 FIXED = 0.8
 """A word on this share of the pages is the template's."""
 MAX_WORDS = 1000
@@ -118,6 +121,8 @@ class Layout:
     resting: int = 0
     refusals: int = 0
     """Strays that it could not be widened to read."""
+    unwatched_items: deque[dict[str, Any]] = field(default_factory=lambda: deque(maxlen=PARTING))
+    """From the latest ordinary pages that left while odd ones had to queue."""
     _vain_attempts: int = 0
 
     def __post_init__(self) -> None:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from math import inf
+from typing import Any
 
 from scrapy_prefixwrap.templates.layout import MAX_BATCH, Layout
 from scrapy_prefixwrap.templates.shape import ALIKE, Shape, ShapeIndex, Signature, pack, unpack
@@ -15,6 +16,9 @@ MAX_GROUPS = 500
 """Kinds of page that wait at once. Beyond it, the kind with the fewest pages is dealt with."""
 STRAYS = 5
 """Fewer pages than this are more likely odd ones of some layout than a layout of their own."""
+GATHERING = 30
+"""Seconds that pages gather for a further widening. A fast crawl would otherwise spend more on
+learning each rare part apart than on reading its pages."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ class Ticket:
     has_news: bool = False
     """Whether it shows something that its wrapper's sample did not."""
     deformed: Sequence[str] = ()
+    preceded_by: Sequence[Mapping[str, Any]] = ()
+    """The items of ordinary pages that came just before it, and did not wait to be watched."""
     rounds: int = 0
     """How often its group has been learned from."""
     expected: Layout | None = None
@@ -145,13 +151,15 @@ class Room:
             )
         ]
 
-    def is_ripe(self, group: Group) -> bool:
+    def is_ripe(self, group: Group, now: float) -> bool:
         """Whether a group has the pages that it was waiting for."""
         layout = group.layout
         if layout and layout.watch.is_uneasy:
             # A field that has moved is found again from a full sample of pages.
             wanted = max(group.wanted, self._policy.sample_min)
             return len(group.tickets) >= wanted and bool(layout.watch.alarms)
+        if layout and layout.cause == "widened" and now - group.tickets[0].since < GATHERING:
+            return len(group.tickets) >= MAX_BATCH
         return len(group.tickets) >= group.wanted
 
     def due(self, now: float, haste: Haste) -> tuple[Group, bool] | None:
@@ -171,6 +179,6 @@ class Room:
                 or now - group.tickets[0].since >= self._policy.max_wait
             ):
                 return group, True
-            if self.is_ripe(group):
+            if self.is_ripe(group, now):
                 return group, False
         return None

@@ -11,7 +11,7 @@ from scrapy_prefixwrap.templates.router import Router
 from scrapy_prefixwrap.templates.sampling import layouts_in, sample_of
 from scrapy_prefixwrap.templates.shape import Shape, ShapeIndex, sign
 from scrapy_prefixwrap.templates.urls import name_for, pattern_of
-from scrapy_prefixwrap.templates.waiting import MAX_GROUPS, Haste, Policy, Room, Ticket
+from scrapy_prefixwrap.templates.waiting import GATHERING, MAX_GROUPS, Haste, Policy, Room, Ticket
 from scrapy_prefixwrap.templates.watch import Watch, history_of
 
 
@@ -114,6 +114,34 @@ def test_an_odd_page_does_not_overtake_those_that_were_called():
     desk.called.append(Ticket(1, 0, key="earlier"))
     assert isinstance(desk.offer(page(book, 2), Ticket(2, 0)), Verdict)
     assert desk.offer(page(book, 3, isbn="unknown"), Ticket(3, 0)) is None
+
+
+def test_odd_pages_that_had_to_queue_are_not_taken_for_a_run():
+    drifts = []
+    desk = Desk(Policy(), Style(), lambda *told: drifts.append(told))
+    desk.use([layout_of(book)])
+    desk.called.append(Ticket(0, 0, key="earlier"))
+    arrivals = [
+        (page(book, k, **{} if k % 10 else {"isbn": "unknown"}), Ticket(k, 0))
+        for k in range(1, 200)
+    ]
+    queued = [each for each in arrivals if desk.offer(*each) is None]
+    assert len(queued) == 19
+    for odd, ticket in queued:
+        ticket.key = "held"
+        desk.offer(odd, ticket)
+    assert drifts == []
+
+
+def test_a_further_widening_waits_for_more_of_what_is_rare():
+    room, layout = Room(Policy()), layout_of(book)
+    for k in range(layout.batch):
+        group = room.add(Ticket(k, since=0), unlike(k), layout)
+    assert room.due(1, Haste.NONE) == (group, False)
+    layout.cause = "widened"
+    assert room.due(1, Haste.NONE) is None
+    assert room.due(1, Haste.IDLE) == (group, True)
+    assert room.due(GATHERING, Haste.NONE) == (group, False)
 
 
 def test_a_name_that_another_layout_has_is_not_given_to_other_data():
