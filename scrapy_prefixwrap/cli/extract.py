@@ -88,6 +88,7 @@ def _in_parallel(job: _Job, batches: Iterator[list[Path]], workers: int) -> Iter
 
 
 _loads = cache(Wrapper.loads)
+_dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def _read(job: _Job, paths: Sequence[Path]) -> list[_Lines]:
@@ -99,6 +100,6 @@ def _read(job: _Job, paths: Sequence[Path]) -> list[_Lines]:
             item = wrapper.blank(None, f"the file cannot be read: {error.strerror}", job.style)
         item["_file"] = str(path)
         items = wrapper.records(item) if job.records else [item]
-        text = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in items)
+        text = "".join(_dumps(each) + "\n" for each in items)
         pages.append(_Lines(text, "_error" not in item))
     return pages

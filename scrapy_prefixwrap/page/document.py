@@ -84,6 +84,6 @@ def check_size(text: str) -> None:
 def _final_depth(root: _Element) -> int:
     """How many elements were open where the parser ended."""
     element, depth = [root, *root.itersiblings("html")][-1], 1
-    while (last := next(element.iterchildren(reversed=True), None)) is not None:
-        element, depth = last, depth + 1
+    while len(element):
+        element, depth = element[-1], depth + 1
     return depth

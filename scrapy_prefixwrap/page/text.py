@@ -96,12 +96,12 @@ def _would_join_digits(raised: _Element) -> bool:
 
 def edge_text(token: Token, last: bool = False) -> str:
     """The first or last run of text in *token* that is more than a separator."""
+    text = leading_text(token) if isinstance(token, _Element) and not last else None
+    if text and not is_separator(text):
+        return text
     pending = [token]
     while pending:
         part = pending.pop()
-        text = leading_text(part) if isinstance(part, _Element) and not last else None
-        if text and not is_separator(text):
-            return text
         if not isinstance(part, str):
             inside = children(part)
             pending += inside if last else inside[::-1]

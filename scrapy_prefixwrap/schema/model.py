@@ -38,11 +38,13 @@ class Cut:
         >>> Cut(("by ", " (", ")"), wide=0).split("by Ann (ed.) Lee (1999)")
         ['Ann (ed.) Lee', '1999']
         """
-        first, *inner, last = self.literals
+        first, last = self.literals[0], self.literals[-1]
         if self.strict and not (text.startswith(first) and text.endswith(last)):
             return None
         text = text.removeprefix(first).removesuffix(last)
-        before, after = [], []
+        if len(self.literals) == 2:
+            return [text]
+        inner, before, after = self.literals[1:-1], [], []
         for literal in inner[: self.wide]:
             part, found, text = text.partition(literal)
             if not found:

@@ -107,11 +107,16 @@ class Reading:
             known = len(self.warnings)
             values = (value for value in self.values(entry, scopes, barred) if value is not None)
             record[entry.name] = value = list(values) if entry.many else next(values, None)
-            while len(self.warnings) > known and value is not None and not entry.many:
-                self.warnings.popitem()  # a later source had the value
+            if value is not None and not entry.many:
+                self.forget_warnings(known)
             if self.binding.crowded and any(map(self._is_crowded, entry.sources)):
                 self.warnings[f"{entry.name}: the page has more values than the sample had"] = None
         return record
+
+    def forget_warnings(self, kept: int) -> None:
+        """Take back the latest, for a later source has had the value."""
+        while len(self.warnings) > kept:
+            self.warnings.popitem()
 
     def _is_interrupted(self, entry: Entry) -> bool:
         if isinstance(entry, Records):

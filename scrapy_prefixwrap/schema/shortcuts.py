@@ -85,8 +85,6 @@ class _Compiler:
         places = [(self._path(s.node, within), self._source(field, s)) for s in sources]
         if not field.many and len(places) == 1 and not places[0][0]:
             return places[0][1]
-        if not field.many and any(self._may_warn(field, source) for source in sources):
-            raise _NoShortcut  # a later value would take the warning back
 
         def every(scope: Scope, reading: Reading) -> list[Any]:
             return [
@@ -96,13 +94,20 @@ class _Compiler:
                 if (value := read(inner, reading)) is not None
             ]
 
-        if field.many:
-            return every
-        return lambda scope, reading: next(iter(every(scope, reading)), None)
+        def first(scope: Scope, reading: Reading) -> Any:
+            known = len(reading.warnings)
+            for path, read in places:
+                for inner in _descend(scope, path):
+                    if (value := read(inner, reading)) is not None:
+                        reading.forget_warnings(known)
+                        return value
+            return None
+
+        return every if field.many else first
 
     def _source(self, field: Field, source: Source) -> _Read:
         node, text_at, is_link = source.node, reader_of(source.attribute), source.attribute in LINKS
-        if source != Source(node, source.attribute, source.cut):
+        if source != Source(node, source.attribute, cut := source.cut):
             raise _NoShortcut
 
         def plain(scope: Scope, reading: Reading) -> str | None:
@@ -112,18 +117,22 @@ class _Compiler:
             text = text_at(scope[node]) if node in scope else None
             return absolute(text, reading.base_url) if text else None
 
+        def part(scope: Scope, reading: Reading) -> Any:
+            text = text_at(scope[node]) if node in scope else None
+            if text and cut and (parts := cut.split(text)):
+                return parts[cut.part].strip() or None
+            return worked(scope, reading)
+
         def worked(scope: Scope, reading: Reading) -> Any:
             text = text_at(scope[node]) if node in scope else None
             if not text:
                 return None
             return reading.value(field, reading.pieces(field, source, text)[0], is_link)
 
-        if field.unless or field.numeric or self._may_warn(field, source):
+        is_typed = field.numeric or (field.kind and self._typed)
+        if field.unless or is_typed or (cut and is_link):
             return worked
-        return link if is_link else plain
-
-    def _may_warn(self, field: Field, source: Source) -> bool:
-        return bool(source.cut or (field.kind and (self._typed or field.numeric)))
+        return part if cut else link if is_link else plain
 
     def _path(self, node: int, within: _Lists) -> _Lists:
         """The lists to go through from an open record to *node*."""

@@ -72,8 +72,14 @@ class _Candidates:
     def _key_function(self) -> Callable[[Any], Hashable] | None:
         tags = {symbol.tag for symbol in self.symbols.values()}
         names, askers = self.attributes if tags - {TEXT} else [], self.askers
+        if len(askers) == 1 >= len(names):  # as in labelled rows
+            (ask,) = askers
+            return (lambda token: (token.get("class"), ask(token))) if names else ask
         if askers:
             return lambda token: (*[token.get(n) for n in names], *[ask(token) for ask in askers])
+        if len(names) == 2:  # a class and an id, mostly
+            one, other = names
+            return lambda token: (token.get(one), token.get(other))
         return (lambda token: tuple(map(token.get, names))) if len(names) > 1 else None
 
     def costs(self, marks: set[str], passed: set[str]) -> dict[int, int]:
