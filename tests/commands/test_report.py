@@ -3,13 +3,14 @@
 import json
 import shutil
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from plants import fields, framed, plant, truth, word
 
-from scrapy_prefixwrap import Example, Page, learn
+from scrapy_prefixwrap import Example, Page, Wrapper, learn
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -110,7 +111,8 @@ def test_a_page_runs_no_script_and_loads_nothing(view, run):
         for k in range(6):
             title = word(k) + text.replace("<", "&lt;") * (k == 1)
             Path(f"{k}.html").write_text(plant(k, active, title=title), encoding="utf-8")
-        run("learn . -o w.json --template", text)
+        run("learn . -o w.json")
+        replace(Wrapper.load("w.json"), template=text).save("w.json")
         tab = view("report w.json .")
         tab.frames[1].get_by_text("More").click()
         tab.wait_for_load_state("networkidle")
