@@ -7,6 +7,7 @@ outside a crawl is the least of three. The scaling figures always use generated 
 from __future__ import annotations
 
 import argparse
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import cycle, islice
@@ -101,6 +102,7 @@ def main() -> None:
     parser.add_argument("site", type=Path, nargs="?", help="a folder; see benchmarks/corpus.py")
     parser.add_argument("--crawl", type=int, default=2000, metavar="PAGES", help="0 for no crawls")
     options = parser.parse_args()
+    gc.set_threshold(100_000)  # as the command and a crawl's learning subprocess have it
     if options.site:
         site = Site.load(options.site)
         pages, items = [Page(page.read_bytes()).text for page in site.pages], site.items

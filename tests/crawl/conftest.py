@@ -123,6 +123,13 @@ class Crawl:
         self.start(*args, **kwargs)
         return self.finish(errors)
 
+    def through_a_change(self, before, after, **settings):
+        """The site changes only once it has been learned, however slow this machine is."""
+        self.start(before | after, paths=[*before, "/stall", *after], **settings)
+        self.wait_for(lambda: self.lines("signals"))
+        self.site.go.set()
+        return self.finish()
+
     def wait_for(self, condition):
         deadline = time.monotonic() + 60
         while not condition():

@@ -27,7 +27,7 @@ def unlabelled(k, first="price", second="isbn"):
     ("before", "after"), [(book, redesigned), (book, moved), (unlabelled, swapped)]
 )
 def test_names_keep_their_meaning_through_a_change(crawl, before, after):
-    items = crawl(books(range(30), before) | books(range(30, 60), after), sample_max=20)
+    items = crawl.through_a_change(books(range(30), before), books(range(30, 60), after))
     assert_read(items, range(60))
     assert refreshes(crawl) == ["redesign"]
     assert crawl.stats["drifts"] == 1
@@ -59,9 +59,8 @@ def test_block_pages_and_new_kinds_of_page_leave_a_wrapper_alone(crawl, settings
 
 
 def test_a_field_that_is_gone_is_null_and_reported_once(crawl):
-    # The change comes well after the sample, which responses can join out of their order.
-    pages = books(range(40)) | books(range(40, 90), lambda k: book(k, price=None))
-    items = crawl(pages, sample_max=20)
+    unpriced = books(range(40, 90), lambda k: book(k, price=None))
+    items = crawl.through_a_change(books(range(40)), unpriced)
     price = assert_read(items, range(20))["price"]
     assert {items[f"/book/{k}"][price] for k in range(40, 90)} == {None}
     assert [each for each in crawl.lines("signals") if each[0] != "wrapper_refreshed"] == [
