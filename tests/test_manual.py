@@ -4,14 +4,15 @@ import ast
 import json
 import re
 import shlex
+import sys
 from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from scrapy import Spider
+from scrapy import Item, Spider
 from scrapy.settings import Settings
-from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.misc import load_object
 
 from scrapy_prefixwrap.cli import build_parser
@@ -39,7 +40,8 @@ def prose(page):
 
 
 @pytest.mark.parametrize("code", blocks("python"))
-def test_python_runs_and_its_settings_are_valid(code):
+def test_python_runs_and_its_settings_are_valid(code, monkeypatch):
+    monkeypatch.setitem(sys.modules, "myproject.items", SimpleNamespace(Book=Item))
     names = {"__name__": "manual"}
     exec(code, names)
     settings = {name: value for name, value in names.items() if name.isupper()}
@@ -69,7 +71,7 @@ def test_json_is_what_the_product_reads(code, tmp_path):
 
 @pytest.mark.parametrize("code", blocks("sh"))
 def test_commands_exist(code):
-    spiders = SpiderLoader(Settings({"SPIDER_MODULES": ["bookshop.spiders"]})).list()
+    spiders = "".join(p.read_text("utf-8") for p in ROOT.glob("example_project/bookshop/*/*.py"))
     for line in re.split(r"\n|&&", code.replace("\\\n", "")):
         match shlex.split(line, comments=True):
             case ["prefixwrap", *arguments]:
@@ -79,7 +81,7 @@ def test_commands_exist(code):
             case [python, "-m", module, *_] if python.endswith("python"):
                 assert find_spec(module)
             case ["scrapy", "crawl", spider, *_]:
-                assert spider in spiders
+                assert f'name = "{spider}"' in spiders
 
 
 @pytest.mark.parametrize("code", [b for b in blocks("") if b.values[0].startswith("prefixwrap ")])
