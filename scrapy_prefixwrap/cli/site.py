@@ -23,6 +23,7 @@ from scrapy.utils.conf import feed_process_params_from_cli
 from twisted.python.failure import Failure
 from w3lib.url import canonicalize_url
 
+from scrapy_prefixwrap.cli.manners import CrawlDelay
 from scrapy_prefixwrap.cli.progress import progress
 from scrapy_prefixwrap.crawl.addon import Addon
 from scrapy_prefixwrap.crawl.config import PREFIX, Config
@@ -35,10 +36,8 @@ REASONS_SHOWN = 5
 
 def _site(url: str) -> tuple[str, int | None]:
     parts = urlsplit(url)
-    return (parts.hostname or "").removeprefix("www."), None if parts.port in (
-        80,
-        443,
-    ) else parts.port
+    port = None if parts.port in (80, 443) else parts.port
+    return (parts.hostname or "").removeprefix("www."), port
 
 
 class SiteSpider(Spider):
@@ -107,7 +106,7 @@ class StayOnSite:
 
 _DEFAULTS: dict[str, Any] = {
     "ADDONS": {Addon: 500},
-    "DOWNLOADER_MIDDLEWARES": {StayOnSite: 50},
+    "DOWNLOADER_MIDDLEWARES": {StayOnSite: 50, CrawlDelay: 950},
     "USER_AGENT": "scrapy-prefixwrap",
     "ROBOTSTXT_OBEY": True,
     "AUTOTHROTTLE_ENABLED": True,

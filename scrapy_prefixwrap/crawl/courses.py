@@ -79,6 +79,8 @@ class Courses:
                 raise LearningError(f"the pages lack the fields of template {name!r}")
             if len(templates) >= self.config.max_templates:
                 raise LearningError(f"PREFIXWRAP_MAX_TEMPLATES is reached: {len(templates)}")
+            if not group.template:
+                name, draft = study.named(draft, sample.pages, taken)
             await self._adopt(name, draft, sample)
 
     async def mend(self, layout: Layout, sample: Sample) -> None:

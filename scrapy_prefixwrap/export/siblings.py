@@ -89,7 +89,11 @@ class Siblings:
     def is_deep(self, place: Place) -> bool:
         """Whether the slot may stand at any depth in the parent."""
         scattered = self.parent.scattered
-        return bool(self.parent.unwrap or (scattered and place.symbol.tag in (scattered.tag, "")))
+        return bool(
+            self.parent.unwrap
+            or self.parent.document
+            or (scattered and place.symbol.tag in (scattered.tag, ""))
+        )
 
     def step(self, place: Place) -> str:
         """From the parent to every node that fills the slot."""

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
+from scrapy_prefixwrap.infer.documents import are_written
 from scrapy_prefixwrap.infer.sample import (
     ALIKE,
     Row,
@@ -46,6 +47,10 @@ class _Kind:
     def width(self) -> float:
         return width(self.members)
 
+    @cached_property
+    def is_written(self) -> bool:
+        return are_written(self.members)
+
     def absorb(self, other: _Kind) -> None:
         self.marks &= other.marks
         self.members += other.members
@@ -54,7 +59,8 @@ class _Kind:
 
 def split_by_marks(rows: list[Row]) -> list[Row]:
     """The kinds among the occurrences of one symbol, given row by row."""
-    if len({each.marks for row in rows for each in row}) == 1:
+    # A body's classes are for styling one page: every page has one body.
+    if rows[0][0].tag == "body" or len({each.marks for row in rows for each in row}) == 1:
         return [flat(rows)]
     template = template_marks(rows)
     groups: dict[frozenset[str], _Kind] = {}
@@ -108,6 +114,8 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
         shared = shared or _attributes(kind.marks) == _attributes(group.marks) - {"class", "id"}
         if shared and not (kind.repeats or group.repeats):
             return True  # one badge or state, with a class for each of its values
+    if turns and not (kind.repeats or group.repeats) and kind.is_written and group.is_written:
+        return True  # a chapter or an appendix: what is in it is up to its writer
     if not alike or (group.label and group.label != kind.label and not wide and not kind.repeats):
         return False
     if turns:

@@ -6,7 +6,8 @@ from collections import Counter
 from itertools import pairwise
 
 from scrapy_prefixwrap.infer.lists import TELLING, flat_squares
-from scrapy_prefixwrap.infer.sample import HEADINGS, Occurrence, Row, coherence, flat
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, coherence, flat
+from scrapy_prefixwrap.page.outline import HEADINGS
 
 HEADED = 0.7
 """What starts a larger share of the squares is an optional part of each, and no heading."""

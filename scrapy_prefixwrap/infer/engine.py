@@ -11,6 +11,7 @@ from math import inf
 from scrapy_prefixwrap.infer import segment, squares
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.disambiguate import Disambiguator
+from scrapy_prefixwrap.infer.documents import Document, document_in
 from scrapy_prefixwrap.infer.edges import cut_at, evident_squares, grouped
 from scrapy_prefixwrap.infer.labels import is_bare
 from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
@@ -22,6 +23,7 @@ from scrapy_prefixwrap.infer.wrapping import (
     scattered_records,
     wrappers_in,
 )
+from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.scripts import ENTRY
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.page.virtual import Tree
@@ -72,6 +74,8 @@ class _Learner:
             if not members or not (self._constants or len(members) == 1 or _is_small(members)):
                 return element
             members = members[:2]
+        if self._disambiguator and (document := document_in(members)):
+            return self._document(element, document, len(members), depth)
         element, rows = self._unwrapped(element, members)
         if not any(rows):
             return element
@@ -89,6 +93,20 @@ class _Learner:
             )
 
         return replace(element, content=map_slots(element.content, learned))
+
+    def _document(self, element: Element, document: Document, size: int, depth: int) -> Element:
+        content: list[Node] = [Element(next(self._ids), Symbol(TITLE))] * document.has_title
+        for symbol, group in document.frame:
+            slot = self.descend(Element(next(self._ids), symbol), group, depth + 1)
+            content.append(slot if len(group) == size else Optional((slot,)))
+        if document.has_text:
+            content.append(Optional((Free(next(self._ids)),)))
+        heading = Element(next(self._ids), Symbol(HEADING))
+        # Without a slot of its own, a text before the first heading is a section.
+        start = heading if document.has_text else Optional((heading,))
+        section = start, Optional((Free(next(self._ids)),))
+        content.append(Optional((Repeat(next(self._ids), section),)))
+        return replace(element, content=tuple(content), document=True)
 
     def _unwrapped(self, element: Element, members: Row) -> tuple[Element, list[Row]]:
         """The members' children, with what stands in mere wrapping taken out of it."""

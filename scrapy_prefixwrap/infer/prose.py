@@ -7,8 +7,9 @@ from collections import Counter
 from statistics import fmean
 from typing import Any
 
-from scrapy_prefixwrap.infer.sample import HEADINGS, Cue, Occurrence, Row, flat
+from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, flat
 from scrapy_prefixwrap.infer.squares import fold_runs
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import INLINE, split_label, text_of
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.grammar import Symbol
@@ -104,10 +105,10 @@ def is_prose(rows: list[Row]) -> bool:
 def are_paragraphs(rows: list[Row]) -> bool:
     """Whether these are sentences in any number, which nothing that they enclose tells apart."""
     every = flat(rows)
-    return len(set(map(len, rows))) > 1 and fmean(map(_is_paragraph, every)) > 0.5
+    return len(set(map(len, rows))) > 1 and fmean(map(is_paragraph, every)) > 0.5
 
 
-def _is_paragraph(occurrence: Occurrence) -> bool:
+def is_paragraph(occurrence: Occurrence) -> bool:
     if occurrence.tag not in ("p", TEXT) or occurrence.chars < SENTENCE:
         return False
     own = sum(child.chars for child in occurrence.children if child.tag == TEXT)
@@ -115,12 +116,12 @@ def _is_paragraph(occurrence: Occurrence) -> bool:
 
 
 def _has_paragraph(occurrence: Occurrence) -> bool:
-    return _is_paragraph(occurrence) or any(map(_has_paragraph, occurrence.children))
+    return is_paragraph(occurrence) or any(map(_has_paragraph, occurrence.children))
 
 
 def _inserts(rows: list[Row]) -> set[Symbol]:
     """Tables, notes and figures that a writer put among paragraphs, or at times next to them."""
-    places = [[k for k, each in enumerate(row) if _is_paragraph(each)] for row in rows]
+    places = [[k for k, each in enumerate(row) if is_paragraph(each)] for row in rows]
     if max(map(len, places)) < 2:
         return set()
     among = (row[at[0] : at[-1]] for row, at in zip(rows, places, strict=True) if at)

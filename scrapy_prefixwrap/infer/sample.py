@@ -11,6 +11,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import is_separator, split_label, squeeze, text_of
@@ -20,7 +21,6 @@ from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import MAX_DEPTH, Symbol
 from scrapy_prefixwrap.ufre.marks import has_digit, marks_of
 
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 ALIKE = 0.6
 """Two subtrees that share this much of their mark-up come from one piece of template."""
 COMPARED = 4

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.schema.across import turn_tables
@@ -13,8 +14,17 @@ from scrapy_prefixwrap.schema.furniture import mark_furniture, settle_tables
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.kinds import kind_of
 from scrapy_prefixwrap.schema.merging import merge_layouts
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, samples_of
+from scrapy_prefixwrap.schema.model import (
+    Entry,
+    Field,
+    Records,
+    Source,
+    entries_in,
+    nodes_of,
+    samples_of,
+)
 from scrapy_prefixwrap.schema.names import names_for
+from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, own_nodes, walk
 
 MAX_FIELDS = 2000
 """At any depth, furniture included. Real templates have a few hundred at most."""
@@ -40,12 +50,35 @@ def build_schema(observed: Observed) -> tuple[Entry, ...]:
     if (count := len(list(entries_in(fields)))) > MAX_FIELDS:
         raise LearningError(f"the pages have {count:,} fields, past the limit of {MAX_FIELDS:,}")
     sizes = list(map(_size, entries))
-    return tuple(
+    fields = tuple(
         replace(each, main=True)
         if type(each) is Records and size > MAIN_SHARE * sum(sizes)
         else each
         for each, size in zip(fields, sizes, strict=True)
     )
+    return _with_sections(fields, observed.grammar)
+
+
+def _with_sections(fields: tuple[Entry, ...], grammar: Element) -> tuple[Entry, ...]:
+    """A document's sections are read even if the sample had none, or their text would be lost."""
+    documents = (node for node in walk(grammar) if isinstance(node, Element) and node.document)
+    lists = [node for each in documents for node in own_nodes(each) if isinstance(node, Repeat)]
+    if not lists:
+        return fields
+    slots = [Source(n.id) for each in lists for n in own_nodes(each) if isinstance(n, Slot)]
+    nodes = tuple(each.id for each in lists)
+    seen = [e for e in fields if not nodes_of((e,)).isdisjoint(nodes)]
+    known = {part.name: part for e in seen if isinstance(e, Records) for part in e.fields}
+    parts = tuple(
+        replace(part, sources=tuple(sources))
+        for name, sources in (("heading", slots[::2]), ("text", slots[1::2]))
+        if isinstance(part := known.get(name, Field(name, ())), Field)
+    )
+    rest = [each for each in fields if each not in seen]
+    names = ("sections", *(f"sections_{k + 2}" for k in range(len(rest))))
+    name = next(name for name in names if all(name != each.name for each in rest))
+    at = len(list(takewhile(lambda each: each.name in ("title", "text"), rest)))
+    return (*rest[:at], Records(name, nodes, parts), *rest[at:])
 
 
 def as_fields(entries: list[Candidate], reserved: frozenset[str]) -> tuple[Entry, ...]:
@@ -95,7 +128,8 @@ def _cut(entries: list[Candidate]) -> list[Candidate]:
         if isinstance(entry, Table):
             parts.append(replace(entry, entries=_cut(entry.entries)))
         else:
-            parts += [entry] if entry.attribute or entry.furniture else cut_up(entry)
+            is_whole = entry.attribute or entry.furniture or entry.in_document
+            parts += [entry] if is_whole else cut_up(entry)
     return parts
 
 
@@ -109,9 +143,11 @@ def _content_first(entries: list[Candidate]) -> list[Candidate]:
     firsts = [next(columns_in([entry])) for entry in entries]
     titled = (any(e.symbol.tag == "h1" for e in c.trail) and not c.furniture for c in firsts)
     start = next((index for index, is_title in enumerate(titled) if is_title), 0)
+    framed = any(column.in_document and column.trail[-1].symbol.tag == "h1" for column in firsts)
 
     def place(index: int) -> tuple[bool, ...]:
         column = firsts[index]
-        return entries[index].furniture, column.in_head or column.in_script, index < start
+        is_hidden, is_frame = column.in_head or column.in_script, framed and not column.in_document
+        return entries[index].furniture, is_hidden, is_frame, index < start
 
     return [entries[index] for index in sorted(range(len(entries)), key=place)]

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.text import STRUCK
 from scrapy_prefixwrap.page.tokens import is_attribute
@@ -62,6 +63,14 @@ class Column:
     @property
     def in_script(self) -> bool:
         return self.trail[-1].symbol.tag in (MEMBER, ENTRY)
+
+    @property
+    def in_document(self) -> bool:
+        """Whether it is a document's title, or one of its headings or texts."""
+        *around, last = self.trail[-2:]
+        if last.document:
+            return self.sources[0].node != last.id
+        return last.symbol.tag in (TITLE, HEADING) and any(each.document for each in around)
 
     @property
     def attribute(self) -> str:

@@ -33,12 +33,20 @@ def without_constants(
             if entry.entries and not _is_menu(entry):
                 kept.append(entry)
         elif (
-            len(entry.distinct) > 1
+            _varies(entry)
+            or entry.in_document
             or _is_occasional(entry, entries, everywhere, depth)
             or (depth and _is_fact(entry, entries))
         ):
             kept.append(entry)
     return kept
+
+
+def _varies(column: Column) -> bool:
+    """One link has more ``../`` on a deeper page."""
+    if column.attribute in LINKS:
+        return len({link.lstrip("./") for link in column.distinct}) > 1
+    return len(column.distinct) > 1
 
 
 def _is_fact(column: Column, siblings: list[Candidate]) -> bool:

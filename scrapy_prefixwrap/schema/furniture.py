@@ -6,7 +6,9 @@ import re
 from collections import Counter
 
 from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
+from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.schema.words import words_of
@@ -37,6 +39,7 @@ _METAS = frozenset(
     "title description image author price amount currency published modified section tag date "
     "availability brand".split()
 )
+_DIRECTIONS = {"next": "next", "prev": "previous", "previous": "previous", "up": "up"}
 _NAMES = (".", "#", "[data-test")
 _NO_TARGET = re.compile(r"javascript:|#|data:|about:|[^?]*\.svg$", re.IGNORECASE)
 _PASSES_ON = re.compile(r"[?&].*https?(?::|%3a)", re.IGNORECASE)
@@ -61,10 +64,13 @@ def mark_furniture(entries: list[Candidate]) -> None:
                 small = sizes[element.id] <= MAX_SHARE * shown
                 small = small and element.id not in titled
                 around[element.id] = small and _is_around(element, column.trail[:index])
-        inside = any(around[element.id] for element in column.trail) and not leads_on(column)
+        inside = any(around[element.id] for element in column.trail) and not _leads_on(column)
         column.furniture |= inside or _is_plumbing(column)
     _mark_state(columns)
     _mark_actions([each for each in entries if isinstance(each, Column)], columns)
+    written = sum(len(text) for c in columns if c.in_document for text in c.distinct)
+    if written > MAX_SHARE * shown:
+        _mark_around_documents(columns)
     settle_tables(entries)
 
 
@@ -75,10 +81,47 @@ def settle_tables(entries: list[Candidate]) -> None:
             table.furniture = all(entry.furniture for entry in table.entries)
 
 
-def leads_on(column: Column) -> bool:
+def direction_of(column: Column) -> str:
+    """Where a link leads, if it says that this is the next page, the previous, or one up."""
+    if column.attribute != "href":
+        return ""
+    marks = (mark for element in column.trail[-2:] for mark in element.symbol.marks)
+    words = [*(word for mark in marks for word in words_of(mark))]
+    if len(caption := words_of(column.caption or column.label)) < 3:
+        words += caption[:1]
+    return next((_DIRECTIONS[word] for word in words if word in _DIRECTIONS), "")
+
+
+def _leads_on(column: Column) -> bool:
     """Whether it is the link to a listing's next page."""
     marks = (mark for element in column.trail[-2:] for mark in element.symbol.marks)
     return column.attribute == "href" and any("next" in words_of(mark) for mark in marks)
+
+
+def _mark_around_documents(columns: list[Column]) -> None:
+    """Around a document stands the way through the site, and only what the page names is data.
+
+    The links to its neighbours are kept, for they give the documents their order.
+    """
+    links = sorted((c for c in columns if not c.in_list), key=lambda c: (len(c.values), c.in_head))
+    ways = {direction_of(column): column for column in links}
+    for column in columns:
+        if direction := direction_of(column):
+            column.furniture = ways.get(direction) is not column
+        elif column.in_document:
+            column.furniture = False
+        elif not (column.in_head or column.in_script):
+            column.furniture |= not _is_named(column)
+
+
+def _is_named(column: Column) -> bool:
+    tags = {element.symbol.tag for element in column.trail}
+    for marks in (element.symbol.marks for element in column.trail[-4:]):
+        if any(telling_words(marks, known=True)) or any(m.startswith("[itemprop") for m in marks):
+            return True
+    if "h1" in tags or (not column.attribute and look_of(column.distinct)):
+        return True
+    return bool(column.label) and not (column.attribute or (column.in_list and "a" in tags))
 
 
 def _is_around(element: Element, trail: Trail) -> bool:
@@ -122,7 +165,7 @@ def _is_plumbing(column: Column) -> bool:
 
 def _mark_actions(own: list[Column], columns: list[Column]) -> None:
     """A page's own links are data if they are on a value or leave the site, but not to itself."""
-    links = [c for c in own if c.attribute == "href" and not c.furniture and not leads_on(c)]
+    links = [c for c in own if c.attribute == "href" and not c.furniture and not _leads_on(c)]
     hosts = Counter(_host(v) for c in columns if c.attribute == "href" for v in c.values.values())
     home = {"", *(host for host, _ in hosts.most_common(1))}
     shown = [c for c in columns if not c.furniture and c.attribute in ("", *IMAGES)]

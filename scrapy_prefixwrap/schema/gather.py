@@ -69,6 +69,8 @@ class _Gatherer:
         return merge_alternatives(parts, depth)
 
     def _element(self, node: Element, depth: int) -> list[Candidate]:
+        if node.document:  # nothing in it is a label, or an alternative
+            return [entry for part in node.content for entry in self._in_document(part, depth)]
         inner = self._text(node.id) if is_leaf(node) else self._sequence(node.content, depth)
         if node.symbol.tag == "tr":
             label_cells(node, inner, self._observed)
@@ -83,6 +85,14 @@ class _Gatherer:
             for column in attributes:  # a class only tells what no text does
                 column.furniture |= column.attribute == "class"
         return [*self._as_one_text(node, inner, depth), *attributes]
+
+    def _in_document(self, node: Node, depth: int) -> list[Candidate]:
+        if not isinstance(node, Optional | Repeat):
+            return self.node(node, depth)
+        entries = [entry for part in node.body for entry in self._in_document(part, depth)]
+        if isinstance(node, Repeat):
+            return [Table([node.id], self._observed.trails[node.id], entries)] if entries else []
+        return entries
 
     def _pictured(self, link: Element) -> list[str]:
         images = (each for each in walk(link) if isinstance(each, Element))

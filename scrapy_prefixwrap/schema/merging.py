@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from statistics import median
 
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
@@ -57,6 +58,7 @@ def _into_lists(entries: list[Candidate], depth: int) -> list[Candidate]:
             continue
         roles = {_role(each, table.label) for each in table.entries} - {None}
         single = [e for e in entries if type(e) is Column and _role(e) in roles and e not in moved]
+        single = [each for each in single if not each.in_document]
         if single and all(table.keys(depth).isdisjoint(each.values) for each in single):
             for column in single:
                 column.values = {(*key, 0): value for key, value in column.values.items()}
@@ -73,6 +75,8 @@ def _role(entry: Candidate, label: str = "") -> Hashable:
         inner = _role(entry.entries[0])
         return (entry.label, entry.section, inner) if entry.label or inner else None
     symbol = entry.trail[-1].symbol
+    if entry.in_document:
+        return "document", symbol.tag if symbol.tag in HEADINGS else ""
     if entry.in_script:
         return tuple(e.symbol.marks for e in entry.trail if e.symbol.tag == MEMBER)[1:]
     if entry.label or label:

@@ -9,10 +9,11 @@ from itertools import count
 from keyword import iskeyword
 from statistics import median
 
+from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, Trail, columns_in
-from scrapy_prefixwrap.schema.furniture import leads_on
+from scrapy_prefixwrap.schema.furniture import direction_of
 from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.schema.words import words_of
@@ -53,7 +54,8 @@ def _precedence(entry: Candidate) -> tuple[object, ...]:
     column = max(columns_in([entry]), key=lambda column: len(column.values))
     titled = isinstance(entry, Column) and (_is_title(entry) or entry.trail[-1].symbol.tag == "h1")
     size = len(column.values).bit_length()
-    return entry.furniture, not _is_text(entry), not entry.label, not titled, -size
+    plain = not column.in_document
+    return entry.furniture, not _is_text(entry), plain, not entry.label, not titled, -size
 
 
 def _is_title(column: Column) -> bool:
@@ -87,7 +89,9 @@ def _options(
 ) -> Iterator[tuple[str, ...]]:
     """Names, the best first. *sharing* counts the texts in each element."""
     own = tuple(e for e in entry.trail if sharing[e.id] <= _is_text(entry))
-    if isinstance(entry, Table):
+    if part := _part_of_document(entry):
+        yield (part,)
+    elif isinstance(entry, Table):
         yield from _list_options(entry, own)
     elif list(names.values()) == ["label"] and not (
         entry.attribute or entry.label or _in_term(entry)
@@ -99,6 +103,15 @@ def _options(
         yield from _text_options(entry, own or entry.trail[-1:] * bool(entry.attribute))
     else:
         yield from _attribute_options(entry, own, names)
+
+
+def _part_of_document(entry: Candidate) -> str:
+    column = next(columns_in([entry]))
+    if not column.in_document:
+        return ""
+    if isinstance(entry, Table):
+        return "sections"
+    return {TITLE: "title", HEADING: "heading"}.get(column.trail[-1].symbol.tag, "text")
 
 
 def _in_term(column: Column) -> bool:
@@ -128,6 +141,8 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield ("old", "price") * (struck and marked[:1] in ([], [("price",)], [("amount",)]))
     if "h1" in tags and not any(_declared(column.trail, own)):
         yield ("title",)
+    if any(element.document for element in column.trail):  # one whose title is no heading
+        yield from (words[-1:] for words in marked if words[-1:] == ("title",))
     yield from marked
     yield ("title",) * _is_title(column)
     yield from (words for c in column.copies for words in _declared(c.trail, c.trail[-1:]))
@@ -179,8 +194,8 @@ def _attribute_options(
         role = ("image",) if element.symbol.tag == "img" else ("url",)
     elif element.symbol.tag == "img":
         role = ("image", *role)
-    if leads_on(column):
-        yield "next", "url"
+    if direction := direction_of(column):
+        yield direction, "url"
     links = {link.trail[-1].id for link in (column, *column.copies)}
     texts = [
         n for e, n in names.items() if _is_text(e) and not links.isdisjoint(x.id for x in e.trail)

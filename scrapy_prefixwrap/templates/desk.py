@@ -8,17 +8,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.templates.documents import drops_the_text, is_written
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.shape import unpack
 from scrapy_prefixwrap.templates.waiting import Group, Policy, Room, Ticket
 from scrapy_prefixwrap.templates.watch import Drift, Sighting
-from scrapy_prefixwrap.wrapper import Style
+from scrapy_prefixwrap.wrapper import MIN_FIT, Style
 
 MAX_ROUNDS = 3
 """Times that a page waits: for a wrapper, for its widening, for its refresh."""
 AKIN = 0.4
 """A stray that is this like a layout is worth a try at widening it."""
+FRAMED = 0.8
+"""A document that fits a wrapper this well has its frame, less a link to the next page or so."""
 MAX_REFUSALS = 3
 """Vain tries of that kind for one layout. A site may have no end of strays."""
 
@@ -60,15 +63,18 @@ class Desk:
     def offer(self, page: Page, ticket: Ticket) -> Verdict | Group | None:
         """The verdict on a page, or its group, or None if it must queue behind the called ones."""
         route = self.router.route(page, ticket.template, ticket.expected)
+        is_last = ticket.last or self._policy.freeze
+        if not (route.match and route.match.fit == 1):
+            self._try_documents(route, ticket.template, is_last)
         layout, match = route.layout, route.match
-        may_wait = not (ticket.last or self._policy.freeze or (layout and layout.pinned))
+        may_wait = not (is_last or (layout and layout.pinned))
         if layout is None or match is None:
             if may_wait:
                 return self.room.add(ticket, route.signature)
             frozen = " (PREFIXWRAP_FREEZE)" if self._policy.freeze else ""
             reason = ticket.reason or f"no wrapper is like this page{frozen}"
             return Verdict.unread(page.url, None, reason)
-        if may_wait and not match.fits:
+        if may_wait and (not match.fits or (not layout.wrapper.taught and drops_the_text(match))):
             ticket.near = layout
             return self.room.add(ticket, route.signature)
         values = layout.wrapper.fill(match)
@@ -90,6 +96,24 @@ class Desk:
             for name in ticket.deformed:
                 values.setdefault("_warnings", []).append(f"{name} is unlike its earlier values")
         return Verdict(self._padded(values, layout), layout)
+
+    def _try_documents(self, route: Route, template: str | None, is_last: bool) -> None:
+        """Give a page to a wrapper for documents if it has that frame, whatever it is like.
+
+        That would read any page of the site, so one that is no document must first have waited
+        for a template of its own.
+        """
+        is_read = route.match and route.match.fits and not drops_the_text(route.match)
+        layouts = [each for each in self.router.like(route.signature, template, 0) if each.body]
+        if not layouts or not ((is_last and not is_read) or is_written(route.page.root)):
+            return
+        for layout in layouts:
+            match = layout.wrapper.match(route.page, self._style)
+            least = 1 if is_read else MIN_FIT if is_last else FRAMED
+            if match.fit >= least and not drops_the_text(match):
+                route.layout, route.match, is_read = layout, match, True
+            if match.fit == 1:
+                return
 
     def _watch(self, layout: Layout, values: dict[str, Any], ticket: Ticket) -> None:
         # Pages that have waited are the odd ones. Seen again in a row, they would look like drift.

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from scrapy_prefixwrap.templates.layout import Layout, Profile
+from scrapy_prefixwrap.templates.urls import is_flat
 from scrapy_prefixwrap.templates.waiting import STRAYS, Group
 
 SAME_WORDING = 0.5
@@ -53,8 +54,11 @@ def kin_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -> list[Ki
         wording = _wording(profile, layout, layouts)
         if any(ticket.near is layout for ticket in group.tickets):
             wording = max(wording, SAME_WORDING)
-        has_urls = not set(profile.patterns).isdisjoint(layout.profile.patterns)
-        needed = NEEDED.get((has_urls, wording >= SAME_WORDING, stopped or before))
+        urls = set(profile.patterns).intersection(layout.profile.patterns)
+        needed = NEEDED.get((bool(urls), wording >= SAME_WORDING, stopped or before))
+        # A crawl goes through a site part by part, so one kind of page does stop for the next.
+        if needed and layout.last_page and all(map(is_flat, urls)):
+            needed = None if layout.body else max(needed, NEEDED[False, True, True])
         stopped &= len(group.tickets) >= STRAYS  # a few odd pages prove no redesign
         if group.template:
             found.append((-wording, Kin(layout, 0, stopped)))

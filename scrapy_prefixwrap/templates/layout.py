@@ -14,6 +14,7 @@ from lxml.etree import _Element, iterwalk
 
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.templates.documents import body_of
 from scrapy_prefixwrap.templates.shape import Shape, Signature, sign
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.templates.watch import History, Watch
@@ -126,7 +127,9 @@ class Layout:
     _vain_attempts: int = 0
 
     def __post_init__(self) -> None:
-        self.watch = Watch(self.profile.history)
+        self.body = body_of(self.wrapper)
+        # Whether a document has sections, or a text before them, is up to its writer.
+        self.watch = Watch(self.profile.history, unwatched=self.body)
 
     def saw(self, number: int) -> None:
         self.first_page = min(self.first_page or number, number)

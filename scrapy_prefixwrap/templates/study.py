@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,9 +13,11 @@ from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.templates.documents import body_of
 from scrapy_prefixwrap.templates.health import Health
 from scrapy_prefixwrap.templates.kinship import is_thin
 from scrapy_prefixwrap.templates.layout import Profile
+from scrapy_prefixwrap.templates.urls import name_for
 from scrapy_prefixwrap.templates.watch import History, history_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -79,6 +81,17 @@ def first(
     return Draft(
         "learned", wrapper.dumps(), Profile.of(pages, checked_history(wrapper, pages)), note
     )
+
+
+def named(draft: Draft, pages: Sequence[Page], taken: Container[str]) -> tuple[str, Draft]:
+    """A new template's name, by its URLs or else by what its pages are, and *draft* under it."""
+    wrapper = Wrapper.loads(draft.wrapper)
+    is_listing = any(isinstance(each, Records) and each.main for each in wrapper.fields)
+    kind = "document" if body_of(wrapper) else "listing" if is_listing else "page"
+    # The first wrapper for documents will read those of every folder.
+    is_first = kind == "document" and kind not in taken
+    name = kind if is_first else name_for((page.url for page in pages), taken, kind)
+    return name, replace(draft, wrapper=replace(wrapper, template=name).dumps())
 
 
 def taught(
@@ -155,6 +168,8 @@ def _widened(known: Known, pages: Sequence[Page]) -> Draft:
         new.field_names == old.field_names and _fit(new, pages) <= _fit(old, pages)
     ):
         raise LearningError("more pages would change nothing")
+    if body_of(new) != body_of(old) and body_of(old):
+        raise LearningError("the documents' text would be in other fields")
     health = Health(known.profile.history, checked_history(new, pages))
     if health.usual and len(health.sound) <= MIN_USUAL_FIELDS * len(health.usual):
         raise LearningError("the pages lack most of the template's fields")

@@ -28,12 +28,17 @@ def pattern_of(url: str | None) -> str:
     return "/".join([parts.hostname or "", *steps]) + (f"?{keys}" if keys else "")
 
 
-def name_for(urls: Iterable[str | None], taken: Container[str]) -> str:
-    """A new template's name: the last word that most of its URLs have, or ``page``."""
+def is_flat(pattern: str) -> bool:
+    """Whether any page of a site without folders has it, whatever its template."""
+    return pattern.partition("/")[2] == "*"
+
+
+def name_for(urls: Iterable[str | None], taken: Container[str], kind: str = "page") -> str:
+    """A new template's name: the last word that most of its URLs have, or its *kind*."""
     paths = list(map(_words, urls))
     shared = Counter(word for path in paths for word in dict.fromkeys(reversed(path)))
     usual = [word for word, times in shared.items() if 2 * times > len(paths)]
-    stem = usual[0].lower() if usual else "page"
+    stem = usual[0].lower() if usual else kind
     names = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
     return next(name for name in names if name not in taken)
 

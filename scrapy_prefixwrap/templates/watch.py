@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from math import log
 from typing import Any
@@ -134,7 +134,8 @@ class _Series:
 class Watch:
     """The fields of one wrapper, page after page."""
 
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, unwatched: Container[str] = ()) -> None:
+        self._unwatched = unwatched
         self._fields: dict[str, dict[str, _Series]] = {}
         self.extend(history)
         self.is_uneasy = False
@@ -171,6 +172,8 @@ class Watch:
         return any(not hit and series.is_steady for _, _, series, hit in self._trials(item))
 
     def _trials(self, item: Mapping[str, Any]) -> Iterator[tuple[str, str, _Series, bool]]:
+        if self._unwatched:
+            item = {name: value for name, value in item.items() if name not in self._unwatched}
         for name, value in values_in(item):
             for trait, series in self._fields.get(name, {}).items():
                 if trait == FILLED:

@@ -61,7 +61,7 @@ class Aligner:
         self._advance = lru_cache(MAX_REMEMBERED)(self._advance_once)
         self._remembered = lru_cache(MAX_REMEMBERED)(self._solve)
         self.tokens: Callable[[Tree], list[Token]] = children_by(element.symbol.tag)
-        if element.unwrap or element.scattered:
+        if element.unwrap or element.scattered or element.document:
             self.tokens = partial(tokens_under, element)
 
     def align(self, tokens: Seq[Token], word: Word | None = None) -> Alignment:

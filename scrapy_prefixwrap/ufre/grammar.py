@@ -40,6 +40,9 @@ class Element:
     scattered: Symbol | None = None
     """Records that stand at any depth. They take the place of the children that they are in,
     and of those between these."""
+    document: bool = False
+    """Its sections are opened. Its title, as an ``h1``, and its frame come first. Each other
+    heading is an ``h2``."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,14 @@ def walk(node: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         pending += reversed(parts(node))
+
+
+def own_nodes(node: Node) -> Iterator[Node]:
+    """What is under *node*, without the content of the elements there."""
+    for part in parts(node):
+        yield part
+        if not isinstance(part, Element):
+            yield from own_nodes(part)
 
 
 def map_slots(nodes: Sequence, change: Callable[[Slot], Slot]) -> Sequence:

@@ -2,7 +2,9 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ FAST = "-s AUTOTHROTTLE_ENABLED=0"
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
+        self.server.times.append(time.monotonic())
         body = self.server.pages.get(self.path, "")
         moved = body.startswith("http")
         self.send_response(302 if moved else 200 if body else 404)
@@ -33,6 +36,7 @@ def serve():
         server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         links = "".join(f'<a href="{path}">{path}</a>' for path in pages if path != "/robots.txt")
         server.pages, server.asked = {"/": framed(links)} | pages, []
+        server.times = []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         servers.append(server)
@@ -70,6 +74,14 @@ def test_it_stays_on_the_site_obeys_robots_and_sums_up(spawn, serve):
     assert {"1 without an item: status 404", "1 without an item: Forbidden by robots.txt"} < set(
         lines
     )
+
+
+def test_it_keeps_the_crawl_delay(spawn, serve):
+    site = serve(plants(3) | {"/gone": "", "/robots.txt": "User-agent: *\nCrawl-delay: 0.3"})
+    spawn(f"crawl {site.url} -O items.jsonl {FAST}")
+    gaps = [later - earlier for earlier, later in pairwise(site.times)]
+    assert len(gaps) == 5
+    assert min(gaps) >= 0.29  # a slow machine only makes them longer
 
 
 def test_a_limit_patterns_and_settings(spawn, serve):

@@ -1,0 +1,58 @@
+"""A downloader middleware for the ``Crawl-delay`` of robots.txt, which Scrapy does not read."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from urllib.parse import urlsplit
+
+from protego import Protego
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+
+class CrawlDelay:
+    """One request at a time goes to such a site, each that long after the last answer.
+
+    It must be the nearest to the downloader, so as to see the end of every request.
+    """
+
+    def __init__(self, agent: str) -> None:
+        self._agent = agent
+        self._delays: dict[str, float] = {}
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._running: dict[Request, asyncio.Lock] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> CrawlDelay:
+        settings = crawler.settings
+        if not settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        middleware = cls(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+        crawler.signals.connect(middleware._read_rules, signals.response_received)
+        return middleware
+
+    def _read_rules(self, response: Response, request: Request) -> None:
+        if request.meta.get("dont_obey_robotstxt"):
+            rules = Protego.parse(response.body.decode("utf-8-sig", errors="ignore"))
+            asked = request.meta.get("redirect_urls", [request.url])[0]
+            self._delays[urlsplit(asked).netloc] = rules.crawl_delay(self._agent) or 0
+
+    async def process_request(self, request: Request) -> None:
+        if delay := self._delays.get(site := urlsplit(request.url).netloc):
+            await self._turns[site].acquire()
+            self._running[request] = self._turns[site]
+            await asyncio.sleep(delay)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self._end(request)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        self._end(request)
+
+    def _end(self, request: Request) -> None:
+        if turn := self._running.pop(request, None):
+            turn.release()

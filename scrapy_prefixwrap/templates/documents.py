@@ -1,0 +1,48 @@
+"""Pages that are documents. Their build is their writer's, so no signature tells their template."""
+
+from __future__ import annotations
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.page.outline import HEADINGS, is_contents, leads_away
+from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.schema.model import nodes_of
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, own_nodes, walk
+from scrapy_prefixwrap.wrapper import Match, Wrapper
+
+WRITTEN = 0.3
+"""The share of a page's text that is in paragraphs, at least, if the page is a document."""
+UNREAD = 0.5
+"""A wrapper that has no place for this share of a page's text is not that page's."""
+LONG = 500
+"""Characters. Less that is unread may be an optional part, even on a page with little else."""
+
+
+def body_of(wrapper: Wrapper) -> frozenset[str]:
+    """The fields that hold a document's text. None, if the wrapper is not for documents."""
+    documents = [n for n in walk(wrapper.grammar) if isinstance(n, Element) and n.document]
+    nodes = {n.id for each in documents for n in own_nodes(each) if isinstance(n, Free | Repeat)}
+    return frozenset(e.name for e in wrapper.shown() if not nodes.isdisjoint(nodes_of((e,))))
+
+
+def is_written(root: _Element) -> bool:
+    """Whether a page is mostly paragraphs, and they are not the teasers of other pages."""
+    body = root.find("body")
+    if body is None:
+        return False
+    headings = list(body.iter(*HEADINGS))
+    if 2 * sum(map(leads_away, headings)) > len(headings):
+        return False
+    parts = [*body.iter("p", "pre"), *filter(is_contents, body.iter("div"))]
+    code = sum(map(_length, body.iter("script", "style")))
+    return sum(map(_length, parts)) >= WRITTEN * (_length(body) - code)
+
+
+def drops_the_text(match: Match) -> bool:
+    """Whether a page has the wrapper's frame, but something else in it."""
+    unread = sum(len(text_of(token)) for _, token in match.binding.unread)
+    return unread >= LONG and unread >= UNREAD * len(text_of(match.page.root))
+
+
+def _length(element: _Element) -> int:
+    return len(str(element.xpath("normalize-space()")))

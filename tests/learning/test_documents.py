@@ -1,0 +1,110 @@
+"""Manuals and articles: a title, a text and sections, however each writer built the page."""
+
+import pytest
+from samples import Maker, check, each, fields, html, learned
+
+from scrapy_prefixwrap import Page, Wrapper, learn
+from scrapy_prefixwrap.learning import widen
+
+BLOCKS = [
+    "<p>{}</p>",
+    "<pre class='listing'>{}</pre>",
+    "<div class='note'><p>{}</p></div>",
+    "<ul><li><p>{}</p></li></ul>",
+    "<dl><dt></dt><dd><p>{}</p></dd></dl>",
+]
+
+
+def writing(maker):
+    blocks = ["<p>{}</p>"] * 2 + maker.choices(BLOCKS, k=maker.randint(1, 4))
+    texts = [maker.sentence() for _ in blocks]
+    return "".join(map(str.format, blocks, texts)), " ".join(texts)
+
+
+def chapter(maker, sections=(0, 5), byline="", kind=None):
+    title, (body, text) = maker.name(), writing(maker)
+    item = {"title": title, "text": text, "sections": []}
+    for heading in maker.names(*sections):
+        (mark_up, text), rank = writing(maker), maker.choice("23")
+        body += f"<section><h{rank}>{heading}<a href='#x'>¶</a></h{rank}>{mark_up}</section>"
+        item["sections"].append({"heading": heading, "text": text})
+    before, after = f"/{maker.word()}", f"/{maker.word()}"
+    bar = f"<div class='bar'><a href='{before}'>Prev</a> <a href='{after}'>Next</a></div>"
+    kind = kind or maker.choice(["chapter", "appendix"])
+    head = f"<div class='head'><h1>{title}</h1>{byline}</div>"
+    page = html(f"{bar}<div class='{kind}'>{head}{body}</div>{bar}")
+    return page, item | {"previous_url": before, "next_url": after}
+
+
+def test_a_document_is_a_title_a_text_and_sections():
+    wrapper = check(chapter)
+    assert wrapper.field_names == ("title", "text", "sections", "previous_url", "next_url")
+    page, item = chapter(Maker(50), kind="glossary")
+    assert fields(Wrapper.loads(wrapper.dumps()).extract(page)) == item
+
+
+def test_a_value_of_the_template_is_taken_out_of_a_document():
+    def make(maker):
+        author = maker.name()
+        page, item = chapter(maker, byline=f"<span class='author'>{author}</span>")
+        return page, item | {"author": author}
+
+    check(make)
+
+
+def test_sections_that_the_sample_lacked_are_read_also_after_widening():
+    def plain(maker):
+        long = "".join(writing(maker)[0] for _ in range(6))
+        return chapter(maker, (0, 0))[0].replace("</h1></div>", "</h1></div>" + long)
+
+    sample = [plain(Maker(seed)) for seed in range(8)]
+    page, item = chapter(Maker(50), (2, 3))
+    for wrapper in learn(sample), widen(learn(sample), [*sample, plain(Maker(9))]):
+        assert fields(wrapper.extract(page)) == item
+
+
+def test_a_box_with_a_heading_among_paragraphs_starts_no_section():
+    box = "<div class='tip'><h4>Tip</h4><p>Rest.</p></div><p>Go on.</p>"
+    page, item = chapter(Maker(50), (0, 0))
+    found = learned(chapter).extract(page.replace("</h1></div>", "</h1></div>" + box))
+    assert (found["text"], found["sections"]) == (f"Tip Rest. Go on. {item['text']}", [])
+
+
+@pytest.mark.parametrize(
+    ("record", "key"),
+    [
+        ("<div><h2><a href='/{word}'>{name}</a></h2><p>{text}</p></div>", "url"),
+        ("<div><h2>{name}</h2><span class='author'>{word}</span><p>{text}</p></div>", "author"),
+    ],
+)
+def test_teasers_and_reviews_stay_records(record, key):
+    def make(maker):
+        rows = [
+            {"word": maker.word(), "name": name, "text": maker.sentence() + maker.sentence()}
+            for name in maker.names(5, 9)
+        ]
+        return html(f"<h1>{maker.name()}</h1>{each(record, rows)}"), None
+
+    _, records = fields(learned(make).extract(Page(make(Maker(50))[0]))).values()
+    assert all(row[key] for row in records)
+
+
+def test_a_link_that_differs_only_in_its_depth_is_no_field():
+    def make(maker):
+        logo, title = "../" * maker.randint(0, 2) + "logo.png", maker.name()
+        return html(f"<img src='{logo}'><h1>{title}</h1>"), {"title": title}
+
+    check(make)
+
+
+def test_the_class_of_the_body_parts_nothing():
+    def make(maker):
+        title, price, is_sale = maker.name(), maker.price(), maker.random() < 0.5
+        more = "<form><label><input></label><select></select></form>" * is_sale
+        body = f"<h1>{title}</h1><span class='price'>{price}</span>{more}"
+        return f"<body id='{'sale' if is_sale else 'plain'}'>{body}", {
+            "title": title,
+            "price": price,
+        }
+
+    assert check(make).dumps().count('"body"') < 3
