@@ -10,6 +10,7 @@ from typing import NamedTuple
 from scrapy_prefixwrap.carry.assemble import Path, finished, leaves
 from scrapy_prefixwrap.carry.candidates import Candidate, Region, Supply
 from scrapy_prefixwrap.carry.claims import Claim, Judge
+from scrapy_prefixwrap.carry.documents import same_part
 from scrapy_prefixwrap.carry.evidence import pair_pages
 from scrapy_prefixwrap.carry.known import values_at
 from scrapy_prefixwrap.carry.places import Survey, homes_of, medium_of
@@ -47,7 +48,8 @@ def redesigned(
     claims = judge.settle(shown)
     claims |= judge.settle(rest, settled=claims.values())
     fields = tuple(
-        _moved(entry, claims.get(entry.name, Claim(0, {})), portraits, survey)
+        same_part(entry, wrapper.grammar, survey.observed.grammar)
+        or _moved(entry, claims.get(entry.name, Claim(0, {})), portraits, survey)
         for entry in wrapper.fields
     )
     carried = replace(wrapper, fields=fields, grammar=survey.observed.grammar, earlier=(), notes=())

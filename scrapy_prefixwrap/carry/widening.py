@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from scrapy_prefixwrap.carry.assemble import Path, finished, leaves, placed
+from scrapy_prefixwrap.carry.documents import same_part
 from scrapy_prefixwrap.carry.known import cover, values_at
 from scrapy_prefixwrap.carry.places import Place, Survey
 from scrapy_prefixwrap.carry.redesign import recovered
@@ -47,10 +48,11 @@ def widened(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) -> W
             path: _find(survey, path, field, items, whole, trails)
             for path, field in leaves([entry])
         }
-        moved = placed(entry, found)
+        same = same_part(entry, wrapper.grammar, survey.observed.grammar)
+        moved = same or placed(entry, found)
         old = [item[entry.name] for item in items]
         complete = all(found[path] or not field.sources for path, field in leaves([entry]))
-        if not (complete and _agrees(old, survey.read(moved), whole)):
+        if not ((same or complete) and _agrees(old, survey.read(moved), whole)):
             moved = _shifted_entry(entry, offset)
             kept |= nodes_of((moved,))
         fields.append(moved)

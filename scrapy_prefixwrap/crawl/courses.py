@@ -59,6 +59,10 @@ class Courses:
         if lesson := self.lessons.like(group.shape, templates):
             await self._adopt(name, await self._taught(name, sample.pages, lesson), sample)
             return
+        is_framed = self.desk.has_document_for(sample.pages[: STRAYS - 1], group.template)
+        if is_framed and len(sample.pages) < STRAYS:
+            self.desk.give_up(group, ALONE)
+            return
         near = self.desk.nearest(group) if len(sample.pages) < STRAYS else None
         if near and await self._absorbs(near, sample):
             return
@@ -74,6 +78,8 @@ class Courses:
             group.wanted = min(2 * len(sample.pages), self.config.sample_max)
             message = "Waiting for more pages like %s: %s"
             self.reporter.log(logging.DEBUG, message, sample.pages[0].url, draft.lacks[0])
+        elif is_framed and study.is_for_documents(draft):
+            self.desk.give_up(group, "its pages are documents of a known template")
         elif not await self._succeeds(draft, sample):
             if name in templates:
                 raise LearningError(f"the pages lack the fields of template {name!r}")

@@ -74,7 +74,7 @@ class _Learner:
             if not members or not (self._constants or len(members) == 1 or _is_small(members)):
                 return element
             members = members[:2]
-        if self._disambiguator and (document := document_in(members)):
+        if self._disambiguator and not self._constants and (document := document_in(members)):
             return self._document(element, document, len(members), depth)
         element, rows = self._unwrapped(element, members)
         if not any(rows):

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 
+from scrapy_prefixwrap.infer.prose import SENTENCE
 from scrapy_prefixwrap.infer.sample import ALIKE, Cue, Occurrence, Row, flat, similarity
 from scrapy_prefixwrap.page.text import label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT
@@ -152,9 +153,20 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     rare = [label for label in {*chosen, *marked} if len(label.rows) < RARE * len(rows)]
     if _size(rare) > (RARE if len(rare) > MANY_LABELS else MOSTLY) * len(flat(rows)):
         heads = [text for text in heads if len(labels[text].rows) >= MOSTLY * len(rows)]
+    if _are_terms(rows, chosen):
+        return []
     if _are_records(chosen) or _take_turns(chosen, len(rows)):
         return []
     return sorted(heads, key=lambda text: -len(labels[text].rows))[:MAX_LABELS]
+
+
+def _are_terms(rows: list[Row], labels: list[_Label]) -> bool:
+    """Whether they are words that a text explains, which differ from page to page."""
+    terms = flat(rows)
+    usual = [label for label in labels if len(label.rows) >= MOSTLY * len(rows)]
+    if terms[0].tag != "dt" or _size(usual) >= RARE * len(terms):
+        return False
+    return fmean(bool(each.after and each.after.chars >= SENTENCE) for each in terms) >= MOSTLY
 
 
 def _take_turns(labels: list[_Label], rows: int) -> bool:

@@ -24,7 +24,7 @@ from scrapy_prefixwrap.schema.model import (
     samples_of,
 )
 from scrapy_prefixwrap.schema.names import names_for
-from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, own_nodes, walk
+from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, documents_in, own_nodes
 
 MAX_FIELDS = 2000
 """At any depth, furniture included. Real templates have a few hundred at most."""
@@ -61,7 +61,7 @@ def build_schema(observed: Observed) -> tuple[Entry, ...]:
 
 def _with_sections(fields: tuple[Entry, ...], grammar: Element) -> tuple[Entry, ...]:
     """A document's sections are read even if the sample had none, or their text would be lost."""
-    documents = (node for node in walk(grammar) if isinstance(node, Element) and node.document)
+    documents = documents_in(grammar)
     lists = [node for each in documents for node in own_nodes(each) if isinstance(node, Repeat)]
     if not lists:
         return fields

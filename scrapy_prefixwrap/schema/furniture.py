@@ -116,6 +116,9 @@ def _mark_around_documents(columns: list[Column]) -> None:
 
 def _is_named(column: Column) -> bool:
     tags = {element.symbol.tag for element in column.trail}
+    captions = (word for text in (column.label, column.section) for word in words_of(text)[:1])
+    if len(column.distinct) < 2 or not _DIRECTIONS.keys().isdisjoint(captions):
+        return False
     for marks in (element.symbol.marks for element in column.trail[-4:]):
         if any(telling_words(marks, known=True)) or any(m.startswith("[itemprop") for m in marks):
             return True

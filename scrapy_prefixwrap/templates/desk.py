@@ -88,7 +88,7 @@ class Desk:
             layout.saw(ticket.number)
         elif match.fits:
             layout.saw(ticket.number)
-            self._watch(layout, values, ticket)
+            self._watch(layout, values, ticket, match.fit == 1)
             if may_wait:
                 ticket.has_news = self._has_news(layout, route)
                 if ticket.has_news or (ticket.suspect and layout.watch.is_uneasy):
@@ -115,19 +115,21 @@ class Desk:
             if match.fit == 1:
                 return
 
-    def _watch(self, layout: Layout, values: dict[str, Any], ticket: Ticket) -> None:
+    def _watch(
+        self, layout: Layout, values: dict[str, Any], ticket: Ticket, is_whole: bool
+    ) -> None:
         # Pages that have waited are the odd ones. Seen again in a row, they would look like drift.
         if ticket.watched_by is layout.watch or ticket.expected:
             return
         for earlier in ticket.preceded_by:
-            self._see(layout, earlier)
-        sighting = self._see(layout, values)
+            self._see(layout, earlier, True)
+        sighting = self._see(layout, values, is_whole)
         ticket.watched_by, ticket.preceded_by = layout.watch, ()
         ticket.suspect, ticket.deformed = sighting.suspect, sighting.deformed
 
-    def _see(self, layout: Layout, values: Mapping[str, Any]) -> Sighting:
+    def _see(self, layout: Layout, values: Mapping[str, Any], is_whole: bool) -> Sighting:
         was_uneasy, was_alarmed = layout.watch.is_uneasy, bool(layout.watch.alarms)
-        sighting = layout.watch.see(values)
+        sighting = layout.watch.see(values, is_whole)
         if sighting.alarms:
             self._on_drift(layout, sighting.alarms, not was_alarmed)
         if sighting.alarms and not was_alarmed:
@@ -160,6 +162,13 @@ class Desk:
         if surprised := layout.profile.is_surprised_by(route.page, route.signature):
             self.router.distrust(route.page)
         return surprised
+
+    def has_document_for(self, pages: Iterable[Page], template: str | None) -> bool:
+        """Whether a wrapper for documents reads each of *pages* in whole, or nearly."""
+        routes = [Route(page) for page in pages]
+        for route in routes:
+            self._try_documents(route, template, is_last=True)
+        return all(route.match and route.match.fit >= FRAMED for route in routes)
 
     def nearest(self, group: Group) -> Layout | None:
         """The layout of which a few pages that none reads may be odd ones."""

@@ -7,7 +7,7 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.outline import HEADINGS, is_contents, leads_away
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.model import nodes_of
-from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, own_nodes, walk
+from scrapy_prefixwrap.ufre.grammar import Free, Repeat, documents_in, own_nodes
 from scrapy_prefixwrap.wrapper import Match, Wrapper
 
 WRITTEN = 0.3
@@ -20,7 +20,7 @@ LONG = 500
 
 def body_of(wrapper: Wrapper) -> frozenset[str]:
     """The fields that hold a document's text. None, if the wrapper is not for documents."""
-    documents = [n for n in walk(wrapper.grammar) if isinstance(n, Element) and n.document]
+    documents = documents_in(wrapper.grammar)
     nodes = {n.id for each in documents for n in own_nodes(each) if isinstance(n, Free | Repeat)}
     return frozenset(e.name for e in wrapper.shown() if not nodes.isdisjoint(nodes_of((e,))))
 

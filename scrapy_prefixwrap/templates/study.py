@@ -83,6 +83,10 @@ def first(
     )
 
 
+def is_for_documents(draft: Draft) -> bool:
+    return bool(body_of(Wrapper.loads(draft.wrapper)))
+
+
 def named(draft: Draft, pages: Sequence[Page], taken: Container[str]) -> tuple[str, Draft]:
     """A new template's name, by its URLs or else by what its pages are, and *draft* under it."""
     wrapper = Wrapper.loads(draft.wrapper)

@@ -23,6 +23,8 @@ SUSPECT = 5.0
 """Log odds at which a page is worth keeping back: two rare things at once, or in a row."""
 USUAL = 0.5
 """What fewer pages have comes and goes with the section that a crawl is in, and is not watched."""
+OPTIONAL = 0.85
+"""Nor is what fewer have missed on a page that fits in whole, where it cannot have moved."""
 STEADY = 0.9
 """Only what this share of the pages has is missed on a single one."""
 SUREST = 0.99
@@ -108,10 +110,10 @@ class _Series:
     def is_steady(self) -> bool:
         return self.hits >= STEADY * self.trials
 
-    def see(self, hit: bool) -> None:
+    def see(self, hit: bool, least: float) -> None:
         self.open_hits += hit
         self.open_trials += 1
-        if (rate := min((self.hits + 1) / (self.trials + 2), SUREST)) > USUAL:
+        if (rate := min((self.hits + 1) / (self.trials + 2), SUREST)) > (USUAL if hit else least):
             step = log(FALL if hit else (1 - rate * FALL) / (1 - rate))
             self.odds = min(self.odds + step, 2 * self.bar)  # so that a recovery is seen soon
         if self.odds <= 0:
@@ -146,7 +148,8 @@ class Watch:
         for name, traits in history.items():
             self._fields.setdefault(name, {key: _Series(*each) for key, each in traits.items()})
 
-    def see(self, item: Mapping[str, Any]) -> Sighting:
+    def see(self, item: Mapping[str, Any], is_whole: bool = False) -> Sighting:
+        """*is_whole* says that the wrapper had a place for everything on the item's page."""
         sighting, strongest = Sighting(), 0.0
         deformed: dict[str, float] = {}
         for name, trait, series, hit in self._trials(item):
@@ -154,7 +157,7 @@ class Watch:
                 series.hits += 1
                 series.trials += 1
                 continue
-            series.see(hit)
+            series.see(hit, OPTIONAL if is_whole and trait == FILLED else USUAL)
             strongest = max(strongest, series.odds)
             if series.odds >= series.bar and not series.alarmed:
                 series.alarmed = True

@@ -111,6 +111,10 @@ def walk(node: Node) -> Iterator[Node]:
         pending += reversed(parts(node))
 
 
+def documents_in(root: Element) -> list[Element]:
+    return [node for node in walk(root) if isinstance(node, Element) and node.document]
+
+
 def own_nodes(node: Node) -> Iterator[Node]:
     """What is under *node*, without the content of the elements there."""
     for part in parts(node):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -297,12 +298,15 @@ def test_an_island_wrapper_of_plain_text_is_taught_again_from_the_same_urls():
     assert {key: item[key] for key in ("title", "price")} == true("title", "price")
 
 
-def test_a_field_that_no_old_page_has_is_lost():
+@pytest.mark.parametrize("is_remembered", [True, False])
+def test_a_field_that_no_old_page_has_is_lost(is_remembered):
     def page(number, tag, edition):
         row = f"<{tag}><b>Edition:</b> No. {number * 7}</{tag}>" * edition
         return f"<h1>Book {number}x</h1><{tag}><b>Price:</b> ${number}.50</{tag}>{row}"
 
     wrapper = learn([page(number, "p", number % 2) for number in OLD])
+    if not is_remembered:  # as when the sample had a place for it, but no value
+        wrapper = replace(wrapper, fields=tuple(replace(f, samples=()) for f in wrapper.fields))
     old = [page(number, "p", False) for number in OLD]
     new = relearn(wrapper, old, [page(number, "div", True) for number in NEW])
     assert new.lost == ("edition",)

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 from bookshop import blocked, book, redesigned, shelf, truth, word
@@ -6,12 +7,21 @@ from bookshop import blocked, book, redesigned, shelf, truth, word
 from scrapy_prefixwrap import Page, Style, learn
 from scrapy_prefixwrap.templates import study
 from scrapy_prefixwrap.templates.desk import Desk, Verdict
+from scrapy_prefixwrap.templates.kinship import kin_of
 from scrapy_prefixwrap.templates.layout import FIRST_REST, Layout, Profile
 from scrapy_prefixwrap.templates.router import Router
 from scrapy_prefixwrap.templates.sampling import layouts_in, sample_of
 from scrapy_prefixwrap.templates.shape import Shape, ShapeIndex, sign
 from scrapy_prefixwrap.templates.urls import name_for, pattern_of
-from scrapy_prefixwrap.templates.waiting import GATHERING, MAX_GROUPS, Haste, Policy, Room, Ticket
+from scrapy_prefixwrap.templates.waiting import (
+    GATHERING,
+    MAX_GROUPS,
+    Group,
+    Haste,
+    Policy,
+    Room,
+    Ticket,
+)
 from scrapy_prefixwrap.templates.watch import Watch, history_of
 
 
@@ -192,3 +202,61 @@ def test_url_patterns_and_the_names_made_from_them():
     assert name_for(urls, taken=()) == "used-books"
     assert name_for([f"http://shop.test/sql-{word(k)}.html" for k in range(3)], ()) == "sql"
     assert name_for(["http://shop.test/7", None], taken={"page"}) == "page-2"
+
+
+def article(k, kind="chapter", blocks=("<p>{}</p>",)):
+    def text(n):
+        return " ".join(word(k * 50 + n * 7 + w) for w in range(40))
+
+    parts = (f"<h2>{word(k + n)}</h2>" + "".join(blocks).replace("{}", text(n)) for n in range(4))
+    body = f"<div class='{kind}'><h1>{word(k)}</h1>{''.join(parts)}</div>"
+    return f"<nav><a href='/{k + 1}'>Next</a></nav>{body}"
+
+
+def test_a_document_is_read_at_once_however_its_writer_built_it():
+    desk, layout = Desk(Policy(), Style(), print), layout_of(article)
+    desk.use([layout])
+    layout.back_off()
+    blocks = [f"<div class='{word(n)}'><p class='{word(n)}'>{{}}</p></div>" for n in range(9)]
+    odd = page(article, 50, kind="glossary", blocks=blocks)
+    assert desk.router.route(odd, None).layout is None
+    assert len(desk.offer(odd, Ticket(1, 0)).values["sections"]) == 4
+
+
+def test_a_table_in_a_document_s_frame_waits_for_a_template_of_its_own_first():
+    desk = Desk(Policy(), Style(), print)
+    desk.use([layout_of(article)])
+    table = page(article, 50, kind="index", blocks=["<table><tr><td>{}<td><b>{}</b></table>"])
+    assert desk.offer(table, Ticket(1, 0)).layout is None
+    assert desk.offer(table, Ticket(1, 0, last=True)).values["title"] == word(50)
+
+
+def test_a_page_whose_text_has_no_place_is_not_widened_into_a_template():
+    desk = Desk(Policy(), Style(), print)
+    desk.use([layout_of(book)])
+    essay = f"<blockquote>{' '.join(map(word, range(900)))}</blockquote>"
+    assert desk.offer(page(book, 50, extra=essay), Ticket(1, 0)).layout is None
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_an_optional_field_may_be_absent_from_a_part_of_the_site(is_whole):
+    watch = Watch(history_of(truth(k) | ({} if k % 4 else {"price": None}) for k in range(40)))
+    sightings = [watch.see(truth(k) | {"price": None}, is_whole) for k in range(50)]
+    assert any(each.alarms for each in sightings) != is_whole
+
+
+@pytest.mark.parametrize(("folder", "needed"), [("p/", 0.15), ("", 0.7)])
+def test_urls_without_a_folder_are_no_witness_of_a_redesign(folder, needed):
+    layout = layout_of(book)
+    layout.profile = replace(layout.profile, patterns=[f"shop.test/{folder}*"])
+    layout.saw(1)
+    group = Group(20, tickets=[Ticket(k, 0) for k in range(2, 12)])
+    assert [kin.needed for kin in kin_of(group, layout.profile, [layout])] == [needed]
+
+
+def test_templates_without_a_word_in_their_urls_are_named_for_what_they_are():
+    def name(make):
+        pages = [Page(make(k), f"http://shop.test/{k}") for k in range(8)]
+        return study.named(study.first(pages, "page", True, True, None), pages, ())[0]
+
+    assert [name(make) for make in (article, shelf, book)] == ["document", "listing", "page"]

@@ -4,7 +4,7 @@ import pytest
 from samples import Maker, check, each, fields, html, learned
 
 from scrapy_prefixwrap import Page, Wrapper, learn
-from scrapy_prefixwrap.learning import widen
+from scrapy_prefixwrap.learning import relearn, widen
 
 BLOCKS = [
     "<p>{}</p>",
@@ -108,3 +108,20 @@ def test_the_class_of_the_body_parts_nothing():
         }
 
     assert check(make).dumps().count('"body"') < 3
+
+
+def test_a_document_keeps_its_fields_through_a_redesign():
+    old = [chapter(Maker(seed))[0] for seed in range(8)]
+    new = [chapter(Maker(seed))[0].replace("div", "article") for seed in range(10, 19)]
+    wrapper = relearn(learn(old), old, new[1:])
+    assert fields(wrapper.extract(new[0])) == chapter(Maker(10))[1]
+
+
+def test_terms_that_are_explained_are_a_list_though_some_recur():
+    def make(maker):
+        terms = [*maker.sample(["name", "force", "quiet", "limit"], 2), *maker.names(1, 2)]
+        rows = [{"label": term, "value": maker.sentence() + maker.sentence()} for term in terms]
+        title, entries = maker.name(), each("<dt>{label}</dt><dd><p>{value}</p></dd>", rows)
+        return html(f"<h1>{title}</h1><dl>{entries}</dl>"), {"title": title, "items": rows}
+
+    check(make)
