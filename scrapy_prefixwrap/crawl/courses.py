@@ -60,10 +60,7 @@ class Courses:
             await self._adopt(name, await self._taught(name, sample.pages, lesson), sample)
             return
         is_framed = self.desk.has_document_for(sample.pages[: STRAYS - 1], group.template)
-        if is_framed and len(sample.pages) < STRAYS:
-            self.desk.give_up(group, ALONE)
-            return
-        near = self.desk.nearest(group) if len(sample.pages) < STRAYS else None
+        near = self.desk.nearest(group) if len(sample.pages) < STRAYS and not is_framed else None
         if near and await self._absorbs(near, sample):
             return
         if len(sample.pages) < 2:
@@ -78,7 +75,7 @@ class Courses:
             group.wanted = min(2 * len(sample.pages), self.config.sample_max)
             message = "Waiting for more pages like %s: %s"
             self.reporter.log(logging.DEBUG, message, sample.pages[0].url, draft.lacks[0])
-        elif is_framed and study.is_for_documents(draft):
+        elif is_framed and study.adds_nothing_to_documents(draft, len(sample.pages)):
             self.desk.give_up(group, "its pages are documents of a known template")
         elif not await self._succeeds(draft, sample):
             if name in templates:

@@ -165,7 +165,10 @@ class Desk:
 
     def has_document_for(self, pages: Iterable[Page], template: str | None) -> bool:
         """Whether a wrapper for documents reads each of *pages* in whole, or nearly."""
-        routes = [Route(page) for page in pages]
+        if not any(each.body for layouts in self.router.templates.values() for each in layouts):
+            return False
+        # Copies, since a page that has been parsed cannot be sent to the subprocess.
+        routes = [Route(Page(page.text, page.url)) for page in pages]
         for route in routes:
             self._try_documents(route, template, is_last=True)
         return all(route.match and route.match.fit >= FRAMED for route in routes)

@@ -18,6 +18,7 @@ from scrapy_prefixwrap.templates.health import Health
 from scrapy_prefixwrap.templates.kinship import is_thin
 from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.templates.urls import name_for
+from scrapy_prefixwrap.templates.waiting import STRAYS
 from scrapy_prefixwrap.templates.watch import History, history_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -83,15 +84,21 @@ def first(
     )
 
 
-def is_for_documents(draft: Draft) -> bool:
-    return bool(body_of(Wrapper.loads(draft.wrapper)))
+def adds_nothing_to_documents(draft: Draft, pages: int) -> bool:
+    """Whether its pages are as well read as documents. A few odd ones teach only a listing."""
+    kind = _kind(Wrapper.loads(draft.wrapper))
+    return kind == "document" or (kind != "listing" and pages < STRAYS)
+
+
+def _kind(wrapper: Wrapper) -> str:
+    is_listing = any(isinstance(each, Records) and each.main for each in wrapper.fields)
+    return "document" if body_of(wrapper) else "listing" if is_listing else "page"
 
 
 def named(draft: Draft, pages: Sequence[Page], taken: Container[str]) -> tuple[str, Draft]:
     """A new template's name, by its URLs or else by what its pages are, and *draft* under it."""
     wrapper = Wrapper.loads(draft.wrapper)
-    is_listing = any(isinstance(each, Records) and each.main for each in wrapper.fields)
-    kind = "document" if body_of(wrapper) else "listing" if is_listing else "page"
+    kind = _kind(wrapper)
     # The first wrapper for documents will read those of every folder.
     is_first = kind == "document" and kind not in taken
     name = kind if is_first else name_for((page.url for page in pages), taken, kind)

@@ -76,6 +76,22 @@ def test_it_stays_on_the_site_obeys_robots_and_sums_up(spawn, serve):
     )
 
 
+def test_a_manual_is_one_template_and_raises_no_alarm(spawn, serve):
+    def chapter(k):
+        kind = ["chapter", "reference", "appendix"][k // 12]
+        text = f"<p class='{kind}-text'>{f'This is all there is to say of number {k}. ' * 9}</p>"
+        parts = "".join(f"<h2>Part {k}.{n}</h2>{text}" for n in range(3 + k % 3))
+        return framed(f"<div class='{kind}'><h1>Chapter {k}</h1>{text}{parts}</div>")
+
+    site = serve({f"/{k}.html": chapter(k) for k in range(36)})
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} -s PREFIXWRAP_SAMPLE_MAX=6")
+    items = [crawled(site)[f"/{k}.html"] for k in range(36)]
+    assert [(item["_template"], item["title"], len(item["sections"])) for item in items] == [
+        ("document", f"Chapter {k}", 3 + k % 3) for k in range(36)
+    ]
+    assert "WARNING" not in result.err
+
+
 def test_it_keeps_the_crawl_delay(spawn, serve):
     site = serve(plants(3) | {"/gone": "", "/robots.txt": "User-agent: *\nCrawl-delay: 0.3"})
     spawn(f"crawl {site.url} -O items.jsonl {FAST}")
