@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import pairwise
 
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
-from scrapy_prefixwrap.infer.labels import annotate_labels
+from scrapy_prefixwrap.infer.labels import annotate_labels, is_bare
 from scrapy_prefixwrap.infer.partition import annotate_digits, annotate_enclosed
 from scrapy_prefixwrap.infer.prose import are_paragraphs
-from scrapy_prefixwrap.infer.sample import Row, Sample
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, Sample, flat
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import Symbol
@@ -25,8 +27,15 @@ class Disambiguator:
     def refine(self, rows: list[Row]) -> None:
         columns = len({len(row) for row in rows}) == 1
         for _ in range(MAX_ROUNDS):
-            groups = _by_symbol(rows).items()
-            if not sum(self._split(symbol, group, columns) for symbol, group in groups):
+            groups = _by_symbol(rows)
+            headings = {each: groups.pop(each) for each in [*groups] if each.tag in HEADINGS}
+            changes = sum(self._split(*each, columns) for each in headings.items())
+            # What stands under a label is told apart by that label, and refined in its section.
+            known = _under_headings(rows) if headings else set()
+            for symbol, group in groups.items():
+                if not known or not known.issuperset(flat(group)):
+                    changes += self._split(symbol, group, columns)
+            if not changes:
                 return
 
     def _split(self, symbol: Symbol, rows: list[Row], columns: bool) -> bool:
@@ -46,6 +55,11 @@ class Disambiguator:
         if not changed:
             self._settled.add(key)
         return changed
+
+
+def _under_headings(rows: list[Row]) -> set[Occurrence]:
+    pairs = (pair for row in rows for pair in pairwise(row))
+    return {body for head, body in pairs if head.head and head.tag in HEADINGS and is_bare(head)}
 
 
 def _by_symbol(rows: list[Row]) -> dict[Symbol, list[Row]]:

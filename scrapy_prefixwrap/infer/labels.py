@@ -10,6 +10,7 @@ from statistics import fmean
 
 from scrapy_prefixwrap.infer.prose import SENTENCE
 from scrapy_prefixwrap.infer.sample import ALIKE, Cue, Occurrence, Row, flat, similarity
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
@@ -193,9 +194,15 @@ def _row_labels(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
         return []
     if fmean(len(label.rows) for label in found.values()) < RARE * len(rows):
         return []  # values from a small stock, such as authors, recur too
-    members, ids = [m for label in found.values() for m in label.members], set(map(id, group))
-    valued = [m.texts > 1 or (m.after is not None and id(m.after) not in ids) for m in members]
-    if fmean(valued) < MOSTLY or fmean(label.varies for label in found.values()) < 1 - MOSTLY:
+    ids = set(map(id, group))
+    valued = {label: [_has_value(m, ids) for m in label.members] for label in found.values()}
+    # A heading's section may have no text: it is a map, say, or a script fills it.
+    worded = [
+        has for label, has in valued.items() if label.text.cue != Cue.HEADING or fmean(has) > MOSTLY
+    ]
+    if len(worded) < 2 or fmean(has for each in worded for has in each) < MOSTLY:
+        return []
+    if fmean(label.varies for label in found.values()) < 1 - MOSTLY:
         return []
     if _are_records(list(found.values())):
         return []
@@ -204,6 +211,10 @@ def _row_labels(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     pairs = {pair for order in orders for pair in combinations(order[:MAX_LABELS], 2)}
     crossed = sum((b, a) in pairs for a, b in pairs)
     return list(found) if crossed <= (1 - CONSTANT) * len(pairs) else []
+
+
+def _has_value(label: Occurrence, labels: set[int]) -> bool:
+    return label.texts > 1 or (label.after is not None and id(label.after) not in labels)
 
 
 def _are_records(labels: list[_Label]) -> bool:
@@ -245,7 +256,7 @@ def _annotate_rare(rows: list[Row], labels: dict[str, _Label], heads: list[str])
         if (split_label(each.text)[1] if each.tag == TEXT else similarity([each], known) >= ALIKE)
     ]
     # Without a cue, a value in the same mark-up as its label would pass for one.
-    values = {id(each.after) for each in known if is_bare(each)}
+    values = {id(each.after) for each in known if is_bare(each) and each.tag not in HEADINGS}
     if rare := [each for each in rare if id(each) not in values]:
         others = sum(not each.head and each.texts > 0 for each in flat(rows)) - len(rare)
         if others < len(rare) or rare[0].tag == TEXT or Cue.NONE not in cues:

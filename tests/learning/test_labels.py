@@ -200,3 +200,16 @@ def test_a_records_labelled_value_is_kept_though_it_has_not_varied_yet():
 
     page, rows = make(Maker(99), "PDF")
     assert learned(make).extract(page)["items"] == rows
+
+
+def test_tabs_are_read_by_their_headings_though_a_script_fills_one():
+    def make(maker):
+        story, review = maker.name(), maker.name() if maker.random() < 0.4 else None
+        tabs = [("Story", f"<p>{story}</p>"), ("Comments", '<iframe src="/comments"></iframe>')]
+        tabs += [("Review", f"<p>{review}</p>")] * bool(review)
+        body = "".join(f'<h4 class="tab">{k}</h4><div class="panel">{v}</div>' for k, v in tabs)
+        return html(f"<div>{body}</div>"), {"story": story, "review": review}
+
+    wrapper = check(make)
+    page = make(Maker(0))[0].replace("Story", "Excerpt").replace("Review", "Awards")
+    assert (wrapper.extract(page)["story"], wrapper.extract(page)["review"]) == (None, None)
