@@ -8,9 +8,9 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +28,6 @@ AHEAD = 2
 
 
 class _Job(NamedTuple):
-    wrapper: str
     style: Style
     records: bool
 
@@ -52,11 +51,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     style = Style(options.furniture, options.typed)
-    job = _Job(Wrapper.load(options.wrapper).dumps(), style, options.records)
+    wrapper = Wrapper.load(options.wrapper)
+    job = _Job(style, options.records)
     paths = files.page_files(options.pages)
     workers = options.jobs or min(_cores(), len(paths) // PAGES_A_WORKER)
     batches = (paths[start : start + BATCH] for start in range(0, len(paths), BATCH))
-    done = _in_parallel(job, batches, workers) if workers > 1 else (_read(job, b) for b in batches)
+    done: Iterator[list[_Lines]] = (_read(wrapper, job, batch) for batch in batches)
+    if workers > 1:
+        done = _in_parallel(partial(_read_in_worker, wrapper.dumps(), job), batches, workers)
     misfits = 0
     with progress(len(paths), wanted=not sys.stdout.isatty()) as bar:
         for batch in done:
@@ -72,14 +74,16 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _in_parallel(job: _Job, batches: Iterator[list[Path]], workers: int) -> Iterator[list[_Lines]]:
+def _in_parallel(
+    read: Callable[[list[Path]], list[_Lines]], batches: Iterator[list[Path]], workers: int
+) -> Iterator[list[_Lines]]:
     # Ctrl-C reaches every process of the group. Only this one should answer it.
     ignore = signal.SIGINT, signal.SIG_IGN
     with futures.ProcessPoolExecutor(workers, initializer=signal.signal, initargs=ignore) as pool:
         pending: deque[futures.Future[list[_Lines]]] = deque()
         try:
             for batch in batches:
-                pending.append(pool.submit(_read, job, batch))
+                pending.append(pool.submit(read, batch))
                 if len(pending) > AHEAD * workers:
                     yield pending.popleft().result()
             yield from (each.result() for each in pending)
@@ -91,8 +95,12 @@ _loads = cache(Wrapper.loads)
 _dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-def _read(job: _Job, paths: Sequence[Path]) -> list[_Lines]:
-    wrapper, pages = _loads(job.wrapper), []
+def _read_in_worker(wrapper: str, job: _Job, paths: Sequence[Path]) -> list[_Lines]:
+    return _read(_loads(wrapper), job, paths)
+
+
+def _read(wrapper: Wrapper, job: _Job, paths: Sequence[Path]) -> list[_Lines]:
+    pages = []
     for path in paths:
         try:
             item = wrapper.extract(files.read_page(path), job.style)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterable
 from pathlib import Path
+from stat import S_ISDIR
 
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
@@ -57,8 +58,7 @@ def page_files(paths: Iterable[Path]) -> list[Path]:
     """The files as given, and each folder's pages by name. A missing one fails at once."""
     files = []
     for path in paths:
-        if not path.is_dir():
-            path.stat()
+        if not S_ISDIR(path.stat().st_mode):
             files.append(path)
         elif found := sorted(filter(_is_page, path.rglob("*"))):
             files += found

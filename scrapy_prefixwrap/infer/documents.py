@@ -130,11 +130,12 @@ def _holds_all(main: Occurrence, row: Row) -> bool:
 
 def _frame(rows: list[Row]) -> Frame:
     """The template's parts among the rows. A bar of links may be both above and below."""
-    counts = [Counter(map(_kind, row)) for row in rows]
+    kinds = [list(map(_kind, row)) for row in rows]
+    counts = list(map(Counter, kinds))
     groups: dict[tuple[Symbol, int], Row] = defaultdict(list)
-    for row in rows:
+    for row, of_row in zip(rows, kinds, strict=True):
         seen: Counter[Symbol] = Counter()
-        for each, kind in zip(row, map(_kind, row), strict=True):
+        for each, kind in zip(row, of_row, strict=True):
             if (kind.marks or kind.tests or kind.tag in _FRAME_TAGS) and kind.tag not in HEADINGS:
                 seen[kind] += 1
                 groups[kind, seen[kind]].append(each)

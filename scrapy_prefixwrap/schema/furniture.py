@@ -13,7 +13,7 @@ from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.schema.words import words_of
 from scrapy_prefixwrap.ufre.grammar import Element, walk
-from scrapy_prefixwrap.ufre.marks import has_digit
+from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
 
 MAX_SHARE = 0.4
 """A part with more of the page's varying text than this is content, whatever it is called."""
@@ -111,10 +111,10 @@ def _mark_around_documents(columns: list[Column]) -> None:
         elif column.in_document:
             column.furniture = False
         elif not (column.in_head or column.in_script):
-            column.furniture |= not _is_named(column)
+            column.furniture |= not _is_named(column, columns)
 
 
-def _is_named(column: Column) -> bool:
+def _is_named(column: Column, columns: list[Column]) -> bool:
     tags = {element.symbol.tag for element in column.trail}
     captions = (word for text in (column.label, column.section) for word in words_of(text)[:1])
     if len(column.distinct) < 2 or not _DIRECTIONS.keys().isdisjoint(captions):
@@ -124,7 +124,24 @@ def _is_named(column: Column) -> bool:
             return True
     if "h1" in tags or (not column.attribute and look_of(column.distinct)):
         return True
+    if not column.attribute and _is_among_facts(column, columns):
+        return True
     return bool(column.label) and not (column.attribute or (column.in_list and "a" in tags))
+
+
+def _is_among_facts(column: Column, columns: list[Column]) -> bool:
+    """Whether it is in a labelled row, beside one that has plain text. A menu has only links."""
+    for depth, row in enumerate(column.trail):
+        if is_labelled(row.symbol):
+            return any(
+                not other.attribute
+                and len(other.trail) > depth
+                and other.trail[depth - 1] is column.trail[depth - 1]
+                and is_labelled(other.trail[depth].symbol)
+                and all(element.symbol.tag != "a" for element in other.trail)
+                for other in columns
+            )
+    return False
 
 
 def _is_around(element: Element, trail: Trail) -> bool:

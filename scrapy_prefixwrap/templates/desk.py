@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.templates.documents import drops_the_text, is_written
+from scrapy_prefixwrap.templates.documents import drops_the_text, has_teasers, is_written
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.shape import unpack
@@ -164,14 +164,15 @@ class Desk:
         return surprised
 
     def has_document_for(self, pages: Iterable[Page], template: str | None) -> bool:
-        """Whether a wrapper for documents reads each of *pages* in whole, or nearly."""
+        """Whether a wrapper for documents reads *pages* nearly whole, and none is a listing."""
         if not any(each.body for layouts in self.router.templates.values() for each in layouts):
             return False
         # Copies, since a page that has been parsed cannot be sent to the subprocess.
         routes = [Route(Page(page.text, page.url)) for page in pages]
         for route in routes:
             self._try_documents(route, template, is_last=True)
-        return all(route.match and route.match.fit >= FRAMED for route in routes)
+        is_read = all(route.match and route.match.fit >= FRAMED for route in routes)
+        return is_read and not any(has_teasers(route.page.root) for route in routes)
 
     def nearest(self, group: Group) -> Layout | None:
         """The layout of which a few pages that none reads may be odd ones."""

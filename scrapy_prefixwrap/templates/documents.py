@@ -28,14 +28,16 @@ def body_of(wrapper: Wrapper) -> frozenset[str]:
 def is_written(root: _Element) -> bool:
     """Whether a page is mostly paragraphs, and they are not the teasers of other pages."""
     body = root.find("body")
-    if body is None:
-        return False
-    headings = list(body.iter(*HEADINGS))
-    if 2 * sum(map(leads_away, headings)) > len(headings):
+    if body is None or has_teasers(body):
         return False
     parts = [*body.iter("p", "pre"), *filter(is_contents, body.iter("div"))]
     code = sum(map(_length, body.iter("script", "style")))
     return sum(map(_length, parts)) >= WRITTEN * (_length(body) - code)
+
+
+def has_teasers(root: _Element) -> bool:
+    headings = list(root.iter(*HEADINGS))
+    return 2 * sum(map(leads_away, headings)) > len(headings)
 
 
 def drops_the_text(match: Match) -> bool:

@@ -85,9 +85,8 @@ def first(
 
 
 def adds_nothing_to_documents(draft: Draft, pages: int) -> bool:
-    """Whether its pages are as well read as documents. A few odd ones teach only a listing."""
-    kind = _kind(Wrapper.loads(draft.wrapper))
-    return kind == "document" or (kind != "listing" and pages < STRAYS)
+    """Whether its pages are as well read as documents. A few odd ones teach nothing better."""
+    return pages < STRAYS or _kind(Wrapper.loads(draft.wrapper)) == "document"
 
 
 def _kind(wrapper: Wrapper) -> str:

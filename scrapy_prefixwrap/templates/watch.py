@@ -137,7 +137,9 @@ class Watch:
     """The fields of one wrapper, page after page."""
 
     def __init__(self, history: History, unwatched: Container[str] = ()) -> None:
+        """*unwatched* hold a document's text. Around one, all that is optional comes and goes."""
         self._unwatched = unwatched
+        self._optional = 1 if unwatched else OPTIONAL
         self._fields: dict[str, dict[str, _Series]] = {}
         self.extend(history)
         self.is_uneasy = False
@@ -157,7 +159,7 @@ class Watch:
                 series.hits += 1
                 series.trials += 1
                 continue
-            series.see(hit, OPTIONAL if is_whole and trait == FILLED else USUAL)
+            series.see(hit, self._optional if is_whole and trait == FILLED else USUAL)
             strongest = max(strongest, series.odds)
             if series.odds >= series.bar and not series.alarmed:
                 series.alarmed = True

@@ -231,6 +231,14 @@ def test_a_table_in_a_document_s_frame_waits_for_a_template_of_its_own_first():
     assert desk.offer(table, Ticket(1, 0, last=True)).values["title"] == word(50)
 
 
+def test_a_few_pages_of_teasers_are_not_left_to_a_wrapper_for_documents():
+    desk = Desk(Policy(), Style(), print)
+    desk.use([layout_of(article)])
+    teasers = Page(article(50).replace("<h2>", "<h2><a href='/on'>").replace("</h2>", "</a></h2>"))
+    assert desk.has_document_for([page(article, 50)], None)
+    assert not desk.has_document_for([teasers], None)
+
+
 def test_a_page_whose_text_has_no_place_is_not_widened_into_a_template():
     desk = Desk(Policy(), Style(), print)
     desk.use([layout_of(book)])

@@ -52,6 +52,18 @@ def test_a_value_of_the_template_is_taken_out_of_a_document():
     check(make)
 
 
+def test_labelled_links_among_the_facts_of_a_document_are_data():
+    def make(maker):
+        topics, level = maker.names(1, 3), maker.word()
+        links = each("<a href='/t/{0}'>{0}</a> ", topics)
+        facts = f"<li><b>Level:</b> {level}</li><li><b>Cuisine:</b> {links}</li>"
+        page, item = chapter(maker)
+        page = page.replace("</body>", f"<ul>{facts}</ul></body>")
+        return page, item | {"level": level, "cuisine": topics}
+
+    check(make)
+
+
 def test_sections_that_the_sample_lacked_are_read_also_after_widening():
     def plain(maker):
         long = "".join(writing(maker)[0] for _ in range(6))
