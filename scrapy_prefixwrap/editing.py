@@ -122,15 +122,6 @@ class Edits:
         return replace(self._entry(entry, path), fields=fields, more=more, islands=reader)
 
 
-def template_name(value: object) -> str:
-    """*value*, if it is fit to name a template in a store, a stat and a file."""
-    if not isinstance(value, str) or not re.fullmatch(r"\w[\w .-]{0,79}", value):
-        raise ValueError(
-            f"{value!r} is no template name: use up to 80 letters, digits, spaces, . _ or -"
-        )
-    return value
-
-
 def names_in(*wrappers: Wrapper) -> list[str]:
     """The dotted names of all fields, dropped ones too."""
     return list({name: None for each in wrappers for name, _ in entries_in(each.fields)})

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from hashlib import sha256
 
 from scrapy_prefixwrap.carry.evidence import pair_pages
 from scrapy_prefixwrap.carry.places import Survey
 from scrapy_prefixwrap.carry.redesign import redesigned
 from scrapy_prefixwrap.carry.taught import is_better, retaught, taught_wider, unplaced
 from scrapy_prefixwrap.carry.widening import widened
-from scrapy_prefixwrap.editing import template_name
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
@@ -26,7 +24,7 @@ from scrapy_prefixwrap.schema.richness import shortcomings
 from scrapy_prefixwrap.teach import teach
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
 from scrapy_prefixwrap.ufre.notation import notation
-from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper import Wrapper, template_name, unnamed
 
 
 def learn(
@@ -57,8 +55,7 @@ def learn(
     if all(entry.furniture for entry in fields):
         raise LearningError("the pages differ in nothing that could be a field")
     grammar = pruned(observed.grammar, nodes_of(fields))
-    name = template or "t" + sha256(notation(grammar, {}).encode()).hexdigest()[:8]
-    return Wrapper(name, fields, grammar)
+    return Wrapper(template or unnamed(notation(grammar, {})), fields, grammar)
 
 
 def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from itertools import filterfalse
 from os import PathLike
 from pathlib import Path
@@ -229,6 +231,10 @@ class Wrapper:
             raise WrapperError(f"{path}: {error}") from None
 
     def _check(self) -> None:
+        try:
+            template_name(self.template)
+        except ValueError as error:
+            raise WrapperError(str(error)) from None
         grammars = self.grammar, *self.earlier
         nodes = [n for each in grammars for n in walk(each) if isinstance(n, Slot | Repeat)]
         slots = {node.id for node in nodes if isinstance(node, Slot)}
@@ -276,6 +282,20 @@ class Wrapper:
     @cached_property
     def _layout(self) -> Layout:
         return Layout(self.grammar, *self.earlier)
+
+
+def template_name(value: object) -> str:
+    """*value*, if it is fit to name a template in a store, a stat and a file."""
+    if not isinstance(value, str) or not re.fullmatch(r"\w[\w .-]{0,79}", value):
+        raise ValueError(
+            f"{value!r:.99} is no template name: use up to 80 letters, digits, spaces, . _ or -"
+        )
+    return value
+
+
+def unnamed(identity: str) -> str:
+    """The name of a template that was given none. It is the same for the same *identity*."""
+    return "t" + sha256(identity.encode()).hexdigest()[:8]
 
 
 def _without_furniture(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:

@@ -104,3 +104,8 @@ def test_a_grammar_that_is_too_ambiguous_cannot_hang_the_matcher(monkeypatch):
     slots = tuple(Optional((Element(k, Symbol("p")),)) for k in range(3, 2000))
     item = Wrapper.loads(by_hand(Repeat(2, slots)).dumps()).extract("<p>x</p>" * 1000)
     assert "past the limit of 100,000 steps" in item["_error"]
+
+
+@pytest.mark.parametrize("name", ["", "../book", "book/2", "book\n"])
+def test_a_template_name_that_no_file_or_stat_could_have(name):
+    assert "is no template name" in use(json.dumps(SOUND | {"template": name}))

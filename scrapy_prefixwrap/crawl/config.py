@@ -18,10 +18,9 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from scrapy.utils.project import data_path
 
-from scrapy_prefixwrap.editing import template_name
 from scrapy_prefixwrap.errors import SettingError
 from scrapy_prefixwrap.templates.waiting import Policy
-from scrapy_prefixwrap.wrapper import Style
+from scrapy_prefixwrap.wrapper import Style, template_name
 
 PREFIX = "PREFIXWRAP_"
 MODES = ("extract", "heal")

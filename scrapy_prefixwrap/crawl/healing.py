@@ -86,7 +86,7 @@ class HealingSession(Session):
             if "rule" in response.meta and name == "_callback":
                 name = f"rule{response.meta['rule']}"
             name = f"{name}.{urlparse_cached(response).hostname}"
-        return re.sub(r"[^\w .-]", "_", name)[:80]
+        return re.sub(r"^\W|[^\w .-]", "_", name)[:80]
 
     def _receive(self, response: TextResponse) -> dict[str, Any]:
         case = self._cases.pop(response, None) or Case()

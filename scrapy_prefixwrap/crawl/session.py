@@ -24,12 +24,12 @@ from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.crawl.syllabus import Syllabus
 from scrapy_prefixwrap.crawl.tutor import Tutor
-from scrapy_prefixwrap.editing import template_name
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError, StoreError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.store import StoredPage
 from scrapy_prefixwrap.templates.desk import Desk, Verdict
 from scrapy_prefixwrap.templates.waiting import Group, Haste, Ticket
+from scrapy_prefixwrap.wrapper import template_name
 
 TICK = 1.0
 """Seconds between looks at the store and at how long pages have waited."""

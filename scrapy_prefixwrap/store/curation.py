@@ -81,8 +81,6 @@ def put(store: Store, entries: Sequence[Entry], cause: str, note: str, pin: bool
 
 def export_to(folder: Path, store: Store, template: str) -> list[Path]:
     """Write the wrappers in use, each with its profile, in place of an earlier export's."""
-    if Path(template).name != template:
-        raise StoreError(f"no file can be named after the template {template!r}")
     versions = in_use(store, template)
     folder.mkdir(parents=True, exist_ok=True)
     for retired in folder.glob(f"{escape(template)}+[0-9]{PROFILE}"):

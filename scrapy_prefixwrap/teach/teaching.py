@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from typing import Any
 
 from scrapy_prefixwrap.errors import ExampleError, LearningError
@@ -25,7 +24,7 @@ from scrapy_prefixwrap.teach.shape import Shape, by_name, relate, shape_of, shap
 from scrapy_prefixwrap.teach.values import key
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned, walk
 from scrapy_prefixwrap.ufre.notation import notation
-from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper import Wrapper, unnamed
 
 LASTING = 0.5
 """Islands that read under this share of the pages that the grammar reads fit only the examples."""
@@ -175,8 +174,7 @@ class _Teacher:
             roots = [sheet.root for sheet in self._sample.sheets]
             entries = with_headers(entries, Observed(grammar, roots))
         identity = notation(grammar, {}) + " ".join(self._fields)
-        name = template or "t" + sha256(identity.encode()).hexdigest()[:8]
-        wrapper = Wrapper(name, entries, grammar, taught=True)
+        wrapper = Wrapper(template or unnamed(identity), entries, grammar, taught=True)
         for lesson in self._lessons:
             item = wrapper.extract(lesson.sheet.page)
             for breach in lesson.breaches(item, self._fields):
