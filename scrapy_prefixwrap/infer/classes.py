@@ -6,7 +6,6 @@ import re
 from collections import Counter, defaultdict
 from functools import cached_property
 
-from scrapy_prefixwrap.infer.documents import are_written
 from scrapy_prefixwrap.infer.sample import (
     ALIKE,
     Row,
@@ -15,6 +14,7 @@ from scrapy_prefixwrap.infer.sample import (
     similarity,
     width,
 )
+from scrapy_prefixwrap.infer.writing import are_written
 from scrapy_prefixwrap.page.text import label_of
 from scrapy_prefixwrap.ufre.marks import NAMING, attribute_of, has_digit
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 from math import inf
+from typing import cast
 
 from scrapy_prefixwrap.infer import segment, squares
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
@@ -25,7 +26,7 @@ from scrapy_prefixwrap.infer.wrapping import (
 )
 from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.scripts import ENTRY
-from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.page.tokens import FRAME, TEXT, tag_of
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.ufre.align import Aligner
 from scrapy_prefixwrap.ufre.alphabet import VOID
@@ -45,6 +46,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     map_slots,
 )
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
+from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
 USUAL = 0.7
 """An optional that this share of the rows has is a safer place to cut than any square."""
@@ -63,6 +65,7 @@ def infer(roots: Iterable[Tree], *, preprocess: bool = True, constants: bool = F
 
 class _Learner:
     def __init__(self, sample: Sample, preprocess: bool, constants: bool) -> None:
+        self._sample = sample
         self._disambiguator = Disambiguator(sample) if preprocess else None
         self._scattered = scattered_records(sample.roots) if preprocess else {}
         self._constants = constants
@@ -75,7 +78,7 @@ class _Learner:
                 return element
             members = members[:2]
         if self._disambiguator and not self._constants and (document := document_in(members)):
-            return self._document(element, document, len(members), depth)
+            return self._document(element, document, members, depth)
         element, rows = self._unwrapped(element, members)
         if not any(rows):
             return element
@@ -94,19 +97,23 @@ class _Learner:
 
         return replace(element, content=map_slots(element.content, learned))
 
-    def _document(self, element: Element, document: Document, size: int, depth: int) -> Element:
+    def _document(self, element: Element, document: Document, members: Row, depth: int) -> Element:
         content: list[Node] = [Element(next(self._ids), Symbol(TITLE))] * document.has_title
-        for symbol, group in document.frame:
-            slot = self.descend(Element(next(self._ids), symbol), group, depth + 1)
-            content.append(slot if len(group) == size else Optional((slot,)))
+        element = replace(element, content=tuple(content), document=True, frame=document.frame)
+        if document.frame:
+            rows = (tokens_under(element, cast(Tree, member.token)) for member in members)
+            frames = (cast(Tree, next(t for t in row if tag_of(t) == FRAME)) for row in rows)
+            group = [self._sample.occurrence(each, depth + 1) for each in frames]
+            content.append(self.descend(Element(next(self._ids), Symbol(FRAME)), group, depth + 1))
         if document.has_text:
             content.append(Optional((Free(next(self._ids)),)))
-        heading = Element(next(self._ids), Symbol(HEADING))
-        # Without a slot of its own, a text before the first heading is a section.
-        start = heading if document.has_text else Optional((heading,))
-        section = start, Optional((Free(next(self._ids)),))
-        content.append(Optional((Repeat(next(self._ids), section),)))
-        return replace(element, content=tuple(content), document=True)
+        if document.has_sections:
+            heading = Element(next(self._ids), Symbol(HEADING))
+            # Without a slot of its own, a text before the first heading is a section.
+            start = heading if document.has_text else Optional((heading,))
+            section = start, Optional((Free(next(self._ids)),))
+            content.append(Optional((Repeat(next(self._ids), section),)))
+        return replace(element, content=tuple(content))
 
     def _unwrapped(self, element: Element, members: Row) -> tuple[Element, list[Row]]:
         """The members' children, with what stands in mere wrapping taken out of it."""

@@ -8,9 +8,8 @@ from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 
-from scrapy_prefixwrap.infer.prose import SENTENCE
 from scrapy_prefixwrap.infer.sample import ALIKE, Cue, Occurrence, Row, flat, similarity
-from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.text import label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL

@@ -9,15 +9,13 @@ from typing import Any
 
 from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, flat
 from scrapy_prefixwrap.infer.squares import fold_runs
-from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.text import INLINE, split_label, text_of
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.grammar import Symbol
 
 BLOCKS = HEADINGS | {"p", "ul", "ol", "blockquote", "pre", "br", "hr"}
 EMPHASIS = frozenset("b strong i em u mark sup sub code abbr acronym q kbd var samp tt".split())
-SENTENCE = 50
-"""Characters. Paragraphs are longer on average, and names, labels and list entries shorter."""
 TEMPLATE = 0.3
 """With a larger share of texts that recur, or of labels, the mark-up is the template's."""
 REGULAR = 0.8

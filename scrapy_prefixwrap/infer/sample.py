@@ -109,7 +109,10 @@ class Sample:
         self._bit = cache(self._new_bit)
         self._look = cache(self._new_look)
         self._step = cache(lambda parent, child: self._bit(f" {parent}>{child}"))
-        self.roots = [self._element(root, 0)[0] for root in roots]
+        self.roots = [self.occurrence(root, 0) for root in roots]
+
+    def occurrence(self, element: Tree, depth: int) -> Occurrence:
+        return self._element(element, depth)[0]
 
     def _new_bit(self, feature: str) -> int:
         self.features.append(feature)

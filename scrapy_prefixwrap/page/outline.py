@@ -16,6 +16,8 @@ WRAPPERS = frozenset("div section article main header hgroup center font span".s
 """Elements that may stand around a document's parts without being one."""
 TITLE, HEADING = "h1", "h2"
 """The tags that a document's title and its other headings go by, whatever their rank."""
+SENTENCE = 50
+"""Characters. Paragraphs are longer on average, and names, labels and list entries shorter."""
 
 _CONTENTS = re.compile(r"(?<![a-z])(?:toc|toctree|table-?of-?contents)(?![a-z])", re.IGNORECASE)
 
@@ -62,6 +64,11 @@ def is_contents(token: Token) -> bool:
 
 def is_heading(token: Token) -> bool:
     return tag_of(token) in HEADINGS and bool(edge_text(token))
+
+
+def is_brief(token: Token) -> bool:
+    """Whether it is a value or a picture, rather than a sentence or more."""
+    return tag_of(token) == "figure" or len(text_of(token)) < SENTENCE
 
 
 def leads_away(heading: Token) -> bool:

@@ -68,9 +68,9 @@ class Column:
     def in_document(self) -> bool:
         """Whether it is a document's title, or one of its headings or texts."""
         *around, last = self.trail[-2:]
-        if last.document:
+        if last.has_sections:
             return self.sources[0].node != last.id
-        return last.symbol.tag in (TITLE, HEADING) and any(each.document for each in around)
+        return last.symbol.tag in (TITLE, HEADING) and any(each.has_sections for each in around)
 
     @property
     def attribute(self) -> str:

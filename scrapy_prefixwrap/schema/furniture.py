@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.tokens import FRAME
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.looks import look_of
@@ -99,7 +100,7 @@ def _leads_on(column: Column) -> bool:
 
 
 def _mark_around_documents(columns: list[Column]) -> None:
-    """Around a document stands the way through the site, and only what the page names is data.
+    """Around a document stands the way through the site, so a link is data only if it is named.
 
     The links to its neighbours are kept, for they give the documents their order.
     """
@@ -111,14 +112,16 @@ def _mark_around_documents(columns: list[Column]) -> None:
         elif column.in_document:
             column.furniture = False
         elif not (column.in_head or column.in_script):
-            column.furniture |= not _is_named(column, columns)
+            column.furniture |= not _is_data(column, columns)
 
 
-def _is_named(column: Column, columns: list[Column]) -> bool:
+def _is_data(column: Column, columns: list[Column]) -> bool:
     tags = {element.symbol.tag for element in column.trail}
     captions = (word for text in (column.label, column.section) for word in words_of(text)[:1])
     if len(column.distinct) < 2 or not _DIRECTIONS.keys().isdisjoint(captions):
         return False
+    if "a" not in tags or (column.attribute in ("href", *IMAGES) and FRAME in tags):
+        return True
     for marks in (element.symbol.marks for element in column.trail[-4:]):
         if any(telling_words(marks, known=True)) or any(m.startswith("[itemprop") for m in marks):
             return True
@@ -126,7 +129,7 @@ def _is_named(column: Column, columns: list[Column]) -> bool:
         return True
     if not column.attribute and _is_among_facts(column, columns):
         return True
-    return bool(column.label) and not (column.attribute or (column.in_list and "a" in tags))
+    return bool(column.label) and not (column.attribute or column.in_list)
 
 
 def _is_among_facts(column: Column, columns: list[Column]) -> bool:

@@ -141,7 +141,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield ("old", "price") * (struck and marked[:1] in ([], [("price",)], [("amount",)]))
     if "h1" in tags and not any(_declared(column.trail, own)):
         yield ("title",)
-    if any(element.document for element in column.trail):  # one whose title is no heading
+    if any(element.has_sections for element in column.trail):  # one whose title is no heading
         yield from (words[-1:] for words in marked if words[-1:] == ("title",))
     yield from marked
     yield ("title",) * _is_title(column)

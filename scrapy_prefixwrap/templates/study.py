@@ -20,6 +20,7 @@ from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.templates.urls import name_for
 from scrapy_prefixwrap.templates.waiting import STRAYS
 from scrapy_prefixwrap.templates.watch import History, history_of
+from scrapy_prefixwrap.ufre.grammar import documents_in
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_FITTING = 0.8
@@ -91,7 +92,8 @@ def adds_nothing_to_documents(draft: Draft, pages: int) -> bool:
 
 def _kind(wrapper: Wrapper) -> str:
     is_listing = any(isinstance(each, Records) and each.main for each in wrapper.fields)
-    return "document" if body_of(wrapper) else "listing" if is_listing else "page"
+    is_document = any(each.has_sections for each in documents_in(wrapper.grammar))
+    return "document" if is_document else "listing" if is_listing else "page"
 
 
 def named(draft: Draft, pages: Sequence[Page], taken: Container[str]) -> tuple[str, Draft]:

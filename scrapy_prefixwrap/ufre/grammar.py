@@ -41,8 +41,14 @@ class Element:
     """Records that stand at any depth. They take the place of the children that they are in,
     and of those between these."""
     document: bool = False
-    """Its sections are opened. Its title, as an ``h1``, and its frame come first. Each other
-    heading is an ``h2``."""
+    """Its sections are opened. Its title comes first, as an ``h1``. Other headings are ``h2``."""
+    frame: tuple[Symbol, ...] = ()
+    """The template's parts in a document. They follow the title, in one virtual element."""
+
+    @property
+    def has_sections(self) -> bool:
+        """Whether it is a document that is read by its headings, and not as one value."""
+        return self.document and any(isinstance(node, Repeat) for node in own_nodes(self))
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,20 @@ from __future__ import annotations
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.outline import HEADING, HEADINGS, TITLE, is_heading, outline, ranked
-from scrapy_prefixwrap.page.tokens import children
-from scrapy_prefixwrap.page.virtual import Token, Tree
-from scrapy_prefixwrap.ufre.grammar import Element, Symbol, own_nodes
+from scrapy_prefixwrap.page.outline import (
+    HEADING,
+    TITLE,
+    is_brief,
+    is_heading,
+    outline,
+    ranked,
+)
+from scrapy_prefixwrap.page.tokens import FRAME, children, tag_of
+from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
+from scrapy_prefixwrap.ufre.grammar import Element, Symbol
 from scrapy_prefixwrap.ufre.marks import asker, marks_of, question
+
+_FRAME_TAGS = frozenset({"header", "footer", "nav", "aside", "form"})
 
 
 def tokens_under(node: Element, element: Tree) -> list[Token]:
@@ -33,19 +42,42 @@ def tokens_under(node: Element, element: Tree) -> list[Token]:
 
 
 def _outlined(node: Element, tokens: list[Token]) -> list[Token]:
-    """A document's title, the parts of its frame in the order of their slots, and then the rest."""
-    symbols = [slot.symbol for slot in own_nodes(node) if isinstance(slot, Element)]
-    frame = [symbol for symbol in symbols if symbol.tag not in HEADINGS]
-    rest = list(outline(tokens, lambda token: any(_passes(token, each) for each in frame)))
+    """A document's title, its frame, and then the rest."""
+    marked = [symbol for symbol in node.frame if not is_plain(symbol)]
+    rest = list(outline(tokens, lambda token: any(_passes(token, each) for each in marked)))
     front: list[Token] = []
-    for symbol in symbols:
-        if symbol.tag == TITLE:
-            places = [k for k, token in enumerate(rest) if is_heading(token)]
-            front += [ranked(rest.pop(k), TITLE) for k in places[:1]]
-        elif symbol.tag != HEADING:
-            places = [k for k, token in enumerate(rest) if _passes(token, symbol)]
-            front += [rest.pop(k) for k in places[:1]]
+    if any(isinstance(slot, Element) and slot.symbol.tag == TITLE for slot in node.content):
+        places = [k for k, token in enumerate(rest) if is_heading(token)]
+        front += [ranked(rest.pop(k), TITLE) for k in places[:1]]
+    if node.frame:
+        parts = [rest.pop(k) for k in _framing(rest, node.frame)[::-1]][::-1]
+        front.append(Virtual(FRAME, {}, parts.copy))
     return front + [ranked(token, HEADING) if is_heading(token) else token for token in rest]
+
+
+def _framing(tokens: list[Token], frame: tuple[Symbol, ...]) -> list[int]:
+    """Where the frame's parts are.
+
+    Amid the writing, only the first of a kind is one, and only if none stands aside.
+    """
+    kinds = [next((s for s in frame if not is_plain(s) and _passes(t, s)), None) for t in tokens]
+
+    def is_writing(index: int) -> bool:
+        return not kinds[index] and (is_heading(tokens[index]) or not is_brief(tokens[index]))
+
+    places = range(len(tokens))
+    start = next(filter(is_writing, places), len(tokens))
+    end = next(filter(is_writing, reversed(places)), start)
+    taken = [k for k in places if kinds[k] and not start < k < end]
+    seen = {None, *(kinds[k] for k in taken)}
+    amid = {kinds[k]: k for k in reversed(places) if kinds[k] not in seen}
+    plain = [k for k in range(start) if not kinds[k] and Symbol(tag_of(tokens[k])) in frame]
+    return sorted([*taken, *amid.values(), *plain])
+
+
+def is_plain(symbol: Symbol) -> bool:
+    """Whether a writer would use it too. It is a frame's only if it is brief and comes first."""
+    return not (symbol.marks or symbol.tests or symbol.tag in _FRAME_TAGS)
 
 
 def _passes(token: Token, symbol: Symbol) -> bool:

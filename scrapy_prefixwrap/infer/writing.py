@@ -1,0 +1,123 @@
+"""Tell what a writer wrote from what a template printed, block by block."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+from statistics import fmean
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.infer.prose import is_paragraph
+from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row
+from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE, WRAPPERS, is_contents
+from scrapy_prefixwrap.page.text import label_of
+from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.ufre.grammar import Symbol
+from scrapy_prefixwrap.ufre.marks import has_digit
+
+WRITTEN = 0.4
+"""The share of a document that is paragraphs. Those in lists and tables count half."""
+MOST = 0.6
+"""The share of the pages that must agree. Any manual has some that are one table."""
+NEARLY_ALL = 0.8
+"""What so many pages or records have exactly once is the template's."""
+SOME = 0.3
+"""What so many pages have is no writer's whim."""
+
+
+def are_written(group: Row) -> bool:
+    """Whether these are mostly paragraphs under a heading."""
+    return fmean(has_heading(each) and is_written([each]) for each in group) >= MOST
+
+
+def is_written(row: Row) -> bool:
+    loose = nested = 0
+    for block in blocks_in(row):
+        if _is_writing(block):
+            loose += block.chars
+        else:
+            nested += _writing_in(block)
+    return loose > 0 and loose + nested / 2 >= WRITTEN * length(row)
+
+
+def _is_writing(block: Occurrence) -> bool:
+    if block.tag in ("pre", "blockquote") or is_paragraph(block):
+        return block.chars >= SENTENCE / 2
+    return is_contents(block.token)
+
+
+def _writing_in(block: Occurrence) -> int:
+    long = (each for each in block.children if each.chars >= SENTENCE and each.tag != "a")
+    return sum(each.chars if _is_writing(each) else _writing_in(each) for each in long)
+
+
+def have_values(rows: list[Row]) -> bool:
+    """Whether nearly every row has, once, something short that its mark-up or a label names."""
+    found: dict[Hashable, Row] = defaultdict(list)
+    for row in rows:
+        named = [(name, block) for block in blocks_in(row) if (name := _name(block))]
+        counts = Counter(name for name, _ in named)
+        for name, block in named:
+            found[name] += [block] * (counts[name] == 1)
+    return any(
+        len(group) >= max(NEARLY_ALL * len(rows), 2) and len({e.wording for e in group}) > 1
+        for group in found.values()
+    )
+
+
+def _name(block: Occurrence) -> Hashable:
+    if block.tag in HEADINGS or block.tag == "pre" or is_contents(block.token):
+        return None
+    if label := _label(block):
+        return label
+    if block.chars >= SENTENCE:
+        return None
+    return kind_of(block) if block.marks or block.tag == "time" or block.tag in WRAPPERS else None
+
+
+def kind_of(occurrence: Occurrence) -> Symbol:
+    """What a block is known by on another page."""
+    marks = frozenset(m for m in occurrence.marks if not (m[0] == "#" and has_digit(m)))
+    marks = frozenset(m for m in marks if m[0] != "#") or marks
+    if marks:
+        return Symbol(occurrence.tag, tuple(sorted(marks)))
+    if occurrence.tag not in WRAPPERS:
+        tests = [f"label:{label}" for label in [_label(occurrence)] if label]
+    else:  # a bare element goes by the one that it wraps
+        inner = parts if len(parts := worded(occurrence.children)) == 1 else []
+        tests = [f"has:{mark}" for each in inner for mark in sorted(each.marks) if mark[0] == "."]
+    return Symbol(occurrence.tag, (), tuple(tests[:1]))
+
+
+def _label(occurrence: Occurrence) -> str:
+    first = occurrence.first
+    return label_of(first.text) if first and first.cue is Cue.EXPLICIT else ""
+
+
+def blocks_in(row: Row) -> Iterator[Occurrence]:
+    """The headings, paragraphs, lists and tables of a row, however they are wrapped."""
+    for each in row:
+        if is_wrapper(each):
+            yield from blocks_in(worded(each.children))
+        else:
+            yield each
+
+
+def is_wrapper(occurrence: Occurrence) -> bool:
+    if occurrence.tag not in WRAPPERS or is_contents(occurrence.token):
+        return False
+    return all(each.tag != TEXT for each in occurrence.children) or has_heading(occurrence)
+
+
+def has_heading(occurrence: Occurrence, tag: str = "") -> bool:
+    token, tags = occurrence.token, [tag] if tag else HEADINGS
+    return isinstance(token, _Element) and next(token.iter(*tags), None) is not None
+
+
+def worded(row: Row) -> Row:
+    return [each for each in row if each.chars]
+
+
+def length(row: Row) -> int:
+    return sum(each.chars for each in row)
