@@ -19,6 +19,7 @@ from scrapy_prefixwrap.errors import PageError, WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.checks import Checks
 from scrapy_prefixwrap.schema.model import (
@@ -42,6 +43,10 @@ MIN_FIT = 0.5
 """A page that has less in common with the grammar than it lacks is of another template."""
 MAX_WARNINGS = 10
 """Warnings in one item. More would only repeat that the page has changed."""
+UNREAD = 0.5
+"""A wrapper that has no place for this share of a page's text is not that page's."""
+LONG = 500
+"""Characters. Less that is unread may be an optional part, even on a page with little else."""
 
 
 class Style(NamedTuple):
@@ -76,6 +81,12 @@ class Match:
     @property
     def unread(self) -> int:
         return len(self.binding.unread)
+
+    @cached_property
+    def drops_the_text(self) -> bool:
+        """Whether the page has the wrapper's frame, but something else in it."""
+        unread = sum(len(text_of(token)) for _, token in self.binding.unread)
+        return unread >= LONG and unread >= UNREAD * len(text_of(self.page.root))
 
     @property
     def reason(self) -> str:
@@ -176,6 +187,8 @@ class Wrapper:
         reading = Reading(self._layout, match.binding, page.base_url, style.typed, page.text, quick)
         shown = self._checks[style.furniture].passed(reading)
         values, warnings = match.read or (reading.item(shown), list(reading.warnings))
+        if match.binding.unread and not self.taught and match.drops_the_text:
+            warnings = [f"most of the page's text was not read: {match.reason}", *warnings]
         item = {"url": page.url, "_template": self.template, **values}
         return {**item, "_warnings": warnings[:MAX_WARNINGS]} if warnings else item
 

@@ -18,7 +18,7 @@ from scrapy_prefixwrap.export.symbols import (
     question_predicate,
 )
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.page.tokens import FRAME, TEXT
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Choice,
@@ -31,6 +31,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Symbol,
 )
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL, is_labelled
+from scrapy_prefixwrap.ufre.unwrapping import is_plain
 
 _ANYTHING = Symbol("")
 _ALIKE = "only the whole row of its siblings tells it from them"
@@ -92,6 +93,7 @@ class Siblings:
         return bool(
             self.parent.unwrap
             or self.parent.document
+            or self.parent.symbol.tag == FRAME
             or (scattered and place.symbol.tag in (scattered.tag, ""))
         )
 
@@ -99,6 +101,10 @@ class Siblings:
         """From the parent to every node that fills the slot."""
         if isinstance(place.slot, Free):
             return self._run(place)
+        if place.symbol.tag == FRAME:
+            return "."
+        if self.parent.symbol.tag == FRAME and is_plain(place.symbol):
+            raise Inexpressible("only its place tells it from the text of a document")
         axis = "descendant::" if self.is_deep(place) else ""
         if layouts := self._layouts.get(place):
             tests = dict.fromkeys(f"self::{self._sole_test(each, layouts)}" for each in layouts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from scrapy_prefixwrap.page.prices import STRUCK_STYLE
 from scrapy_prefixwrap.page.text import CURRENCIES
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.marks import attribute_of, has_digit
@@ -69,6 +70,9 @@ def question_predicate(test: str, tag: str) -> str:
             return f".//{inner}"
         case ["cells", count] if count.isdecimal():
             return f"count(td|th)={count}"
+        case ["struck", answer]:
+            search = f're:test(concat(@class, " ", @style), {literal(STRUCK_STYLE)}, "i")'
+            return search if answer == "yes" else f"not({search})"
         case ["digits", answer]:
             search = rf're:test({text}, "\d")'
             return search if answer == "yes" else f"not({search})"

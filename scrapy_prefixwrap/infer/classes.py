@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from scrapy_prefixwrap.infer.sample import (
@@ -15,7 +16,8 @@ from scrapy_prefixwrap.infer.sample import (
     width,
 )
 from scrapy_prefixwrap.infer.writing import are_written
-from scrapy_prefixwrap.page.text import label_of
+from scrapy_prefixwrap.page.prices import are_reduced, is_struck
+from scrapy_prefixwrap.page.text import MAX_LABEL, label_of, text_of
 from scrapy_prefixwrap.ufre.marks import NAMING, attribute_of, has_digit
 
 ENTRIES = frozenset({"li", "tr", "dd", "dt", "option", "article"})
@@ -42,6 +44,10 @@ class _Kind:
     def label(self) -> str:
         labels = {label_of(each.first.text) if each.first else "" for each in self.members}
         return labels.pop() if len(labels) == 1 and len(self.rows) > 1 else ""
+
+    @property
+    def texts(self) -> Iterator[str]:
+        return (text_of(each.token) for each in self.members)
 
     @cached_property
     def width(self) -> float:
@@ -71,13 +77,25 @@ def split_by_marks(rows: list[Row]) -> list[Row]:
             group.members.append(occurrence)
             group.rows[number] += 1
     kinds: dict[frozenset[str], list[_Kind]] = defaultdict(list)
-    for group in sorted(groups.values(), key=lambda group: -len(group.members)):
+    # Of two prices that come together, it is the present one that takes turns with a sole price.
+    former = {group for group in groups.values() if _is_former(group, groups.values())}
+    for group in sorted(groups.values(), key=lambda group: (group in former, -len(group.members))):
         rivals = kinds[_names(group.marks)]
         if same := next((kind for kind in rivals if _same(kind, group, len(rows))), None):
             same.absorb(group)
         else:
             rivals.append(group)
     return [kind.members for rivals in kinds.values() for kind in rivals]
+
+
+def _is_former(group: _Kind, groups: Iterable[_Kind]) -> bool:
+    if any(member.chars > MAX_LABEL or not member.texts for member in group.members):
+        return False
+    return all(not isinstance(e.token, str) and is_struck(e.token) for e in group.members) or any(
+        are_reduced(zip(group.texts, other.texts, strict=True))
+        for other in groups
+        if other.rows == group.rows and other is not group
+    )
 
 
 def template_marks(rows: list[Row]) -> frozenset[str]:

@@ -14,9 +14,12 @@ from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import Symbol
+from scrapy_prefixwrap.ufre.marks import asker
 
 MAX_ROUNDS = 8
 """Each round splits every symbol that it can, and segmentation starts the rounds again."""
+MAX_PRICE_TEXTS = 4
+"""A label, a currency, a number and its cents. What has more and is struck out is a record."""
 
 
 class Disambiguator:
@@ -49,7 +52,7 @@ class Disambiguator:
             changed = annotate_labels(rows)
         else:
             ambiguous = max(map(len, rows)) > 1
-            changed = _annotate_marks(rows) or annotate_labels(rows)
+            changed = _annotate_marks(rows) or annotate_labels(rows) or _annotate_struck(rows)
             if ambiguous and not changed:
                 changed = annotate_enclosed(rows, self._sample) or annotate_digits(rows)
         if not changed:
@@ -80,4 +83,14 @@ def _annotate_marks(rows: list[Row]) -> bool:
     for symbol, kind in zip(symbols, kinds, strict=True):
         for occurrence in kind:
             occurrence.symbol = symbol
+    return True
+
+
+def _annotate_struck(rows: list[Row]) -> bool:
+    ask = asker("struck")
+    answers = {each: ask(each.token) for each in flat(rows) if each.texts <= MAX_PRICE_TEXTS}
+    if len(answers) < sum(map(len, rows)) or len(set(answers.values())) < 2:
+        return False
+    for each, answer in answers.items():
+        each.symbol = each.symbol._replace(tests=(*each.symbol.tests, answer))
     return True

@@ -88,12 +88,13 @@ class _Learner:
         symbol = element.scattered
         content = self._scattered_list(rows, symbol) if symbol else self._sequence(rows, 0)
         element = replace(element, content=content)
-        filling = _filling(element, rows)
+        filling, sole = _filling(element, rows), _sole(content, rows)
 
         def learned(slot: Slot) -> Slot:
-            return (
-                self.descend(slot, filling[slot.id], depth + 1) if type(slot) is Element else slot
-            )
+            if not isinstance(slot, Element):
+                return slot
+            slot = replace(slot, sole=True) if slot.id in sole else slot
+            return self.descend(slot, filling[slot.id], depth + 1)
 
         return replace(element, content=map_slots(element.content, learned))
 
@@ -277,6 +278,19 @@ def _filling(element: Element, rows: list[Row]) -> dict[int, Row]:
         for step in aligner.align([each.token for each in row]).steps:
             filling[step.slot.id].append(row[step.start])
     return filling
+
+
+def _sole(content: Sequence, rows: list[Row]) -> set[int]:
+    """The slots beside free text whose marks no row has twice. It could hide a second one."""
+    nodes = [n for node in content for n in (node.body if isinstance(node, Optional) else [node])]
+    if not any(isinstance(node, Free) for node in nodes):
+        return set()
+    return {
+        node.id
+        for node in nodes
+        if isinstance(node, Element) and node.symbol.marks
+        if all(sum(is_kind(each, node.symbol) for each in row) < 2 for row in rows)
+    }
 
 
 def _optional(body: Sequence) -> Sequence:

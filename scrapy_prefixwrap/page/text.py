@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import HIDDEN, children, leading_text
 from scrapy_prefixwrap.page.virtual import Token
@@ -17,7 +18,6 @@ INLINE = frozenset(
     "small span strike strong sub sup time tt u var wbr".split()
 )
 """Elements whose edges do not break a word."""
-STRUCK = frozenset({"del", "s", "strike"})
 SEPARATORS = " \t\r\n\xa0\u2009\u200b\ufeff,;:|/\\·•-–—()[]<>»«›‹→.、，；：（）｜"
 """A run of these alone parts values, and is never one."""
 CONNECTORS = frozenset({"", "and", "&", "or", "und", "et", "y", "e", "en", "и", "和"})
@@ -71,7 +71,7 @@ def _pieces(element: _Element) -> list[str]:
         if isinstance(part, str):
             pieces.append(part)
         elif (tag := part.tag) not in HIDDEN:
-            if tag in STRUCK and part is not element:
+            if part is not element and is_struck(part):
                 continue  # an old price is no part of the new one
             edge = "" if tag in INLINE else " "
             if tag == "sup" and _would_join_digits(part):

@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.page.outline import HEADING, TITLE
+from scrapy_prefixwrap.page.prices import STRUCK, says_struck
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
-from scrapy_prefixwrap.page.text import STRUCK
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.values import value_of
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Repeat, Slot, parts, walk
+from scrapy_prefixwrap.ufre.marks import IS_STRUCK
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 
 Key: TypeAlias = tuple[int, ...]
@@ -50,7 +51,10 @@ class Column:
 
     @property
     def is_struck(self) -> bool:
-        return any(element.symbol.tag in STRUCK for element in self.trail[-3:])
+        return any(
+            symbol.tag in STRUCK or IS_STRUCK in symbol.tests or any(map(says_struck, symbol.marks))
+            for symbol in (element.symbol for element in self.trail[-3:])
+        )
 
     @property
     def in_list(self) -> bool:
@@ -71,6 +75,12 @@ class Column:
         if last.has_sections:
             return self.sources[0].node != last.id
         return last.symbol.tag in (TITLE, HEADING) and any(each.has_sections for each in around)
+
+    @property
+    def is_body(self) -> bool:
+        """Whether it is the whole text of a document that has no sections."""
+        last = self.trail[-1]
+        return last.document and not last.has_sections and self.sources[0].node != last.id
 
     @property
     def attribute(self) -> str:

@@ -6,7 +6,6 @@ import re
 from collections import Counter
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.tokens import FRAME
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.looks import look_of
@@ -24,6 +23,8 @@ SELF_LINKS = 3
 """So many links that vary in the same way lead to other views of the page itself."""
 MAX_FACT = 40
 """Characters in a ``data-`` attribute that is a value, and not a script's configuration."""
+OWN = 0.25
+"""Around a document, what has fewer different values a page is the wording of a menu."""
 LINKED_DATA = "[rel=ld]"
 
 _TAGS = frozenset("nav select button input textarea iframe noscript link object".split())
@@ -44,6 +45,7 @@ _DIRECTIONS = {"next": "next", "prev": "previous", "previous": "previous", "up":
 _NAMES = (".", "#", "[data-test")
 _NO_TARGET = re.compile(r"javascript:|#|data:|about:|[^?]*\.svg$", re.IGNORECASE)
 _PASSES_ON = re.compile(r"[?&].*https?(?::|%3a)", re.IGNORECASE)
+_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|csv|epub|zip|gz|mp[34])(?:$|\?)", re.IGNORECASE)
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?]+)")
 _TOKEN = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])[\w+/=-]{32,}")
 
@@ -100,7 +102,7 @@ def _leads_on(column: Column) -> bool:
 
 
 def _mark_around_documents(columns: list[Column]) -> None:
-    """Around a document stands the way through the site, so a link is data only if it is named.
+    """Around a document stands the way through the site, which is data only where it is named.
 
     The links to its neighbours are kept, for they give the documents their order.
     """
@@ -120,7 +122,8 @@ def _is_data(column: Column, columns: list[Column]) -> bool:
     captions = (word for text in (column.label, column.section) for word in words_of(text)[:1])
     if len(column.distinct) < 2 or not _DIRECTIONS.keys().isdisjoint(captions):
         return False
-    if "a" not in tags or (column.attribute in ("href", *IMAGES) and FRAME in tags):
+    is_own = len(column.distinct) > OWN * len(column.values)
+    if is_own and ("a" not in tags or all(map(_FILE.search, column.distinct))):
         return True
     for marks in (element.symbol.marks for element in column.trail[-4:]):
         if any(telling_words(marks, known=True)) or any(m.startswith("[itemprop") for m in marks):
@@ -129,7 +132,8 @@ def _is_data(column: Column, columns: list[Column]) -> bool:
         return True
     if not column.attribute and _is_among_facts(column, columns):
         return True
-    return bool(column.label) and not (column.attribute or column.in_list)
+    has_label = column.label not in ("", "label")  # which is what a varying label itself has
+    return has_label and not (column.attribute or (column.in_list and "a" in tags))
 
 
 def _is_among_facts(column: Column, columns: list[Column]) -> bool:
@@ -187,7 +191,7 @@ def _is_plumbing(column: Column) -> bool:
 
 
 def _mark_actions(own: list[Column], columns: list[Column]) -> None:
-    """A page's own links are data if they are on a value or leave the site, but not to itself."""
+    """A page's own links are data if they are on a value, or lead to a file or off the site."""
     links = [c for c in own if c.attribute == "href" and not c.furniture and not _leads_on(c)]
     hosts = Counter(_host(v) for c in columns if c.attribute == "href" for v in c.values.values())
     home = {"", *(host for host, _ in hosts.most_common(1))}
@@ -196,7 +200,8 @@ def _mark_actions(own: list[Column], columns: list[Column]) -> None:
     cores = {link: _core(link) for link in links}
     for link in links:
         external = sum(_host(value) not in home for value in link.distinct) > len(link.distinct) / 2
-        bare = link.trail[-1].id not in valued and not link.label
+        is_file = all(map(_FILE.search, link.distinct))
+        bare = link.trail[-1].id not in valued and not (link.label or is_file)
         same = sum(core == cores[link] for core in cores.values())
         shares = bare and all(map(_PASSES_ON.search, link.distinct))
         link.furniture = shares or (not external and (bare or same >= SELF_LINKS))

@@ -6,9 +6,11 @@ from collections.abc import Hashable, Sequence
 from statistics import median
 
 from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.prices import are_reduced
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.ufre.marks import is_labelled
 
 EXPECTED_TOGETHER = 2.5
 """Columns that never meet are alternatives, if chance would have had them meet this often."""
@@ -97,7 +99,8 @@ def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
     total = len(set().union(*(column.values for column in columns)))
     kept: list[Column] = []
     absorbed = set()
-    for column in sorted(columns, key=lambda column: -len(column.values)):
+    former = {column for column in columns if _is_former(column, columns)}
+    for column in sorted(columns, key=lambda column: (column in former, -len(column.values))):
         rivals = [
             (_resemblance(column, other), other)
             for other in kept
@@ -113,12 +116,17 @@ def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
     return [entry for entry in entries if entry not in absorbed]
 
 
+def _is_former(column: Column, columns: list[Column]) -> bool:
+    """Whether it is a price beside a reduced one, which has the better claim to be the price."""
+    return any(
+        are_reduced((text, other.values[key]) for key, text in column.values.items())
+        for other in columns
+        if other is not column and other.values.keys() == column.values.keys()
+    )
+
+
 def _resemblance(one: Column, other: Column) -> float:
-    if (
-        (one.label, one.is_struck) != (other.label, other.is_struck)
-        or one.in_script
-        or other.in_script
-    ):
+    if _meaning(one) != _meaning(other) or one.in_script or other.in_script:
         return 0.0
     if _medium(one) != _medium(other):
         return 0.0
@@ -131,6 +139,12 @@ def _resemblance(one: Column, other: Column) -> float:
     ]
     short, long = sorted(median(map(len, column.distinct)) for column in columns_in([one, other]))
     return float(short / long - abs(digits[0] - digits[1]))
+
+
+def _meaning(column: Column) -> Hashable:
+    """What the page says of it: by a label before it or in its own text, or by striking it out."""
+    symbol = column.trail[-1].symbol
+    return column.label or (symbol.tests if is_labelled(symbol) else ""), column.is_struck
 
 
 def _medium(column: Column) -> tuple[str, str]:

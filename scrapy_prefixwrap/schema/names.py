@@ -26,6 +26,7 @@ MAX_NAME = 40
 
 _SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]{4,})\.[a-z.]{2,6}/")
 _PREPOSITIONS = frozenset("on in at of to for from".split())
+_BY = ("by",), ("von",), ("par",), ("por",)
 _COUNTED = re.compile(r"[\d.,]+ ([^\W\d]{4,})")
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _ROLES = {"h1": "title", "title": "page_title", "time": "date", "address": "address"}
@@ -54,7 +55,7 @@ def _precedence(entry: Candidate) -> tuple[object, ...]:
     column = max(columns_in([entry]), key=lambda column: len(column.values))
     titled = isinstance(entry, Column) and (_is_title(entry) or entry.trail[-1].symbol.tag == "h1")
     size = len(column.values).bit_length()
-    plain = not column.in_document
+    plain = not (column.in_document or column.is_body)
     return entry.furniture, not _is_text(entry), plain, not entry.label, not titled, -size
 
 
@@ -89,6 +90,8 @@ def _options(
 ) -> Iterator[tuple[str, ...]]:
     """Names, the best first. *sharing* counts the texts in each element."""
     own = tuple(e for e in entry.trail if sharing[e.id] <= _is_text(entry))
+    if isinstance(entry, Column) and entry.is_body:
+        own = own or entry.trail[-1:]
     if part := _part_of_document(entry):
         yield (part,)
     elif isinstance(entry, Table):
@@ -128,7 +131,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     kind, label = _kind(column), words_of(column.label)
     tags = [element.symbol.tag for element in column.trail]
     marked = [*_declared(column.trail, own), *_classes(own)]
-    if label in (("by",), ("von",), ("par",), ("por",)):
+    if label in _BY:
         yield from (*marked, ("author",))
     if label and label[0] in _PREPOSITIONS and len(label) == 1:
         yield from (*marked, kind if kind != ("number",) else ())
@@ -144,6 +147,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     if any(element.has_sections for element in column.trail):  # one whose title is no heading
         yield from (words[-1:] for words in marked if words[-1:] == ("title",))
     yield from marked
+    yield ("text",) * column.is_body
     yield ("title",) * _is_title(column)
     yield from (words for c in column.copies for words in _declared(c.trail, c.trail[-1:]))
     yield kind if _in_term(column) or kind == ("date",) else ()
@@ -181,6 +185,8 @@ def _beside(column: Column) -> tuple[str, ...]:
     before, after = (words_of(each) for each in cut.literals[cut.part : cut.part + 2])
     if _kind(column) == ("number",) and after and len(after[0]) > 2:
         return after[:1]
+    if before in _BY:
+        return ("author",)
     telling = [word for word in before if len(word) > 3]
     return (telling[-1],) if telling else ()
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.templates.documents import drops_the_text, has_teasers, is_written
+from scrapy_prefixwrap.templates.documents import has_teasers, is_written
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.shape import unpack
@@ -74,7 +74,7 @@ class Desk:
             frozen = " (PREFIXWRAP_FREEZE)" if self._policy.freeze else ""
             reason = ticket.reason or f"no wrapper is like this page{frozen}"
             return Verdict.unread(page.url, None, reason)
-        if may_wait and (not match.fits or (not layout.wrapper.taught and drops_the_text(match))):
+        if may_wait and (not match.fits or (not layout.wrapper.taught and match.drops_the_text)):
             ticket.near = layout
             return self.room.add(ticket, route.signature)
         values = layout.wrapper.fill(match)
@@ -103,14 +103,14 @@ class Desk:
         That would read any page of the site, so one that is no document must first have waited
         for a template of its own.
         """
-        is_read = route.match and route.match.fits and not drops_the_text(route.match)
+        is_read = route.match and route.match.fits and not route.match.drops_the_text
         layouts = [each for each in self.router.like(route.signature, template, 0) if each.body]
         if not layouts or not ((is_last and not is_read) or is_written(route.page.root)):
             return
         for layout in layouts:
             match = layout.wrapper.match(route.page, self._style)
             least = 1 if is_read else MIN_FIT if is_last else FRAMED
-            if match.fit >= least and not drops_the_text(match):
+            if match.fit >= least and not match.drops_the_text:
                 route.layout, route.match, is_read = layout, match, True
             if match.fit == 1:
                 return

@@ -5,17 +5,12 @@ from __future__ import annotations
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.outline import HEADINGS, is_contents, leads_away
-from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.model import nodes_of
 from scrapy_prefixwrap.ufre.grammar import Free, Repeat, documents_in, own_nodes
-from scrapy_prefixwrap.wrapper import Match, Wrapper
+from scrapy_prefixwrap.wrapper import Wrapper
 
 WRITTEN = 0.3
 """The share of a page's text that is in paragraphs, at least, if the page is a document."""
-UNREAD = 0.5
-"""A wrapper that has no place for this share of a page's text is not that page's."""
-LONG = 500
-"""Characters. Less that is unread may be an optional part, even on a page with little else."""
 
 
 def body_of(wrapper: Wrapper) -> frozenset[str]:
@@ -38,12 +33,6 @@ def is_written(root: _Element) -> bool:
 def has_teasers(root: _Element) -> bool:
     headings = list(root.iter(*HEADINGS))
     return 2 * sum(map(leads_away, headings)) > len(headings)
-
-
-def drops_the_text(match: Match) -> bool:
-    """Whether a page has the wrapper's frame, but something else in it."""
-    unread = sum(len(text_of(token)) for _, token in match.binding.unread)
-    return unread >= LONG and unread >= UNREAD * len(text_of(match.page.root))
 
 
 def _length(element: _Element) -> int:

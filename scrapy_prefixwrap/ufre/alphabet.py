@@ -131,6 +131,7 @@ class Alphabet:
                 by_tag[slot.symbol.tag][position] = slot.symbol
         symbols = {k: slot.symbol for k, slot in enumerate(slots) if not isinstance(slot, Free)}
         self._labelled = {k for k, symbol in symbols.items() if _has_own_label(symbol)}
+        self._sole = {k for k, slot in enumerate(slots) if isinstance(slot, Element) and slot.sole}
         self._large = {k for k in self._labelled if sum(1 for _ in walk(slots[k])) >= LARGE}
         self._candidates = {tag: _Candidates(symbols) for tag, symbols in by_tag.items()}
 
@@ -203,7 +204,8 @@ class Alphabet:
         # A known label is never passed over lightly, nor swallowed by free text.
         labelled = any(costs[position] < SKIP for position in self._labelled.intersection(costs))
         skip = SKIP // 10 if blank or tag in VOID else SKIP * (2 if labelled else 1)
-        letter = Letter(tuple(sorted((costs if labelled else self._free | costs).items())), skip)
+        claimed = labelled or any(costs.get(position) == 0 for position in self._sole)
+        letter = Letter(tuple(sorted((costs if claimed else self._free | costs).items())), skip)
         if letter not in self._numbers:
             self._numbers[letter] = len(self.letters)
             self.letters.append(letter)

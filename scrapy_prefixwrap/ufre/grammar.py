@@ -40,6 +40,8 @@ class Element:
     scattered: Symbol | None = None
     """Records that stand at any depth. They take the place of the children that they are in,
     and of those between these."""
+    sole: bool = False
+    """No sibling in the sample had its marks, so none that has them is free text."""
     document: bool = False
     """Its sections are opened. Its title comes first, as an ``h1``. Other headings are ``h2``."""
     frame: tuple[Symbol, ...] = ()
@@ -168,6 +170,6 @@ def pruned(root: Element, wanted: frozenset[int]) -> Element:
         if any(isinstance(n, Slot | Repeat) and n.id in kept for n in inside):
             content = map_slots(element.content, lambda s: prune(s) if type(s) is Element else s)
             return replace(element, content=content)
-        return Element(element.id, element.symbol)
+        return Element(element.id, element.symbol, sole=element.sole)
 
     return prune(root)

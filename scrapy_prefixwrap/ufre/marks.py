@@ -7,6 +7,7 @@
 ``last:price``            its last text is this label
 ``has:img``, ``has:.ad``  it encloses this tag or class; ``has:#text``, a text of its own
 ``cells:4``               it is a row with so many cells
+``struck:yes``            it is struck out (or ``no``)
 ``digits:yes``            its first text has a digit (or ``no``)
 ========================  ==============================================================
 """
@@ -18,6 +19,7 @@ from collections.abc import Callable, Iterator
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import edge_text, is_separator, label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT, children, is_attribute, tag_of
@@ -25,6 +27,7 @@ from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.ufre.grammar import Symbol
 
 ANY_LABEL = "label:*"
+IS_STRUCK = "struck:yes"
 NAMING = ("itemprop", "property", "name", "rel", "http-equiv")
 """Attributes by which an author says what an element is."""
 
@@ -79,12 +82,17 @@ def _cells(token: Token) -> str:
     return f"cells:{sum(tag_of(child) in CELLS for child in inside)}"
 
 
+def _struck(token: Token) -> str:
+    return IS_STRUCK if not isinstance(token, str) and is_struck(token) else "struck:no"
+
+
 _ASKERS: dict[str, Callable[[Token], str]] = {
     ANY_LABEL: _any_label,
     "label": lambda token: "label:" + label_of(edge_text(token)),
     "last": lambda token: "last:" + label_of(edge_text(token, last=True)),
     "digits": lambda token: "digits:yes" if has_digit(edge_text(token)) else "digits:no",
     "cells": _cells,
+    "struck": _struck,
 }
 
 

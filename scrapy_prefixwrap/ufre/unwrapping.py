@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lxml.etree import _Element
+from lxml.etree import _Element, tostring
 
 from scrapy_prefixwrap.page.outline import (
     HEADING,
@@ -51,7 +51,7 @@ def _outlined(node: Element, tokens: list[Token]) -> list[Token]:
         front += [ranked(rest.pop(k), TITLE) for k in places[:1]]
     if node.frame:
         parts = [rest.pop(k) for k in _framing(rest, node.frame)[::-1]][::-1]
-        front.append(Virtual(FRAME, {}, parts.copy))
+        front.append(Virtual(FRAME, {}, _without_copies(parts).copy))
     return front + [ranked(token, HEADING) if is_heading(token) else token for token in rest]
 
 
@@ -71,8 +71,24 @@ def _framing(tokens: list[Token], frame: tuple[Symbol, ...]) -> list[int]:
     taken = [k for k in places if kinds[k] and not start < k < end]
     seen = {None, *(kinds[k] for k in taken)}
     amid = {kinds[k]: k for k in reversed(places) if kinds[k] not in seen}
-    plain = [k for k in range(start) if not kinds[k] and Symbol(tag_of(tokens[k])) in frame]
+    plain = [k for k in range(start) if not kinds[k] and _as_symbol(tokens[k]) in frame]
     return sorted([*taken, *amid.values(), *plain])
+
+
+def _without_copies(parts: list[Token]) -> list[Token]:
+    """A bar of links that stands both above and below is one part, and no list of two."""
+    found: dict[object, Token] = {}
+    for part in parts:
+        if isinstance(part, _Element) and part.find(".//a") is not None:
+            found.setdefault(tostring(part, with_tail=False), part)
+        else:
+            found[len(found)] = part
+    return list(found.values())
+
+
+def _as_symbol(token: Token) -> Symbol:
+    marks = [] if isinstance(token, str) else marks_of(token)
+    return Symbol(tag_of(token), tuple(mark for mark in marks if mark[0] != "#"))
 
 
 def is_plain(symbol: Symbol) -> bool:

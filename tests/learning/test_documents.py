@@ -137,3 +137,92 @@ def test_terms_that_are_explained_are_a_list_though_some_recur():
         return html(f"<h1>{title}</h1><dl>{entries}</dl>"), {"title": title, "items": rows}
 
     check(make)
+
+
+def article(maker, before="", after="", container="{}"):
+    """A title and a long text with headings, between some parts of the template."""
+    title, (body, text), sections = maker.name(), writing(maker), []
+    for heading in maker.names(3, 5):
+        mark_up, words = writing(maker)
+        body += f"<h2>{heading}</h2>{mark_up}"
+        sections.append({"heading": heading, "text": words})
+    page = html(f"<article><h1>{title}</h1>{before}{container.format(body)}{after}</article>")
+    return page, {"title": title, "text": text, "sections": sections}
+
+
+def test_a_description_with_headings_is_one_value_beside_the_facts():
+    def make(maker):
+        price, images = maker.price(), [f"/{word}.jpg" for word in maker.names(1, 3)]
+        before = f"<div class='gallery'>{each('<img src={!r}>', images)}</div>"
+        before += f"<p class='price'>{price}</p>"
+        page, item = article(maker, before, container="<div class='description'>{}</div>")
+        parts = [item["text"], *(text for part in item["sections"] for text in part.values())]
+        facts = {"title": item["title"], "images": images, "price": price}
+        return page, facts | {"description": " ".join(parts)}
+
+    check(make)
+
+
+def test_pictures_and_rare_parts_beside_the_writing_are_fields():
+    def make(maker):
+        image, salary = f"/{maker.word()}.png", maker.price() if maker.random() < 0.25 else None
+        before = f"<img src='{image}'>" + f"<p class='salary'>{salary}</p>" * bool(salary)
+        page, item = article(maker, before)
+        return page, item | {"image": image, "salary": salary}
+
+    check(make)
+
+
+def test_a_short_line_that_every_document_starts_with_is_a_field():
+    def make(maker):
+        author = maker.name()
+        page, item = article(maker, f"<p>By {author}</p>")
+        return page, item | {"author": author}
+
+    wrapper = check(make)
+    assert wrapper.extract(article(Maker(50), "<p class='price'>$5</p>")[0])["author"] is None
+
+
+def test_a_link_to_a_file_is_a_field():
+    def make(maker):
+        link = f"/files/{maker.word()}.pdf"
+        page, item = article(maker, after=f"<a class='get' href='{link}'>Download</a>")
+        return page, item | {"download_url": link}
+
+    check(make)
+
+
+def test_a_part_of_the_frame_that_comes_again_amid_the_writing_is_text():
+    def make(maker):
+        author = maker.name()
+        page, item = article(maker, f"<p class='author'>{author}</p>")
+        return page, item | {"author": author}
+
+    page, item = make(Maker(50))
+    found = learned(make).extract(page.replace("</h2>", "</h2><p class='author'>Quoted</p>", 1))
+    assert found["author"] == item["author"]
+    assert found["sections"][0]["text"] == f"Quoted {item['sections'][0]['text']}"
+
+
+@pytest.mark.parametrize("is_long", [True, False])
+def test_a_text_does_not_hide_a_second_value_of_a_kind(is_long):
+    def make(maker, more=""):
+        before = f"{more}<p class='price'>{maker.price()}</p>"
+        if is_long:
+            return article(maker, before)
+        texts = [maker.sentence() for _ in range(maker.randint(1, 3))]
+        return html(f"<h1>{maker.name()}</h1>{before}{each('<p>{}</p>', texts)}"), None
+
+    found = learned(make).extract(make(Maker(50), "<p class='price list'>$1</p>")[0])
+    assert found["price"] is None
+    assert "price: the page can be read in two ways" in found["_warnings"]
+
+
+def test_a_page_with_the_frame_and_other_content_says_that_it_was_not_read():
+    def make(maker):
+        facts = "".join(f"<p class='{name}'>{maker.word()}</p>" for name in "abcdefghij")
+        return article(maker)[0].replace("<article>", f"{facts}<article>"), None
+
+    other = make(Maker(50))[0].replace("article>", "blockquote>")
+    warning = learned(make).extract(other)["_warnings"][0]
+    assert warning.startswith("most of the page's text was not read")
