@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
@@ -123,6 +124,9 @@ def _is_data(column: Column, columns: list[Column]) -> bool:
     if len(column.distinct) < 2 or not _DIRECTIONS.keys().isdisjoint(captions):
         return False
     is_own = len(column.distinct) > OWN * len(column.values)
+    if column.trail[-1].symbol.tag in HEADINGS:  # a sidebar's, unless most pages have their own
+        pages = max((len(each.values) for each in columns if not each.in_list), default=0)
+        is_own = 2 * len(column.distinct) > max(pages, len(column.values))
     if is_own and ("a" not in tags or all(map(_FILE.search, column.distinct))):
         return True
     for marks in (element.symbol.marks for element in column.trail[-4:]):

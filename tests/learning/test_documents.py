@@ -226,3 +226,12 @@ def test_a_page_with_the_frame_and_other_content_says_that_it_was_not_read():
     other = make(Maker(50))[0].replace("article>", "blockquote>")
     warning = learned(make).extract(other)["_warnings"][0]
     assert warning.startswith("most of the page's text was not read")
+
+
+def test_the_heading_of_a_sidebar_is_no_field():
+    def make(maker):
+        links = each("<li><a href='/{0}'>{0}</a></li>", maker.names(2, 4))
+        heading = maker.choice(["Topics", "See also", "Further reading", "Related", "More"])
+        return article(maker, f"<div id='side'><h3>{heading}</h3><ul>{links}</ul></div>")
+
+    check(make)
