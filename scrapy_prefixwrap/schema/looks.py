@@ -9,14 +9,17 @@ from scrapy_prefixwrap.page.text import CURRENCIES
 MOSTLY = 0.8
 PROSE = 120
 """Characters, on average, in a text that describes."""
+DATE = (
+    r"(?:\w+,? )?(?:\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{2,4}|"
+    r"[^\W\d]{3,}\.? \d\d?\w{0,2},? \d{4}|\d\d?\.? [^\W\d]{3,}\.?,? \d{4})"
+    r"(?:,? (?:at )?\d.{3,14})?"
+)
 
 _CURRENCY = rf"(?:[A-Z]{{0,2}}[{CURRENCIES}元]|USD|EUR|CHF|GBP)"
 _LOOKS = {
     "price": rf"{_CURRENCY} ?\d[\d.,' -]*|\d[\d.,' ]* ?{_CURRENCY}",
     "year": r"(?:1[5-9]|20)\d\d",
-    "date": r"(?:\w+,? )?(?:\d{4}-\d\d-\d\d\S*|\d\d?[./]\d\d?[./]\d{2,4}|"
-    r"[^\W\d]{3,}\.? \d\d?\w{0,2},? \d{4}|\d\d?\.? [^\W\d]{3,}\.?,? \d{4})"
-    r"(?:,? (?:at )?\d.{3,14})?",
+    "date": DATE,
     "time": r"\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|[AP]M|Uhr)?(?: [A-Z]{3,4})?",
     "duration": r"(?:\d+ ?(?:h|hrs?|hours?) ?)?\d+ ?(?:[mM]ins?|[mM]inutes?)\.?",
     "email": r"[\w.+-]+@[\w-]+\.[\w.]+",

@@ -14,6 +14,7 @@ from math import log
 from typing import Any
 
 from scrapy_prefixwrap.page.text import CURRENCIES
+from scrapy_prefixwrap.schema.looks import DATE
 
 FALL = 0.1
 """The change that is looked for: a rate that falls to this share of what it was."""
@@ -40,6 +41,7 @@ _FORMS = (
     ("links", re.compile(r"(https?:)?//").match),
     ("amounts", re.compile(rf"\D{{0,3}}[{CURRENCIES}] ?\d|[\d., ]+[{CURRENCIES}]").match),
     ("numbers", re.compile(r"[\W_]*\d[\W\d_]*$").match),
+    ("dates", re.compile(DATE).fullmatch),
 )
 
 

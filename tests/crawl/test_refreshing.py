@@ -33,6 +33,21 @@ def test_names_keep_their_meaning_through_a_change(crawl, before, after):
     assert crawl.stats["drifts"] == 1
 
 
+def test_a_name_and_a_date_that_swap_places_keep_their_meaning(crawl):
+    def facts(k):
+        return f"{truth(k)['title'].split()[0]} Reader{'s' * (k % 7)}", f"March {k % 28 + 1}, 2021"
+
+    def page(k):
+        first, second = facts(k)[:: 1 if k < 30 else -1]
+        return book(k, f"<div><span>{first}</span> <span>{second}</span></div>")
+
+    items = crawl.through_a_change(books(range(30), page), books(range(30, 60), page))
+    names = [next(n for n, v in items["/book/0"].items() if v == fact) for fact in facts(0)]
+    assert [tuple(map(items[f"/book/{k}"].get, names)) for k in range(60)] == [
+        facts(k) for k in range(60)
+    ]
+
+
 def test_a_redesign_between_two_crawls_and_the_way_back(crawl):
     names = assert_read(crawl(books(range(12))), range(12))
     assert_read(crawl(books(range(12), redesigned)), range(12), names)
