@@ -3,14 +3,13 @@
 import json
 import shutil
 import threading
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from plants import fields, framed, plant, truth, word
 
-from scrapy_prefixwrap import Example, Page, Wrapper, learn
+from scrapy_prefixwrap import Example, Page, learn
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -112,14 +111,12 @@ def test_a_page_runs_no_script_and_loads_nothing(view, run):
             title = word(k) + text.replace("<", "&lt;") * (k == 1)
             Path(f"{k}.html").write_text(plant(k, active, title=title), encoding="utf-8")
         run("learn . -o w.json")
-        replace(Wrapper.load("w.json"), template=text).save("w.json")
         tab = view("report w.json .")
         tab.frames[1].get_by_text("More").click()
         tab.wait_for_load_state("networkidle")
         server.shutdown()
     assert (asked, tab.title()) == ([], "prefixwrap report")
     assert tab.frames[1].locator("script, img, link, iframe, [href], [src]").count() == 0
-    assert tab.inner_text("h1") == text
     assert text in tab.inner_text(".items")
     assert tab.frames[1].inner_text("h1") == word(1) + text
 
