@@ -268,6 +268,7 @@ class Wrapper:
                 g for part in parts_in((entry,)) if type(part) is Records for g in part.guards
             )
             tested = {*(source.node for source in sources), *(guard.node for guard in guards)}
+            tested.update(node for each in sources if each.among for node in each.among.nodes)
             if not ids >= nodes_of((entry,)) or not slots >= tested:
                 raise WrapperError(f"{name!r} is read from a node that the grammar lacks")
             if not all(source.cut.is_sound for source in sources if source.cut) or any(

@@ -17,7 +17,7 @@ STORED = [
         getattr(grammar, n)
         for n in "Element Text Free Optional Repeat Choice AnyOrder Symbol".split()
     ),
-    *(getattr(model, name) for name in "Field Records Source Cut Guard Trait".split()),
+    *(getattr(model, name) for name in "Field Records Source Peers Cut Guard Trait".split()),
 ]
 
 

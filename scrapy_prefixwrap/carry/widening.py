@@ -13,7 +13,7 @@ from scrapy_prefixwrap.carry.known import cover, values_at
 from scrapy_prefixwrap.carry.places import Place, Survey
 from scrapy_prefixwrap.carry.redesign import recovered
 from scrapy_prefixwrap.schema.columns import Observed, Trail
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, nodes_of
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Choice,
@@ -127,11 +127,14 @@ def _shifted_records(entry: Records, offset: int) -> Records:
 def _shifted_entry(entry: Entry, offset: int) -> Entry:
     if isinstance(entry, Records):
         return _shifted_records(entry, offset)
-    sources = (
-        replace(s, node=s.node + offset, span=tuple(node + offset for node in s.span))
-        for s in entry.sources
-    )
-    return replace(entry, sources=tuple(sources))
+    return replace(entry, sources=tuple(_shifted_source(each, offset) for each in entry.sources))
+
+
+def _shifted_source(source: Source, offset: int) -> Source:
+    if among := source.among:
+        among = replace(among, nodes=tuple(node + offset for node in among.nodes))
+    span = tuple(node + offset for node in source.span)
+    return replace(source, node=source.node + offset, span=span, among=among)
 
 
 def _shifted(node: Node, offset: int) -> Node:

@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 from parsel import Selector
 
 from scrapy_prefixwrap.export import runtime
-from scrapy_prefixwrap.export.symbols import Inexpressible, literal
+from scrapy_prefixwrap.export.symbols import Inexpressible, literal, unit_pattern
 from scrapy_prefixwrap.export.xpath import ISLANDS, Paths
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import UNSEEN
+from scrapy_prefixwrap.page.units import BETWEEN
 from scrapy_prefixwrap.schema.model import Cut, Entry, Field, Records, Source
 from scrapy_prefixwrap.schema.reading import Layout
 from scrapy_prefixwrap.schema.values import LINKS
@@ -51,6 +52,8 @@ def extract(page, url=None):
 
 {helpers}'''
 _HELPERS: tuple[Callable[..., object], ...] = (
+    runtime.phrases,
+    runtime.among,
     runtime.value,
     runtime.values,
     runtime.number,
@@ -212,8 +215,14 @@ class _Writer:
             if not set(self._layout.lists[source.node]) <= set(around):
                 raise Inexpressible("it is a list of free texts")
             nodes = f"[joined({nodes})]"
+        if source.unit:
+            nodes = f"phrases({nodes}, {_string(BETWEEN)}, {_string(unit_pattern(source.unit))})"
         if source.index is not None:
             nodes += f"[{source.index}:{source.index + 1 or ''}]"
+        if peers := source.among:
+            row = " + ".join(scope.query(self._paths.to(n, scope.node)) for n in peers.nodes)
+            row = row or f"values({nodes}, split={_string(_escape(peers.separator))})"
+            nodes = f"among({peers.count}, {row}, {nodes})"
         arguments = [nodes]
         if source.cut:
             arguments.append(f"part={_string(_pattern(source.cut))}")

@@ -53,6 +53,16 @@ def value(nodes: Iterable[Any], **how: Any) -> str | None:
     return next(filter(None, cells(nodes, **how)), None)
 
 
+def phrases(nodes: Iterable[Any], split: str, having: str) -> list[str]:
+    """The parts of the nodes' texts that have a pattern."""
+    return [text for text in values(nodes, split=split) if re.search(having, text, re.I)]
+
+
+def among(count: int, peers: list[Any], nodes: list[Any]) -> list[Any]:
+    """Nodes that are known by their place, which holds only among so many look-alikes."""
+    return nodes if len(peers) == count else []
+
+
 def number(text: str | list[str] | None, point: str) -> Any:
     if isinstance(text, list):
         return [number(each, point) for each in text]

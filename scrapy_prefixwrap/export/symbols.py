@@ -7,6 +7,7 @@ import re
 from scrapy_prefixwrap.page.prices import STRUCK_STYLE
 from scrapy_prefixwrap.page.text import CURRENCIES
 from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.page.units import STEM
 from scrapy_prefixwrap.ufre.marks import attribute_of, has_digit
 
 WORDS = rf'text()[re:test(., "[\w{CURRENCIES}]")]'
@@ -73,7 +74,24 @@ def question_predicate(test: str, tag: str) -> str:
         case ["struck", answer]:
             search = f're:test(concat(@class, " ", @style), {literal(STRUCK_STYLE)}, "i")'
             return search if answer == "yes" else f"not({search})"
+        case ["unit", unit] if unit:
+            return _unit_predicate(unit)
         case ["digits", answer]:
             search = rf're:test({text}, "\d")'
             return search if answer == "yes" else f"not({search})"
     raise Inexpressible(f"it is found by the test {test!r}")
+
+
+def _unit_predicate(unit: str) -> str:
+    if unit.startswith("@"):
+        name, _, value = unit[1:].partition("=")
+        found = f're:test({attribute_test(name)}, {literal(re.escape(value))}, "i")'
+        return f"descendant-or-self::*[{found}]"
+    return f're:test(normalize-space(), {literal(unit_pattern(unit))}, "i")'
+
+
+def unit_pattern(unit: str) -> str:
+    """For a text whose number has this unit."""
+    letter = r"[^\W\d_]"
+    word = re.escape(unit) + (f"{letter}*" if len(unit) == STEM else f"s?(?!{letter})")
+    return rf"^\W*{word}.*\d|^\W*\d.*(?<!{letter}){word}[\W\d]*$"

@@ -65,7 +65,7 @@ class Paths:
             raise Inexpressible(ISLANDS)
         if source.span:
             raise Inexpressible("it is a stretch of its element's children")
-        if source.label:
+        if source.label and not self._follows(source.node, source.label):
             raise Inexpressible("it is found by the last text before it")
         path = self.to(source.node, record, source.carried)
         if not source.attribute:
@@ -105,6 +105,15 @@ class Paths:
         """Whether the nodes that a slot's path finds in one element make one text."""
         trail = self._trail(node)
         return bool(trail) and type(trail[-1][1].slot) is Free and not self._is_whole(trail[-1])
+
+    def _follows(self, node: int, label: str) -> bool:
+        """Whether the slot comes straight after this label in the grammar, and so in its path."""
+        return any(
+            place.label is not None
+            and f"label:{label}" in place.label.symbol.tests
+            and siblings.places[siblings.places.index(place) - 1] is place.label
+            for siblings, place in self._trail(node)[-1:]
+        )
 
     def _is_whole(self, step: tuple[Siblings, Place]) -> bool:
         siblings, place = step

@@ -18,6 +18,7 @@ from scrapy_prefixwrap.infer.labels import is_bare
 from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
 from scrapy_prefixwrap.infer.prose import is_one_text, is_prose, is_running_text
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
+from scrapy_prefixwrap.infer.units import under_icons
 from scrapy_prefixwrap.infer.wrapping import (
     is_kind,
     occurrences_under,
@@ -45,7 +46,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Text,
     map_slots,
 )
-from scrapy_prefixwrap.ufre.marks import ANY_LABEL
+from scrapy_prefixwrap.ufre.marks import ANY_LABEL, UNIT
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
 USUAL = 0.7
@@ -158,6 +159,8 @@ class _Learner:
     def _filled(self, rows: list[Row], nesting: int) -> Sequence:
         if nesting > MAX_NESTING or is_running_text(rows):
             return (Free(next(self._ids)),)
+        if self._disambiguator and (icons := under_icons(rows)):
+            return (self._any_order(icons, nesting),)
         if self._disambiguator:
             self._disambiguator.refine(rows)
         if all(len(row) == 1 for row in rows) and not rows[0][0].head:
@@ -294,7 +297,16 @@ def _sole(content: Sequence, rows: list[Row]) -> set[int]:
 
 
 def _optional(body: Sequence) -> Sequence:
+    if len(body) > 1 and all(map(_is_chip, body)):  # Each is known without the others.
+        return tuple(node for each in body for node in _optional((each,)))
     return body if _is_one(body, Optional) or _is_one(body, AnyOrder) else (Optional(body),)
+
+
+def _is_chip(node: Node) -> bool:
+    """Whether it is one element that its unit, or the class of its icon, tells from its like."""
+    slot = node.body[0] if isinstance(node, Optional) and len(node.body) == 1 else node
+    tests = slot.symbol.tests if isinstance(slot, Element) else ()
+    return any(test.startswith((UNIT, "has:.")) for test in tests)
 
 
 def _is_one(body: Sequence, kind: type) -> bool:

@@ -207,9 +207,12 @@ def _row_labels(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
         return []
     texts = {id(m): text for text, label in found.items() for m in label.members}
     orders = {tuple(texts[id(o)] for o in row if id(o) in texts) for row in rows}
+    return list(found) if keep_their_order(orders) else []
+
+
+def keep_their_order(orders: set[tuple[str, ...]]) -> bool:
     pairs = {pair for order in orders for pair in combinations(order[:MAX_LABELS], 2)}
-    crossed = sum((b, a) in pairs for a, b in pairs)
-    return list(found) if crossed <= (1 - CONSTANT) * len(pairs) else []
+    return sum((b, a) in pairs for a, b in pairs) <= (1 - CONSTANT) * len(pairs)
 
 
 def _has_value(label: Occurrence, labels: set[int]) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.schema.headers import Headers, cell_in
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, parts_in, with_fields
 from scrapy_prefixwrap.schema.reading import Layout, Reading
@@ -20,10 +21,11 @@ from scrapy_prefixwrap.ufre.grammar import (
     Optional,
     Slot,
     Text,
+    own_nodes,
     parts,
     walk,
 )
-from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
 from scrapy_prefixwrap.ufre.matcher import Scope
 
 MIN_UNKNOWN = 2
@@ -48,6 +50,10 @@ class Checks:
         self._labelled = {
             node: needed.intersection(_labelled(each.content)) for node, each in elements.items()
         }
+        self._counted = {
+            node: [e for e in own_nodes(each) if type(e) is Element and unit_in(e.symbol)]
+            for node, each in elements.items()
+        }
         self._cells: dict[tuple[int, ...], dict[tuple[int, str], list[Field]]] = {}
         """By the lists around them, each cell and header with the fields that are read there."""
         for field in (each for each in self._fields if each.header):
@@ -61,9 +67,17 @@ class Checks:
         if not (self._scripts or self._cells or reading.binding.unread):
             return self._entries
         reasons = dict(self._failures(reading))
-        for field, reason in reasons.items():
+        for field, reason in (*self._doubts(reading), *reasons.items()):
             reading.warnings[f"{field.name}: {reason}"] = None
         return _emptied(self._entries, reasons.keys()) if reasons else self._entries
+
+    def _doubts(self, reading: Reading) -> Iterator[tuple[Field, str]]:
+        """What is worth a warning, though the field is read."""
+        unread = {(element.id, tag_of(token)) for element, token in reading.binding.unread}
+        for parent, tag in sorted(unread):
+            for slot in (each for each in self._counted.get(parent, ()) if each.symbol.tag == tag):
+                if len(_matched(reading, slot.id)) < len(_matched(reading, parent)):
+                    yield from self._under({slot.id}, "its unit is missing beside an unknown one")
 
     def _failures(self, reading: Reading) -> Iterator[tuple[Field, str]]:
         for node in self._scripts:

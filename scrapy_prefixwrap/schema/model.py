@@ -78,6 +78,15 @@ class Islands:
 
 
 @dataclass(frozen=True)
+class Peers:
+    """Look-alikes: the matches of some slots, or the parts of a text between a separator."""
+
+    nodes: tuple[int, ...] = ()
+    separator: str = ""
+    count: int = 0
+
+
+@dataclass(frozen=True)
 class Source:
     """A place in a grammar: a slot's whole text or one of its attributes, or a part of that."""
 
@@ -95,6 +104,10 @@ class Source:
     separators: tuple[str, ...] = ()
     """The text is a list, parted by these."""
     islands: Islands | None = None
+    unit: str = ""
+    """Of the phrases that the text strings together, only the one with this unit is read."""
+    among: Peers | None = None
+    """Only its place tells it from these, so it counts only where they are as many as taught."""
 
 
 @dataclass(frozen=True)
@@ -205,7 +218,8 @@ def nodes_of(entries: tuple[Entry, ...]) -> frozenset[int]:
         if isinstance(entry, Records):
             nodes.update(entry.nodes, (guard.node for guard in entry.guards))
         else:
-            nodes.update(node for source in entry.sources for node in (source.node, *source.span))
+            for source in entry.sources:
+                nodes.update((source.node,), source.span, (source.among or Peers()).nodes)
     return frozenset(nodes)
 
 

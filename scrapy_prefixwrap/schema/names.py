@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import count
 from keyword import iskeyword
-from statistics import median
+from statistics import median, mode
 
 from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
+from scrapy_prefixwrap.page.units import word_of
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.furniture import direction_of
@@ -18,6 +19,7 @@ from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.schema.words import words_of
 from scrapy_prefixwrap.ufre.grammar import Element
+from scrapy_prefixwrap.ufre.marks import unit_in
 
 MAX_WORDS = 5
 """Words in a name."""
@@ -140,6 +142,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
         yield from ((*label, *words) for words in (*marked[:1], kind) if words)
         return
     yield _beside(column)
+    yield _unit(column)
     struck = column.is_struck and kind == ("price",)
     yield ("old", "price") * (struck and marked[:1] in ([], [("price",)], [("amount",)]))
     if "h1" in tags and not any(_declared(column.trail, own)):
@@ -175,6 +178,14 @@ def _counted(column: Column) -> tuple[str, ...]:
     """The word after all of its numbers: "beds", of "2 beds"."""
     units = {found[1] if (found := _COUNTED.fullmatch(text)) else "" for text in column.distinct}
     return words_of(units.pop()) if len(units) == 1 else ()
+
+
+def _unit(column: Column) -> tuple[str, ...]:
+    """The word that tells it from its look-alikes."""
+    if not any(unit_in(element.symbol).isalpha() for element in column.trail[-2:]):
+        return ()
+    word = mode(map(word_of, column.distinct))
+    return words_of(word) if len(word) > 2 else ()
 
 
 def _beside(column: Column) -> tuple[str, ...]:

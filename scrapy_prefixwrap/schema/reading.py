@@ -10,7 +10,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap import islands
-from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Islands, Records, Source
+from scrapy_prefixwrap.page.units import by_unit
+from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Islands, Peers, Records, Source
 from scrapy_prefixwrap.schema.places import label_before, markup_of, text_across
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
 from scrapy_prefixwrap.ufre.grammar import Element, Node, Repeat, Slot, parts
@@ -249,6 +250,10 @@ class Reading:
                 for record in self._extracted(entry.name, source.islands, source.node, scopes):
                     yield self.value(entry, record.popitem()[1], bool(source.islands.links))
                 continue
+            among = source.among
+            if among and len(self.peers(source, among, scopes)) not in (0, among.count):
+                self.warnings[f"{entry.name}: nothing tells it from its look-alikes"] = None
+                continue
             for text in self.texts(source, scopes):
                 if text is None and not around.isdisjoint(self.binding.doubtful):
                     self.warnings[f"{entry.name}: the page can be read in two ways"] = None
@@ -274,10 +279,20 @@ class Reading:
                 texts.append(text_across([place for place in found if place]))
             else:
                 texts.append(value_of(scope[node], source.attribute))
+        if source.unit:
+            texts = [text and by_unit(text).get(source.unit, "") for text in texts]
         if source.index is None:
             return texts
         texts = [text for text in texts if text is not None]
         return texts[source.index : source.index + 1 or None]
+
+    def peers(self, source: Source, peers: Peers, scopes: Open) -> list[str]:
+        """The texts of a source's look-alikes, its own among them."""
+        if peers.separator:
+            text = next(filter(None, self.texts(source, scopes)), "")
+            return [part.strip() for part in text.split(peers.separator) if part.strip()]
+        found = (self.texts(Source(node, source.attribute), scopes) for node in peers.nodes)
+        return [text for texts in found for text in texts if text is not None]
 
     def _headings(self, node: int) -> dict[int, Any]:
         """What was last matched at *node* for each record of its list, by the record's identity."""

@@ -11,10 +11,11 @@ from scrapy_prefixwrap.islands.document import is_markup
 from scrapy_prefixwrap.schema.model import Entry, Field, Islands, Records, Source
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import LINKS
-from scrapy_prefixwrap.teach.fields import Case, described
+from scrapy_prefixwrap.teach.fields import described
 from scrapy_prefixwrap.teach.sample import Sample, Sheet, Spot
 from scrapy_prefixwrap.teach.shape import Shape, Wanted, values_in
 from scrapy_prefixwrap.teach.values import Value, numbers
+from scrapy_prefixwrap.teach.witness import Case
 
 MAX_EXAMPLES = 4
 """Pages that anchors are learned from. The others check them."""

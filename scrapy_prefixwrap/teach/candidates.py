@@ -8,16 +8,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product, takewhile
 
-from scrapy_prefixwrap.page.text import INLINE
+from scrapy_prefixwrap.page.text import INLINE, label_of
 from scrapy_prefixwrap.page.tokens import TEXT
-from scrapy_prefixwrap.schema.model import Source
+from scrapy_prefixwrap.page.units import by_unit
+from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.places import text_across
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.teach.cuts import cuts, listings
 from scrapy_prefixwrap.teach.sample import Cell, Sample, Spot
 from scrapy_prefixwrap.teach.values import Value
 from scrapy_prefixwrap.ufre.grammar import Free
-from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
 from scrapy_prefixwrap.ufre.matcher import Place
 
 MAX_COLUMNS = 40
@@ -53,10 +54,13 @@ class Proposer:
     def parts(self) -> Iterator[Source]:
         """The cuts that give a value."""
         for spot, value in self._seeds:
+            wholes = [node for node, attribute in _columns(spot, value, True) if not attribute]
             for source, text in self._holders(spot, value):
-                for span in value.spans(text)[:MAX_PLACES]:
-                    if span != (0, len(text)):
-                        yield from (replace(source, cut=cut) for cut in cuts(text, span))
+                # What has a slot of its own is not cut out of the text of several.
+                if not any(source.node in self._sample.trail(node)[1:] for node in wholes):
+                    yield from (replace(source, cut=cut) for cut in _cuts_for(value, text))
+                if source.unit and value.equals(text):
+                    yield source
 
     def lists(self, spot: Spot, values: Sequence[Value]) -> Iterator[Source]:
         """The texts that list the values."""
@@ -82,6 +86,13 @@ class Proposer:
             if len({text for source, text in found if not source.span}) >= MAX_HOLDERS:
                 break
         return found
+
+
+def _cuts_for(value: Value, text: str) -> Iterator[Cut]:
+    others = [span for fellow in value.fellows for span in fellow.spans(text)]
+    for span in value.spans(text)[:MAX_PLACES]:
+        if span != (0, len(text)):
+            yield from cuts(text, span, [(a, b) for a, b in others if b <= span[0] or a >= span[1]])
 
 
 def rows(sample: Sample, source: Source, spots: Sequence[Spot]) -> Iterator[tuple[Source, ...]]:
@@ -129,9 +140,14 @@ def _picks(
         text = found[index]
         if many or not any(found[:index]):
             yield base, text
+        phrases = {} if many or base.attribute else by_unit(text)
+        for unit, phrase in phrases.items():
+            if len(phrases) > 1 and value.may_be_in(phrase):
+                yield replace(base, unit=unit), phrase
         label = labels[index] if labels else ""
         is_marked = spot.sheet.labels.get(label, False)
-        if is_marked or sample.label_counts[label] >= min(2, len(sample.sheets)):
+        recurs = sample.label_counts[label] >= min(2, len(sample.sheets))
+        if is_marked or (recurs and all(label != label_of(each.text) for each in value.fellows)):
             yield replace(base, label=label), text
         if len(found) > 1 and not many and not (is_marked and labels.count(label) == 1):
             ends = (n for n in (index, index - len(found)) if 0 < abs(n) <= MAX_INDEX)
@@ -176,7 +192,8 @@ def _widened(sample: Sample, spot: Spot, run: list[int]) -> Iterator[tuple[int, 
 
     def continues(node: int) -> bool:
         slot = sample.slots[node]
-        return node in in_line and (isinstance(slot, Free) or not is_labelled(slot.symbol))
+        is_own = not isinstance(slot, Free) and (is_labelled(slot.symbol) or unit_in(slot.symbol))
+        return node in in_line and not is_own
 
     def is_absent(node: int) -> bool:
         return continues(node) and not spot.texts(Source(node))

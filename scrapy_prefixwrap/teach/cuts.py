@@ -22,8 +22,8 @@ _LEADING, _TRAILING = re.compile(r"^[|,;·•] "), re.compile(r" ?[|,;·•]$")
 _TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.S)
 
 
-def cuts(text: str, span: Span) -> Iterator[Cut]:
-    """The cuts that give this part of *text*."""
+def cuts(text: str, span: Span, data: Sequence[Span] = ()) -> Iterator[Cut]:
+    """The cuts that give this part of *text*, with no word of other *data* as a literal."""
     before, value, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
     lefts = _literals(_TOKEN.findall(before[-80:])[::-1], backwards=True)
     rights = _literals(_TOKEN.findall(after[:80]))
@@ -33,6 +33,10 @@ def cuts(text: str, span: Span) -> Iterator[Cut]:
     for left, right in product(lefts or [""] * (not before), rights or [""] * (not after)):
         found += _between(before, value, after, left, right)
     for cut in dict.fromkeys(found):
+        left, right = cut.literals[cut.part : cut.part + 2]
+        edges = *range(span[0] - len(left), span[0]), *range(span[1], span[1] + len(right))
+        if any(text[k].isalpha() and start <= k < end for start, end in data for k in edges):
+            continue
         if (pieces := cut.split(text)) and pieces[cut.part].strip() == value:
             yield cut
 

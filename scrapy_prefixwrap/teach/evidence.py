@@ -21,6 +21,7 @@ from scrapy_prefixwrap.schema.words import terms
 from scrapy_prefixwrap.teach.sample import Sample, Spot
 from scrapy_prefixwrap.teach.shape import Shape
 from scrapy_prefixwrap.ufre.grammar import Free
+from scrapy_prefixwrap.ufre.marks import unit_in
 
 COVERAGE = 2.0
 BLIND = 0.3
@@ -48,6 +49,7 @@ CONSTANT = 1.2
 SLIGHT = 0.02
 """For preferences that only break ties."""
 
+_NOTHING = re.compile(r"n[./] ?[ad]\.?|none|null|unknown|tb[acd]|not \w+( yet)?", re.I)
 _SIGNS = re.compile(r"[^\w\s.,'’&-]|,(?!\d)")
 
 
@@ -72,6 +74,17 @@ class Likeness:
         unlike += 0.1 * min(2, len(set(_SIGNS.findall(text)) - self._signs))
         return max(-1.0, 1 - unlike)
 
+    def rules_out(self, text: str) -> bool:
+        """Whether it cannot be a value: "N/A" among weights, or a dash among names."""
+        if self.of(text) <= 0 or not any(_kind(text)) or _NOTHING.fullmatch(text):
+            return True
+        return all(digits for _, digits in self._kinds) and not is_figure(text)
+
+
+def is_figure(text: str) -> bool:
+    """Whether it has a number. One of nothing but zeros stands for none."""
+    return any(each.isdigit() and each != "0" for each in text)
+
 
 def _kind(text: str) -> tuple[bool, bool]:
     return any(map(str.isalpha, text)), any(map(str.isdigit, text))
@@ -92,13 +105,23 @@ class Prior:
             return -PARTIAL
         column = replace(source, cut=None, separators=())
         weight = self._column(column) + self._of_cut(source.cut)
-        if source.cut or source.separators:
+        if source.cut or source.separators or source.unit:
             weight += self._bulk(column) - PARTIAL / 2 * bool(source.separators)
+        if source.unit:
+            weight += PARTIAL / 2 if source.cut else -PARTIAL / 2
+        if source.cut and self._has_unit(source):  # It need not be spelled out, in one number.
+            weight -= PARTIAL * any(map(str.isalpha, "".join(source.cut.literals)))
         return weight
+
+    def _has_unit(self, source: Source) -> bool:
+        slots = [self._sample.slots[node] for node in self._sample.trail(source.node)[:2]]
+        return bool(source.unit) or any(unit_in(s.symbol) for s in slots if not isinstance(s, Free))
 
     def trust(self, source: Source) -> float:
         """What it counts that the source gives a value. One that goes by counting always does."""
         cut = source.cut
+        if source.unit:
+            return 1
         if cut and not source.attribute and self._sample.is_composite(source.node):
             is_worded = cut.strict and any(map(str.isalpha, "".join(cut.literals)))
             return 1 if is_worded or source.span else BLIND

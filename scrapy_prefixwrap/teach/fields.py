@@ -7,19 +7,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from statistics import fmean
-from typing import Any, NamedTuple
 
+from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema import amounts
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Source, samples_of
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.schema.words import terms
 from scrapy_prefixwrap.teach.candidates import Proposer, rows
 from scrapy_prefixwrap.teach.cuts import trimming
-from scrapy_prefixwrap.teach.evidence import CONSTANT, COVERAGE, PARTIAL, SLIGHT, Likeness, Prior
+from scrapy_prefixwrap.teach.evidence import (
+    CONSTANT,
+    COVERAGE,
+    PARTIAL,
+    SLIGHT,
+    Prior,
+    is_figure,
+)
+from scrapy_prefixwrap.teach.positions import Trial, with_peers
 from scrapy_prefixwrap.teach.sample import Sample, Spot
 from scrapy_prefixwrap.teach.shape import Shape
 from scrapy_prefixwrap.teach.values import Value, key
+from scrapy_prefixwrap.teach.witness import PROBE, Case, Sources, Witness
 from scrapy_prefixwrap.ufre.grammar import Text
 
 MAX_SOURCES = 12
@@ -30,8 +38,8 @@ MAX_PROPOSED = 400
 """Sources that are tried in one round: the likeliest."""
 SEEDS = 3
 """Values still missing that propose sources in each round."""
-PROBE, FINALISTS, MAX_OTHERS = 16, 12, 200
-"""Every source is tried on a few records, and the best ones on all examples and many others."""
+FINALISTS, MAX_OTHERS = 12, 200
+"""The best sources are tried on all examples and on many other records."""
 EXAMPLES = 12.0
 """What giving all the wanted values weighs, in the unit of `evidence`: more than all else."""
 SPELLED = 1.0
@@ -44,18 +52,6 @@ LIKELY = 0.5
 """The likeness to the examples that it takes to add a source which none of them shows."""
 CLOSE, CLOSE_TWIN = 0.1, 1.0
 """A rival within this weight leaves the choice open; more so if two fields share their values."""
-
-Sources = tuple[Source, ...]
-
-
-class Case(NamedTuple):
-    """What an example wants of one field at one spot."""
-
-    spot: Spot
-    wanted: list[Any]
-    rejected: Sequence[Any] = ()
-    length: int = 0
-    """How many values there are in all, if parallel lists show it."""
 
 
 @dataclass
@@ -75,9 +71,9 @@ class FieldSearch:
         self._sample, self._shape, self._cases = sample, shape, cases
         self._others = spread(others, MAX_OTHERS)
         self._field = Field(shape.name, (), shape.many)
-        self._outputs: dict[Source, dict[Spot, list[str]]] = {}
         self._wanted: list[Value] = [value for case in cases for value in case.wanted]
-        self._labels: dict[Source, str] = {}
+        self._witness = Witness(sample, shape, cases, self._others)
+        self.read, self._fillers = self._witness.read, self._witness.fillers
         self._doubt = ""
 
     def run(self) -> Choice:
@@ -86,7 +82,7 @@ class FieldSearch:
         shown = [case.spot for case in self._cases if case.wanted]
         spots = [*spread(shown, PROBE), *spread(self._others, PROBE)]
         self._prior = Prior(self._sample, self._shape, spots)
-        self._likeness = Likeness([str(value.typed) for value in self._wanted])
+        self._likeness = self._witness.likeness
         sources, self._doubt = self._cover(cutting=False)
         if not self._is_beyond_doubt(sources):
             rival, doubt = self._cover(cutting=True)
@@ -95,6 +91,28 @@ class FieldSearch:
         return self.finished(
             tuple(map(self._trimmed, self._with_kin(self._with_namesakes(sources))))
         )
+
+    def cautious(self, field: Field) -> Field:
+        """*field*, reading nothing where only a place that may have moved singles a value out."""
+        if self._shape.many or not self._wanted:
+            return field
+        # Every place may have been ruled out by the examples in which others had moved into it.
+        shown = [case for case in self._cases if case.wanted]
+        sources = field.sources or (
+            FieldSearch(self._sample, self._shape, shown, self._others).run().field.sources
+        )
+        trials = [
+            Trial(case.spot, case.wanted, not self._unmet(sources, case)) for case in self._cases
+        ]
+        held = tuple(
+            with_peers(self._sample, source, trials, self._others, self._shape.is_shaky)
+            for source in sources
+        )
+        return field if held == sources else self.finished(held).field
+
+    def _unmet(self, sources: Sources, case: Case) -> bool:
+        missing, extra = _unmatched(case.wanted, self.read(sources, case.spot))
+        return bool(missing or set(extra) - self._fillers(sources).keys())
 
     def _total(self, sources: Sources) -> float:
         return self._weight(sources, self._cases, self._others)
@@ -176,17 +194,6 @@ class FieldSearch:
             return True
         return its == own[: len(its)] and not is_stopgap
 
-    def _output(self, source: Source, spot: Spot) -> list[str]:
-        known = self._outputs.setdefault(source, {})
-        if spot not in known:
-            field = Field("", (source,), unless=self._shape.unless)
-            known[spot] = list(filter(None, spot.sheet.reading.values(field, spot.scopes)))
-        return known[spot]
-
-    def read(self, sources: Sources, spot: Spot) -> list[str]:
-        texts = [text for source in sources for text in self._output(source, spot)]
-        return texts if self._shape.many else texts[:1]
-
     def _missing(self, sources: Sources, case: Case) -> list[Value]:
         return _unmatched(case.wanted, self.read(sources, case.spot))[0]
 
@@ -196,6 +203,8 @@ class FieldSearch:
         for spot, wanted, rejected, length in cases:
             missing, extra = _unmatched(wanted, texts := self.read(sources, spot))
             gain += len(wanted) - len(missing)
+            if extra and not wanted:
+                extra = [text for text in extra if text not in self._fillers(sources)]
             if length and texts:
                 gain -= WRONG * (len(texts) != length)
                 extra = extra[:length]
@@ -222,6 +231,7 @@ class FieldSearch:
             for case, texts in given
         )
         weight += SPELLED * spelled / count + fmean(map(self._prior.of, sources))
+        weight -= max(self._fillers(sources).values(), default=0)
         if others:
             weight += COVERAGE * fmean(self._merit(sources, spot) for spot in others)
             read = [*(self.read(sources, spot) for spot in others), *(t for _, t in given)]
@@ -236,45 +246,17 @@ class FieldSearch:
                 "" in spot.sheet.reading.texts(Source(sources[0].node), spot.scopes)
                 and not sources[0].attribute
             )
-        source = next(each for each in sources if self._output(each, spot))
-        if self._is_mislabelled(source, spot):
+        if texts[0] in self._fillers(sources):
+            return 1.0
+        source = next(each for each in sources if self._witness.output(each, spot))
+        if self._witness.is_foreign(source, spot):
             return -1.0
         return self._prior.trust(source) * fmean(map(self._likeness.of, spread(texts, PROBE)))
-
-    def _label(self, source: Source) -> str:
-        """The label that the examples' values have at this source, if it surely is one."""
-        if source.label or source.span or source.islands:
-            return source.label
-        spots = [
-            c.spot for c in spread(self._cases, PROBE) if c.wanted and self._output(source, c.spot)
-        ]
-        labels = {label for spot in spots for label in spot.labels(source.node)[:1]}
-        label = labels.pop() if len(labels) == 1 else ""
-        records = [s for s in spread(self._others, PROBE) if s.anchor and self._output(source, s)]
-        if 2 * sum(label in spot.labels(source.node)[:1] for spot in records) < len(records):
-            return ""  # It is the record's previous value.
-        is_named = not terms(label).isdisjoint(terms(self._shape.name))
-        return label if is_named or (spots and spots[0].sheet.labels.get(label)) else ""
-
-    def _is_mislabelled(self, source: Source, spot: Spot) -> bool:
-        """Whether the slot here follows the label of another field."""
-        if source.label or self._shape.many:
-            return False
-        if source not in self._labels:
-            self._labels[source] = self._label(source)
-        label = self._labels[source]
-        other = label and "".join(spot.labels(source.node)[:1])
-        is_marked = spot.sheet.labels.get(other, False)
-        if other == label or not (is_marked or self._sample.label_counts[other] > 1):
-            return False
-        if is_marked and not _stems(label) & _stems(other):
-            return True
-        return any(label in s.labels and other in s.labels for s in self._sample.sheets)
 
     def _trimmed(self, source: Source) -> Source:
         if source.cut or source.attribute or not isinstance(self._sample.slots[source.node], Text):
             return source
-        texts = [text for spot in self._others for text in self._output(source, spot)]
+        texts = [text for spot in self._others for text in self._witness.output(source, spot)]
         return replace(source, cut=trimming(texts, self._wanted))
 
     def _with_kin(self, sources: Sources) -> Sources:
@@ -295,7 +277,7 @@ class FieldSearch:
 
     def _with_namesakes(self, sources: Sources) -> Sources:
         """Add the slots in which other pages have the same label, as no example showed them."""
-        label = self._label(sources[0]) if sources and not self._shape.many else ""
+        label = self._witness.label(sources[0]) if sources and not self._shape.many else ""
         for spot in self._others if label else ():
             if self.read(sources, spot) or label not in spot.sheet.labels or spot.anchor:
                 continue
@@ -324,28 +306,26 @@ class FieldSearch:
         """The field that reads *sources*, less the texts that the examples rule out."""
         every = [*(case.spot for case in self._cases), *self._others]
         counts = Counter(text for spot in every for text in set(self.read(sources, spot)))
-        unless, faults = set(self._shape.unless), 0
+        unless = {*self._shape.unless, *self._fillers(sources), *self._witness.uncut(sources)}
+        faults = 0
         for spot, wanted, rejected, _ in self._cases:
             missing, extra = _unmatched(wanted, self.read(sources, spot))
             faults += len(missing)
             for text in extra:
                 refused = any(value.is_read_as(text) for value in rejected)
                 if refused or not wanted:
-                    is_filler = refused or counts[text] > 1 or self._likeness.of(text) <= 0
+                    is_filler = refused or self._likeness.rules_out(text)
+                    is_filler |= counts[text] > 1 and not is_figure(text)
                     if is_filler and not any(value.is_read_as(text) for value in self._wanted):
                         unless.add(text)
-                    else:
-                        faults += 1
+                    faults += text not in unless
+        if known := set(map(key, unless)):  # In any spelling, and so is a dash in its stead.
+            unless |= {text for text in counts if key(text) in known or is_separator(text)}
         texts = [text for text in counts if text not in unless]
         field = replace(
             self._field, sources=sources, absent=not sources, unless=tuple(sorted(unless))
         )
         return Choice(described(field, self._shape, self._wanted, texts), faults, self._doubt)
-
-
-def _stems(label: str) -> set[str]:
-    """Enough of each word to know "country" in "countries"."""
-    return {word[:4] for word in terms(label)}
 
 
 def _unmatched(wanted: Sequence[Value], texts: list[str]) -> tuple[list[Value], list[str]]:

@@ -12,10 +12,10 @@ from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.islands.document import Document, is_markup
 from scrapy_prefixwrap.islands.tokens import Tokens
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.teach.fields import Case
 from scrapy_prefixwrap.teach.sample import Sheet
 from scrapy_prefixwrap.teach.shape import Shape, Wanted, has_shape, is_like, shapes_in, wanted_of
 from scrapy_prefixwrap.teach.values import Value
+from scrapy_prefixwrap.teach.witness import Case
 
 MAX_ABSENT = 0.2
 """A field with a larger share of its values on no page is computed, not copied."""

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from scrapy_prefixwrap.schema.reading import PAGE
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.teach.fields import Case
 from scrapy_prefixwrap.teach.sample import Hit, Sample, Spot
 from scrapy_prefixwrap.teach.shape import Shape, Wanted, values_in
+from scrapy_prefixwrap.teach.witness import Case
 
 SEEDS = 4
 """Wanted records that propose anchors."""

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import mode
 
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in, with_fields
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.teach.fields import Case, FieldSearch
+from scrapy_prefixwrap.teach.fields import FieldSearch
 from scrapy_prefixwrap.teach.guards import guards_for
 from scrapy_prefixwrap.teach.pairing import Pairing, pairings
 from scrapy_prefixwrap.teach.sample import Sample, Sheet, Spot
 from scrapy_prefixwrap.teach.shape import Shape, Wanted, is_like, shared, values_in
+from scrapy_prefixwrap.teach.witness import Case
 
 MAX_PARTS = 12
 """Places of the grammar that one list is gathered from."""
@@ -47,10 +48,19 @@ class Search:
         self, sample: Sample, rejected: dict[tuple[str, Sheet], list[Wanted]], complete: bool
     ) -> None:
         self._sample, self._rejected, self._complete = sample, rejected, complete
+        self._searches: dict[Field, FieldSearch] = {}
+
+    def cautious(self, entry: Entry) -> Entry:
+        """*entry*, with fields that are null where a look-alike may have taken their place."""
+        if isinstance(entry, Records):
+            return with_fields(entry, lambda fields: tuple(map(self.cautious, fields)))
+        return self._searches[entry].cautious(entry) if entry in self._searches else entry
 
     def entry(self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]) -> Learned:
         if not shape.fields:
-            choice = FieldSearch(self._sample, shape, cases, others).run()
+            search = FieldSearch(self._sample, shape, cases, others)
+            choice = search.run()
+            self._searches[choice.field] = search
             return Learned(choice.field, choice.faults, [choice.doubt] * bool(choice.doubt))
         found = pairings(self._sample, shape, cases)
         if not shape.is_flat or len(shape.fields) < 2:

@@ -54,7 +54,10 @@ class _Remembering(Reading):
     known: dict[tuple[object, ...], tuple[Open, Any]] = field(default_factory=dict)
 
     def texts(self, source: Source, scopes: Open) -> list[str | None]:
-        asked = source.attribute, source.span, source.label, source.index, source.carried
+        asked = (
+            *(source.attribute, source.span, source.label),
+            *(source.index, source.carried, source.unit),
+        )
         return self._once(source.node, asked, scopes, partial(super().texts, source, scopes))
 
     def label(self, node: int, scopes: Open) -> str:

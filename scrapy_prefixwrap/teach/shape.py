@@ -30,6 +30,8 @@ class Shape:
     fields: dict[str, Shape] = field(default_factory=dict)
     unless: tuple[str, ...] = ()
     """Texts that are already known to be no value."""
+    is_shaky: bool = False
+    """Its place among look-alikes is already known to move."""
     is_start: bool = False
     """The examples give a few entries that stand for a longer list."""
     siblings: tuple[str, ...] = ()
@@ -127,6 +129,10 @@ def relate(fields: dict[str, Shape], records: Sequence[Wanted]) -> None:
             relate(shape.fields, [inner for record in records for inner in record.get(name, ())])
         else:
             columns[name] = [[value.keys for value in record.get(name, ())] for record in records]
+    for record in records:
+        single = [v for name in columns if not fields[name].many for v in record.get(name, ())]
+        for value in single:
+            value.fellows = [other for other in single if other is not value]
     for name, column in columns.items():
         fields[name].has_twin = list(columns.values()).count(column) > 1
 

@@ -15,7 +15,7 @@ from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
 from scrapy_prefixwrap.teach.anchored import anchored
 from scrapy_prefixwrap.teach.lessons import Lesson, check, leave_out, sift
 from scrapy_prefixwrap.teach.records import Learned, Search, blank, faults
@@ -30,6 +30,7 @@ LASTING = 0.5
 """Islands that read under this share of the pages that the grammar reads fit only the examples."""
 MAX_FAULTS = 0.1
 """A lenient teaching leaves out a field that misses a larger share of its values."""
+BY_PLACE = "is known only by its place among look-alikes, and is null where they are more or fewer"
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,9 @@ def _known(item: dict[str, Any]) -> dict[str, Any]:
 
 def _shapes(entries: tuple[Entry, ...], path: str = "") -> dict[str, Shape]:
     return {
-        e.name: Shape(e.name, path + e.name, e.many, e.numeric, unless=e.unless)
+        e.name: Shape(
+            e.name, path + e.name, e.many, e.numeric, unless=e.unless, is_shaky=_is_held(e)
+        )
         if isinstance(e, Field)
         else Shape(e.name, path + e.name, True, fields=_shapes(e.fields, f"{path}{e.name}."))
         for e in entries
@@ -238,8 +241,14 @@ class _Teacher:
         search = Search(self._sample, rejected, complete=self._lenient)
         learned = search.entry(shape, cases, others)
         learned.faults = faults(learned.entry, cases)
-        is_open = search.is_open(learned.entry)
-        if is_open and not learned.faults:
+        is_open, reach = search.is_open(learned.entry), _reach(learned.entry, others)
+        is_exact, entry = not learned.faults, search.cautious(learned.entry)
+        if entry != learned.entry:
+            learned = replace(learned, entry=entry, faults=faults(entry, cases))
+        held = [name for name, each in entries_in((entry,)) if _is_held(each)]
+        learned.doubts += [f"{name} {BY_PLACE}" for name in held]
+        # Anchors would only count the look-alikes of a single value in another way.
+        if is_open and (is_exact or _is_held(entry)):
             return learned
         try:
             entry = anchored(self._sample, shape, cases, others, complete=self._lenient)
@@ -249,8 +258,12 @@ class _Teacher:
         is_better = rival.faults < learned.faults or (
             rival.faults == learned.faults and not is_open
         )
-        is_lasting = _reach(entry, others) >= LASTING * _reach(learned.entry, others)
-        return rival if is_better and is_lasting else learned
+        is_lasting = _reach(entry, others) >= LASTING * reach
+        return rival if is_better and is_lasting and not (held and rival.faults) else learned
+
+
+def _is_held(entry: Entry) -> bool:
+    return isinstance(entry, Field) and any(source.among for source in entry.sources)
 
 
 def _reach(entry: Entry, spots: Sequence[Spot]) -> int:

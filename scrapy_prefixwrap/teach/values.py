@@ -35,6 +35,8 @@ class Value:
     def __init__(self, typed: str | int | float, base_url: str | None = None) -> None:
         self.typed = typed
         self.is_number = not isinstance(typed, str)
+        self.fellows: list[Value] = []
+        """The values of its record's other single fields."""
         self._base_url = base_url
         text = str(typed)
         unescaped = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

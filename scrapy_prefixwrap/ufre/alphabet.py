@@ -17,6 +17,7 @@ from scrapy_prefixwrap.ufre.marks import (
     is_labelled,
     marks_of,
     question,
+    unit_in,
 )
 
 SKIP = 1000
@@ -108,6 +109,16 @@ def _has_own_label(symbol: Symbol) -> bool:
     return is_labelled(symbol) and ANY_LABEL not in symbol.tests
 
 
+def _in_new_unit(candidates: _Candidates, token: Token) -> dict[int, int]:
+    """What is always there is itself in any unit that no other slot has: "GB" for "MB"."""
+    marks = set(() if isinstance(token, str) else marks_of(token))
+    return {
+        position: SKIP + LACKING
+        for position, symbol in candidates.symbols.items()
+        if unit_in(symbol)[:1] not in ("", "@") and marks.issuperset(symbol.marks)
+    }
+
+
 def _specificity(symbol: Symbol, marks: set[str]) -> int:
     exact = sum(not test.endswith("*") for test in symbol.tests)
     return len(marks.intersection(symbol.marks)) + len(symbol.tests) + 100 * exact
@@ -176,7 +187,7 @@ class Alphabet:
             costs = dict(self.letters[word[index]].costs)
             if len(candidates.symbols) == 1 and tags[token.tag] == 1:
                 costs = self._restyled(candidates, inside) | costs
-            costs = self._reworded(candidates, inside) | costs
+            costs = self._reworded(candidates, inside) | (costs or _in_new_unit(candidates, token))
             for position in costs.keys() & candidates.symbols.keys():
                 costs[position] += _lacking(candidates.symbols[position].holds, inside) // 2
             blank = not inside and token.tag in SPACERS

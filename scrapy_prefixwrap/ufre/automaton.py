@@ -20,7 +20,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Sequence,
     Slot,
 )
-from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
 
 MISS = SKIP + SKIP // 10
 """The cost of doing without a required slot. Above a skip: a stray token opens no record."""
@@ -95,7 +95,7 @@ class Automaton:
         for index, node in enumerate(nodes):
             end = self._node(node, state, depth)
             label = isinstance(node, Slot) and not isinstance(node, Free) and node.symbol
-            if not (guarded and index == 0 and label and is_labelled(label)):
+            if not (guarded and index == 0 and label and (is_labelled(label) or unit_in(label))):
                 self._link(state, end, _doing_without(node))
             state = end
         return state

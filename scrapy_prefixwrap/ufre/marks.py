@@ -8,6 +8,7 @@
 ``has:img``, ``has:.ad``  it encloses this tag or class; ``has:#text``, a text of its own
 ``cells:4``               it is a row with so many cells
 ``struck:yes``            it is struck out (or ``no``)
+``unit:bed``              its number counts this; ``unit:@alt=bed``, by its icon
 ``digits:yes``            its first text has a digit (or ``no``)
 ========================  ==============================================================
 """
@@ -23,11 +24,13 @@ from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import edge_text, is_separator, label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT, children, is_attribute, tag_of
+from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.ufre.grammar import Symbol
 
 ANY_LABEL = "label:*"
 IS_STRUCK = "struck:yes"
+UNIT = "unit:"
 NAMING = ("itemprop", "property", "name", "rel", "http-equiv")
 """Attributes by which an author says what an element is."""
 
@@ -58,6 +61,10 @@ def has_digit(text: str) -> bool:
 
 def is_labelled(symbol: Symbol) -> bool:
     return any(test.startswith("label:") for test in symbol.tests)
+
+
+def unit_in(symbol: Symbol) -> str:
+    return next((test.removeprefix(UNIT) for test in symbol.tests if test.startswith(UNIT)), "")
 
 
 def question(test: str) -> str:
@@ -91,6 +98,7 @@ _ASKERS: dict[str, Callable[[Token], str]] = {
     "label": lambda token: "label:" + label_of(edge_text(token)),
     "last": lambda token: "last:" + label_of(edge_text(token, last=True)),
     "digits": lambda token: "digits:yes" if has_digit(edge_text(token)) else "digits:no",
+    "unit": lambda token: UNIT + unit_of(token),
     "cells": _cells,
     "struck": _struck,
 }

@@ -1,0 +1,107 @@
+"""Tell look-alike siblings apart by what their numbers count: "3 beds", "2 baths", "184 m²"."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from itertools import combinations
+from statistics import fmean
+
+from scrapy_prefixwrap.infer.labels import CONSTANT, MOSTLY, RARE, keep_their_order
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
+from scrapy_prefixwrap.page.units import unit_of
+from scrapy_prefixwrap.ufre.grammar import Symbol
+from scrapy_prefixwrap.ufre.marks import UNIT
+
+MAX_TEXTS = 3
+"""A number, its unit and its label. What has more texts is a record."""
+MAX_SIBLINGS = 12
+"""A longer row is a list, whatever its entries count."""
+EXPECTED_TOGETHER = 2.5
+"""Units that never meet are alternatives, if chance would have had them meet this often."""
+
+_Word = tuple[str, ...]
+"""The units of one row, with an empty one for a sibling that has none."""
+
+
+def annotate_units(rows: list[Row]) -> bool:
+    """Split the occurrences of one symbol, given row by row, by unit. Says if it did."""
+    if max(map(len, rows)) > MAX_SIBLINGS or any(each.texts > MAX_TEXTS for each in flat(rows)):
+        return False
+    if all(each.links and each.tag == "li" for each in flat(rows)):
+        return False  # a menu that counts what its entries lead to
+    words = [tuple(unit_of(each.token) for each in row) for row in rows]
+    units = _telling(words)
+    members: dict[str, Row] = defaultdict(list)
+    for occurrence, unit in zip(flat(rows), (u for word in words for u in word), strict=True):
+        if unit in units:
+            members[unit].append(occurrence)
+    if all(len({each.wording for each in some}) == 1 for some in members.values()):
+        return False
+    for unit, some in members.items():
+        for each in some:
+            _annotate(each, unit)
+    return True
+
+
+def under_icons(rows: list[Row]) -> dict[Symbol, list[Row]]:
+    """For each icon, the runs that it heads, if the rows are icons and values in turn."""
+    pairs = [[row[k : k + 2] for k in range(0, len(row), 2)] for row in rows]
+    runs = [run for row in pairs for run in row]
+    if max(map(len, pairs)) < 2 or any([each.texts for each in run] != [0, 1] for run in runs):
+        return {}
+    words = [tuple(unit_of(icon.token) for icon, _ in row) for row in pairs]
+    units = [unit for word in words for unit in word]
+    if not all(units) or any(len(set(word)) < len(word) for word in words):
+        return {}
+    values = {(unit, value.wording) for unit, (_, value) in zip(units, runs, strict=True)}
+    if len(set(units)) > min(MAX_SIBLINGS, len(values) / 2):
+        return {}  # pictures of the values, such as flags
+    sections: dict[Symbol, list[Row]] = defaultdict(list)
+    for unit, run in zip(units, runs, strict=True):
+        _annotate(run[0], unit)
+        sections[run[0].symbol].append(run)
+    return sections
+
+
+def _annotate(occurrence: Occurrence, unit: str) -> None:
+    occurrence.symbol = occurrence.symbol._replace(tests=(*occurrence.symbol.tests, UNIT + unit))
+
+
+def _telling(words: list[_Word]) -> set[str]:
+    """The units that each stand for a field: they recur, once in a row, and keep their order."""
+    counts = Counter(unit for word in words for unit in word if unit)
+    repeated = {unit for word in words for unit in word if word.count(unit) > 1}
+    units = {unit for unit, count in counts.items() if count > 1} - repeated
+    units -= _alternatives(words)
+    if not units or fmean(counts[unit] for unit in units) < RARE * len(words):
+        return set()  # the ingredients of recipes recur too
+    others = [sum(unit not in units for unit in word) for word in words]
+    share = sum(counts[unit] for unit in units) / counts.total()
+    if max(others) > 1 and (len(units) < 2 or share < MOSTLY):
+        return set()
+    orders = {tuple(unit for unit in word if unit in units) for word in words}
+    is_usual = all(counts[unit] >= CONSTANT * len(words) for unit in units)
+    return units if is_usual or keep_their_order(orders) else set()
+
+
+def _alternatives(words: list[_Word]) -> set[str]:
+    """The units that take turns in one place, as "MB" and "GB" do, or "beds" and "Studio"."""
+    rows: dict[str, set[int]] = defaultdict(set)
+    before: dict[str, set[str]] = defaultdict(set)
+    for number, word in enumerate(words):
+        for index, unit in enumerate(word):
+            rows[unit].add(number)
+            before[unit].update(word[:index])
+    usual = [unit for unit in rows if len(rows[unit]) > 1]
+    found: set[str] = set()
+    for one, other in ((a, b) for a, b in combinations(rows, 2) if a in usual or b in usual):
+        is_between = any(
+            unit in before[a] and b in before[unit]
+            for a, b in ((one, other), (other, one))
+            for unit in usual
+        )
+        if rows[one].isdisjoint(rows[other]) and not is_between:
+            fill = len(rows[one]) + len(rows[other]) == len(words)
+            if fill or len(rows[one]) * len(rows[other]) >= EXPECTED_TOGETHER * len(words):
+                found |= {one, other}
+    return found

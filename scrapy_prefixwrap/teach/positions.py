@@ -1,0 +1,167 @@
+"""Whether a value that is known only by its place among look-alikes keeps that place."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
+
+from scrapy_prefixwrap.page.tables import CELLS
+from scrapy_prefixwrap.page.text import is_separator
+from scrapy_prefixwrap.schema.model import Peers, Source
+from scrapy_prefixwrap.teach.sample import Sample, Spot
+from scrapy_prefixwrap.teach.values import Value
+from scrapy_prefixwrap.ufre.grammar import Free
+
+OWN = 0.8
+"""A place has values of its own if this share of them is known to be of no other."""
+CONFIRMING = 5
+"""Examples with rows of another length that outweigh all that the sample suggests."""
+
+_NAME = re.compile(r"[^\W\d_]+(?:[ .'’-]+[^\W\d_]+)*\.?")
+_DIGIT = re.compile(r"\d")
+
+
+class Row(NamedTuple):
+    """The look-alikes at one spot, and which of them a source reads."""
+
+    texts: list[str]
+    read: str
+
+    @property
+    def place(self) -> int | None:
+        return self.texts.index(self.read) if self.read in self.texts else None
+
+
+class Trial(NamedTuple):
+    """How a source does in one example."""
+
+    spot: Spot
+    wanted: Sequence[Value]
+    is_right: bool
+
+
+def with_peers(
+    sample: Sample, source: Source, trials: Sequence[Trial], others: Sequence[Spot], shaky: bool
+) -> Source:
+    """*source*, held to rows as long as the examples' longest if others may have moved its value.
+
+    It is *shaky* if that is already known.
+    """
+    for peers in _peers(sample, source):
+        tried = [(_row(source, peers, trial.spot), trial) for trial in trials]
+        count = max((len(row.texts) for row, trial in tried if trial.wanted), default=0)
+        rows = [*(row for row, _ in tried), *(_row(source, peers, spot) for spot in others)]
+        # A text of two parts that lacks one cannot be cut anyway.
+        least = 3 if peers.separator else 2
+        if count >= least and (shaky or _may_move(count, tried, rows)):
+            return replace(source, among=replace(peers, count=count))
+    return source
+
+
+def is_odd(sample: Sample, source: Source, spot: Spot, usual: Sequence[Spot]) -> bool:
+    """Whether the source has more or fewer look-alikes at *spot* than at all the *usual* ones."""
+    for peers in _peers(sample, source):
+        own, *others = (len(_row(source, peers, each).texts) for each in (spot, *usual))
+        if own not in others:
+            return True
+    return False
+
+
+def _may_move(count: int, tried: list[tuple[Row, Trial]], rows: list[Row]) -> bool:
+    shown = [trial.is_right for row, trial in tried if row.texts and len(row.texts) != count]
+    if not all(shown) or len(shown) >= CONFIRMING:
+        return not all(shown)
+    full = [row for row in rows if len(row.texts) == count]
+    odd = [row for row in rows if row.texts and len(row.texts) != count]
+    homes = _Homes(full)
+    places = Counter(row.place for row in full if row.place is not None)
+    found = [homes.of(row.read) for row in odd if row.read]
+    if found and places:
+        ((place, _),) = places.most_common(1)
+        if set(found) <= {place, None} and found.count(place) >= OWN * len(found):
+            return False
+    if any(homes.is_displaced(text, k) for row in odd for k, text in enumerate(row.texts)):
+        return True
+    # A row that holds several taught fields is no list, of which the first entry is the first.
+    return not shown and any(_holds_another(row, trial) for row, trial in tried)
+
+
+def _holds_another(row: Row, trial: Trial) -> bool:
+    rest = [text for text in row.texts if text != row.read]
+    fellows = (fellow for value in trial.wanted for fellow in value.fellows)
+    return any(fellow.spans(text) for fellow in fellows for text in rest)
+
+
+class _Homes:
+    """The one place that a text, or else its form, has in the full rows."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._seen: dict[str, Counter[int]] = defaultdict(Counter)
+        for row in rows:
+            for place, text in enumerate(row.texts):
+                for sign in _signs(text):
+                    self._seen[sign][place] += 1
+        at_home = Counter(k for row in rows for k, t in enumerate(row.texts) if self.of(t) == k)
+        self._own = {place for place, times in at_home.items() if times >= OWN * len(rows)}
+
+    def of(self, text: str) -> int | None:
+        for places in (self._seen[sign] for sign in _signs(text)):
+            if len(places) == 1 and places.total() > 1:
+                return next(iter(places))
+        return None
+
+    def is_displaced(self, text: str, place: int) -> bool:
+        return self.of(text) in self._own - {place}
+
+
+def _signs(text: str) -> tuple[str, str]:
+    return f"={text}", _DIGIT.sub("9", _NAME.sub("a", text))
+
+
+def _row(source: Source, peers: Peers, spot: Spot) -> Row:
+    reading = spot.sheet.reading
+    read = "".join(spot.texts(source)[:1])
+    texts = reading.peers(source, peers, spot.scopes)
+    if peers.separator and source.cut:
+        read = (source.cut.split(read) or [""] * len(source.cut.literals))[source.cut.part].strip()
+    holders = [text for text in texts if read and read in text]
+    return Row(texts, min(holders, key=len, default=""))
+
+
+def _peers(sample: Sample, source: Source) -> Iterator[Peers]:
+    """The rows in which nothing but its place singles the source out."""
+    if source.islands or source.carried or source.label or source.unit:
+        return
+    if source.cut:
+        edges = source.cut.literals[source.cut.part : source.cut.part + 2]
+        inner = [each for each in source.cut.literals[1:-1] if is_separator(each)]
+        if inner and source.cut.part != source.cut.wide and all(map(is_separator, edges)):
+            sign = max(inner, key=lambda each: len(each.strip()))
+            yield Peers(separator=sign if sign.strip() in "-–/," else sign.strip())
+    node = source.span[0] if source.span else source.node
+    trail = list(takewhile(lambda each: not _look(sample, each)[2], sample.trail(node)))
+    if trail[:1] and sample.layout.lists[node]:
+        yield Peers((node,))
+    for each in trail[:2]:
+        # A cell is known by its column's header.
+        if sample.tag(each) not in CELLS and len(twins := _twins(sample, each)) > 1:
+            yield Peers(twins)
+
+
+def _look(sample: Sample, node: int) -> tuple[object, ...]:
+    slot = sample.slots[node]
+    return (None, (), ()) if isinstance(slot, Free) else slot.symbol[:3]
+
+
+def _twins(sample: Sample, node: int) -> tuple[int, ...]:
+    """The siblings that look like a slot, up to any that is the only one of its look."""
+    siblings = sample.children[sample.parents[node]]
+    looks = {each: _look(sample, each) for each in siblings}
+    counts, at = Counter(looks.values()), siblings.index(node)
+    sides = siblings[:at][::-1], siblings[at:]
+    before, after = (list(takewhile(lambda n: counts[looks[n]] > 1, side)) for side in sides)
+    return tuple(each for each in (*before[::-1], *after) if looks[each] == looks[node])
