@@ -19,7 +19,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in, with_fields
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 MAX_FURNITURE = 50
@@ -89,7 +89,8 @@ def recovered(wrapper: Wrapper, survey: Survey, suggested: tuple[Entry, ...]) ->
 def _portraits(
     wrapper: Wrapper, entries: Sequence[Entry], pages: Sequence[Page]
 ) -> dict[Path, Portrait]:
-    items = [wrapper.extract(page, _ALL) for page in pages]
+    spelled = replace(wrapper, fields=_as_texts(wrapper.fields))
+    items = [spelled.extract(page, _ALL) for page in pages]
     sheets, observed = Sheets(pages), Observed(wrapper.grammar, [page.root for page in pages])
     portraits = {}
     for path, field in leaves(entries):
@@ -99,6 +100,16 @@ def _portraits(
         for source in field.sources[:1]:
             portraits[path].medium = medium_of(observed, source)
     return portraits
+
+
+def _as_texts(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """A value is looked for as its page spells it, and 12.5 is not found in "12.50"."""
+    return tuple(
+        with_fields(entry, _as_texts)
+        if isinstance(entry, Records)
+        else replace(entry, numeric=False)
+        for entry in entries
+    )
 
 
 def _moved(

@@ -348,3 +348,13 @@ def test_the_heading_of_a_list_is_not_the_caption_of_its_first_field():
     wanted = {"offers": product(0)["offers"]}
     new = relearn(learn(old, examples=[Example(old[0], wanted)]), old, pages(after, NEW))
     assert new.extract(pages(after, [UNSEEN])[0])["offers"] == product(UNSEEN)["offers"]
+
+
+def test_a_taught_number_is_known_by_the_digits_that_its_page_shows():
+    def priced(form):
+        return lambda p: form.format(p["title"], f"{11 + p['k']}.{p['k'] % 5}0", 40 + p["k"])
+
+    before = priced("<h1>{}</h1><p>Price: <b>£{}</b></p><p>Freight: <b>£{}.25</b></p>")
+    after = priced("<h2>{0}</h2><dl><dt>Freight<dd>£{2}.25<dt>Price<dd>£{1}</dl>")
+    examples = [Example(pages(before, [k])[0], {"cost": 11 + k + k / 10}) for k in (1, 2)]
+    assert carried(before, after, examples=examples)[2]["cost"] == 58.2
