@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
 
-from scrapy_prefixwrap.carry.portraits import MIN_SHARE, Portrait, Traits
+from scrapy_prefixwrap.carry.portraits import MIN_OWN, MIN_SHARE, Portrait, Traits
 from scrapy_prefixwrap.carry.sheet import key
 from scrapy_prefixwrap.page import Page
 
@@ -241,10 +241,10 @@ def _words(old: Mapping[str, float], new: Mapping[str, float]) -> float:
         any(share >= FIXED and word not in other for word, share in one.items())
         for one, other in ((old, new), (new, old))
     )
+    old, new = ({w: share for w, share in each.items() if share >= MIN_OWN} for each in (old, new))
     firm = max((min(old[word], new[word]) for word in old.keys() & new.keys()), default=0)
-    return _alike(old, new) * firm**2 - (
-        1 if gone != added else gone / 2
-    )  # both: the unit is spelled anew
+    left_over = 1 if gone != added else gone / 2  # both: the unit is spelled anew
+    return _alike(old, new) * firm**2 - left_over
 
 
 def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:

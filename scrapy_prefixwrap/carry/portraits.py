@@ -248,7 +248,7 @@ def _looks(values: Sequence[str], counts: Sequence[int], pages: int) -> Traits:
     for value in some:
         for character, count in Counter(value[:200]).items():
             characters[_class(character)] += count / min(len(value), 200) / len(some)
-    least = max(2, MIN_OWN * len(some))
+    least = max(2, MIN_SHARE * len(some))
     return defaultdict(
         dict,
         value=_distribution(key(value)[:80] for value in values),

@@ -358,3 +358,19 @@ def test_a_taught_number_is_known_by_the_digits_that_its_page_shows():
     after = priced("<h2>{0}</h2><dl><dt>Freight<dd>£{2}.25<dt>Price<dd>£{1}</dl>")
     examples = [Example(pages(before, [k])[0], {"cost": 11 + k + k / 10}) for k in (1, 2)]
     assert carried(before, after, examples=examples)[2]["cost"] == 58.2
+
+
+def test_a_common_word_that_one_sample_has_throughout_is_no_unit():
+    def described(form):
+        def page(p):
+            dice = Random(p["k"])
+            words = ["".join(dice.choices("aeioustrnl", k=6)) for _ in range(9)]
+            words.insert(p["k"] % 7 + 1, "and" if p["k"] in OLD or p["k"] % 2 else "or")
+            return form.format(" ".join(words))
+
+        return page
+
+    before = described("<p itemprop=description>{}</p>")
+    after = described("<blockquote itemprop=description>{}</blockquote>")
+    old = pages(before, OLD)
+    assert relearn(learn(old), old, pages(after, NEW)).lost == ()
