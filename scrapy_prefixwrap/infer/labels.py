@@ -61,6 +61,14 @@ class _Label:
         has_value = bool(split_label(self.text.text)[2])
         return has_value and self.text.cue is not Cue.LINK and not self.last
 
+    @property
+    def is_value(self) -> bool:
+        """Whether the page declares the text to be data."""
+        holder = self.members[0]
+        while holder.texts > 1:
+            holder = [each for each in holder.children if each.texts][-1 if self.last else 0]
+        return holder.is_declared and not self.prefix
+
     @cached_property
     def varies(self) -> bool:
         values = {(m.after if is_bare(m) and m.after else m).wording for m in self.members}
@@ -187,6 +195,7 @@ def _row_labels(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
         text: label
         for text, label in labels.items()
         if len(label.rows) > 1 and label.unique and label.text.cue is not Cue.LINK
+        if not label.is_value
     }
     group = flat(rows)
     if len(found) < 2 or _size(list(found.values())) < MOSTLY * sum(o.texts > 0 for o in group):
@@ -207,12 +216,9 @@ def _row_labels(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
         return []
     texts = {id(m): text for text, label in found.items() for m in label.members}
     orders = {tuple(texts[id(o)] for o in row if id(o) in texts) for row in rows}
-    return list(found) if keep_their_order(orders) else []
-
-
-def keep_their_order(orders: set[tuple[str, ...]]) -> bool:
     pairs = {pair for order in orders for pair in combinations(order[:MAX_LABELS], 2)}
-    return sum((b, a) in pairs for a, b in pairs) <= (1 - CONSTANT) * len(pairs)
+    crossed = sum((b, a) in pairs for a, b in pairs)
+    return list(found) if crossed <= (1 - CONSTANT) * len(pairs) else []
 
 
 def _has_value(label: Occurrence, labels: set[int]) -> bool:

@@ -40,6 +40,8 @@ def is_list(squares: list[list[Row]]) -> bool:
     alike = not single or coherence(every) >= ALIKE
     if single and tags <= set(CELLS):
         return alike and (width(every) > WIDE or (not fixed and _is_series(filled)))
+    if single and not fixed and every[0].is_declared and len({e.marks for e in every}) == 1:
+        return True
     if not fixed and (longest >= MANY or len({len(row) for row in filled}) > 2):
         return alike or not _keep_their_places(filled) or longest > 2 * MANY
     if not alike or (fixed and longest < MANY and _has_constant(filled)):

@@ -86,6 +86,11 @@ class Occurrence:
         """Its annotation, which disambiguation refines."""
         self.children: list[Occurrence] = []
 
+    @property
+    def is_declared(self) -> bool:
+        """Whether microdata calls it a value. A ``name`` may be that of a property."""
+        return any(m.startswith("[itemprop=") and m != "[itemprop=name]" for m in self.marks)
+
 
 Row: TypeAlias = list[Occurrence]
 """Neighbouring siblings. Inference works on the corresponding rows of all samples at once."""

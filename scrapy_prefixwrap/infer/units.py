@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from itertools import combinations
 from statistics import fmean
 
-from scrapy_prefixwrap.infer.labels import CONSTANT, MOSTLY, RARE, keep_their_order
+from scrapy_prefixwrap.infer.labels import CONSTANT, MOSTLY, RARE
 from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.ufre.grammar import Symbol
@@ -27,8 +27,10 @@ def annotate_units(rows: list[Row]) -> bool:
     """Split the occurrences of one symbol, given row by row, by unit. Says if it did."""
     if max(map(len, rows)) > MAX_SIBLINGS or any(each.texts > MAX_TEXTS for each in flat(rows)):
         return False
-    if all(each.links and each.tag == "li" for each in flat(rows)):
-        return False  # a menu that counts what its entries lead to
+    if all(each.tag == "tr" or (each.links and each.tag == "li") for each in flat(rows)):
+        return False  # a table, or a menu that counts what its entries lead to
+    if any(sum(child.is_declared for child in each.children) > 1 for each in flat(rows)):
+        return False  # records, by the page's own account
     words = [tuple(unit_of(each.token) for each in row) for row in rows]
     units = _telling(words)
     members: dict[str, Row] = defaultdict(list)
@@ -73,15 +75,20 @@ def _telling(words: list[_Word]) -> set[str]:
     repeated = {unit for word in words for unit in word if word.count(unit) > 1}
     units = {unit for unit, count in counts.items() if count > 1} - repeated
     units -= _alternatives(words)
-    if not units or fmean(counts[unit] for unit in units) < RARE * len(words):
+    shares = [counts[unit] / len(words) for unit in units]
+    if not units or fmean(shares) < RARE or max(shares) < MOSTLY:
         return set()  # the ingredients of recipes recur too
+    if any(
+        fmean(word.count(u) > 1 for word in words if u in word) < MOSTLY for u in repeated - {""}
+    ):
+        return set()  # and only the entries of a list come twice now and then
     others = [sum(unit not in units for unit in word) for word in words]
     share = sum(counts[unit] for unit in units) / counts.total()
     if max(others) > 1 and (len(units) < 2 or share < MOSTLY):
         return set()
-    orders = {tuple(unit for unit in word if unit in units) for word in words}
-    is_usual = all(counts[unit] >= CONSTANT * len(words) for unit in units)
-    return units if is_usual or keep_their_order(orders) else set()
+    pairs = {pair for word in words for pair in combinations(word, 2) if units.issuperset(pair)}
+    keep_their_order = all((b, a) not in pairs for a, b in pairs)
+    return units if keep_their_order or min(shares) >= CONSTANT else set()
 
 
 def _alternatives(words: list[_Word]) -> set[str]:

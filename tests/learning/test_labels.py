@@ -213,3 +213,14 @@ def test_tabs_are_read_by_their_headings_though_a_script_fills_one():
     wrapper = check(make)
     page = make(Maker(0))[0].replace("Story", "Excerpt").replace("Review", "Awards")
     assert (wrapper.extract(page)["story"], wrapper.extract(page)["review"]) == (None, None)
+
+
+def test_a_declared_value_is_no_label_though_it_recurs_in_one_order():
+    def page(make):
+        kinds = [kind for kind in ("Cloth", "Paper", "Audio") if make.random() < 0.8] or ["Cloth"]
+        rows = [{"format": kind, "price": make.price()} for kind in kinds]
+        row = "<li><span itemprop=format>{format}</span><i itemprop=price>{price}</i></li>"
+        return html(f"<h1>{make.name()}</h1><ul>{each(row, rows)}</ul>"), rows
+
+    text, rows = page(Maker(100))
+    assert rows in learned(page).extract(text).values()

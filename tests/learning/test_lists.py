@@ -2,6 +2,8 @@
 
 from samples import Maker, check, each, fields, html, learned
 
+from scrapy_prefixwrap import learn
+
 
 def products(maker, least=3, most=8):
     return [{"name": name, "price": maker.price()} for name in maker.names(least, most)]
@@ -197,3 +199,12 @@ def test_a_record_of_an_unknown_kind_is_reported():
     item = wrapper.extract(html(f"<ul>{odd}{each(PRODUCT, rows[1:])}</ul>"))
     assert item["products"] == rows[1:]
     assert item["_warnings"] == ["products: something unknown in the list was not read"]
+
+
+def test_siblings_of_one_declared_property_are_a_list_though_the_second_ones_share_a_word():
+    def page(k, *names):
+        return html(f"<h1>Book {k}</h1><ul>{each('<li itemprop=author>{}</li>', names)}</ul>")
+
+    pages = [page(k, Maker(k).name(), *[f"{Maker(-k - 9).word()} Ito"] * (k < 3)) for k in range(9)]
+    names = ["Ann Lee", "Bo Chan", "Cy Dunn"]
+    assert names in learn(pages).extract(page(20, *names)).values()

@@ -4,7 +4,7 @@ import pytest
 from parsel import Selector
 from samples import Maker, fields, html, learned
 
-from scrapy_prefixwrap import Wrapper
+from scrapy_prefixwrap import Wrapper, learn
 from scrapy_prefixwrap.export.callback import callback, load
 
 CHIPS = {
@@ -64,3 +64,13 @@ def test_a_list_of_amounts_stays_a_list():
 
     page, lines = recipe(Maker(100))
     assert lines in learned(recipe).extract(page).values()
+
+
+@pytest.mark.parametrize("entry", ["<tr><td>{} {}</td></tr>", "<span>{} {}</span>"])
+def test_names_from_a_small_stock_are_no_units(entry):
+    def page(names, k):
+        lines = "".join(entry.format(name, 7 * k + n) for n, name in enumerate(names))
+        return html(f"<h1>{Maker(k).name()}</h1><table>{lines}</table>")
+
+    rows = ["Oak Elm", "Oak Fir Ash", "Oak", "Oak Elm Ash Ash", "Oak Elm Fir", "Fir Ash"]
+    assert '"unit:' not in learn([page(row.split(), k) for k, row in enumerate(rows)]).dumps()
