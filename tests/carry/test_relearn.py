@@ -7,6 +7,8 @@ from catalogue import each, key_of, pages, product
 from demo_shop.catalog import book
 from demo_shop.designs import Classic, Modern
 
+from scrapy_prefixwrap.carry.evidence import weigh
+from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
 from scrapy_prefixwrap.learning import learn, relearn
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
@@ -361,16 +363,10 @@ def test_a_taught_number_is_known_by_the_digits_that_its_page_shows():
 
 
 def test_a_common_word_that_one_sample_has_throughout_is_no_unit():
-    def described(form):
-        def page(p):
-            dice = Random(p["k"])
-            words = ["".join(dice.choices("aeioustrnl", k=6)) for _ in range(9)]
-            words.insert(p["k"] % 7 + 1, "and" if p["k"] in OLD or p["k"] % 2 else "or")
-            return form.format(" ".join(words))
+    def portrait(*words):
+        texts = [f"{k}{k} {words[k % len(words)]} {k}" for k in range(10)]
+        sheets = Sheets([Page(f"<p>{text}</p>") for text in texts])
+        return Portrait({k: [text] for k, text in enumerate(texts)}, sheets)
 
-        return page
-
-    before = described("<p itemprop=description>{}</p>")
-    after = described("<blockquote itemprop=description>{}</blockquote>")
-    old = pages(before, OLD)
-    assert relearn(learn(old), old, pages(after, NEW)).lost == ()
+    assert weigh(portrait("and"), portrait("and", "or"), {})["words"] == 0
+    assert weigh(portrait("kg"), portrait("and", "or"), {})["words"] < 0
