@@ -86,7 +86,7 @@ def _span(row: Row, without: Row) -> slice:
     written = [
         index
         for index, each in enumerate(row)
-        if not is_brief(each.token) and each not in without and is_written([each])
+        if each not in without and is_written([each]) and not is_brief(each.token)
     ] or [0, len(row)]
     headings = [index for index, each in enumerate(row) if each.tag in HEADINGS]
     return slice(min(written[0], *headings[1:2], len(row)), written[-1] + 1)
