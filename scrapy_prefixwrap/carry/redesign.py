@@ -19,7 +19,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in, with_fields
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, map_fields, sources_in
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 MAX_FURNITURE = 50
@@ -104,12 +104,7 @@ def _portraits(
 
 def _as_texts(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:
     """A value is looked for as its page spells it, and 12.5 is not found in "12.50"."""
-    return tuple(
-        with_fields(entry, _as_texts)
-        if isinstance(entry, Records)
-        else replace(entry, numeric=False)
-        for entry in entries
-    )
+    return tuple(map_fields(each, lambda field: replace(field, numeric=False)) for each in entries)
 
 
 def _moved(

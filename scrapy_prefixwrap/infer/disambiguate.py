@@ -94,5 +94,5 @@ def _annotate_struck(rows: list[Row]) -> bool:
     if len(answers) < sum(map(len, rows)) or len(set(answers.values())) < 2:
         return False
     for each, answer in answers.items():
-        each.symbol = each.symbol._replace(tests=(*each.symbol.tests, answer))
+        each.symbol = each.symbol.with_test(answer)
     return True

@@ -112,7 +112,7 @@ def _annotate_trailing(rows: list[Row]) -> bool:
 
 
 def _annotate(members: Row, test: str, head: bool) -> None:
-    symbol = members[0].symbol._replace(tests=(*members[0].symbol.tests, test))
+    symbol = members[0].symbol.with_test(test)
     for member in members:
         member.symbol, member.head = symbol, head
         if head and member.first and member.texts > 1 and test.startswith("label:"):

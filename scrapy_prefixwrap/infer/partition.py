@@ -80,7 +80,7 @@ def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
             for cluster, some in zip(partition, classes, strict=True):
                 if cluster in clusters:
                     symbol = some[0].symbol
-                    symbol = symbol._replace(tests=(*symbol.tests, clusters[cluster]))
+                    symbol = symbol.with_test(clusters[cluster])
                     for member in some:
                         member.symbol = symbol
             return True
@@ -177,5 +177,5 @@ def annotate_digits(rows: list[Row]) -> bool:
     for row, word in zip(rows, words, strict=True):
         for each, digits in zip(row, word, strict=True):
             test = "digits:yes" if digits else "digits:no"
-            each.symbol = each.symbol._replace(tests=(*each.symbol.tests, test))
+            each.symbol = each.symbol.with_test(test)
     return True

@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.labels import CONSTANT, MOSTLY, RARE
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
+from scrapy_prefixwrap.infer.sample import Row, flat
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.ufre.grammar import Symbol
 from scrapy_prefixwrap.ufre.marks import UNIT
@@ -41,7 +41,7 @@ def annotate_units(rows: list[Row]) -> bool:
         return False
     for unit, some in members.items():
         for each in some:
-            _annotate(each, unit)
+            each.symbol = each.symbol.with_test(UNIT + unit)
     return True
 
 
@@ -60,13 +60,9 @@ def under_icons(rows: list[Row]) -> dict[Symbol, list[Row]]:
         return {}  # pictures of the values, such as flags
     sections: dict[Symbol, list[Row]] = defaultdict(list)
     for unit, run in zip(units, runs, strict=True):
-        _annotate(run[0], unit)
+        run[0].symbol = run[0].symbol.with_test(UNIT + unit)
         sections[run[0].symbol].append(run)
     return sections
-
-
-def _annotate(occurrence: Occurrence, unit: str) -> None:
-    occurrence.symbol = occurrence.symbol._replace(tests=(*occurrence.symbol.tests, UNIT + unit))
 
 
 def _telling(words: list[_Word]) -> set[str]:

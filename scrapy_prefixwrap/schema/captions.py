@@ -13,7 +13,7 @@ from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import CAPTIONS, COLONS, SEPARATORS, label_of, split_label
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.headers import Headers, as_label, cell_in
-from scrapy_prefixwrap.schema.model import Cut, Entry, Records, with_fields
+from scrapy_prefixwrap.schema.model import Cut, Entry, Field, map_fields
 from scrapy_prefixwrap.ufre.grammar import Element
 
 MAX_WORDS = 6
@@ -152,9 +152,7 @@ def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry,
     """*entries*, each field of a table's cell with the header that the sample has over it."""
     headers = Headers()
 
-    def headed(entry: Entry) -> Entry:
-        if isinstance(entry, Records):
-            return with_fields(entry, lambda fields: tuple(map(headed, fields)))
+    def headed(entry: Field) -> Field:
         if len(entry.sources) != 1 or entry.furniture:
             return replace(entry, header="")
         if (node := entry.sources[0].node) not in observed.trails:  # an earlier grammar reads it
@@ -168,7 +166,7 @@ def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry,
             header = as_label(_header(cell, observed, lambda each, _: headers.marked(each)))
         return replace(entry, header="" if header in entry.samples else header)
 
-    return tuple(map(headed, entries))
+    return tuple(map_fields(entry, headed) for entry in entries)
 
 
 def _runs_across(cells: Iterable[object]) -> bool:

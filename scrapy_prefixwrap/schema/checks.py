@@ -12,7 +12,7 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.schema.headers import Headers, cell_in
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, parts_in, with_fields
+from scrapy_prefixwrap.schema.model import Entry, Field, map_fields, nodes_of, parts_in
 from scrapy_prefixwrap.schema.reading import Layout, Reading
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
@@ -102,12 +102,10 @@ class Checks:
 
 
 def _emptied(entries: tuple[Entry, ...], failed: Set[Field]) -> tuple[Entry, ...]:
-    def emptied(entry: Entry) -> Entry:
-        if isinstance(entry, Records):
-            return with_fields(entry, lambda fields: _emptied(fields, failed))
-        return replace(entry, sources=(), absent=True) if entry in failed else entry
+    def emptied(field: Field) -> Field:
+        return replace(field, sources=(), absent=True) if field in failed else field
 
-    return tuple(map(emptied, entries))
+    return tuple(map_fields(entry, emptied) for entry in entries)
 
 
 def _scopes(page: Scope, lists: tuple[int, ...]) -> list[Scope]:

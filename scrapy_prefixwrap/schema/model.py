@@ -203,6 +203,13 @@ def with_fields(
     return replace(entry, fields=change(entry.fields), more=more)
 
 
+def map_fields(entry: Entry, change: Callable[[Field], Field]) -> Entry:
+    """*entry*, with the *change* to every field in it, at any depth."""
+    if isinstance(entry, Field):
+        return change(entry)
+    return with_fields(entry, lambda fields: tuple(map_fields(each, change) for each in fields))
+
+
 def entries_in(entries: tuple[Entry, ...], path: str = "") -> Iterator[tuple[str, Entry]]:
     """Every entry at any depth, with its dotted name."""
     for entry in entries:

@@ -82,7 +82,6 @@ class FieldSearch:
         shown = [case.spot for case in self._cases if case.wanted]
         spots = [*spread(shown, PROBE), *spread(self._others, PROBE)]
         self._prior = Prior(self._sample, self._shape, spots)
-        self._likeness = self._witness.likeness
         sources, self._doubt = self._cover(cutting=False)
         if not self._is_beyond_doubt(sources):
             rival, doubt = self._cover(cutting=True)
@@ -215,7 +214,7 @@ class FieldSearch:
                     gain -= WRONG if wanted else UNWANTED
                 elif not self._shape.is_start:
                     gain -= min(UNLISTED, UNWANTED / len(extra))
-                elif self._likeness.of(text) > 0:
+                elif self._witness.likeness.of(text) > 0:
                     gain += SLIGHT / len(self._cases)
         return gain
 
@@ -251,7 +250,9 @@ class FieldSearch:
         source = next(each for each in sources if self._witness.output(each, spot))
         if self._witness.is_foreign(source, spot):
             return -1.0
-        return self._prior.trust(source) * fmean(map(self._likeness.of, spread(texts, PROBE)))
+        return self._prior.trust(source) * fmean(
+            map(self._witness.likeness.of, spread(texts, PROBE))
+        )
 
     def _trimmed(self, source: Source) -> Source:
         if source.cut or source.attribute or not isinstance(self._sample.slots[source.node], Text):
@@ -314,7 +315,7 @@ class FieldSearch:
             for text in extra:
                 refused = any(value.is_read_as(text) for value in rejected)
                 if refused or not wanted:
-                    is_filler = refused or self._likeness.rules_out(text)
+                    is_filler = refused or self._witness.likeness.rules_out(text)
                     is_filler |= counts[text] > 1 and not is_figure(text)
                     if is_filler and not any(value.is_read_as(text) for value in self._wanted):
                         unless.add(text)

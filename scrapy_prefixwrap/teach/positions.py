@@ -54,10 +54,11 @@ def with_peers(
     for peers in _peers(sample, source):
         tried = [(_row(source, peers, trial.spot), trial) for trial in trials]
         count = max((len(row.texts) for row, trial in tried if trial.wanted), default=0)
-        rows = [*(row for row, _ in tried), *(_row(source, peers, spot) for spot in others)]
         # A text of two parts that lacks one cannot be cut anyway.
-        least = 3 if peers.separator else 2
-        if count >= least and (shaky or _may_move(count, tried, rows)):
+        if count < (3 if peers.separator else 2):
+            continue
+        rows = [*(row for row, _ in tried), *(_row(source, peers, spot) for spot in others)]
+        if shaky or _may_move(count, tried, rows):
             return replace(source, among=replace(peers, count=count))
     return source
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from statistics import mode
 
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in, with_fields
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, map_fields, nodes_of, sources_in
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.teach.fields import FieldSearch
 from scrapy_prefixwrap.teach.guards import guards_for
@@ -52,9 +52,8 @@ class Search:
 
     def cautious(self, entry: Entry) -> Entry:
         """*entry*, with fields that are null where a look-alike may have taken their place."""
-        if isinstance(entry, Records):
-            return with_fields(entry, lambda fields: tuple(map(self.cautious, fields)))
-        return self._searches[entry].cautious(entry) if entry in self._searches else entry
+        searches = self._searches
+        return map_fields(entry, lambda f: searches[f].cautious(f) if f in searches else f)
 
     def entry(self, shape: Shape, cases: Sequence[Case], others: Sequence[Spot]) -> Learned:
         if not shape.fields:

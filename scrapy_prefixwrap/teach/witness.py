@@ -43,7 +43,7 @@ class Witness:
         self._sample, self._shape, self._cases, self._others = sample, shape, cases, others
         self._wanted: list[Value] = [value for case in cases for value in case.wanted]
         self._outputs: dict[Source, dict[Spot, list[str]]] = {}
-        self._labels: dict[Source, str] = {}
+        self.label = cache(self._label_of)
         self._foreign = cache(self._foreign_units)
         self.fillers = cache(self._fillers_of)
 
@@ -97,7 +97,7 @@ class Witness:
         every = (*(case.spot for case in self._cases), *self._others)
         return len(every) < FEW or sum(text in self.read(sources, spot) for spot in every) > 1
 
-    def label(self, source: Source) -> str:
+    def _label_of(self, source: Source) -> str:
         """The label that the examples' values have at this source, if it surely is one."""
         if source.label or source.span or source.islands:
             return source.label
@@ -122,9 +122,7 @@ class Witness:
         """Whether the slot here follows the label of another field."""
         if source.label or self._shape.many:
             return False
-        if source not in self._labels:
-            self._labels[source] = self.label(source)
-        label = self._labels[source]
+        label = self.label(source)
         other = label and "".join(spot.labels(source.node)[:1])
         is_marked = spot.sheet.labels.get(other, False)
         if other == label or not (is_marked or self._sample.label_counts[other] > 1):

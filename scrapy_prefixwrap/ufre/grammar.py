@@ -28,6 +28,9 @@ class Symbol(NamedTuple):
     holds: tuple[str, ...] = ()
     """The tags of its usual children. They only settle a doubt."""
 
+    def with_test(self, test: str) -> Symbol:
+        return self._replace(tests=(*self.tests, test))
+
 
 @dataclass(frozen=True)
 class Element:
