@@ -4,16 +4,16 @@ from demo_shop.designs import Classic, Modern
 
 from scrapy_prefixwrap import Example, Page
 from scrapy_prefixwrap.errors import LearningError
-from scrapy_prefixwrap.templates import study
+from scrapy_prefixwrap.templates import jobs
 
 
 def successor_of_taught_books(pages):
     books = [Page(Classic().book(book(k)), f"http://shop.test/book/{k}") for k in range(1, 31)]
     example = Example(books[6], {"book": book(7).title, "cost": float(book(7).price[1:])})
-    taught = study.taught(books, "book", True, {"example": example})
-    own = study.first(pages, "other", True, True, None)
-    known = study.Known(taught.wrapper, taught.profile, books)
-    return study.successor(known, pages, own.profile, 0.7)
+    taught = jobs.taught(books, "book", True, {"example": example})
+    own = jobs.learn_first(pages, "other", True, True, None)
+    known = jobs.LayoutData(taught.wrapper, taught.profile, books)
+    return jobs.successor(known, pages, own.profile, 0.7)
 
 
 def test_listings_do_not_pass_for_a_taught_template_that_has_few_fields():

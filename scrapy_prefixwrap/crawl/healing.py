@@ -14,21 +14,21 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.utils.httpobj import urlparse_cached
 
-from scrapy_prefixwrap.crawl.cases import Case, given
+from scrapy_prefixwrap.crawl.callback_items import CallbackItems, given
 from scrapy_prefixwrap.crawl.config import Config
-from scrapy_prefixwrap.crawl.courses import Courses, Sample
-from scrapy_prefixwrap.crawl.learner import Breakdown
+from scrapy_prefixwrap.crawl.process import ProcessFailure
 from scrapy_prefixwrap.crawl.session import Session
+from scrapy_prefixwrap.crawl.trainer import GroupSample, Trainer
 from scrapy_prefixwrap.errors import LearningError, PageError
 from scrapy_prefixwrap.export.xpath import xpath_of
 from scrapy_prefixwrap.heal import study
 from scrapy_prefixwrap.heal.plan import Column, Sort, is_empty
 from scrapy_prefixwrap.heal.pools import Pool
 from scrapy_prefixwrap.heal.ward import Remedy, Ward
-from scrapy_prefixwrap.templates.desk import Verdict
+from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.urls import pattern_of
-from scrapy_prefixwrap.templates.waiting import STRAYS, Group, Haste, Ticket
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP, Group, PendingPage, Urgency
 
 MAX_TRIED = 2
 """Layouts of a callback that a redesign is compared with."""
@@ -40,25 +40,25 @@ class HealingSession(Session):
     def __init__(self, crawler: Crawler, config: Config) -> None:
         config = replace(config, examples=None, typed=False)  # the spider's items decide
         super().__init__(crawler, config)
-        self._ward = Ward(self._desk, config.policy)
-        self._courses = _Courses(
+        self._ward = Ward(self._dispatcher, config.policy)
+        self._trainer = _HealingTrainer(
             config,
-            self._desk,
-            self._library,
-            self._lessons,
-            self._tutor.learner,
+            self._dispatcher,
+            self._registry,
+            self._example_index,
+            self._coordinator.process,
             self.reporter,
             self._ward,
         )
-        self._tutor.courses = self._courses
-        self._cases: WeakKeyDictionary[Response, Case] = WeakKeyDictionary()
+        self._coordinator.trainer = self._trainer
+        self._cases: WeakKeyDictionary[Response, CallbackItems] = WeakKeyDictionary()
         self._said: set[tuple[str, str]] = set()
 
     def keeps(self, response: Response, item: Any) -> bool:
         """Note an item. True if it leaves later: it may need healing, or follows one that may."""
         if not is_item(item):
             return False
-        case = self._cases.setdefault(response, Case())
+        case = self._cases.setdefault(response, CallbackItems())
         try:
             own, plans = given(item), self._ward.plans(self._template_of(response))
             sorts = (sort for plan in plans for sort in plan.sorts if sort.has(own))
@@ -73,7 +73,7 @@ class HealingSession(Session):
         return response in self._cases
 
     def failed(self, response: Response) -> None:
-        self._cases.setdefault(response, Case()).output.raised = True
+        self._cases.setdefault(response, CallbackItems()).output.raised = True
 
     def _template_of(self, response: Response) -> str:
         """The callback and the host, unless the user has named the page's template."""
@@ -89,14 +89,14 @@ class HealingSession(Session):
         return re.sub(r"^\W|[^\w .-]", "_", name)[:80]
 
     def _receive(self, response: TextResponse) -> dict[str, Any]:
-        case = self._cases.pop(response, None) or Case()
+        case = self._cases.pop(response, None) or CallbackItems()
         return super()._receive(response) | {"template": self._template_of(response), "case": case}
 
     def _offer(
-        self, response: TextResponse, ticket: Ticket, meta: Mapping[str, Any]
-    ) -> Verdict | Group:
+        self, response: TextResponse, pending: PendingPage, meta: Mapping[str, Any]
+    ) -> Outcome | Group:
         try:
-            outcome = self._ward.offer(self._page(response), ticket, _case_of(meta).output)
+            outcome = self._ward.offer(self._page(response), pending, _case_of(meta).output)
         except PageError:
             return Remedy({})
         except Exception as error:
@@ -106,13 +106,13 @@ class HealingSession(Session):
             self._wake()
         return outcome
 
-    def _items(self, verdict: Verdict, meta: Mapping[str, Any]) -> list[Any]:
+    def _items(self, outcome: Outcome, meta: Mapping[str, Any]) -> list[Any]:
         case = _case_of(meta)
-        if not isinstance(verdict, Remedy):
+        if not isinstance(outcome, Remedy):
             return case.kept
         try:
-            items = case.healed(verdict.repairs)
-            self._report(verdict, meta.get("template", ""))
+            items = case.healed(outcome.repairs)
+            self._report(outcome, meta.get("template", ""))
         except Exception as error:  # such as from an item class that refuses a value
             self.reporter.error(error)
             return case.kept
@@ -153,18 +153,20 @@ class HealingSession(Session):
     def _due(self, hurry: bool) -> Pool | None:
         if self._config.freeze:
             return None
-        return self._ward.pools.due(hurry, set(self._library.templates))
+        return self._ward.pools.due(hurry, set(self._registry.templates))
 
     async def _step(self) -> bool:
         # Pages that wait are healed from a wrapper, so whatever can teach one comes first.
-        hurry = bool(self._haste) or any(len(g.tickets) >= STRAYS for g in self._desk.room)
+        hurry = bool(self._urgency) or any(
+            len(g.members) >= MIN_GROUP for g in self._dispatcher.groups
+        )
         if (pool := self._due(hurry)) is None:
             return await super()._step()
         try:
-            return await self._tutor.under_lease(lambda: self._courses.teach(pool))
+            return await self._coordinator.under_lease(lambda: self._trainer.teach(pool))
         except Exception as error:
             self._ward.pools.close(pool, failed=True)
-            if isinstance(error, LearningError) and not isinstance(error, Breakdown):
+            if isinstance(error, LearningError) and not isinstance(error, ProcessFailure):
                 self.reporter.once(logging.WARNING, f"{pool.template} cannot be healed: {error}")
             else:
                 self.reporter.error(error)
@@ -175,47 +177,47 @@ class HealingSession(Session):
         return super()._is_busy or self._due(hurry=True) is not None
 
     async def _flush(self) -> None:
-        self._haste = Haste.CLOSING
+        self._urgency = Urgency.CLOSING
         self._wake()
         await super()._flush()
 
 
 @dataclass
-class _Courses(Courses):
+class _HealingTrainer(Trainer):
     ward: Ward
 
     async def teach(self, pool: Pool) -> None:
         template, lessons = pool.template, pool.lessons
-        layouts = self.library.templates.get(template, [])
+        layouts = self.registry.templates.get(template, [])
         if any(each.pinned for each in layouts) or (pool.layout and pool.layout not in layouts):
             self.ward.pools.close(pool, failed=False)
             return
-        if not layouts and len(self.library.templates) >= self.config.max_templates:
+        if not layouts and len(self.registry.templates) >= self.config.max_templates:
             raise LearningError("PREFIXWRAP_MAX_TEMPLATES is reached")
         barren = sorted(self.ward.barren(template))
-        draft = await self.learner.run(
+        draft = await self.process.run(
             study.taught, lessons, template, barren, self.config.preprocess
         )
         pages = [lesson.page for lesson in lessons]
-        layout = await self.library.add(
+        layout = await self.registry.add(
             template, draft, pages, [pool.layout] if pool.layout else []
         )
         self.ward.pools.close(pool, failed=False)
         self.ward.taught(template)
         self.reporter.learned(layout, draft, len(pages))
 
-    async def learn(self, sample: Sample) -> None:
+    async def learn(self, sample: GroupSample) -> None:
         """Pages that no wrapper reads are a redesign of some layout, or nothing to us."""
         template, error = sample.group.template or "", "the spider has not worked on two pages yet"
-        near = sample.tickets[0].near
-        if near and len(sample.pages) < STRAYS and await self._absorbs(near, sample):
+        near = sample.members[0].near
+        if near and len(sample.pages) < MIN_GROUP and await self._absorbs(near, sample):
             return
         if self._are_strangers(sample):
             raise LearningError("the spider still works, so they are another kind of page")
         for layout in self._likeliest(template, sample)[:MAX_TRIED]:
-            known = await self.library.known(layout)
+            known = await self.registry.known(layout)
             try:
-                draft = await self.learner.run(study.redesigned, known, sample.pages)
+                draft = await self.process.run(study.redesigned, known, sample.pages)
             except LearningError as failure:
                 self._rule_out(layout, failure)
                 error = str(failure)
@@ -225,25 +227,25 @@ class _Courses(Courses):
                 return
         raise LearningError(error)
 
-    def _likeliest(self, template: str, sample: Sample) -> list[Layout]:
+    def _likeliest(self, template: str, sample: GroupSample) -> list[Layout]:
         pattern = pattern_of(sample.pages[0].url)
         return sorted(
             self.ward.layouts(template),
             key=lambda each: (pattern not in each.profile.patterns, len(each.wrapper.lost)),
         )
 
-    def _are_strangers(self, sample: Sample) -> bool:
+    def _are_strangers(self, sample: GroupSample) -> bool:
         """Whether the pages gave no item, as may be right at such URLs, while others still do."""
         template = sample.group.template or ""
-        if any(ticket.suspect for ticket in sample.tickets):
+        if any(pending.suspect for pending in sample.members):
             return False
         patterns = {pattern_of(page.url) for page in sample.pages}
         if patterns <= self.ward.fruitful(template) - self.ward.barren(template):
             return False
-        numbers = sorted(ticket.number for ticket in sample.group.tickets)
+        numbers = sorted(pending.number for pending in sample.group.members)
         return self.ward.has_worked_since(template, numbers[len(numbers) // 2])
 
 
-def _case_of(meta: Mapping[str, Any]) -> Case:
-    case = meta.get("case") or Case()
-    return case if isinstance(case, Case) else Case.loads(case)
+def _case_of(meta: Mapping[str, Any]) -> CallbackItems:
+    case = meta.get("case") or CallbackItems()
+    return case if isinstance(case, CallbackItems) else CallbackItems.loads(case)

@@ -63,7 +63,7 @@ class PrefixwrapMiddleware:
         if response not in self._open or not isinstance(response, TextResponse):
             return None
         self._open.remove(response)
-        self._session.syllabus.notice(response)
+        self._session.examples.notice(response)
         if self._is_wanted(response) or (self._healer and self._healer.has_items_of(response)):
             return response
         if isinstance(response, HtmlResponse):
@@ -71,7 +71,7 @@ class PrefixwrapMiddleware:
         return None
 
     def _is_wanted(self, response: Response) -> bool:
-        if not isinstance(response, HtmlResponse) and not self._session.syllabus.covers(
+        if not isinstance(response, HtmlResponse) and not self._session.examples.covers(
             response.url
         ):
             return False

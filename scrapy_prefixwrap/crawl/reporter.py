@@ -10,9 +10,9 @@ from scrapy.crawler import Crawler
 
 from scrapy_prefixwrap import signals
 from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.templates.drift import Drift
+from scrapy_prefixwrap.templates.jobs import NAMES_SHOWN, Draft, listed
 from scrapy_prefixwrap.templates.layout import Layout
-from scrapy_prefixwrap.templates.study import NAMES_SHOWN, Draft, listed
-from scrapy_prefixwrap.templates.watch import Drift
 
 logger = logging.getLogger("scrapy_prefixwrap")
 

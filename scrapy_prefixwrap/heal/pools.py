@@ -11,7 +11,7 @@ from scrapy_prefixwrap.heal.plan import Plan
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.shape import Shape, Signature, alike_among
-from scrapy_prefixwrap.templates.waiting import STRAYS
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP
 
 MAX_POOLS = 20
 """Kinds of page whose lessons are in memory at once. Beyond it the smallest pool is dropped."""
@@ -37,7 +37,7 @@ class Pool:
         page = Page(lesson.page.text, lesson.page.url)  # without its tree
         self._lessons[misread].append(Lesson(page, lesson.items))
         self.misread += misread
-        if self.misread <= STRAYS or self.misread.bit_count() == 1:
+        if self.misread <= MIN_GROUP or self.misread.bit_count() == 1:
             self._plan = None  # drawing it up for every page would slow a crawl of listings
 
     @property
@@ -86,7 +86,7 @@ class Pools:
         for pool in sorted(self._pools, key=lambda pool: -pool.misread):
             is_first = pool.template not in taught
             eager = hurry and not pool.layout and pool.wanted == self._size
-            if pool.misread >= ((2 if is_first else STRAYS) if eager else pool.wanted):
+            if pool.misread >= ((2 if is_first else MIN_GROUP) if eager else pool.wanted):
                 return pool
         return None
 

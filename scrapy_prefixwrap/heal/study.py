@@ -10,8 +10,8 @@ from scrapy_prefixwrap.heal.lessons import Lesson
 from scrapy_prefixwrap.heal.plan import Plan
 from scrapy_prefixwrap.learning import relearn
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.templates.jobs import Draft, LayoutData, checked_history, listed, moved
 from scrapy_prefixwrap.templates.layout import Profile
-from scrapy_prefixwrap.templates.study import Draft, Known, checked_history, listed, moved
 
 MIN_FOUND = 0.6
 """The share of a spider's usual fields that other pages must have to be a redesign of its own.
@@ -30,7 +30,7 @@ def taught(
     )
 
 
-def redesigned(known: Known, pages: Sequence[Page]) -> Draft:
+def redesigned(known: LayoutData, pages: Sequence[Page]) -> Draft:
     wrapper = relearn(known.wrapper, known.samples, pages)
     sorts = Plan.loads(wrapper.spider).sorts
     usual = [sort.path(c) for sort in sorts for c in sort.taught if c.usual]

@@ -12,11 +12,11 @@ from scrapy_prefixwrap.heal.plan import Given, Plan
 from scrapy_prefixwrap.heal.pools import Pools
 from scrapy_prefixwrap.heal.repairs import ITEMS, Comparison, Repair, Selectors
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.templates.desk import Desk, Verdict
+from scrapy_prefixwrap.templates.dispatcher import Dispatcher, Outcome
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import AUDIT, TRUSTED, Route
 from scrapy_prefixwrap.templates.urls import pattern_of
-from scrapy_prefixwrap.templates.waiting import STRAYS, Group, Policy, Ticket
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP, Group, PendingPage, Policy
 
 MAX_PATTERNS = 100
 """URL patterns that are remembered for one callback."""
@@ -34,7 +34,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Remedy(Verdict):
+class Remedy(Outcome):
     page: Page | None = None
     repairs: Sequence[Repair] = ()
     unhealed: Sequence[str] = ()
@@ -58,15 +58,15 @@ class _Callback:
 class Ward:
     """A template stands for a callback, and its layouts for the kinds of page that it reads."""
 
-    def __init__(self, desk: Desk, policy: Policy) -> None:
-        self._desk = desk
+    def __init__(self, dispatcher: Dispatcher, policy: Policy) -> None:
+        self._dispatcher = dispatcher
         self._policy = policy
         self._callbacks: defaultdict[str, _Callback] = defaultdict(_Callback)
         self._plans: WeakKeyDictionary[Layout, Plan] = WeakKeyDictionary()
         self.pools = Pools(policy.sample_min)
 
     def layouts(self, template: str) -> list[Layout]:
-        return [x for x in self._desk.router.templates.get(template, ()) if x.wrapper.spider]
+        return [x for x in self._dispatcher.router.templates.get(template, ()) if x.wrapper.spider]
 
     def plan(self, layout: Layout) -> Plan:
         if layout not in self._plans:
@@ -93,23 +93,23 @@ class Ward:
     def taught(self, template: str) -> None:
         self._callbacks[template].selectors.retaught()
 
-    def offer(self, page: Page, ticket: Ticket, output: Output) -> Remedy | Group:
-        template = ticket.template or ""
+    def offer(self, page: Page, pending: PendingPage, output: Output) -> Remedy | Group:
+        template = pending.template or ""
         is_new, output.offered = not output.offered, True
         if is_new:
             self._callbacks[template].selectors.saw(output.items, output.raised)
         if not output.items and self._is_barren(template, page):
             return Remedy({})
         if is_new and self._is_routine(template, page, output):
-            self._worked(ticket, page)
+            self._worked(pending, page)
             return Remedy({})
-        route = self._desk.router.route(page, template, ticket.expected)
+        route = self._dispatcher.router.route(page, template, pending.expected)
         if route.layout and route.layout.wrapper.spider and route.match and route.match.fits:
             read = route.layout.wrapper.fill(route.match)
             plan = self.plan(route.layout)
             comparison = Comparison(plan, page, read, output.items, output.raised)
-            return self._known(route.layout, route, comparison, ticket, output, is_new)
-        return self._unknown(route, ticket, output)
+            return self._known(route.layout, route, comparison, pending, output, is_new)
+        return self._unknown(route, pending, output)
 
     def _is_barren(self, template: str, page: Page) -> bool:
         """Whether no item is to be expected, as from a page of links."""
@@ -131,13 +131,13 @@ class Ward:
         callback.routine += 1
         return bool(callback.routine % AUDIT)
 
-    def _may_wait(self, ticket: Ticket) -> bool:
-        pinned = any(layout.pinned for layout in self.layouts(ticket.template or ""))
-        return not (ticket.last or self._policy.freeze or pinned)
+    def _may_wait(self, pending: PendingPage) -> bool:
+        pinned = any(layout.pinned for layout in self.layouts(pending.template or ""))
+        return not (pending.last or self._policy.freeze or pinned)
 
-    def _worked(self, ticket: Ticket, page: Page) -> None:
-        callback = self._callbacks[ticket.template or ""]
-        callback.last_sound = max(callback.last_sound, ticket.number)
+    def _worked(self, pending: PendingPage, page: Page) -> None:
+        callback = self._callbacks[pending.template or ""]
+        callback.last_sound = max(callback.last_sound, pending.number)
         _remember(callback.fruitful, pattern_of(page.url))
 
     def _note_gaps(self, template: str, plan: Plan, output: Output) -> None:
@@ -147,23 +147,23 @@ class Ward:
             self._callbacks[template].selectors.missed(key, None)
         output.missed |= keys
 
-    def _unknown(self, route: Route, ticket: Ticket, output: Output) -> Remedy | Group:
+    def _unknown(self, route: Route, pending: PendingPage, output: Output) -> Remedy | Group:
         """A page that no wrapper reads is a lesson, unless its items lack what others had."""
-        template, items = ticket.template or "", output.items
+        template, items = pending.template or "", output.items
         self._callbacks[template].agreed = 0
         pool = self.pools.like(template, route.signature)
-        plans = [pool.plan] * (pool.misread >= STRAYS) if pool else self.plans(template)
+        plans = [pool.plan] * (pool.misread >= MIN_GROUP) if pool else self.plans(template)
         plans = [plan for plan in plans if not items or any(plan.sorted(items))]
         suspect = plans and all(any(plan.gaps(items, usual=bool(pool))) for plan in plans)
-        if (suspect or (plans and output.raised)) and self._may_wait(ticket):
+        if (suspect or (plans and output.raised)) and self._may_wait(pending):
             self._note_gaps(template, plans[0], output)
-            ticket.near, ticket.suspect = route.layout, bool(items) or output.raised
-            return self._desk.room.add(ticket, route.signature)
+            pending.near, pending.suspect = route.layout, bool(items) or output.raised
+            return self._dispatcher.groups.add(pending, route.signature)
         unhealed = min(
             ([c.key for _, c in plan.gaps(items)] for plan in plans), key=len, default=[]
         )
         if items and not (unhealed or output.raised):
-            self._worked(ticket, route.page)
+            self._worked(pending, route.page)
             self.pools.add(template, Lesson(route.page, items), route.signature)
         return Remedy({}, unhealed=unhealed if items else ())
 
@@ -172,12 +172,12 @@ class Ward:
         layout: Layout,
         route: Route,
         comparison: Comparison,
-        ticket: Ticket,
+        pending: PendingPage,
         output: Output,
         is_new: bool,
     ) -> Remedy | Group:
-        plan, may_wait = self.plan(layout), self._may_wait(ticket)
-        layout.saw(ticket.number)
+        plan, may_wait = self.plan(layout), self._may_wait(pending)
+        layout.saw(pending.number)
         offered = list(comparison.repairs())
         sure, doubtful = self._sift(layout, comparison, offered, output, at_last=not may_wait)
         gaps = [(sort.path(column), column.key) for sort, column in plan.gaps(output.items)]
@@ -185,14 +185,14 @@ class Ward:
         missing = [
             path for path, key in gaps if key not in found and path not in layout.wrapper.lost
         ]
-        ticket.has_news = bool(missing and route.match and route.match.fit < 1)
-        if ticket.has_news and layout.resting:
-            layout.resting, ticket.has_news = layout.resting - 1, False
-        if may_wait and (doubtful or ticket.has_news):
+        pending.has_news = bool(missing and route.match and route.match.fit < 1)
+        if pending.has_news and layout.resting:
+            layout.resting, pending.has_news = layout.resting - 1, False
+        if may_wait and (doubtful or pending.has_news):
             self._note_gaps(layout.template, plan, output)
-            return self._desk.room.add(ticket, route.signature, layout)
+            return self._dispatcher.groups.add(pending, route.signature, layout)
         if is_new and output.items and not (gaps or sure or doubtful or output.raised):
-            self._learn_from(layout, comparison, ticket, output)
+            self._learn_from(layout, comparison, pending, output)
         healed = {column.key for repair in sure for column in repair.columns}
         unhealed = [
             key
@@ -230,11 +230,11 @@ class Ward:
         return sure, doubtful
 
     def _learn_from(
-        self, layout: Layout, comparison: Comparison, ticket: Ticket, output: Output
+        self, layout: Layout, comparison: Comparison, pending: PendingPage, output: Output
     ) -> None:
         """The spider has worked, so what it gave is what the wrapper should give."""
         plan = self.plan(layout)
-        self._worked(ticket, comparison.page)
+        self._worked(pending, comparison.page)
         callback = self._callbacks[layout.template]
         callback.selectors.compared(comparison.tally)
         misread = (

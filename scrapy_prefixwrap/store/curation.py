@@ -14,15 +14,15 @@ from scrapy_prefixwrap.errors import StoreError, WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.model import entries_in
 from scrapy_prefixwrap.store.base import Store, StoredPage, Version
+from scrapy_prefixwrap.templates.drift import history_of
 from scrapy_prefixwrap.templates.layout import Profile
-from scrapy_prefixwrap.templates.watch import history_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
 PROFILE = ".profile"
 """The suffix of the file beside an exported wrapper, by which a crawl knows its pages."""
 
 
-class Entry(NamedTuple):
+class NewVersion(NamedTuple):
     """One layout of a template, on its way into a store."""
 
     wrapper: Wrapper
@@ -40,7 +40,7 @@ def sample_of(store: Store, version: Version) -> list[Page]:
     return [Page(page.text, page.url) for page in store.samples(version.template, version.number)]
 
 
-def edited(store: Store, template: str, edits: Edits) -> list[Entry]:
+def edited(store: Store, template: str, edits: Edits) -> list[NewVersion]:
     """The template's layouts with *edits*. Nothing is stored yet."""
     versions = in_use(store, template)
     wrappers = [Wrapper.loads(version.wrapper) for version in versions]
@@ -50,11 +50,11 @@ def edited(store: Store, template: str, edits: Edits) -> list[Entry]:
         profile, shown = Profile.loads(version.profile), dict(entries_in(wrapper.shown()))
         history = {edits.renamed(name): past for name, past in profile.history.items()}
         profile = replace(profile, history={k: v for k, v in history.items() if k in shown})
-        entries.append(Entry(wrapper, profile, store.samples(template, version.number)))
+        entries.append(NewVersion(wrapper, profile, store.samples(template, version.number)))
     return entries
 
 
-def put(store: Store, entries: Sequence[Entry], cause: str, note: str, pin: bool) -> int:
+def put(store: Store, entries: Sequence[NewVersion], cause: str, note: str, pin: bool) -> int:
     """Make *entries* the layouts of their template, and give the number of the first.
 
     Until all are stored the template is pinned, so a running crawl never mixes old and new names.
@@ -93,7 +93,7 @@ def export_to(folder: Path, store: Store, template: str) -> list[Path]:
     return paths
 
 
-def read_entries(paths: Iterable[Path], pages: Sequence[Page]) -> dict[str, list[Entry]]:
+def read_entries(paths: Iterable[Path], pages: Sequence[Page]) -> dict[str, list[NewVersion]]:
     """Wrapper files by template. Those of *pages* that fit a wrapper become its sample."""
     templates = defaultdict(list)
     for path in sorted(set(paths), key=lambda path: path.stem):
@@ -101,10 +101,10 @@ def read_entries(paths: Iterable[Path], pages: Sequence[Page]) -> dict[str, list
         if fitting := [page for page in pages if wrapper.match(page).fits]:
             samples = [StoredPage(page.url or page.name or "", page.text) for page in fitting]
             history = history_of(map(wrapper.extract, fitting))
-            entry = Entry(wrapper, Profile.of(fitting, history), samples)
+            entry = NewVersion(wrapper, Profile.of(fitting, history), samples)
         elif beside.exists():
             try:
-                entry = Entry(wrapper, Profile.loads(beside.read_text("utf-8-sig", "replace")))
+                entry = NewVersion(wrapper, Profile.loads(beside.read_text("utf-8-sig", "replace")))
             except WrapperError as error:
                 raise WrapperError(f"{beside}: {error}") from None
         else:

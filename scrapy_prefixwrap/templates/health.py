@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from scrapy_prefixwrap.templates.watch import FALL, FILLED, USUAL, History
+from scrapy_prefixwrap.templates.drift import FALL, FILLED, USUAL, History
 
 ALWAYS = 0.9
 """A field that this share of the pages has is missed when it is absent."""

@@ -15,9 +15,9 @@ from lxml.etree import _Element, iterwalk
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.documents import body_of
+from scrapy_prefixwrap.templates.drift import DriftMonitor, History
 from scrapy_prefixwrap.templates.shape import Shape, Signature, sign
 from scrapy_prefixwrap.templates.urls import pattern_of
-from scrapy_prefixwrap.templates.watch import History, Watch
 from scrapy_prefixwrap.wrapper import Wrapper
 
 FIRST_BATCH = 8
@@ -129,7 +129,7 @@ class Layout:
     def __post_init__(self) -> None:
         self.body = body_of(self.wrapper)
         # Whether a document has sections, or a text before them, is up to its writer.
-        self.watch = Watch(self.profile.history, unwatched=self.body)
+        self.monitor = DriftMonitor(self.profile.history, unwatched=self.body)
 
     def saw(self, number: int) -> None:
         self.first_page = min(self.first_page or number, number)
@@ -139,8 +139,8 @@ class Layout:
         """Go on from the layout that this one was widened from."""
         self.first_page, self.last_page = earlier.first_page, earlier.last_page
         self.batch = min(2 * earlier.batch, MAX_BATCH)
-        self.watch = earlier.watch
-        self.watch.extend(self.profile.history)
+        self.monitor = earlier.monitor
+        self.monitor.extend(self.profile.history)
 
     def back_off(self) -> None:
         """Let pages through for a while, since learning from them brought nothing."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from statistics import median
 
 from scrapy_prefixwrap.templates.shape import Shape, Signature, unpack
-from scrapy_prefixwrap.templates.waiting import Group, Ticket
+from scrapy_prefixwrap.templates.waiting import Group, PendingPage
 
 CONSIDERED = 200
 """A sample is picked from so many of a group's pages, which bounds the work on the loop."""
@@ -22,15 +22,15 @@ MIN_SIDE = 3
 """Fewer pages can have spots to themselves by chance."""
 
 
-def sample_of(group: Group, size: int) -> list[Ticket]:
+def sample_of(group: Group, size: int) -> list[PendingPage]:
     """Up to *size* pages of one layout. The most telling come first."""
-    tickets = sorted(group.tickets, key=lambda ticket: ticket.number)
-    tickets = tickets[:: len(tickets) // CONSIDERED + 1]
-    signatures = [unpack(ticket.signature) for ticket in tickets]
+    members = sorted(group.members, key=lambda pending: pending.number)
+    members = members[:: len(members) // CONSIDERED + 1]
+    signatures = [unpack(pending.signature) for pending in members]
     sides = layouts_in(signatures)
     side = max(sides, key=len) if group.layout else sides[0]
     known = group.layout.profile.shape if group.layout else Shape()
-    return [tickets[side[k]] for k in _varied([signatures[k] for k in side], size, known)]
+    return [members[side[k]] for k in _varied([signatures[k] for k in side], size, known)]
 
 
 def layouts_in(signatures: Sequence[Signature]) -> list[list[int]]:

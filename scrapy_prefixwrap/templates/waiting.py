@@ -8,13 +8,13 @@ from enum import IntEnum
 from math import inf
 from typing import Any
 
+from scrapy_prefixwrap.templates.drift import DriftMonitor
 from scrapy_prefixwrap.templates.layout import MAX_BATCH, Layout
 from scrapy_prefixwrap.templates.shape import ALIKE, Shape, ShapeIndex, Signature, pack, unpack
-from scrapy_prefixwrap.templates.watch import Watch
 
 MAX_GROUPS = 500
 """Kinds of page that wait at once. Beyond it, the kind with the fewest pages is dealt with."""
-STRAYS = 5
+MIN_GROUP = 5
 """Fewer pages than this are more likely odd ones of some layout than a layout of their own."""
 GATHERING = 30
 """Seconds that pages gather for a further widening. A fast crawl would otherwise spend more on
@@ -32,7 +32,7 @@ class Policy:
     freeze: bool = False
 
 
-class Haste(IntEnum):
+class Urgency(IntEnum):
     NONE = 0
     IDLE = 1
     """No page is on its way, but more may be asked for: learn from any two."""
@@ -40,7 +40,7 @@ class Haste(IntEnum):
 
 
 @dataclass(eq=False, slots=True)
-class Ticket:
+class PendingPage:
     """All that memory keeps of a page while it waits."""
 
     number: int
@@ -52,7 +52,7 @@ class Ticket:
     signature: bytes = b""
     near: Layout | None = None
     """A layout that it is like, but does not fit."""
-    watched_by: Watch | None = None
+    monitored_by: DriftMonitor | None = None
     suspect: bool = False
     has_news: bool = False
     """Whether it shows something that its wrapper's sample did not."""
@@ -75,11 +75,11 @@ class Group:
     layout: Layout | None = None
     template: str | None = None
     shape: Shape = field(default_factory=Shape)
-    tickets: list[Ticket] = field(default_factory=list)
+    members: list[PendingPage] = field(default_factory=list)
     failures: int = 0
 
 
-class Room:
+class WaitingGroups:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._partial: dict[Layout, Group] = {}
@@ -94,49 +94,51 @@ class Room:
     def is_full(self) -> bool:
         return self.held > self._policy.max_held or len(self._unread) > MAX_GROUPS
 
-    def add(self, ticket: Ticket, signature: Signature, layout: Layout | None = None) -> Group:
+    def add(
+        self, pending: PendingPage, signature: Signature, layout: Layout | None = None
+    ) -> Group:
         if layout:
             group = self._partial.setdefault(layout, Group(layout.batch, layout, layout.template))
         else:
-            index = self._indexes.setdefault(ticket.template, ShapeIndex())
-            new = Group(self._policy.sample_min, template=ticket.template)
+            index = self._indexes.setdefault(pending.template, ShapeIndex())
+            new = Group(self._policy.sample_min, template=pending.template)
             group = next(iter(index.like(signature)), new)
             self._unread[group] = None
             # A shape that grew for ever would come to be like every page.
             if group.shape.pages < self._policy.sample_max:
                 group.shape.add(signature)
                 index.add(group, group.shape)
-        ticket.signature = pack(signature)
-        group.tickets.append(ticket)
+        pending.signature = pack(signature)
+        group.members.append(pending)
         self.held += 1
         return group
 
-    def empty(self, group: Group) -> list[Ticket]:
+    def empty(self, group: Group) -> list[PendingPage]:
         """Take a group's pages out. One that has failed is remembered, so as to back off."""
-        tickets, group.tickets = group.tickets, []
-        self.held -= len(tickets)
+        members, group.members = group.members, []
+        self.held -= len(members)
         if group.layout:
             self._partial.pop(group.layout, None)
         elif group in self._unread and (not group.failures or 2 * len(self._unread) > MAX_GROUPS):
             del self._unread[group]
             self._indexes[group.template].remove(group)
-        return tickets
+        return members
 
-    def sift(self, layout: Layout, stays: Callable[[Ticket], bool]) -> list[Ticket]:
+    def sift(self, layout: Layout, stays: Callable[[PendingPage], bool]) -> list[PendingPage]:
         """Take out some of the pages that fit *layout* in part."""
         if (group := self._partial.get(layout)) is None:
             return []
-        leaving = [ticket for ticket in group.tickets if not stays(ticket)]
-        group.tickets = list(filter(stays, group.tickets))
+        leaving = [pending for pending in group.members if not stays(pending)]
+        group.members = list(filter(stays, group.members))
         self.held -= len(leaving)
         return leaving
 
-    def latest(self, layout: Layout, count: int) -> list[Ticket]:
-        return self._partial[layout].tickets[-count:] if layout in self._partial else []
+    def latest(self, layout: Layout, count: int) -> list[PendingPage]:
+        return self._partial[layout].members[-count:] if layout in self._partial else []
 
     def fail(self, group: Group) -> None:
         group.failures += 1
-        group.wanted = min(2 * max(group.wanted, len(group.tickets)), MAX_BATCH)
+        group.wanted = min(2 * max(group.wanted, len(group.members)), MAX_BATCH)
 
     def like(self, layout: Layout) -> list[Group]:
         """The groups whose pages a new layout may read."""
@@ -146,39 +148,39 @@ class Room:
             for group in self
             if group.template in (None, layout.template)
             and any(
-                likeness(unpack(ticket.signature)) >= ALIKE
-                for ticket in group.tickets[:1] + group.tickets[-1:]
+                likeness(unpack(pending.signature)) >= ALIKE
+                for pending in group.members[:1] + group.members[-1:]
             )
         ]
 
-    def is_ripe(self, group: Group, now: float) -> bool:
+    def is_ready(self, group: Group, now: float) -> bool:
         """Whether a group has the pages that it was waiting for."""
         layout = group.layout
-        if layout and layout.watch.is_uneasy:
+        if layout and layout.monitor.suspects_change:
             # A field that has moved is found again from a full sample of pages.
             wanted = max(group.wanted, self._policy.sample_min)
-            return len(group.tickets) >= wanted and bool(layout.watch.alarms)
-        if layout and layout.cause == "widened" and now - group.tickets[0].since < GATHERING:
-            return len(group.tickets) >= MAX_BATCH
-        return len(group.tickets) >= group.wanted
+            return len(group.members) >= wanted and bool(layout.monitor.alarms)
+        if layout and layout.cause == "widened" and now - group.members[0].since < GATHERING:
+            return len(group.members) >= MAX_BATCH
+        return len(group.members) >= group.wanted
 
-    def due(self, now: float, haste: Haste) -> tuple[Group, bool] | None:
+    def due(self, now: float, urgency: Urgency) -> tuple[Group, bool] | None:
         """The group to deal with next, and whether it must make do with the pages it has."""
-        groups = [group for group in self if group.tickets]
+        groups = [group for group in self if group.members]
         if len(self._unread) > MAX_GROUPS:
-            return min(self._unread, key=lambda group: len(group.tickets) or inf), True
+            return min(self._unread, key=lambda group: len(group.members) or inf), True
         if self.is_full:
-            return max(groups, key=lambda group: len(group.tickets)), True
+            return max(groups, key=lambda group: len(group.members)), True
         # The oldest first, for a redesign takes its names from the layout before it. But strays
         # last, for a wrapper that is yet to be learned may read them.
-        groups.sort(key=lambda group: (len(group.tickets) < STRAYS, group.tickets[0].number))
+        groups.sort(key=lambda group: (len(group.members) < MIN_GROUP, group.members[0].number))
         for group in groups:
             if (
-                haste is Haste.CLOSING
-                or (haste is Haste.IDLE and (group.layout or len(group.tickets) > 1))
-                or now - group.tickets[0].since >= self._policy.max_wait
+                urgency is Urgency.CLOSING
+                or (urgency is Urgency.IDLE and (group.layout or len(group.members) > 1))
+                or now - group.members[0].since >= self._policy.max_wait
             ):
                 return group, True
-            if self.is_ripe(group, now):
+            if self.is_ready(group, now):
                 return group, False
         return None

@@ -5,8 +5,8 @@ from plants import framed, plant, truth
 
 from scrapy_prefixwrap import Page, Wrapper, learn
 from scrapy_prefixwrap.store import StoredPage, Version, open_store
+from scrapy_prefixwrap.templates.drift import history_of
 from scrapy_prefixwrap.templates.layout import Profile
-from scrapy_prefixwrap.templates.watch import history_of
 
 STORE = ".scrapy/prefixwrap/nursery.db"
 

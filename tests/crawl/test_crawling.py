@@ -140,6 +140,6 @@ def test_a_held_page_keeps_its_charset(crawl):
 
 
 def test_neither_the_package_nor_the_subprocess_imports_scrapy():
-    modules = "scrapy_prefixwrap.crawl.worker, scrapy_prefixwrap.templates.study"
+    modules = "scrapy_prefixwrap.crawl.worker, scrapy_prefixwrap.templates.jobs"
     code = f"import sys, {modules}; print({{'scrapy', 'twisted'}} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -10,9 +10,9 @@ from scrapy_prefixwrap.store import open_store
 STALLED = [*books(range(5)), "/stall", *books(range(5, 40))]
 SABOTAGE = """
 import sabotage
-from scrapy_prefixwrap.templates import study
+from scrapy_prefixwrap.templates import jobs
 
-study.first = sabotage.first
+jobs.learn_first = sabotage.first
 
 class Spider(Base): pass
 """

@@ -122,14 +122,14 @@ def test_a_damaged_held_page_costs_no_other(crawl):
 
 def test_a_full_disk_costs_no_page_and_none_of_the_spiders_items(crawl):
     spider = """
-    from scrapy_prefixwrap.crawl import tutor
+    from scrapy_prefixwrap.crawl import coordinator
     from scrapy_prefixwrap.store.sqlite import SqliteStore
 
     def prepare(store, prepare=SqliteStore._prepare):
         prepare(store)
         store._db.execute("PRAGMA max_page_count = 1")
 
-    SqliteStore._prepare, tutor.PATIENCE = prepare, 0
+    SqliteStore._prepare, coordinator.MAX_OUTAGE = prepare, 0
 
     class Spider(Base):
         def parse(self, response):
@@ -173,9 +173,9 @@ def test_a_killed_crawl_leaves_no_learning_process(crawl):
     )
     spider = """
     import endless
-    from scrapy_prefixwrap.templates import study
+    from scrapy_prefixwrap.templates import jobs
 
-    study.first = endless.first
+    jobs.learn_first = endless.first
 
     class Spider(Base): pass
     """
@@ -203,9 +203,9 @@ def test_stored_wrappers_stay_in_use_if_redis_loses_them(crawl, redis_server):
 
 def test_a_template_at_the_limit_of_versions_gives_reasons(crawl):
     spider = """
-    from scrapy_prefixwrap.crawl import library
+    from scrapy_prefixwrap.crawl import registry
 
-    library.MAX_VERSIONS = 1
+    registry.MAX_VERSIONS = 1
 
     class Spider(Base): pass
     """

@@ -5,10 +5,11 @@ import pytest
 from bookshop import blocked, book, redesigned, shelf, truth, word
 
 from scrapy_prefixwrap import Page, Style, learn
-from scrapy_prefixwrap.templates import study
-from scrapy_prefixwrap.templates.desk import Desk, Verdict
-from scrapy_prefixwrap.templates.kinship import kin_of
+from scrapy_prefixwrap.templates import jobs
+from scrapy_prefixwrap.templates.dispatcher import Dispatcher, Outcome
+from scrapy_prefixwrap.templates.drift import DriftMonitor, history_of
 from scrapy_prefixwrap.templates.layout import FIRST_REST, Layout, Profile
+from scrapy_prefixwrap.templates.predecessors import predecessors_of
 from scrapy_prefixwrap.templates.router import Router
 from scrapy_prefixwrap.templates.sampling import layouts_in, sample_of
 from scrapy_prefixwrap.templates.shape import Shape, ShapeIndex, sign
@@ -17,12 +18,11 @@ from scrapy_prefixwrap.templates.waiting import (
     GATHERING,
     MAX_GROUPS,
     Group,
-    Haste,
+    PendingPage,
     Policy,
-    Room,
-    Ticket,
+    Urgency,
+    WaitingGroups,
 )
-from scrapy_prefixwrap.templates.watch import Watch, history_of
 
 
 def page(make, k, **more):
@@ -72,10 +72,10 @@ def test_the_index_finds_one_shape_among_hundreds():
 
 
 def test_pages_that_are_all_unlike_do_not_pile_up():
-    room = Room(Policy())
+    room = WaitingGroups(Policy())
     for k in range(MAX_GROUPS + 50):
-        room.add(Ticket(k, since=0), unlike(k))
-        while due := room.due(0, Haste.NONE):
+        room.add(PendingPage(k, since=0), unlike(k))
+        while due := room.due(0, Urgency.NONE):
             room.empty(due[0])
     assert room.held == len(list(room)) == MAX_GROUPS
 
@@ -88,19 +88,21 @@ def test_two_layouts_in_one_group_are_parted_but_an_optional_part_is_not():
 
 
 def test_a_sample_has_the_one_page_on_which_a_field_differs():
-    room = Room(Policy())
+    room = WaitingGroups(Policy())
     for k in range(30):
         language = "Welsh" if k == 23 else "English"
-        group = room.add(Ticket(k, 0), sign(Page(book(k, f"<address>{language}</address>"))))
-    assert 23 in [ticket.number for ticket in sample_of(group, 4)]
+        group = room.add(PendingPage(k, 0), sign(Page(book(k, f"<address>{language}</address>"))))
+    assert 23 in [pending.number for pending in sample_of(group, 4)]
 
 
 def test_a_page_with_news_is_held_unless_the_layout_is_backing_off():
-    desk, layout = Desk(Policy(), Style(), print), layout_of(book)
-    desk.use([layout])
+    dispatcher, layout = Dispatcher(Policy(), Style(), print), layout_of(book)
+    dispatcher.use([layout])
 
     def is_read(k):
-        return isinstance(desk.offer(page(book, k, extra="<p>Signed</p>"), Ticket(k, 0)), Verdict)
+        return isinstance(
+            dispatcher.offer(page(book, k, extra="<p>Signed</p>"), PendingPage(k, 0)), Outcome
+        )
 
     assert not is_read(0)
     for rest in FIRST_REST, 2 * FIRST_REST:
@@ -112,46 +114,46 @@ def test_a_value_that_the_sample_had_everywhere_is_news_when_it_changes():
     def make(k, language="English"):
         return book(k, f"<ul><li>{word(k)}</li><li>{language}</li></ul>")
 
-    desk = Desk(Policy(), Style(), print)
-    desk.use([layout_of(make)])
-    assert isinstance(desk.offer(page(make, 30), Ticket(1, 0)), Verdict)
-    assert desk.offer(page(make, 31, language="Welsh"), Ticket(2, 0)).tickets[0].has_news
+    dispatcher = Dispatcher(Policy(), Style(), print)
+    dispatcher.use([layout_of(make)])
+    assert isinstance(dispatcher.offer(page(make, 30), PendingPage(1, 0)), Outcome)
+    assert dispatcher.offer(page(make, 31, language="Welsh"), PendingPage(2, 0)).members[0].has_news
 
 
 def test_an_odd_page_does_not_overtake_those_that_were_called():
-    desk = Desk(Policy(), Style(), print)
-    desk.use([layout_of(book)])
-    desk.called.append(Ticket(1, 0, key="earlier"))
-    assert isinstance(desk.offer(page(book, 2), Ticket(2, 0)), Verdict)
-    assert desk.offer(page(book, 3, isbn="unknown"), Ticket(3, 0)) is None
+    dispatcher = Dispatcher(Policy(), Style(), print)
+    dispatcher.use([layout_of(book)])
+    dispatcher.ready.append(PendingPage(1, 0, key="earlier"))
+    assert isinstance(dispatcher.offer(page(book, 2), PendingPage(2, 0)), Outcome)
+    assert dispatcher.offer(page(book, 3, isbn="unknown"), PendingPage(3, 0)) is None
 
 
 def test_odd_pages_that_had_to_queue_are_not_taken_for_a_run():
     drifts = []
-    desk = Desk(Policy(), Style(), lambda *told: drifts.append(told))
-    desk.use([layout_of(book)])
-    desk.called.append(Ticket(0, 0, key="earlier"))
+    dispatcher = Dispatcher(Policy(), Style(), lambda *told: drifts.append(told))
+    dispatcher.use([layout_of(book)])
+    dispatcher.ready.append(PendingPage(0, 0, key="earlier"))
     arrivals = [
-        (page(book, k, **{} if k % 10 else {"isbn": "unknown"}), Ticket(k, 0))
+        (page(book, k, **{} if k % 10 else {"isbn": "unknown"}), PendingPage(k, 0))
         for k in range(1, 200)
     ]
-    queued = [each for each in arrivals if desk.offer(*each) is None]
+    queued = [each for each in arrivals if dispatcher.offer(*each) is None]
     assert len(queued) == 19
-    for odd, ticket in queued:
-        ticket.key = "held"
-        desk.offer(odd, ticket)
+    for odd, pending in queued:
+        pending.key = "held"
+        dispatcher.offer(odd, pending)
     assert drifts == []
 
 
 def test_a_further_widening_waits_for_more_of_what_is_rare():
-    room, layout = Room(Policy()), layout_of(book)
+    room, layout = WaitingGroups(Policy()), layout_of(book)
     for k in range(layout.batch):
-        group = room.add(Ticket(k, since=0), unlike(k), layout)
-    assert room.due(1, Haste.NONE) == (group, False)
+        group = room.add(PendingPage(k, since=0), unlike(k), layout)
+    assert room.due(1, Urgency.NONE) == (group, False)
     layout.cause = "widened"
-    assert room.due(1, Haste.NONE) is None
-    assert room.due(1, Haste.IDLE) == (group, True)
-    assert room.due(GATHERING, Haste.NONE) == (group, False)
+    assert room.due(1, Urgency.NONE) is None
+    assert room.due(1, Urgency.IDLE) == (group, True)
+    assert room.due(GATHERING, Urgency.NONE) == (group, False)
 
 
 def test_a_name_that_another_layout_has_is_not_given_to_other_data():
@@ -160,9 +162,9 @@ def test_a_name_that_another_layout_has_is_not_given_to_other_data():
 
     layout, samples = layout_of(book), [page(book, k) for k in range(20)]
     other = learn(with_prize('<p class="prize"><b>Prize:</b> <i>{}</i></p>'))
-    known = study.Known(layout.wrapper.dumps(), layout.profile, samples, [other.dumps()])
+    known = jobs.LayoutData(layout.wrapper.dumps(), layout.profile, samples, [other.dumps()])
     pages = with_prize('<p class="prize"><b>Prize:</b> <i>{} money</i></p>')
-    item = layout.wrapper.loads(study.mended(known, pages, False, 10).wrapper).extract(pages[0])
+    item = layout.wrapper.loads(jobs.improved(known, pages, False, 10).wrapper).extract(pages[0])
     assert item["prize"] is None
     assert any(word(20) in str(value) for key, value in item.items() if key.startswith("prize_"))
 
@@ -175,24 +177,24 @@ def test_a_dip_in_coverage_is_nothing_and_a_fall_names_the_field(seed):
         for k in range(count):
             yield truth(k) | {"price": truth(k)["price"] if dice.random() < coverage else None}
 
-    watch = Watch(history_of(items(40, 0.9)))
-    assert not any(watch.see(item).alarms for item in [*items(1000, 0.9), *items(5000, 0.87)])
-    alarms = [drift for item in items(15, 0.02) for drift in watch.see(item).alarms]
+    monitor = DriftMonitor(history_of(items(40, 0.9)))
+    assert not any(monitor.see(item).alarms for item in [*items(1000, 0.9), *items(5000, 0.87)])
+    alarms = [drift for item in items(15, 0.02) for drift in monitor.see(item).alarms]
     assert [(drift.field, drift.trait) for drift in alarms] == [("price", "filled")]
 
 
 def test_a_field_that_comes_and_goes_in_runs_soon_stops_raising_alarms():
-    watch = Watch(history_of(map(truth, range(100))))
+    monitor = DriftMonitor(history_of(map(truth, range(100))))
     items = (truth(k) | ({"price": None} if k % 100 < 10 else {}) for k in range(3000))
-    assert sum(len(watch.see(item).alarms) for item in items) == 2
+    assert sum(len(monitor.see(item).alarms) for item in items) == 2
 
 
 def test_one_odd_value_is_chance_and_two_at_once_are_suspect():
-    watch = Watch(history_of(map(truth, range(500))))
-    assert not watch.see(truth(1) | {"title": "1984"}).suspect
-    assert not any(watch.see(truth(k)).suspect for k in range(5))
-    sighting = watch.see(truth(1) | {"price": truth(1)["isbn"], "isbn": truth(1)["price"]})
-    assert (sighting.suspect, sighting.deformed) == (True, ["price", "isbn"])
+    monitor = DriftMonitor(history_of(map(truth, range(500))))
+    assert not monitor.see(truth(1) | {"title": "1984"}).suspect
+    assert not any(monitor.see(truth(k)).suspect for k in range(5))
+    observation = monitor.see(truth(1) | {"price": truth(1)["isbn"], "isbn": truth(1)["price"]})
+    assert (observation.suspect, observation.deformed) == (True, ["price", "isbn"])
 
 
 def test_url_patterns_and_the_names_made_from_them():
@@ -214,42 +216,44 @@ def article(k, kind="chapter", blocks=("<p>{}</p>",)):
 
 
 def test_a_document_is_read_at_once_however_its_writer_built_it():
-    desk, layout = Desk(Policy(), Style(), print), layout_of(article)
-    desk.use([layout])
+    dispatcher, layout = Dispatcher(Policy(), Style(), print), layout_of(article)
+    dispatcher.use([layout])
     layout.back_off()
     blocks = [f"<div class='{word(n)}'><p class='{word(n)}'>{{}}</p></div>" for n in range(9)]
     odd = page(article, 50, kind="glossary", blocks=blocks)
-    assert desk.router.route(odd, None).layout is None
-    assert len(desk.offer(odd, Ticket(1, 0)).values["sections"]) == 4
+    assert dispatcher.router.route(odd, None).layout is None
+    assert len(dispatcher.offer(odd, PendingPage(1, 0)).values["sections"]) == 4
 
 
 def test_a_table_in_a_document_s_frame_waits_for_a_template_of_its_own_first():
-    desk = Desk(Policy(), Style(), print)
-    desk.use([layout_of(article)])
+    dispatcher = Dispatcher(Policy(), Style(), print)
+    dispatcher.use([layout_of(article)])
     table = page(article, 50, kind="index", blocks=["<table><tr><td>{}<td><b>{}</b></table>"])
-    assert desk.offer(table, Ticket(1, 0)).layout is None
-    assert desk.offer(table, Ticket(1, 0, last=True)).values["title"] == word(50)
+    assert dispatcher.offer(table, PendingPage(1, 0)).layout is None
+    assert dispatcher.offer(table, PendingPage(1, 0, last=True)).values["title"] == word(50)
 
 
 def test_a_few_pages_of_teasers_are_not_left_to_a_wrapper_for_documents():
-    desk = Desk(Policy(), Style(), print)
-    desk.use([layout_of(article)])
+    dispatcher = Dispatcher(Policy(), Style(), print)
+    dispatcher.use([layout_of(article)])
     teasers = Page(article(50).replace("<h2>", "<h2><a href='/on'>").replace("</h2>", "</a></h2>"))
-    assert desk.has_document_for([page(article, 50)], None)
-    assert not desk.has_document_for([teasers], None)
+    assert dispatcher.has_document_for([page(article, 50)], None)
+    assert not dispatcher.has_document_for([teasers], None)
 
 
 def test_a_page_whose_text_has_no_place_is_not_widened_into_a_template():
-    desk = Desk(Policy(), Style(), print)
-    desk.use([layout_of(book)])
+    dispatcher = Dispatcher(Policy(), Style(), print)
+    dispatcher.use([layout_of(book)])
     essay = f"<blockquote>{' '.join(map(word, range(900)))}</blockquote>"
-    assert desk.offer(page(book, 50, extra=essay), Ticket(1, 0)).layout is None
+    assert dispatcher.offer(page(book, 50, extra=essay), PendingPage(1, 0)).layout is None
 
 
 @pytest.mark.parametrize("is_whole", [True, False])
 def test_an_optional_field_may_be_absent_from_a_part_of_the_site(is_whole):
-    watch = Watch(history_of(truth(k) | ({} if k % 4 else {"price": None}) for k in range(40)))
-    sightings = [watch.see(truth(k) | {"price": None}, is_whole) for k in range(50)]
+    monitor = DriftMonitor(
+        history_of(truth(k) | ({} if k % 4 else {"price": None}) for k in range(40))
+    )
+    sightings = [monitor.see(truth(k) | {"price": None}, is_whole) for k in range(50)]
     assert any(each.alarms for each in sightings) != is_whole
 
 
@@ -258,13 +262,15 @@ def test_urls_without_a_folder_are_no_witness_of_a_redesign(folder, needed):
     layout = layout_of(book)
     layout.profile = replace(layout.profile, patterns=[f"shop.test/{folder}*"])
     layout.saw(1)
-    group = Group(20, tickets=[Ticket(k, 0) for k in range(2, 12)])
-    assert [kin.needed for kin in kin_of(group, layout.profile, [layout])] == [needed]
+    group = Group(20, members=[PendingPage(k, 0) for k in range(2, 12)])
+    assert [
+        predecessor.needed for predecessor in predecessors_of(group, layout.profile, [layout])
+    ] == [needed]
 
 
 def test_templates_without_a_word_in_their_urls_are_named_for_what_they_are():
     def name(make):
         pages = [Page(make(k), f"http://shop.test/{k}") for k in range(8)]
-        return study.named(study.first(pages, "page", True, True, None), pages, ())[0]
+        return jobs.named(jobs.learn_first(pages, "page", True, True, None), pages, ())[0]
 
     assert [name(make) for make in (article, shelf, book)] == ["document", "listing", "page"]

@@ -34,7 +34,7 @@ def recheck_idle(crawler: Crawler) -> None:
         engine._slot.nextcall.schedule()
 
 
-class Brake:
+class DownloadPause:
     """Stops new downloads for a while. A pause that someone else asked for is left alone.
 
     Keeping responses waiting would do too, but Scrapy spends about 250 KB on each.

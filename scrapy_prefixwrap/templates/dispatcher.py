@@ -9,16 +9,16 @@ from typing import Any
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.documents import has_teasers, is_written
+from scrapy_prefixwrap.templates.drift import Drift, Observation
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.shape import unpack
-from scrapy_prefixwrap.templates.waiting import Group, Policy, Room, Ticket
-from scrapy_prefixwrap.templates.watch import Drift, Sighting
+from scrapy_prefixwrap.templates.waiting import Group, PendingPage, Policy, WaitingGroups
 from scrapy_prefixwrap.wrapper import MIN_FIT, Style
 
 MAX_ROUNDS = 3
 """Times that a page waits: for a wrapper, for its widening, for its refresh."""
-AKIN = 0.4
+NEAR = 0.4
 """A stray that is this like a layout is worth a try at widening it."""
 FRAMED = 0.8
 """A document that fits a wrapper this well has its frame, less a link to the next page or so."""
@@ -27,18 +27,18 @@ MAX_REFUSALS = 3
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Outcome:
     """A page's values, or nulls and an ``_error``, and the layout that gave them."""
 
     values: dict[str, Any]
     layout: Layout | None = None
 
     @classmethod
-    def unread(cls, url: str | None, template: str | None, reason: str) -> Verdict:
+    def unread(cls, url: str | None, template: str | None, reason: str) -> Outcome:
         return cls({"url": url, "_template": template, "_error": reason})
 
 
-class Desk:
+class Dispatcher:
     def __init__(
         self, policy: Policy, style: Style, on_drift: Callable[[Layout, list[Drift], bool], None]
     ) -> None:
@@ -46,56 +46,56 @@ class Desk:
         self._style = style
         self._on_drift = on_drift
         self.router = Router(style)
-        self.room = Room(policy)
-        self.called: deque[Ticket] = deque()
+        self.groups = WaitingGroups(policy)
+        self.ready: deque[PendingPage] = deque()
         """Pages that have waited, and are to be offered again."""
-        self.in_hand = 0
+        self.loading = 0
         """Called pages that are being read from the store."""
 
     @property
     def waiting(self) -> int:
-        return self.room.held + len(self.called)
+        return self.groups.held + len(self.ready)
 
     @property
     def is_full(self) -> bool:
-        return self.room.is_full or self.waiting > self._policy.max_held
+        return self.groups.is_full or self.waiting > self._policy.max_held
 
-    def offer(self, page: Page, ticket: Ticket) -> Verdict | Group | None:
+    def offer(self, page: Page, pending: PendingPage) -> Outcome | Group | None:
         """The verdict on a page, or its group, or None if it must queue behind the called ones."""
-        route = self.router.route(page, ticket.template, ticket.expected)
-        is_last = ticket.last or self._policy.freeze
+        route = self.router.route(page, pending.template, pending.expected)
+        is_last = pending.last or self._policy.freeze
         if not (route.match and route.match.fit == 1):
-            self._try_documents(route, ticket.template, is_last)
+            self._try_documents(route, pending.template, is_last)
         layout, match = route.layout, route.match
         may_wait = not (is_last or (layout and layout.pinned))
         if layout is None or match is None:
             if may_wait:
-                return self.room.add(ticket, route.signature)
+                return self.groups.add(pending, route.signature)
             frozen = " (PREFIXWRAP_FREEZE)" if self._policy.freeze else ""
-            reason = ticket.reason or f"no wrapper is like this page{frozen}"
-            return Verdict.unread(page.url, None, reason)
+            reason = pending.reason or f"no wrapper is like this page{frozen}"
+            return Outcome.unread(page.url, None, reason)
         if may_wait and (not match.fits or (not layout.wrapper.taught and match.drops_the_text)):
-            ticket.near = layout
-            return self.room.add(ticket, route.signature)
+            pending.near = layout
+            return self.groups.add(pending, route.signature)
         values = layout.wrapper.fill(match)
-        if match.fits and may_wait and not ticket.key and (self.called or self.in_hand):
+        if match.fits and may_wait and not pending.key and (self.ready or self.loading):
             # A change is a run of odd pages, so those must be watched in the order they came.
-            if layout.watch.finds_odd(values) or self._has_news(layout, route):
-                ticket.preceded_by = list(layout.unwatched_items)
+            if layout.monitor.finds_odd(values) or self._has_news(layout, route):
+                pending.preceded_by = list(layout.unwatched_items)
                 layout.unwatched_items.clear()
                 return None
             layout.unwatched_items.append(values)
-            layout.saw(ticket.number)
+            layout.saw(pending.number)
         elif match.fits:
-            layout.saw(ticket.number)
-            self._watch(layout, values, ticket, match.fit == 1)
+            layout.saw(pending.number)
+            self._watch(layout, values, pending, match.fit == 1)
             if may_wait:
-                ticket.has_news = self._has_news(layout, route)
-                if ticket.has_news or (ticket.suspect and layout.watch.is_uneasy):
-                    return self.room.add(ticket, route.signature, layout)
-            for name in ticket.deformed:
+                pending.has_news = self._has_news(layout, route)
+                if pending.has_news or (pending.suspect and layout.monitor.suspects_change):
+                    return self.groups.add(pending, route.signature, layout)
+            for name in pending.deformed:
                 values.setdefault("_warnings", []).append(f"{name} is unlike its earlier values")
-        return Verdict(self._padded(values, layout), layout)
+        return Outcome(self._padded(values, layout), layout)
 
     def _try_documents(self, route: Route, template: str | None, is_last: bool) -> None:
         """Give a page to a wrapper for documents if it has that frame, whatever it is like.
@@ -116,29 +116,31 @@ class Desk:
                 return
 
     def _watch(
-        self, layout: Layout, values: dict[str, Any], ticket: Ticket, is_whole: bool
+        self, layout: Layout, values: dict[str, Any], pending: PendingPage, is_whole: bool
     ) -> None:
         # Pages that have waited are the odd ones. Seen again in a row, they would look like drift.
-        if ticket.watched_by is layout.watch or ticket.expected:
+        if pending.monitored_by is layout.monitor or pending.expected:
             return
-        for earlier in ticket.preceded_by:
+        for earlier in pending.preceded_by:
             self._see(layout, earlier, True)
-        sighting = self._see(layout, values, is_whole)
-        ticket.watched_by, ticket.preceded_by = layout.watch, ()
-        ticket.suspect, ticket.deformed = sighting.suspect, sighting.deformed
+        observation = self._see(layout, values, is_whole)
+        pending.monitored_by, pending.preceded_by = layout.monitor, ()
+        pending.suspect, pending.deformed = observation.suspect, observation.deformed
 
-    def _see(self, layout: Layout, values: Mapping[str, Any], is_whole: bool) -> Sighting:
-        was_uneasy, was_alarmed = layout.watch.is_uneasy, bool(layout.watch.alarms)
-        sighting = layout.watch.see(values, is_whole)
-        if sighting.alarms:
-            self._on_drift(layout, sighting.alarms, not was_alarmed)
-        if sighting.alarms and not was_alarmed:
+    def _see(self, layout: Layout, values: Mapping[str, Any], is_whole: bool) -> Observation:
+        suspected_change, was_alarmed = layout.monitor.suspects_change, bool(layout.monitor.alarms)
+        observation = layout.monitor.see(values, is_whole)
+        if observation.alarms:
+            self._on_drift(layout, observation.alarms, not was_alarmed)
+        if observation.alarms and not was_alarmed:
             # What was held before the change is for this wrapper to read, not the next.
-            since = set(self.room.latest(layout, max(each.pages for each in sighting.alarms) - 1))
-            self._let_go(self.room.sift(layout, since.__contains__))
-        elif was_uneasy and not layout.watch.is_uneasy:
-            self._let_go(self.room.sift(layout, lambda each: each.has_news))
-        return sighting
+            since = set(
+                self.groups.latest(layout, max(each.pages for each in observation.alarms) - 1)
+            )
+            self._let_go(self.groups.sift(layout, since.__contains__))
+        elif suspected_change and not layout.monitor.suspects_change:
+            self._let_go(self.groups.sift(layout, lambda each: each.has_news))
+        return observation
 
     def _padded(self, values: dict[str, Any], layout: Layout) -> dict[str, Any]:
         """With a key for every field that another layout of the template has."""
@@ -176,8 +178,8 @@ class Desk:
 
     def nearest(self, group: Group) -> Layout | None:
         """The layout of which a few pages that none reads may be odd ones."""
-        ticket = group.tickets[0]
-        for layout in self.router.like(unpack(ticket.signature), group.template, AKIN):
+        pending = group.members[0]
+        for layout in self.router.like(unpack(pending.signature), group.template, NEAR):
             if not layout.pinned and layout.refusals < MAX_REFUSALS:
                 return layout
         return None
@@ -185,27 +187,27 @@ class Desk:
     def use(self, layouts: Collection[Layout]) -> None:
         """Read with *layouts* from now on, and call the pages that this may concern."""
         added = self.router.use(layouts)
-        stale = [group for group in self.room if group.layout and group.layout not in layouts]
-        for group in stale + [group for layout in added for group in self.room.like(layout)]:
-            self.called += self.room.empty(group)
+        stale = [group for group in self.groups if group.layout and group.layout not in layouts]
+        for group in stale + [group for layout in added for group in self.groups.like(layout)]:
+            self.ready += self.groups.empty(group)
 
-    def call(self, group: Group, sample: Iterable[Ticket], layout: Layout) -> None:
+    def call(self, group: Group, sample: Iterable[PendingPage], layout: Layout) -> None:
         """Call a group's pages after *layout* was learned from a *sample* of them."""
-        for ticket in sample:
-            ticket.expected, ticket.last = layout, True
-            if ticket.watched_by is not layout.watch:
-                ticket.deformed = ()
+        for pending in sample:
+            pending.expected, pending.last = layout, True
+            if pending.monitored_by is not layout.monitor:
+                pending.deformed = ()
         group.failures = 0
-        for ticket in self.room.empty(group):
-            ticket.rounds += 1
-            ticket.last |= ticket.rounds >= MAX_ROUNDS
-            self.called.append(ticket)
+        for pending in self.groups.empty(group):
+            pending.rounds += 1
+            pending.last |= pending.rounds >= MAX_ROUNDS
+            self.ready.append(pending)
 
     def give_up(self, group: Group, reason: str) -> None:
         """Call a group's pages, to be read as well as they can be."""
-        self._let_go(self.room.empty(group), reason)
+        self._let_go(self.groups.empty(group), reason)
 
-    def _let_go(self, tickets: Iterable[Ticket], reason: str = "") -> None:
-        for ticket in tickets:
-            ticket.last, ticket.reason = True, reason
-            self.called.append(ticket)
+    def _let_go(self, members: Iterable[PendingPage], reason: str = "") -> None:
+        for pending in members:
+            pending.last, pending.reason = True, reason
+            self.ready.append(pending)

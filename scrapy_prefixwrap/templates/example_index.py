@@ -12,11 +12,11 @@ from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.shape import ALIKE, Shape, Signature, sign
 
-Lesson = dict[str, Example]
+TemplateExamples = dict[str, Example]
 """The examples of one template, by their digests."""
 
 
-class Lessons:
+class ExampleIndex:
     """The examples go by digests, which a taught layout keeps, so an edit of one is noticed."""
 
     def __init__(self, examples: Iterable[Example], templates: Mapping[str, list[Layout]]) -> None:
@@ -44,7 +44,7 @@ class Lessons:
         self._examples[digest] = replace(self._examples[digest], page=Page(page.text, page.url))
         self._signatures[digest] = sign(page)
 
-    def like(self, shape: Shape, templates: Mapping[str, list[Layout]]) -> Lesson:
+    def like(self, shape: Shape, templates: Mapping[str, list[Layout]]) -> TemplateExamples:
         """The examples that no template has learned, and whose pages are like *shape*."""
         learned = _learned(templates) if self._signatures else set()
         return {
@@ -53,15 +53,17 @@ class Lessons:
             if digest not in learned and shape.likeness(signature) >= ALIKE
         }
 
-    def revisions(self, templates: Mapping[str, list[Layout]]) -> Iterator[tuple[Layout, Lesson]]:
+    def revisions(
+        self, templates: Mapping[str, list[Layout]]
+    ) -> Iterator[tuple[Layout, TemplateExamples]]:
         """The layouts whose examples have changed since they were learned."""
         for name, layouts in templates.items() if self._examples else ():
             for layout in layouts if name not in self._revised else ():
                 had = layout.profile.lessons
-                lesson = {key: self._examples[key] for key in had if key in self._examples}
-                lesson |= self.like(layout.profile.shape, templates)
-                if lesson and lesson.keys() != set(had) and not layout.pinned:
-                    yield layout, lesson
+                examples = {key: self._examples[key] for key in had if key in self._examples}
+                examples |= self.like(layout.profile.shape, templates)
+                if examples and examples.keys() != set(had) and not layout.pinned:
+                    yield layout, examples
 
     def revised(self, template: str) -> None:
         """Once is enough. Two workers with different examples would take turns for ever."""

@@ -9,28 +9,28 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from w3lib.url import canonicalize_url
 
 from scrapy_prefixwrap.crawl.config import Config
-from scrapy_prefixwrap.crawl.library import Library
+from scrapy_prefixwrap.crawl.registry import Registry
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.store.examples import read_examples
-from scrapy_prefixwrap.templates.desk import Verdict
-from scrapy_prefixwrap.templates.lessons import Lessons
+from scrapy_prefixwrap.templates.dispatcher import Outcome
+from scrapy_prefixwrap.templates.example_index import ExampleIndex
 from scrapy_prefixwrap.templates.urls import pattern_of
 
 
-class Syllabus:
-    def __init__(self, crawler: Crawler, config: Config, library: Library) -> None:
+class CrawlExamples:
+    def __init__(self, crawler: Crawler, config: Config, registry: Registry) -> None:
         self._crawler = crawler
-        self._library = library
+        self._registry = registry
         try:
             examples = read_examples(config.examples) if config.examples else []
-            self.lessons = Lessons([] if config.freeze else examples, library.templates)
+            self.index = ExampleIndex([] if config.freeze else examples, registry.templates)
         except (ExampleError, PageError) as error:
             raise SettingError(f"PREFIXWRAP_EXAMPLES: {error}") from None
         self._is_taught = bool(examples)
         self._wants_all = not examples or config.untaught
         self._patterns = {pattern_of(example.url) for example in examples if example.url}
-        self._missing = {canonicalize_url(url): url for url in self.lessons.missing}
+        self._missing = {canonicalize_url(url): url for url in self.index.missing}
         self.is_settled = not examples
         """Whether stored wrappers are known to agree with the examples. No page is read before."""
 
@@ -65,23 +65,23 @@ class Syllabus:
 
     def _supply(self, key: str, response: TextResponse) -> None:
         if key in self._missing:
-            self.lessons.supply(self._missing[key], Page(response.text, response.url))
+            self.index.supply(self._missing[key], Page(response.text, response.url))
             del self._missing[key]
 
     def covers(self, url: str) -> bool:
         """Whether *url* looks like that of a page that examples are about."""
         if not self._is_taught:
             return False
-        layouts = (layout for each in self._library.templates.values() for layout in each)
+        layouts = (layout for each in self._registry.templates.values() for layout in each)
         pattern = pattern_of(url)
         return pattern in self._patterns or any(
             layout.wrapper.taught and pattern in layout.profile.patterns for layout in layouts
         )
 
-    def wants(self, verdict: Verdict) -> bool:
+    def wants(self, outcome: Outcome) -> bool:
         """With examples, only their templates give items, and unread pages that may be theirs."""
         if self._wants_all:
             return True
         return (
-            verdict.layout.wrapper.taught if verdict.layout else self.covers(verdict.values["url"])
+            outcome.layout.wrapper.taught if outcome.layout else self.covers(outcome.values["url"])
         )

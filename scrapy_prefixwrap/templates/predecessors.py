@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from scrapy_prefixwrap.templates.layout import Layout, Profile
 from scrapy_prefixwrap.templates.urls import is_flat
-from scrapy_prefixwrap.templates.waiting import STRAYS, Group
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP, Group
 
 SAME_WORDING = 0.5
 """The share of their fixed words that two layouts of one template have in common."""
@@ -21,7 +21,7 @@ THIN = 0.25
 """A page with less than this share of a template's text is a block, error or maintenance page."""
 SUCCEEDED = 0.8
 """The share of a group that must come after a layout's last page. Responses overtake each other."""
-MAX_KIN = 2
+MAX_PREDECESSORS = 2
 """Templates that are tried for one group, for each try is a learning."""
 NEEDED = {
     # (its URLs, its wording, it stopped): the share of fields that must be found
@@ -33,7 +33,7 @@ NEEDED = {
 
 
 @dataclass(frozen=True)
-class Kin:
+class Predecessor:
     layout: Layout
     needed: float
     has_stopped: bool
@@ -43,7 +43,7 @@ class Kin:
         return "redesign" if self.has_stopped else "layout"
 
 
-def kin_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -> list[Kin]:
+def predecessors_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -> list[Predecessor]:
     """The layouts that *group* may be a new form of, one for each template, the likeliest first."""
     found = []
     for layout in layouts:
@@ -52,22 +52,22 @@ def kin_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -> list[Ki
             continue
         stopped, before = _order(group, layout)
         wording = _wording(profile, layout, layouts)
-        if any(ticket.near is layout for ticket in group.tickets):
+        if any(pending.near is layout for pending in group.members):
             wording = max(wording, SAME_WORDING)
         urls = set(profile.patterns).intersection(layout.profile.patterns)
         needed = NEEDED.get((bool(urls), wording >= SAME_WORDING, stopped or before))
         # A crawl goes through a site part by part, so one kind of page does stop for the next.
         if needed and layout.last_page and all(map(is_flat, urls)):
             needed = None if layout.body else max(needed, NEEDED[False, True, True])
-        stopped &= len(group.tickets) >= STRAYS  # a few odd pages prove no redesign
+        stopped &= len(group.members) >= MIN_GROUP  # a few odd pages prove no redesign
         if group.template:
-            found.append((-wording, Kin(layout, 0, stopped)))
+            found.append((-wording, Predecessor(layout, 0, stopped)))
         elif needed and not is_thin(layout.profile, profile):
-            found.append((-wording, Kin(layout, needed, stopped)))
-    best: dict[str, Kin] = {}
-    for _, kin in sorted(found, key=lambda pair: (pair[1].needed, pair[0])):
-        best.setdefault(kin.layout.template, kin)
-    return list(best.values())[:MAX_KIN]
+            found.append((-wording, Predecessor(layout, needed, stopped)))
+    best: dict[str, Predecessor] = {}
+    for _, predecessor in sorted(found, key=lambda pair: (pair[1].needed, pair[0])):
+        best.setdefault(predecessor.layout.template, predecessor)
+    return list(best.values())[:MAX_PREDECESSORS]
 
 
 def is_thin(new: Profile, old: Profile) -> bool:
@@ -76,7 +76,7 @@ def is_thin(new: Profile, old: Profile) -> bool:
 
 def _order(group: Group, layout: Layout) -> tuple[bool, bool]:
     """Whether the group came after the layout's pages, and whether before them."""
-    numbers = [ticket.number for ticket in group.tickets]
+    numbers = [pending.number for pending in group.members]
     after = sum(number > layout.last_page for number in numbers)
     before = sum(number < layout.first_page for number in numbers)
     return after >= SUCCEEDED * len(numbers), before >= SUCCEEDED * len(numbers)

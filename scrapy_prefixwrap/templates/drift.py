@@ -85,7 +85,7 @@ class Drift:
 
 
 @dataclass
-class Sighting:
+class Observation:
     """What one item says."""
 
     suspect: bool = False
@@ -135,7 +135,7 @@ class _Series:
         return Drift(name, trait, *rates, self.open_trials)
 
 
-class Watch:
+class DriftMonitor:
     """The fields of one wrapper, page after page."""
 
     def __init__(self, history: History, unwatched: Container[str] = ()) -> None:
@@ -144,7 +144,7 @@ class Watch:
         self._optional = 1 if unwatched else OPTIONAL
         self._fields: dict[str, dict[str, _Series]] = {}
         self.extend(history)
-        self.is_uneasy = False
+        self.suspects_change = False
         """Whether, as of the last page, something may have changed."""
 
     def extend(self, history: History) -> None:
@@ -152,9 +152,9 @@ class Watch:
         for name, traits in history.items():
             self._fields.setdefault(name, {key: _Series(*each) for key, each in traits.items()})
 
-    def see(self, item: Mapping[str, Any], is_whole: bool = False) -> Sighting:
+    def see(self, item: Mapping[str, Any], is_whole: bool = False) -> Observation:
         """*is_whole* says that the wrapper had a place for everything on the item's page."""
-        sighting, strongest = Sighting(), 0.0
+        observation, strongest = Observation(), 0.0
         deformed: dict[str, float] = {}
         for name, trait, series, hit in self._trials(item):
             if hit and not series.odds and series.trials <= MEMORY:  # nearly always
@@ -165,14 +165,14 @@ class Watch:
             strongest = max(strongest, series.odds)
             if series.odds >= series.bar and not series.alarmed:
                 series.alarmed = True
-                sighting.alarms.append(series.drift(name, trait))
-            sighting.suspect |= not hit and series.odds >= SUSPECT
+                observation.alarms.append(series.drift(name, trait))
+            observation.suspect |= not hit and series.odds >= SUSPECT
             if not hit and trait != FILLED and series.is_steady:
                 deformed[name] = series.odds
         if sum(deformed.values()) >= SUSPECT:
-            sighting.suspect, sighting.deformed = True, list(deformed)
-        self.is_uneasy = sighting.suspect or strongest >= SUSPECT
-        return sighting
+            observation.suspect, observation.deformed = True, list(deformed)
+        self.suspects_change = observation.suspect or strongest >= SUSPECT
+        return observation
 
     def finds_odd(self, item: Mapping[str, Any]) -> bool:
         """Whether an item lacks something that nearly all have. It is not taken in."""
@@ -193,7 +193,7 @@ class Watch:
         """The changes that are certain, and neither over nor accepted."""
         return [
             series.drift(name, trait)
-            for name, traits in (self._fields.items() if self.is_uneasy else ())
+            for name, traits in (self._fields.items() if self.suspects_change else ())
             for trait, series in traits.items()
             if series.alarmed
         ]
@@ -209,7 +209,7 @@ class Watch:
             for series in traits.values():
                 series.open_hits = series.open_trials = 0
                 series.settle(weight=1)
-        self.is_uneasy = False
+        self.suspects_change = False
 
     @property
     def history(self) -> History:

@@ -20,7 +20,7 @@ FRESH = 2.0
 """Seconds for which one look at them serves, since hundreds of groups may ask in a row."""
 
 
-class Pool:
+class PeerPages:
     """The others' pages that no wrapper reads. Their items remain their holders' job."""
 
     def __init__(self, spool: Spool, router: Router) -> None:

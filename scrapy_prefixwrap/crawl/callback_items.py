@@ -16,7 +16,7 @@ from scrapy_prefixwrap.heal.repairs import Repair
 from scrapy_prefixwrap.heal.ward import Output
 
 
-class Case:
+class CallbackItems:
     """One page's items. The first of them may have left already; the others are *kept* here."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class Case:
         return json.dumps([gone, kept, self.output.raised], default=str, skipkeys=True)
 
     @classmethod
-    def loads(cls, text: str) -> Case:
+    def loads(cls, text: str) -> CallbackItems:
         case, (gone, kept, raised) = cls(), json.loads(text)
         case.output = Output([Given(*each) for each in gone], raised)
         for name, values in kept:

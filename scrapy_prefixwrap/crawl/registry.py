@@ -9,9 +9,9 @@ from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.errors import LearningError, StoreError, WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.store import Store, StoredPage, Version
-from scrapy_prefixwrap.templates.desk import Desk
+from scrapy_prefixwrap.templates.dispatcher import Dispatcher
+from scrapy_prefixwrap.templates.jobs import Draft, LayoutData
 from scrapy_prefixwrap.templates.layout import Layout, Profile
-from scrapy_prefixwrap.templates.study import Draft, Known
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_LAYOUTS = 4
@@ -22,35 +22,35 @@ MAX_FORKS = 20
 """The latest versions whose names a new one must keep clear of. Each has its forebears' too."""
 
 
-class Library:
-    def __init__(self, spool: Spool, desk: Desk) -> None:
+class Registry:
+    def __init__(self, spool: Spool, dispatcher: Dispatcher) -> None:
         self._spool = spool
-        self._desk = desk
+        self._dispatcher = dispatcher
         self._revision: int | None = None
         self._layouts: dict[tuple[str, int], Layout] = {}
         self._use(spool.call_at_start(self._load))
 
     @property
     def templates(self) -> dict[str, list[Layout]]:
-        return self._desk.router.templates
+        return self._dispatcher.router.templates
 
     async def sync(self) -> bool:
         """Take up what other workers, or commands, have changed. True if there was something."""
         return self._use(await self._spool.call(self._load))
 
-    async def known(self, layout: Layout) -> Known:
+    async def known(self, layout: Layout) -> LayoutData:
         """All that it takes to learn on from *layout*."""
-        profile = replace(layout.profile, history=layout.watch.history)
+        profile = replace(layout.profile, history=layout.monitor.history)
         has_siblings = len(self.templates.get(layout.template, ())) > 1
 
-        def read(store: Store) -> Known:
+        def read(store: Store) -> LayoutData:
             history = store.history(layout.template)
             samples = store.samples(layout.template, layout.number)
             # Otherwise each version has all the names of those before it.
             has_forks = has_siblings or any(each.cause == "rollback" for each in history)
             others = [each.wrapper for each in _since_edit(history)[-MAX_FORKS:] if has_forks]
             pages = [Page(page.text, page.url) for page in samples]
-            return Known(history[layout.number - 1].wrapper, profile, pages, others)
+            return LayoutData(history[layout.number - 1].wrapper, profile, pages, others)
 
         return await self._spool.call(read)
 
@@ -103,7 +103,7 @@ class Library:
         self._layouts = {(layout.template, layout.number): layout for layout in layouts}
         for layout in layouts:
             layout.pinned = layout.template in pins
-        self._desk.use(layouts)
+        self._dispatcher.use(layouts)
         return True
 
 

@@ -30,11 +30,11 @@ _START = (
 )
 
 
-class Breakdown(LearningError):
+class ProcessFailure(LearningError):
     """The subprocess gave no answer, which says nothing about the pages."""
 
 
-class Learner:
+class LearningProcess:
     def __init__(self, timeout: float, megabytes: int) -> None:
         self._timeout = timeout
         self._megabytes = megabytes
@@ -64,14 +64,14 @@ class Learner:
         self._thread.shutdown(wait=False)
 
     def _run(self, function: Callable[..., object], arguments: tuple[Any, ...]) -> object:
-        late = Breakdown(f"learning took over {self._timeout:g} s (PREFIXWRAP_LEARN_TIMEOUT)")
+        late = ProcessFailure(f"learning took over {self._timeout:g} s (PREFIXWRAP_LEARN_TIMEOUT)")
         if (allowed := self.time_left) <= 0:
             return late
         start, question = monotonic(), pickle.dumps((function, arguments, self._megabytes))
         try:
             status, answer, complaints = self._ask(question, allowed)
         except OSError as error:
-            return Breakdown(f"learning could not start: {error}")
+            return ProcessFailure(f"learning could not start: {error}")
         if status == 0:
             return pickle.loads(answer)
         if monotonic() - start >= allowed:
@@ -79,8 +79,10 @@ class Learner:
         logger.debug("The learning subprocess said:\n%s", complaints)
         last_words = complaints.strip().rpartition("\n")[2] or f"exit status {status}"
         if last_words.startswith("MemoryError"):
-            return Breakdown(f"learning took over {self._megabytes} MB (PREFIXWRAP_LEARN_MEMORY)")
-        return Breakdown(f"learning crashed: {last_words}")
+            return ProcessFailure(
+                f"learning took over {self._megabytes} MB (PREFIXWRAP_LEARN_MEMORY)"
+            )
+        return ProcessFailure(f"learning crashed: {last_words}")
 
     def _ask(self, question: bytes, seconds: float) -> tuple[int, bytes, str]:
         with TemporaryFile() as answer, TemporaryFile() as complaints:

@@ -14,12 +14,12 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
 from scrapy_prefixwrap.templates.documents import body_of
+from scrapy_prefixwrap.templates.drift import History, history_of
 from scrapy_prefixwrap.templates.health import Health
-from scrapy_prefixwrap.templates.kinship import is_thin
 from scrapy_prefixwrap.templates.layout import Profile
+from scrapy_prefixwrap.templates.predecessors import is_thin
 from scrapy_prefixwrap.templates.urls import name_for
-from scrapy_prefixwrap.templates.waiting import STRAYS
-from scrapy_prefixwrap.templates.watch import History, history_of
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP
 from scrapy_prefixwrap.ufre.grammar import documents_in
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -34,7 +34,7 @@ NAMES_SHOWN = 8
 
 
 @dataclass(frozen=True)
-class Known:
+class LayoutData:
     """A layout in use, as plain data."""
 
     text: str
@@ -66,19 +66,23 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class Wanting:
+class Shortfall:
     """What a sample has yet to show."""
 
     lacks: tuple[str, ...]
 
 
-def first(
-    pages: Sequence[Page], template: str, preprocess: bool, final: bool, before: Wanting | None
-) -> Draft | Wanting:
+def learn_first(
+    pages: Sequence[Page], template: str, preprocess: bool, final: bool, before: Shortfall | None
+) -> Draft | Shortfall:
     """A wrapper, if *pages* are rich, are *final*, or lack just what fewer lacked *before*."""
     wrapper = learn(pages, preprocess=preprocess, template=template)
-    if not final and (wanting := Wanting(tuple(lacks(wrapper, pages)))).lacks and wanting != before:
-        return wanting
+    if (
+        not final
+        and (shortfall := Shortfall(tuple(lacks(wrapper, pages)))).lacks
+        and shortfall != before
+    ):
+        return shortfall
     note = f"fields {listed(wrapper.field_names)}"
     return Draft(
         "learned", wrapper.dumps(), Profile.of(pages, checked_history(wrapper, pages)), note
@@ -87,7 +91,7 @@ def first(
 
 def adds_nothing_to_documents(draft: Draft, pages: int) -> bool:
     """Whether its pages are as well read as documents. A few odd ones teach nothing better."""
-    return pages < STRAYS or _kind(Wrapper.loads(draft.wrapper)) == "document"
+    return pages < MIN_GROUP or _kind(Wrapper.loads(draft.wrapper)) == "document"
 
 
 def _kind(wrapper: Wrapper) -> str:
@@ -107,24 +111,24 @@ def named(draft: Draft, pages: Sequence[Page], taken: Container[str]) -> tuple[s
 
 
 def taught(
-    pages: Sequence[Page], template: str, preprocess: bool, lesson: Mapping[str, Example]
+    pages: Sequence[Page], template: str, preprocess: bool, examples: Mapping[str, Example]
 ) -> Draft:
-    wrapper = learn(pages, examples=lesson.values(), preprocess=preprocess, template=template)
-    profile = Profile.of(pages, checked_history(wrapper, pages), list(lesson))
+    wrapper = learn(pages, examples=examples.values(), preprocess=preprocess, template=template)
+    profile = Profile.of(pages, checked_history(wrapper, pages), list(examples))
     note = f"fields {listed(wrapper.field_names)}"
     return Draft("taught", wrapper.dumps(), profile, note, doubts=wrapper.notes)
 
 
-def successor(known: Known, pages: Sequence[Page], own: Profile, needed: float) -> Draft:
+def successor(known: LayoutData, pages: Sequence[Page], own: Profile, needed: float) -> Draft:
     """*known*'s fields on another layout, if a share of the fields is common to the two.
 
     *own* is the profile of *pages* under a wrapper that was learned from them alone.
     """
     if known.wrapper.taught and needed and set(own.patterns).isdisjoint(known.profile.patterns):
         # A few taught fields, such as a title and a price, are on other kinds of page too.
-        whole = first(known.samples, known.wrapper.template, True, True, None)
+        whole = learn_first(known.samples, known.wrapper.template, True, True, None)
         assert isinstance(whole, Draft)
-        successor(Known(whole.wrapper, whole.profile, known.samples), pages, own, needed)
+        successor(LayoutData(whole.wrapper, whole.profile, known.samples), pages, own, needed)
     new = relearn(known.wrapper, known.samples, pages)
     draft = moved(known, new, pages)
     health = Health(known.profile.history, draft.profile.history)
@@ -140,7 +144,7 @@ def successor(known: Known, pages: Sequence[Page], own: Profile, needed: float) 
     return draft
 
 
-def mended(known: Known, pages: Sequence[Page], alarmed: bool, room: int) -> Draft:
+def improved(known: LayoutData, pages: Sequence[Page], alarmed: bool, room: int) -> Draft:
     """A better wrapper for *pages*, which are like *known*'s but fit it only in part.
 
     If fields have moved, they are found again. Widening would give them second names. Otherwise
@@ -164,7 +168,7 @@ def mended(known: Known, pages: Sequence[Page], alarmed: bool, room: int) -> Dra
     return _widened(known, pages[:room])
 
 
-def moved(known: Known, new: Wrapper, pages: Sequence[Page]) -> Draft:
+def moved(known: LayoutData, new: Wrapper, pages: Sequence[Page]) -> Draft:
     old = known.wrapper
     lost = [name for name in new.lost if name not in old.lost]
     kept = [name for name in old.field_names if name not in new.lost]
@@ -173,7 +177,7 @@ def moved(known: Known, new: Wrapper, pages: Sequence[Page]) -> Draft:
     return Draft("layout", new.dumps(), profile, note, lost)
 
 
-def _widened(known: Known, pages: Sequence[Page]) -> Draft:
+def _widened(known: LayoutData, pages: Sequence[Page]) -> Draft:
     old, sample = known.wrapper, [*known.samples, *pages]
     new = widen(old, sample)
     if new.fields == old.fields or (

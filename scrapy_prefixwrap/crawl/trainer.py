@@ -1,0 +1,174 @@
+"""What is learned from a group of pages: a template, a layout of one, or more of a layout."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
+
+from scrapy_prefixwrap.crawl.config import Config
+from scrapy_prefixwrap.crawl.process import LearningProcess, ProcessFailure
+from scrapy_prefixwrap.crawl.registry import Registry
+from scrapy_prefixwrap.crawl.reporter import Reporter
+from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.templates import jobs
+from scrapy_prefixwrap.templates.dispatcher import Dispatcher
+from scrapy_prefixwrap.templates.example_index import ExampleIndex, TemplateExamples
+from scrapy_prefixwrap.templates.jobs import Draft, Shortfall
+from scrapy_prefixwrap.templates.layout import Layout
+from scrapy_prefixwrap.templates.predecessors import predecessors_of
+from scrapy_prefixwrap.templates.sampling import WIDENING
+from scrapy_prefixwrap.templates.urls import name_for
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP, Group, PendingPage
+
+GROWTH = 3
+"""A sample grows by widening to at most this many times its first limit."""
+ALONE = "no other page was like it, and learning takes two"
+
+
+@dataclass(frozen=True)
+class GroupSample:
+    group: Group
+    members: Sequence[PendingPage]
+    pages: Sequence[Page]
+    final: bool
+    """Whether to make do with it, rich or not."""
+
+
+@dataclass
+class Trainer:
+    """Each method stores a version and calls the pages that waited for it, or raises."""
+
+    config: Config
+    dispatcher: Dispatcher
+    registry: Registry
+    example_index: ExampleIndex
+    process: LearningProcess
+    reporter: Reporter
+
+    def __post_init__(self) -> None:
+        self._shortfalls: WeakKeyDictionary[Group, Shortfall] = WeakKeyDictionary()
+
+    async def learn(self, sample: GroupSample) -> None:
+        """From pages that no wrapper reads. If they are not rich yet, they go on waiting."""
+        group, templates = sample.group, self.registry.templates
+        taken = {*templates, *self.config.templates}
+        name = group.template or name_for((page.url for page in sample.pages), taken)
+        if examples := self.example_index.like(group.shape, templates):
+            await self._adopt(name, await self._taught(name, sample.pages, examples), sample)
+            return
+        is_framed = self.dispatcher.has_document_for(sample.pages[: MIN_GROUP - 1], group.template)
+        near = (
+            self.dispatcher.nearest(group)
+            if len(sample.pages) < MIN_GROUP and not is_framed
+            else None
+        )
+        if near and await self._absorbs(near, sample):
+            return
+        if len(sample.pages) < 2:
+            self.dispatcher.give_up(group, ALONE)
+            return
+        before = self._shortfalls.get(group)
+        draft = await self.process.run(
+            jobs.learn_first, sample.pages, name, self.config.preprocess, sample.final, before
+        )
+        if isinstance(draft, Shortfall):
+            self._shortfalls[group] = draft
+            group.wanted = min(2 * len(sample.pages), self.config.sample_max)
+            message = "Waiting for more pages like %s: %s"
+            self.reporter.log(logging.DEBUG, message, sample.pages[0].url, draft.lacks[0])
+        elif is_framed and jobs.adds_nothing_to_documents(draft, len(sample.pages)):
+            self.dispatcher.give_up(group, "its pages are documents of a known template")
+        elif not await self._succeeds(draft, sample):
+            if name in templates:
+                raise LearningError(f"the pages lack the fields of template {name!r}")
+            if len(templates) >= self.config.max_templates:
+                raise LearningError(f"PREFIXWRAP_MAX_TEMPLATES is reached: {len(templates)}")
+            if not group.template:
+                name, draft = jobs.named(draft, sample.pages, taken)
+            await self._adopt(name, draft, sample)
+
+    async def improve(self, layout: Layout, sample: GroupSample) -> None:
+        """From pages that are like *layout*'s, but fit it only in part."""
+        known = await self.registry.known(layout)
+        alarms = layout.monitor.alarms if sample.group.layout else []
+        room = min(GROWTH * self.config.sample_max - len(known.samples), WIDENING)
+        draft = await self.process.run(jobs.improved, known, sample.pages, bool(alarms), room)
+        if draft.cause == "widened":
+            added = replace(sample, members=sample.members[:room], pages=sample.pages[:room])
+            await self._adopt(layout.template, draft, added, [layout], known.samples)
+            return
+        if alarms:
+            draft = replace(draft, cause="redesign")
+        await self._adopt(layout.template, draft, sample, [layout] * draft.replaces)
+        layout.monitor.dismiss()
+
+    async def revise(self, layout: Layout, examples: TemplateExamples) -> None:
+        """Teach a stored template anew, since its examples have changed."""
+        pages = (await self.registry.known(layout)).samples
+        draft = await self._taught(layout.template, pages, examples)
+        new = await self.registry.add(
+            layout.template, draft, pages, self.registry.templates[layout.template]
+        )
+        self.reporter.learned(new, draft, len(pages))
+
+    async def _taught(
+        self, template: str, pages: Sequence[Page], examples: TemplateExamples
+    ) -> Draft:
+        return await self.process.run(
+            jobs.taught, pages, template, self.config.preprocess, examples
+        )
+
+    async def _absorbs(self, layout: Layout, sample: GroupSample) -> bool:
+        """Whether *layout* could be widened to read a few pages that did not fit it."""
+        try:
+            await self.improve(layout, sample)
+        except LearningError as error:
+            layout.refusals += 1
+            self._rule_out(layout, error)
+            return False
+        return True
+
+    async def _succeeds(self, own: Draft, sample: GroupSample) -> bool:
+        """Whether the pages turn out to be a new layout of a known template."""
+        layouts = [layout for each in self.registry.templates.values() for layout in each]
+        for predecessor in predecessors_of(sample.group, own.profile, layouts):
+            known = await self.registry.known(predecessor.layout)
+            try:
+                draft = await self.process.run(
+                    jobs.successor, known, sample.pages, own.profile, predecessor.needed
+                )
+            except LearningError as error:
+                self._rule_out(predecessor.layout, error)
+                continue
+            if predecessor.has_stopped:
+                self.reporter.drifted(predecessor.layout, ())
+            if predecessor.layout.pinned:
+                raise LearningError(
+                    f"template {predecessor.layout.template!r} has changed, but is pinned"
+                )
+            await self._adopt(
+                predecessor.layout.template, replace(draft, cause=predecessor.cause), sample
+            )
+            return True
+        return False
+
+    def _rule_out(self, layout: Layout, error: LearningError) -> None:
+        if isinstance(error, ProcessFailure):  # which must not found a second template for the same
+            raise error
+        self.reporter.log(logging.DEBUG, "Not pages of template %r: %s", layout.template, error)
+
+    async def _adopt(
+        self,
+        template: str,
+        draft: Draft,
+        sample: GroupSample,
+        replaced: Sequence[Layout] = (),
+        earlier: Sequence[Page] = (),
+    ) -> None:
+        pages = [*earlier, *sample.pages]
+        layout = await self.registry.add(template, draft, pages, replaced)
+        self.dispatcher.call(sample.group, sample.members, layout)
+        self.reporter.learned(layout, draft, len(pages))
