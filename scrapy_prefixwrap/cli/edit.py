@@ -1,15 +1,28 @@
-"""Rename or drop a wrapper's fields."""
+"""Rename or drop a wrapper's fields, or apply what was clicked in a report."""
 
 from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from scrapy_prefixwrap.cli import files
 from scrapy_prefixwrap.editing import Edits, names_in, read_edits
+from scrapy_prefixwrap.editing.picks import Pick, values_at, with_picks
+from scrapy_prefixwrap.editing.saved import Saved
 from scrapy_prefixwrap.errors import EditError
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.report.text import quoted
+from scrapy_prefixwrap.schema.model import samples_of
+from scrapy_prefixwrap.store import Store, curation
+from scrapy_prefixwrap.templates.watch import history_of
 from scrapy_prefixwrap.wrapper import Wrapper
+
+UNCHANGED = "nothing to change: the fields are as the edits say"
+
+_Picks = Mapping[str, Sequence[Pick]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,28 +47,100 @@ def add_edits(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def edits_of(options: argparse.Namespace, template: str | None) -> dict[str, Edits]:
-    """The edits of the file and of the flags: those for *template*, or all if it is None."""
-    typed = Edits(dict(options.rename), tuple(options.drop), tuple(options.keep))
+def run(options: argparse.Namespace) -> int:
+    wrapper = Wrapper.load(options.wrapper)
+    saved = _saved(options, wrapper.template)[wrapper.template]
+    edits = saved.edits(wrapper) | _typed(options)
+    edits.check(names_in(wrapper))
+    names = [*saved.pages, *_pages_of(saved.picks)] if saved.picks else []
+    pages = {name: files.read_page(options.wrapper.parent / name) for name in names}
+    edited = edits.apply(wrapper)
+    taught = with_picks(edited, saved.picks, pages)
+    if options.output or taught != wrapper:
+        taught.save(options.output or options.wrapper)
+    lines = [str(edits), *_outcome(edited, taught, saved.picks, pages)]
+    print(*filter(None, lines) if taught != wrapper else [UNCHANGED], sep="\n", file=sys.stderr)
+    return 0
+
+
+def run_on_store(store: Store, options: argparse.Namespace) -> None:
+    changes = []
+    for template, saved in _saved(options, options.template).items():
+        if template not in store.templates():
+            raise EditError(f"the store has no template {template!r}")
+        layouts = [Wrapper.loads(each.wrapper) for each in curation.in_use(store, template)]
+        edits = saved.edits(*layouts) | _typed(options)
+        entries, lines = _taught(curation.edited(store, template, edits), saved.picks)
+        note = ", ".join(filter(None, [str(edits), *(f"picked {n}" for n in saved.picks if lines)]))
+        is_new = [entry.wrapper for entry in entries] != layouts
+        changes.append((template, entries if is_new else [], note, lines))
+    for template, entries, note, lines in changes:  # only once all are known to be sound
+        if entries:
+            number = curation.put(store, entries, "edited", note, pin=False)
+            print(f"{template} is at version {number}: {note}", *lines, sep="\n")
+        else:
+            print(f"{template}: {UNCHANGED}")
+
+
+def _typed(options: argparse.Namespace) -> Edits:
+    return Edits(dict(options.rename), tuple(options.drop), tuple(options.keep))
+
+
+def _saved(options: argparse.Namespace, template: str | None) -> dict[str, Saved]:
+    """The edits in the file: those for *template*, or all if it is None."""
     try:
         saved = read_edits(options.saved.read_bytes()) if options.saved else {}
     except EditError as error:
         raise EditError(f"{options.saved}: {error}") from None
+    has_flags = _typed(options) != Edits()
     if template is None:
-        if typed != Edits() or not saved:
+        if has_flags or not saved:
             raise EditError("name a template and its edits, or give --from")
         return saved
     if options.saved and template not in saved:
         raise EditError(f"{options.saved} has no edits for the template {template!r}")
-    if (edits := saved.get(template, Edits()) | typed) == Edits():
+    if not (options.saved or has_flags):
         raise EditError("give --rename, --drop, --keep or --from")
-    return {template: edits}
+    return {template: saved.get(template, Saved())}
 
 
-def run(options: argparse.Namespace) -> int:
-    wrapper = Wrapper.load(options.wrapper)
-    edits = edits_of(options, wrapper.template)[wrapper.template]
-    edits.check(names_in(wrapper))
-    edits.apply(wrapper).save(options.output or options.wrapper)
-    print(edits, file=sys.stderr)
-    return 0
+def _pages_of(picks: _Picks) -> list[str]:
+    return list({pick.page: None for each in picks.values() for pick in each})
+
+
+def _taught(entries: list[curation.Entry], picks: _Picks) -> tuple[list[curation.Entry], list[str]]:
+    """A template's layouts, each taught the picks on its own pages, and what to say of that."""
+    samples = [{page.url: Page(page.text, page.url) for page in e.samples} for e in entries]
+    for url in _pages_of(picks):
+        if not any(url in sample for sample in samples):
+            raise EditError(f"{url} is no longer among the store's pages: make a new report")
+    taught, lines = [], list[str]()
+    for entry, pages in zip(entries, samples, strict=True):
+        own = {name: [pick for pick in picks[name] if pick.page in pages] for name in picks}
+        own = {name: each for name, each in own.items() if each}
+        wrapper = with_picks(entry.wrapper, own, pages)
+        lines += _outcome(entry.wrapper, wrapper, own, pages)
+        if wrapper != entry.wrapper:  # A crawl compares its values with those of the sample.
+            history = history_of(map(wrapper.extract, pages.values()))
+            entry = entry._replace(wrapper=wrapper, profile=replace(entry.profile, history=history))
+        taught.append(entry)
+    return taught, lines
+
+
+def _outcome(old: Wrapper, new: Wrapper, picks: _Picks, pages: Mapping[str, Page]) -> Iterator[str]:
+    """What the picked fields give on the sample, so that a wrong rule is seen at once."""
+    if new == old:
+        return
+    items = [new.extract(page) for page in pages.values()]
+    for name in picks:
+        found = [values for item in items if (values := list(values_at(item, name)))]
+        samples = quoted(samples_of(str(values[0]) for values in found))
+        yield f"{name} has a value on {len(found)} of {len(items)} pages: {samples}"
+    yield from (f"warning: {note}" for note in new.notes if note not in old.notes)
+
+
+def edits_of(options: argparse.Namespace, template: str | None) -> dict[str, Edits]:
+    """The edits of format 1 in the file, and those of the flags."""
+    return {
+        name: each.edits() | _typed(options) for name, each in _saved(options, template).items()
+    }

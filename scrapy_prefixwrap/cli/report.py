@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import argparse
+import json
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from scrapy_prefixwrap.cli import files
 from scrapy_prefixwrap.cli.progress import progress
+from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.report.rendering import render
 from scrapy_prefixwrap.report.section import Section
+from scrapy_prefixwrap.store import Store, curation, public_name
 from scrapy_prefixwrap.wrapper import Wrapper
 
 
@@ -33,3 +38,31 @@ def run(options: argparse.Namespace) -> int:
     command = ["prefixwrap", "edit", str(options.wrapper), "--from", "edits.json"]
     options.output.write_bytes(render([section], shlex.join(command)))
     return 0
+
+
+def run_on_store(store: Store, templates: list[str], options: argparse.Namespace) -> None:
+    sections = []
+    for template in templates:
+        history, pinned = store.history(template), template in store.pins()
+        for version in curation.in_use(store, template):
+            sections.append(
+                Section(Wrapper.loads(version.wrapper), history, version.number, pinned)
+            )
+            for page in curation.sample_of(store, version):
+                sections[-1].see(page)
+    named = ["--store", public_name(options.store)] if options.store else []
+    command = shlex.join(["prefixwrap", "store", "edit", *named, "--from", "edits.json"])
+    feed = _feed(options.items) if options.items else ()
+    options.output.write_bytes(render(sections, command, feed))
+
+
+def _feed(path: Path) -> Iterator[dict[str, Any]]:
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                item = json.loads(line) if line.strip() else {}
+            except ValueError:
+                item = None
+            if not isinstance(item, dict):
+                raise PrefixwrapError(f"{path}, line {number}: not an item in JSON Lines")
+            yield item

@@ -8,7 +8,7 @@ from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
-from scrapy_prefixwrap import editing
+from scrapy_prefixwrap.editing.edits import NAME
 from scrapy_prefixwrap.report.section import Section
 from scrapy_prefixwrap.report.tally import Tally
 from scrapy_prefixwrap.report.text import expression, when
@@ -35,7 +35,7 @@ def render(
         sections=sections,
         crawled=dict(Tally(feed).templates),
         command=command,
-        editing=editing,
+        editing={"FORMAT": 1, "NAME": NAME},
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timezone
 from typing import Any
 
@@ -58,11 +58,14 @@ def _lines(entries: tuple[Entry, ...], indent: str) -> Iterator[str]:
         listed = isinstance(entry, Records) or entry.many
         notes = ["(lost)"] * entry.is_lost + ["(left out)"] * entry.furniture
         if isinstance(entry, Field):
-            samples = (s if len(s) <= SHOWN else s[: SHOWN - 1] + "…" for s in entry.samples)
-            notes.append(", ".join(map(repr, samples)))
+            notes.append(quoted(entry.samples))
         yield f"{indent + entry.name + '[]' * listed:<24} {' '.join(notes)}".rstrip()
         if isinstance(entry, Records):
             yield from _lines(entry.fields, indent + "  ")
+
+
+def quoted(samples: Iterable[str]) -> str:
+    return ", ".join(repr(s if len(s) <= SHOWN else s[: SHOWN - 1] + "…") for s in samples)
 
 
 def _methods(wrapper: Wrapper) -> Iterator[str]:

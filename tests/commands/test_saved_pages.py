@@ -120,7 +120,7 @@ def test_an_error_is_one_line_and_changes_nothing(run, line, message):
     Path("bare.json").write_text('{"format": 1}')
     Path("other.json").write_text('{"format": 1, "edits": {"tree": {}}}')
     Path("odd.json").write_text('{"format": 1, "edits": {"plant": {"drop": "title"}}}')
-    Path("newer.json").write_text('{"format": 2}')
+    Path("newer.json").write_text('{"format": 3}')
     assert message in run(line).error
     assert not Path("new.json").exists()
     assert Path("w.json").read_bytes() == wrapper

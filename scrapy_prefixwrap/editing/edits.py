@@ -1,10 +1,9 @@
-"""A user's corrections to a wrapper: other names for its fields, and which of them items have."""
+"""Rename, drop, keep and add the fields of a wrapper."""
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import TypeVar
@@ -13,8 +12,6 @@ from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 from scrapy_prefixwrap.wrapper import Wrapper
 
-FORMAT = 1
-"""The version of the file of edits that the report saves."""
 NAME = r"[^_.\s]([^.]*[^.\s])?"
 """Our own keys start with an underscore, and a dot parts a list's name from its field's."""
 
@@ -32,32 +29,44 @@ class Edits:
     rename: Mapping[str, str] = field(default_factory=dict)
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
+    add: tuple[Field, ...] = ()
+    """New fields without sources, under the dotted names that they have after the edits."""
 
     def __str__(self) -> str:
         changes = [f"renamed {old} to {new}" for old, new in self.rename.items()]
         changes += [f"dropped {name}" for name in self.drop]
-        return ", ".join(changes + [f"kept {name}" for name in self.keep])
+        changes += [f"kept {name}" for name in self.keep]
+        return ", ".join(changes + [f"added {entry.name}" for entry in self.add])
 
     def __or__(self, other: Edits) -> Edits:
         return Edits(
-            {**self.rename, **other.rename}, self.drop + other.drop, self.keep + other.keep
+            {**self.rename, **other.rename},
+            self.drop + other.drop,
+            self.keep + other.keep,
+            self.add + other.add,
         )
 
     def check(self, names: list[str]) -> None:
         """Refuse edits to a field that is not among *names*."""
         for name in (*self.rename, *self.drop, *self.keep):
             if name not in names:
-                hint = "".join(f": did you mean {x!r}?" for x in get_close_matches(name, names, 1))
-                raise EditError(f"there is no field {name!r}{hint}")
+                raise unknown_field(name, names)
         for name in set(self.drop) & set(self.keep):
             raise EditError(f"{name!r} cannot be both dropped and kept")
 
     def apply(self, wrapper: Wrapper) -> Wrapper:
         """*wrapper*, with the edits to the fields that it has."""
-        edited = replace(wrapper, fields=self._entries(wrapper.fields, ""))
+        names = names_in(wrapper)
+        notes = tuple(self._note(note, names) for note in wrapper.notes)
+        edited = replace(wrapper, fields=self._entries(wrapper.fields, ""), notes=notes)
         if not edited.field_names:
             raise EditError("that would leave no field")
         return self._with_same_keys(wrapper, edited)
+
+    def _note(self, note: str, names: list[str]) -> str:
+        """A note that starts with a field's name and a colon follows that field's renaming."""
+        name = next((name for name in names if note.startswith(f"{name}:")), None)
+        return self.renamed(name) + note.removeprefix(name) if name else note
 
     def _with_same_keys(self, old: Wrapper, new: Wrapper) -> Wrapper:
         """With an item for each record, no edit may change the key of a field that it spares."""
@@ -91,19 +100,24 @@ class Edits:
             self._records(entry, path) if isinstance(entry, Records) else self._entry(entry, path)
             for entry in entries
         )
+        edited += tuple(self._added(self.renamed(path.removesuffix("."))))
         names = [entry.name for entry in edited] + ["url"] * (not path)
         for name in names:
             if names.count(name) > 1:
                 raise EditError(f"the name {path + name!r} is taken, perhaps by a dropped field")
         return edited
 
+    def _added(self, parent: str) -> Iterator[Field]:
+        for entry in self.add:
+            path, _, name = entry.name.rpartition(".")
+            if path == parent:
+                yield replace(entry, name=name)
+
     def _entry(self, entry: _E, path: str) -> _E:
         dotted = path + entry.name
         name = self.rename.get(dotted, entry.name)
-        if dotted in self.rename and not re.fullmatch(NAME, name):
-            raise EditError(
-                f"{name!r} is no name: it must not be blank, start with _ or have a dot"
-            )
+        if dotted in self.rename:
+            check_name(name)
         wanted = any(f"{kept}.".startswith(f"{dotted}.") for kept in self.keep)
         furniture = dotted in self.drop or (entry.furniture and not wanted)
         return replace(entry, name=name, furniture=furniture)
@@ -127,24 +141,11 @@ def names_in(*wrappers: Wrapper) -> list[str]:
     return list({name: None for each in wrappers for name, _ in entries_in(each.fields)})
 
 
-def read_edits(text: str | bytes) -> dict[str, Edits]:
-    """A file of edits, by template."""
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise EditError(f"not a file of edits, for it is not JSON: {error}") from None
-    match data:
-        case {"format": int(version)} if version > FORMAT:
-            raise EditError(f"edits of format {version} need a newer scrapy-prefixwrap")
-        case {"format": int(), "edits": dict(templates)}:
-            return {template: _edits(template, each) for template, each in templates.items()}
-    raise EditError("not a file of edits, for it lacks 'format' or 'edits'")
+def check_name(name: str) -> None:
+    if not re.fullmatch(NAME, name):
+        raise EditError(f"{name!r} is no name: it must not be blank, start with _ or have a dot")
 
 
-def _edits(template: str, data: object) -> Edits:
-    match {"rename": {}, "drop": [], "keep": []} | data if isinstance(data, dict) else None:
-        case {"rename": dict(rename), "drop": list(drop), "keep": list(keep), **rest} if (
-            not rest and all(isinstance(name, str) for name in (*rename.values(), *drop, *keep))
-        ):
-            return Edits(rename, tuple(drop), tuple(keep))
-    raise EditError(f"the edits of {template!r} take only 'rename', 'drop' and 'keep', with names")
+def unknown_field(name: str, names: list[str]) -> EditError:
+    hint = "".join(f": did you mean {x!r}?" for x in get_close_matches(name, names, 1))
+    return EditError(f"there is no field {name!r}{hint}")

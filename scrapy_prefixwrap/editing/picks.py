@@ -1,0 +1,204 @@
+"""Teach a wrapper the values that a user has picked on its pages.
+
+Only the picked fields are learned again, so every other field stays exactly as it is. A field of
+records is learned with its whole list, whose other fields must then give what they gave before.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+import msgspec
+from price_parser import Price
+
+from scrapy_prefixwrap.editing.edits import unknown_field
+from scrapy_prefixwrap.editing.merging import merged
+from scrapy_prefixwrap.errors import EditError
+from scrapy_prefixwrap.learning import learn
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.examples import Example
+from scrapy_prefixwrap.schema.model import Field, entries_in
+from scrapy_prefixwrap.schema.values import absolute
+from scrapy_prefixwrap.wrapper import Style, Wrapper
+
+CONFIRMING = 2
+"""Pages whose present values are examples of a field that is to stay. One may agree by chance."""
+
+_Item = dict[str, Any]
+_EVERYTHING = Style(furniture=True)
+
+
+class Pick(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The value that a field is to have on a page."""
+
+    page: str
+    values: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    """One, or all the entries of a list."""
+    record: tuple[int, ...] = ()
+    """For a field of records, the index of the record in each of the lists around the field."""
+
+
+def with_picks(
+    wrapper: Wrapper, picks: Mapping[str, Sequence[Pick]], pages: Mapping[str, Page]
+) -> Wrapper:
+    """*wrapper*, taught the *picks* of each dotted name. *pages* are the sample, by name."""
+    if not picks:
+        return wrapper
+    before = _Readings(wrapper, pages)
+    changed = {name for name in picks if not all(before.gives(name, each) for each in picks[name])}
+    if not changed:
+        return wrapper
+    taught = learn(pages.values(), examples=before.examples(picks, changed))
+    settled = tuple(f"{name}:" for name in changed)
+    notes = [note for note in wrapper.notes if not note.startswith(settled)]
+    result = replace(merged(wrapper, taught), notes=tuple(dict.fromkeys([*notes, *taught.notes])))
+    _check(before, _Readings(result, pages), {name: picks[name] for name in sorted(changed)})
+    return result
+
+
+class _Readings:
+    """What a wrapper reads on each page of the sample that fits it."""
+
+    def __init__(self, wrapper: Wrapper, pages: Mapping[str, Page]) -> None:
+        self.pages = pages
+        self.fields = {n: e for n, e in entries_in(wrapper.shown()) if isinstance(e, Field)}
+        # A pick counts the records as the report does, with those that have only furniture.
+        items = {name: wrapper.extract(page, _EVERYTHING) for name, page in pages.items()}
+        self.items = {
+            name: wrapper.extract(pages[name]) if "_error" in item else item
+            for name, item in items.items()
+        }
+
+    def values(self, name: str, page: str) -> list[Any]:
+        return list(values_at(self.items[page], name))
+
+    def picked(self, name: str, pick: Pick) -> list[str | float]:
+        """The values to teach. A field that gives numbers goes on giving numbers."""
+        return [_number(text) if self.fields[name].numeric else text for text in pick.values]
+
+    def has(self, name: str, pick: Pick, values: list[Any]) -> bool:
+        """Whether *values* include those of the *pick*, which has links as the page writes them."""
+        base_url, found = self.pages[pick.page].base_url, set(map(_comparable, values))
+        return all(
+            _comparable(value) in found or _comparable(absolute(str(value), base_url)) in found
+            for value in self.picked(name, pick)
+        )
+
+    def present(self, name: str, pick: Pick) -> list[Any]:
+        """The values that the field has now, in the record of the *pick*."""
+        if name not in self.fields:
+            raise unknown_field(name, list(self.fields))
+        record = _record(self.items[pick.page], name, pick)
+        return list(values_at(record, name.rpartition(".")[2]))
+
+    def gives(self, name: str, pick: Pick) -> bool:
+        present = self.present(name, pick)
+        return len(present) == len(pick.values) and self.has(name, pick, present)
+
+    def examples(self, picks: Mapping[str, Sequence[Pick]], changed: set[str]) -> list[Example]:
+        """The picks, with the present values of the fields that have to be learned beside them.
+
+        A pick that only fills a gap confirms the field's other values. Any other rejects them.
+        """
+        tops = {name.partition(".")[0] for name in changed}
+        names = [name for name in self.fields if name.partition(".")[0] in tops]
+        rejected = {
+            name
+            for name in changed
+            if any(self.present(name, each) and not self.gives(name, each) for each in picks[name])
+        }
+        confirmed = [name for name in names if name not in rejected]
+        chosen = [each.page for name in names for each in picks.get(name, ())]
+        for name in confirmed:
+            filled = [page for page in (*chosen, *self.pages) if self.values(name, page)]
+            chosen += list(dict.fromkeys(filled))[:CONFIRMING]
+        items = {page: _only(self.items[page], set(confirmed), tops) for page in chosen}
+        for name in names:
+            for pick in picks.get(name, ()):
+                record, values = _record(items[pick.page], name, pick), self.picked(name, pick)
+                record[name.rpartition(".")[2]] = values if self.fields[name].many else values[0]
+        return [
+            Example(self.pages[page], _without_blanks(item), name=page)
+            for page, item in items.items()
+        ]
+
+
+def _check(before: _Readings, after: _Readings, picks: Mapping[str, Sequence[Pick]]) -> None:
+    """Refuse a wrapper that lacks a pick, or that has changed in what was not picked."""
+    for name in picks:
+        for pick in picks[name]:
+            if not after.has(name, pick, after.values(name, pick.page)):
+                raise EditError(f"{pick.page}: found no rule that gives {name} as picked")
+    harmed = [
+        name
+        for name, field in before.fields.items()
+        if name not in picks
+        and (
+            after.fields[name].is_lost > field.is_lost
+            or any(before.values(name, page) != after.values(name, page) for page in before.pages)
+        )
+    ]
+    if harmed:
+        raise EditError(
+            f"learning {', '.join(picks)} would change the values of {', '.join(harmed)}: "
+            "drop those fields, or pick their values too"
+        )
+
+
+def values_at(data: Any, name: str) -> Iterator[Any]:
+    """The values under a dotted name, without nulls.
+
+    >>> list(values_at({"rows": [{"tags": ["a", "b"]}, {"tags": None}]}, "rows.tags"))
+    ['a', 'b']
+    """
+    if isinstance(data, list):
+        for each in data:
+            yield from values_at(each, name)
+    elif isinstance(data, dict):
+        key, _, rest = name.partition(".")
+        yield from values_at(data.get(key), rest)
+    elif data is not None:
+        yield data
+
+
+def _record(item: _Item, name: str, pick: Pick) -> _Item:
+    try:
+        for key, index in zip(name.split(".")[:-1], pick.record, strict=True):
+            item = item[key][index]
+    except (LookupError, TypeError, ValueError):
+        raise EditError(f"{pick.page} lacks the record of {name}: make a new report") from None
+    return item
+
+
+def _only(item: _Item, names: set[str], lists: set[str], path: str = "") -> _Item:
+    """A copy of *item* with the values under *names*. The records of *lists* keep their indices."""
+    copy = {}
+    for key, value in item.items():
+        if path + key in names:
+            copy[key] = value
+        elif (path or key in lists) and isinstance(value, list):
+            records = (each for each in value if isinstance(each, dict))
+            copy[key] = [_only(each, names, lists, f"{path}{key}.") for each in records]
+    return copy
+
+
+def _without_blanks(data: Any) -> Any:
+    """An example that leaves a key out says nothing of it, where null would deny the value."""
+    if isinstance(data, list):
+        return [each for each in map(_without_blanks, data) if each != {}]
+    if isinstance(data, dict):
+        values = {key: _without_blanks(value) for key, value in data.items()}
+        return {key: value for key, value in values.items() if value not in (None, [])}
+    return data
+
+
+def _number(text: str) -> str | float:
+    if (amount := Price.fromstring(text).amount) is None:
+        return text
+    return float(amount) if "." in str(amount) else int(amount)
+
+
+def _comparable(value: Any) -> Any:
+    return "".join(value.split()).casefold() if isinstance(value, str) else value

@@ -1,0 +1,155 @@
+"""The file of edits that a report saves.
+
+Format 2 says what each field is to be, whatever it is now. So a file can be applied twice, and a
+later file from the same report can follow an earlier one. Format 1 says what to do to a field.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+from typing import Annotated
+
+import msgspec
+
+from scrapy_prefixwrap.editing.edits import Edits, check_name, names_in, unknown_field
+from scrapy_prefixwrap.editing.picks import Pick
+from scrapy_prefixwrap.errors import EditError
+from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.wrapper import Wrapper
+
+FORMAT = 2
+
+_Siblings = Sequence[tuple[Entry, ...]]
+"""The fields of the page, or of one list, in each layout of a template."""
+
+
+class SavedField(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    was: tuple[str, ...] = ()
+    """Its name in the report, and its names in the files that the report has saved before."""
+    position: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    """Its index among its siblings. It tells two fields apart that have swapped their names."""
+    keep: bool | None = None
+    new: bool = False
+    many: bool = False
+    picks: tuple[Pick, ...] = ()
+    fields: tuple[SavedField, ...] = ()
+
+
+class Saved(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The edits of one template."""
+
+    fields: tuple[SavedField, ...] = ()
+    pages: tuple[str, ...] = ()
+    """Files to learn the picks from, relative to the wrapper's. A store has pages of its own."""
+
+    def edits(self, *layouts: Wrapper) -> Edits:
+        """What is still to be renamed, dropped, kept and added."""
+        changes = _changes(self.fields, [layout.fields for layout in layouts], "", "")
+        return reduce(or_, changes, Edits())
+
+    @property
+    def picks(self) -> dict[str, tuple[Pick, ...]]:
+        """The picks of the kept fields, by the dotted names that these have after the edits."""
+        return dict(_picks(self.fields, ""))
+
+
+class SavedFormat1(Saved, frozen=True):
+    rename: dict[str, str] = msgspec.field(default_factory=dict)
+    drop: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+
+    def edits(self, *layouts: Wrapper) -> Edits:
+        """The steps, less the renaming if the fields already have their new names."""
+        steps, names = Edits(self.rename, self.drop, self.keep), set(names_in(*layouts))
+        if names >= steps.rename.keys() or not names >= set(map(steps.renamed, steps.rename)):
+            return steps
+        drop, keep = (tuple(map(steps.renamed, each)) for each in (steps.drop, steps.keep))
+        return Edits({}, drop, keep)
+
+
+def _changes(
+    saved: Sequence[SavedField], siblings: _Siblings, old_path: str, new_path: str
+) -> Iterator[Edits]:
+    for field, name in zip(saved, _present_names(saved, siblings, old_path), strict=True):
+        if name is None:
+            if field.keep is not False:
+                check_name(field.name)
+                yield Edits(add=(Field(new_path + field.name, (), field.many),))
+            continue
+        dotted = old_path + name
+        entries = [entry for each in siblings for entry in each if entry.name == name]
+        if name != field.name:
+            yield Edits({dotted: field.name})
+        if any(entry.furniture is field.keep for entry in entries):
+            yield Edits(keep=(dotted,)) if field.keep else Edits(drop=(dotted,))
+        inner = [entry.fields for entry in entries if isinstance(entry, Records)]
+        yield from _changes(field.fields, inner, f"{dotted}.", f"{new_path}{field.name}.")
+
+
+def _present_names(saved: Sequence[SavedField], siblings: _Siblings, path: str) -> list[str | None]:
+    """The name that each of the *saved* fields has now, or None for one that is yet to be added."""
+    names = [_name_at_position(field, siblings) for field in saved]
+    present = list(dict.fromkeys(entry.name for each in siblings for entry in each))
+    for index, field in enumerate(saved):
+        if names[index] is None:
+            found = [n for n in present if n in (field.name, *field.was) and n not in names]
+            if len(found) > 1:
+                raise EditError(
+                    f"{path + field.name!r} may be {found[0]!r} or {found[1]!r}, since the "
+                    "fields have changed: make a new report"
+                )
+            if not found and not (field.new and siblings):
+                first_name = (*field.was, field.name)[0]
+                raise unknown_field(path + first_name, [path + name for name in present])
+            names[index] = found[0] if found else None
+    return names
+
+
+def _name_at_position(field: SavedField, siblings: _Siblings) -> str | None:
+    if field.position is None:
+        return None
+    names = (each[field.position].name for each in siblings if field.position < len(each))
+    return next((name for name in names if name in (field.name, *field.was)), None)
+
+
+def _picks(saved: Sequence[SavedField], path: str) -> Iterator[tuple[str, tuple[Pick, ...]]]:
+    for field in saved:
+        if field.keep is not False:
+            if field.picks:
+                yield path + field.name, field.picks
+            yield from _picks(field.fields, f"{path}{field.name}.")
+
+
+def read_edits(text: str | bytes) -> dict[str, Saved]:
+    """A file of edits, by template."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise EditError(f"not a file of edits, for it is not JSON: {error}") from None
+    match data:
+        case {"format": int(version)} if version > FORMAT:
+            raise EditError(f"edits of format {version} need a newer scrapy-prefixwrap")
+        case {"format": int(version), "edits": dict(templates)}:
+            read = _read_format_2 if version == FORMAT else _read_format_1
+            return {template: read(template, each) for template, each in templates.items()}
+    raise EditError("not a file of edits, for it lacks 'format' or 'edits'")
+
+
+def _read_format_2(template: str, data: object) -> Saved:
+    try:
+        return msgspec.convert(data, Saved)
+    except (msgspec.ValidationError, RecursionError) as error:
+        raise EditError(f"the edits of {template!r} are damaged: {error}") from None
+
+
+def _read_format_1(template: str, data: object) -> SavedFormat1:
+    match {"rename": {}, "drop": [], "keep": []} | data if isinstance(data, dict) else None:
+        case {"rename": dict(rename), "drop": list(drop), "keep": list(keep), **rest} if (
+            not rest and all(isinstance(name, str) for name in (*rename.values(), *drop, *keep))
+        ):
+            return SavedFormat1(rename=rename, drop=tuple(drop), keep=tuple(keep))
+    raise EditError(f"the edits of {template!r} take only 'rename', 'drop' and 'keep', with names")

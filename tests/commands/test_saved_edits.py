@@ -1,0 +1,146 @@
+"""`edit --from`, with files as a report saves them."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from plants import fields, framed, plant, truth, word
+
+from scrapy_prefixwrap import Example, Wrapper, learn
+from scrapy_prefixwrap.learning import widen
+
+RELEASED = Path(__file__).parents[1] / "released" / "edits-format-1.json"
+
+pytestmark = pytest.mark.usefixtures("learned")
+
+
+@pytest.fixture
+def apply(run):
+    def apply(*saved):
+        edits = {"fields": saved, "pages": [f"pages/{k:02}.html" for k in range(8)]}
+        Path("edits.json").write_text(json.dumps({"format": 2, "edits": {"plant": edits}}))
+        return run("edit w.json --from edits.json")
+
+    return apply
+
+
+def item(html):
+    return fields(Wrapper.load("w.json").extract(html))
+
+
+def pick(page, value, *record):
+    return {"page": f"pages/{page:02}.html", "values": value.split("\n"), "record": record}
+
+
+def save_pages(make):
+    for k in range(8):
+        Path(f"pages/{k:02}.html").write_text(make(k), encoding="utf-8")
+    return [make(k) for k in range(8)]
+
+
+def test_edits_of_format_1_apply_and_may_be_repeated(run):
+    run("edit w.json --drop price")
+    want = truth(4)
+    reviews = [{"by": want["reviews"][0]["author"]}]
+    for said in "renamed title to name", "nothing to change":
+        assert said in run("edit w.json --from", str(RELEASED)).err
+        assert item(plant(4)) == {"name": want["title"], "price": want["price"], "reviews": reviews}
+
+
+def test_swapped_names_stay_swapped(apply):
+    for _ in range(2):
+        apply(
+            {"name": "price", "was": ["title"], "position": 0},
+            {"name": "title", "was": ["price"], "position": 1},
+        )
+        assert item(plant(4))["price"] == truth(4)["title"]
+
+
+def test_a_field_that_has_moved_is_known_by_its_name_unless_that_is_ambiguous(apply):
+    assert apply({"name": "from", "was": ["origin"], "position": 0}).status == 0
+    assert list(item(plant(4))) == ["title", "price", "from", "reviews"]
+    assert "make a new report" in apply({"name": "title", "was": ["price"], "position": 9}).error
+
+
+def test_a_picked_field_leaves_the_others_as_they_are_and_outlives_widening(apply):
+    old = Wrapper.load("w.json")
+    new = {"name": "genus", "new": True, "picks": [pick(1, word(1))]}
+    assert "genus has a value on 8 of 8 pages" in apply(new).err
+    assert "nothing to change" in apply(new).err
+    wrapper = Wrapper.load("w.json")
+    assert wrapper.fields[:-1] == old.fields
+    assert item(plant(20)) == truth(20) | {"genus": word(20)}
+    wider = widen(wrapper, [plant(k, f"<p>{k * 9} cm</p>" * (k > 8)) for k in range(16)])
+    assert wider.extract(plant(20))["genus"] == word(20)
+
+
+def test_a_picked_field_alone_still_tells_which_pages_fit(apply, run):
+    dropped = [{"name": name, "keep": False} for name in truth(0)]
+    apply(*dropped, {"name": "genus", "new": True, "picks": [pick(1, word(1))]})
+    assert item(plant(20)) == {"genus": word(20)}
+    assert "_error" in run("extract w.json stranger.html").items[0]
+    run("edit w.json --keep price")
+    assert item(plant(20)) == {"genus": word(20), "price": truth(20)["price"]}
+
+
+def test_a_field_of_records_is_corrected_beside_a_dropped_one(apply):
+    comment = {"name": "comment", "picks": [pick(1, truth(1)["reviews"][1]["comment"][:-5], 1)]}
+    apply({"name": "reviews", "fields": [{"name": "author", "keep": False}, comment]})
+    wanted = [{"comment": each["comment"][:-5]} for each in truth(23)["reviews"]]
+    assert item(plant(23))["reviews"] == wanted
+
+
+def test_a_list_is_picked_with_its_entries(apply):
+    def tags(k):
+        return [word(k * 3 + n + 500) for n in range(2 + k % 3)]
+
+    def page(k):
+        return plant(k, f"<p>{''.join(f'<i>{tag}</i> ' for tag in tags(k))}</p>")
+
+    save_pages(page)
+    apply({"name": "tags", "new": True, "many": True, "picks": [pick(2, "\n".join(tags(2)))]})
+    assert item(page(22))["tags"] == tags(22)
+
+
+def test_a_corrected_number_stays_a_number(apply):
+    def page(k):
+        return framed(f"<h1>{word(k)}</h1><s>£{k + 20}.50</s><p>Now <b>£{k + 10}.25</b></p>")
+
+    pages = save_pages(page)
+    learn(pages, examples=[Example(pages[0], {"price": 20.5})], template="plant").save("w.json")
+    apply({"name": "price", "picks": [pick(1, "£11.25")]})
+    assert item(page(30)) == {"price": 40.25}
+
+
+def test_a_note_follows_its_field_until_a_pick_settles_it(apply):
+    wrapper = Wrapper.load("w.json")
+    wanted = replace(wrapper.fields[0], name="genus", sources=())
+    replace(wrapper, fields=(*wrapper.fields, wanted), notes=("genus: not found",)).save("w.json")
+    apply({"name": "kind", "was": ["genus"]})
+    assert Wrapper.load("w.json").notes == ("kind: not found",)
+    apply({"name": "kind", "was": ["genus"], "picks": [pick(1, word(1))]})
+    assert (Wrapper.load("w.json").notes, item(plant(20))["kind"]) == ((), word(20))
+
+
+@pytest.mark.parametrize(
+    ("saved", "message"),
+    [
+        ({"name": "cost", "was": ["prize"]}, "no field 'prize': did you mean 'price'?"),
+        ({"name": "_x", "new": True}, "is no name"),
+        ({"name": "url", "new": True}, "'url' is taken"),
+        ({"name": "title", "keep": "yes"}, "are damaged: Expected `bool | null`"),
+        ({"name": "title", "picks": [pick(1, "Nowhere")]}, "is not on the page"),
+        ({"name": "title", "picks": [pick(99, "Gone")]}, "pages/99.html: No such file"),
+        ({"name": "reviews", "picks": [pick(1, "Home")]}, "no field 'reviews'"),
+        ({"name": "title", "fields": [{"name": "x", "new": True}]}, "no field 'title.x'"),
+        (
+            {"name": "reviews", "fields": [{"name": "author", "picks": [pick(1, "Home", 7)]}]},
+            "lacks the record of reviews.author",
+        ),
+    ],
+)
+def test_an_error_is_one_line_and_changes_nothing(apply, saved, message):
+    wrapper = Path("w.json").read_bytes()
+    assert message in apply(saved).error
+    assert Path("w.json").read_bytes() == wrapper
