@@ -17,7 +17,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.text import quoted
 from scrapy_prefixwrap.schema.model import samples_of
 from scrapy_prefixwrap.store import Store, curation
-from scrapy_prefixwrap.templates.watch import history_of
+from scrapy_prefixwrap.templates.drift import history_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
 UNCHANGED = "nothing to change: the fields are as the edits say"
@@ -108,7 +108,9 @@ def _pages_of(picks: _Picks) -> list[str]:
     return list({pick.page: None for each in picks.values() for pick in each})
 
 
-def _taught(entries: list[curation.Entry], picks: _Picks) -> tuple[list[curation.Entry], list[str]]:
+def _taught(
+    entries: list[curation.NewVersion], picks: _Picks
+) -> tuple[list[curation.NewVersion], list[str]]:
     """A template's layouts, each taught the picks on its own pages, and what to say of that."""
     samples = [{page.url: Page(page.text, page.url) for page in e.samples} for e in entries]
     for url in _pages_of(picks):
