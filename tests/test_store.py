@@ -242,3 +242,65 @@ def test_a_password_is_in_no_error(redis_server, url):
     with pytest.raises(StoreError) as caught:
         open_store(url)
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
+
+
+def test_link_groups_are_kept_for_each_queue(connect):
+    assert connect().link_groups() == ""
+    connect().save_link_groups('{"old": 1}')
+    connect().save_link_groups('{"é": 2}')
+    assert (connect().link_groups(), connect("other").link_groups()) == ('{"é": 2}', "")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE versions SET beside = '[1,'",
+        "UPDATE versions SET beside = '[[]]'",
+        "UPDATE versions SET beside = '[7]'",
+        "UPDATE versions SET samples = '['",
+        *(f"UPDATE versions SET {name} = NULL" for name in sqlite._COLUMNS),
+        "UPDATE versions SET wrapper = x'00ff'",
+        "UPDATE versions SET time = 'noon'",
+        "UPDATE samples SET page = 'text'",
+        "INSERT INTO pins VALUES ('book', 'first')",
+        "UPDATE state SET revision = NULL",
+        "DELETE FROM state",
+        "DROP TABLE pins",
+    ],
+)
+def test_any_damaged_column_is_a_store_error(tmp_path, damage):
+    def read_everything():
+        with open_store(tmp_path / "store.db") as store:
+            return store.revision(), store.in_use(), store.samples("book", 1)
+
+    with open_store(tmp_path / "store.db") as store:
+        store.add(version(1), [page(1)])
+    assert read_everything()[2] == [page(1)]
+    with closing(sqlite3.connect(tmp_path / "store.db")) as db, db:
+        db.execute(damage)
+    with pytest.raises(StoreError):
+        read_everything()
+
+
+def test_only_the_first_write_waits_for_a_lock_that_stays(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "BUSY_SECONDS", 0.2)
+    path, waits = tmp_path / "store.db", []
+    with open_store(path) as store, closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for _ in range(3):
+            with pytest.raises(StoreError, match="locked"):
+                store.take_lease()
+            waits += store._column("PRAGMA busy_timeout")
+        other.rollback()
+        assert store.take_lease()
+        store.drop_lease()
+        assert [*waits, *store._column("PRAGMA busy_timeout")] == [200, 0, 0, 200]
+
+
+def test_a_redis_user_who_may_only_read_can_open_the_store(redis_server):
+    with open_store(redis_server.url) as store:
+        store.add(first := version(1), [])
+        assert not store.is_read_only
+    redis_server.client.execute_command("ACL SETUSER reader on >word ~* +@read +@connection")
+    with open_store(redis_server.url.replace("//", "//reader:word@")) as store:
+        assert (store.is_read_only, store.in_use()) == (True, [first])

@@ -19,8 +19,19 @@ INTERRUPTED = 130
 """The status that a shell gives to a program ended by Ctrl-C."""
 
 
+class _Version(argparse.Action):
+    """Looks the version up only when it is asked for, since that slows every start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version("scrapy-prefixwrap"))
+        parser.exit()
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="prefixwrap", description="Scrape without selectors.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in COMMANDS:
         name = module.__name__.rpartition(".")[2]

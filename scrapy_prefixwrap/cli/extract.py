@@ -11,12 +11,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from functools import cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
 from scrapy_prefixwrap.cli import files
 from scrapy_prefixwrap.cli.progress import progress
-from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.errors import PageError, PrefixwrapError
+from scrapy_prefixwrap.store.saved_pages import SavedPage
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 BATCH = 32
@@ -53,20 +53,20 @@ def run(options: argparse.Namespace) -> int:
     style = Style(options.furniture, options.typed)
     wrapper = Wrapper.load(options.wrapper)
     job = _Job(style, options.records)
-    paths = files.page_files(options.pages)
-    workers = options.jobs or min(_cores(), len(paths) // PAGES_A_WORKER)
-    batches = (paths[start : start + BATCH] for start in range(0, len(paths), BATCH))
+    pages = files.page_files(options.pages, options.canonical)
+    workers = options.jobs or min(_cores(), len(pages) // PAGES_A_WORKER)
+    batches = (pages[start : start + BATCH] for start in range(0, len(pages), BATCH))
     done: Iterator[list[_Lines]] = (_read(wrapper, job, batch) for batch in batches)
     if workers > 1:
         done = _in_parallel(partial(_read_in_worker, wrapper.dumps(), job), batches, workers)
     misfits = 0
-    with progress(len(paths), wanted=not sys.stdout.isatty()) as bar:
+    with progress(len(pages), wanted=not sys.stdout.isatty()) as bar:
         for batch in done:
             sys.stdout.writelines(page.text for page in batch)
             misfits += sum(not page.fits for page in batch)
             bar.update(len(batch))
     if misfits:
-        print(f"{misfits} of {len(paths)} pages did not fit: see their _error", file=sys.stderr)
+        print(f"{misfits} of {len(pages)} pages did not fit: see their _error", file=sys.stderr)
     return 0
 
 
@@ -75,7 +75,9 @@ def _cores() -> int:
 
 
 def _in_parallel(
-    read: Callable[[list[Path]], list[_Lines]], batches: Iterator[list[Path]], workers: int
+    read: Callable[[list[SavedPage]], list[_Lines]],
+    batches: Iterator[list[SavedPage]],
+    workers: int,
 ) -> Iterator[list[_Lines]]:
     # Ctrl-C reaches every process of the group. Only this one should answer it.
     ignore = signal.SIGINT, signal.SIG_IGN
@@ -95,19 +97,19 @@ _loads = cache(Wrapper.loads)
 _dumps = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-def _read_in_worker(wrapper: str, job: _Job, paths: Sequence[Path]) -> list[_Lines]:
-    return _read(_loads(wrapper), job, paths)
+def _read_in_worker(wrapper: str, job: _Job, pages: Sequence[SavedPage]) -> list[_Lines]:
+    return _read(_loads(wrapper), job, pages)
 
 
-def _read(wrapper: Wrapper, job: _Job, paths: Sequence[Path]) -> list[_Lines]:
-    pages = []
-    for path in paths:
+def _read(wrapper: Wrapper, job: _Job, pages: Sequence[SavedPage]) -> list[_Lines]:
+    lines = []
+    for saved in pages:
         try:
-            item = wrapper.extract(files.read_page(path), job.style)
-        except OSError as error:
-            item = wrapper.blank(None, f"the file cannot be read: {error.strerror}", job.style)
-        item["_file"] = str(path)
+            item = wrapper.extract(saved.read(), job.style)
+        except PageError as error:
+            item = wrapper.blank(None, str(error), job.style)
+        item["_file"] = str(saved)
         items = wrapper.records(item) if job.records else [item]
         text = "".join(_dumps(each) + "\n" for each in items)
-        pages.append(_Lines(text, "_error" not in item))
-    return pages
+        lines.append(_Lines(text, "_error" not in item))
+    return lines

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
-from stat import S_ISDIR
 
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
+from scrapy_prefixwrap.store.saved_pages import HTML, SavedPage, find_pages
 
-SUFFIXES = (".html", ".htm", ".xhtml")
+SUFFIXES = HTML
 
 
 def add_wrapper(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,18 @@ def add_wrapper(parser: argparse.ArgumentParser) -> None:
 
 def add_pages(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
     parser.add_argument(
-        "pages", nargs=nargs, type=Path, metavar="PAGE", help="a saved page, or a folder of them"
+        "pages",
+        nargs=nargs,
+        type=Path,
+        metavar="PAGE",
+        help="an HTML, MHTML or WARC file, a folder of them, or Scrapy's HTTP cache",
+    )
+    add_canonical(parser)
+
+
+def add_canonical(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--canonical", action="store_true", help="take a page's URL from its canonical link"
     )
 
 
@@ -54,34 +65,25 @@ def pair(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def page_files(paths: Iterable[Path]) -> list[Path]:
-    """The files as given, and each folder's pages by name. A missing one fails at once."""
-    files = []
-    for path in paths:
-        if not S_ISDIR(path.stat().st_mode):
-            files.append(path)
-        elif found := sorted(filter(_is_page, path.rglob("*"))):
-            files += found
-        else:
-            raise PageError(f"{path}: no {', '.join(SUFFIXES)} files in this folder")
-    return files
+def page_files(paths: Sequence[Path], canonical: bool = False) -> list[SavedPage]:
+    return find_pages(paths, canonical)
 
 
-def _is_page(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and path.is_file()
+def read_page(saved: SavedPage) -> Page:
+    """Return a page that is needed, so that failing to read it is an error that names it."""
+    try:
+        return saved.read()
+    except PageError as error:
+        raise PageError(f"{saved}: {error}") from None
 
 
-def read_page(path: Path) -> Page:
-    return Page(path.read_bytes(), name=str(path))
-
-
-def read_sample(paths: Iterable[Path]) -> list[Page]:
-    """Pages that are all needed, so that one past a limit is an error that names it."""
+def read_sample(paths: Sequence[Path], canonical: bool = False) -> list[Page]:
+    """Return pages that are all needed. One past a limit is an error that names it."""
     pages = []
-    for path in page_files(paths):
-        pages.append(read_page(path))
+    for saved in find_pages(paths, canonical):
         try:
+            pages.append(saved.read())
             check_size(pages[-1].text)
         except PageError as error:
-            raise PageError(f"{path}: {error}") from None
+            raise PageError(f"{saved}: {error}") from None
     return pages

@@ -66,6 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--pages", nargs="+", default=[], type=Path, metavar="PAGE", help="if it has no profile"
     )
+    files.add_canonical(command)
 
 
 def run(options: _Options) -> int:
@@ -134,7 +135,7 @@ def _show(store: Store, options: _Options) -> None:
 
 def _explain(store: Store, options: _Options) -> None:
     """Say why pages fit a template or not. Without pages, say what its sample lacks."""
-    paths = files.page_files(options.pages)
+    paths = files.page_files(options.pages, options.canonical)
     for number, version in enumerate(curation.in_use(store, options.template)):
         print("\n" * bool(number) + f"version {version.number}")
         pages = map(files.read_page, paths) if paths else curation.sample_of(store, version)
@@ -242,7 +243,8 @@ def _export(store: Store, options: _Options) -> None:
 def _import(store: Store, options: _Options) -> None:
     """Add wrappers to the store, pinned. The store is made if there is none."""
     paths = [p for each in options.wrappers for p in _wrapper_files(each)]
-    for template, entries in curation.read_entries(paths, files.read_sample(options.pages)).items():
+    pages = files.read_sample(options.pages, options.canonical)
+    for template, entries in curation.read_entries(paths, pages).items():
         present = curation.in_use(store, template) if template in store.templates() else []
         with _telling(store, template):
             if [Wrapper.loads(v.wrapper) for v in present] == [each.wrapper for each in entries]:

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field, replace
 from types import TracebackType
 from typing import Any
 
+import msgspec
+
 from scrapy_prefixwrap.errors import StoreError
 
 FORMAT = 1
@@ -53,8 +55,8 @@ class StoredPage:
     def unpack(cls, data: bytes) -> StoredPage:
         try:
             head, _, text = zlib.decompress(data).decode(errors="surrogatepass").partition("\n")
-            url, meta = json.loads(head)
-        except (zlib.error, ValueError, TypeError) as error:
+            url, meta = msgspec.convert(json.loads(head), tuple[str, dict[str, Any]])
+        except (zlib.error, ValueError, TypeError, msgspec.MsgspecError) as error:
             raise StoreError(f"a stored page is damaged: {error}") from error
         return cls(url, text, meta)
 
@@ -87,6 +89,14 @@ class Version:
     """One line for people: what changed."""
     time: float = field(default_factory=time.time)
 
+    @classmethod
+    def checked(cls, data: object) -> Version:
+        """Return the version whose fields a store gave, or raise ValueError if one is damaged."""
+        try:
+            return msgspec.convert(data, cls)
+        except msgspec.ValidationError as error:
+            raise ValueError(str(error)) from None
+
 
 class Store(ABC):
     """One worker's connection to a store that others may share.
@@ -98,13 +108,16 @@ class Store(ABC):
     its process dies.
     """
 
+    is_read_only = False
+    """Whether this connection may only read, as on a read-only disk or from a Redis replica."""
+
     @abstractmethod
     def revision(self) -> int:
         """A number that changes whenever `in_use` or `pins` would. Cheap enough to poll."""
 
-    @abstractmethod
     def templates(self) -> list[str]:
-        """The names of all templates, sorted."""
+        """Return the names of all templates, sorted."""
+        return sorted(self.newest())
 
     @abstractmethod
     def history(self, template: str) -> list[Version]:
@@ -130,13 +143,19 @@ class Store(ABC):
     def pin(self, template: str, number: int | None) -> None:
         """Use that version and learn no other for *template*. None lifts the pin."""
 
+    @abstractmethod
+    def newest(self) -> dict[str, int]:
+        """Return the number of each template's newest version."""
+
     def in_use(self) -> list[Version]:
-        """Each template's pinned or newest version, followed by those beside it."""
-        pins, versions = self.pins(), []
-        for template in self.templates():
-            head = self.version(template, pins.get(template))
-            versions += [head, *(self.version(template, number) for number in head.beside)]
-        return versions
+        """Return each template's pinned or newest version, followed by those beside it."""
+        heads = sorted((self.newest() | self.pins()).items())
+        return [version for head in heads for version in self.with_others(*head)]
+
+    def with_others(self, template: str, number: int | None) -> list[Version]:
+        """Return a version, followed by those that are in use beside it."""
+        head = self.version(template, number)
+        return [head, *(self.version(template, other) for other in head.beside)]
 
     def roll_back(self, template: str, number: int) -> Version:
         """Make a copy of an earlier version the newest, and lift any pin. Learning goes on."""
@@ -151,6 +170,14 @@ class Store(ABC):
             raise StoreError(f"template {template!r} got a new version meanwhile: try again")
         self.pin(template, None)
         return version
+
+    @abstractmethod
+    def link_groups(self) -> str:
+        """Return what this queue's crawls have learned about links, as JSON. It may be empty."""
+
+    @abstractmethod
+    def save_link_groups(self, text: str) -> None:
+        """Replace what `link_groups` returns."""
 
     @abstractmethod
     def hold(self, pages: Mapping[str, StoredPage]) -> None:

@@ -32,8 +32,7 @@ class NewVersion(NamedTuple):
 
 def in_use(store: Store, template: str) -> list[Version]:
     """The pinned or newest version, then those for the template's other layouts."""
-    head = store.version(template, store.pins().get(template))
-    return [head, *(store.version(template, number) for number in head.beside)]
+    return store.with_others(template, store.pins().get(template))
 
 
 def sample_of(store: Store, version: Version) -> list[Page]:

@@ -99,10 +99,13 @@ class RedisStore(Store):
         self._redis = _connect(url)
         try:
             with self._server() as redis:
-                found = redis.get(_key("format"))
-                check_format(self._name, int(found or 0))
-                if found is None:
+                check_format(self._name, int(redis.get(_key("format")) or 0))
+                try:
                     redis.setnx(_key("format"), FORMAT)
+                except (exceptions.ReadOnlyError, exceptions.NoPermissionError):
+                    self.is_read_only = True
+                except exceptions.OutOfMemoryError:
+                    pass  # It can still be read, and there may soon be room again.
         except StoreError:
             self._redis.close()
             raise
@@ -112,9 +115,12 @@ class RedisStore(Store):
         with self._server() as redis:
             return int(redis.get(_key("revision")) or 0)
 
-    def templates(self) -> list[str]:
-        with self._server() as redis:
-            return sorted(name.decode() for name in redis.smembers(_key("templates")))
+    def newest(self) -> dict[str, int]:
+        with self._server() as redis, redis.pipeline(transaction=False) as lengths:
+            names = [name.decode() for name in redis.smembers(_key("templates"))]
+            for name in names:
+                lengths.llen(_key("versions", name))
+            return dict(zip(names, lengths.execute(), strict=True))
 
     def history(self, template: str) -> list[Version]:
         with self._server() as redis:
@@ -171,6 +177,14 @@ class RedisStore(Store):
                 transaction.hset(_key("pins"), template, number)
             transaction.set(_key("revision"), randbits(62)).execute()
 
+    def link_groups(self) -> str:
+        with self._server() as redis:
+            return str((redis.get(_key("links", self._queue)) or b"").decode())
+
+    def save_link_groups(self, text: str) -> None:
+        with self._server() as redis:
+            redis.set(_key("links", self._queue), text)
+
     def hold(self, pages: Mapping[str, StoredPage]) -> None:
         self._held.put({key: page.pack() for key, page in pages.items()})
         with suppress(StoreError):  # `adopt` tries again, and reports.
@@ -192,6 +206,8 @@ class RedisStore(Store):
                 keys = owners, ours, self._pages_of(owner), _key("life", owner)
                 self._run(_INHERIT, keys, self._owner, owner)
             # By comparing, we also find pages that came to us in a call whose answer was lost.
+            if redis.zcard(ours) == len(self._held):
+                return []
             listed = (key.decode() for key in redis.zrange(ours, 0, -1))
             new = [key for key in listed if key not in self._held][:MAX_ADOPTED]
             pages = redis.hmget(_key("pages", self._queue), new) if new else []
@@ -311,6 +327,4 @@ def _key(*parts: str) -> str:
 
 def _version(data: bytes) -> tuple[Version, list[str]]:
     fields = dict(json.loads(data))
-    digests = fields.pop("samples")
-    fields["beside"] = tuple(fields["beside"])
-    return Version(**fields), digests
+    return Version.checked(fields), list(map(str, fields["samples"]))

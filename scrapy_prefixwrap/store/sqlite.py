@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from scrapy_prefixwrap.errors import StoreError
@@ -18,7 +20,7 @@ from scrapy_prefixwrap.store.base import FORMAT, Store, StoredPage, Version, che
 
 APPLICATION_ID = int.from_bytes(b"PfxW", "big")
 """Marks the file as ours, so that a wrong path never writes into another program's database."""
-BUSY_SECONDS = 10
+BUSY_SECONDS = 5
 """Our own transactions take milliseconds. A longer lock is someone else's, and is reported."""
 
 _TABLES = (
@@ -29,10 +31,10 @@ _TABLES = (
     "held (key TEXT UNIQUE, queue TEXT, owner TEXT, page BLOB)",
     "state (revision INTEGER, lessee TEXT)",
 )
-_VERSIONS = (
-    "SELECT template, number, cause, wrapper, profile, beside, note, time FROM versions"
-    " WHERE template = ?"
-)
+_LINKS = "links (queue TEXT PRIMARY KEY, groups TEXT)"
+"""Created when it is first written, so that it needs no new format."""
+_COLUMNS = "template", "number", "cause", "wrapper", "profile", "beside", "note", "time"
+_VERSIONS = f"SELECT {', '.join(_COLUMNS)} FROM versions WHERE template = ?"
 
 
 class SqliteStore(Store):
@@ -43,14 +45,25 @@ class SqliteStore(Store):
         self._queue = queue
         self._owner = uuid4().hex
         self._life = self._lock_of(self._owner)
+        self._is_locked_out = False
         with self._reporting():
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(self._path, BUSY_SECONDS, isolation_level=None)
+            self._db = self._connect()
         try:
             self._prepare()
         except StoreError:
             self._db.close()
             raise
+
+    def _connect(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        uri = self._path.as_uri()
+        # SQLite writes its log beside the file, so the folder must be writable too.
+        is_writable = all(os.access(each, os.W_OK) for each in (self._path, self._path.parent))
+        if self._path.exists() and not is_writable:
+            self.is_read_only = True
+            # Without a log nobody is writing, and SQLite must be told not to create one.
+            uri += "?mode=ro" if Path(f"{self._path}-wal").exists() else "?immutable=1"
+        return sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)
 
     def _prepare(self) -> None:
         if self._is_empty():
@@ -75,13 +88,14 @@ class SqliteStore(Store):
         return not self._rows("SELECT 1 FROM sqlite_master LIMIT 1")
 
     def revision(self) -> int:
-        return int(self._column("SELECT revision FROM state")[0])
+        with self._reporting():
+            return int(self._column("SELECT revision FROM state")[0])
 
-    def templates(self) -> list[str]:
-        return self._column("SELECT DISTINCT template FROM versions ORDER BY template")
+    def newest(self) -> dict[str, int]:
+        return self._numbers("SELECT template, max(number) FROM versions GROUP BY template")
 
     def history(self, template: str) -> list[Version]:
-        return [_version(row) for row in self._rows(f"{_VERSIONS} ORDER BY number", template)]
+        return list(map(self._version, self._rows(f"{_VERSIONS} ORDER BY number", template)))
 
     def version(self, template: str, number: int | None = None) -> Version:
         if number is None:
@@ -91,7 +105,12 @@ class SqliteStore(Store):
         if not rows:
             which = "" if number is None else f"version {number} of "
             raise StoreError(f"{self._path} has no {which}template {template!r}")
-        return _version(rows[0])
+        return self._version(rows[0])
+
+    def _version(self, row: Sequence[Any]) -> Version:
+        data = dict(zip(_COLUMNS, row, strict=True))
+        with self._reporting():
+            return Version.checked({**data, "beside": json.loads(data["beside"])})
 
     def samples(self, template: str, number: int) -> list[StoredPage]:
         pages = self._column(
@@ -125,7 +144,7 @@ class SqliteStore(Store):
         return True
 
     def pins(self) -> dict[str, int]:
-        return dict(self._rows("SELECT template, number FROM pins"))
+        return self._numbers("SELECT template, number FROM pins")
 
     def pin(self, template: str, number: int | None) -> None:
         with self._writing() as db:
@@ -134,6 +153,17 @@ class SqliteStore(Store):
             if number is not None:
                 db.execute("INSERT INTO pins VALUES (?, ?)", (template, number))
             db.execute("UPDATE state SET revision = revision + 1")
+
+    def link_groups(self) -> str:
+        if not self._rows("SELECT 1 FROM sqlite_master WHERE name = 'links'"):
+            return ""
+        texts = self._column("SELECT groups FROM links WHERE queue = ?", self._queue)
+        return str(texts[0]) if texts else ""
+
+    def save_link_groups(self, text: str) -> None:
+        with self._writing() as db:
+            db.execute(f"CREATE TABLE IF NOT EXISTS {_LINKS}")
+            db.execute("REPLACE INTO links VALUES (?, ?)", (self._queue, text))
 
     def hold(self, pages: Mapping[str, StoredPage]) -> None:
         rows = [(key, self._queue, self._sign(), page.pack()) for key, page in pages.items()]
@@ -183,13 +213,15 @@ class SqliteStore(Store):
         return True
 
     def drop_lease(self) -> None:
-        self._rows("UPDATE state SET lessee = NULL WHERE lessee = ?", self._owner)
+        with self._writing() as db:
+            db.execute("UPDATE state SET lessee = NULL WHERE lessee = ?", (self._owner,))
 
     def close(self) -> None:
         with self._reporting():
             self._db.close()
-            self._life.release()
-            Path(self._life.lock_file).unlink(missing_ok=True)
+            if self._life.is_locked:
+                self._life.release()
+                Path(self._life.lock_file).unlink(missing_ok=True)
 
     def _lock_of(self, owner: str) -> FileLock:
         return FileLock(f"{self._path}-{owner}.lock", blocking=False, thread_local=False)
@@ -221,10 +253,19 @@ class SqliteStore(Store):
     def _column(self, query: str, *values: object) -> list[Any]:
         return [row[0] for row in self._rows(query, *values)]
 
+    def _numbers(self, query: str) -> dict[str, int]:
+        with self._reporting():
+            return msgspec.convert(dict(self._rows(query)), dict[str, int])
+
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction. After one has waited for the lock in vain, the next ones do not wait."""
         with self._reporting(), self._db:
+            seconds = 0 if self._is_locked_out else BUSY_SECONDS
+            self._db.execute(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+            self._is_locked_out = True
             self._db.execute("BEGIN IMMEDIATE")
+            self._is_locked_out = False
             yield self._db
 
     @contextmanager
@@ -233,8 +274,5 @@ class SqliteStore(Store):
             yield
         except (sqlite3.Error, OSError) as error:
             raise StoreError(f"cannot use the store {self._path}: {error}") from error
-
-
-def _version(row: Sequence[Any]) -> Version:
-    template, number, cause, wrapper, profile, beside, note, time = row
-    return Version(template, number, cause, wrapper, profile, tuple(json.loads(beside)), note, time)
+        except (ValueError, TypeError, LookupError, msgspec.MsgspecError) as error:
+            raise StoreError(f"the store {self._path} is damaged: {error}") from error
