@@ -6,7 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
 from itertools import filterfalse
@@ -37,7 +37,7 @@ from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
 from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
 
-FORMAT = 1
+FORMAT = 2
 """The version of the wrapper file."""
 MIN_FIT = 0.5
 """A page that has less in common with the grammar than it lacks is of another template."""
@@ -158,8 +158,11 @@ class Wrapper:
             ]
         if self.taught and not self.grammar.content:
             return self._match_islands(page, style)
-        root = tree_of(page, self.grammar.symbol.tag)
-        binding, *others = (each.match(root) for each in self._matchers[style.furniture])
+        kind, grammars = self.grammar.symbol.tag, (self.grammar, *self.earlier)
+        binding, *others = (
+            matcher.match(tree_of(page, kind, grammar.unrepaired))
+            for matcher, grammar in zip(self._matchers[style.furniture], grammars, strict=True)
+        )
         for other in others:
             binding.scope |= other.scope
             binding.doubtful |= other.doubtful
@@ -231,7 +234,7 @@ class Wrapper:
             wrapper._check()
         except WrapperError as error:
             raise WrapperError(f"a damaged wrapper: {error}") from None
-        return wrapper
+        return _from_format_1(wrapper) if version == 1 else wrapper
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_text(self.dumps(), encoding="utf-8")
@@ -310,6 +313,11 @@ def template_name(value: object) -> str:
 def unnamed(identity: str) -> str:
     """The name of a template that was given none. It is the same for the same *identity*."""
     return "t" + sha256(identity.encode()).hexdigest()[:8]
+
+
+def _from_format_1(wrapper: Wrapper) -> Wrapper:
+    grammar, *earlier = (replace(g, unrepaired=True) for g in (wrapper.grammar, *wrapper.earlier))
+    return replace(wrapper, grammar=grammar, earlier=tuple(earlier))
 
 
 def _without_furniture(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:

@@ -108,8 +108,9 @@ def test_a_path_does_not_pass_for_a_page(wrapper):
 @pytest.mark.parametrize(
     ("markup", "text", "number"),
     [
-        ("$5<sup>99</sup>", "$5 99", None),
-        ("$<b>5</b><sup>99</sup>", "$5 99", None),
+        ("$5<sup>99</sup>", "$5.99", 5.99),
+        ("$<b>5</b><sup>99</sup>", "$5.99", 5.99),
+        ("$5<sup>1</sup>", "$5 1", None),
         ("$5.<sup>99</sup>", "$5.99", 5.99),
     ],
 )

@@ -90,7 +90,7 @@ def callback(wrapper: Wrapper, pages: Sequence[Page] = (), furniture: bool = Fal
             for name in differences(
                 wrapper.shown(furniture),
                 item,
-                extract(Selector(root=page.root, type="html"), page.url),
+                extract(Selector(root=page.parsed, type="html"), page.url),
                 writer.left_out,
             )
         }

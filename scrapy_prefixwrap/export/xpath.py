@@ -121,6 +121,8 @@ class Paths:
 
     def _trail(self, node: int) -> _Trail:
         if node not in self._lists:
+            if node not in self._trails:
+                raise Inexpressible("it is found by a search of the page")
             return self._trails[node]
         above, siblings = self._lists[node]
         return (*above, (siblings, siblings.head(node)))
@@ -160,7 +162,7 @@ def _steps(trail: _Trail) -> list[str]:
 
 
 def _selector(page: Page) -> Selector:
-    return Selector(root=page.root, type="html")
+    return Selector(root=page.parsed, type="html")
 
 
 def _nodes(selector: Selector, path: str) -> list[object]:

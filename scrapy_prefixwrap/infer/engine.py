@@ -46,6 +46,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Text,
     map_slots,
 )
+from scrapy_prefixwrap.ufre.implied import IMPLIED, with_implied
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL, UNIT
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
@@ -122,6 +123,8 @@ class _Learner:
         rows = [member.children for member in members]
         if not self._disambiguator:
             return element, rows
+        if element.symbol.tag in IMPLIED:
+            return element, self._with_implied(rows, IMPLIED[element.symbol.tag])
         kinds = [self._scattered[member] for member in members if member in self._scattered]
         if 2 * len(kinds) > len(members):
             element = replace(element, scattered=kinds[0])
@@ -130,6 +133,18 @@ class _Learner:
         else:
             return element, rows
         return element, [occurrences_under(element, member) for member in members]
+
+    def _with_implied(self, rows: list[Row], tag: str) -> list[Row]:
+        """If some rows have an element that others leave out, all are given it."""
+        if all(each.tag != tag for each in flat(rows)):
+            return rows
+        filled = []
+        for row in rows:
+            known = {id(each.token): each for each in row}
+            tokens = with_implied([each.token for each in row], tag)
+            made = (known.get(id(t)) or self._sample.occurrence(cast(Tree, t), 0) for t in tokens)
+            filled.append(list(made))
+        return filled
 
     def _scattered_list(self, rows: list[Row], symbol: Symbol) -> Sequence:
         """One list of all the records, whatever their layouts, and what stands around it."""

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import json
+import re
+from collections.abc import Iterable
 from functools import cached_property
 from urllib.parse import urljoin
 
@@ -10,6 +13,9 @@ from lxml.etree import _Element
 from w3lib.encoding import html_to_unicode
 
 from scrapy_prefixwrap.errors import PageError
+from scrapy_prefixwrap.page.payloads import script_with, unpack
+from scrapy_prefixwrap.page.repair import repair
+from scrapy_prefixwrap.page.scripts import BLANK, decode, is_json
 
 MAX_SIZE = 20_000_000
 """Characters. A long novel on one page has 3 million."""
@@ -17,6 +23,17 @@ MAX_ELEMENTS = 300_000
 """Matching takes about a kilobyte of memory for each."""
 MAX_NESTING = 2_000
 """At 2,048 open elements the parser stops, and silently drops the rest of the page."""
+MAX_ATTRIBUTES = 1_000
+"""On one element. Parsing takes time with the square of their number."""
+
+_ATTRIBUTE = re.compile(r"""[^\s=]+(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|\S*))?""")
+_CODE = re.compile(r"<(script|style)\b.*?(?:</\1|$)", re.IGNORECASE | re.DOTALL)
+_INVISIBLE = (
+    re.compile(rb"\xc2\xad"),
+    re.compile(rb"\xe2(?:\x80[\x8e\x8f\xaa-\xae]|\x81[\xa6-\xa9])"),
+    re.compile(rb"&(?:shy|lrm|rlm|#173|#820[67]|#x(?:[aA][dD]|200[eEfF]));"),
+)
+"""Soft hyphens and the marks of writing direction. As one pattern they take ten times as long."""
 
 # parsel's parser, less the Python class that it looks up for every element. Threads may share it.
 _PARSER = etree.HTMLParser(recover=True, encoding="utf-8", huge_tree=True)
@@ -25,8 +42,8 @@ _PARSER = etree.HTMLParser(recover=True, encoding="utf-8", huge_tree=True)
 class Page:
     """A document, parsed on first use and only once.
 
-    Bytes are decoded by their BOM or declared charset. In a crawl, *root* is the tree that
-    ``response.selector`` already has; it is never changed. *name* is for messages.
+    Bytes are decoded by their BOM or declared charset. *root* is parsel's tree of the page, if
+    the caller has it; it is never changed. *name* is for messages.
     """
 
     def __init__(
@@ -42,20 +59,26 @@ class Page:
         self.text = body if isinstance(body, str) else html_to_unicode(None, body)[1]
         self.url = url
         self.name = name or url
-        self._root = root
+        self._parsed = root
 
     @cached_property
     def root(self) -> _Element:
-        """The whole tree, or PageError if the page is past a limit."""
+        """The tree as a browser has it, or PageError if the page is past a limit."""
         check_size(self.text)
-        if self._root is None:
-            # As bytes, because a string may have lone surrogates, which the parser refuses.
-            body = self.text.replace("\0", "").encode(errors="replace")
-            root = etree.fromstring(body.strip() or b"<html/>", _PARSER)
-            self._root = etree.Element("html") if root is None else root
-        if _final_depth(self._root) > MAX_NESTING:
-            raise PageError(f"the page nests elements past the limit of {MAX_NESTING:,} levels")
-        return self._root
+        if is_json(self.text):
+            root = _parse("<body></body>")
+            root[0].append(script_with(json.dumps(decode(self.text.lstrip(BLANK)))))
+            return root
+        root = _parse(self.text, _INVISIBLE)
+        repair(root, self.text)
+        unpack(root, self.text)
+        return root
+
+    @cached_property
+    def parsed(self) -> _Element:
+        """The tree as parsel has it, which selectors and grammars of format 1 read."""
+        check_size(self.text)
+        return _parse(self.text) if self._parsed is None else _checked(self._parsed)
 
     @cached_property
     def base_url(self) -> str | None:
@@ -79,6 +102,35 @@ def check_size(text: str) -> None:
     # A start tag takes three characters or more, so most pages need no counting.
     if len(text) > 3 * MAX_ELEMENTS and text.count("<") - text.count("</") > MAX_ELEMENTS:
         raise PageError(f"the page is past the limit of {MAX_ELEMENTS:,} elements")
+    if _has_crowded_tag(text) and _has_crowded_tag(_CODE.sub("", text)):
+        raise PageError(f"an element is past the limit of {MAX_ATTRIBUTES:,} attributes")
+
+
+def _has_crowded_tag(text: str) -> bool:
+    """Such a tag is longer than the step of this search, which so looks at very few."""
+    at = 0
+    while (end := text.find(">", at)) >= 0:
+        if end - at >= MAX_ATTRIBUTES:
+            start = text.find("<", text.rfind(">", 0, at) + 1, end)
+            if start >= 0 and len(_ATTRIBUTE.findall(text, start, end)) > MAX_ATTRIBUTES + 1:
+                return True
+        at = end + MAX_ATTRIBUTES
+    return False
+
+
+def _parse(text: str, dropped: Iterable[re.Pattern[bytes]] = ()) -> _Element:
+    # As bytes, because a string may have lone surrogates, which the parser refuses.
+    body = text.replace("\0", "").encode(errors="replace")
+    for pattern in dropped:
+        body = pattern.sub(b"", body)
+    root = etree.fromstring(body.strip() or b"<html/>", _PARSER)
+    return etree.Element("html") if root is None else _checked(root)
+
+
+def _checked(root: _Element) -> _Element:
+    if _final_depth(root) > MAX_NESTING:
+        raise PageError(f"the page nests elements past the limit of {MAX_NESTING:,} levels")
+    return root
 
 
 def _final_depth(root: _Element) -> int:

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 from functools import partial
+from html import unescape
+from typing import Any
 
+from chompjs import parse_js_object
+from lxml import etree
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.virtual import Token, Virtual
@@ -14,37 +19,52 @@ MEMBER = "json"
 """The tag of a script's data and of an object's members. A member's key is its ``name``."""
 ENTRY = "json-entry"
 """The tag of an array's entries."""
+BLANK = "\ufeff \t\r\n"
 
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:var|let|const)\s+)?([\w$.\[\]"']{1,80})\s*=\s*(?=[{\[])""")
+_MARKUP = re.compile(r"</(?:p|div|span|a|li|tr|b|i|em|strong|h[1-6])>|<br\s*/?>", re.IGNORECASE)
+_ENTITY = re.compile(r"&#?\w+;")
+_PARSER = etree.HTMLParser(encoding="utf-8")
 # Numbers stay as they are written, like every other value.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
 
+def decode(text: str, start: int = 0) -> Any:
+    """The JSON value that begins at *start*, whatever follows it."""
+    return _DECODER.raw_decode(text, start)[0]
+
+
+def is_json(text: str) -> bool:
+    """Whether a whole response is a JSON object or array."""
+    return re.match(rf"[{BLANK}]*[\[{{]", text) is not None and bool(data_in(text).children)
+
+
 def data_of(script: _Element) -> Virtual | None:
-    """The data of a script that is JSON, or that starts by assigning JSON to a name."""
-    text, kind = script.text or "", script.get("type", "").lower()
-    if "json" in kind:
-        name, start = script.get("id") or "", len(text) - len(text.lstrip())
-    elif assignment := _ASSIGNMENT.match(text):
-        name, start = assignment[1], assignment.end()
-    else:
-        return None
+    """The data of a script that is JSON, or that starts by assigning a literal to a name."""
+    text, kind = (script.text or "").lstrip(), script.get("type", "").lower()
     if "ld+json" in kind:
         # One page often has several of these, told apart by the type of what they describe.
-        described = re.search(r'"@type"\s*:\s*"([^"]+)"', text)
-        name = described[1] if described else ""
-    attributes = {"name": name, "rel": "ld" if "ld+json" in kind else "state"}
-    return Virtual(MEMBER, attributes, partial(_parse, text, start))
+        described = re.search(r'"@type"\s*:\s*\[?\s*"([^"]+)"', text)
+        attributes = {"name": described[1] if described else "", "rel": "ld"}
+    else:
+        attributes = {"name": script.get("id") or "", "rel": "state"}
+    if "json" in kind:
+        return Virtual(MEMBER, attributes, partial(_parse, decode, text))
+    if assignment := _ASSIGNMENT.match(text):
+        read = partial(parse_js_object, loader=decode)
+        attributes["name"] = assignment[1]
+        return Virtual(MEMBER, attributes, partial(_parse, read, text[assignment.end() :]))
+    return None
 
 
 def data_in(text: str) -> Virtual:
     """A whole response of JSON. It has no children if it is anything else."""
-    return Virtual(MEMBER, {}, partial(_parse, text.lstrip("\ufeff \t\r\n"), 0))
+    return Virtual(MEMBER, {}, partial(_parse, decode, text.lstrip(BLANK)))
 
 
-def _parse(text: str, start: int) -> list[Token]:
+def _parse(read: Callable[[str], object], text: str) -> list[Token]:
     try:
-        return _children(_DECODER.raw_decode(text, start)[0])
+        return _children(read(text))
     except (ValueError, RecursionError):
         return []
 
@@ -57,4 +77,9 @@ def _children(value: object) -> list[Token]:
         return [Virtual(ENTRY, {}, partial(_children, entry)) for entry in value]
     if isinstance(value, bool):
         return [json.dumps(value)]
-    return [value] if isinstance(value, str) and value.strip() else []
+    if not isinstance(value, str) or not value.strip():
+        return []
+    if _MARKUP.search(value):
+        markup = f"<div>{value}</div>".encode(errors="replace")
+        return list(etree.fromstring(markup, _PARSER).iterfind("body/*"))
+    return [_ENTITY.sub(lambda found: unescape(found[0]), value)]

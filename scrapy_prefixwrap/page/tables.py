@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 
 from lxml import etree
@@ -11,7 +12,7 @@ CELLS = ("td", "th")
 MAX_SPAN = 100
 """No table of data is wider. Authors write ``colspan=999`` to mean "the whole row"."""
 
-has_spans = etree.XPath("boolean(tr/*[@rowspan > 1 or @colspan > 1]) and not(tr/*/table)")
+has_spans = etree.XPath("tr/*[@rowspan > 1 or @rowspan = 0 or @colspan > 1] and not(tr/*/table)")
 """Whether cells span others. A table around tables is a page's layout, and has no grid."""
 
 
@@ -35,4 +36,6 @@ def grid(rows: Iterable[_Element]) -> list[list[_Element]]:
 
 def _span(cell: _Element, name: str) -> int:
     value = cell.get(name, "").strip()[:4]
+    if name == "rowspan" and value == "0":  # down to the last row
+        return sys.maxsize
     return min(max(int(value), 1), MAX_SPAN) if value.isdecimal() else 1

@@ -16,12 +16,14 @@ TEXT = "#text"
 """The tag of a run of text."""
 FRAME = "#frame"
 """The tag of the virtual element that gathers the template's parts of a document."""
+SEARCH = "#search"
+"""The tag of the virtual element that holds what a search has found."""
 UNSEEN = frozenset({"script", "style", "svg", "template", "wbr", "source", "base", "colgroup"})
 """Elements that show nothing, and hold no data unless they are JSON."""
 is_attribute = re.compile(r"[^{\x00-\x20\ud800-\udfff\ufffe\uffff]+").fullmatch
 """Whether lxml can look a name up. The parser also keeps others, such as ``{{checked}}``."""
 HIDDEN = UNSEEN | {Comment, Entity, ProcessingInstruction}  # lxml has these as their tags
-_MAYBE_VIRTUAL = frozenset({MEMBER, ENTRY, FRAME, "h1", "h2", "dd", "tr", *CELLS})
+_MAYBE_VIRTUAL = frozenset({MEMBER, ENTRY, FRAME, SEARCH, "h1", "h2", "dd", "tbody", "tr", *CELLS})
 
 
 def tag_of(token: Token) -> str:

@@ -17,6 +17,7 @@ from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.ufre.alphabet import CLAIMED, MAX_REMEMBERED, SEPARATOR, SKIP, Alphabet, Word
 from scrapy_prefixwrap.ufre.automaton import END, START, Automaton
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Slot
+from scrapy_prefixwrap.ufre.implied import as_learned
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
 BEAM = 12 * SKIP
@@ -63,6 +64,7 @@ class Aligner:
         self.tokens: Callable[[Tree], list[Token]] = children_by(element.symbol.tag)
         if element.unwrap or element.scattered or element.document:
             self.tokens = partial(tokens_under, element)
+        self.tokens = as_learned(element, self.tokens)
 
     def align(self, tokens: Seq[Token], word: Word | None = None) -> Alignment:
         """*word* is their spelling, if the caller has it."""

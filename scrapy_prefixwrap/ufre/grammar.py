@@ -32,6 +32,15 @@ class Symbol(NamedTuple):
         return self._replace(tests=(*self.tests, test))
 
 
+class Search(NamedTuple):
+    """A way to tokens that does not depend on what else the page has around them."""
+
+    path: tuple[Symbol, ...] = ()
+    """Each step finds the outermost elements that have all its marks, at any depth."""
+    label: str = ""
+    """If given, the tokens are the texts that stand beside this label in those elements."""
+
+
 @dataclass(frozen=True)
 class Element:
     id: int
@@ -49,6 +58,12 @@ class Element:
     """Its sections are opened. Its title comes first, as an ``h1``. Other headings are ``h2``."""
     frame: tuple[Symbol, ...] = ()
     """The template's parts in a document. They follow the title, in one virtual element."""
+    searches: tuple[Element, ...] = ()
+    """Further readings of what is in it, each with a `search`. They have no say in a page's fit."""
+    search: Search | None = None
+    """What gives this element its children, starting from the element around it."""
+    unrepaired: bool = False
+    """It is the root of a grammar of format 1, which was learned on the tree as lxml parses it."""
 
     @property
     def has_sections(self) -> bool:
@@ -105,7 +120,7 @@ def parts(node: Node) -> Sequence:
     """The nodes directly under *node*."""
     match node:
         case Element():
-            return node.content
+            return (*node.content, *node.searches) if node.searches else node.content
         case Optional() | Repeat():
             return node.body
         case Choice() | AnyOrder():
@@ -169,10 +184,12 @@ def pruned(root: Element, wanted: frozenset[int]) -> Element:
     kept = leading_to(root, wanted)
 
     def prune(element: Element) -> Element:
+        searches = tuple(prune(each) for each in element.searches if each.id in kept)
         inside = (n for part in element.content for n in walk(part))
         if any(isinstance(n, Slot | Repeat) and n.id in kept for n in inside):
             content = map_slots(element.content, lambda s: prune(s) if type(s) is Element else s)
-            return replace(element, content=content)
-        return Element(element.id, element.symbol, sole=element.sole)
+            return replace(element, content=content, searches=searches)
+        bare = Element(element.id, element.symbol, sole=element.sole, searches=searches)
+        return replace(bare, search=element.search, unrepaired=element.unrepaired)
 
     return prune(root)

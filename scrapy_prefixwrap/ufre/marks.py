@@ -79,6 +79,15 @@ def asker(asked: str) -> Callable[[Token], str]:
     return _ASKERS.get(asked, lambda token: "")
 
 
+def passes(token: Token, symbol: Symbol) -> bool:
+    """Whether *token* is an element with the symbol's tag and all its marks and tests."""
+    if isinstance(token, str) or token.tag != symbol.tag:
+        return False
+    if not set(symbol.marks).issubset(marks_of(token)):
+        return False
+    return all(asker(question(test))(token) == test for test in symbol.tests)
+
+
 def _any_label(token: Token) -> str:
     labelled = split_label(token)[1] if isinstance(token, str) else edge_text(token)
     return ANY_LABEL if labelled else ""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap.page.text import edge_text, squeeze
-from scrapy_prefixwrap.page.tokens import tag_of
-from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.page.tokens import SEARCH, tag_of
+from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
 from scrapy_prefixwrap.ufre.align import MAX_WORD, Aligner, Alignment, Step
 from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED, Word
 from scrapy_prefixwrap.ufre.grammar import (
@@ -24,6 +24,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     walk,
 )
 from scrapy_prefixwrap.ufre.notation import symbol_notation
+from scrapy_prefixwrap.ufre.searching import Searcher
 
 Scope: TypeAlias = dict[int, Any]
 """What a page, or one record of it, has for each node, by the node's id.
@@ -113,6 +114,7 @@ class _Door:
         self.node = node
         self.aligner = Aligner(node, needed)
         self.plans: dict[Word, _Plan] = {}
+        self.searches = [each for each in node.searches if each.id in needed]
 
 
 class Matcher:
@@ -125,7 +127,7 @@ class Matcher:
         self._entered = {
             node.id
             for node in walk(grammar)
-            if isinstance(node, Element) and any(map(self._is_needed, node.content))
+            if isinstance(node, Element) and any(map(self._is_needed, parts(node)))
         }
 
     def _is_needed(self, node: Node) -> bool:
@@ -139,6 +141,10 @@ class Matcher:
         return binding
 
     def _enter(self, door: _Door, element: Tree, scope: Scope, binding: Binding) -> None:
+        if door.searches:
+            self._search(door.searches, element, scope, binding)
+            if not door.node.content:
+                return
         tokens = door.aligner.tokens(element)
         word = door.aligner.spell(tokens)
         takes, found, faults = door.plans.get(word) or self._plan(door, tokens, word)
@@ -154,6 +160,16 @@ class Matcher:
             scope[number] = token = tokens[where]  # type: ignore[index]
             if inner:
                 self._enter(inner, token, scope, binding)  # type: ignore[arg-type]
+
+    def _search(self, nodes: list[Element], start: Tree, scope: Scope, binding: Binding) -> None:
+        searcher = Searcher()
+        # The sets of troubled nodes are shared, but what makes the page's fit is not.
+        apart = replace(binding, missed=[], unread=[])
+        for node in nodes:
+            if node.search and (tokens := searcher.find(node.search, start)):
+                scope[node.id] = found = Virtual(SEARCH, {}, tokens.copy)
+                if node.id in self._entered:
+                    self._enter(self._door(node), found, scope, apart)
 
     def _turn(self, step: Step, scopes: list[Scope], tokens: list[Token]) -> Scope:
         for repeat, around in step.opens:
@@ -226,7 +242,8 @@ def _weight(node: Node, entered: set[int] | None = None) -> int:
         return 1
     if isinstance(node, Choice):
         return min(sum(_weight(part, entered) for part in branch) for branch in node.branches)
-    inside = sum(_weight(part, entered) for part in parts(node))
+    below = node.content if isinstance(node, Element) else parts(node)
+    inside = sum(_weight(part, entered) for part in below)
     return inside // 2 if isinstance(node, Optional | AnyOrder) else inside + isinstance(node, Slot)
 
 

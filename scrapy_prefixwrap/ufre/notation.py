@@ -15,6 +15,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Repeat,
     Sequence,
     Symbol,
+    parts,
 )
 
 WIDTH = 100
@@ -38,10 +39,13 @@ def _lines(node: Node, data: Mapping[int, str], indent: int) -> list[str]:
     match node:
         case Element():
             start = symbol_notation(node.symbol)
-            if not node.content and node.id not in data:
+            if node.search:
+                path = [*map(symbol_notation, node.search.path), node.search.label]
+                start = f"<{node.symbol.tag} {' '.join(path).strip()}>"
+            if not parts(node) and node.id not in data:
                 return [start[:-1] + "/>"]
             start += data.get(node.id, "")
-            return _group(start, [node.content], "", f"</{node.symbol.tag}>", data, indent)
+            return _group(start, [parts(node)], "", f"</{node.symbol.tag}>", data, indent)
         case Optional():
             return _group("(", [node.body], "", ")?", data, indent)
         case Repeat():

@@ -15,7 +15,7 @@ from scrapy_prefixwrap.page.outline import (
 from scrapy_prefixwrap.page.tokens import FRAME, children, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol
-from scrapy_prefixwrap.ufre.marks import asker, marks_of, question
+from scrapy_prefixwrap.ufre.marks import marks_of, passes
 
 _FRAME_TAGS = frozenset({"header", "footer", "nav", "aside", "form"})
 
@@ -34,7 +34,7 @@ def tokens_under(node: Element, element: Tree) -> list[Token]:
     pending, tokens = tokens[::-1], []
     while pending:
         token = pending.pop()
-        if not isinstance(token, str) and any(_is(token, symbol) for symbol in node.unwrap):
+        if not isinstance(token, str) and any(passes(token, symbol) for symbol in node.unwrap):
             pending += children(token)[::-1]
         else:
             tokens.append(token)
@@ -44,7 +44,7 @@ def tokens_under(node: Element, element: Tree) -> list[Token]:
 def _outlined(node: Element, tokens: list[Token]) -> list[Token]:
     """A document's title, its frame, and then the rest."""
     marked = [symbol for symbol in node.frame if not is_plain(symbol)]
-    rest = list(outline(tokens, lambda token: any(_passes(token, each) for each in marked)))
+    rest = list(outline(tokens, lambda token: any(passes(token, each) for each in marked)))
     front: list[Token] = []
     if any(isinstance(slot, Element) and slot.symbol.tag == TITLE for slot in node.content):
         places = [k for k, token in enumerate(rest) if is_heading(token)]
@@ -60,7 +60,7 @@ def _framing(tokens: list[Token], frame: tuple[Symbol, ...]) -> list[int]:
 
     Amid the writing, only the first of a kind is one, and only if none stands aside.
     """
-    kinds = [next((s for s in frame if not is_plain(s) and _passes(t, s)), None) for t in tokens]
+    kinds = [next((s for s in frame if not is_plain(s) and passes(t, s)), None) for t in tokens]
 
     def is_writing(index: int) -> bool:
         return not kinds[index] and (is_heading(tokens[index]) or not is_brief(tokens[index]))
@@ -96,21 +96,13 @@ def is_plain(symbol: Symbol) -> bool:
     return not (symbol.marks or symbol.tests or symbol.tag in _FRAME_TAGS)
 
 
-def _passes(token: Token, symbol: Symbol) -> bool:
-    if isinstance(token, str) or not _is(token, symbol):
-        return False
-    return all(asker(question(test))(token) == test for test in symbol.tests)
-
-
-def _is(element: Tree, symbol: Symbol) -> bool:
-    return symbol.tag == element.tag and set(symbol.marks).issubset(marks_of(element))
-
-
 def _records(token: Token, symbol: Symbol) -> list[Token]:
     """The outermost elements of one kind in *token*."""
     found: dict[Token, None] = {}
     if isinstance(token, _Element) and symbol.tag.isalnum():
         for element in token.iter(symbol.tag):
-            if _is(element, symbol) and found.keys().isdisjoint(element.iterancestors(symbol.tag)):
+            if passes(element, symbol) and found.keys().isdisjoint(
+                element.iterancestors(symbol.tag)
+            ):
                 found[element] = None
     return list(found)

@@ -1,0 +1,50 @@
+"""An element's text in the lines that a browser shows, and the labelled values among them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.page.text import INLINE, SEPARATORS, label_of, split_label, squeeze
+from scrapy_prefixwrap.page.tokens import HIDDEN
+
+_LABEL_TAGS = frozenset({"dt", "th"})
+
+
+def lines_of(element: _Element) -> list[str]:
+    """A term or a row's header ends in a colon, as any other label does."""
+    return [line for line in map(squeeze, "".join(_pieces(element)).split("\0")) if line]
+
+
+def _pieces(element: _Element) -> Iterator[str]:
+    pending: list[str | _Element] = [element]
+    while pending:
+        part = pending.pop()
+        if isinstance(part, str):
+            yield part
+        elif part.tag not in HIDDEN:
+            edge = "" if part.tag in INLINE else "\0"
+            yield edge + (part.text or "")
+            pending.append(":\0" if part.tag in _LABEL_TAGS else edge)
+            for child in reversed(part):
+                pending += child.tail or "", child
+
+
+def labelled_lines(element: _Element) -> Iterator[tuple[str, str]]:
+    """Each label as it is written, with the rest of its line or else with the next line."""
+    lines = [split_label(line) for line in lines_of(element)]
+    for (label, colon, rest), following in zip(lines, [*lines[1:], ("", "", "")], strict=True):
+        value = rest.strip(" :") or ("" if following[1] else following[0])
+        if colon and value.strip(SEPARATORS) and label_of(label):
+            yield label.strip(SEPARATORS), value
+
+
+def labelled_values(element: _Element) -> dict[str, list[str]]:
+    """By each label in its one spelling, the different values that stand beside it."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for label, value in labelled_lines(element):
+        if value not in (known := values[label_of(label)]):
+            known.append(value)
+    return values

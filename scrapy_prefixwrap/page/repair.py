@@ -1,0 +1,116 @@
+"""Turn the tree that lxml parses into the one that a reader of the page meets in a browser."""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import urlencode
+
+from lxml import etree
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.page.pictures import set_sources
+from scrapy_prefixwrap.page.text import CURRENCIES, INLINE, MAX_LABEL, text_of
+
+_IN_HEAD = frozenset("base link meta noscript script style template title".split())
+_UNNESTED = {"tr": "table", "li": "ul ol menu", "p": "td th li dd div blockquote"}
+"""Elements that end the open one of their tag, unless one of the others was opened since."""
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_WHOLE_AMOUNT = re.compile(r"\d(?P<groups>[\d.,]*)[.,]? ?$")
+
+
+def repair(root: _Element, text: str) -> None:
+    """Change *root*, which was parsed from *text*, in place."""
+    etree.strip_elements(root, "rt", "rp", with_tail=False)  # readings that are set above a line
+    set_sources(root)
+    # lxml does not know that the first two have no content, and nests what follows in them.
+    etree.strip_tags(root, "wbr", "source", "ruby", "rb")
+    _end_head(root)
+    _end_unclosed(root)
+    if "shadowroot" in text:
+        _attach_shadow_roots(root)
+    _drop_hidden_words(root)
+    _lower_cents(root)
+    _link_buttons(root)
+
+
+def _end_head(root: _Element) -> None:
+    """Without a ``<body>`` tag, lxml leaves elements that are new in HTML5 in the head."""
+    head = root.find("head")
+    shown = [] if head is None else [e for e in head.iterchildren("*") if e.tag not in _IN_HEAD]
+    if shown:
+        if (body := root.find("body")) is None:
+            body = etree.SubElement(root, "body")
+        shown[-1].tail, body.text = (shown[-1].tail or "") + (body.text or ""), None
+        body[:0] = shown
+
+
+def _end_unclosed(root: _Element) -> None:
+    """After an unclosed ``<font>`` or the like, lxml nests each row in the one before."""
+    for element in [each for each in root.iter(*_UNNESTED) if _parent(each).tag in INLINE]:
+        outer = next(element.iterancestors(element.tag, *_UNNESTED[element.tag].split()), None)
+        if outer is not None and outer.tag == element.tag:
+            for sibling in reversed([element, *element.itersiblings()]):
+                outer.addnext(sibling)
+
+
+def _attach_shadow_roots(root: _Element) -> None:
+    """Show each component's template, with the component's own content in its slots."""
+    for template in reversed(root.findall(".//template[@shadowrootmode]")):
+        host = _parent(template)
+        content = [each for each in host.iterchildren("*") if each is not template]
+        loose = (host.text or "") + (template.tail or "")
+        for slot in template.findall(".//slot"):
+            name = slot.get("name")
+            given = [each for each in content if each.get("slot") == name]
+            if given or (name is None and loose.strip()):
+                slot.text, slot[:] = "" if name else loose, given
+        host.text, host[:] = template.text, list(template)
+        etree.strip_tags(host, "slot")
+
+
+def _drop_hidden_words(root: _Element) -> None:
+    """A hidden block may be a tab and a long hidden text the rest of an excerpt, so those stay."""
+    for element in [each for each in root.iter(*INLINE - {"a"}) if _is_hidden(each)]:
+        if len(text_of(element)) <= MAX_LABEL:
+            _replace(element, "")
+
+
+def _is_hidden(element: _Element) -> bool:
+    style = element.get("style")
+    return element.get("hidden") is not None or bool(style and _HIDDEN_STYLE.search(style))
+
+
+def _lower_cents(root: _Element) -> None:
+    """Write ``$71<sup>49</sup>`` as ``$71.49``."""
+    for raised in list(root.iter("sup")):
+        if len(raised) or not re.fullmatch(r"\d\d", cents := (raised.text or "").strip()):
+            continue
+        line = text_of(_parent(raised))
+        whole = _WHOLE_AMOUNT.search(line.rpartition(cents)[0])
+        if whole and len(line) <= MAX_LABEL and not set(CURRENCIES).isdisjoint(line):
+            mark = "," if "." in whole["groups"] else "."
+            _replace(raised, cents if whole[0].endswith((".", ",")) else mark + cents)
+
+
+def _link_buttons(root: _Element) -> None:
+    """A button that is all there is to a GET form is a link, as in many pagers."""
+    for form in root.iter("form"):
+        inputs = form.findall(".//input")
+        if form.get("method", "get").lower() != "get" or form.find(".//select") is not None:
+            continue
+        if any(each.get("type") != "hidden" for each in inputs):
+            continue
+        for button in form.findall(".//button[@name]"):
+            named = (each for each in (*inputs, button) if each.get("name"))
+            query = urlencode([(each.get("name", ""), each.get("value", "")) for each in named])
+            button.set("href", f"{form.get('action', '').partition('?')[0]}?{query}")
+
+
+def _parent(element: _Element) -> _Element:
+    parent = element.getparent()
+    return element if parent is None else parent
+
+
+def _replace(element: _Element, text: str) -> None:
+    element.tag, element.text, element[:] = "replaced", text, []
+    etree.strip_tags(_parent(element), "replaced")
