@@ -3,6 +3,8 @@ import io
 import json
 import subprocess
 import sys
+from collections import defaultdict
+from dataclasses import make_dataclass
 from datetime import date
 from xml.etree import ElementTree
 
@@ -161,3 +163,17 @@ def test_each_template_has_its_own_batches(tmp_path):
     sizes = {name: len(data.splitlines()) for name, data in files.items()}
     assert sizes.items() >= {"book-1.jsonl": 2, "book-2.jsonl": 1, "list-1.jsonl": 1}.items()
     assert sum(sizes.values()) == 6
+
+
+@pytest.mark.parametrize("fields", [None, ["name", "parts", "absent"]])
+@pytest.mark.parametrize("exporter", [CsvExporter, XmlExporter])
+def test_an_exporter_leaves_the_item_as_it_is(exporter, fields):
+    class Product(Item):
+        name = Field(serializer=str.upper)
+        parts = Field()
+
+    data = make_dataclass("Data", ["name", "parts"])
+    for kind in dict, Product, data, lambda **values: defaultdict(list, values):
+        item, untouched = (kind(name="=a\0", parts=[{"b": "-c"}, None]) for _ in range(2))
+        assert b"-c" in exported(exporter, [item], fields_to_export=fields)
+        assert item == untouched

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -14,10 +12,8 @@ from typing import Any
 from scrapy_prefixwrap.cli import edit, explain, files, report
 from scrapy_prefixwrap.errors import PrefixwrapError, StoreError
 from scrapy_prefixwrap.report import comparison
-from scrapy_prefixwrap.report.rendering import render
-from scrapy_prefixwrap.report.section import Section
 from scrapy_prefixwrap.report.text import count_fields, describe, table, when
-from scrapy_prefixwrap.store import Store, curation, open_store, public_name
+from scrapy_prefixwrap.store import Store, curation, open_store
 from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -144,42 +140,12 @@ def _explain(store: Store, options: _Options) -> None:
 
 def _report(store: Store, options: _Options) -> None:
     """Write an HTML report of the templates, on their sample pages."""
-    sections = []
-    for template in _chosen(store, options):
-        history, pinned = store.history(template), template in store.pins()
-        for version in curation.in_use(store, template):
-            sections.append(
-                Section(Wrapper.loads(version.wrapper), history, version.number, pinned)
-            )
-            for page in curation.sample_of(store, version):
-                sections[-1].see(page)
-    named = ["--store", public_name(options.store)] if options.store else []
-    command = shlex.join(["prefixwrap", "store", "edit", *named, "--from", "edits.json"])
-    feed = _feed(options.items) if options.items else ()
-    options.output.write_bytes(render(sections, command, feed))
-
-
-def _feed(path: Path) -> Iterator[dict[str, Any]]:
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                item = json.loads(line) if line.strip() else {}
-            except ValueError:
-                item = None
-            if not isinstance(item, dict):
-                raise PrefixwrapError(f"{path}, line {number}: not an item in JSON Lines")
-            yield item
+    report.run_on_store(store, _chosen(store, options), options)
 
 
 def _edit(store: Store, options: _Options) -> None:
-    """Rename or drop fields for good. Refreshes keep the choice."""
-    changes = []
-    for template, edits in edit.edits_of(options, options.template).items():
-        _require(store, template)
-        changes.append((template, edits, curation.edited(store, template, edits)))
-    for template, edits, entries in changes:  # only once all are known to be sound
-        number = curation.put(store, entries, "edited", str(edits), pin=False)
-        print(f"{template} is at version {number}: {edits}")
+    """Rename or drop fields for good, or apply what was clicked in a report."""
+    edit.run_on_store(store, options)
 
 
 def _history(store: Store, options: _Options) -> None:

@@ -24,7 +24,7 @@ from scrapy_prefixwrap.templates.waiting import Group
 
 ATTEMPTS = 2
 """Failures after which a group's pages stop waiting."""
-MAX_OUTAGE = 60
+MAX_OUTAGE = 50
 """Seconds for a store to come back, as after a restart, before pages stop waiting for it."""
 
 

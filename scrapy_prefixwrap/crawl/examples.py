@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZipFile, is_zipfile
+
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response, TextResponse
-from scrapy.utils.defer import maybe_deferred_to_future
+from scrapy.http import TextResponse
 from w3lib.url import canonicalize_url
 
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.registry import Registry
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.store.examples import read_examples
 from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.example_index import ExampleIndex
@@ -23,7 +28,7 @@ class CrawlExamples:
         self._crawler = crawler
         self._registry = registry
         try:
-            examples = read_examples(config.examples) if config.examples else []
+            examples = _read(Path(config.examples)) if config.examples else []
             self.index = ExampleIndex([] if config.freeze else examples, registry.templates)
         except (ExampleError, PageError) as error:
             raise SettingError(f"PREFIXWRAP_EXAMPLES: {error}") from None
@@ -31,7 +36,7 @@ class CrawlExamples:
         self._wants_all = not examples or config.untaught
         self._patterns = {pattern_of(example.url) for example in examples if example.url}
         self._missing = {canonicalize_url(url): url for url in self.index.missing}
-        self.is_settled = not examples
+        self.is_settled = config.freeze or not examples
         """Whether stored wrappers are known to agree with the examples. No page is read before."""
 
     @property
@@ -46,22 +51,16 @@ class CrawlExamples:
 
     async def fetch(self) -> None:
         """Download the examples' pages that the spider has not reached."""
+        assert self._crawler.engine
         for key, url in list(self._missing.items()):
             try:
-                response = await self._download(url)
+                request = Request(url, meta={"allow_offsite": True})
+                response = await self._crawler.engine.download_async(request)
             except Exception as error:
                 raise ExampleError(f"cannot fetch {url}: {error or type(error).__name__}") from None
             if response.status >= 300 or not isinstance(response, TextResponse):
                 raise ExampleError(f"{url} gives no page, but status {response.status}")
             self._supply(key, response)
-
-    async def _download(self, url: str) -> Response:
-        # Not through the engine, which takes no request once the crawl has been told to stop.
-        assert self._crawler.engine
-        result: Request | Response = Request(url, meta={"allow_offsite": True})
-        while isinstance(result, Request):  # a redirect or a retry
-            result = await maybe_deferred_to_future(self._crawler.engine.downloader.fetch(result))
-        return result
 
     def _supply(self, key: str, response: TextResponse) -> None:
         if key in self._missing:
@@ -79,9 +78,23 @@ class CrawlExamples:
         )
 
     def wants(self, outcome: Outcome) -> bool:
-        """With examples, only their templates give items, and unread pages that may be theirs."""
+        """Whether a page gives items. With examples it must be, or may be, of their templates."""
         if self._wants_all:
             return True
         return (
             outcome.layout.wrapper.taught if outcome.layout else self.covers(outcome.values["url"])
         )
+
+
+def _read(path: Path) -> list[Example]:
+    """Read the examples, also from a project that is a zip file, such as an egg under Scrapyd.
+
+    There a path made from ``__file__`` leads into the egg, and a relative one starts at its root.
+    """
+    for root in () if path.exists() else map(Path, sys.path):
+        if (root / path).is_relative_to(root) and root.is_file() and is_zipfile(root):
+            with ZipFile(root) as egg, TemporaryDirectory() as folder:
+                if (name := (root / path).relative_to(root).as_posix()) in egg.namelist():
+                    egg.extractall(folder)  # The examples may name saved pages beside them.
+                    return read_examples(Path(folder, name))
+    return read_examples(path)

@@ -25,6 +25,7 @@ from scrapy_prefixwrap.heal import study
 from scrapy_prefixwrap.heal.plan import Column, Sort, is_empty
 from scrapy_prefixwrap.heal.pools import Pool
 from scrapy_prefixwrap.heal.ward import Remedy, Ward
+from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.urls import pattern_of
@@ -96,7 +97,9 @@ class HealingSession(Session):
         self, response: TextResponse, pending: PendingPage, meta: Mapping[str, Any]
     ) -> Outcome | Group:
         try:
-            outcome = self._ward.offer(self._page(response), pending, _case_of(meta).output)
+            outcome = self._ward.offer(
+                Page(response.text, response.url), pending, _case_of(meta).output
+            )
         except PageError:
             return Remedy({})
         except Exception as error:
@@ -106,7 +109,9 @@ class HealingSession(Session):
             self._wake()
         return outcome
 
-    def _items(self, outcome: Outcome, meta: Mapping[str, Any]) -> list[Any]:
+    def _items(
+        self, outcome: Outcome, meta: Mapping[str, Any], response: TextResponse
+    ) -> list[Any]:
         case = _case_of(meta)
         if not isinstance(outcome, Remedy):
             return case.kept

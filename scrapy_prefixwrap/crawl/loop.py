@@ -12,9 +12,12 @@ from twisted.internet.defer import Deferred
 
 T = TypeVar("T")
 
+POLL = 0.05
+"""Seconds between looks at work that must end before we go on."""
+
 
 async def result_of(future: Future[T]) -> T:
-    """What another thread gives or raises. Several callers may wait for the same future."""
+    """Wait for another thread's result. Several callers may wait for the same future."""
     if is_asyncio_available():
         return await asyncio.shield(asyncio.wrap_future(future))
     from twisted.internet import reactor

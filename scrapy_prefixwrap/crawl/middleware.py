@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Any
 from weakref import WeakSet
 
@@ -10,9 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response, TextResponse
 
+from scrapy_prefixwrap.crawl.commands import inspecting_command, show_in_parse
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.healing import HealingSession
-from scrapy_prefixwrap.crawl.pipeline import require_pipeline
+from scrapy_prefixwrap.crawl.pipeline import PageItem, PrefixwrapPipeline, require_pipeline
 from scrapy_prefixwrap.crawl.session import Session
 
 
@@ -24,15 +27,22 @@ class PrefixwrapMiddleware:
 
     def __init__(self, crawler: Crawler, config: Config) -> None:
         self._config = config
+        self._crawler = crawler
+        self._is_parse = inspecting_command(crawler) == "parse"
         self._healer = HealingSession(crawler, config) if config.mode == "heal" else None
-        self._session = self._healer or Session(crawler, config)
+        if self._is_parse:
+            self._session = Session(crawler, replace(config, freeze=True), read_only=True)
+        else:
+            self._session = self._healer or Session(crawler, config)
         # A response can reach both hooks below, or reach them without having reached its callback.
         self._open: WeakSet[Response] = WeakSet()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> PrefixwrapMiddleware:
         config = Config.from_settings(crawler.settings)
-        if not config.enabled:
+        command = inspecting_command(crawler)
+        # `scrapy parse` keeps the spider's items from us, so there is nothing to heal.
+        if not config.enabled or (command and (command, config.mode) != ("parse", "extract")):
             raise NotConfigured
         require_pipeline(crawler)
         return cls(crawler, config)
@@ -49,8 +59,17 @@ class PrefixwrapMiddleware:
                 yield output
         # Only now, for the callback may have left us something in the response's meta.
         if page := self._claim(response):
-            for item in await self._session.take(page):
+            items = await self._session.take(page)
+            for item in self._for_parse(page, items) if self._is_parse else items:
                 yield item
+
+    def _for_parse(self, response: Response, items: list[PageItem]) -> list[Any]:
+        if items and items[0]["_template"] is None:
+            message = "No stored wrapper reads %s. A crawl learns one"
+            self._session.reporter.log(logging.INFO, message, response.url)
+            return []
+        pipeline = PrefixwrapPipeline(self._config.item_class)
+        return show_in_parse(self._crawler, response, list(map(pipeline.process_item, items)))
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
         # Items returned from here would swallow the exception.

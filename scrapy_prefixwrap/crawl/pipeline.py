@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping
+from functools import cache
+from inspect import Parameter, signature
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -13,6 +16,8 @@ from scrapy.utils.misc import load_object
 
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.errors import SettingError
+
+logger = logging.getLogger("scrapy_prefixwrap")
 
 
 class PageItem(dict[str, Any]):
@@ -30,6 +35,7 @@ class PrefixwrapPipeline:
 
     def __init__(self, classes: Mapping[str | None, type]) -> None:
         self._classes = classes
+        self._warned: set[tuple[type, str]] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> PrefixwrapPipeline:
@@ -46,8 +52,42 @@ class PrefixwrapPipeline:
         # A class may have no place for the reason, and nulls alone would pass for values.
         if item_class is None or "_error" in values:
             return values
+        try:
+            return self._build(item_class, values)
+        except Exception as error:
+            reason = f"{item_class.__name__} refused the values: {' '.join(str(error).split())}"
+            self._warn_once(item_class, "", f"{reason:.500}. Such items stay dicts")
+            return {**values, "_warnings": [*values.get("_warnings", ()), f"{reason:.500}"]}
+
+    def _build(self, item_class: Any, values: Mapping[str, Any]) -> Any:
         names = ItemAdapter.get_field_names_from_class(item_class)
-        return item_class(**{k: v for k, v in values.items() if names is None or k in names})
+        if names is None or issubclass(item_class, Mapping):
+            return item_class(**{k: v for k, v in values.items() if names is None or k in names})
+        parameters, arguments, others = _parameters(item_class), {}, {}
+        for name in names:
+            # attrs takes the field `_template` as the argument `template`.
+            parameter = parameters.get(name) or parameters.get(name.lstrip("_"))
+            if parameter and name in values:
+                arguments[parameter.name] = values[name]
+            elif name in values:
+                others[name] = values[name]
+            elif parameter and parameter.default is Parameter.empty:
+                arguments[parameter.name] = None
+                lack = f"requires {name!r}, which template {values['_template']!r} does not have"
+                self._warn_once(item_class, name, f"{item_class.__name__} {lack}. It is None")
+        item = item_class(**arguments)
+        ItemAdapter(item).update(others)
+        return item
+
+    def _warn_once(self, item_class: type, subject: str, message: str) -> None:
+        if (item_class, subject) not in self._warned:
+            self._warned.add((item_class, subject))
+            logger.warning("PREFIXWRAP_ITEM_CLASS: %s", message)
+
+
+@cache
+def _parameters(item_class: type) -> Mapping[str, Parameter]:
+    return signature(item_class).parameters
 
 
 def require_pipeline(crawler: Crawler) -> None:

@@ -15,11 +15,11 @@ from scrapy_prefixwrap.templates.layout import Layout, Profile
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_LAYOUTS = 4
-"""In use for one template. A further one retires the one that has been out of sight longest."""
+"""Layouts in use for one template. A further one retires the one unseen for longest."""
 MAX_VERSIONS = 1000
-"""Of one template. None is ever dropped, so one that never settles would fill the store."""
+"""Versions of one template. All are kept, so one that never settles would fill the store."""
 MAX_FORKS = 20
-"""The latest versions whose names a new one must keep clear of. Each has its forebears' too."""
+"""The latest versions whose field names a new one must not reuse. Each has the earlier ones."""
 
 
 class Registry:
@@ -35,11 +35,11 @@ class Registry:
         return self._dispatcher.router.templates
 
     async def sync(self) -> bool:
-        """Take up what other workers, or commands, have changed. True if there was something."""
+        """Take up what other workers or commands have changed. Return whether anything had."""
         return self._use(await self._spool.call(self._load))
 
     async def known(self, layout: Layout) -> LayoutData:
-        """All that it takes to learn on from *layout*."""
+        """Return what the subprocess needs in order to learn a new version from *layout*."""
         profile = replace(layout.profile, history=layout.monitor.history)
         has_siblings = len(self.templates.get(layout.template, ())) > 1
 
@@ -50,7 +50,9 @@ class Registry:
             has_forks = has_siblings or any(each.cause == "rollback" for each in history)
             others = [each.wrapper for each in _since_edit(history)[-MAX_FORKS:] if has_forks]
             pages = [Page(page.text, page.url) for page in samples]
-            return LayoutData(history[layout.number - 1].wrapper, profile, pages, others)
+            return LayoutData(
+                store.version(layout.template, layout.number).wrapper, profile, pages, others
+            )
 
         return await self._spool.call(read)
 
@@ -79,17 +81,21 @@ class Registry:
         return self._layouts[template, version.number]
 
     def _load(self, store: Store) -> tuple[int, list[Layout], dict[str, int]] | None:
-        """Runs in the store's thread, for loading hundreds of wrappers takes a while."""
+        """Read what has changed. It runs in the store's thread, since loading can be slow."""
         if (revision := store.revision()) == self._revision:
             return None
-        layouts = [
-            self._layouts.get((version.template, version.number)) or _layout(version)
-            for version in store.in_use()
-        ]
+        pins, layouts = store.pins(), []
+        for template, number in sorted((store.newest() | pins).items()):
+            current = self.templates.get(template)
+            if current and current[0].number == number:
+                layouts += current
+            else:
+                versions = store.with_others(template, number)
+                layouts += (self._layouts.get((template, v.number)) or _layout(v) for v in versions)
         # Learning them anew could give their fields other names.
         if gone := {name for name, _ in self._layouts} - {each.template for each in layouts}:
             raise StoreError(f"the store has lost the templates {', '.join(sorted(gone))}")
-        return revision, layouts, store.pins()
+        return revision, layouts, pins
 
     def _use(self, loaded: tuple[int, list[Layout], dict[str, int]] | None) -> bool:
         if loaded is None:
@@ -108,7 +114,7 @@ class Registry:
 
 
 def _since_edit(history: list[Version]) -> list[Version]:
-    """Names that a user has replaced must not come back."""
+    """Return the versions since the last edit, so that names a user replaced do not come back."""
     edits = [min((v.number, *v.beside)) for v in history if v.cause in ("edited", "imported")]
     return history[max(edits, default=1) - 1 :]
 

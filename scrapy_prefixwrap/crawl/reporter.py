@@ -58,7 +58,7 @@ class Reporter:
             self.log(level, "%s", message, trace=trace)
 
     def error(self, error: Exception) -> str:
-        """Log the exception being handled, and give it in a line."""
+        """Log the exception being handled, and return its message as one line."""
         foreseen = isinstance(error, PrefixwrapError)
         line = str(error) if foreseen else f"a fault in scrapy-prefixwrap: {error!r}"
         self.count("errors")
@@ -89,7 +89,7 @@ class Reporter:
             self.lost(layout.template, draft.lost)
 
     def drifted(self, layout: Layout, drifts: Sequence[Drift], is_news: bool = True) -> None:
-        """A change is seen in one field after another. Only the first *is_news*."""
+        """Report a change. It shows in one field after another, and only the first *is_news*."""
         reason = "; ".join(map(str, drifts[:NAMES_SHOWN])) or "its pages are built differently"
         if is_news:
             self.count("drifts")
@@ -107,6 +107,13 @@ class Reporter:
             self.count("fields_lost")
             self.count_by("field_lost", f"{template}/{name}")
             self._send(signals.field_lost, template=template, field=name)
+
+    def feeds_failed(self, pages: int) -> None:
+        self.count("feeds_failed")
+        if pages:
+            self.count("pages/left_in_store", pages)
+            message = "A feed was not stored, so %d pages stay held. The next crawl delivers them"
+            self.log(logging.ERROR, message, pages)
 
     def _send(self, signal: object, **details: Any) -> None:
         self._crawler.signals.send_catch_log(signal, spider=self._crawler.spider, **details)

@@ -19,22 +19,22 @@ from scrapy_prefixwrap.crawl import engine_hooks
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.coordinator import Coordinator
 from scrapy_prefixwrap.crawl.examples import CrawlExamples
-from scrapy_prefixwrap.crawl.loop import sleep
+from scrapy_prefixwrap.crawl.items import ItemMaker
+from scrapy_prefixwrap.crawl.loop import POLL, sleep
 from scrapy_prefixwrap.crawl.pipeline import PageItem
+from scrapy_prefixwrap.crawl.receipts import Receipts
 from scrapy_prefixwrap.crawl.registry import Registry
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError, StoreError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.store import StoredPage
+from scrapy_prefixwrap.store import StoredPage, public_name
 from scrapy_prefixwrap.templates.dispatcher import Dispatcher, Outcome
 from scrapy_prefixwrap.templates.waiting import Group, PendingPage, Urgency
 from scrapy_prefixwrap.wrapper import template_name
 
 TICK = 1.0
 """Seconds between looks at the store and at how long pages have waited."""
-POLL = 0.05
-"""Seconds between looks at work that must end before we go on."""
 BATCH = 16
 """Held pages that are read from the store, and are in the pipelines, at one time."""
 
@@ -46,17 +46,20 @@ class Session:
     to come. So anything may wait for the task without a deadlock.
     """
 
-    def __init__(self, crawler: Crawler, config: Config) -> None:
+    def __init__(self, crawler: Crawler, config: Config, read_only: bool = False) -> None:
         self._crawler = crawler
         self._config = config
         self.reporter = Reporter(crawler)
         self._dispatcher = Dispatcher(config.policy, config.style, self.reporter.drifted)
         name = getattr(crawler.spider, "name", crawler.spidercls.name)
         try:
-            self._spool = Spool(config.store_of(name), name)
+            self._spool = Spool(config.store_of(name), name, read_only)
             self._registry = Registry(self._spool, self._dispatcher)
         except StoreError as error:
             raise SettingError(f"PREFIXWRAP_STORE: {error}") from None
+        if self._spool.is_read_only and not config.freeze:
+            store = public_name(config.store_of(name))
+            raise SettingError(f"PREFIXWRAP_STORE: {store} is read-only: set PREFIXWRAP_FREEZE")
         self.examples = CrawlExamples(crawler, config, self._registry)
         self._example_index = self.examples.index
         self._coordinator = Coordinator(
@@ -67,24 +70,25 @@ class Session:
             self._example_index,
             self.reporter,
         )
+        self._item_maker = ItemMaker(crawler, config, self.examples, self.reporter)
+        self._receipts: Receipts | None = None
         self._numbers = _arrivals()
         self._urgency = Urgency.NONE
         self._stale = True
         self._pause = engine_hooks.DownloadPause(crawler)
-        self._working = self._halted = self._flushed = self._closed = False
+        self._working = self._halted = self._flushed = False
         self._ticker = create_looping_call(self._tick)
         crawler.signals.connect(self._on_opened, signals.spider_opened)
         crawler.signals.connect(self._on_idle, signals.spider_idle)
-        crawler.signals.connect(self._on_closed, signals.spider_closed)
         crawler.signals.connect(self._on_stopped, signals.engine_stopped)
 
     async def take(self, response: TextResponse) -> list[PageItem]:
-        """The response's items. There are none yet if it has to wait."""
+        """Return the response's items, or none if it has to wait."""
         meta = self._receive(response)
         pending = PendingPage(next(self._numbers), monotonic(), meta.get("template"))
         outcome = self._offer(response, pending, meta) if self.examples.is_settled else None
         if isinstance(outcome, Outcome):
-            return self._items(outcome, meta)
+            return self._items(outcome, meta, response)
         self._hold(response, meta, pending)
         if outcome is None:
             self._dispatcher.ready.append(pending)
@@ -100,7 +104,7 @@ class Session:
         except StoreError as error:
             self.reporter.error(error)
         if self._working and self._dispatcher.is_full:
-            self._pause.apply()
+            self._pause.start()
         return []
 
     def take_later(self, response: TextResponse) -> None:
@@ -112,7 +116,7 @@ class Session:
         self._wake()
 
     def _receive(self, response: TextResponse) -> dict[str, Any]:
-        """Count a response, and give what the spider has said of it."""
+        """Count a response, and return what the spider has said of it."""
         self.reporter.count("pages")
         if self._urgency is Urgency.IDLE:
             self._urgency = Urgency.NONE
@@ -132,45 +136,20 @@ class Session:
         pending.key = self._spool.hold(StoredPage(response.url, response.text, meta))
         self.reporter.count("pages/held")
 
-    def _page(self, response: TextResponse) -> Page:
-        """With the spider's tree if it has one. Otherwise ours, which is quicker to walk."""
-        selector = getattr(response, "_cached_selector", None)
-        root = selector.root if selector is not None and selector.type == "html" else None
-        return Page(response.text, response.url, root=root)
-
     def _offer(
         self, response: TextResponse, pending: PendingPage, meta: Mapping[str, Any]
     ) -> Outcome | Group | None:
         try:
-            return self._dispatcher.offer(self._page(response), pending)
+            return self._dispatcher.offer(Page(response.text, response.url), pending)
         except PageError as error:
             return Outcome.unread(response.url, None, str(error))
         except Exception as error:
             return Outcome.unread(response.url, None, self.reporter.error(error))
 
-    def _items(self, outcome: Outcome, meta: Mapping[str, Any]) -> list[PageItem]:
-        if not self.examples.wants(outcome):
-            self.reporter.count("pages/untaught")
-            if outcome.layout:
-                # At a taught template's URLs, it may be a redesign that was not recognised.
-                level = (
-                    logging.WARNING if self.examples.covers(outcome.values["url"]) else logging.INFO
-                )
-                name = outcome.layout.template
-                self.reporter.once(level, f"Template {name!r} has no examples, and gives no items")
-            return []
-        layout, rows = outcome.layout, [outcome.values]
-        if layout and self._config.records:
-            rows = layout.wrapper.records(outcome.values)
-        if layout and "_error" not in outcome.values:
-            self.reporter.count("pages/read")
-            self.reporter.count_by("template", layout.template)
-        else:
-            self.reporter.count("pages/unread")
-        if "_warnings" in outcome.values:
-            self.reporter.count("pages/with_warnings")
-        self.reporter.count("items", len(rows))
-        return [PageItem(row | meta.get("fields", {})) for row in rows]
+    def _items(
+        self, outcome: Outcome, meta: Mapping[str, Any], response: TextResponse
+    ) -> list[PageItem]:
+        return self._item_maker.items(outcome, meta.get("fields", {}), response)
 
     def _tick(self) -> None:
         self._spool.keep_alive()
@@ -186,20 +165,20 @@ class Session:
         try:
             while await self._step():
                 if not self._dispatcher.is_full:
-                    self._pause.release()
+                    self._pause.end()
         except ExampleError as error:
             self._halt(error)
         except Exception as error:
             self.reporter.error(error)
         finally:
             self._working = False
-            self._pause.release()
+            self._pause.end()
         if self._urgency is Urgency.IDLE and not self._is_busy:
             self._urgency = Urgency.NONE
             engine_hooks.recheck_idle(self._crawler)
 
     async def _step(self) -> bool:
-        """Do the most urgent thing. False if there is none, or another worker is in the way."""
+        """Do the most urgent thing. Return False if there is none, or it has to wait."""
         if self._stale:
             self._stale = False
             await self._catch_up()
@@ -215,7 +194,7 @@ class Session:
         return due is not None and await self._coordinator.attend(*due)
 
     async def _settle(self) -> bool:
-        """Get the examples' pages, and teach anew the stored templates that they concern."""
+        """Get the examples' pages, and teach again the templates whose examples have changed."""
         if self.examples.lacks_pages:
             # The spider has a first chance: it may be on its way there, or logging in.
             ready, config = self._dispatcher.ready, self._config
@@ -232,7 +211,7 @@ class Session:
         return True
 
     def _halt(self, error: ExampleError) -> None:
-        """No item could be right. The held pages stay in the store until the examples are."""
+        """Stop the crawl. Its held pages stay in the store until the examples are corrected."""
         self._halted = True
         self.reporter.error(SettingError(f"PREFIXWRAP_EXAMPLES: {error}"))
         if self._urgency is not Urgency.CLOSING and (engine := self._crawler.engine):
@@ -242,21 +221,27 @@ class Session:
         try:
             await self._spool.write()
             await self._registry.sync()
-            if keys := await self._spool.call(lambda store: store.adopt()):
+            if keys := await self._spool.adopt():
                 self._dispatcher.ready += (
                     PendingPage(next(self._numbers), monotonic(), key=k) for k in keys
                 )
                 self.reporter.count("pages/adopted", len(keys))
                 message = "Taking over %d pages that an earlier crawl or another worker left held"
                 self.reporter.log(logging.INFO, message, len(keys))
-            await self._spool.confirm()
+            await self._forget_stored()
         except StoreError as error:
             self.reporter.error(error)
         self.reporter.gauge("pages/waiting", self._dispatcher.waiting)
         self.reporter.gauge("templates", len(self._registry.templates))
 
+    async def _forget_stored(self) -> None:
+        if self._receipts:
+            keys = self._receipts.stored()
+            await self._spool.forget(keys)
+            self._receipts.forget(len(keys))
+
     async def _release(self) -> None:
-        """Offer some of the called pages again, and send off those that need wait no longer."""
+        """Offer some of the ready pages again, and send off those that need wait no longer."""
         ready = self._dispatcher.ready
         members = {
             each.key: each for each in (ready.popleft() for _ in range(min(BATCH, len(ready))))
@@ -277,16 +262,18 @@ class Session:
             pending.template = page.meta.get("template")
             pending.number = page.meta.get("arrival", pending.number)
             if isinstance(outcome := self._offer(response, pending, page.meta), Outcome):
-                items = self._items(outcome, page.meta)
+                items = self._items(outcome, page.meta, response)
                 sending.append(deferred_from_coro(self._send(key, items, response)))
             await sleep(0)
         await maybe_deferred_to_future(DeferredList(sending))
 
     async def _send(self, key: str, items: list[PageItem], response: HtmlResponse) -> None:
         assert self._crawler.engine
+        assert self._receipts
         for item in items:
             await self._crawler.engine.scraper.start_itemproc_async(item, response=response)
-        self._spool.sent(key)
+        self._spool.unload(key)
+        self._receipts.sent(key)
 
     @property
     def _is_busy(self) -> bool:
@@ -294,7 +281,8 @@ class Session:
         return not self._halted and bool(self._stale or self._dispatcher.ready or due)
 
     def _on_opened(self) -> None:
-        engine_hooks.before_pipelines_close(self._crawler, self._flush)
+        self._receipts = Receipts(self._crawler, self.reporter)
+        engine_hooks.after_last_response(self._crawler, self._flush)
         if templates := self._registry.templates:
             self.reporter.log(logging.INFO, "Starting with %d stored templates", len(templates))
         self._ticker.start(TICK)
@@ -308,7 +296,7 @@ class Session:
 
     async def _flush(self) -> None:
         self._urgency = Urgency.CLOSING
-        self._coordinator.process.wind_up()
+        self._coordinator.process.set_deadline()
         while self._working or (self._dispatcher.waiting and not self._halted):
             self._wake()
             await sleep(POLL)
@@ -318,29 +306,27 @@ class Session:
         self.reporter.gauge("pages/waiting", self._dispatcher.waiting)
         self.reporter.gauge("templates", len(self._registry.templates))
 
-    def _on_closed(self) -> None:
-        self._closed = True
-
     async def _on_stopped(self) -> None:
         if self._ticker.running:
             self._ticker.stop()
         self._coordinator.process.close()
         try:
-            if self._closed and engine_hooks.feeds_are_stored(self._crawler):
-                await self._spool.confirm(but=0)
-            await self._spool.close()
+            try:
+                await self._forget_stored()
+            finally:
+                await self._spool.close()
         except StoreError as error:
             self.reporter.error(error)
 
 
 def _arrivals() -> Iterator[int]:
-    """Numbers that rise with the time, so that a page from another worker keeps its place."""
+    """Yield numbers that rise with the time, so that a page from another worker keeps its place."""
     number = 0
     while True:
         yield (number := max(number + 1, time_ns()))
 
 
 def _response_of(page: StoredPage) -> HtmlResponse:
-    """For the handlers of item signals, which expect one."""
+    """Return a response for a held page, since the handlers of item signals expect one."""
     body, status = page.text.encode(errors="replace"), page.meta.get("status", 200)
     return HtmlResponse(page.url, status, body=body, encoding="utf-8", request=Request(page.url))

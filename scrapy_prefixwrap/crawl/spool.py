@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -17,26 +16,25 @@ from scrapy_prefixwrap.store import Store, StoredPage, open_store
 P = ParamSpec("P")
 T = TypeVar("T")
 
-UNCONFIRMED = 2000
-"""Pages stay stored after their items have left, for those may die in a feed's buffer. No buffer
-is as long as this, so older pages go."""
-
 
 class Spool:
-    """Every call runs in one thread, in the order in which it was made."""
+    """Every call runs in one thread, in the order in which it was made.
 
-    def __init__(self, location: str, queue: str) -> None:
+    If it is *read_only*, or the store is, held pages stay in memory and none is taken over.
+    """
+
+    def __init__(self, location: str, queue: str, read_only: bool = False) -> None:
         self._thread = ThreadPoolExecutor(1, "prefixwrap-store")
         try:
             self._store = self._thread.submit(open_store, location, queue).result()
         except StoreError:
             self._thread.shutdown()
             raise
+        self.is_read_only = read_only or self._store.is_read_only
         prefix = uuid4().hex
         self._keys = (f"{prefix}-{number}" for number in count())
         self._unwritten: dict[str, StoredPage] = {}
         self._metas: dict[str, Any] = {}  # as the spider gave them, not as JSON has them
-        self._sent: deque[str] = deque()
         self._beat: Future[None] | None = None
 
     async def call(
@@ -45,12 +43,12 @@ class Spool:
         return await result_of(self._thread.submit(function, self._store, *args, **kwargs))
 
     def call_at_start(self, function: Callable[[Store], T]) -> T:
-        """Blocks, so that an error stops the crawl before it begins."""
+        """Call and block, so that an error stops the crawl before it begins."""
         return self._thread.submit(function, self._store).result()
 
     def keep_alive(self) -> None:
-        """Never waits. If it fails, so does the next look at the store, which reports it."""
-        if self._beat is None or self._beat.done():
+        """Renew our ownership, without waiting. The next call to the store reports a failure."""
+        if not self.is_read_only and (self._beat is None or self._beat.done()):
             self._beat = self._thread.submit(self._store.keep_alive)
 
     def hold(self, page: StoredPage) -> str:
@@ -60,7 +58,12 @@ class Spool:
         return key
 
     async def write(self) -> None:
-        await self.call(self._write)
+        if not self.is_read_only:
+            await self.call(self._write)
+
+    async def adopt(self) -> list[str]:
+        """Take over the pages whose owner is gone, and return their keys."""
+        return [] if self.is_read_only else await self.call(lambda store: store.adopt())
 
     def _write(self, store: Store) -> None:
         # Whatever came in while the thread was busy goes in one transaction.
@@ -70,7 +73,7 @@ class Spool:
                 self._unwritten.pop(key, None)
 
     async def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:
-        """The pages with these keys, in their order, less those that another worker took."""
+        """Return the pages with these keys, in order, less those that are damaged or gone."""
         pages = {key: page for key in keys if (page := self._unwritten.get(key))}
         if stored := [key for key in keys if key not in pages]:
             pages |= await self.call(lambda store: store.read(stored))
@@ -80,18 +83,14 @@ class Spool:
             if key in pages
         }
 
-    def sent(self, key: str) -> None:
-        """Note that a page's items have gone through the pipelines."""
+    def unload(self, key: str) -> None:
+        """Free the memory of a page whose items have left."""
         self._unwritten.pop(key, None)
         self._metas.pop(key, None)
-        self._sent.append(key)
 
-    async def confirm(self, but: int = UNCONFIRMED) -> None:
-        """Drop the pages that were sent, *but* for the latest so many."""
-        if keys := list(self._sent)[: max(len(self._sent) - but, 0)]:
+    async def forget(self, keys: Sequence[str]) -> None:
+        if keys and not self.is_read_only:
             await self.call(lambda store: store.forget(keys))
-            for _ in keys:
-                self._sent.popleft()
 
     async def close(self) -> None:
         try:

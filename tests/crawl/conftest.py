@@ -87,6 +87,7 @@ class Site:
 class Crawl:
     def __init__(self, folder, site):
         self.folder, self.site, self.process = folder, site, None
+        self.launcher = []
 
     def start(self, pages, spider="class Spider(Base): pass", paths=None, **settings):
         """Serve *pages*, and crawl them or else *paths*. Lower-case settings are ours."""
@@ -103,7 +104,7 @@ class Crawl:
         source = Path(scrapy_prefixwrap.__file__).parents[1]
         path = [str(self.folder), str(source), *filter(None, [os.environ.get("PYTHONPATH")])]
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "scrapy", "runspider", "spider.py"],
+            [*self.launcher, sys.executable, "-m", "scrapy", "runspider", "spider.py"],
             cwd=self.folder,
             env=os.environ
             | {"SCRAPY_SETTINGS_MODULE": "settings", "PYTHONPATH": os.pathsep.join(path)},

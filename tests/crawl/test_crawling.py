@@ -1,8 +1,12 @@
+import ast
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from bookshop import assert_read, book, books, framed, names_in, shelf, truth, word
+
+import scrapy_prefixwrap
 
 
 def test_each_page_gives_one_item_and_a_second_crawl_needs_no_learning(crawl):
@@ -132,6 +136,16 @@ def test_one_item_for_each_record_with_the_components_listed_by_hand(crawl):
     assert len(items) == len(titles)
 
 
+def test_a_callback_that_drops_elements_does_not_change_what_is_read(crawl):
+    spider = """
+    class Spider(Base):
+        def parse(self, response):
+            response.css(".price").drop()
+    """
+    names = assert_read(crawl(books(range(4))), range(4))
+    assert_read(crawl(books(range(4, 6)), spider), range(4, 6), names)
+
+
 def test_a_held_page_keeps_its_charset(crawl):
     def make(k):
         return book(k).replace("utf-8", "iso-8859-1").encode("latin-1")
@@ -143,3 +157,14 @@ def test_neither_the_package_nor_the_subprocess_imports_scrapy():
     modules = "scrapy_prefixwrap.crawl.worker, scrapy_prefixwrap.templates.jobs"
     code = f"import sys, {modules}; print({{'scrapy', 'twisted'}} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_no_module_imports_what_only_posix_has():
+    posix = {"fcntl", "grp", "posix", "pty", "pwd", "resource", "syslog", "termios", "tty"}
+    found = set()
+    for file in Path(scrapy_prefixwrap.__file__).parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names = {getattr(node, "module", None), *(each.name for each in node.names)}
+                found |= {(file.name, name) for name in names & posix}
+    assert found == {("worker.py", "resource")}  # It is imported only on Linux.

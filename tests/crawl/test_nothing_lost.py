@@ -1,5 +1,6 @@
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 import scrapy
@@ -94,6 +95,72 @@ def test_pages_stay_held_if_their_feed_cannot_be_stored(crawl):
     storages = {"": "spider.Failing", "file": "spider.Failing"}
     crawl(books(range(3)), spider, errors=True, FEED_STORAGES=storages)
     assert_read(crawl({}), range(3))
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_pages_stay_held_until_a_full_disk_has_room(crawl):
+    pages = books(range(120))  # Their items are more than a file's buffer holds.
+    spider = """
+    from scrapy_prefixwrap.crawl import receipts
+
+    receipts.BUFFERED = 0
+
+    class Spider(Base): pass
+    """
+    for kind in "csv", "jsonlines", "xml":
+        feeds = {"/dev/full": {"format": kind}}
+        crawl(pages, spider, errors=True, sample_min=200, FEEDS=feeds)
+        assert "A feed was not stored, so 120 pages stay held" in crawl.log
+        pages = {}
+    assert_read(crawl({}), range(120))
+
+
+def test_a_write_that_fails_once_keeps_the_pages_held(crawl):
+    spider = """
+    from scrapy.exporters import JsonLinesItemExporter
+
+    class Failing(JsonLinesItemExporter):
+        def export_item(self, item):
+            if item["url"].endswith("1"):
+                raise OSError("no space left")
+
+    class Spider(Base): pass
+    """
+    crawl(books(range(3)), spider, errors=True, FEED_EXPORTERS={"jsonlines": "spider.Failing"})
+    assert_read(crawl({}), range(3))
+
+
+@pytest.mark.skipif(scrapy.version_info < (2, 19), reason="batches may be stored only at the end")
+def test_pages_leave_the_store_as_their_batches_are_stored(crawl):
+    spider = """
+    from scrapy_prefixwrap.crawl import receipts
+
+    receipts.BUFFERED = 0
+
+    class Spider(Base): pass
+    """
+    feeds = {"%(batch_id)d.csv": {"format": "csv", "batch_item_count": 3}}
+    stalled(crawl, spider=spider, store="pages.db", sample_min=5, sample_max=5, FEEDS=feeds)
+    with open_store(crawl.folder / "pages.db", "test") as store:
+        crawl.wait_for(lambda: store.templates() and len(store.others(9)) <= 2)
+        assert len(store.others(9)) == 2
+
+
+def test_a_pipeline_can_download_for_items_that_leave_as_the_spider_closes(crawl):
+    spider = """
+    from scrapy.pipelines.files import FilesPipeline
+
+    class Covers(FilesPipeline):
+        def get_media_requests(self, item, info):
+            return [scrapy.Request(item["url"] + ".txt")]
+
+    class Spider(Base): pass
+    """
+    crawl.site.pages |= {f"/book/{k}.txt": "A cover" for k in range(9)}
+    settings = {"ITEM_PIPELINES": {"spider.Covers": 1}, "FILES_STORE": "covers"}
+    items = crawl(books(range(9)), spider, CLOSESPIDER_PAGECOUNT=3, **settings)
+    assert items.keys() == crawl.seen
+    assert {item["files"][0]["status"] for item in items.values()} == {"downloaded"}
 
 
 def test_a_projects_own_item_processor_gets_the_held_pages(crawl):

@@ -3,6 +3,7 @@
 import csv
 import os
 import select
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -11,7 +12,7 @@ import zlib
 from contextlib import closing, suppress
 
 import pytest
-from bookshop import assert_read, book, books, redesigned
+from bookshop import assert_read, blocked, book, books, redesigned, shelf
 
 from scrapy_prefixwrap.store import StoredPage, open_store
 
@@ -140,6 +141,99 @@ def test_a_full_disk_costs_no_page_and_none_of_the_spiders_items(crawl):
     assert all("database or disk is full" in item["_error"] for item in items.values())
     assert sum("own" in item for item in crawl.lines("items")) == 20
     assert crawl.log.count(" ERROR: ") == 1
+
+
+def test_a_store_that_stays_locked_delays_the_crawl_only_once(crawl):
+    spider = """
+    from scrapy_prefixwrap.crawl import coordinator
+    from scrapy_prefixwrap.store import sqlite
+
+    coordinator.MAX_OUTAGE = 0
+    prepare = sqlite.SqliteStore._prepare
+
+    def traced(store):
+        prepare(store)
+        store._db.set_trace_callback(lambda sql: "busy_timeout" in sql and note("waits.jsonl", sql))
+
+    sqlite.SqliteStore._prepare, sqlite.BUSY_SECONDS = traced, 0.5
+
+    class Spider(Base): pass
+    """
+    open_store(crawl.folder / "pages.db").close()
+    with closing(sqlite3.connect(crawl.folder / "pages.db")) as other:
+        other.execute("BEGIN IMMEDIATE")
+        items = crawl(books(range(20)), spider, store="pages.db", errors=True)
+    assert ["database is locked" in item["_error"] for item in items.values()] == [True] * 20
+    assert crawl.lines("waits").count("PRAGMA busy_timeout = 500") == 1
+
+
+def test_a_frozen_crawl_works_from_a_read_only_store(crawl, capfd):
+    names = assert_read(crawl(books(range(3)), store="ro/pages.db"), range(3))
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root can write to any file, and setpriv is not installed")
+        crawl.launcher = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    (crawl.folder / "ro/pages.db").chmod(0o444)
+    (crawl.folder / "ro").chmod(0o555)
+    spider = """
+    class Spider(Base):
+        def parse(self, response):
+            if response.url.endswith("6"):
+                raise scrapy.exceptions.CloseSpider
+    """
+    assert_read(crawl(books([5, 6]), spider, store="ro/pages.db", freeze=True), [5, 6], names)
+    assert crawl(books([5]), store="ro/pages.db", errors=True) == {}
+    assert "is read-only: set PREFIXWRAP_FREEZE" in crawl.log + capfd.readouterr().err
+
+
+def test_an_item_class_without_a_template_is_split_by_template_and_csv_leaves_it_alone(crawl):
+    spider = """
+    from dataclasses import dataclass
+
+    @dataclass
+    class Book:
+        url: str
+        title: str
+        tags: list
+
+    class Spider(Base):
+        def parse(self, response):
+            response.meta["prefixwrap_fields"] = {"title": "=1+1", "tags": ["a", {"b": None}]}
+            yield {"own": 1}
+    """
+    feeds = {"%(template)s.csv": {"format": "csv"}, "%(template)s.jsonl": {"format": "jsonlines"}}
+    crawl(books(range(3)), spider, item_class="spider.Book", FEEDS=feeds)
+    assert crawl.lines("_other") == [{"own": 1}] * 3
+    assert [(item["title"], item["tags"]) for item in crawl.lines("book")] == [
+        ("=1+1", ["a", {"b": None}])
+    ] * 3
+    assert (crawl.folder / "book.csv").read_text("utf-8").count("'=1+1") == 3
+
+
+def test_one_subprocess_learns_every_template_and_is_replaced_if_it_dies(crawl):
+    (crawl.folder / "counting.py").write_text(
+        "import os\n"
+        "from scrapy_prefixwrap.templates.jobs import learn_first as learn\n"
+        "def first(*arguments):\n"
+        "    print(os.getpid(), file=open('pids.jsonl', 'a'), flush=True)\n"
+        "    return learn(*arguments)\n"
+    )
+    spider = """
+    import counting
+    from scrapy_prefixwrap.templates import jobs
+
+    jobs.learn_first = counting.first
+
+    class Spider(Base): pass
+    """
+    early = books(range(3)) | {f"/shelf/{k}": shelf(k) for k in range(3)}
+    late = {f"/check/{k}": blocked(k) for k in range(3)}
+    crawl.start(early | late, spider, [*early, "/stall", *late], sample_min=3, sample_max=3)
+    crawl.wait_for(lambda: len(crawl.lines("signals")) == 2)
+    (process,) = set(crawl.lines("pids"))
+    os.kill(process, signal.SIGKILL)
+    crawl.site.go.set()
+    assert {item["_template"] for item in crawl.finish().values()} == {"book", "shelf", "check"}
 
 
 def test_pages_outwait_a_redis_that_restarts_empty(crawl, redis_server):

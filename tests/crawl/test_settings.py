@@ -5,6 +5,7 @@ import attrs
 import pytest
 import scrapy
 from itemadapter import ItemAdapter
+from pydantic import BaseModel
 from scrapy.settings import Settings
 
 from scrapy_prefixwrap import PrefixwrapPipeline, signals
@@ -89,6 +90,37 @@ def test_an_item_class_gets_the_fields_that_it_declares(item_class):
     assert (type(item), ItemAdapter(item).asdict()) == (item_class, {"title": "Dune"})
     for unchanged in values | {"_error": "no fit"}, values | {"_template": "shelf"}:
         assert pipeline.process_item(PageItem(unchanged)) == unchanged
+
+
+@dataclass
+class DataWithIsbn:
+    title: str
+    isbn: str
+
+
+@attrs.frozen
+class AttrsWithIsbn:
+    title: str
+    isbn: str
+    _template: str = ""
+
+
+class ModelWithIsbn(BaseModel):
+    title: str
+    isbn: str
+
+
+@pytest.mark.parametrize("item_class", [DataWithIsbn, AttrsWithIsbn, ModelWithIsbn])
+def test_a_required_field_that_no_page_has_costs_no_item(item_class, caplog):
+    pipeline = PrefixwrapPipeline({None: item_class})
+    for title in "Dune", "Emma":
+        item = pipeline.process_item(PageItem({"url": "u", "_template": "book", "title": title}))
+        assert (ItemAdapter(item)["title"], ItemAdapter(item).get("isbn")) == (title, None)
+    assert caplog.text.count("requires 'isbn', which template 'book' does not have") == 1
+    if item_class is ModelWithIsbn:  # None is no string.
+        assert "ModelWithIsbn refused the values" in item["_warnings"][0]
+    else:
+        assert type(item) is item_class
 
 
 def test_the_reference_has_every_setting_and_signal():
