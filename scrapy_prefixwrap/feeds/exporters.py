@@ -46,7 +46,7 @@ class CsvExporter(CsvItemExporter):
 
     def export_item(self, item: Any) -> None:
         if self._waiting is None:
-            super().export_item(item)
+            super().export_item(_copy(item))
             return
         adapter, row = ItemAdapter(item), {}
         for name, value in adapter.items():
@@ -73,14 +73,22 @@ class CsvExporter(CsvItemExporter):
         return _text(to_unicode(value) if isinstance(value, bytes) else str(value))
 
 
+def _copy(item: Any) -> Any:
+    """Scrapy tests for a field by reading it, which would add the field to a ``defaultdict``."""
+    return dict(item) if isinstance(item, dict) else item
+
+
 def _text(text: str) -> str:
-    """The cell that a spreadsheet shows as this text. Applying it again changes nothing."""
+    """Return the cell that a spreadsheet shows as this text. A second call changes nothing."""
     text = text.replace("\x00", "\ufffd")
     return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
 
 
 class XmlExporter(XmlItemExporter):
     """Names and characters that XML forbids are replaced, and null is an empty element."""
+
+    def export_item(self, item: Any) -> None:
+        super().export_item(_copy(item))
 
     def _export_xml_field(self, name: str, serialized_value: Any, depth: int) -> None:
         name = _NOT_XML_NAME.sub("_", str(name))
