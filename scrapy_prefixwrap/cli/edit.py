@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.text import quoted
 from scrapy_prefixwrap.schema.model import samples_of
 from scrapy_prefixwrap.store import Store, curation
+from scrapy_prefixwrap.store.saved_pages import WARC, SavedPage
 from scrapy_prefixwrap.templates.drift import history_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -53,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
     edits = saved.edits(wrapper) | _typed(options)
     edits.check(names_in(wrapper))
     names = [*saved.pages, *_pages_of(saved.picks)] if saved.picks else []
-    pages = {name: files.read_page(options.wrapper.parent / name) for name in names}
+    pages = {name: files.read_page(_saved_page(name, options.wrapper)) for name in names}
     edited = edits.apply(wrapper)
     taught = with_picks(edited, saved.picks, pages)
     if options.output or taught != wrapper:
@@ -80,6 +82,18 @@ def run_on_store(store: Store, options: argparse.Namespace) -> None:
             print(f"{template} is at version {number}: {note}", *lines, sep="\n")
         else:
             print(f"{template}: {UNCHANGED}")
+
+
+def page_key(page: SavedPage, wrapper: Path) -> str:
+    """What a file of edits calls a page: its path from the wrapper's folder."""
+    return str(replace(page, path=Path(os.path.relpath(page.path, wrapper.resolve().parent))))
+
+
+def _saved_page(key: str, wrapper: Path) -> SavedPage:
+    path, _, offset = key.rpartition("#")
+    if path.lower().endswith(WARC) and offset.isdecimal():
+        return SavedPage(wrapper.resolve().parent / path, int(offset))
+    return SavedPage(wrapper.resolve().parent / key)
 
 
 def _typed(options: argparse.Namespace) -> Edits:
@@ -139,10 +153,3 @@ def _outcome(old: Wrapper, new: Wrapper, picks: _Picks, pages: Mapping[str, Page
         samples = quoted(samples_of(str(values[0]) for values in found))
         yield f"{name} has a value on {len(found)} of {len(items)} pages: {samples}"
     yield from (f"warning: {note}" for note in new.notes if note not in old.notes)
-
-
-def edits_of(options: argparse.Namespace, template: str | None) -> dict[str, Edits]:
-    """The edits of format 1 in the file, and those of the flags."""
-    return {
-        name: each.edits() | _typed(options) for name, each in _saved(options, template).items()
-    }

@@ -1,4 +1,4 @@
-"""Write an HTML report of a wrapper on saved pages, in which fields can be renamed and dropped."""
+"""Write an HTML report of a wrapper on saved pages, in which fields are chosen by clicking."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from scrapy_prefixwrap.cli import files
+from scrapy_prefixwrap.cli import edit, files
 from scrapy_prefixwrap.cli.progress import progress
-from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.errors import PageError, PrefixwrapError
 from scrapy_prefixwrap.report.rendering import render
 from scrapy_prefixwrap.report.section import Section
 from scrapy_prefixwrap.store import Store, curation, public_name
@@ -30,10 +30,13 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     section = Section(Wrapper.load(options.wrapper))
-    paths = files.page_files(options.pages)
-    with progress(len(paths)) as bar:
-        for path in paths:
-            section.see(files.read_page(path))
+    pages = files.page_files(options.pages, options.canonical)
+    with progress(len(pages)) as bar:
+        for saved in pages:
+            try:
+                section.see(saved.read(), edit.page_key(saved, options.wrapper))
+            except PageError as error:
+                section.miss(str(saved), error)
             bar.update()
     command = ["prefixwrap", "edit", str(options.wrapper), "--from", "edits.json"]
     options.output.write_bytes(render([section], shlex.join(command)))
@@ -49,7 +52,7 @@ def run_on_store(store: Store, templates: list[str], options: argparse.Namespace
                 Section(Wrapper.loads(version.wrapper), history, version.number, pinned)
             )
             for page in curation.sample_of(store, version):
-                sections[-1].see(page)
+                sections[-1].see(page, page.url or "")
     named = ["--store", public_name(options.store)] if options.store else []
     command = shlex.join(["prefixwrap", "store", "edit", *named, "--from", "edits.json"])
     feed = _feed(options.items) if options.items else ()

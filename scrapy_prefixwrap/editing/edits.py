@@ -29,7 +29,7 @@ class Edits:
     rename: Mapping[str, str] = field(default_factory=dict)
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
-    add: tuple[Field, ...] = ()
+    add: tuple[Entry, ...] = ()
     """New fields without sources, under the dotted names that they have after the edits."""
 
     def __str__(self) -> str:
@@ -107,7 +107,7 @@ class Edits:
                 raise EditError(f"the name {path + name!r} is taken, perhaps by a dropped field")
         return edited
 
-    def _added(self, parent: str) -> Iterator[Field]:
+    def _added(self, parent: str) -> Iterator[Entry]:
         for entry in self.add:
             path, _, name = entry.name.rpartition(".")
             if path == parent:

@@ -166,8 +166,9 @@ def values_at(data: Any, name: str) -> Iterator[Any]:
 def _record(item: _Item, name: str, pick: Pick) -> _Item:
     try:
         for key, index in zip(name.split(".")[:-1], pick.record, strict=True):
+            item[key] = item.get(key) or [{}]  # A pick may be the first value of its list.
             item = item[key][index]
-    except (LookupError, TypeError, ValueError):
+    except (LookupError, ValueError):
         raise EditError(f"{pick.page} lacks the record of {name}: make a new report") from None
     return item
 

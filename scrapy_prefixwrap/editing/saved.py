@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from typing import Annotated
@@ -77,8 +78,10 @@ def _changes(
     for field, name in zip(saved, _present_names(saved, siblings, old_path), strict=True):
         if name is None:
             if field.keep is not False:
-                check_name(field.name)
-                yield Edits(add=(Field(new_path + field.name, (), field.many),))
+                # The first list of a page is the one that gives an item for each record.
+                has_listing = any(isinstance(e, Records) and e.main for s in siblings for e in s)
+                entry = _new_entry(field, main=not (new_path or has_listing))
+                yield Edits(add=(replace(entry, name=new_path + field.name),))
             continue
         dotted = old_path + name
         entries = [entry for each in siblings for entry in each if entry.name == name]
@@ -88,6 +91,14 @@ def _changes(
             yield Edits(keep=(dotted,)) if field.keep else Edits(drop=(dotted,))
         inner = [entry.fields for entry in entries if isinstance(entry, Records)]
         yield from _changes(field.fields, inner, f"{dotted}.", f"{new_path}{field.name}.")
+
+
+def _new_entry(field: SavedField, main: bool = False) -> Entry:
+    check_name(field.name)
+    if not field.fields:
+        return Field(field.name, (), field.many)
+    fields = tuple(_new_entry(each) for each in field.fields if each.keep is not False)
+    return Records(field.name, (), fields, main=main)
 
 
 def _present_names(saved: Sequence[SavedField], siblings: _Siblings, path: str) -> list[str | None]:

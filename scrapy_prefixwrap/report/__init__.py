@@ -1,1 +1,1 @@
-"""One HTML file that shows what was learned, and in which fields can be renamed and dropped."""
+"""One HTML file that shows what was learned, and in which fields are chosen by clicking."""

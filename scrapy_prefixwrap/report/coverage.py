@@ -28,6 +28,11 @@ class Coverage:
     def of(self, name: str) -> float:
         return self.filled[name] / (self.seen[name] or 1)
 
+    def on_pages(self, name: str) -> float:
+        """Like `of`, less for a field whose lists are often empty."""
+        parent = name.rpartition(".")[0]
+        return self.of(name) * (self.on_pages(parent) if parent else 1)
+
     @property
     def leaves(self) -> list[str]:
         """The fields that hold values, not records."""

@@ -1,223 +1,109 @@
-"""A crawled page, written again with its fields marked.
+"""A copy of a crawled page that keeps its look, has its values marked, and can do nothing.
 
-Nothing of the page is copied but its text and the names of some harmless tags. It has no link,
-style, script or picture left, so there is nothing for a browser to run or fetch.
+The copy has no script, handler, frame, form or address to follow. The addresses of links, pictures
+and style sheets move to attributes of our own, for the report to use if the user asks. Styles stay
+as they are: the frame's security policy keeps them from fetching anything.
 """
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import pairwise
-from typing import NamedTuple
 
-from lxml import etree
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.text import INLINE, squeeze
-from scrapy_prefixwrap.page.tokens import UNSEEN
-from scrapy_prefixwrap.report.spots import Spot
+from scrapy_prefixwrap.report.page_text import PageText, Run
+from scrapy_prefixwrap.schema.values import IMAGES
 
-KEPT = re.compile("a|b|blockquote|br|code|del|dl|em|h[1-6r]|i|[ou]l|p|pre|strong|su[bp]|table")
-"""Tags that keep their name, as their parts do. Any other becomes a ``span`` or a ``div``."""
-FOLDED = 200
-"""Characters. A block that has more and no field, such as a menu, is folded away."""
-QUOTED = 60
-"""Characters of a folded block or of an attribute that are shown."""
-
-_HIDDEN = UNSEEN | {"head"}
-_SPACING = frozenset({"td", "th", "br"})
-_PARTS = frozenset({"tr", "td", "th", "thead", "tbody", "tfoot", "li", "dt", "dd", "caption"})
-"""Elements that can stand only in their own parent, and cannot be folded alone."""
-
-
-class Preview(NamedTuple):
-    markup: str
-    unseen: list[tuple[int, str]]
-    """Values that no visitor sees, from the head or from scripts, each with its field's number."""
-
-
-def preview(root: _Element, spots: Iterable[Spot], numbers: Mapping[str, int]) -> Preview:
-    """Marks name their field by its number, as ``data-field``."""
-    page, unseen = _Marked(root), []
-    for spot in spots:
-        if not page.mark(spot, numbers[spot.name]):
-            unseen.append((numbers[spot.name], spot.value))
-    return Preview("".join(page.markup()), unseen)
+_OWN = "data-pw"
+"""The prefix of our attributes. Alone, it lists the numbers of the marks on an element."""
+_REMOVED = frozenset("script template title".split())
+"""Elements that go with their content."""
+_UNWRAPPED = frozenset("base embed meta param source track".split())
+"""Empty elements that go. lxml gives some of them the content that follows."""
+_RENAMED = {
+    **dict.fromkeys("applet audio canvas frame iframe object video".split(), "pw-box"),
+    **dict.fromkeys("form frameset noembed noframes".split(), "div"),
+    **dict.fromkeys("plaintext textarea xmp".split(), "pre"),
+}
+_VOID = frozenset("area br col hr img input link wbr".split())
+_NAME = re.compile(r"[a-z_][\w.:-]*", re.ASCII)
+_UNWANTED = re.compile(
+    rf"on.*|{_OWN}.*|.*(href|src|srcset|action)|autofocus|background|command.*|contenteditable"
+    r"|disabled|inert|name|ping|popovertarget|poster|rel|tabindex"
+)
+"""Attributes that run or fetch something, take the focus, swallow clicks, or shadow the DOM's."""
 
 
-def _events(root: _Element) -> Iterator[tuple[str, _Element, str]]:
-    """The start and the end of each element that shows, each with the text that follows it."""
-    for top in (root, *root.itersiblings("html")):
-        walk = etree.iterwalk(top, events=("start", "end", "comment", "pi"))
-        for event, element in walk:
-            if event == "start" and element.tag in _HIDDEN:
-                walk.skip_subtree()
-            elif event == "start":
-                yield event, element, element.text or ""
-            else:
-                shows = event == "end" and element.tag not in _HIDDEN
-                yield "end" if shows else "", element, element.tail or ""
+def preview(text: PageText, places: Sequence[tuple[int, int] | _Element]) -> str:
+    """The page's markup. A mark is known by the index of its place in *places*."""
+    on_element: dict[_Element, list[int]] = defaultdict(list)
+    in_run: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
+    for number, place in enumerate(places):
+        if not isinstance(place, tuple):
+            on_element[place].append(number)
+            continue
+        first = bisect_right(text.runs, place[0], key=lambda run: run.end)
+        last = bisect_right(text.runs, place[1] - 1, key=lambda run: run.start)
+        for index in range(first, last):
+            in_run[index].append((*place, number))
+    pieces, removed_depth = [], 0
+    for index, run in enumerate(text.runs):
+        if run.element.tag in _REMOVED:
+            removed_depth += 1 if run.event == "start" else -1
+        if not removed_depth:
+            pieces.append(_tag(run, on_element.get(run.element, [])))
+            pieces += _text(run, in_run.get(index, []))
+    return "".join(pieces)
 
 
-def _letters(text: str) -> str:
-    return "".join(text.split())
+def _tag(run: Run, marks: list[int]) -> str:
+    own = run.element.tag
+    if run.event == "comment" or own in _REMOVED or own in _UNWRAPPED:
+        return ""
+    name = _RENAMED.get(own, own) if _NAME.fullmatch(own) else "span"
+    if run.event == "end":
+        return "" if name in _VOID else f"</{name}>"
+    attributes = dict(_attributes(run.element))
+    if marks:
+        attributes[_OWN] = " ".join(map(str, marks))
+    return f"<{name}" + "".join(f' {k}="{escape(v)}"' for k, v in attributes.items()) + ">"
 
 
-class _Marked:
-    """A place in the page is a count of letters, so that white space does not matter."""
+def _attributes(element: _Element) -> Iterator[tuple[str, str]]:
+    given = {str(name): str(value) for name, value in element.items()}
+    for name, value in given.items():
+        is_icon = element.tag == "use" and name.endswith("href") and value.startswith("#")
+        if is_icon or (_NAME.fullmatch(name) and not _UNWANTED.fullmatch(name)):
+            yield name, value
+    if element.tag in ("button", "input", "select", "summary"):
+        yield "tabindex", "-1"
+    if element.tag == "img":
+        yield f"{_OWN}-src", next(filter(None, map(given.get, IMAGES)), "").strip()
+    elif element.tag == "a" and "href" in given:
+        yield f"{_OWN}-href", given["href"].strip()
+    elif element.tag == "link" and "stylesheet" in given.get("rel", "").lower().split():
+        yield f"{_OWN}-sheet", given.get("href", "").strip()
 
-    def __init__(self, root: _Element) -> None:
-        self._events = list(_events(root))
-        self._starts = [0]
-        """Where the text of each event starts."""
-        self._extents: dict[_Element, list[int]] = defaultdict(list)
-        for event, element, text in self._events:
-            if event:
-                self._extents[element].append(self._starts[-1])
-            self._starts.append(self._starts[-1] + len(_letters(text)))
-        self._text = "".join(_letters(text) for *_, text in self._events)
-        self._edges = set(self._starts)
-        self._ranges: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
-        """For each event, the marks that touch its text: their start, end and field."""
-        self._badges: dict[_Element, dict[int, str]] = defaultdict(dict)
-        self._taken: set[tuple[int, int]] = set()
-        self._holders: set[_Element] = set()
 
-    def mark(self, spot: Spot, field: int) -> bool:
-        within = [element for element in spot.within if element in self._extents]
-        return (not spot.attribute and self._mark_text(spot, field, within)) or (
-            self._mark_attribute(spot, field, within)
-        )
-
-    def _mark_text(self, spot: Spot, field: int, within: list[_Element]) -> bool:
-        letters = _letters(spot.value)
-        found = [start for each in within for start in self._occurrences(letters, each)]
-        if not found:
-            return False
-        # A place that the field has not had yet, and a whole text before a part of one.
-        start = min(
-            found,
-            key=lambda k: ((k, field) in self._taken, not {k, k + len(letters)} <= self._edges),
-        )
-        end = start + len(letters)
-        if (start, field) not in self._taken:
-            self._taken.add((start, field))
-            first = bisect_right(self._starts, start) - 1
-            for index in range(first, bisect_left(self._starts, end)):
-                self._ranges[index].append((start, end, field))
-                event, element, _ = self._events[index]
-                self._hold(element if event == "start" else element.getparent())
-        return True
-
-    def _occurrences(self, letters: str, element: _Element) -> Iterator[int]:
-        start, end = self._extents[element]
-        while (start := self._text.find(letters, start, end)) >= 0:
-            yield start
-            start += len(letters) or 1
-
-    def _mark_attribute(self, spot: Spot, field: int, within: list[_Element]) -> bool:
-        inside = within if spot.attribute else (e for each in within for e in each.iter("*"))
-        found = [
-            element
-            for element in inside
-            if element in self._extents
-            and any(spot.value in squeeze(str(value)) for value in element.values())
+def _text(run: Run, marks: list[tuple[int, int, int]]) -> Iterator[str]:
+    if run.event == "start" and run.element.tag == "style":
+        # Entities mean nothing in a style, and within <svg> a browser would take this for a tag.
+        yield re.sub(r"<(?=[a-zA-Z/!?])", r"\\3c ", run.text)
+    elif not marks or run.start == run.end:
+        yield escape(run.text, quote=False)
+    else:
+        offsets = [k for k, letter in enumerate(run.text) if not letter.isspace()]
+        stretches = [
+            (offsets[max(start - run.start, 0)], offsets[min(end, run.end) - run.start - 1] + 1, n)
+            for start, end, n in marks
         ]
-        if found:
-            element = min(found, key=lambda each: field in self._badges[each])
-            self._badges[element][field] = spot.value
-            self._hold(element)
-        return bool(found)
-
-    def _hold(self, element: _Element | None) -> None:
-        while element is not None and element not in self._holders:
-            self._holders.add(element)
-            element = element.getparent()
-
-    def markup(self) -> Iterator[str]:
-        folded = None
-        for index, (event, element, text) in enumerate(self._events):
-            if event == "start":
-                if folded is None and self._is_foldable(element):
-                    folded = element
-                    yield f"<details><summary>{escape(self._opening(index))}</summary>"
-                yield self._start_tag(element)
-            elif event == "end":
-                yield self._end_tag(element)
-                if element is folded:
-                    folded = None
-                    yield "</details>"
-            yield from self._marked_text(index, text)
-
-    def _is_foldable(self, element: _Element) -> bool:
-        start, end = self._extents[element]
-        block = element.tag not in INLINE and element.tag not in _PARTS
-        return block and element not in self._holders and end - start > FOLDED
-
-    def _is_void(self, element: _Element) -> bool:
-        """Whether it would only be a gap, now that its picture or its style is gone."""
-        start, end = self._extents[element]
-        return start == end and element not in self._holders and element.tag not in _SPACING
-
-    def _opening(self, index: int) -> str:
-        end = bisect_left(self._starts, self._starts[index] + QUOTED)
-        return _short(" ".join(text for *_, text in self._events[index:end]) + " …")
-
-    def _start_tag(self, element: _Element) -> str:
-        if self._is_void(element):
-            return ""
-        if element.tag == "img":
-            return '<span class="picture"></span>'
-        spans = (name for name in ("colspan", "rowspan") if element.get(name, "").isdecimal())
-        attributes = "".join(f' {name}="{element.get(name)}"' for name in spans)
-        return f"<{_tag(element)}{attributes}>"
-
-    def _end_tag(self, element: _Element) -> str:
-        badges = "".join(
-            f'<mark class="attribute first" data-field="{field}">{escape(_short(value))}</mark>'
-            for field, value in self._badges.get(element, {}).items()
-        )
-        if element.tag in ("img", "br", "hr") or self._is_void(element):
-            return badges
-        end = f"</{_tag(element)}>"
-        if element.tag == "tr" and badges:
-            return f"<td>{badges}</td>{end}"
-        return badges + end if element.tag in _PARTS else end + badges
-
-    def _marked_text(self, index: int, text: str) -> Iterator[str]:
-        ranges, offset = self._ranges.get(index, []), self._starts[index]
-        if not ranges or not text.strip():
-            yield escape(text)
-            return
-        places = [k for k, letter in enumerate(text) if not letter.isspace()]
-        marks = [
-            (
-                places[max(start - offset, 0)],
-                places[min(end - offset, len(places)) - 1] + 1,
-                f'<mark data-field="{field}"' + ' class="first"' * (start >= offset) + ">",
-                f'<mark data-field="{field}">',
-            )
-            for start, end, field in ranges
-        ]
-        for start, end in pairwise(sorted({0, len(text), *(k for m in marks for k in m[:2])})):
-            tags = [
-                first if low == start else rest
-                for low, high, first, rest in marks
-                if low <= start < high
-            ]
-            yield "".join(tags) + escape(text[start:end]) + "</mark>" * len(tags)
-
-
-def _tag(element: _Element) -> str:
-    if element.tag in _PARTS or KEPT.fullmatch(element.tag):
-        return element.tag
-    return "span" if element.tag in INLINE else "div"
-
-
-def _short(text: str) -> str:
-    text = squeeze(text)
-    return text if len(text) <= QUOTED else text[: QUOTED - 1] + "…"
+        edges = {0, len(run.text), *(edge for each in stretches for edge in each[:2])}
+        for start, end in pairwise(sorted(edges)):
+            piece = escape(run.text[start:end], quote=False)
+            numbers = " ".join(str(n) for low, high, n in stretches if low <= start < high)
+            yield f'<pw-value {_OWN}="{numbers}">{piece}</pw-value>' if numbers else piece

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from scrapy_prefixwrap.editing.picks import values_at
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.coverage import Coverage
-from scrapy_prefixwrap.report.preview import Preview, preview
-from scrapy_prefixwrap.report.spots import spots
-from scrapy_prefixwrap.report.tally import MAX_LISTED
-from scrapy_prefixwrap.report.text import reasons
-from scrapy_prefixwrap.schema.model import entries_in
+from scrapy_prefixwrap.report.misfits import Misfits
 from scrapy_prefixwrap.store import Version
 from scrapy_prefixwrap.wrapper import Match, Style, Wrapper
+
+USUAL_SAMPLES = 12
+"""Pages that are kept as they come. They are stepped through, and picks are learned from them."""
+MAX_SAMPLES = 20
+"""Up to this many, a further page is kept if it has a field that those before it lack."""
 
 _EVERYTHING = Style(furniture=True)
 
 
-class Difference(NamedTuple):
-    """A page that does not fit, or fits only in part."""
-
-    page: str
-    fit: float
-    fits: bool
-    lines: list[str]
+class Sample(NamedTuple):
+    key: str
+    """What the file of edits calls the page."""
+    match: Match
+    item: dict[str, Any]
 
 
 @dataclass
@@ -40,48 +41,46 @@ class Section:
     fitting: int = 0
     partial: int = 0
     coverage: Coverage = field(default_factory=Coverage)
-    items: list[tuple[str, dict[str, Any]]] = field(default_factory=list)
-    differences: list[Difference] = field(default_factory=list)
-    _best: tuple[tuple[int, float], str, Match] | None = None
+    samples: list[Sample] = field(default_factory=list)
 
-    def see(self, page: Page) -> None:
-        name = page.url or page.name or ""
-        self.pages += 1
+    @cached_property
+    def misfits(self) -> Misfits:
+        return Misfits(self.wrapper)
+
+    def see(self, page: Page, key: str) -> None:
+        name = page.url or page.name or key
         try:
             match = self.wrapper.match(page)
         except PageError as error:
-            self._differs(Difference(name, 0, False, [str(error)]))
+            self.miss(name, error)
             return
-        if lines := reasons(match, self.wrapper.fill(match)):
-            self._differs(Difference(name, match.fit, match.fits, lines))
+        self.pages += 1
+        differs = self.misfits.add_page(name, match, self.wrapper.fill(match))
         if not match.fits:
             return
         self.fitting += 1
-        self.partial += bool(lines)
+        self.partial += differs
         # Furniture is read too, so that it can be ticked. It has no say in whether a page fits.
         whole = self.wrapper.match(page, _EVERYTHING)
         match = whole if whole.fits else match
         item = self.wrapper.fill(match)
+        known = len(+self.coverage.filled)
         self.coverage.add(item)
-        if len(self.items) < MAX_LISTED:
-            self.items.append((name, item))
-        merit = sum(item[each] not in (None, []) for each in self.wrapper.field_names), match.fit
-        if self._best is None or merit > self._best[0]:
-            self._best = merit, name, match
+        limit = MAX_SAMPLES if len(+self.coverage.filled) > known else USUAL_SAMPLES
+        if len(self.samples) < limit:
+            self.samples.append(Sample(key, match, item))
 
-    def _differs(self, difference: Difference) -> None:
-        self.differences.append(difference)
-        self.differences.sort(key=lambda each: each.fit)
-        del self.differences[MAX_LISTED:]
+    def miss(self, name: str, error: PageError) -> None:
+        """Count a page that cannot be read at all."""
+        self.pages += 1
+        self.misfits.add_error(name, str(error))
 
-    @property
-    def numbers(self) -> dict[str, int]:
-        """A number for each dotted name. Names come from pages, so they stay out of code."""
-        return {name: k for k, (name, _) in enumerate(entries_in(self.wrapper.fields))}
+    def fullest_first(self) -> list[Sample]:
+        def filled(sample: Sample) -> int:
+            names = self.wrapper.field_names
+            return sum(sample.item[name] not in (None, []) for name in names)
 
-    def sample(self) -> tuple[str, Preview] | None:
-        """The page that has the most fields, with its name."""
-        if self._best is None:
-            return None
-        _, name, match = self._best
-        return name, preview(*spots(self.wrapper, match), self.numbers)
+        return sorted(self.samples, key=filled, reverse=True)
+
+    def values(self, name: str) -> list[Any]:
+        return [value for sample in self.samples for value in values_at(sample.item, name)]

@@ -1,97 +1,124 @@
-"""Where on a page each value was read."""
+"""Where on a page each value of its item stands.
+
+A value is looked for by its text. The elements that its source matched narrow the search, where
+the source has any. Otherwise the best occurrence is a whole text near the value found last.
+"""
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from html import escape
 from typing import Any, NamedTuple
 
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.text import squeeze, text_of
 from scrapy_prefixwrap.page.virtual import Virtual
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
-from scrapy_prefixwrap.schema.reading import Layout, Open, Reading
+from scrapy_prefixwrap.report.page_text import PageText, is_shown
+from scrapy_prefixwrap.schema.model import Field, entries_in, map_fields
+from scrapy_prefixwrap.schema.reading import PAGE, Layout, Reading
 from scrapy_prefixwrap.wrapper import Match, Wrapper
+
+MAX_ENTRIES = 500
+"""Entries of one list that are marked. Nobody scrolls further, and each takes a search."""
 
 
 class Spot(NamedTuple):
     name: str
     """The field's dotted name."""
-    value: str
-    """As the page has it: not typed, and a link not made absolute."""
-    attribute: str
-    within: tuple[_Element, ...]
-    """The smallest elements that are known to have it."""
+    record: tuple[int, ...]
+    """The index of its record in each list around the field."""
+    place: tuple[int, int] | _Element
+    """A stretch of the page's text, or an element that has the value in an attribute."""
 
 
-def spots(wrapper: Wrapper, match: Match) -> tuple[_Element, list[Spot]]:
-    """The tree to show, and the spots in it. A response that is not HTML is shown as its text."""
-    reading = _Tracing(wrapper, match)
-    reading.item(wrapper.shown(match.style.furniture))
-    return reading.root, reading.spots
+def spots(wrapper: Wrapper, match: Match, text: PageText) -> Iterator[Spot]:
+    """The spots of the values that a visitor can see. Those from the head or a script have none."""
+    # Without a URL and numbers, the item has its values as the page writes them.
+    fields = tuple(map_fields(e, lambda f: replace(f, numeric=False)) for e in wrapper.fields)
+    item = replace(wrapper, fields=fields).extract(Page(match.page.text), match.style)
+    reading = Reading(Layout(wrapper.grammar, *wrapper.earlier), match.binding)
+    entries = dict(entries_in(fields))
+    searches: dict[str, _Search] = {}
+    last = 0
+    for name, record, value in _values(item, "", ()):
+        if isinstance(field := entries.get(name), Field):
+            if name not in searches:
+                searches[name] = _Search(field, text, _elements(field, reading, text))
+            if (place := searches[name].find(str(value), last)) is not None:
+                last = place[0] if isinstance(place, tuple) else text.extents[place][0]
+                yield Spot(name, record, place)
 
 
-class _Tracing(Reading):
-    """The reading that makes items, so that the report cannot disagree with them."""
+def _values(
+    record: dict[str, Any], path: str, indices: tuple[int, ...]
+) -> Iterator[tuple[str, tuple[int, ...], Any]]:
+    for key, value in record.items():
+        for index, each in enumerate(value[:MAX_ENTRIES] if isinstance(value, list) else [value]):
+            if isinstance(each, dict):
+                yield from _values(each, f"{path}{key}.", (*indices, index))
+            elif each is not None:
+                yield path + key, indices, each
 
-    def __init__(self, wrapper: Wrapper, match: Match) -> None:
-        layout = Layout(wrapper.grammar, *wrapper.earlier)
-        super().__init__(layout, match.binding, response=match.page.text)
-        self.spots: list[Spot] = []
-        self._is_plain = format_of(match.page.text) != "html"
-        self.root = _as_text(match.page.text) if self._is_plain else match.page.root
-        self._names = dict(_names(wrapper.shown(match.style.furniture), ""))
 
-    def record(
-        self, entries: tuple[Entry, ...], scopes: Open, barred: frozenset[int] = frozenset()
-    ) -> dict[str, Any]:
-        record = super().record(entries, scopes, barred)
-        for entry in entries:
-            if isinstance(entry, Records) and entry.islands:
-                within = tuple(e for node in entry.nodes for e in self._elements(node, scopes))
-                self.spots += [
-                    Spot(f"{self._names[id(entry)]}.{name}", str(value), "", within)
-                    for folded in record[entry.name] or ()
-                    for name, value in folded.items()
-                    if value is not None
-                ]
-        return record
-
-    def values(
-        self, entry: Field, scopes: Open, barred: frozenset[int] = frozenset()
-    ) -> Iterator[Any]:
-        for source in entry.sources:
-            within = self._elements(source.node, scopes)
-            alone = replace(entry, sources=(source,), numeric=False)
-            for value in super().values(alone, scopes, barred):
-                if value is not None and (within or not source.carried):
-                    self.spots.append(Spot(self._names[id(entry)], value, source.attribute, within))
-                yield value
-
-    def _elements(self, node: int, scopes: Open) -> tuple[_Element, ...]:
-        layout = self.layout
-        if self._is_plain or node == layout.root:
-            return (self.root,)
+def _elements(field: Field, reading: Reading, text: PageText) -> list[_Element] | None:
+    """The visible elements that the field's sources matched, or None if they do not say."""
+    layout, found = reading.layout, []
+    nodes = [source.node for source in field.sources]
+    if not nodes or any(node == layout.root or node not in layout.around for node in nodes):
+        return None
+    for node in nodes:
         upwards = sorted(layout.around[node], key=layout.rank.__getitem__, reverse=True)
-        found = []
-        for inner, scope in self.scopes(node, scopes):
-            if node in scope:
-                tokens = [layout.scope(each, inner).get(each) for each in upwards]
-                if not any(isinstance(each, Virtual) and each.tag == MEMBER for each in tokens):
-                    found += [each for each in tokens if isinstance(each, _Element)][:1]
-        return tuple(dict.fromkeys(found))
+        for scopes, scope in reading.scopes(node, {PAGE: reading.binding.scope}):
+            tokens = [layout.scope(each, scopes).get(each) for each in upwards if node in scope]
+            if not any(isinstance(each, Virtual) and each.tag == MEMBER for each in tokens):
+                found += [each for each in tokens if isinstance(each, _Element)][:1]
+    if not all(each in text.extents for each in (reading.binding.scope.get(layout.root), *found)):
+        return None  # The page is shown as plain text, or the source reads another tree of it.
+    return list(filter(is_shown, dict.fromkeys(found)))
 
 
-def _as_text(text: str) -> _Element:
-    return Page(f"<pre>{escape(text)}</pre>").root
+class _Search:
+    """Finds the values of one field, each in a place that the field has not had yet."""
 
+    def __init__(self, field: Field, text: PageText, elements: list[_Element] | None) -> None:
+        self._text = text
+        self._is_narrowed = elements is not None
+        self._is_attribute = bool(field.sources) and all(s.attribute for s in field.sources)
+        self._elements = elements or []
+        self._extents = sorted(text.extents[element] for element in self._elements)
+        self._taken: set[object] = set()
 
-def _names(entries: tuple[Entry, ...], path: str) -> Iterator[tuple[int, str]]:
-    for entry in entries:
-        yield id(entry), path + entry.name
-        for part in (entry, *entry.more) if isinstance(entry, Records) else ():
-            yield from _names(part.fields, f"{path}{entry.name}.")
+    def find(self, value: str, near: int) -> tuple[int, int] | _Element | None:
+        place = (not self._is_attribute and self._in_text(value, near)) or self._in_element(value)
+        self._taken.add(place)
+        return place
+
+    def _in_text(self, value: str, near: int) -> tuple[int, int] | None:
+        def rank(place: tuple[int, int]) -> tuple[bool, bool, bool, int]:
+            is_whole = self._text.run_edges.issuperset(place)
+            is_words = self._text.word_edges.issuperset(place)
+            distance = place[0] if self._is_narrowed else abs(place[0] - near)
+            return place in self._taken, not is_whole, not is_words, distance
+
+        return min(filter(self._is_within, self._text.find(value)), key=rank, default=None)
+
+    def _is_within(self, place: tuple[int, int]) -> bool:
+        if not self._is_narrowed:
+            return True
+        index = bisect_right(self._extents, place[0], key=lambda extent: extent[0]) - 1
+        return index >= 0 and place[1] <= self._extents[index][1]
+
+    def _in_element(self, value: str) -> _Element | None:
+        """An element with the value in an attribute, or in its text with something left out."""
+        elements = self._elements if self._is_narrowed else self._text.extents
+        for element in sorted(elements, key=self._taken.__contains__):
+            texts = [squeeze(str(each)) for each in element.values()]
+            if self._is_narrowed and not self._is_attribute:
+                texts.append(text_of(element))
+            if any(value in each if self._is_narrowed else value == each for each in texts):
+                return element if is_shown(element) else None
+        return None

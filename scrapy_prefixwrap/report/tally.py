@@ -10,9 +10,6 @@ from typing import Any
 from scrapy_prefixwrap.report.coverage import Coverage
 from scrapy_prefixwrap.report.text import table
 
-MAX_LISTED = 50
-"""Pages of one template that are listed. All are counted."""
-
 
 @dataclass
 class Counts:
@@ -20,8 +17,6 @@ class Counts:
     items: int = 0
     unread: int = 0
     coverage: Coverage = field(default_factory=Coverage)
-    errors: list[tuple[str, str]] = field(default_factory=list)
-    """The first pages that were not read, each with the reason."""
 
 
 class Tally:
@@ -43,8 +38,6 @@ class Tally:
             counts.coverage.add(item)
             return
         counts.unread += 1
-        if len(counts.errors) < MAX_LISTED:
-            counts.errors.append((url, item["_error"]))
         if item["_template"] is None:
             self.reasons[item["_error"]] += 1
 

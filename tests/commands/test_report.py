@@ -1,161 +1,424 @@
-"""The report, in a real browser."""
+"""The report, in a real browser: from clicks to the items that `extract` gives."""
 
 import json
+import shlex
 import shutil
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from plants import fields, framed, plant, truth, word
 
-from scrapy_prefixwrap import Example, Page, learn
+from scrapy_prefixwrap import Example, Page, Wrapper, learn
+from scrapy_prefixwrap.schema.model import Field
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+sync_api = pytest.importorskip("playwright.sync_api")
+expect = sync_api.expect
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+class Report:
+    """An open report, and what a user does in it."""
+
+    def __init__(self, tab, run):
+        self.tab, self.run = tab, run
+        self.page = tab.frame_locator("#frame")
+
+    def open(self, line):
+        assert self.run(f"{line} -o report.html").status == 0
+        self.tab.goto(Path("report.html").resolve().as_uri())
+        return self.loaded()
+
+    def loaded(self):
+        self.tab.wait_for_selector("#frame[aria-busy=false]")
+        return self
+
+    def __getitem__(self, label):
+        return self.tab.get_by_label(label, exact=True)
+
+    def press(self, label):
+        self.tab.get_by_role("button", name=label, exact=True).click()
+
+    def turn_to(self, name):
+        self["Page"].select_option(label=self.tab.locator("option", has_text=name).inner_text())
+        self.loaded()
+
+    def click(self, text):
+        self.page.get_by_text(text, exact=True).click()
+
+    def add(self, name, role=None):
+        if role:
+            self["Use it as"].select_option(label=role)
+        self["Name of the new field"].fill(name)
+        self.tab.keyboard.press("Enter")
+
+    def marked(self, name):
+        self[f"Name of {name}"].focus()
+        return self.page.locator(".pw-active").all_text_contents()
+
+    def listed(self):
+        return [each.input_value() for each in self.tab.locator("#list [type=text]:visible").all()]
+
+    def table(self):
+        return [row.split("\t")[1:] for row in self.tab.locator("#table tr").all_inner_texts()]
+
+    def apply(self, save=None):
+        """Save the edits, and run the command that the report shows."""
+        with self.tab.expect_download() as download:
+            save() if save else self.press("Save edits")
+        download.value.save_as(download.value.suggested_filename)
+        return self.apply_again()
+
+    def apply_again(self):
+        result = self.run("", *shlex.split(self.tab.inner_text("#next code"))[1:])
+        assert result.status == 0, result.err
+        return result.out + result.err
+
+    def extract(self, html, wrapper="w.json"):
+        Path("unseen.html").write_text(html, encoding="utf-8")
+        item = self.run(f"extract {wrapper} unseen.html").items[0]
+        assert not item.keys() & {"_warnings", "_error"}
+        return fields(item)
 
 
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not installed")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+    with sync_api.sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture
-def view(browser, run):
-    """Runs a command that writes a report, and opens it."""
-    tab, troubles = browser.new_page(), []
-    tab.on("pageerror", troubles.append)
-    tab.on("console", lambda message: troubles.append(message.text))
-    tab.on("request", lambda r: r.url.endswith("/report.html") or troubles.append(r.url))
-
-    def view(line):
-        assert run(f"{line} -o report.html").status == 0
-        tab.goto(Path("report.html").resolve().as_uri())
-        return tab
-
-    yield view
+def report(browser, run):
+    tab, errors = browser.new_page(viewport={"width": 1280, "height": 1000}), []
+    tab.set_default_timeout(20_000)
+    tab.on("pageerror", errors.append)
+    yield Report(tab, run)
     tab.close()
-    assert troubles == []
+    assert errors == []
 
 
-def marked(tab, name):
-    return tab.frames[1].locator(f'mark[data-label="{name}"]').all_text_contents()
+def learn_from(run, page, count=8):
+    Path("pages").mkdir()
+    for k in range(count):
+        Path(f"pages/{k:02}.html").write_text(page(k), encoding="utf-8")
+    assert run("learn pages -o w.json --template plant").status == 0
 
 
-def test_it_shows_fields_values_and_misfits(view, learned):
-    tab = view("report w.json pages stranger.html")
-    assert "12 of 13 pages fit" in tab.inner_text(".title")
-    assert tab.inner_text('[data-name="origin"] .share') == "67%"
-    assert truth(11)["title"] in tab.inner_text(".items")
-    assert "stranger.html" in tab.inner_text(".differences")
-    assert "no <main> in <body>" in tab.inner_text(".differences")
-    assert marked(tab, "price") == [truth(1)["price"]]
-    assert marked(tab, "author") == [review["author"] for review in truth(1)["reviews"]]
-
-
-def test_saved_edits_are_taken_by_the_edit_command(view, run, learned):
-    tab = view("report w.json pages")
-    assert tab.is_disabled("button")
-    tab.get_by_label("Name of title").fill("price")
-    assert (tab.is_disabled("button"), tab.inner_text("output")) == (
-        True,
-        "The name price is taken.",
-    )
-    tab.get_by_label("Name of title").fill("plant name")
-    tab.get_by_label("Name of reviews.author").fill("by")
-    tab.get_by_label("Keep origin").uncheck()
-    assert marked(tab, "plant name") == [truth(1)["title"]]
-    heads = tab.locator(".items .scroll > table > tbody > tr > th:visible").all_text_contents()
-    assert heads == ["page", "plant name", "price", "reviews"]
-    with tab.expect_download() as download:
-        tab.click("button")
-    download.value.save_as(download.value.suggested_filename)
-    assert run(tab.inner_text("#next code").removeprefix("prefixwrap")).status == 0
-    item = run("extract w.json pages/04.html").items[0]
-    assert list(fields(item)) == ["plant name", "price", "reviews"]
-    assert list(item["reviews"][0]) == ["by", "comment"]
-
-
-def test_a_dropped_field_can_be_found_on_the_page_and_ticked_again(view, run, learned):
-    run("edit w.json --drop price")
-    tab = view("report w.json pages")
-    tab.frames[1].click('mark[data-label="price"]')
-    assert tab.evaluate("document.activeElement.value") == "price"
-    tab.get_by_label("Keep price").check()
-    with tab.expect_download() as download:
-        tab.click("button")
-    assert json.loads(download.value.path().read_text())["edits"]["plant"]["keep"] == ["price"]
-
-
-def test_a_page_runs_no_script_and_loads_nothing(view, run):
-    asked = []
-
-    class Witness(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Witness) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        active = (
-            f'<script>top.document.title = "ran"</script><script src="{url}/js"></script>'
-            f'<link rel="stylesheet" href="{url}/css"><style>@import "{url}/import";</style>'
-            f'<meta http-equiv="refresh" content="0;{url}/away"><iframe src="{url}/frame"></iframe>'
-            f'<img src="{url}/picture" onerror="top.document.title = \'ran\'">'
-            f'<p style="background: url({url}/back)"><a href="{url}/link">More</a></p>'
-        )
-        text = "</td></iframe>\"'><script>document.title='ran'</script>"
-        for k in range(6):
-            title = word(k) + text.replace("<", "&lt;") * (k == 1)
-            Path(f"{k}.html").write_text(plant(k, active, title=title), encoding="utf-8")
-        run("learn . -o w.json")
-        tab = view("report w.json .")
-        tab.frames[1].get_by_text("More").click()
-        tab.wait_for_load_state("networkidle")
-        server.shutdown()
-    assert (asked, tab.title()) == ([], "prefixwrap report")
-    assert tab.frames[1].locator("script, img, link, iframe, [href], [src]").count() == 0
-    assert text in tab.inner_text(".items")
-    assert tab.frames[1].inner_text("h1") == word(1) + text
-
-
-def test_parts_of_a_text_and_attributes_are_marked_where_they_stand(view, run):
+def teach_title(page):
+    """Leaves a wrapper that reads only the title, so that every other value is no field yet."""
+    Path("pages").mkdir()
     for k in range(8):
-        content = f'<h1>{word(k)}</h1><img src="/{k * 37}.png">'
-        content += f"<p>Grown by {word(k + 30)} (since {1900 + k})</p>"
-        Path(f"{k}.html").write_text(framed(content))
-    run("learn . -o w.json")
-    page = view("report w.json 3.html").frames[1]
-    assert page.locator("p mark").all_text_contents() == [word(33), "1903"]
-    assert page.locator(".picture + mark").all_text_contents() == ["/111.png"]
+        Path(f"pages/{k:02}.html").write_text(page(k), encoding="utf-8")
+    example = Example(page(1), {"title": truth(1)["title"]})
+    learn(map(page, range(8)), examples=[example], template="plant").save("w.json")
 
 
-def test_islands_are_marked_in_a_plain_text(view):
+def test_the_page_the_fields_and_the_table_are_linked(report, learned):
+    report.open("report w.json pages").turn_to("05.html")
+    assert report.listed()[:2] == ["title", "price"]
+    assert report.tab.inner_text('li[data-field="origin"] .share') == "66%"
+    assert report.marked("reviews.author") == [each["author"] for each in truth(5)["reviews"]]
+    assert report.table()[:2] == [["author", "comment"], [*truth(5)["reviews"][0].values()]]
+    report.page.get_by_text(truth(5)["price"]).hover()
+    expect(report.tab.locator("#tip")).to_have_text("price")
+    expect(report.tab.locator("#list .hover")).to_have_attribute("data-field", "price")
+    report.click(truth(5)["price"])
+    expect(report["Name of price"]).to_be_focused()
+    report.tab.get_by_role("cell", name=truth(7)["title"]).click()
+    expect(report.loaded().page.locator(".pw-active")).to_have_text(truth(7)["title"])
+
+
+def test_rounds_of_edits_follow_each_other_and_survive_a_reload(report, learned):
+    want = truth(20)
+    report.open("report w.json pages")
+    report["Name of title"].fill("price")
+    expect(report.tab.locator("#list")).to_contain_text("The name price is taken.")
+    expect(report.tab.locator("#save")).to_be_disabled()
+    report["Name of price"].fill("title")
+    report["Name of reviews.author"].fill("by")
+    report["Keep origin"].uncheck()
+    report.apply()
+    assert "nothing to change" in report.apply_again()
+    item = report.extract(plant(20))
+    assert (list(item), item["title"]) == (["price", "title", "reviews"], want["price"])
+
+    report.tab.reload()
+    report.loaded()["Name of title"].fill("name")
+    expect(report["Name of reviews.author"]).to_have_value("by")
+    report.apply()
+    assert report.extract(plant(20))["name"] == want["title"]
+
+    report.press("Start over")
+    report.apply()
+    assert report.extract(plant(20)) == want
+
+
+def test_a_new_report_starts_from_the_edits(report, learned):
+    report.open("report w.json pages")["Keep price"].uncheck()
+    report["Name of origin"].fill("price")
+    expect(report.open("report w.json pages")["Name of origin"]).to_have_value("price")
+    report.apply()
+    assert report.extract(plant(20))["price"] == truth(20)["origin"]
+    report.open("report w.json pages").turn_to("05.html")
+    expect(report.tab.locator("#save")).to_be_disabled()
+    report.click(truth(5)["price"])
+    report.tab.keyboard.type("cost")
+    report.apply()
+    assert report.extract(plant(20))["cost"] == truth(20)["price"]
+
+
+def test_clicked_and_selected_values_become_fields(report):
+    def tags(k):
+        return [word(k * 3 + n + 500) for n in range(2 + k % 3)]
+
+    def page(k):
+        extra = f'<p>{"".join(f"<i>{tag}</i> " for tag in tags(k))}</p><img src="/{k * 37}.png">'
+        return plant(k, f"{extra}<address>Sown in {1900 + k * 3} by hand</address>")
+
+    teach_title(page)
+    report.open("report w.json pages").turn_to("05.html")
+    report.click(truth(5)["price"])
+    expect(report["Name of the new field"]).to_have_value("price")
+    report.tab.keyboard.press("Enter")
+    report.page.locator("address").dblclick(position={"x": 80, "y": 8})
+    expect(report["Value"]).to_have_value("1915")
+    report.add("title")
+    expect(report.tab.locator("#picker")).to_contain_text("The name title is taken.")
+    report.add("year")
+    report.click(tags(5)[1])
+    report.add("tags", "A list of values of the page")
+    report.page.locator("img").click()
+    report.add("photo")
+    first = truth(5)["reviews"][0]
+    report.click(first["author"])
+    report.add("author", "One value of each record of a new list")
+    report.click(first["comment"])
+    report.add("comment", "One value of each record of items")
+    report["Rows of the table"].select_option(label="A row for each page")
+    assert report.table()[0] == ["title", "price", "year", "tags", "photo", "items"]
+    assert "year has a value on 8 of 8 pages" in report.apply()
+    assert "nothing to change" in report.apply_again()
+    want = truth(22)
+    assert report.extract(page(22)) == {
+        "title": want["title"],
+        "price": want["price"],
+        "year": "1966",
+        "tags": tags(22),
+        "photo": "/814.png",
+        "items": want["reviews"],
+    }
+
+
+def test_clicks_correct_and_add_fields_in_a_store(report, run, learned):
+    run("store import w.json --pages pages --store s.db")
+    report.open("store report --store s.db").turn_to("05.html")
+    report.press("Pick origin")
+    report.click(truth(5)["title"])
+    report["Value"].fill(word(5))
+    report.press("Set value")
+    report.click(truth(5)["reviews"][1]["comment"])
+    report["Value"].fill(truth(5)["reviews"][1]["comment"].split()[0])
+    expect(report["Use it as"]).to_have_value("One value of each record of reviews")
+    report.add("variety")
+    report["Keep price"].uncheck()
+    assert "plant is at version 2" in report.apply()
+    assert "nothing to change" in report.apply_again()
+    run("store export --store s.db -o out")
+    want = truth(23)
+    reviews = [each | {"variety": each["comment"].split()[0]} for each in want["reviews"]]
+    item = report.extract(plant(23), "out/plant.json")
+    assert item == {"title": want["title"], "origin": word(23), "reviews": reviews}
+    report.open("store report --store s.db").press("History")
+    expect(report.tab.locator("#history")).to_contain_text("dropped price, added reviews.variety")
+
+
+def test_wanted_fields_come_first_and_a_click_settles_each(report):
+    teach_title(plant)
+    wrapper = Wrapper.load("w.json")
+    wanted = (*wrapper.fields, Field("cost", ()), Field("home", ()))
+    replace(wrapper, fields=wanted, notes=("cost: in doubt", "home: not found")).save("w.json")
+    report.open("report w.json pages").turn_to("05.html")
+    assert report.listed() == ["cost", "home", "title"]
+    expect(report.tab.locator("#list li").first).to_contain_text("in doubt")
+    for name, value in ("cost", truth(5)["price"]), ("home", truth(5)["origin"]):
+        expect(report.tab.locator("#hint")).to_contain_text(f"Click the value of {name}")
+        report.click(value)
+    report.apply()
+    want = truth(20)
+    assert [*report.extract(plant(20)).values()] == [want["title"], want["price"], want["origin"]]
+    assert Wrapper.load("w.json").notes == ()
+
+
+def test_500_fields_are_searched_filtered_and_chosen_in_bulk(report, run):
+    def page(k):
+        rows = range(10 if k else 0, 500)
+        cells = [f'<p class="{word(n)}">v{k}x{n * 7 + k}z</p>' * (n in rows) for n in range(500)]
+        boxes = (
+            f'<div id="{word(n)}">{"".join(cells[n : n + 20])}</div>' for n in range(0, 500, 20)
+        )
+        return framed("".join(boxes))
+
+    learn_from(run, page, 4)
+    report.open("report w.json pages")
+    expect(report.tab.locator("#listed")).to_have_text("500 fields")
+    report["Filter fields"].select_option(label="Under half")
+    expect(report.tab.locator("#listed")).to_have_text("10 fields")
+    report.press("Drop")
+    expect(report.tab.locator("#status")).to_have_text("10 edits")
+    report.press("Undo")
+    expect(report.tab.locator("#save")).to_be_disabled()
+    report["Filter fields"].select_option(label="All fields")
+    report["Search fields"].fill("V1X2101")
+    report.press("Keep only these")
+    report["Search fields"].fill(word(77))
+    report.press("Keep")
+    report.apply()
+    assert sorted(report.extract(page(9)).values()) == ["v9x2109z", "v9x548z"]
+
+
+def test_it_is_worked_by_keyboard_at_a_phone_s_width(report):
+    teach_title(plant)
+    report.tab.set_viewport_size({"width": 390, "height": 800})
+    keyboard = report.open("report w.json pages").tab.keyboard
+
+    def tab_to(label):
+        for _ in range(40):
+            keyboard.press("Tab")
+            if report.tab.locator(f"{label}:focus").count():
+                return
+        pytest.fail(f"Tab does not reach {label}")
+
+    tab_to("#find")
+    keyboard.type("£")
+    keyboard.press("Enter")
+    assert report.tab.evaluate("document.documentElement.scrollWidth") == 390
+    keyboard.type("cost\n")
+    tab_to("#list [type=text]")
+    keyboard.press("ArrowDown")
+    keyboard.press("Control+a")
+    keyboard.type("wrong")
+    keyboard.press("Control+z")
+    expect(report["Name of title"]).to_have_value("title")
+    keyboard.press("Shift+Tab")
+    keyboard.press("Space")
+    tab_to("#save")
+    report.apply(lambda: keyboard.press("Enter"))
+    assert report.extract(plant(20)) == {"cost": truth(20)["price"]}
+
+
+def test_pages_that_did_not_fit_are_grouped_and_the_place_is_marked(report, run):
+    def page(k, price=True, extra=""):
+        box = f'<p class="price">{truth(k)["price"]}</p>' * price
+        details = f'<div id="buy">{box}<b class="maker">{word(k + 40)}</b></div>'
+        return framed(f"<h1>{word(k)}</h1>{details}{extra}")
+
+    learn_from(run, page)
+    for k in range(3):
+        Path(f"pages/sold{k}.html").write_text(page(k, price=False))
+    Path("pages/sale.html").write_text(page(9, extra="<aside>Half price</aside>"))
+    Path("pages/closed.html").write_text("<center>Back in an hour</center>")
+    report.open("report w.json pages").press("Pages that did not fit")
+    assert report.tab.locator("#misfits strong").all_inner_texts() == [
+        "1 page has none of the fields, and may be of another kind",
+        "3 pages have no price box",
+        "1 page has a part that no field reads",
+    ]
+    places = report.tab.get_by_role("button", name="Show the place")
+    places.nth(1).click()
+    expect(report.page.locator(".pw-misfit")).to_have_id("buy")
+    places.nth(2).click()
+    expect(report.page.locator(".pw-misfit")).to_have_text("Half price")
+
+    run("store import w.json --pages pages/00.html pages/01.html --store s.db")
+    feed = run("extract w.json pages/closed.html pages/closed.html").items
+    feed.append({"url": "http://nursery.example/a", "_template": None, "_error": "the only one"})
+    Path("items.jsonl").write_text("\r\n\r\n".join(map(json.dumps, feed)), encoding="utf-8-sig")
+    report.open("store report --store s.db --items items.jsonl")
+    expect(report.tab.locator("#misfits")).to_contain_text("2 pages have none of the fields")
+    report.tab.get_by_role("link", name="no template").click()
+    expect(report.tab.get_by_text("1 page has no template: the only one")).to_be_visible()
+
+
+@pytest.fixture
+def witness():
+    """A server on loopback that notes each connection, and each path that is asked for."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def setup(self):
+            self.server.connections += 1
+            super().setup()
+
+        def do_GET(self):
+            self.server.paths.add(self.path)
+            self.send_response(200)
+            self.send_header("Content-Type", "text/css")
+            self.end_headers()
+            self.wfile.write(b"h1 { font-size: 50px }")
+
+        do_POST = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.connections, server.paths = 0, set()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_page_keeps_its_look_but_runs_nothing_and_requests_nothing(report, run, witness):
+    url, ran = f"http://127.0.0.1:{witness.server_port}", "top.document.title = 'ran'"
+    active = f"""
+        <script>{ran}</script><script src="{url}/js"></script><base href="{url}/">
+        <link rel="stylesheet" href="{url}/css"><link rel="preconnect" href="{url}">
+        <link rel="prefetch" href="{url}/next"><meta http-equiv="refresh" content="0;{url}/away">
+        <style>@import "{url}/import"; @font-face {{ font-family: f; src: url({url}/font) }}
+        h1 {{ color: rgb(1, 2, 3); font-family: f }}</style>
+        <iframe src="{url}/frame"></iframe><object data="{url}/object"></object>
+        <video src="{url}/video" poster="{url}/poster" autoplay></video>
+        <img name="querySelectorAll" src="{url}/picture" width="90" height="70" onerror="{ran}">
+        <svg onload="{ran}"><image href="{url}/svg"/></svg>
+        <p style="background: url({url}/back); margin-left: 33px" onclick="{ran}">
+        <a href="{url}/link" ping="{url}/ping">More</a> <a href="javascript:{ran}">Less</a></p>
+        <form action="{url}/form" method="post"><input name="q"><button>Send</button></form>
+        <div style="position: fixed; inset: 0; background: white">Loading</div>"""
+    text = "</script></style><!--<script>\"'$data"
+
+    def page(k):
+        return plant(k, active, title=word(k) + text.replace("<", "&lt;") * (k == 1))
+
+    learn_from(run, page, 6)
+    report.open("report w.json pages").turn_to("01.html")
+    for label in "More", "Less", "Send":
+        report.click(label)
+    expect(report.page.locator("h1")).to_have_text(word(1) + text)
+    expect(report.page.locator("h1")).to_have_css("color", "rgb(1, 2, 3)")
+    expect(report.page.locator("p[style]")).to_have_css("margin-left", "33px")
+    assert report.page.locator("img").bounding_box()["height"] == 70
+    expect(report.tab.locator('li[data-field="title"]')).to_contain_text(text)
+    report.tab.wait_for_load_state("networkidle")
+    assert (witness.connections, report.tab.title()) == (0, "prefixwrap report")
+
+    report["Look of the page"].select_option(label="Fetch styles and pictures")
+    expect(report.page.locator("h1")).to_have_css("font-size", "50px")
+    report.loaded().click("Send")
+    looks = {"/css", "/import", "/font", "/picture", "/back"}
+    assert {"/css", "/import"} <= witness.paths <= looks
+    assert report.tab.title() == "prefixwrap report"
+
+
+def test_values_are_marked_by_their_text_where_a_source_gives_no_element(report):
     page = Page("Ada (36)\nBob (41)\n")
     people = [{"name": "Ada", "age": "36"}, {"name": "Bob", "age": "41"}]
     learn([page], examples=[Example(page, {"people": people})]).save("w.json")
-    Path("new.txt").write_text("Cy (7)\nDi (7)\n")
-    tab = view("report w.json new.txt")
-    assert (marked(tab, "name"), marked(tab, "age")) == (["Cy", "Di"], ["7", "7"])
-
-
-def test_a_store_s_report_has_its_history_and_the_crawl_s_misfits(view, run, learned):
-    run("store import w.json --pages pages --store s.db")
-    run("store edit plant --rename title=name --store s.db")
-    feed = [
-        {"url": "http://nursery.example/odd", "_template": "plant", "_error": "no heading"},
-        {"url": "http://nursery.example/about", "_template": None, "_error": "the only one"},
-    ]
-    Path("items.jsonl").write_text("\r\n\r\n".join(map(json.dumps, feed)), encoding="utf-8-sig")
-    tab = view("store report --store s.db --items items.jsonl")
-    assert "renamed title to name" in tab.inner_text(".history")
-    assert "no heading" in tab.inner_text(".unread:visible")
-    tab.get_by_label("Keep price").uncheck()
-    tab.click("nav >> text=no template")
-    tab.get_by_text("the only one").wait_for()
-    with tab.expect_download() as download:
-        tab.click("button")
-    download.value.save_as("edits.json")
-    assert "dropped price" in run(tab.inner_text("#next code").removeprefix("prefixwrap")).out
+    Path("new.txt").write_text("Cy (17)\nDi (7)\nEd (7)\n")
+    report.open("report w.json new.txt")
+    assert report.marked("people.age") == ["17", "7", "7"]

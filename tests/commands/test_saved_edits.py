@@ -131,7 +131,7 @@ def test_a_note_follows_its_field_until_a_pick_settles_it(apply):
         ({"name": "url", "new": True}, "'url' is taken"),
         ({"name": "title", "keep": "yes"}, "are damaged: Expected `bool | null`"),
         ({"name": "title", "picks": [pick(1, "Nowhere")]}, "is not on the page"),
-        ({"name": "title", "picks": [pick(99, "Gone")]}, "pages/99.html: No such file"),
+        ({"name": "title", "picks": [pick(99, "Gone")]}, "99.html: the file cannot be read"),
         ({"name": "reviews", "picks": [pick(1, "Home")]}, "no field 'reviews'"),
         ({"name": "title", "fields": [{"name": "x", "new": True}]}, "no field 'title.x'"),
         (

@@ -1,0 +1,142 @@
+// A template's fields as the edits leave them: their names, whether they are kept, and clashes.
+
+import { edit, editsOf, layoutsOf } from "report/edits.js";
+import { report, view } from "report/view.js";
+
+const NAME = new RegExp(`^(?:${report.namePattern})$`);
+const cache = new WeakMap();
+
+/** The fields of all the template's layouts by key. The page itself is the list with the key "". */
+export function fieldsOf(template) {
+  const edits = editsOf(template);
+  if (!cache.has(edits)) cache.set(edits, build(template, edits));
+  return cache.get(edits);
+}
+
+export const fieldOf = (key) => fieldsOf(view.section.template).get(key);
+
+function build(template, edits) {
+  const page = { key: "", records: true, children: [], path: [], wasKept: true };
+  const fields = new Map([["", page]]);
+  const learned = layoutsOf(template).flatMap((section) => section.fields);
+  const added = [...edits].filter(([, each]) => each.isNew).map(([key, { parent }]) => ({
+    key,
+    parent,
+  }));
+  for (const source of [...learned, ...added]) {
+    if (fields.has(source.key)) continue;
+    const [list, change] = [fields.get(source.parent), edits.get(source.key)];
+    const field = { picks: [], children: [], ...source, ...change, list, oldName: source.name };
+    field.name = field.name.trim();
+    field.path = [...list.path, field];
+    field.wasKept = list.wasKept && !source.furniture;
+    // The golden angle keeps neighbouring fields apart in colour.
+    field.hue = (210 + fields.size * 137.5) % 360;
+    list.children.push(field);
+    fields.set(field.key, field);
+  }
+  for (const field of [...fields.values()].reverse()) {
+    field.kept = field.records
+      ? field.children.some((each) => each.kept)
+      : field.keep ?? field.wasKept;
+  }
+  for (const field of fields.values()) field.savedName = field.name;
+  for (const field of [...fields.values()].slice(1)) checkName(field);
+  return fields;
+}
+
+const isRenamed = (field) => field.name !== field.oldName;
+
+/** The fields whose keys a field of this name in this list would take, perhaps with --records. */
+function rivals(list, name) {
+  const found = list.children.filter((each) => each.savedName === name);
+  const listing = list.children.find((each) => each.recordKeys);
+  for (const inner of listing?.children ?? []) {
+    const isPrefixed = !inner.isNew && listing.recordKeys[inner.oldName] !== inner.oldName;
+    const key = isPrefixed ? `${listing.name}_${inner.savedName}` : inner.savedName;
+    if (key === name && !isRenamed(inner)) found.push(inner);
+  }
+  return found;
+}
+
+/** Why a field of the list cannot have this name, or "" if it can. */
+export function nameProblem(list, name, field = null) {
+  if (!NAME.test(name)) return "A name must not be blank, start with _ or have a dot.";
+  const isTaken = rivals(list, name).some((rival) => rival !== field && rival.kept);
+  return isTaken || (name === "url" && !list.key) ? `The name ${name} is taken.` : "";
+}
+
+/** A dropped field keeps a name in the wrapper, so it gives way to one that wants the name. */
+function checkName(field) {
+  if (!isRenamed(field) || (field.isNew && !field.kept)) return;
+  field.problem = nameProblem(field.list, field.name, field);
+  if (!field.kept && NAME.test(field.name) && field.name !== "url") field.problem = "";
+  const others = rivals(field.list, field.name).filter((rival) => rival !== field);
+  const yielding = others.filter((rival) => !rival.kept);
+  if (!field.kept && others.length) yielding.push(field);
+  for (const each of yielding) each.savedName = freeName(each.list, `${each.name}_dropped`);
+}
+
+export function freeName(list, stem) {
+  let name = stem;
+  for (let number = 2; rivals(list, name).length || name === "url"; number++) {
+    name = `${stem}_${number}`;
+  }
+  return name;
+}
+
+export const dottedName = (field) => field.path.map((each) => each.name).join(".");
+export const leavesOf = (field) => field.records ? field.children.flatMap(leavesOf) : [field];
+
+export function change(field, changes, group) {
+  edit(view.section.template, [[field.key, changes]], group);
+}
+
+/** Keep some fields and drop others, in one step. */
+export function choose(kept, dropped = []) {
+  const changes = (fields, keep) => fields.map((field) => [field.key, { keep }]);
+  edit(view.section.template, [...changes(dropped, false), ...changes(kept, true)]);
+}
+
+/** A wanted field that the learner did not find or was unsure of, and that has no pick yet. */
+export function isUnsettled(field) {
+  const source = view.section.fields.find((each) => each.key === field.key);
+  return Boolean(source?.unplaced && field.kept && !field.picks.length);
+}
+
+/** The fields of the layout in view, each list before its own, and the likeliest first. */
+export function ranked() {
+  const own = new Map(view.section.fields.map((each) => [each.key, each]));
+  const score = (field) => {
+    if (field.records) return Math.max(...field.children.map(score));
+    if (field.isNew) return 100;
+    const { likelihood = -Infinity, unplaced } = own.get(field.key) ?? {};
+    return field.wasKept ? likelihood + 200 * Boolean(unplaced) : likelihood - 100;
+  };
+  const walk = (list) =>
+    list.children
+      .filter((field) => field.isNew || own.has(field.key))
+      .map((field) => [score(field), field])
+      .sort(([one], [other]) => other - one)
+      .flatMap(([, field]) => [field, ...walk(field)]);
+  return walk(fieldOf(""));
+}
+
+/** Each record of a list on a page, with its indices in the lists around it. */
+export function recordsOf(list, page) {
+  if (!list.key) return [{ values: page.item, indices: [] }];
+  return recordsOf(list.list, page).flatMap(({ values, indices }) => {
+    const records = values[list.oldName] ?? (list.isNew || list.unplaced ? [{}] : []);
+    return records.map((each, index) => ({ values: each, indices: [...indices, index] }));
+  });
+}
+
+/** The field's values in one record, or null if they will be known only once picks are applied. */
+export function valuesOf(field, page, record) {
+  const pick = field.picks.find((each) => isPickOf(each, page, record.indices));
+  if (field.picks.length) return pick?.values ?? null;
+  return [record.values[field.oldName] ?? []].flat();
+}
+
+export const isPickOf = (pick, page, indices) =>
+  pick.page === page.key && `${pick.record}` === `${indices}`;

@@ -1,0 +1,172 @@
+// The list of fields: search, filter, rename, keep and drop.
+
+import { byId, count, make, scrollWithin } from "report/dom.js";
+import * as fields from "report/fields.js";
+import { on, show, view } from "report/view.js";
+
+const FILTERS = {
+  all: () => true,
+  always: (row) => row.coverage === 1,
+  mostly: (row) => row.coverage >= 0.5,
+  seldom: (row) => row.coverage < 0.5,
+  kept: (_, field) => field.kept,
+  dropped: (_, field) => !field.kept,
+};
+
+const list = byId("list");
+let rows = new Map();
+/** The keys of the fields that pass the search. They stay listed while they are edited. */
+let listed = [];
+
+function makeRow(field) {
+  const { key } = field;
+  const { coverage, kind, note, unplaced } = view.section.fields.find((f) => f.key === key) ?? {};
+  const values = field.records || field.isNew ? [] : sampleValues(field);
+  const badge = field.records ? "records" : field.many ? "list" : kind;
+  const tick = make("input", { type: "checkbox", onchange: () => setKept(key, tick.checked) });
+  const name = make("input", { type: "text", spellcheck: false });
+  name.oninput = () => fields.change(fields.fieldOf(key), { name: name.value }, `name ${key}`);
+  const pick = !field.records &&
+    make("button", { title: "Click its right value on the page" }, "Pick");
+  if (pick) pick.onclick = () => show({ picking: view.picking === key ? null : key });
+  const share = coverage === undefined ? "new" : `${Math.floor(coverage * 100)}%`;
+  const [samples, problem] = ["samples dim", "problem"].map((className) =>
+    make("p", { className })
+  );
+  const doubt = make("p", { className: "note" }, note || (unplaced && "Not found on these pages."));
+  const line = make(
+    "div",
+    { className: "row" },
+    tick,
+    name,
+    badge && make("span", { className: "badge" }, badge),
+    make("span", { className: "share dim", title: "How often it has a value" }, share),
+    pick,
+  );
+  const element = make("li", {}, line, problem, samples, doubt);
+  element.dataset.field = key;
+  element.style.cssText = `--depth: ${field.path.length - 1}; --hue: ${field.hue}`;
+  const text = values.join("\n").toLowerCase();
+  return { element, tick, name, pick, samples, problem, doubt, coverage, values, text };
+}
+
+function sampleValues(field) {
+  const records = view.section.pages.flatMap((page) => fields.recordsOf(field.list, page));
+  return [...new Set(records.flatMap(({ values }) => values[field.oldName] ?? []))];
+}
+
+function setKept(key, isKept) {
+  const leaves = fields.leavesOf(fields.fieldOf(key));
+  const content = leaves.filter((field) => !field.furniture);
+  if (isKept) fields.choose(content.length ? content : leaves);
+  else fields.choose([], leaves);
+}
+
+function paint(key, row) {
+  const field = fields.fieldOf(key);
+  const label = field.isNew ? fields.dottedName(field) : key;
+  const state = JSON.stringify([field.name, field.kept, field.problem, field.picks, label]);
+  if (row.state === state) return;
+  row.state = state;
+  row.element.classList.toggle("dropped", !field.kept);
+  Object.assign(row.tick, { checked: field.kept, ariaLabel: `Keep ${label}` });
+  if (row.name.value.trim() !== field.name) row.name.value = field.name;
+  row.name.ariaLabel = `Name of ${label}`;
+  row.name.setCustomValidity(field.problem ?? "");
+  row.problem.textContent = field.problem ?? "";
+  if (row.pick) row.pick.ariaLabel = `Pick ${label}`;
+  const picked = field.picks.flatMap((pick) => pick.values);
+  const values = picked.length ? picked : row.values;
+  row.samples.textContent = (picked.length ? "Picked: " : "") + values.slice(0, 3).join(" · ");
+  row.doubt.hidden = picked.length > 0;
+}
+
+function update() {
+  const ranked = fields.ranked();
+  const isSame = ranked.length === rows.size && ranked.every(({ key }) => rows.has(key));
+  if (!isSame) {
+    rows = new Map(ranked.map((field) => [field.key, rows.get(field.key) ?? makeRow(field)]));
+    list.replaceChildren(...[...rows.values()].map((row) => row.element));
+    filter();
+  }
+  for (const [key, row] of rows) paint(key, row);
+}
+
+function filter() {
+  const query = byId("search").value.trim().toLowerCase();
+  const passes = FILTERS[byId("coverage").value];
+  const found = [...rows].map(([key, row]) => [fields.fieldOf(key), row]).filter(([field, row]) =>
+    !field.records && passes(row, field) &&
+    (fields.dottedName(field).toLowerCase().includes(query) || row.text.includes(query))
+  );
+  listed = found.map(([field]) => field.key);
+  const visible = new Set(found.flatMap(([field]) => field.path.map((each) => each.key)));
+  for (const [key, row] of rows) row.element.hidden = !visible.has(key);
+  byId("listed").value = count(listed.length, "field");
+  for (const id of ["keep", "drop", "keep-only"]) byId(`${id}-listed`).disabled = !listed.length;
+  setTabStop();
+}
+
+/** Tab stops at one row, and the arrow keys go to the others, so that 500 rows are passed at once. */
+function setTabStop() {
+  const visible = [...rows.keys()].filter((key) => !rows.get(key).element.hidden);
+  const stop = visible.includes(view.active) ? view.active : visible[0];
+  for (const [key, { tick, name, pick }] of rows) {
+    for (const control of [tick, name, pick].filter(Boolean)) {
+      control.tabIndex = key === stop ? 0 : -1;
+    }
+  }
+}
+
+function onArrow(event) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const visible = [...rows.values()].filter((row) => !row.element.hidden);
+  const index = visible.findIndex((row) => row.element.contains(event.target));
+  const control = ["tick", "pick"].find((each) => visible[index]?.[each] === event.target) ??
+    "name";
+  const next = visible[index + step];
+  (next?.[control] || next?.name)?.focus();
+}
+
+function highlight() {
+  for (const [key, { element, pick }] of rows) {
+    element.classList.toggle("active", key === view.active);
+    element.classList.toggle("hover", key === view.hover);
+    if (pick) pick.ariaPressed = key === view.picking;
+  }
+}
+
+function revealActive() {
+  const row = rows.get(view.active);
+  if (row?.element.hidden) {
+    [byId("search").value, byId("coverage").value] = ["", "all"];
+    filter();
+  }
+  if (row) scrollWithin(list, row.element);
+  setTabStop();
+}
+
+export function focusName(key) {
+  rows.get(key)?.name.focus({ preventScroll: true });
+  rows.get(key)?.name.select();
+}
+
+const keyAt = (event) => event.target.closest("li")?.dataset.field ?? null;
+const listedFields = () => listed.map(fields.fieldOf);
+
+list.onkeydown = byId("search").onkeydown = onArrow;
+list.onclick = (event) => show({ active: keyAt(event) });
+list.addEventListener("focusin", list.onclick);
+list.onmouseover = (event) => show({ hover: keyAt(event) });
+list.onmouseleave = () => show({ hover: null });
+byId("search").oninput = byId("coverage").onchange = filter;
+byId("keep-listed").onclick = () => fields.choose(listedFields());
+byId("drop-listed").onclick = () => fields.choose([], listedFields());
+byId("keep-only-listed").onclick = () =>
+  fields.choose(listedFields(), fields.leavesOf(fields.fieldOf("")));
+on(["section"], () => rows.clear());
+on(["section", "edits"], update);
+on(["section", "active", "hover", "picking"], highlight);
+on(["active"], revealActive);

@@ -1,0 +1,96 @@
+// The header: what there is to save, undo, and the file of edits.
+
+import { byId, count, make } from "report/dom.js";
+import * as edits from "report/edits.js";
+import { dottedName, fieldsOf, leavesOf } from "report/fields.js";
+import { on, report } from "report/view.js";
+
+function isChanged(field) {
+  if (field.isNew) return field.kept;
+  const isTicked = field.list.kept && field.kept !== !field.furniture;
+  return isTicked || field.savedName !== field.oldName || field.picks.length > 0;
+}
+
+/** The entries for a list's fields. Those saved before are there too, so that an undo is applied. */
+function entriesOf(template, list, written) {
+  const saved = edits.savedNames(template);
+  const entries = list.children.flatMap((field) => {
+    const fields = entriesOf(template, field, written);
+    if (!isChanged(field) && !saved.has(field.key) && !fields.length) return [];
+    written.push(field);
+    const was = new Set([field.oldName, ...saved.get(field.key)?.names ?? []].filter(Boolean));
+    was.delete(field.savedName);
+    return {
+      name: field.savedName,
+      was: was.size ? [...was] : undefined,
+      position: field.position,
+      keep: list.kept || field.isNew ? field.kept : undefined,
+      new: field.isNew,
+      many: (field.isNew && field.many) || undefined,
+      picks: field.picks.length ? field.picks.map(savedPick) : undefined,
+      fields: fields.length ? fields : undefined,
+    };
+  });
+  for (const [key, { parent, names }] of saved) {
+    const isUndone = parent === list.key && !fieldsOf(template).has(key);
+    if (isUndone && !list.children.some((field) => field.savedName === names.at(-1))) {
+      entries.push({ name: names.at(-1), was: names.slice(0, -1), new: true, keep: false });
+    }
+  }
+  return entries;
+}
+
+const savedPick = ({ page, values, record }) => ({ page, values, record });
+
+function save() {
+  const templates = edits.allTemplates().flatMap((template) => {
+    const written = [];
+    const fields = entriesOf(template, fieldsOf(template).get(""), written);
+    edits.noteSaved(template, written);
+    const [section] = edits.layoutsOf(template);
+    const needsPages = !section.version && written.some((field) => field.picks.length);
+    const pages = needsPages ? section.pages.map((page) => page.key) : undefined;
+    return fields.length ? [[template, { fields, pages }]] : [];
+  });
+  const data = { format: report.format, edits: Object.fromEntries(templates) };
+  const file = new Blob([JSON.stringify(data, null, 1) + "\n"], { type: "application/json" });
+  make("a", { href: URL.createObjectURL(file), download: "edits.json" }).click();
+  byId("next").hidden = false;
+}
+
+function problemOf(template) {
+  const [page, ...fields] = fieldsOf(template).values();
+  if (!leavesOf(page).some((field) => field.kept)) return `Keep at least one field of ${template}.`;
+  const field = fields.find((each) => each.problem);
+  return field && `${dottedName(field)}: ${field.problem}`;
+}
+
+export function showStatus() {
+  const templates = edits.allTemplates();
+  const fields = templates.flatMap((template) => [...fieldsOf(template).values()].slice(1));
+  const changed = fields.filter(isChanged).length;
+  const problem = templates.map(problemOf).find(Boolean);
+  const wasSaved = templates.some((template) => edits.savedNames(template).size);
+  const warning = edits.isStored ? "" : ", which a reload would lose";
+  byId("status").value = problem ?? (changed ? count(changed, "edit") + warning : "");
+  byId("save").disabled = Boolean(problem) || !(changed || wasSaved);
+  byId("reset").disabled = !templates.some((template) => edits.editsOf(template).size);
+  byId("undo").disabled = !edits.canUndo();
+  byId("redo").disabled = !edits.canRedo();
+  byId("next").hidden = true;
+}
+
+export function onShortcut(event) {
+  const isTyping = event.target.matches?.("textarea, [type=search], #new-name");
+  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "z" || isTyping) return;
+  event.preventDefault();
+  (event.shiftKey ? edits.redo : edits.undo)();
+}
+
+byId("next").querySelector("code").textContent = report.command;
+byId("save").onclick = save;
+byId("undo").onclick = edits.undo;
+byId("redo").onclick = edits.redo;
+byId("reset").onclick = edits.reset;
+document.addEventListener("keydown", onShortcut);
+on(["edits"], showStatus);
