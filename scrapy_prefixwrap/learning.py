@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from scrapy_prefixwrap.bind.teaching import teach
 from scrapy_prefixwrap.carry.evidence import pair_pages
 from scrapy_prefixwrap.carry.places import Survey
 from scrapy_prefixwrap.carry.redesign import redesigned
@@ -21,7 +22,6 @@ from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import nodes_of
 from scrapy_prefixwrap.schema.richness import shortcomings
-from scrapy_prefixwrap.teach import teach
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper, template_name, unnamed

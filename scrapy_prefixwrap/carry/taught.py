@@ -10,13 +10,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from scrapy_prefixwrap.bind.teaching import teach, teach_again
 from scrapy_prefixwrap.carry.assemble import leaves
 from scrapy_prefixwrap.carry.known import values_at
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, parts_in
-from scrapy_prefixwrap.teach import teach, teach_again
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_PAIRS = 2

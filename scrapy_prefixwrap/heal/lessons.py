@@ -9,6 +9,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from scrapy_prefixwrap.bind.teaching import teach
 from scrapy_prefixwrap.carry.sheet import Sheet
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.heal.compare import Row, tally
@@ -16,7 +17,6 @@ from scrapy_prefixwrap.heal.markup import usual_markup
 from scrapy_prefixwrap.heal.plan import REWORKS, USUAL, Column, Given, Plan, Sort, is_empty
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.teach import teach
 from scrapy_prefixwrap.wrapper import Wrapper
 
 

@@ -6,9 +6,9 @@ import pytest
 from parsel import Selector
 
 from scrapy_prefixwrap import Page, Wrapper
+from scrapy_prefixwrap.bind.teaching import teach_again
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.export.callback import callback, load
-from scrapy_prefixwrap.teach import teach_again
 
 NAMES = "Alder Birch Cedar Damson Elm Fir Gorse Hazel Ivy Juniper Kale Larch".split()
 UNITS = {"beds": "bed", "baths": "bath", "area": "m²"}

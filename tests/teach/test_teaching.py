@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
+from scrapy_prefixwrap.bind.teaching import teach
 from scrapy_prefixwrap.cli import main
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.learning import widen
-from scrapy_prefixwrap.teach import teach
 
 NAMES = ["Anvil", "Bellows", "Chisel", "Drill", "Easel", "File"]
 

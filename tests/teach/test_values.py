@@ -1,6 +1,6 @@
 import pytest
 
-from scrapy_prefixwrap.teach.values import Value
+from scrapy_prefixwrap.bind.values import Value
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
+from scrapy_prefixwrap.bind.values import Span, Value
 from scrapy_prefixwrap.schema.model import Cut
-from scrapy_prefixwrap.teach.values import Span, Value
 
 MAX_TOKENS = 4
 """Words and signs in a literal. More add nothing to tell it apart, and break sooner."""
@@ -71,12 +71,12 @@ def _between(before: str, value: str, after: str, left: str, right: str) -> Iter
         yield Cut(("", *(left,) * passed, *(right,) * to_pass, ""), passed, passed)
 
 
-def trimming(texts: Sequence[str], wanted: Sequence[Value]) -> Cut | None:
+def trimming(texts: Sequence[str], expected: Sequence[Value]) -> Cut | None:
     """A cut for the punctuation that parts some of the *texts* from an optional neighbour."""
     edges = []
     for pattern in (_LEADING, _TRAILING):
         found = Counter(sign[0] for text in texts if (sign := pattern.search(text)))
-        is_own = any(pattern.search(value.text) for value in wanted)
+        is_own = any(pattern.search(value.text) for value in expected)
         edges.append("" if is_own or not found else found.most_common(1)[0][0])
     return Cut(tuple(edges), strict=False) if any(edges) else None
 

@@ -5,30 +5,35 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, NamedTuple, TypeVar, cast
 
+from scrapy_prefixwrap.bind.columns import SampleColumn, Sources
+from scrapy_prefixwrap.bind.layouts import OtherLayouts
+from scrapy_prefixwrap.bind.values import Value, key
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.text import COLONS, MAX_LABEL, label_of
-from scrapy_prefixwrap.schema.columns import Observed, is_leaf
-from scrapy_prefixwrap.schema.model import Source
+from scrapy_prefixwrap.page.tokens import is_attribute
+from scrapy_prefixwrap.schema.build import build_schema
+from scrapy_prefixwrap.schema.columns import Key, Observed, is_leaf
+from scrapy_prefixwrap.schema.model import Entry, Source
 from scrapy_prefixwrap.schema.reading import PAGE, Layout, Open, Reading
-from scrapy_prefixwrap.schema.values import LINKS, value_of
+from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
 from scrapy_prefixwrap.schema.words import terms
-from scrapy_prefixwrap.teach.kin import Kin
-from scrapy_prefixwrap.teach.values import Value, key
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, parts, walk
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 
 _T = TypeVar("_T")
 
-MAX_KINSHIP = 3
+MAX_TWIN_HEIGHT = 3
 """Levels up to the element that two slots of one kind have in common."""
-MAX_HITS = 3000
+MAX_INSIDE = 60
+"""An element with more grammar nodes inside is a part of the page, and its text is no field."""
+MAX_OCCURRENCES = 3000
 """Places of one value that are looked at. A digit or a letter is in nearly every text."""
 
 
@@ -42,13 +47,13 @@ class Cell(NamedTuple):
     """The identities of the page's scope and of the records' scopes around it."""
 
 
-class Hit(NamedTuple):
+class Occurrence(NamedTuple):
     cell: Cell
     whole: bool
 
 
 @dataclass
-class _Remembering(Reading):
+class _CachedReading(Reading):
     """Many candidates differ only in how they cut the same texts."""
 
     known: dict[tuple[object, ...], tuple[Open, Any]] = field(default_factory=dict)
@@ -72,31 +77,41 @@ class _Remembering(Reading):
         return cast(_T, self.known[identity][1])
 
 
-class Sheet:
+class MatchedPage:
     """One page of the sample, matched in full."""
 
     def __init__(self, sample: Sample, page: Page, name: str) -> None:
         self.page, self.name, self._sample = page, name, sample
         self.root = tree_of(page, sample.grammar.symbol.tag)
-        binding = sample.matcher.match(self.root)
-        self.reading = _Remembering(sample.layout, binding, page.base_url, response=page.text)
-        self.spot = Spot(self, {PAGE: binding.scope})
-        self._hits: dict[str | float, list[Hit]] = {}
+        self._occurrences: dict[str | float, list[Occurrence]] = {}
+
+    @cached_property
+    def reading(self) -> Reading:
+        binding, page = self._sample.matcher.match(self.root), self.page
+        return _CachedReading(self._sample.layout, binding, page.base_url, response=page.text)
+
+    @cached_property
+    def context(self) -> Context:
+        return Context(self, {PAGE: self.reading.binding.scope})
 
     @cached_property
     def cells(self) -> list[Cell]:
-        return list(self._cells(self.spot.scopes[PAGE], ()))
+        return list(self._cells(self.context.scopes[PAGE], ()))
 
     def _cells(self, scope: Scope, rows: tuple[int, ...]) -> Iterator[Cell]:
         rows = (*rows, id(scope))
-        for node, matched in scope.items():
+        for node, tokens in scope.items():
             if node in self._sample.slots:
-                names = [] if isinstance(matched, str | list) else dict(matched.items())
+                names = (
+                    []
+                    if isinstance(tokens, str | list)
+                    else filter(is_attribute, dict(tokens.items()))
+                )
                 for attribute in ("", *names):
-                    if text := value_of(matched, attribute):
+                    if text := value_of(tokens, attribute):
                         yield Cell(node, attribute, text, rows)
             elif node > 0 and self._sample.layout.is_list(node):
-                for record in matched:
+                for record in tokens:
                     yield from self._cells(record, rows)
 
     @cached_property
@@ -104,29 +119,31 @@ class Sheet:
         keys = [key(cell.text) + "\0" for cell in self.cells]
         return "".join(keys), [0, *accumulate(map(len, keys))]
 
-    def hits(self, value: Value) -> list[Hit]:
+    def occurrences(self, value: Value) -> list[Occurrence]:
         """The cells that are the value, and those that may hold it."""
-        if value.typed not in self._hits:
+        if value.typed not in self._occurrences:
             found = dict.fromkeys(n for clue in value.clues for n in self._having(clue))
-            hits = (self._hit(value, self.cells[number]) for number in found)
-            self._hits[value.typed] = [hit for hit in hits if hit]
-        return self._hits[value.typed]
+            occurrences = (self._occurrence(value, self.cells[number]) for number in found)
+            self._occurrences[value.typed] = [
+                occurrence for occurrence in occurrences if occurrence
+            ]
+        return self._occurrences[value.typed]
 
     def _having(self, clue: str) -> Iterator[int]:
         (text, starts), number = self._index, -1
-        for _ in range(MAX_HITS):
+        for _ in range(MAX_OCCURRENCES):
             if (at := text.find(clue, starts[number + 1])) < 0:
                 return
             number = bisect_right(starts, at) - 1
             yield number
 
-    def _hit(self, value: Value, cell: Cell) -> Hit | None:
+    def _occurrence(self, value: Value, cell: Cell) -> Occurrence | None:
         if len(cell.text) <= value.longest and value.equals(cell.text, cell.attribute in LINKS):
-            return Hit(cell, True)
+            return Occurrence(cell, True)
         is_in = (
             value.spans(cell.text) if len(cell.text) <= MAX_LABEL else value.may_be_in(cell.text)
         )
-        return Hit(cell, False) if is_in else None
+        return Occurrence(cell, False) if is_in else None
 
     @cached_property
     def labels(self) -> dict[str, bool]:
@@ -144,34 +161,46 @@ class Sheet:
 
 
 @dataclass(frozen=True, eq=False)
-class Spot:
+class Context:
     """A page, or one record of it: the place from which fields are read."""
 
-    sheet: Sheet
+    matched: MatchedPage
     scopes: Open
     anchor: int = 0
     """The node that gives the record."""
     stand_in: int = 0
     """The list whose scope here is a copy, cut down to one heading's rows."""
 
+    @property
+    def reading(self) -> Reading:
+        return self.matched.reading
+
+    def read(self, entry: Entry) -> Any:
+        """Return the value that an item would have here for *entry*."""
+        return self.reading.record((entry,), self.scopes)[entry.name]
+
     def texts(self, source: Source) -> list[str]:
-        return [text for text in self.sheet.reading.texts(source, self.scopes) if text]
+        return [text for text in self.reading.texts(source, self.scopes) if text]
 
     def labels(self, node: int) -> list[str]:
         """The label before each match of a slot."""
-        reading = self.sheet.reading
+        reading = self.reading
         found = reading.scopes(node, self.scopes)
         return [reading.label(node, inner) for inner, scope in found if node in scope]
 
-    def records(self, node: int, headed: bool = False) -> list[Spot]:
-        found = self.sheet.reading.occurrences(node, self.scopes, headed)
-        lists = (PAGE, *self.sheet.reading.layout.lists[node])
+    def records(self, node: int, headed: bool = False) -> list[Context]:
+        found = self.reading.occurrences(node, self.scopes, headed)
+        lists = (PAGE, *self.reading.layout.lists[node])
         stand_in = lists[-2] if headed else self.stand_in
-        return [Spot(self.sheet, scopes, node, stand_in) for scopes in found]
+        return [Context(self.matched, scopes, node, stand_in) for scopes in found]
 
 
 class Sample:
-    def __init__(self, grammar: Element, pages: Sequence[tuple[Page, str]]) -> None:
+    """Pages under their grammar. *names* are what messages call the pages, by their texts."""
+
+    def __init__(
+        self, grammar: Element, pages: Sequence[Page], names: Mapping[str, str] | None = None
+    ) -> None:
         self.grammar = grammar
         self.layout = layout = Layout(grammar)
         slots = [node for node in walk(grammar) if isinstance(node, Slot)]
@@ -189,7 +218,45 @@ class Sample:
         for node, parent in self.parents.items():
             self.children[parent].append(node)
         self.matcher = Matcher(grammar, frozenset(self.slots), places=True)
-        self.sheets = [Sheet(self, page, name) for page, name in pages]
+        self.pages = [MatchedPage(self, page, (names or {}).get(page.text, "")) for page in pages]
+        self._columns: dict[Sources, SampleColumn] = {}
+
+    @cached_property
+    def observed(self) -> Observed:
+        return Observed(self.grammar, [each.root for each in self.pages])
+
+    @cached_property
+    def suggested(self) -> tuple[Entry, ...]:
+        """The fields that the unaided learner finds in the sample."""
+        return build_schema(self.observed)
+
+    @cached_property
+    def whole_columns(self) -> list[SampleColumn]:
+        """Every whole text and every attribute, in the order of the page."""
+        sources = []
+        for node, slot in self.slots.items():
+            if next(islice(walk(slot), MAX_INSIDE, None), None) is None:
+                sources.append(Source(node))
+            if not isinstance(slot, Free):
+                sources += [Source(node, name) for name in self.observed.attributes(node)]
+        return [column for source in sources if (column := self.column((source,))).values]
+
+    def column(self, sources: Sources) -> SampleColumn:
+        """Return all that *sources* give on the sample's pages."""
+        if sources not in self._columns:
+            values = dict(pair for source in sources for pair in self._values(source).items())
+            self._columns[sources] = SampleColumn(sources, values)
+        return self._columns[sources]
+
+    def _values(self, source: Source) -> dict[Key, str]:
+        if source.separators:
+            return self.column((replace(source, separators=()),)).split(source.separators).values
+        if source.cut:
+            return self.column((replace(source, cut=None),)).part(source.cut).values
+        values = self.observed.column(source.node, source.attribute).values
+        if source.attribute in LINKS:
+            return {k: absolute(v, self.pages[k[0]].page.base_url) for k, v in values.items()}
+        return values
 
     def tag(self, node: int) -> str:
         slot = self.slots.get(node)
@@ -250,12 +317,12 @@ class Sample:
     def twins(self, node: int) -> list[int]:
         """The slots with the tag of *node* among its siblings or, failing those, its cousins."""
         trail = self.trail(node)
-        for height in range(1, min(len(trail), MAX_KINSHIP) + 1):
-            kin = [self.parents[trail[height - 1]]]
+        for height in range(1, min(len(trail), MAX_TWIN_HEIGHT) + 1):
+            found = [self.parents[trail[height - 1]]]
             for tag in map(self.tag, reversed(trail[:height])):
-                kin = [n for k in kin for n in self.children.get(k, ()) if self.tag(n) == tag]
-            if len(kin) > 1:
-                return kin
+                found = [n for k in found for n in self.children.get(k, ()) if self.tag(n) == tag]
+            if len(found) > 1:
+                return found
         return [node]
 
     def words(self, node: int) -> frozenset[str]:
@@ -265,10 +332,9 @@ class Sample:
         return terms(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))
 
     @cached_property
-    def kin(self) -> Kin:
-        roots = [sheet.root for sheet in self.sheets]
-        return Kin(Observed(self.grammar, roots), self.layout)
+    def other_layouts(self) -> OtherLayouts:
+        return OtherLayouts(self.observed, self.layout)
 
     @cached_property
     def label_counts(self) -> Counter[str]:
-        return Counter(label for sheet in self.sheets for label in sheet.labels)
+        return Counter(label for matched in self.pages for label in matched.labels)

@@ -13,13 +13,13 @@ from functools import cache
 from math import log, log2
 from statistics import fmean
 
+from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.schema.words import terms
-from scrapy_prefixwrap.teach.sample import Sample, Spot
-from scrapy_prefixwrap.teach.shape import Shape
 from scrapy_prefixwrap.ufre.grammar import Free
 from scrapy_prefixwrap.ufre.marks import unit_in
 
@@ -93,10 +93,13 @@ def _kind(text: str) -> tuple[bool, bool]:
 class Prior:
     """What speaks for a source, apart from the values that it gives."""
 
-    def __init__(self, sample: Sample, shape: Shape, spots: Sequence[Spot]) -> None:
-        self._sample, self._many, self._spots = sample, shape.many, spots
-        self._words = terms(shape.name)
-        self._foreign = terms(" ".join(shape.siblings if shape.has_twin else ()))
+    def __init__(
+        self, sample: Sample, wanted: Wanted, twins: Sequence[str], contexts: Sequence[Context]
+    ) -> None:
+        """*twins* are the names of the other fields that have the same values in the examples."""
+        self._sample, self._many, self._spots = sample, wanted.many, contexts
+        self._words = terms(wanted.name)
+        self._foreign = terms(" ".join(twins))
         self._column = cache(self._of_column)
         self._bulk = cache(self._of_bulk)
 
@@ -128,17 +131,20 @@ class Prior:
         return 1 if source.index is None else 2 * BLIND
 
     def _of_bulk(self, source: Source) -> float:
-        lengths = [len(text) for spot in self._spots[:3] for text in spot.texts(source)[:1]]
+        lengths = [len(text) for context in self._spots[:3] for text in context.texts(source)[:1]]
         crosses = self._sample.is_composite(source.node) and not source.attribute
         share = 0.5 if source.span else 1
         return -BULK * log2(max(lengths, default=1)) + 5 * BULK - CROSSING * share * crosses
 
     def _of_column(self, source: Source) -> float:
-        sample, layout, spot = self._sample, self._sample.layout, self._spots[0]
+        sample, layout, context = self._sample, self._sample.layout, self._spots[0]
         trail = sample.trail(source.span[0] if source.span else source.node)
         tags = [sample.tag(node) for node in trail]
-        closed = [repeat for repeat in layout.lists[source.node] if repeat not in spot.scopes]
-        own = layout.lists[spot.anchor][-1:] == (spot.anchor,) or spot.anchor in sample.children
+        closed = [repeat for repeat in layout.lists[source.node] if repeat not in context.scopes]
+        own = (
+            layout.lists[context.anchor][-1:] == (context.anchor,)
+            or context.anchor in sample.children
+        )
         weight = SLIGHT / 10 * len(trail) - SLIGHT * (1 - len(source.span) / 100) * bool(
             source.span
         )
@@ -152,14 +158,16 @@ class Prior:
         weight -= COUNTED * (source.index is not None)
         if source.label:
             weight += SLIGHT if self._needs_label(source.label, trail) else -SLIGHT
-        if own and spot.anchor not in layout.around[source.node]:
+        if own and context.anchor not in layout.around[source.node]:
             # What a list's entries all borrow fills every gap, so that speaks for nothing.
-            weight -= BORROWED + COVERAGE * (layout.lists[source.node] != layout.lists[spot.anchor])
-        if spot.anchor:
-            weight -= SLIGHT * log(1 + abs(layout.rank[source.node] - layout.rank[spot.anchor]))
+            weight -= BORROWED + COVERAGE * (
+                layout.lists[source.node] != layout.lists[context.anchor]
+            )
+        if context.anchor:
+            weight -= SLIGHT * log(1 + abs(layout.rank[source.node] - layout.rank[context.anchor]))
         if self._many:
             return weight + NAMED * bool(closed)
-        if closed and source.label and not spot.sheet.labels.get(source.label):
+        if closed and source.label and not context.matched.labels.get(source.label):
             weight -= COUNTED / 2  # Any text before a list would single out its first entry.
         if closed and source.index is None:
             weight -= SLIGHT + DROPPING * fmean(len(set(s.texts(source))) > 1 for s in self._spots)
@@ -171,8 +179,8 @@ class Prior:
         is_known = any(
             not isinstance(s, Free) and (s.symbol.marks or s.symbol.tests) for s in slots
         )
-        spot = self._spots[0]
-        return not is_known and not spot.anchor and spot.sheet.labels.get(label, False)
+        context = self._spots[0]
+        return not is_known and not context.anchor and context.matched.labels.get(label, False)
 
     def _is_named(self, source: Source, trail: list[int]) -> int:
         labels = [source.label, *self._spots[0].labels(trail[0])[:1]]

@@ -35,7 +35,7 @@ class Value:
     def __init__(self, typed: str | int | float, base_url: str | None = None) -> None:
         self.typed = typed
         self.is_number = not isinstance(typed, str)
-        self.fellows: list[Value] = []
+        self.siblings: list[Value] = []
         """The values of its record's other single fields."""
         self._base_url = base_url
         text = str(typed)
@@ -88,11 +88,11 @@ class Value:
         if self.is_number:
             return [m.span() for m in numbers(text) if self.marks(m[0])]
         keyed, ends = _keyed(text)
-        wanted = next((each for each in self.keys if each in keyed), "")
+        expected = next((each for each in self.keys if each in keyed), "")
         spans, at = [], -1
-        while wanted and (at := keyed.find(wanted, at + 1)) >= 0:
-            start, last = bisect_right(ends, at), bisect_left(ends, at + len(wanted))
-            is_whole = ends[last] == at + len(wanted) and (ends[start - 1] if start else 0) == at
+        while expected and (at := keyed.find(expected, at + 1)) >= 0:
+            start, last = bisect_right(ends, at), bisect_left(ends, at + len(expected))
+            is_whole = ends[last] == at + len(expected) and (ends[start - 1] if start else 0) == at
             if is_whole and not _splits(text, start) and not _splits(text, last + 1):
                 spans.append((start, last + 1))
         return spans

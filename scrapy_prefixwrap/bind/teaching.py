@@ -7,6 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from scrapy_prefixwrap.bind.assignment import Choice, bind
+from scrapy_prefixwrap.bind.candidates import Candidates
+from scrapy_prefixwrap.bind.examples.audit import NOT_GIVEN, PageExample, check, leave_out, sift
+from scrapy_prefixwrap.bind.examples.evidence import ExampleEvidence
+from scrapy_prefixwrap.bind.examples.expected import by_name, faults, values_in, wanted_from_values
+from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
+from scrapy_prefixwrap.bind.sample import Sample
+from scrapy_prefixwrap.bind.values import key
+from scrapy_prefixwrap.bind.wanted import Wanted, wanted_from, wanted_in
 from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
@@ -16,21 +25,14 @@ from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
-from scrapy_prefixwrap.teach.anchored import anchored
-from scrapy_prefixwrap.teach.lessons import Lesson, check, leave_out, sift
-from scrapy_prefixwrap.teach.records import Learned, Search, blank, faults
-from scrapy_prefixwrap.teach.sample import Sample, Spot
-from scrapy_prefixwrap.teach.shape import Shape, by_name, relate, shape_of, shapes_in, values_in
-from scrapy_prefixwrap.teach.values import key
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned, walk
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper, unnamed
 
-LASTING = 0.5
-"""Islands that read under this share of the pages that the grammar reads fit only the examples."""
 MAX_FAULTS = 0.1
 """A lenient teaching leaves out a field that misses a larger share of its values."""
 BY_PLACE = "is known only by its place among look-alikes, and is null where they are more or fewer"
+IN_DOUBT = "the first is taken, and an example of that page would settle it"
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,12 @@ def teach(
     notes = _own_url(given, [page for _, page in located])
     for name, values in given.items():
         try:
-            fields[name] = shape_of(name, values)
+            fields[name] = wanted_from_values(name, values)
         except ExampleError as error:
             if not lenient:
                 raise
             left_out[name] = str(error)
-    for path, count in Counter(shape.path for shape in shapes_in(fields)).most_common(1):
+    for path, count in Counter(wanted.path for wanted in wanted_in(fields)).most_common(1):
         if count > 1:
             raise ExampleError(f"{path} names both a field and one in a list; rename either")
     teacher = _Teacher(pages, located, fields, lenient, preprocess)
@@ -84,18 +86,18 @@ def teach_again(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
     matches = [wrapper.match(page) for page in pages]
     items = {match.page: wrapper.fill(match) for match in matches if match.fits}
     whole = [m.page for m in matches if m.fit == 1 and "_warnings" not in items[m.page]]
-    wanted = {page: items[page] for page in whole}
-    if len(wanted) < 2:  # Where a page fits in part, null may be what is to be mended.
-        wanted = {page: _known(item) for page, item in items.items()} | wanted
-    located = [(Example(page, item), page) for page, item in wanted.items()]
+    expected = {page: items[page] for page in whole}
+    if len(expected) < 2:  # Where a page fits in part, null may be what is to be mended.
+        expected = {page: _known(item) for page, item in items.items()} | expected
+    located = [(Example(page, item), page) for page, item in expected.items()]
     try:
-        teacher = _Teacher(pages, located, _shapes(wrapper.fields), True, True)
+        teacher = _Teacher(pages, located, wanted_from(wrapper.fields), True, True)
         new = teacher.wrapper(wrapper.template)
     except LearningError:
         return wrapper
     is_same = not teacher.left_out and all(
         new.extract(page).get(name) == item[name]
-        for page, item in wanted.items()
+        for page, item in expected.items()
         for name in item.keys() & set(wrapper.field_names)
     )
     return new if is_same and all(new.match(page).fits for page in items) else wrapper
@@ -103,17 +105,6 @@ def teach_again(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
 
 def _known(item: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in item.items() if value not in (None, [])}
-
-
-def _shapes(entries: tuple[Entry, ...], path: str = "") -> dict[str, Shape]:
-    return {
-        e.name: Shape(
-            e.name, path + e.name, e.many, e.numeric, unless=e.unless, is_shaky=_is_held(e)
-        )
-        if isinstance(e, Field)
-        else Shape(e.name, path + e.name, True, fields=_shapes(e.fields, f"{path}{e.name}."))
-        for e in entries
-    }
 
 
 def _located(example: Example, number: int, pages: list[Page]) -> tuple[Example, Page]:
@@ -146,7 +137,7 @@ def _sample(pages: Iterable[Page], examples: Sequence[Page], preprocess: bool) -
     if kind in ("html", DATA):
         roots = [tree_of(page, kind) for page in ordered]
         grammar = replace(infer(roots, preprocess=preprocess, constants=True), symbol=Symbol(kind))
-    return Sample(grammar, [(page, names.get(page.text, "")) for page in ordered])
+    return Sample(grammar, ordered, names)
 
 
 class _Teacher:
@@ -154,7 +145,7 @@ class _Teacher:
         self,
         pages: Sequence[Page],
         examples: Sequence[tuple[Example, Page]],
-        fields: dict[str, Shape],
+        fields: dict[str, Wanted],
         lenient: bool,
         preprocess: bool,
     ) -> None:
@@ -162,8 +153,8 @@ class _Teacher:
             raise ExampleError("there are no examples")
         self._fields, self._lenient = fields, lenient
         self._sample = _sample(pages, [page for _, page in examples], preprocess)
-        sheets = {sheet.page.text: sheet for sheet in self._sample.sheets}
-        self._lessons = [Lesson.of(e, sheets[page.text], fields) for e, page in examples]
+        matched = {each.page.text: each for each in self._sample.pages}
+        self._examples = [PageExample.of(e, matched[page.text], fields) for e, page in examples]
         self._notes: list[str] = []
         self.left_out: dict[str, str] = {}
 
@@ -174,99 +165,82 @@ class _Teacher:
             key.cache_clear()
         grammar = pruned(self._sample.grammar, nodes_of(entries))
         if any(isinstance(node, Element) and node.symbol.tag in CELLS for node in walk(grammar)):
-            roots = [sheet.root for sheet in self._sample.sheets]
+            roots = [each.root for each in self._sample.pages]
             entries = with_headers(entries, Observed(grammar, roots))
         identity = notation(grammar, {}) + " ".join(self._fields)
         wrapper = Wrapper(template or unnamed(identity), entries, grammar, taught=True)
-        for lesson in self._lessons:
-            item = wrapper.extract(lesson.sheet.page)
-            for breach in lesson.breaches(item, self._fields):
-                raise ExampleError(breach)
-            if "_error" in item:
-                self._notes.append(f"{lesson.name}: {item['_error']}")
+        self._audit(wrapper)
         return replace(wrapper, notes=tuple(dict.fromkeys(self._notes)))
 
+    def _audit(self, wrapper: Wrapper) -> None:
+        """Run the finished wrapper on each example's page, and note what does not come back."""
+        for example in self._examples:
+            item = wrapper.extract(example.matched.page)
+            for breach in example.breaches(item, self._fields):
+                raise ExampleError(breach)
+            if "_error" in item:
+                self._notes.append(f"{example.name}: {item['_error']}")
+            elif not self._lenient:
+                self._notes += example.misses(item, self._fields)
+
     def _entries(self) -> tuple[Entry, ...]:
+        examples, sample = self._examples, self._sample
         if self._lenient:
-            for path, reason in sift(self._lessons, self._fields).items():
+            for path, reason in sift(examples, self._fields).items():
                 self._leave_out(path, reason)
         else:
-            check(self._lessons, self._fields)
-        relate(self._fields, [lesson.wanted for lesson in self._lessons])
-        entries = [entry for shape in list(self._fields.values()) if (entry := self._entry(shape))]
+            check(examples, self._fields)
+        targets = {n: [e.target(n) for e in examples if n in e.expected] for n in self._fields}
+        rejected = {(path, e.matched): v for e in examples for path, v in e.rejected.items()}
+        candidates = Candidates(sample)
+        evidence = ExampleEvidence(sample, targets, candidates.contexts, rejected, self._lenient)
+        fields = list(self._fields.values())
+        choices = bind(fields, evidence, candidates)
+        entries = [
+            e for each in fields if (e := self._entry(each, choices.get(each.name), evidence))
+        ]
         if not nodes_of(tuple(entries)):
             reasons = "; ".join(list(self.left_out.values())[:3])
             raise ExampleError(reasons or "the examples have no value to learn from")
         lists = [entry for entry in entries if isinstance(entry, Records)]
-        main = max(lists, key=lambda e: len(self._values(self._fields[e.name])), default=None)
+        main = max(lists, key=lambda entry: self._size(entry.name), default=None)
         return tuple(replace(main, main=True) if main and e is main else e for e in entries)
 
     def _leave_out(self, path: str, reason: str) -> None:
         self.left_out[path] = reason
-        leave_out(path, self._lessons, self._fields)
+        leave_out(path, self._examples, self._fields)
 
-    def _values(self, shape: Shape) -> list[Any]:
-        return [v for each in self._lessons for v in values_in(each.wanted.get(shape.name, ()))]
+    def _size(self, name: str) -> int:
+        """Count the values that the examples have for a field."""
+        return sum(1 for each in self._examples for _ in values_in(each.expected.get(name, ())))
 
-    def _entry(self, shape: Shape) -> Entry | None:
-        if not (count := len(self._values(shape))):
-            self._notes.append(f"{shape.path} stays empty, for no example has a value of it")
-            return blank(shape)
-        learned = self._learned(shape)
-        self._notes += learned.doubts
-        if not learned.faults:
-            return learned.entry
-        lesson = next(
-            each
-            for each in self._lessons
-            if shape.name in each.wanted and faults(learned.entry, [each.case(shape.name)])
-        )
-        missed = f"{lesson.name}: {shape.path} is on the page, but no rule gives it as typed"
-        if self._lenient and learned.faults > MAX_FAULTS * count:
-            self._leave_out(shape.path, missed)
-            return None
-        if not nodes_of((learned.entry,)):
-            raise ExampleError(f"{missed}: {learned.cause}")
-        self._notes.append(f"{missed} ({learned.faults} faults in {count} values)")
-        return learned.entry
-
-    def _learned(self, shape: Shape) -> Learned:
-        """The field from the grammar or, where that falls short, from islands."""
-        lessons = [lesson for lesson in self._lessons if shape.name in lesson.wanted]
-        cases = [lesson.case(shape.name) for lesson in lessons]
-        taught = {lesson.sheet for lesson in lessons}
-        others = [sheet.spot for sheet in self._sample.sheets if sheet not in taught]
-        paths = [each.path for each in shapes_in({shape.name: shape})]
-        rejected = {(p, each.sheet): each.rejected.get(p, []) for each in lessons for p in paths}
-        search = Search(self._sample, rejected, complete=self._lenient)
-        learned = search.entry(shape, cases, others)
-        learned.faults = faults(learned.entry, cases)
-        is_open, reach = search.is_open(learned.entry), _reach(learned.entry, others)
-        is_exact, entry = not learned.faults, search.cautious(learned.entry)
-        if entry != learned.entry:
-            learned = replace(learned, entry=entry, faults=faults(entry, cases))
-        held = [name for name, each in entries_in((entry,)) if _is_held(each)]
-        learned.doubts += [f"{name} {BY_PLACE}" for name in held]
-        # Anchors would only count the look-alikes of a single value in another way.
-        if is_open and (is_exact or _is_held(entry)):
-            return learned
+    def _entry(
+        self, wanted: Wanted, choice: Choice | None, evidence: ExampleEvidence
+    ) -> Entry | None:
+        """Return the field as it was bound or as an island wrapper, or None to leave it out."""
+        name, entry, cause = wanted.name, choice.entry if choice else wanted.unbound(), ""
+        if not self._size(name):
+            self._notes.append(f"{name} stays empty, for no example has a value of it")
+            return wanted.unbound()
+        examples = [each for each in self._examples if name in each.expected]
+        targets, others = [each.target(name) for each in examples], evidence.others(wanted)
         try:
-            entry = anchored(self._sample, shape, cases, others, complete=self._lenient)
+            entry = with_islands(self._sample, wanted, entry, targets, others, self._lenient)
         except LearningError as error:
-            return replace(learned, cause=str(error))
-        rival = Learned(entry, faults(entry, cases))
-        is_better = rival.faults < learned.faults or (
-            rival.faults == learned.faults and not is_open
+            cause = f": {error}"
+        for each in choice.walk() if choice and entry is choice.entry else ():
+            self._notes += [f"{each.wanted.path} may be {each.doubt}; {IN_DOUBT}"] * bool(
+                each.doubt
+            )
+        held = (
+            path for path, each in entries_in((entry,)) if type(each) is Field and is_held(each)
         )
-        is_lasting = _reach(entry, others) >= LASTING * reach
-        return rival if is_better and is_lasting and not (held and rival.faults) else learned
-
-
-def _is_held(entry: Entry) -> bool:
-    return isinstance(entry, Field) and any(source.among for source in entry.sources)
-
-
-def _reach(entry: Entry, spots: Sequence[Spot]) -> int:
-    """On how many pages the field has a value."""
-    values = (spot.sheet.reading.record((entry,), spot.scopes)[entry.name] for spot in spots)
-    return sum(value not in (None, []) for value in values)
+        self._notes += [f"{path} {BY_PLACE}" for path in held]
+        counts = [faults(entry, [target]) for target in targets]
+        message = f"{examples[counts.index(max(counts))].name}: {name} {NOT_GIVEN}{cause}"
+        if self._lenient and sum(counts) > MAX_FAULTS * self._size(name):
+            self._leave_out(name, message)
+            return None
+        if not nodes_of((entry,)):
+            raise ExampleError(message)
+        return entry

@@ -3,47 +3,39 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+from scrapy_prefixwrap.bind.sample import Context
+from scrapy_prefixwrap.bind.values import Value, key
+from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.schema.amounts import MAX_DIGITS
-from scrapy_prefixwrap.teach.values import Value, key
+from scrapy_prefixwrap.schema.model import Entry
 
 MAX_NESTING = 6
 """Lists in lists. No page shows more levels, and a thread is taught as one flat list."""
 
 _LIMIT = 10**MAX_DIGITS
 
-Wanted: TypeAlias = dict[str, list[Any]]
+Expected: TypeAlias = dict[str, list[Any]]
 """For each field that an example speaks of, its values or its records. Null is an empty list."""
 
 
-@dataclass
-class Shape:
-    """A field: one value, *many* values, or a list of records that have *fields*."""
+class Target(NamedTuple):
+    """What an example expects of one field on one page, or in one record."""
 
-    name: str
-    path: str
-    many: bool = False
-    numeric: bool = False
-    fields: dict[str, Shape] = field(default_factory=dict)
-    unless: tuple[str, ...] = ()
-    """Texts that are already known to be no value."""
-    is_shaky: bool = False
-    """Its place among look-alikes is already known to move."""
+    context: Context
+    expected: list[Any]
+    rejected: Sequence[Any] = ()
     is_start: bool = False
-    """The examples give a few entries that stand for a longer list."""
-    siblings: tuple[str, ...] = ()
-    has_twin: bool = False
-    """Another field has the same values in every example."""
-
-    @property
-    def is_flat(self) -> bool:
-        return not any(each.many for each in self.fields.values())
+    """The values are the first few of a longer list."""
+    length: int = 0
+    """How many values there are in all, if parallel lists show it."""
 
 
-def shape_of(name: str, given: Sequence[tuple[str, Any]], path: str = "", depth: int = 0) -> Shape:
+def wanted_from_values(
+    name: str, given: Sequence[tuple[str, Any]], path: str = "", depth: int = 0
+) -> Wanted:
     """The shape of a field, from its value in each example. *given* names the examples."""
     path = path or name
     if not isinstance(name, str) or not name.strip():
@@ -55,15 +47,15 @@ def shape_of(name: str, given: Sequence[tuple[str, Any]], path: str = "", depth:
         raise ExampleError(f"{path} is {mixed}; it must be of one kind")
     many = any(isinstance(value, list | tuple) for _, value in given)
     if "a record" not in kinds:
-        return Shape(name, path, many, "a number" in kinds)
+        return Wanted(name, path, many, "a number" in kinds)
     if not many or depth >= MAX_NESTING:
         remedy = "is nested too deeply" if many else "is an object; put it in a list, or flatten it"
         raise ExampleError(f"{kinds['a record']}: {path} {remedy}")
     fields = {
-        inner: shape_of(inner, values, f"{path}.{inner}", depth + 1)
+        inner: wanted_from_values(inner, values, f"{path}.{inner}", depth + 1)
         for inner, values in by_name(members).items()
     }
-    return Shape(name, path, many=True, fields=fields)
+    return Wanted(name, path, many=True, fields=fields)
 
 
 def by_name(records: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str, list[tuple[str, Any]]]:
@@ -95,12 +87,12 @@ def _kind(value: Any, path: str, where: str) -> str:
     )
 
 
-def has_shape(record: Mapping[str, Any], fields: dict[str, Shape]) -> bool:
+def has_shape(record: Mapping[str, Any], fields: dict[str, Wanted]) -> bool:
     """Whether all that *record* names is taught, and of the kind that is taught."""
 
-    def suits(member: Any, shape: Shape) -> bool:
-        if shape.fields:
-            return isinstance(member, Mapping) and has_shape(member, shape.fields)
+    def suits(member: Any, wanted: Wanted) -> bool:
+        if wanted.fields:
+            return isinstance(member, Mapping) and has_shape(member, wanted.fields)
         return isinstance(member, str) or (type(member) in (int, float) and abs(member) < _LIMIT)
 
     return all(
@@ -109,32 +101,25 @@ def has_shape(record: Mapping[str, Any], fields: dict[str, Shape]) -> bool:
     )
 
 
-def wanted_of(record: Mapping[str, Any], fields: dict[str, Shape], base_url: str | None) -> Wanted:
-    return {
+def expected_of(
+    record: Mapping[str, Any], fields: dict[str, Wanted], base_url: str | None
+) -> Expected:
+    found = {
         name: [
-            wanted_of(each, shape.fields, base_url) if shape.fields else Value(each, base_url)
+            expected_of(each, wanted.fields, base_url) if wanted.fields else Value(each, base_url)
             for each in _members(record[name])
         ]
-        for name, shape in fields.items()
+        for name, wanted in fields.items()
         if name in record
     }
+    return _introduce_siblings(found, fields)
 
 
-def relate(fields: dict[str, Shape], records: Sequence[Wanted]) -> None:
-    """Tell each field of its siblings."""
-    columns = {}
-    for name, shape in fields.items():
-        shape.siblings = tuple(other for other in fields if other != name)
-        if shape.fields:
-            relate(shape.fields, [inner for record in records for inner in record.get(name, ())])
-        else:
-            columns[name] = [[value.keys for value in record.get(name, ())] for record in records]
-    for record in records:
-        single = [v for name in columns if not fields[name].many for v in record.get(name, ())]
-        for value in single:
-            value.fellows = [other for other in single if other is not value]
-    for name, column in columns.items():
-        fields[name].has_twin = list(columns.values()).count(column) > 1
+def _introduce_siblings(record: Expected, fields: dict[str, Wanted]) -> Expected:
+    single = [value for name in record if not fields[name].many for value in record[name]]
+    for value in single:
+        value.siblings = [other for other in single if other is not value]
+    return record
 
 
 def values_in(members: Sequence[Any]) -> Iterator[Value]:
@@ -147,17 +132,11 @@ def values_in(members: Sequence[Any]) -> Iterator[Value]:
                 yield from values_in(inner)
 
 
-def shapes_in(fields: dict[str, Shape]) -> Iterator[Shape]:
-    for shape in fields.values():
-        yield shape
-        yield from shapes_in(shape.fields)
-
-
-def shared(wanted: Sequence[Any], got: Any) -> int:
-    """How many of the *wanted* values are among those that were read. Records are paired first."""
+def shared(expected: Sequence[Any], got: Any) -> int:
+    """Count the *expected* values that were read. Records are paired first."""
     left = list(got) if isinstance(got, list) else [] if got is None else [got]
     count = 0
-    for member in wanted:
+    for member in expected:
         best, at = 0, 0
         most = sum(1 for _ in values_in([member]))
         for index, other in enumerate(left):
@@ -172,13 +151,13 @@ def shared(wanted: Sequence[Any], got: Any) -> int:
     return count
 
 
-def _common(member: Value | Wanted, other: Any) -> int:
+def _common(member: Value | Expected, other: Any) -> int:
     if isinstance(member, Value):
         return member.is_read_as(other)
     return sum(shared(inner, other.get(name)) for name, inner in member.items() if inner)
 
 
-def is_like(record: Wanted, got: Mapping[str, Any]) -> bool:
+def is_like(record: Expected, got: Mapping[str, Any]) -> bool:
     """Whether *got* has all that *record* names, and lacks what is null there."""
     return all(
         shared(inner, got.get(name)) == sum(1 for _ in values_in(inner))
@@ -186,3 +165,13 @@ def is_like(record: Wanted, got: Mapping[str, Any]) -> bool:
         else got.get(name) in (None, [])
         for name, inner in record.items()
     )
+
+
+def faults(entry: Entry, targets: Sequence[Target]) -> int:
+    """Count the expected values that *entry* misses, and its values where none is expected."""
+    count = 0
+    for context, expected, *_ in targets:
+        got = context.read(entry)
+        count += sum(1 for _ in values_in(expected)) - shared(expected, got)
+        count += not expected and got not in (None, [])
+    return count

@@ -9,11 +9,11 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema.model import Peers, Source
-from scrapy_prefixwrap.teach.sample import Sample, Spot
-from scrapy_prefixwrap.teach.values import Value
 from scrapy_prefixwrap.ufre.grammar import Free
 
 OWN = 0.8
@@ -25,7 +25,7 @@ _NAME = re.compile(r"[^\W\d_]+(?:[ .'’-]+[^\W\d_]+)*\.?")
 _DIGIT = re.compile(r"\d")
 
 
-class Row(NamedTuple):
+class PeerRow(NamedTuple):
     """The look-alikes at one spot, and which of them a source reads."""
 
     texts: list[str]
@@ -36,71 +36,75 @@ class Row(NamedTuple):
         return self.texts.index(self.read) if self.read in self.texts else None
 
 
-class Trial(NamedTuple):
+class Outcome(NamedTuple):
     """How a source does in one example."""
 
-    spot: Spot
-    wanted: Sequence[Value]
+    context: Context
+    expected: Sequence[Value]
     is_right: bool
 
 
 def with_peers(
-    sample: Sample, source: Source, trials: Sequence[Trial], others: Sequence[Spot], shaky: bool
+    sample: Sample,
+    source: Source,
+    outcomes: Sequence[Outcome],
+    others: Sequence[Context],
+    moves: bool,
 ) -> Source:
     """*source*, held to rows as long as the examples' longest if others may have moved its value.
 
-    It is *shaky* if that is already known.
+    It is *moves* if that is already known.
     """
     for peers in _peers(sample, source):
-        tried = [(_row(source, peers, trial.spot), trial) for trial in trials]
-        count = max((len(row.texts) for row, trial in tried if trial.wanted), default=0)
+        tried = [(_row(source, peers, outcome.context), outcome) for outcome in outcomes]
+        count = max((len(row.texts) for row, outcome in tried if outcome.expected), default=0)
         # A text of two parts that lacks one cannot be cut anyway.
         if count < (3 if peers.separator else 2):
             continue
-        rows = [*(row for row, _ in tried), *(_row(source, peers, spot) for spot in others)]
-        if shaky or _may_move(count, tried, rows):
+        rows = [*(row for row, _ in tried), *(_row(source, peers, context) for context in others)]
+        if moves or _may_move(count, tried, rows):
             return replace(source, among=replace(peers, count=count))
     return source
 
 
-def is_odd(sample: Sample, source: Source, spot: Spot, usual: Sequence[Spot]) -> bool:
-    """Whether the source has more or fewer look-alikes at *spot* than at all the *usual* ones."""
+def is_odd(sample: Sample, source: Source, context: Context, usual: Sequence[Context]) -> bool:
+    """Whether the source has another number of look-alikes here than in all *usual* contexts."""
     for peers in _peers(sample, source):
-        own, *others = (len(_row(source, peers, each).texts) for each in (spot, *usual))
+        own, *others = (len(_row(source, peers, each).texts) for each in (context, *usual))
         if own not in others:
             return True
     return False
 
 
-def _may_move(count: int, tried: list[tuple[Row, Trial]], rows: list[Row]) -> bool:
-    shown = [trial.is_right for row, trial in tried if row.texts and len(row.texts) != count]
+def _may_move(count: int, tried: list[tuple[PeerRow, Outcome]], rows: list[PeerRow]) -> bool:
+    shown = [outcome.is_right for row, outcome in tried if row.texts and len(row.texts) != count]
     if not all(shown) or len(shown) >= CONFIRMING:
         return not all(shown)
     full = [row for row in rows if len(row.texts) == count]
     odd = [row for row in rows if row.texts and len(row.texts) != count]
-    homes = _Homes(full)
+    usual = _UsualPlaces(full)
     places = Counter(row.place for row in full if row.place is not None)
-    found = [homes.of(row.read) for row in odd if row.read]
+    found = [usual.of(row.read) for row in odd if row.read]
     if found and places:
         ((place, _),) = places.most_common(1)
         if set(found) <= {place, None} and found.count(place) >= OWN * len(found):
             return False
-    if any(homes.is_displaced(text, k) for row in odd for k, text in enumerate(row.texts)):
+    if any(usual.is_displaced(text, k) for row in odd for k, text in enumerate(row.texts)):
         return True
     # A row that holds several taught fields is no list, of which the first entry is the first.
-    return not shown and any(_holds_another(row, trial) for row, trial in tried)
+    return not shown and any(_holds_another(row, outcome) for row, outcome in tried)
 
 
-def _holds_another(row: Row, trial: Trial) -> bool:
+def _holds_another(row: PeerRow, outcome: Outcome) -> bool:
     rest = [text for text in row.texts if text != row.read]
-    fellows = (fellow for value in trial.wanted for fellow in value.fellows)
-    return any(fellow.spans(text) for fellow in fellows for text in rest)
+    siblings = (sibling for value in outcome.expected for sibling in value.siblings)
+    return any(sibling.spans(text) for sibling in siblings for text in rest)
 
 
-class _Homes:
+class _UsualPlaces:
     """The one place that a text, or else its form, has in the full rows."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[PeerRow]) -> None:
         self._seen: dict[str, Counter[int]] = defaultdict(Counter)
         for row in rows:
             for place, text in enumerate(row.texts):
@@ -123,14 +127,14 @@ def _signs(text: str) -> tuple[str, str]:
     return f"={text}", _DIGIT.sub("9", _NAME.sub("a", text))
 
 
-def _row(source: Source, peers: Peers, spot: Spot) -> Row:
-    reading = spot.sheet.reading
-    read = "".join(spot.texts(source)[:1])
-    texts = reading.peers(source, peers, spot.scopes)
+def _row(source: Source, peers: Peers, context: Context) -> PeerRow:
+    reading = context.reading
+    read = "".join(context.texts(source)[:1])
+    texts = reading.peers(source, peers, context.scopes)
     if peers.separator and source.cut:
         read = (source.cut.split(read) or [""] * len(source.cut.literals))[source.cut.part].strip()
     holders = [text for text in texts if read and read in text]
-    return Row(texts, min(holders, key=len, default=""))
+    return PeerRow(texts, min(holders, key=len, default=""))
 
 
 def _peers(sample: Sample, source: Source) -> Iterator[Peers]:

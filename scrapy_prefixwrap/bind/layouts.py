@@ -14,7 +14,7 @@ from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import is_labelled
 
 
-class Kin:
+class OtherLayouts:
     def __init__(self, observed: Observed, layout: Layout) -> None:
         self._observed, self._layout = observed, layout
         found = candidates(observed)

@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, product, takewhile
 
+from scrapy_prefixwrap.bind.examples.cuts import cuts, listings
+from scrapy_prefixwrap.bind.sample import Cell, Context, Sample
+from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.text import INLINE, label_of
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.places import text_across
 from scrapy_prefixwrap.schema.values import LINKS
-from scrapy_prefixwrap.teach.cuts import cuts, listings
-from scrapy_prefixwrap.teach.sample import Cell, Sample, Spot
-from scrapy_prefixwrap.teach.values import Value
 from scrapy_prefixwrap.ufre.grammar import Free
 from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
 from scrapy_prefixwrap.ufre.matcher import Place
@@ -38,48 +38,48 @@ MAX_INDEX = 8
 class Proposer:
     """Sources for some *seeds*: values that are still missing, each with its spot."""
 
-    def __init__(self, sample: Sample, many: bool, seeds: Sequence[tuple[Spot, Value]]) -> None:
+    def __init__(self, sample: Sample, many: bool, seeds: Sequence[tuple[Context, Value]]) -> None:
         self._sample, self._many, self._seeds = sample, many, seeds
         self._support = Counter(column for seed in seeds for column in _columns(*seed))
 
     def wholes(self) -> Iterator[Source]:
         """The slots, attributes and spans of slots whose whole text is a value."""
-        for spot, value in self._seeds:
-            spans = _spans(self._sample, spot, value, self._ranked(spot, value))
-            for base in (*self._ranked(spot, value, whole=True), *spans):
-                for source, text in _picks(self._sample, spot, base, value, self._many):
+        for context, value in self._seeds:
+            spans = _spans(self._sample, context, value, self._ranked(context, value))
+            for base in (*self._ranked(context, value, whole=True), *spans):
+                for source, text in _picks(self._sample, context, base, value, self._many):
                     if value.equals(text, base.attribute in LINKS):
                         yield source
 
     def parts(self) -> Iterator[Source]:
         """The cuts that give a value."""
-        for spot, value in self._seeds:
-            wholes = [node for node, attribute in _columns(spot, value, True) if not attribute]
-            for source, text in self._holders(spot, value):
+        for context, value in self._seeds:
+            wholes = [node for node, attribute in _columns(context, value, True) if not attribute]
+            for source, text in self._holders(context, value):
                 # What has a slot of its own is not cut out of the text of several.
                 if not any(source.node in self._sample.trail(node)[1:] for node in wholes):
                     yield from (replace(source, cut=cut) for cut in _cuts_for(value, text))
                 if source.unit and value.equals(text):
                     yield source
 
-    def lists(self, spot: Spot, values: Sequence[Value]) -> Iterator[Source]:
+    def lists(self, context: Context, values: Sequence[Value]) -> Iterator[Source]:
         """The texts that list the values."""
-        holders = [*self._holders(spot, values[0]), *self._holders(spot, values[-1])]
+        holders = [*self._holders(context, values[0]), *self._holders(context, values[-1])]
         for source, text in dict.fromkeys(holders):
             for span, separators in listings(text, values):
                 for cut in (None,) if span == (0, len(text)) else cuts(text, span):
                     yield replace(source, cut=cut, separators=separators)
 
-    def _ranked(self, spot: Spot, value: Value, whole: bool = False) -> list[Source]:
+    def _ranked(self, context: Context, value: Value, whole: bool = False) -> list[Source]:
         """The value's columns. Those that hold the other seeds too come first."""
-        columns = sorted(_columns(spot, value, whole), key=lambda column: -self._support[column])
-        return [*(Source(*column) for column in columns[:MAX_COLUMNS]), *_headings(spot, value)]
+        columns = sorted(_columns(context, value, whole), key=lambda column: -self._support[column])
+        return [*(Source(*column) for column in columns[:MAX_COLUMNS]), *_headings(context, value)]
 
-    def _holders(self, spot: Spot, value: Value) -> list[tuple[Source, str]]:
-        columns = self._ranked(spot, value)
+    def _holders(self, context: Context, value: Value) -> list[tuple[Source, str]]:
+        columns = self._ranked(context, value)
         found: list[tuple[Source, str]] = []
-        for base in (*_spans(self._sample, spot, value, columns), *columns):
-            picks = _picks(self._sample, spot, base, value, self._many)
+        for base in (*_spans(self._sample, context, value, columns), *columns):
+            picks = _picks(self._sample, context, base, value, self._many)
             found += [
                 p for p in picks if len(p[1]) <= MAX_TEXT + value.longest and value.spans(p[1])
             ]
@@ -89,53 +89,61 @@ class Proposer:
 
 
 def _cuts_for(value: Value, text: str) -> Iterator[Cut]:
-    others = [span for fellow in value.fellows for span in fellow.spans(text)]
+    others = [span for sibling in value.siblings for span in sibling.spans(text)]
     for span in value.spans(text)[:MAX_PLACES]:
         if span != (0, len(text)):
             yield from cuts(text, span, [(a, b) for a, b in others if b <= span[0] or a >= span[1]])
 
 
-def rows(sample: Sample, source: Source, spots: Sequence[Spot]) -> Iterator[tuple[Source, ...]]:
+def rows(
+    sample: Sample, source: Source, contexts: Sequence[Context]
+) -> Iterator[tuple[Source, ...]]:
     """A list that the grammar has as slots side by side: all of them, or all but the outermost."""
     twins = [replace(source, node=node) for node in sample.twins(source.node) if not source.span]
-    row = tuple(twin for twin in twins if any(spot.texts(twin) for spot in spots))
+    row = tuple(twin for twin in twins if any(context.texts(twin) for context in contexts))
     for start, end in product(range(MAX_MARGIN + 1), repeat=2):
         part = row[start : max(0, len(row) - end)]
         if len(part) > 1 and source in part:
             yield part
 
 
-def _columns(spot: Spot, value: Value, whole: bool = False) -> list[tuple[int, str]]:
+def _columns(context: Context, value: Value, whole: bool = False) -> list[tuple[int, str]]:
     """The columns that hold the value within reach of the spot: its own first, then by size."""
-    layout = spot.sheet.reading.layout
-    open_rows = {repeat: id(scope) for repeat, scope in spot.scopes.items()}
-    open_rows.pop(spot.stand_in, None)
+    layout = context.reading.layout
+    open_rows = {repeat: id(scope) for repeat, scope in context.scopes.items()}
+    open_rows.pop(context.stand_in, None)
 
     def is_in_reach(cell: Cell) -> bool:
         pairs = zip(layout.lists[cell.node], cell.rows[1:], strict=True)
         return all(open_rows.get(repeat, row) == row for repeat, row in pairs)
 
-    hits = spot.sheet.hits(value)
-    cells = [cell for cell, is_whole in hits if (is_whole or not whole) and is_in_reach(cell)]
-    cells.sort(key=lambda cell: (spot.anchor not in layout.around[cell.node], len(cell.text)))
+    occurrences = context.matched.occurrences(value)
+    cells = [
+        cell for cell, is_whole in occurrences if (is_whole or not whole) and is_in_reach(cell)
+    ]
+    cells.sort(key=lambda cell: (context.anchor not in layout.around[cell.node], len(cell.text)))
     return list(dict.fromkeys((cell.node, cell.attribute) for cell in cells))
 
 
-def _headings(spot: Spot, value: Value) -> list[Source]:
+def _headings(context: Context, value: Value) -> list[Source]:
     """The slots of the spot's own list that have the value in another record, but not here."""
-    lists = spot.sheet.reading.layout.lists
-    cells = (cell for cell, _ in spot.sheet.hits(value) if lists[cell.node] == lists[spot.anchor])
+    lists = context.reading.layout.lists
+    cells = (
+        cell
+        for cell, _ in context.matched.occurrences(value)
+        if lists[cell.node] == lists[context.anchor]
+    )
     columns = dict.fromkeys(Source(cell.node, cell.attribute) for cell in cells)
-    return [replace(column, carried=True) for column in columns if not spot.texts(column)]
+    return [replace(column, carried=True) for column in columns if not context.texts(column)]
 
 
 def _picks(
-    sample: Sample, spot: Spot, base: Source, value: Value, many: bool
+    sample: Sample, context: Context, base: Source, value: Value, many: bool
 ) -> Iterator[tuple[Source, str]]:
     """Each text of *base* that has the value, with the sources that single it out."""
-    found = [text for text in spot.sheet.reading.texts(base, spot.scopes) if text is not None]
+    found = [text for text in context.reading.texts(base, context.scopes) if text is not None]
     having = (n for n, text in enumerate(found) if value.may_be_in(text) or value.is_read_as(text))
-    labels = [] if base.span or base.carried or many else spot.labels(base.node)
+    labels = [] if base.span or base.carried or many else context.labels(base.node)
     for index in islice(having, MAX_PLACES):
         text = found[index]
         if many or not any(found[:index]):
@@ -145,27 +153,27 @@ def _picks(
             if len(phrases) > 1 and value.may_be_in(phrase):
                 yield replace(base, unit=unit), phrase
         label = labels[index] if labels else ""
-        is_marked = spot.sheet.labels.get(label, False)
-        recurs = sample.label_counts[label] >= min(2, len(sample.sheets))
-        if is_marked or (recurs and all(label != label_of(each.text) for each in value.fellows)):
+        is_marked = context.matched.labels.get(label, False)
+        recurs = sample.label_counts[label] >= min(2, len(sample.pages))
+        if is_marked or (recurs and all(label != label_of(each.text) for each in value.siblings)):
             yield replace(base, label=label), text
         if len(found) > 1 and not many and not (is_marked and labels.count(label) == 1):
             ends = (n for n in (index, index - len(found)) if 0 < abs(n) <= MAX_INDEX)
             yield from ((replace(base, index=n), text) for n in ends)
 
 
-def _spans(sample: Sample, spot: Spot, value: Value, columns: list[Source]) -> list[Source]:
+def _spans(sample: Sample, context: Context, value: Value, columns: list[Source]) -> list[Source]:
     """Runs of siblings that hold the value, in the smallest elements that have it."""
     holders = [s.node for s in columns if not s.attribute]
-    reading, found = spot.sheet.reading, []
+    reading, found = context.reading, []
     for node in [each for each in holders if each in sample.children][:MAX_HOLDERS]:
         children = sample.children[node]
         if len(children) < 2 or set(holders).intersection(children) - _in_line(sample, children):
             continue
-        for inner, _ in reading.scopes(node, spot.scopes)[:MAX_INDEX]:
+        for inner, _ in reading.scopes(node, context.scopes)[:MAX_INDEX]:
             placed = [(s[~n], n) for n in children for _, s in reading.scopes(n, inner) if ~n in s]
             if run := _shortest_run(sorted(placed, key=lambda pair: pair[0].start), value):
-                found += [Source(node, span=span) for span in _widened(sample, spot, run)]
+                found += [Source(node, span=span) for span in _widened(sample, context, run)]
     return list(dict.fromkeys(found))
 
 
@@ -184,7 +192,7 @@ def _in_line(sample: Sample, nodes: Sequence[int]) -> set[int]:
     return {node for node in nodes if sample.tag(node) in INLINE or sample.tag(node) in (TEXT, "")}
 
 
-def _widened(sample: Sample, spot: Spot, run: list[int]) -> Iterator[tuple[int, ...]]:
+def _widened(sample: Sample, context: Context, run: list[int]) -> Iterator[tuple[int, ...]]:
     """The slots of a run, and those with the rest of its line, which other pages may fill."""
     siblings = sample.children[sample.parents[run[0]]]
     first, last = (end(map(siblings.index, run)) for end in (min, max))
@@ -196,7 +204,7 @@ def _widened(sample: Sample, spot: Spot, run: list[int]) -> Iterator[tuple[int, 
         return node in in_line and not is_own
 
     def is_absent(node: int) -> bool:
-        return continues(node) and not spot.texts(Source(node))
+        return continues(node) and not context.texts(Source(node))
 
     start = first - len(list(takewhile(is_absent, reversed(siblings[:first]))))
     ends = [last + len(list(takewhile(t, siblings[last + 1 :]))) for t in (is_absent, continues)]

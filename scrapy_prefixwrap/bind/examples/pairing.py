@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from scrapy_prefixwrap.bind.examples.expected import Expected, Target, values_in
+from scrapy_prefixwrap.bind.sample import Context, Occurrence, Sample
+from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.reading import PAGE
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.teach.sample import Hit, Sample, Spot
-from scrapy_prefixwrap.teach.shape import Shape, Wanted, values_in
-from scrapy_prefixwrap.teach.witness import Case
 
 SEEDS = 4
 """Wanted records that propose anchors."""
-MAX_HITS = 12
+MAX_OCCURRENCES = 12
 """Places of a record's rarest value that propose anchors."""
 NESTED = 4
 """Values of an inner list that stand for it."""
@@ -26,7 +26,7 @@ ENOUGH = 0.45
 PROMISING = 0.7
 """An anchor with less than this share of the best weight on a few pages is not tried on all."""
 
-Clues = dict[str, list[list[Hit]]]
+Clues = dict[str, list[list[Occurrence]]]
 
 
 class Anchor(NamedTuple):
@@ -37,22 +37,26 @@ class Anchor(NamedTuple):
 class Pairing(NamedTuple):
     anchor: Anchor
     weight: float
-    pairs: list[tuple[Spot, Wanted]]
-    records: list[list[Spot]]
+    pairs: list[tuple[Context, Expected]]
+    records: list[list[Context]]
     """For each case all the records of the anchor, wanted or not."""
 
 
-def pairings(sample: Sample, shape: Shape, cases: Sequence[Case]) -> list[Pairing]:
+def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[Pairing]:
     """The anchors that give some of the wanted records, the best first."""
-    seeds = spread([(case.spot, record) for case in cases for record in case.wanted], SEEDS)
-    anchors = dict.fromkeys(a for seed in seeds for a in _anchors(sample, shape, *seed))
-    clues = {id(r): _clues(sample, case.spot, r) for case in cases for r in case.wanted}
-    few = spread([case for case in cases if case.wanted], SEEDS)
-    found = [_pair(sample, shape, anchor, few, clues) for anchor in anchors]
-    if len(few) < len(cases):
+    seeds = spread(
+        [(target.context, record) for target in targets for record in target.expected], SEEDS
+    )
+    anchors = dict.fromkeys(a for seed in seeds for a in _anchors(sample, wanted, *seed))
+    clues = {
+        id(r): _clues(sample, target.context, r) for target in targets for r in target.expected
+    }
+    few = spread([target for target in targets if target.expected], SEEDS)
+    found = [_pair(sample, wanted, anchor, few, clues) for anchor in anchors]
+    if len(few) < len(targets):
         best = max((pairing.weight for pairing in found), default=0)
         anchors = dict.fromkeys(p.anchor for p in found if p.weight >= PROMISING * best)
-        found = [_pair(sample, shape, anchor, cases, clues) for anchor in anchors]
+        found = [_pair(sample, wanted, anchor, targets, clues) for anchor in anchors]
     layout = sample.layout
 
     def rank(pairing: Pairing) -> tuple[float, bool, bool, int]:
@@ -64,48 +68,67 @@ def pairings(sample: Sample, shape: Shape, cases: Sequence[Case]) -> list[Pairin
     return sorted((pairing for pairing in found if pairing.pairs), key=rank, reverse=True)
 
 
-def _clues(sample: Sample, spot: Spot, record: Wanted) -> Clues:
+def _clues(sample: Sample, context: Context, record: Expected) -> Clues:
     """For each field of a wanted record, where its first few values stand."""
 
-    def innermost(hits: list[Hit]) -> list[Hit]:
+    def innermost(occurrences: list[Occurrence]) -> list[Occurrence]:
         inner = [
-            h for h in hits if h.whole or h.cell.attribute or h.cell.node not in sample.children
+            h
+            for h in occurrences
+            if h.whole or h.cell.attribute or h.cell.node not in sample.children
         ]
-        return inner or hits
+        return inner or occurrences
 
     return {
-        name: [innermost(spot.sheet.hits(value)) for value in islice(values_in(members), NESTED)]
+        name: [
+            innermost(context.matched.occurrences(value))
+            for value in islice(values_in(members), NESTED)
+        ]
         for name, members in record.items()
         if members
     }
 
 
-def _anchors(sample: Sample, shape: Shape, spot: Spot, record: Wanted) -> Iterator[Anchor]:
-    layout, clues = sample.layout, _clues(sample, spot, record)
-    single = [hits[0] for name, hits in clues.items() if not shape.fields[name].many]
-    single = list(filter(None, single or [hits[0] for hits in clues.values() if hits]))
-    for hits in sorted(single, key=len)[:2]:
-        for cell, _ in sorted(hits, key=lambda hit: len(hit.cell.text))[:MAX_HITS]:
-            yield from (Anchor(n) for n in layout.around[cell.node] if n not in spot.scopes and n)
-    for hits in single:
-        for cell, _ in sorted(hits, key=lambda hit: len(hit.cell.text))[:MAX_HITS]:
-            if any(repeat not in spot.scopes for repeat in layout.lists[cell.node][-1:]):
+def _anchors(
+    sample: Sample, wanted: Wanted, context: Context, record: Expected
+) -> Iterator[Anchor]:
+    layout, clues = sample.layout, _clues(sample, context, record)
+    single = [occurrences[0] for name, occurrences in clues.items() if not wanted.fields[name].many]
+    single = list(
+        filter(None, single or [occurrences[0] for occurrences in clues.values() if occurrences])
+    )
+    for occurrences in sorted(single, key=len)[:2]:
+        for cell, _ in sorted(occurrences, key=lambda occurrence: len(occurrence.cell.text))[
+            :MAX_OCCURRENCES
+        ]:
+            yield from (
+                Anchor(n) for n in layout.around[cell.node] if n not in context.scopes and n
+            )
+    for occurrences in single:
+        for cell, _ in sorted(occurrences, key=lambda occurrence: len(occurrence.cell.text))[
+            :MAX_OCCURRENCES
+        ]:
+            if any(repeat not in context.scopes for repeat in layout.lists[cell.node][-1:]):
                 yield Anchor(cell.node, headed=True)
 
 
 def _pair(
-    sample: Sample, shape: Shape, anchor: Anchor, cases: Sequence[Case], clues: dict[int, Clues]
+    sample: Sample,
+    wanted: Wanted,
+    anchor: Anchor,
+    targets: Sequence[Target],
+    clues: dict[int, Clues],
 ) -> Pairing:
     """Give each wanted record the record of the page that has most of its values."""
     weight, pairs, records = 0.0, [], []
-    for spot, wanted, *_ in cases:
-        spots = spot.records(*anchor)
-        records.append(spots)
-        owners = _owners(sample, anchor, spots)
+    for context, expected, *_ in targets:
+        contexts = context.records(*anchor)
+        records.append(contexts)
+        owners = _owners(sample, anchor, contexts)
         shares = [
             (-share, abs(w - s), w, s)
-            for w, record in enumerate(wanted)
-            for s, share in _shares(sample, shape, anchor, clues[id(record)], spots, owners)
+            for w, record in enumerate(expected)
+            for s, share in _shares(sample, wanted, anchor, clues[id(record)], contexts, owners)
             if share >= ENOUGH
         ]
         paired: dict[int, int] = {}
@@ -114,24 +137,26 @@ def _pair(
             if s not in paired and w not in taken:
                 paired[s], weight = w, weight - share
                 taken.add(w)
-        pairs += [(spots[s], wanted[w]) for s, w in sorted(paired.items())]
+        pairs += [(contexts[s], expected[w]) for s, w in sorted(paired.items())]
     return Pairing(anchor, weight, pairs, records)
 
 
-def _owners(sample: Sample, anchor: Anchor, spots: list[Spot]) -> dict[int, int]:
+def _owners(sample: Sample, anchor: Anchor, contexts: list[Context]) -> dict[int, int]:
     """The number of the record that each scope belongs to, by the scope's identity."""
     lists = (PAGE, *sample.layout.lists[anchor.node])
     if anchor.headed:
-        return {id(row): n for n, s in enumerate(spots) for row in s.scopes[lists[-2]][lists[-1]]}
-    return {id(spot.scopes[lists[-1]]): number for number, spot in enumerate(spots)}
+        return {
+            id(row): n for n, s in enumerate(contexts) for row in s.scopes[lists[-2]][lists[-1]]
+        }
+    return {id(context.scopes[lists[-1]]): number for number, context in enumerate(contexts)}
 
 
 def _shares(
     sample: Sample,
-    shape: Shape,
+    wanted: Wanted,
     anchor: Anchor,
     clues: Clues,
-    spots: list[Spot],
+    contexts: list[Context],
     owners: dict[int, int],
 ) -> Iterator[tuple[int, float]]:
     """The records that hold some of a wanted record's values, each with the share that it has."""
@@ -141,19 +166,19 @@ def _shares(
     own: dict[int, dict[tuple[str, int], float]] = defaultdict(dict)
     rows: dict[tuple[str, int], set[int]] = defaultdict(set)
     for name, values in clues.items():
-        for n, hits in enumerate(values):
-            for cell, whole in hits:
+        for n, occurrences in enumerate(values):
+            for cell, whole in occurrences:
                 if holder in layout.around[cell.node] and cell.rows[depth] in owners:
                     found = own[owners[cell.rows[depth]]]
                     found[name, n] = max(found.get((name, n), 0), 1 if whole else PART)
-                elif shape.fields[name].many:
+                elif wanted.fields[name].many:
                     rows[name, n].update(cell.rows[depth : depth + 1])
                 elif cell.node not in sample.children or cell.attribute or whole:
                     rows[name, n].add(cell.rows[-1])
-    single = {name for name in clues if not shape.fields[name].many} or set(clues)
+    single = {name for name in clues if not wanted.fields[name].many} or set(clues)
     for number, found in own.items():
         if any(name in single for name, _ in found):
-            reach = set(map(id, spots[number].scopes.values()))
+            reach = set(map(id, contexts[number].scopes.values()))
             total = sum(
                 found.get((name, n), NEAR * bool(reach & rows[name, n])) / len(values)
                 for name, values in clues.items()

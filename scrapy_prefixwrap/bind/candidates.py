@@ -1,0 +1,111 @@
+"""What a sample offers for the fields of a page, or for those of one kind of record."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from scrapy_prefixwrap.bind.columns import SampleColumn, with_parts
+from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.values import key
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, parts_in
+from scrapy_prefixwrap.schema.sequences import spread
+
+MAX_CONTEXTS = 200
+"""Pages or records that a candidate is tried on. More would hardly change its score."""
+
+
+class Region(NamedTuple):
+    """A candidate for a list of records: each match of one of these nodes gives a record."""
+
+    nodes: tuple[int, ...]
+    across: bool = False
+    headed: bool = False
+
+
+class Candidates:
+    """The places in a sample's pages or, if a *region* is given, in that region's records.
+
+    The ways in which the *old* sources were cut are tried on every place.
+    """
+
+    def __init__(
+        self,
+        sample: Sample,
+        old: Sequence[Source] = (),
+        region: Region | None = None,
+        around: Candidates | None = None,
+    ) -> None:
+        self.sample, self.region = sample, region
+        self._old, self._around = old, around
+        self.depth = max(len(sample.layout.lists[n]) for n in region.nodes) if region else 0
+        """The number of lists around a record, its own included."""
+        self._columns: dict[bool, list[SampleColumn]] = {}
+
+    def within(self, region: Region) -> Candidates:
+        return Candidates(self.sample, self._old, region, self)
+
+    @cached_property
+    def contexts(self) -> list[Context]:
+        """The pages, or the records, from which the fields are read."""
+        if not (self._around and self.region):
+            return [each.context for each in self.sample.pages]
+        if self.region.across:
+            return self._around.contexts
+        nodes, _, headed = self.region
+        outer = spread(self._around.contexts, MAX_CONTEXTS)
+        return [record for each in outer for node in nodes for record in each.records(node, headed)]
+
+    def columns(self, many: bool) -> list[SampleColumn]:
+        """Return the candidates for a list of values or, without *many*, for a single value."""
+        if many not in self._columns:
+            if not many:
+                found = [each for each in self.columns(True) if each.is_single(self.depth)]
+            elif self._around:
+                outer = self._around.columns(True)
+                found = [c for c in outer if self._holds([source.node for source in c.sources])]
+            else:
+                found = self._all_columns()
+            self._columns[many] = found
+        return self._columns[many]
+
+    def _all_columns(self) -> list[SampleColumn]:
+        """Return the fields that the unaided learner suggests, then every place and its parts."""
+        sample = self.sample
+        fields = [each for each in parts_in(sample.suggested) if isinstance(each, Field)]
+        groups = [field.sources for field in sorted(fields, key=lambda field: field.furniture)]
+        groups += [(source,) for group in groups if len(group) > 1 for source in group]
+        found = [*map(sample.column, groups), *with_parts(sample.whole_columns[::-1], self._old)]
+        return list({each.sources: each for each in found if each.values}.values())
+
+    def regions(self) -> list[Region]:
+        """Return the candidates for a list of records."""
+        layout = self.sample.layout
+        suggested = (each for _, each in entries_in(self.sample.suggested))
+        found = [Region(each.nodes, each.across) for each in suggested if isinstance(each, Records)]
+        found += [Region((node,)) for node in layout.lists if layout.is_list(node)]
+        return [
+            region
+            for region in dict.fromkeys(found)
+            if self._holds(region.nodes) and self.within(region).depth > self.depth
+        ]
+
+    def _holds(self, nodes: Sequence[int]) -> bool:
+        around, region = self.sample.layout.around, self.region
+        return not region or all(not around[node].isdisjoint(region.nodes) for node in nodes)
+
+    def difference(self, one: Entry, other: Entry) -> str:
+        """Describe where the two give different values. Return "" if they never do."""
+        for context in spread(self.contexts, MAX_CONTEXTS):
+            ours, theirs = _joined(context.read(one)), _joined(context.read(other))
+            if ours and theirs and key(ours) != key(theirs):
+                return f"{ours[:60]!r} or {theirs[:60]!r} on {context.matched.name}"
+        return ""
+
+
+def _joined(value: Any) -> str:
+    if isinstance(value, list | dict):
+        parts = map(_joined, value.values() if isinstance(value, dict) else value)
+        return ", ".join(filter(None, parts))
+    return "" if value is None else str(value)

@@ -1,0 +1,94 @@
+"""The evidence of examples: some pages or records, and the values expected of each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+
+from scrapy_prefixwrap.bind.assignment import Choice, Evidence
+from scrapy_prefixwrap.bind.candidates import Candidates
+from scrapy_prefixwrap.bind.columns import Sources
+from scrapy_prefixwrap.bind.examples.expected import Expected, Target, values_in
+from scrapy_prefixwrap.bind.examples.fields import FieldScorer
+from scrapy_prefixwrap.bind.examples.records import RecordsProposer
+from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
+from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.schema.model import Field
+
+SHARED = 0.3
+"""Points lost for reading what another field reads. Two fields are seldom meant to be one."""
+
+
+class ExampleEvidence(Evidence):
+    """*targets* say what is expected of each field, by its name. *unlabelled* are the other pages
+    or records. *rejected* has the records that must not come out, by their list's path and page.
+
+    If the examples are *complete*, a record that they lack is not wanted.
+    """
+
+    enough = float("-inf")
+    margin = 0.1
+    guesses = True
+
+    def __init__(
+        self,
+        sample: Sample,
+        targets: Mapping[str, Sequence[Target]],
+        unlabelled: Sequence[Context],
+        rejected: Mapping[tuple[str, MatchedPage], Sequence[Expected]],
+        complete: bool,
+    ) -> None:
+        self._sample, self._targets, self._unlabelled = sample, targets, unlabelled
+        self._rejected, self._complete = rejected, complete
+        self._scorer = cache(self._new_scorer)
+
+    def _new_scorer(self, wanted: Wanted) -> FieldScorer:
+        targets = self._targets[wanted.name]
+        values = {
+            name: [[value.keys for value in values_in(target.expected)] for target in others]
+            for name, others in self._targets.items()
+        }
+        twins = [
+            name for name in values if name != wanted.name and values[name] == values[wanted.name]
+        ]
+        return FieldScorer(self._sample, wanted, targets, self.others(wanted), twins)
+
+    def others(self, wanted: Wanted) -> list[Context]:
+        """Return the pages or records for which no example says what the field is."""
+        known = {target.context for target in self._targets[wanted.name]}
+        every = [t.context for targets in self._targets.values() for t in targets]
+        return [each for each in dict.fromkeys([*self._unlabelled, *every]) if each not in known]
+
+    def score(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> float:
+        return self._scorer(wanted).score(sources)
+
+    def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
+        has_values = any(target.expected for target in self._targets[wanted.name])
+        return self._scorer(wanted).propose(chosen) if has_values else ()
+
+    def propose_records(
+        self, wanted: Wanted, candidates: Candidates, chosen: Choice | None
+    ) -> Iterable[Choice]:
+        return self._proposer(wanted, candidates).propose(chosen)
+
+    def _proposer(self, wanted: Wanted, candidates: Candidates) -> RecordsProposer:
+        def inside(targets: Mapping[str, Sequence[Target]], rest: Sequence[Context]) -> Evidence:
+            return ExampleEvidence(self._sample, targets, rest, self._rejected, self._complete)
+
+        rejected = {page: v for (path, page), v in self._rejected.items() if path == wanted.path}
+        targets, others = self._targets[wanted.name], self.others(wanted)
+        return RecordsProposer(
+            wanted, candidates, targets, others, rejected, self._complete, inside
+        )
+
+    def score_beside(self, choice: Choice, made: Sequence[Choice], candidates: Candidates) -> float:
+        return -SHARED * any(choice.sources == other.sources for other in made)
+
+    def is_rival(self, best: Choice, other: Choice, candidates: Candidates) -> bool:
+        return isinstance(best.entry, Field) and super().is_rival(best, other, candidates)
+
+    def finish(self, choice: Choice, candidates: Candidates) -> Choice:
+        if isinstance(choice.entry, Field):
+            return replace(choice, entry=self._scorer(choice.wanted).finish(choice.sources))
+        return self._proposer(choice.wanted, candidates).finish(choice)

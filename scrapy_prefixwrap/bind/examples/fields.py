@@ -1,0 +1,321 @@
+"""Score the sources of one field by the examples, and by what they give on the other pages."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from statistics import fmean
+
+from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
+from scrapy_prefixwrap.bind.columns import Sources
+from scrapy_prefixwrap.bind.examples.cuts import trimming
+from scrapy_prefixwrap.bind.examples.expected import Target
+from scrapy_prefixwrap.bind.examples.lookalikes import Outcome, with_peers
+from scrapy_prefixwrap.bind.examples.outputs import PROBE, Outputs
+from scrapy_prefixwrap.bind.examples.prior import (
+    CONSTANT,
+    COVERAGE,
+    PARTIAL,
+    SLIGHT,
+    Prior,
+    is_figure,
+)
+from scrapy_prefixwrap.bind.examples.proposals import Proposer, rows
+from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.values import Value, key
+from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.page.text import is_separator
+from scrapy_prefixwrap.schema import amounts
+from scrapy_prefixwrap.schema.kinds import Kind, kind_of
+from scrapy_prefixwrap.schema.model import Field, Source, samples_of, sources_in
+from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.ufre.grammar import Text
+
+SEEDS, MAX_SEEDS = 3, 9
+"""Missing values that propose sources at one time, and in all before the rest are given up."""
+MAX_PROPOSED = 400
+"""The likeliest sources are tried on a few examples."""
+FINALISTS = 12
+"""The best of those are tried on all examples and on many other records."""
+EXAMPLES = 12.0
+"""Points for giving all the expected values, which is more than all else together."""
+SPELLED = 1.0
+"""Points for giving them letter for letter."""
+WRONG, UNWANTED = 0.5, 0.9
+"""What a value costs in place of the expected one, and where none is. A right one earns 1."""
+UNLISTED = 0.3
+"""What a value beyond those typed costs. It costs little, as one may stand for its list."""
+LIKELY = 0.5
+"""How like the examples' values a source's must be for it to be added without an example."""
+
+
+class FieldScorer:
+    """*others* are the pages or records that no example speaks of."""
+
+    def __init__(
+        self,
+        sample: Sample,
+        wanted: Wanted,
+        targets: Sequence[Target],
+        others: Sequence[Context],
+        twins: Sequence[str],
+    ) -> None:
+        self._sample, self._wanted, self._targets = sample, wanted, targets
+        self._others = spread(others, MAX_CONTEXTS)
+        self._expected: list[Value] = [value for target in targets for value in target.expected]
+        self._outputs = Outputs(sample, wanted, targets, self._others)
+        self._read, self._fillers = self._outputs.read, self._outputs.fillers
+        shown = [target.context for target in targets if target.expected]
+        probe = [*spread(shown, PROBE), *spread(self._others, PROBE)]
+        self._prior = Prior(sample, wanted, twins, probe)
+        self.score = cache(lambda sources: self._points(sources, targets, self._others))
+
+    def propose(self, chosen: Sources) -> list[Sources]:
+        """Return *chosen* with each of the best sources for the values that it misses."""
+        missing = [(t, value) for t in self._targets for value in self._unmatched(chosen, t)[0]]
+        missing = spread(missing, MAX_SEEDS)
+        rounds = -(-len(missing) // SEEDS)
+        # No part of a text can outweigh a whole one that has this many points.
+        most = max(EXAMPLES, UNLISTED * len(self._expected)) + SPELLED - PARTIAL
+        most += COVERAGE * bool(self._others)
+        for seeds in (missing[start::rounds] for start in range(rounds)):
+            found = self._finalists(chosen, seeds, cutting=False)
+            if all(self.score(each) <= most for each in found):
+                found += self._finalists(chosen, seeds, cutting=True)
+            if found:
+                return list(dict.fromkeys(found))
+        return []
+
+    def _finalists(
+        self, chosen: Sources, seeds: list[tuple[Target, Value]], cutting: bool
+    ) -> list[Sources]:
+        probe = [target for target, _ in seeds] + spread(self._targets, PROBE)
+        probe = list({id(target): target for target in probe}.values())
+        options = [o for new in self._proposed(seeds, cutting) for o in self._joined(chosen, new)]
+        gains = {option: self._gain(option, probe) for option in options}
+        # The unlabelled pages can make up for a slip in the examples, but not for many.
+        floor = max(gains.values(), default=0) - len(probe) // 8
+        few = spread(self._others, 2 * PROBE)
+        options = [option for option in options if gains[option] >= floor]
+        options.sort(key=lambda option: -self._points(option, probe, few))
+        before = self._gain(chosen, self._targets)
+        return [each for each in options[:FINALISTS] if self._gain(each, self._targets) > before]
+
+    def _proposed(self, seeds: list[tuple[Target, Value]], cutting: bool) -> list[Sources]:
+        """Return what might be added: one source or, to a list, a row of them."""
+        many = self._wanted.many
+        proposer = Proposer(self._sample, many, [(t.context, value) for t, value in seeds])
+        wholes = dict.fromkeys(proposer.wholes())
+        found = [*wholes, *(proposer.parts() if cutting else ())]
+        for context, expected, *_ in {id(t): t for t, _ in seeds if many and cutting}.values():
+            found += proposer.lists(context, expected)
+        ranked = sorted(dict.fromkeys(found), key=lambda source: -self._prior.of(source))
+        contexts = [target.context for target in self._targets[:PROBE]] + self._others[:PROBE]
+        groups = (row for source in wholes if many for row in rows(self._sample, source, contexts))
+        return [*dict.fromkeys(groups), *((source,) for source in ranked[:MAX_PROPOSED])]
+
+    def _joined(self, sources: Sources, added: Sources) -> list[Sources]:
+        """Return the orders in which the two can be read together."""
+        layout = self._sample.layout
+        if not all(self._is_in_reach(source, bool(sources)) for source in added):
+            return []
+        if not self._wanted.many:
+            return list(dict.fromkeys([(*sources, *added), (*added, *sources)]))
+        # Every source of a list is read, so two that overlap would give a value twice.
+        for old, new in product(sources, added):
+            nested = old.node in layout.around[new.node] or new.node in layout.around[old.node]
+            if nested and old.attribute == new.attribute:
+                return []
+        return [tuple(sorted((*sources, *added), key=lambda source: layout.rank[source.node]))]
+
+    def _is_in_reach(self, source: Source, is_fallback: bool) -> bool:
+        """A record takes nothing from other lists, and fills no gaps from outside itself."""
+        lists, context = self._sample.layout.lists, self._targets[0].context
+        own, its = lists[context.anchor], lists[source.node]
+        return own == its[: len(own)] or (its == own[: len(its)] and not is_fallback)
+
+    def _unmatched(self, sources: Sources, target: Target) -> tuple[list[Value], list[str]]:
+        """Return the expected values that are not read, and the texts that are not expected."""
+        missing, left = [], list(self._read(sources, target.context))
+        keys = list(map(key, left))
+        for value in target.expected:
+            if not value.is_number and value.keys[0] in keys:
+                at = keys.index(value.keys[0])
+            else:
+                loose = left if value.is_loose else ()
+                at = next((k for k, text in enumerate(loose) if value.equals(text, link=True)), -1)
+            if at < 0:
+                missing.append(value)
+            else:
+                del left[at], keys[at]
+        return missing, left
+
+    def _gain(self, sources: Sources, targets: Sequence[Target]) -> float:
+        """Count the expected values that are given, less those given against the examples."""
+        gain = 0.0
+        for target in targets:
+            context, expected, rejected, is_start, length = target
+            missing, extra = self._unmatched(sources, target)
+            gain += len(expected) - len(missing)
+            if extra and not expected:
+                extra = [text for text in extra if text not in self._fillers(sources)]
+            if length and (texts := self._read(sources, context)):
+                gain -= WRONG * (len(texts) != length)
+                extra = extra[:length]
+            for text in extra:
+                refused = any(value.is_read_as(text) for value in rejected)
+                is_mild = self._wanted.many and len(missing) < len(expected) and not refused
+                if not is_mild:
+                    gain -= WRONG if expected else UNWANTED
+                elif not is_start:
+                    gain -= min(UNLISTED, UNWANTED / len(extra))
+                elif self._outputs.likeness.of(text) > 0:
+                    gain += SLIGHT / len(self._targets)
+        return gain
+
+    def _points(
+        self, sources: Sources, targets: Sequence[Target], others: Sequence[Context]
+    ) -> float:
+        count = sum(len(target.expected) for target in targets) or 1
+        points = self._gain(sources, targets) * max(EXAMPLES / count, UNLISTED)
+        given = [self._read(sources, target.context) for target in targets]
+        for target, texts in zip(targets, given, strict=True):
+            typed = {"".join(str(value.typed).split()) for value in target.expected}
+            points += SPELLED * len(typed & {"".join(text.split()) for text in texts}) / count
+        points += fmean(map(self._prior.of, sources))
+        points -= max(self._fillers(sources).values(), default=0)
+        if others:
+            points += COVERAGE * fmean(self._merit(sources, context) for context in others)
+            read = [*(self._read(sources, context) for context in others), *given]
+            counts = Counter(tuple(texts) for texts in read if texts)
+            points -= CONSTANT * (len(counts) == 1 and counts.total() > len(targets))
+        return points
+
+    def _merit(self, sources: Sources, context: Context) -> float:
+        """Say how right the value looks on a page or record without an example, from -1 to 1."""
+        texts = self._read(sources, context)
+        if not texts:  # A slot that is there, and empty, says that the page has no value.
+            slot = context.reading.texts(Source(sources[0].node), context.scopes)
+            return float("" in slot and not sources[0].attribute)
+        if texts[0] in self._fillers(sources):
+            return 1.0
+        source = next(each for each in sources if self._outputs.of(each, context))
+        if self._outputs.is_foreign(source, context):
+            return -1.0
+        likeness = fmean(map(self._outputs.likeness.of, spread(texts, PROBE)))
+        return self._prior.trust(source) * likeness
+
+    def finish(self, sources: Sources) -> Field:
+        """Return the field that reads *sources*, in the layouts that no example shows too."""
+        sources = tuple(
+            map(self._trimmed, self._with_other_layouts(self._with_same_label(sources)))
+        )
+        sources = self._held_in_place(sources)
+        every = [*(target.context for target in self._targets), *self._others]
+        counts = Counter(text for context in every for text in set(self._read(sources, context)))
+        unless = self._non_values(sources, counts)
+        field = Field(self._wanted.name, sources, self._wanted.many, unless=tuple(sorted(unless)))
+        return described(
+            field, self._wanted, self._expected, [t for t in counts if t not in unless]
+        )
+
+    def _non_values(self, sources: Sources, counts: Counter[str]) -> set[str]:
+        """Return the texts, among those in *counts*, that the examples show to be no value."""
+        outputs = self._outputs
+        unless = {*outputs.known_fillers, *self._fillers(sources), *outputs.uncut(sources)}
+        for target in self._targets:
+            for text in self._unmatched(sources, target)[1]:
+                recurs = counts[text] > 1 and not is_figure(text)
+                is_filler = not target.expected and (recurs or outputs.likeness.rules_out(text))
+                is_filler |= any(value.is_read_as(text) for value in target.rejected)
+                if is_filler and not any(value.is_read_as(text) for value in self._expected):
+                    unless.add(text)
+        if known := set(map(key, unless)):  # In any spelling, and so is a dash in its place.
+            unless |= {text for text in counts if key(text) in known or is_separator(text)}
+        return unless
+
+    def _held_in_place(self, sources: Sources) -> Sources:
+        """Make a source that goes by position read nothing where its neighbours have changed."""
+        if self._wanted.many:
+            return sources
+        outcomes = []
+        for target in self._targets:
+            missing, extra = self._unmatched(sources, target)
+            is_right = not (missing or set(extra) - self._fillers(sources).keys())
+            outcomes.append(Outcome(target.context, target.expected, is_right))
+        moves = any(s.among for s in sources_in((self._wanted.old,) if self._wanted.old else ()))
+        held = tuple(with_peers(self._sample, s, outcomes, self._others, moves) for s in sources)
+        is_harmless = self._gain(held, self._targets) >= self._gain(sources, self._targets)
+        return held if is_harmless else sources
+
+    def _trimmed(self, source: Source) -> Source:
+        if source.cut or source.attribute or not isinstance(self._sample.slots[source.node], Text):
+            return source
+        texts = [text for context in self._others for text in self._outputs.of(source, context)]
+        return replace(source, cut=trimming(texts, self._expected))
+
+    def _with_other_layouts(self, sources: Sources) -> Sources:
+        """Add the slots that other layouts have for the same column, if they fill some gap."""
+        if all(self._read(sources, context) for context in self._others):
+            return sources
+        for source in self._sample.other_layouts.of(sources):
+            for more in self._joined(sources, (source,))[:1]:
+                changed = [c for c in self._others if self._read(more, c) != self._read(sources, c)]
+                if changed and self._is_sound(sources, more, changed):
+                    sources = more
+        return sources
+
+    def _with_same_label(self, sources: Sources) -> Sources:
+        """Add the slots in which other pages have the value after the same label."""
+        first, tag = sources[0], self._sample.tag
+        label = "" if self._wanted.many else self._outputs.label(first)
+        for context in self._others if label else ():
+            if (
+                self._read(sources, context)
+                or label not in context.matched.labels
+                or context.anchor
+            ):
+                continue
+            for node in dict.fromkeys(cell.node for cell in context.matched.cells):
+                more = (*sources, replace(first, node=node, label=label, index=None))
+                if tag(node) == tag(first.node) and self._is_sound(sources, more, [context]):
+                    sources = more
+                    break
+        return sources
+
+    def _is_sound(self, sources: Sources, more: Sources, contexts: Sequence[Context]) -> bool:
+        """Whether *more* does no harm to the examples, and gives likely values in *contexts*."""
+        is_likely = fmean(self._merit(more, context) for context in contexts) > LIKELY
+        return is_likely and self._gain(more, self._targets) >= self._gain(sources, self._targets)
+
+
+def described(
+    field: Field, wanted: Wanted, expected: Sequence[Value], texts: Sequence[str]
+) -> Field:
+    """Return *field* with samples of its *texts* and, if it was taught as numbers, their kind."""
+    field = replace(field, samples=samples_of(texts))
+    if not wanted.numeric:
+        return replace(field, kind=kind_of(texts))
+    typed = {value.typed for value in expected}
+    fractions = any(isinstance(number, float) for number in typed)
+    around = "".join(word for each in field.sources if each.cut for word in each.cut.literals)
+    currency = next((sign for sign in sorted(amounts.POINT_CURRENCIES) if sign in around), "")
+
+    def support(mark: str) -> tuple[int, int, int, bool]:
+        """Whole numbers in the examples, or a dollar sign, make "1,250" more than a thousand."""
+        numbers = [Kind("number", (mark,)).read(text) for text in texts]
+        whole = 0 if fractions else sum(isinstance(number, int) for number in numbers)
+        is_usual = mark in amounts.likely_marks(texts, currency)
+        return (
+            len(typed.intersection(numbers)),
+            sum(n is not None for n in numbers),
+            whole,
+            is_usual,
+        )
+
+    best = max(map(support, amounts.MARKS))
+    marks = tuple(mark for mark in amounts.MARKS if support(mark) == best)
+    return replace(field, numeric=True, kind=Kind("number", marks, fractions=fractions))

@@ -1,0 +1,68 @@
+"""Tests that keep the adverts, headers and other strangers out of a list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.schema.model import Guard, Source
+from scrapy_prefixwrap.schema.sequences import spread
+
+MAX_GUARDS = 4
+SEEDS = 6
+"""Unwanted records that propose guards."""
+
+
+def guards_for(
+    sample: Sample,
+    read: frozenset[int],
+    expected: Sequence[Context],
+    unwanted: Sequence[Context],
+    rejected: Sequence[Context],
+    others: Sequence[Context],
+) -> tuple[Guard, ...]:
+    """Guards that pass every *expected* record and stop the *unwanted* and the *rejected*.
+
+    *read* are the slots of the taught fields. Of guards that do as well, the one that stops the
+    fewest *others* is taken.
+    """
+    guards: list[Guard] = []
+    left = [*rejected, *unwanted]
+    while left and len(guards) < MAX_GUARDS:
+        proposed = (
+            g for context in spread(left, SEEDS) for g in _proposed(sample, context, expected[0])
+        )
+        ranks = {}
+        for guard in dict.fromkeys(proposed):
+            stopped = [context for context in left if not _passes(guard, context)]
+            if not stopped or not all(_passes(guard, context) for context in expected):
+                continue
+            elsewhere = sum(not _passes(guard, context) for context in others)
+            # One record that was not typed may have been forgotten: it takes a pattern.
+            is_pattern = len(stopped) > 1 or (guard.node in read and not guard.text)
+            if is_pattern or any(context in rejected for context in stopped):
+                general = elsewhere > 0
+                ranks[guard] = len(stopped), general, not guard.text, -elsewhere, guard.node in read
+        if not ranks:
+            break
+        guards.append(max(ranks, key=ranks.__getitem__))
+        left = [context for context in left if _passes(guards[-1], context)]
+    return tuple(guards)
+
+
+def _passes(guard: Guard, context: Context) -> bool:
+    return context.reading.passes(guard, context.scopes)
+
+
+def _proposed(sample: Sample, unwanted: Context, model: Context) -> Iterator[Guard]:
+    layout = sample.layout
+    for node in sample.slots:
+        if unwanted.anchor in layout.around[node] or (
+            node in layout.around[unwanted.anchor] and layout.lists[node]
+        ):
+            for context, expected in ((unwanted, False), (model, True)):
+                yield Guard(node, wanted=expected)
+                for classes in context.texts(Source(node, "class"))[:1]:
+                    yield from (Guard(node, style=s, wanted=expected) for s in classes.split())
+            if node not in sample.children:
+                yield from (Guard(node, t, wanted=False) for t in unwanted.texts(Source(node))[:1])
