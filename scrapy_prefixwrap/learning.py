@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from scrapy_prefixwrap.bind.redesign import redesigned
+from scrapy_prefixwrap.bind.resemblance.points import pair_pages
+from scrapy_prefixwrap.bind.reteaching import is_better, retaught, taught_wider, unplaced
+from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.teaching import teach
-from scrapy_prefixwrap.carry.evidence import pair_pages
-from scrapy_prefixwrap.carry.places import Survey
-from scrapy_prefixwrap.carry.redesign import redesigned
-from scrapy_prefixwrap.carry.taught import is_better, retaught, taught_wider, unplaced
-from scrapy_prefixwrap.carry.widening import widened
+from scrapy_prefixwrap.bind.widening import widened
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
@@ -65,8 +65,7 @@ def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     """
     sample = as_sample(pages)
     if not wrapper.taught:
-        observed = _observe(sample)
-        return widened(wrapper, Survey(observed, sample), build_schema(observed))
+        return widened(wrapper, Sample.of(_observe(sample), sample))
     wider = taught_wider(wrapper, sample)
     if wider.lost:
         with suppress(LearningError):
@@ -93,7 +92,7 @@ def relearn(
         pairs = pair_pages(old, (), new, ())
     else:
         observed = _observe(new, constants=wrapper.taught)
-        carried, pairs = redesigned(wrapper, old, Survey(observed, new), build_schema(observed))
+        carried, pairs = redesigned(wrapper, old, Sample.of(observed, new))
     return retaught(wrapper, old, carried, new, pairs) if wrapper.taught else carried
 
 

@@ -37,7 +37,7 @@ JOINTS = (", ", " | ", " - ", " – ", " · ", " / ", " (")
 class SampleColumn:
     sources: Sources
     values: dict[Key, str]
-    """By the number of the page, then that of the record in each list around the value."""
+    """By the page's number, then the id of each list around the value and the record's number."""
 
     @cached_property
     def by_page(self) -> dict[int, list[str]]:
@@ -46,10 +46,14 @@ class SampleColumn:
             pages[key[0]].append(value)
         return dict(pages)
 
+    def records(self, depth: int) -> set[Key]:
+        """Return the pages, or the records *depth* lists deep, that have a value."""
+        return {key[: 2 * depth + 1] for key in self.values}
+
     def is_single(self, depth: int) -> bool:
         """Whether a page, or a record that is *depth* lists deep, has one value at most."""
-        records = {key[: depth + 1] for key in self.values}
-        return not self.sources[0].separators and len(records) >= MIN_SINGLE * len(self.values)
+        is_alone = len(self.records(depth)) >= MIN_SINGLE * len(self.values)
+        return is_alone and not self.sources[0].separators
 
     def part(self, cut: Cut) -> SampleColumn:
         """Return the column of the parts that *cut* takes from these texts."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple, TypeVar, cast
 
 from scrapy_prefixwrap.bind.columns import SampleColumn, Sources
@@ -221,6 +221,13 @@ class Sample:
         self.pages = [MatchedPage(self, page, (names or {}).get(page.text, "")) for page in pages]
         self._columns: dict[Sources, SampleColumn] = {}
 
+    @classmethod
+    def of(cls, observed: Observed, pages: Sequence[Page]) -> Sample:
+        """Return the sample of *pages* that are *observed* already."""
+        sample = cls(observed.grammar, pages)
+        sample.observed = observed
+        return sample
+
     @cached_property
     def observed(self) -> Observed:
         return Observed(self.grammar, [each.root for each in self.pages])
@@ -244,7 +251,10 @@ class Sample:
     def column(self, sources: Sources) -> SampleColumn:
         """Return all that *sources* give on the sample's pages."""
         if sources not in self._columns:
-            values = dict(pair for source in sources for pair in self._values(source).items())
+            values: dict[Key, str] = {}
+            for source in sources:
+                for at, value in self._values(source).items():
+                    values.setdefault(at, value)
             self._columns[sources] = SampleColumn(sources, values)
         return self._columns[sources]
 
@@ -254,9 +264,19 @@ class Sample:
         if source.cut:
             return self.column((replace(source, cut=None),)).part(source.cut).values
         values = self.observed.column(source.node, source.attribute).values
+        if lists := self.layout.lists[source.node]:
+            values = {(k[0], *chain(*zip(lists, k[1:], strict=True))): v for k, v in values.items()}
         if source.attribute in LINKS:
             return {k: absolute(v, self.pages[k[0]].page.base_url) for k, v in values.items()}
         return values
+
+    def has(self, nodes: Sequence[int]) -> bool:
+        """Whether there are some *nodes*, and all of them are this grammar's."""
+        return bool(nodes) and all(node in self.layout.rank for node in nodes)
+
+    def in_order(self, sources: Iterable[Source]) -> Sources:
+        """Return *sources* in the order of the page."""
+        return tuple(sorted(sources, key=lambda source: self.layout.rank[source.node]))
 
     def tag(self, node: int) -> str:
         slot = self.slots.get(node)

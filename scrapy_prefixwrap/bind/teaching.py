@@ -15,7 +15,7 @@ from scrapy_prefixwrap.bind.examples.expected import by_name, faults, values_in,
 from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.values import key
-from scrapy_prefixwrap.bind.wanted import Wanted, wanted_from, wanted_in
+from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
 from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page import Page
@@ -73,38 +73,9 @@ def teach(
     for path, count in Counter(wanted.path for wanted in wanted_in(fields)).most_common(1):
         if count > 1:
             raise ExampleError(f"{path} names both a field and one in a list; rename either")
-    teacher = _Teacher(pages, located, fields, lenient, preprocess)
+    teacher = Teacher(pages, located, fields, lenient, preprocess)
     wrapper = teacher.wrapper(template)
     return Teaching(replace(wrapper, notes=(*notes, *wrapper.notes)), left_out | teacher.left_out)
-
-
-def teach_again(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
-    """A taught wrapper for more *pages*, from its own items of those that it reads in full.
-
-    It stays as it is unless the new one gives those items too, and is no worse on the others.
-    """
-    matches = [wrapper.match(page) for page in pages]
-    items = {match.page: wrapper.fill(match) for match in matches if match.fits}
-    whole = [m.page for m in matches if m.fit == 1 and "_warnings" not in items[m.page]]
-    expected = {page: items[page] for page in whole}
-    if len(expected) < 2:  # Where a page fits in part, null may be what is to be mended.
-        expected = {page: _known(item) for page, item in items.items()} | expected
-    located = [(Example(page, item), page) for page, item in expected.items()]
-    try:
-        teacher = _Teacher(pages, located, wanted_from(wrapper.fields), True, True)
-        new = teacher.wrapper(wrapper.template)
-    except LearningError:
-        return wrapper
-    is_same = not teacher.left_out and all(
-        new.extract(page).get(name) == item[name]
-        for page, item in expected.items()
-        for name in item.keys() & set(wrapper.field_names)
-    )
-    return new if is_same and all(new.match(page).fits for page in items) else wrapper
-
-
-def _known(item: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in item.items() if value not in (None, [])}
 
 
 def _located(example: Example, number: int, pages: list[Page]) -> tuple[Example, Page]:
@@ -140,7 +111,9 @@ def _sample(pages: Iterable[Page], examples: Sequence[Page], preprocess: bool) -
     return Sample(grammar, ordered, names)
 
 
-class _Teacher:
+class Teacher:
+    """Binds the *fields* of some examples, each of which is given with its page."""
+
     def __init__(
         self,
         pages: Sequence[Page],

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 
 
 @dataclass(eq=False)
@@ -45,6 +46,24 @@ def wanted_from(entries: Iterable[Entry], prefix: str = "") -> dict[str, Wanted]
             inner = wanted_from(entry.fields, f"{path}.")
             found[name] = Wanted(name, path, many=True, fields=inner, old=entry)
     return found
+
+
+def values_at(value: Any, path: str) -> Iterator[str]:
+    """Yield the values that an item has under a dotted name, as strings."""
+    if isinstance(value, list):
+        for each in value:
+            yield from values_at(each, path)
+    elif isinstance(value, dict):
+        # A taught name may itself have a dot.
+        for name in (name for name in value if f"{path}.".startswith(f"{name}.")):
+            yield from values_at(value[name], path[len(name) + 1 :])
+    elif value is not None and not path:
+        yield str(value)
+
+
+def fields_in(entries: tuple[Entry, ...]) -> Iterator[tuple[str, Field]]:
+    """Yield the fields at every depth that are no lists of records, with their dotted names."""
+    return ((path, each) for path, each in entries_in(entries) if isinstance(each, Field))
 
 
 def wanted_in(fields: Mapping[str, Wanted]) -> Iterator[Wanted]:

@@ -6,11 +6,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from scrapy_prefixwrap.cli.files import SUFFIXES, add_pages, read_sample
+from scrapy_prefixwrap.cli.files import add_pages, read_sample
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.report.text import count_fields
 from scrapy_prefixwrap.store.examples import read_examples
+from scrapy_prefixwrap.store.saved_pages import HTML
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,11 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.output.suffix.lower() in SUFFIXES:  # as from `-o pages/*.html`
+    if options.output.suffix.lower() in HTML:  # as from `-o pages/*.html`
         raise PrefixwrapError(
             f"{options.output}: -o names the wrapper to write, and this is a page"
         )
-    pages = read_sample(options.pages)
+    pages = read_sample(options.pages, options.canonical)
     examples = read_examples(options.examples) if options.examples else ()
     wrapper = learn(
         pages, examples=examples, preprocess=options.preprocess, template=options.template

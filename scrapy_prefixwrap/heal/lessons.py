@@ -9,8 +9,8 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from scrapy_prefixwrap.bind.resemblance.mentions import WordIndex
 from scrapy_prefixwrap.bind.teaching import teach
-from scrapy_prefixwrap.carry.sheet import Sheet
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.heal.compare import Row, tally
 from scrapy_prefixwrap.heal.markup import usual_markup
@@ -40,9 +40,9 @@ def taught(
     ]
     pages = [lesson.page for lesson in lessons]
     wrapper = teach(pages, examples, lenient=True, preprocess=preprocess, template=template).wrapper
-    read, sheets = [wrapper.extract(page) for page in pages], list(map(Sheet, pages))
+    read, indexes = [wrapper.extract(page) for page in pages], list(map(WordIndex, pages))
     sorts = [
-        _checked(sort, [items[number] for items in given], read, sheets)
+        _checked(sort, [items[number] for items in given], read, indexes)
         for number, sort in enumerate(plan.sorts)
     ]
     if not any(sort.taught for sort in sorts):
@@ -80,7 +80,7 @@ def _teachable(value: Any) -> Any:
 
 
 def _checked(
-    sort: Sort, given: Sequence[Sequence[Row]], read: Sequence[Row], sheets: Sequence[Sheet]
+    sort: Sort, given: Sequence[Sequence[Row]], read: Sequence[Row], indexes: Sequence[WordIndex]
 ) -> Sort:
     """*sort* with the rework that makes each column right, and without those that have none."""
     agreed: dict[str, tuple[int, str]] = {}
@@ -93,7 +93,7 @@ def _checked(
         if column.key not in agreed:
             return replace(column, name="")
         firsts = (_first(items, column.key) for items in given)
-        markup = usual_markup(list(zip(sheets, firsts, strict=True)))
+        markup = usual_markup(list(zip(indexes, firsts, strict=True)))
         return replace(column, rework=agreed[column.key][1], markup=markup)
 
     exact = sum(len(sort.rows(v)) == len(items) for v, items in zip(read, given, strict=True))

@@ -9,30 +9,30 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from scrapy_prefixwrap.carry.sheet import Sheet
+from scrapy_prefixwrap.bind.resemblance.mentions import WordIndex
 from scrapy_prefixwrap.heal.plan import USUAL
 
 _EXACT = "="
 
 
-def usual_markup(values: Sequence[tuple[Sheet, Any]]) -> tuple[str, ...]:
-    found = [markup for sheet, value in values if (markup := _markup(sheet, value))]
+def usual_markup(values: Sequence[tuple[WordIndex, Any]]) -> tuple[str, ...]:
+    found = [markup for index, value in values if (markup := _markup(index, value))]
     counts = Counter(each for markup in found for each in markup)
     return tuple(sorted(each for each, count in counts.items() if count >= USUAL * len(found)))
 
 
-def has_moved(usual: Sequence[str], sheet: Sheet, value: Any, exactly: bool) -> bool:
+def has_moved(usual: Sequence[str], index: WordIndex, value: Any, exactly: bool) -> bool:
     """*exactly* counts an added class, or another position among siblings, as a change."""
     wanted = {each for each in usual if exactly or not each.startswith(_EXACT)}
-    return not wanted or not wanted <= _markup(sheet, value)
+    return not wanted or not wanted <= _markup(index, value)
 
 
-def _markup(sheet: Sheet, value: Any) -> set[str]:
+def _markup(index: WordIndex, value: Any) -> set[str]:
     """The tags and classes above a value, its exact path, and the captions before it."""
     markup: set[str] = set()
-    for hit in sheet.hits(next(_texts(value), "")):
-        markup.update(f"{family} {name}" for family, name in hit.signs if family == "caption")
-        steps = list(hit.holder.steps())
+    for mention in index.mentions(next(_texts(value), "")):
+        markup.update(f"{family} {name}" for family, name in mention.signs if family == "caption")
+        steps = list(mention.ancestry.steps())
         tags = "/".join(tag for tag, _, _ in steps)
         markup.add(tags)
         markup.update(f"{tags} {up}.{mark}" for up, step in enumerate(steps) for mark in step[1])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from scrapy_prefixwrap.carry.sheet import Sheet
+from scrapy_prefixwrap.bind.resemblance.mentions import WordIndex
 from scrapy_prefixwrap.heal.compare import Row, comparable, paired, tally
 from scrapy_prefixwrap.heal.markup import has_moved
 from scrapy_prefixwrap.heal.plan import Column, Given, Plan, Sort, is_empty
@@ -109,7 +109,7 @@ class Comparison:
         if repair.key == ITEMS:
             return any(self._moved(repair.sort))
         markup = repair.columns[0].markup
-        return has_moved(markup, self._sheet, repair.fills[0].value, exactly=True)
+        return has_moved(markup, self._index, repair.fills[0].value, exactly=True)
 
     def is_redesigned(self, sort: Sort) -> bool:
         moved = list(self._moved(sort))
@@ -120,11 +120,11 @@ class Comparison:
         for column in (column for column in sort.taught if column.markup):
             value = next((row[column.key] for row in rows if not is_empty(row[column.key])), None)
             if value is not None:
-                yield has_moved(column.markup, self._sheet, value, exactly=False)
+                yield has_moved(column.markup, self._index, value, exactly=False)
 
     @cached_property
-    def _sheet(self) -> Sheet:
-        return Sheet(self.page)
+    def _index(self) -> WordIndex:
+        return WordIndex(self.page)
 
 
 class Selectors:

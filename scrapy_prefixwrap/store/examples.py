@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 from scrapy_prefixwrap.errors import ExampleError, PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
+from scrapy_prefixwrap.store.saved_pages import SavedPage
 
 KEYS = ("page", "url", "item", "reject")
 _FORM = '{"page": PATH or "url": URL, "item": {...}}'
@@ -106,7 +107,9 @@ def _location(given: dict[str, Any], name: str, where: str) -> str | None:
 
 def _page(path: Path, url: str | None, where: str) -> Page:
     try:
-        return Page(path.read_bytes(), url, name=str(path))
+        page = SavedPage(path).read()
     except (OSError, ValueError, PageError) as error:
         reason = getattr(error, "strerror", None) or error
         raise ExampleError(f"{where}: cannot read the page {str(path)!r}: {reason}") from None
+    page.url = url or page.url
+    return page

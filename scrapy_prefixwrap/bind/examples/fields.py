@@ -48,6 +48,8 @@ WRONG, UNWANTED = 0.5, 0.9
 """What a value costs in place of the expected one, and where none is. A right one earns 1."""
 UNLISTED = 0.3
 """What a value beyond those typed costs. It costs little, as one may stand for its list."""
+FURTHER = 0.15
+"""What a second place costs a single value. One rule that explains all examples is likelier."""
 LIKELY = 0.5
 """How like the examples' values a source's must be for it to be added without an example."""
 
@@ -129,7 +131,7 @@ class FieldScorer:
             nested = old.node in layout.around[new.node] or new.node in layout.around[old.node]
             if nested and old.attribute == new.attribute:
                 return []
-        return [tuple(sorted((*sources, *added), key=lambda source: layout.rank[source.node]))]
+        return [self._sample.in_order((*sources, *added))]
 
     def _is_in_reach(self, source: Source, is_fallback: bool) -> bool:
         """A record takes nothing from other lists, and fills no gaps from outside itself."""
@@ -185,7 +187,8 @@ class FieldScorer:
         for target, texts in zip(targets, given, strict=True):
             typed = {"".join(str(value.typed).split()) for value in target.expected}
             points += SPELLED * len(typed & {"".join(text.split()) for text in texts}) / count
-        points += fmean(map(self._prior.of, sources))
+        priors = list(map(self._prior.of, sources))
+        points += fmean(priors) if self._wanted.many else min(priors) - FURTHER * (len(sources) - 1)
         points -= max(self._fillers(sources).values(), default=0)
         if others:
             points += COVERAGE * fmean(self._merit(sources, context) for context in others)

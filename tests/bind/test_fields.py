@@ -183,3 +183,26 @@ def test_a_letter_is_cut_from_the_text_that_has_it_on_every_page(taught):
 
     read = taught(list(map(page, "ABCD")), {"letter": "A"}, {"letter": "B"})
     assert read(html("<h3>Index of all the bands: Q</h3><ul><li>Quo</li></ul>")) == {"letter": "Q"}
+
+
+def test_an_attribute_with_a_broken_name_is_passed_over(taught):
+    pages = [tea(*each, '<a {href="x">More</a>') for each in TEAS]
+    assert taught(pages, {"tea": "Sencha"})(pages[2]) == {"tea": "Assam"}
+
+
+@pytest.mark.parametrize(
+    ("form", "sample", "large"),
+    [("${}", "80", "1,250"), ("{} €", "2.400", "1.250"), ("{} pcs", "2,400", "1,250")],
+)
+def test_whole_numbers_teach_that_a_mark_groups_thousands(taught, form, sample, large):
+    pages = [html(f"<b>{form.format(n)}</b>") for n in ("560", "75", sample)]
+    assert taught(pages, {"sum": 560})(html(f"<b>{form.format(large)}</b>")) == {"sum": 1250}
+
+
+def test_a_value_that_does_not_come_back_is_named_with_its_example(taught):
+    pages = [
+        html(f"<b>{a}</b><i>{b}</i>") for a, b in (("Oak", "Fir"), ("Ash", "Yew"), ("Elm", "Box"))
+    ]
+    (note,) = taught(pages, {"tree": "Oak"}, {"tree": "Yew"}, {"tree": "Elm"}).wrapper.notes
+    assert note.startswith("example 2: tree")
+    assert note.endswith("for tree 'Yew' it reads 'Ash'")

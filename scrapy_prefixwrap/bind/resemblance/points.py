@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
 
-from scrapy_prefixwrap.carry.portraits import MIN_OWN, MIN_SHARE, Portrait, Traits
-from scrapy_prefixwrap.carry.sheet import key
+from scrapy_prefixwrap.bind.resemblance.mentions import letters
+from scrapy_prefixwrap.bind.resemblance.profiles import MIN_OWN, MIN_SHARE, Traits, ValueProfile
 from scrapy_prefixwrap.page import Page
 
 ENOUGH = 3.0
@@ -34,6 +34,8 @@ LOOKALIKE = 0.7
 """How alike in form, length and amount two columns must be for one to pass for the other."""
 STOCK = 3
 """Different values that two columns must share to draw on one stock."""
+KNOWN = 0.5
+"""Values that agree this well with the old ones are the same data, even under another label."""
 TELLING = 4
 """Characters in a value that two fields will hardly share by chance."""
 
@@ -53,7 +55,10 @@ _PLAIN = ("a", "9")
 
 
 def pair_pages(
-    old: Sequence[Page], fields: Sequence[Portrait], new: Sequence[Page], places: Sequence[Portrait]
+    old: Sequence[Page],
+    fields: Sequence[ValueProfile],
+    new: Sequence[Page],
+    places: Sequence[ValueProfile],
 ) -> dict[int, int]:
     """Old and new pages that have one URL, or are about one thing by their unique values."""
     urls = {page.url: number for number, page in enumerate(new) if page.url}
@@ -67,16 +72,18 @@ def pair_pages(
     return pairs
 
 
-def _unique(portraits: Sequence[Portrait]) -> dict[str, int]:
+def _unique(profiles: Sequence[ValueProfile]) -> dict[str, int]:
     pages = defaultdict(set)
-    for portrait in portraits:
-        for page, keys in portrait.keys.items():
+    for profile in profiles:
+        for page, keys in profile.keys.items():
             for value in keys:
                 pages[value].add(page)
     return {v: min(on) for v, on in pages.items() if len(on) == 1 and len(v) >= TELLING}
 
 
-def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dict[str, float]:
+def weigh(
+    field: ValueProfile, candidate: ValueProfile, pairs: Mapping[int, int]
+) -> dict[str, float]:
     """The points, by their cause. Empty if the candidate cannot be the field."""
     old, new = field.looks, candidate.looks
     if not old["measure"]:
@@ -84,7 +91,9 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
     same, shape = _same_pages(field, candidate, pairs), _shape(field, candidate)
     if max(shape, same) < MIN_SHAPE and not _is_free_form(field, candidate):
         return {}
-    if _is_next_row(old, new):
+    is_known = max(same, _same_values(old["value"], new["value"])) >= KNOWN
+    offered = candidate.signs_as(field)
+    if _is_next_row(old, new) or (not is_known and _is_renamed(field.signs, offered, "own label")):
         return {}
     sure = min(old["measure"]["seen"] / FEW, new["measure"]["seen"] / FEW, 1)
     points = {
@@ -94,7 +103,7 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
         "form": SAME_FORM * _overlap(old["form"], new["form"], plain=_PLAIN),
         "words": SAME_WORDS * _words(old["word"], new["word"]) * sure,
         "tags": SAME_TAGS * (_alike(field.signs["tag"], candidate.signs["tag"]) - 0.25),
-        "renamed": -RENAMED * _is_renamed(field.signs, candidate.signs_as(field)),
+        "renamed": -RENAMED * _is_renamed(field.signs, offered, "caption"),
         "joined": -JOINED * _joined(old["form"], new["form"]) * sure,
         "amount": -_difference(old["measure"], new["measure"]),
     }
@@ -105,16 +114,20 @@ def weigh(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> dic
     return points
 
 
-def is_thin(field: Portrait, candidate: Portrait) -> bool:
+def is_thin(field: ValueProfile, candidate: ValueProfile) -> bool:
     return min(each.looks["measure"]["seen"] for each in (field, candidate)) < THIN
 
 
 def neighbours(
-    field: Portrait, candidate: Portrait, carried: Sequence[tuple[Portrait, Portrait]]
+    field: ValueProfile,
+    candidate: ValueProfile,
+    carried: Sequence[tuple[ValueProfile, ValueProfile]],
 ) -> float:
     """Points for standing right before or after what was *carried* already, as the field did."""
 
-    def alike(one: Portrait, other: Portrait, new_one: Portrait, new_other: Portrait) -> float:
+    def alike(
+        one: ValueProfile, other: ValueProfile, new_one: ValueProfile, new_other: ValueProfile
+    ) -> float:
         share, gap = one.follows(other, field.in_records)
         if share < MIN_SHARE:
             return 0
@@ -126,7 +139,7 @@ def neighbours(
     return NEIGHBOUR * (max(before, default=0) + max(after, default=0))
 
 
-def is_lookalike(field: Portrait, candidate: Portrait) -> bool:
+def is_lookalike(field: ValueProfile, candidate: ValueProfile) -> bool:
     """Whether both are prose, have a telling form such as a price's, or draw on one stock of
     values, as authors and cities do. And that on as many pages."""
     old, new = field.looks, candidate.looks
@@ -144,7 +157,7 @@ def is_lookalike(field: Portrait, candidate: Portrait) -> bool:
     )
 
 
-def likeness(one: Portrait, other: Portrait) -> float:
+def likeness(one: ValueProfile, other: ValueProfile) -> float:
     """The share of the smaller one's values that the other has too, whole or in part."""
     sizes = [sum(map(len, each.keys.values())) for each in (one, other)]
     small, large = (one, other) if sizes[0] <= sizes[1] else (other, one)
@@ -161,7 +174,7 @@ def _within(one: str, other: str) -> bool:
     return min(len(one), len(other)) >= TELLING and (one in other or other in one)
 
 
-def _same_pages(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) -> float:
+def _same_pages(field: ValueProfile, candidate: ValueProfile, pairs: Mapping[int, int]) -> float:
     """How well the values agree on paired pages, less what chance would give."""
     agreed: Counter[object] = Counter()
     total = 0
@@ -176,11 +189,11 @@ def _same_pages(field: Portrait, candidate: Portrait, pairs: Mapping[int, int]) 
     return (2 * agreed.total() / (total or 1)) ** 2 * min(surprise / 3, 1)
 
 
-def _typed(portrait: Portrait, page: int) -> Counter[object]:
-    return Counter(map(portrait.kind.read, portrait.values[page]) if portrait.kind else ())
+def _typed(profile: ValueProfile, page: int) -> Counter[object]:
+    return Counter(map(profile.kind.read, profile.values[page]) if profile.kind else ())
 
 
-def _shape(field: Portrait, candidate: Portrait) -> float:
+def _shape(field: ValueProfile, candidate: ValueProfile) -> float:
     old, new = field.looks["measure"], candidate.looks["measure"]
     room = 0.4 + (old["spread"] + new["spread"]) / 2 + 0.5 / min(old["seen"], new["seen"])
     length = exp(-(((old["length"] - new["length"]) / room) ** 2) / 2)
@@ -210,7 +223,7 @@ def _is_next_row(old: Traits, new: Traits) -> bool:
     return labelled[1] >= FIXED > 2 * labelled[0] or (is_constant and is_strange)
 
 
-def _is_free_form(field: Portrait, candidate: Portrait) -> bool:
+def _is_free_form(field: ValueProfile, candidate: ValueProfile) -> bool:
     """Whether values of no one form stand under the same caption, so that shape says little."""
     return max(field.looks["form"].values()) <= 0.5 and any(
         min(share, candidate.signs["label"].get(name, 0)) >= FIXED
@@ -220,7 +233,7 @@ def _is_free_form(field: Portrait, candidate: Portrait) -> bool:
 
 def _same_values(old: Mapping[str, float], new: Mapping[str, float]) -> float:
     shared = old.keys() & new.keys()
-    return sum(sqrt(old[v] * new[v]) * min(len(key(v)) / TELLING, 1) for v in shared)
+    return sum(sqrt(old[v] * new[v]) * min(len(letters(v)) / TELLING, 1) for v in shared)
 
 
 def _overlap(
@@ -255,14 +268,14 @@ def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:
     return 2 * (1 - exp(-count / 2)) + 1.5 * coverage + 3 * variety**2
 
 
-def _signs(family: str, field: Portrait, candidate: Portrait, sure: float) -> float:
+def _signs(family: str, field: ValueProfile, candidate: ValueProfile, sure: float) -> float:
     own, offered = field.signs, candidate.signs_as(field)
     old, new = own[family], offered[family]
     count = candidate.looks["measure"]["count"]
 
     def rarity(name: str) -> float:
         """A sign that stands at much else says little. Pages often have a part twice."""
-        return min(2 * count / (candidate.sheets.count(family, name) or 1), 1)
+        return min(2 * count / (candidate.indexes.count(family, name) or 1), 1)
 
     shared = old.keys() & new.keys()
     support = max((min(old[name], new[name]) ** 2 * rarity(name) for name in shared), default=0)
@@ -277,24 +290,22 @@ def _signs(family: str, field: Portrait, candidate: Portrait, sure: float) -> fl
 
 
 def _moved(
-    family: str, one: Portrait, own: Traits, other: Portrait, others: Traits
+    family: str, one: ValueProfile, own: Traits, other: ValueProfile, others: Traits
 ) -> Iterator[float]:
     """For each sign of *one* that the *other's* layout has too, how much the other lacks it."""
     had = others["label" if family == "caption" else family]
     if family == "caption" and (one.in_records or other.in_records):
         had = others["near"] | had  # it may be the heading of the list
     for name, share in own[family].items():
-        there = min(other.sheets.count(family, name) / one.looks["measure"]["coverage"], 1)
+        there = min(other.indexes.count(family, name) / one.looks["measure"]["coverage"], 1)
         yield max(share**2 - had.get(name, 0), 0) * there
 
 
-def _is_renamed(old: Traits, new: Traits) -> bool:
-    """Whether each has a caption of its own, and no metadata says that they are the same."""
+def _is_renamed(old: Traits, new: Traits, family: str) -> bool:
+    """Whether each has a label of its own, and no metadata says that they are the same."""
     if any(min(share, new["declared"].get(n, 0)) >= FIXED for n, share in old["declared"].items()):
         return False
-    captions = [
-        [n for n, share in each["caption"].items() if share >= FIXED] for each in (old, new)
-    ]
+    captions = [[n for n, share in each[family].items() if share >= FIXED] for each in (old, new)]
     return all(captions) and not any(
         one in other or other in one or one[:TELLING] == other[:TELLING]
         for one in old["label"]

@@ -7,8 +7,8 @@ from catalogue import each, key_of, pages, product
 from demo_shop.catalog import book
 from demo_shop.designs import Classic, Modern
 
-from scrapy_prefixwrap.carry.evidence import weigh
-from scrapy_prefixwrap.carry.portraits import Portrait, Sheets
+from scrapy_prefixwrap.bind.resemblance.points import weigh
+from scrapy_prefixwrap.bind.resemblance.profiles import ValueProfile, WordIndexes
 from scrapy_prefixwrap.learning import learn, relearn
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
@@ -363,10 +363,40 @@ def test_a_taught_number_is_known_by_the_digits_that_its_page_shows():
 
 
 def test_a_common_word_that_one_sample_has_throughout_is_no_unit():
-    def portrait(*words):
+    def profile(*words):
         texts = [f"{k}{k} {words[k % len(words)]} {k}" for k in range(10)]
-        sheets = Sheets([Page(f"<p>{text}</p>") for text in texts])
-        return Portrait({k: [text] for k, text in enumerate(texts)}, sheets)
+        indexes = WordIndexes([Page(f"<p>{text}</p>") for text in texts])
+        return ValueProfile({k: [text] for k, text in enumerate(texts)}, indexes, set())
 
-    assert weigh(portrait("and"), portrait("and", "or"), {})["words"] == 0
-    assert weigh(portrait("kg"), portrait("and", "or"), {})["words"] < 0
+    assert weigh(profile("and"), profile("and", "or"), {})["words"] == 0
+    assert weigh(profile("kg"), profile("and", "or"), {})["words"] < 0
+
+
+ROWS = {
+    "cells": "<table><tr><th>{}</th><td>{}</td></tr><tr><th>Code</th><td>{}</td></tr></table>",
+    "colons": "<p><b>{}:</b> {}</p><p><b>Code:</b> {}</p>",
+    "one text": "<p>{}: {}</p><p>Code: {}</p>",
+    "terms": "<dl><dt>{}</dt><dd>{}</dd><dt>Code</dt><dd>{}</dd></dl>",
+    "spans": "<p><span>{}</span> <i class=v>{}</i></p><p><span>Code</span> <i class=v>{}</i></p>",
+}
+
+
+@pytest.mark.parametrize("rows", ROWS.values(), ids=ROWS)
+def test_a_value_beside_another_label_takes_no_name_though_all_else_is_the_same(rows):
+    def layout(label):
+        return lambda p: f"<h1>{p['title']}</h1>{rows.format(label, p['maker'], p['code'])}"
+
+    values, new, item = carried(layout("Author"), layout("Director"))
+    assert values == true("title", "code") | {"maker": None}
+    assert new.lost == ("author",)
+    assert item["director"] == product(UNSEEN)["maker"]
+
+
+def test_a_field_keeps_its_place_while_a_notice_stands_in_it():
+    def shop(notice=""):
+        return lambda p: f"<h1>{p['title']}</h1><p class=price>{notice or p['price']}</p>"
+
+    _, new, _ = carried(shop(), shop("Sign in to see the price"))
+    assert new.extract(pages(shop("Sign in to see the price"), [1])[0])["price"] is None
+    assert new.extract(pages(shop(), [UNSEEN])[0])["price"] == product(UNSEEN)["price"]
+    assert new.field_names == ("title", "price")

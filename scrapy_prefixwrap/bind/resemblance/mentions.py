@@ -16,6 +16,7 @@ from typing import NamedTuple, TypeAlias
 from lxml.etree import _Element, iselement
 
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.text import CAPTIONS, COLONS, MAX_LABEL
 from scrapy_prefixwrap.page.tokens import children
@@ -28,7 +29,7 @@ Sign: TypeAlias = tuple[str, str]
 """Something that stands at or near a value: its family, and its name."""
 
 MAX_SPANS = 300
-MAX_HITS = 20
+MAX_MENTIONS = 20
 """Places of one value that are looked at, and that are described. More would tell nothing."""
 SHORT = 5
 """Letters and digits in a value that a page does not repeat by chance."""
@@ -52,17 +53,17 @@ _SAME_TAG |= dict.fromkeys(("h3", "h4", "h5", "h6"), "h2")
 
 
 @lru_cache(maxsize=1 << 16)
-def key(text: str) -> str:
+def letters(text: str) -> str:
     """The letters and digits of *text*: what is left of a value in any layout."""
     return "".join(_WORD.findall(text.casefold()))
 
 
-class Holder:
+class Ancestry:
     """An element, with the way to it."""
 
     __slots__ = ("element", "keys", "near", "parent")
 
-    def __init__(self, element: Tree, parent: Holder | None) -> None:
+    def __init__(self, element: Tree, parent: Ancestry | None) -> None:
         self.element = element
         self.parent = parent
         self.near: tuple[Tree, ...] = (element, *parent.near[:REACH]) if parent else (element,)
@@ -74,36 +75,37 @@ class Holder:
 
     def steps(self) -> Iterator[tuple[str, list[str], int]]:
         """Upwards, each element's tag, its classes and id, and its place among its like."""
-        holder: Holder | None = self
-        while holder and (element := holder.element).tag not in ("html", "body"):
+        ancestry: Ancestry | None = self
+        while ancestry and (element := ancestry.element).tag not in ("html", "body"):
             marks = sorted(re.sub(r"\d+", "", mark) for mark in _marks(element))
             earlier = (
                 element.itersiblings(element.tag, preceding=True) if iselement(element) else ()
             )
             yield element.tag, marks, sum(1 for _ in earlier)
-            holder = holder.parent
+            ancestry = ancestry.parent
 
 
 class _Piece(NamedTuple):
+    text: str
     words: list[str]
-    holder: Holder
+    ancestry: Ancestry
     attribute: str
     at: int
     """How many shown texts come before it."""
     is_caption: bool = False
 
 
-class Hit(NamedTuple):
+class Mention(NamedTuple):
     """One place of a value."""
 
     first: int
     last: int
     """The shown texts at which it starts and ends. Negative outside the page's body."""
     signs: frozenset[Sign]
-    holder: Holder
+    ancestry: Ancestry
 
 
-class Sheet:
+class WordIndex:
     def __init__(self, page: Page) -> None:
         self.signs: Counter[Sign] = Counter()
         """How often the page has each sign, with any value or none."""
@@ -117,31 +119,33 @@ class Sheet:
         self._edges = {0, *accumulate(len(word) for piece in self._pieces for word in piece.words)}
         self._found: dict[str, list[tuple[int, int]]] = {}
         self._headers = Headers()
-        self._hit = cache(self._describe)
+        self._mention = cache(self._describe)
 
     def _gather(self, page: Page) -> None:
-        pending: list[tuple[Token, Holder, bool]] = [(page.root, Holder(page.root, None), True)]
+        pending: list[tuple[Token, Ancestry, bool]] = [(page.root, Ancestry(page.root, None), True)]
         while pending:
-            token, holder, shown = pending.pop()
+            token, ancestry, shown = pending.pop()
             if isinstance(token, str):
-                self._add(token, holder, "", shown)
+                self._add(token, ancestry, "", shown)
                 continue
             if token.tag == "select":  # its options are every value that a field could have
                 continue
-            holder = Holder(token, holder)
+            ancestry = Ancestry(token, ancestry)
             shown = shown and token.tag not in ("head", MEMBER)
-            if not holder.keys and (marks := _marks(token)):
+            if not ancestry.keys and (marks := _marks(token)):
                 self.signs.update(_signs_of(" ".join(marks)))
             for name, value in token.items() if token.tag != MEMBER else ():
                 if name not in _NO_DATA:
                     text = absolute(str(value).strip(), page.base_url) if name in LINKS else value
-                    self._add(str(text), holder, str(name), shown)
-            pending += [(child, holder, shown) for child in reversed(children(token))]
+                    self._add(str(text), ancestry, str(name), shown)
+            pending += [(child, ancestry, shown) for child in reversed(children(token))]
 
-    def _add(self, text: str, holder: Holder, attribute: str, shown: bool) -> None:
+    def _add(self, text: str, ancestry: Ancestry, attribute: str, shown: bool) -> None:
         if words := _WORD.findall(text.casefold()):
-            is_caption = text.rstrip().endswith(COLONS) or holder.element.tag in CAPTIONS
-            piece = _Piece(words, holder, attribute, len(self._shown) if shown else -1, is_caption)
+            is_caption = text.rstrip().endswith(COLONS) or ancestry.element.tag in CAPTIONS
+            piece = _Piece(
+                text, words, ancestry, attribute, len(self._shown) if shown else -1, is_caption
+            )
             for name in _declared(piece):
                 self.signs["declared", name] += 1
             if shown and not attribute:
@@ -152,21 +156,25 @@ class Sheet:
                 self.signs["role", _role(piece)] += 1
             (self._shown if shown and not attribute else self._hidden).append(piece)
 
-    def hits(self, value: str, homes: Container[Tree] = ()) -> list[Hit]:
+    def mentions(self, value: str, elements: Container[Tree] = ()) -> list[Mention]:
         """Where the page has *value*. A mention in a long text counts only if nothing else does.
 
-        A short value is all over a page by chance, so it counts only in its *homes* if it has any.
+        A short value is all over a page by chance, so it counts only in its own *elements*.
         """
-        wanted = key(value)
+        wanted = letters(value)
         if wanted not in self._found:
             spans = list(islice(self._spans(wanted), MAX_SPANS)) if wanted else []
             close = [span for span in spans if self._slack(*span) <= MAX_LABEL]
             self._found[wanted] = close or spans
         spans = self._found[wanted]
-        if homes and len(wanted) < SHORT and len(spans) > 1:
-            own = (s for s in spans if any(each in homes for each in self._piece(s[0]).holder.near))
+        if elements and len(wanted) < SHORT and len(spans) > 1:
+            own = (
+                s
+                for s in spans
+                if any(each in elements for each in self._piece(s[0]).ancestry.near)
+            )
             spans = list(islice(own, REACH)) or spans
-        return [self._hit(*span) for span in spans[:MAX_HITS]]
+        return [self._mention(*span) for span in spans[:MAX_MENTIONS]]
 
     def _piece(self, offset: int) -> _Piece:
         return self._pieces[self._index(offset)]
@@ -184,7 +192,7 @@ class Sheet:
         low, high = self._starts[self._index(start)], self._starts[self._index(end - 1) + 1]
         return high - low - (end - start)
 
-    def _describe(self, start: int, end: int) -> Hit:
+    def _describe(self, start: int, end: int) -> Mention:
         first, last = self._index(start), self._index(end - 1)
         piece = self._pieces[first]
         lead = _words_in(piece.words, start - self._starts[first])
@@ -197,23 +205,46 @@ class Sheet:
         else:
             signs.update(_structure(piece))
         if piece.at < 0 or (piece.attribute and (lead or trail) and piece.attribute != "class"):
-            return Hit(-1, -1, frozenset(signs), piece.holder)
+            return Mention(-1, -1, frozenset(signs), piece.ancestry)
         following = piece.at if piece.attribute else last + 1
         before = [each.words for each in self._shown[max(piece.at - REACH, 0) : piece.at]]
         after = [each.words for each in self._shown[following : following + 1]]
         if not piece.attribute:
             before, after = before + [lead] * bool(lead), [trail] * bool(trail) + after
-        labels = [*before[-1:], *self._header(piece.holder)]
+        labels = [*before[-1:], *self._header(piece.ancestry)]
         signs.update(("label", _label(words)) for words in labels)
         captioned = lead or (before and self._shown[piece.at - 1].is_caption)
         signs.update(("caption", _label(words)) for words in labels[not captioned :])
+        is_labelled = not piece.attribute and self._is_labelled(piece, bool(lead))
+        signs.update(("own label", _label(words)) for words in labels[bool(before) - is_labelled :])
         signs.update(("term", term) for words in labels for term in terms(" ".join(words[-3:])))
         signs.update(("near", _label(words)) for words in before[:-1])
         signs.update(("after", _label(words[:3])) for words in after[:1])
-        return Hit(piece.at, following - 1, frozenset(signs), piece.holder)
+        return Mention(piece.at, following - 1, frozenset(signs), piece.ancestry)
 
-    def _header(self, holder: Holder) -> Iterator[list[str]]:
-        cell = next((each for each in holder.near if each.tag == "td"), None)
+    def _is_labelled(self, piece: _Piece, has_lead: bool) -> bool:
+        """Whether the words right before a value are there only to say what it is.
+
+        They are if they end in a colon, or if they are the first text of the value's row. A
+        heading is not such a label, and has none.
+        """
+        if has_lead:
+            return ":" in piece.text
+        if piece.at < 1 or any(each.tag == "h1" for each in piece.ancestry.near):
+            return False
+        label = self._shown[piece.at - 1]
+        if label.text.rstrip().endswith(COLONS):
+            return True
+        row = next(
+            (each for each in label.ancestry.near[:REACH] if each in piece.ancestry.near), None
+        )
+        if row is None or any(each.tag in HEADINGS for each in label.ancestry.near[:2]):
+            return False
+        is_first = piece.at < 2 or row not in self._shown[piece.at - 2].ancestry.near
+        return is_first or label.ancestry.element.tag in ("dt", "th", "label")
+
+    def _header(self, ancestry: Ancestry) -> Iterator[list[str]]:
+        cell = next((each for each in ancestry.near if each.tag == "td"), None)
         if isinstance(cell, _Element) and (header := self._headers.marked(cell)):
             yield _WORD.findall(header.casefold())
 
@@ -242,9 +273,9 @@ def _signs_of(marks: str) -> tuple[Sign, ...]:
 
 def _declared(piece: _Piece) -> Iterator[str]:
     """What the page calls a value for machines: JSON keys, microdata, meta and data names."""
-    near = piece.holder.near
+    near = piece.ancestry.near
     if near[0].tag in (MEMBER, ENTRY):
-        yield ".".join(piece.holder.keys)
+        yield ".".join(piece.ancestry.keys)
     elif piece.attribute.startswith("data-") and piece.attribute not in LINKS:
         yield piece.attribute
     elif near[0].tag == "title":
@@ -256,13 +287,13 @@ def _declared(piece: _Piece) -> Iterator[str]:
 
 def _role(piece: _Piece) -> str:
     """The nearest element that says what it holds, such as a heading, a link or an image."""
-    tag = next((each.tag for each in piece.holder.near if each.tag not in _PLAIN), "")
+    tag = next((each.tag for each in piece.ancestry.near if each.tag not in _PLAIN), "")
     attribute = "src" if piece.attribute in _IMAGES else piece.attribute
     return f"{_SAME_TAG.get(tag, tag)}@{attribute}"
 
 
 def _structure(piece: _Piece) -> Iterator[Sign]:
-    near = piece.holder.near
+    near = piece.ancestry.near
     if near[0].tag in (MEMBER, ENTRY) or piece.at < 0:
         return
     tags = [_SAME_TAG.get(each.tag, each.tag) for each in near]

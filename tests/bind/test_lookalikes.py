@@ -6,7 +6,7 @@ import pytest
 from parsel import Selector
 
 from scrapy_prefixwrap import Page, Wrapper
-from scrapy_prefixwrap.bind.teaching import teach_again
+from scrapy_prefixwrap.bind.reteaching import teach_again
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.export.callback import callback, load
 

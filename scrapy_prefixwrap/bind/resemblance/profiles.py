@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from math import log, sqrt
 from statistics import fmean, geometric_mean, mode
 from typing import TypeAlias
 
-from scrapy_prefixwrap.carry.known import Known
-from scrapy_prefixwrap.carry.sheet import REACH, Hit, Sheet, Sign, key
+from scrapy_prefixwrap.bind.resemblance.mentions import REACH, Mention, Sign, WordIndex, letters
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.text import SEPARATORS
 from scrapy_prefixwrap.page.virtual import Tree
@@ -40,21 +39,21 @@ MAX_KEPT = 20
 
 _EDGES = frozenset(SEPARATORS + "\"'") - set(". ")
 _LEADING = ("caption", "label", "near")
-_BEFORE = (*_LEADING, "term")
+_BEFORE = (*_LEADING, "term", "own label")
 _TEXTS = (*_LEADING, "after")
 
 
-class Sheets:
+class WordIndexes:
     """The pages of one layout."""
 
     def __init__(self, pages: Sequence[Page]) -> None:
         self.pages = pages
-        self._sheets: dict[int, Sheet] = {}
+        self._indexes: dict[int, WordIndex] = {}
 
-    def __getitem__(self, number: int) -> Sheet:
-        if number not in self._sheets:
-            self._sheets[number] = Sheet(self.pages[number])
-        return self._sheets[number]
+    def __getitem__(self, number: int) -> WordIndex:
+        if number not in self._indexes:
+            self._indexes[number] = WordIndex(self.pages[number])
+        return self._indexes[number]
 
     def count(self, family: str, name: str) -> float:
         """How often a page has the sign, on average, whatever stands next to it."""
@@ -67,42 +66,48 @@ class Sheets:
         return {sign: count / len(numbers) for sign, count in total.items()}
 
 
-class Portrait:
+class ValueProfile:
     """A field, or a candidate for one, as the pages of its layout show it."""
 
-    def __init__(self, values: Known, sheets: Sheets, homes: Set[Tree] = frozenset()) -> None:
-        """*homes* are the elements that it is read from, where those are known."""
+    def __init__(
+        self, values: Mapping[int, list[str]], indexes: WordIndexes, elements: set[Tree]
+    ) -> None:
+        """*elements* are the elements that it is read from, where those are known."""
         self.values = {page: each for page, each in values.items() if each}
-        self.sheets = sheets
+        self.indexes = indexes
         self.in_records = False
-        self.medium = "text"
-        self._homes = homes
-        self._follows: dict[tuple[Portrait, bool], tuple[float, int]] = {}
+        self.elements = elements
+        self._follows: dict[tuple[ValueProfile, bool], tuple[float, int]] = {}
 
     @classmethod
     def of(
-        cls, field: Field, values: Known, sheets: Sheets, homes: Set[Tree], in_records: bool
-    ) -> Portrait:
+        cls,
+        field: Field,
+        values: Mapping[int, list[str]],
+        indexes: WordIndexes,
+        elements: set[Tree],
+        in_records: bool,
+    ) -> ValueProfile:
         """A field that the pages do not show is known by what the wrapper remembers of it."""
-        portrait = cls(values, sheets, homes)
-        if not portrait.values:
+        profile = cls(values, indexes, elements)
+        if not profile.values:
             remembered: Traits = defaultdict(dict)
             for family, name, share in field.traits:
                 remembered[family][name] = share
             if not remembered and field.samples:
-                remembered = _looks(field.samples, [1], len(sheets.pages) + 1)
-                label = {key(field.label).removesuffix("s"): 1.0} if field.label else {}
-                remembered |= {"label": label, "caption": label}
-            portrait.looks = portrait.signs = remembered
-            portrait.sheets = Sheets(())  # its layout is not at hand
+                remembered = _looks(field.samples, [1], len(indexes.pages) + 1)
+                label = {letters(field.label).removesuffix("s"): 1.0} if field.label else {}
+                remembered |= {"label": label, "caption": label, "own label": label}
+            profile.looks = profile.signs = remembered
+            profile.indexes = WordIndexes(())  # its layout is not at hand
         elif in_records:
-            portrait.signs = portrait.signs_in_records
-        portrait.in_records = in_records
+            profile.signs = profile.signs_in_records
+        profile.in_records = in_records
         for term in terms(field.name):
-            portrait.signs["term"].setdefault(term, NAMED)
-        return portrait
+            profile.signs["term"].setdefault(term, NAMED)
+        return profile
 
-    def signs_as(self, field: Portrait) -> Traits:
+    def signs_as(self, field: ValueProfile) -> Traits:
         """A candidate's signs, were it *field*."""
         return self.signs_in_records if field.in_records and self is not field else self.signs
 
@@ -121,16 +126,21 @@ class Portrait:
 
     @cached_property
     def keys(self) -> dict[int, Counter[str]]:
-        return {page: Counter(map(key, values)) for page, values in self.values.items()}
+        return {page: Counter(map(letters, values)) for page, values in self.values.items()}
 
     @cached_property
     def is_list(self) -> bool:
         return any(len(values) > 1 for values in self.values.values())
 
+    @property
+    def rate(self) -> float:
+        """The number of values on an average page."""
+        return self.looks["measure"]["count"] * self.looks["measure"]["coverage"]
+
     @cached_property
     def joined(self) -> tuple[str, ...]:
         """Each page's values as one text."""
-        return tuple(key("".join(self.values[page])) for page in sorted(self.values))
+        return tuple(letters("".join(self.values[page])) for page in sorted(self.values))
 
     @cached_property
     def kind(self) -> Kind | None:
@@ -140,7 +150,7 @@ class Portrait:
     def looks(self) -> Traits:
         """The traits of the values themselves."""
         values = [value for each in self.values.values() for value in each]
-        return _looks(values, list(map(len, self.values.values())), len(self.sheets.pages))
+        return _looks(values, list(map(len, self.values.values())), len(self.indexes.pages))
 
     @cached_property
     def signs(self) -> Traits:
@@ -178,7 +188,7 @@ class Portrait:
             [(p, self.values[p][end]) for p in spread(list(self.values), MAX_PAGES)]
         )
 
-    def follows(self, other: Portrait, in_records: bool) -> tuple[float, int]:
+    def follows(self, other: ValueProfile, in_records: bool) -> tuple[float, int]:
         """The share of pages on which it comes soon after *other*, and the usual texts between.
 
         It follows the end of a list, or else within the first record.
@@ -193,41 +203,44 @@ class Portrait:
             )
         return self._follows[other, in_records]
 
-    def precedes(self, other: Portrait) -> bool:
+    def precedes(self, other: ValueProfile) -> bool:
         """Whether most pages show it before *other*."""
-        pairs = ((hits, other._first.get(page)) for page, hits in self._first.items())
+        pairs = ((mentions, other._first.get(page)) for page, mentions in self._first.items())
         earlier = [own[0].first < others[0].first for own, others in pairs if own and others]
         return 2 * sum(earlier) > len(earlier)
 
     @cached_property
-    def _first(self) -> dict[int, list[Hit]]:
+    def _first(self) -> dict[int, list[Mention]]:
         return self._shown(0)
 
     @cached_property
-    def _last(self) -> dict[int, list[Hit]]:
+    def _last(self) -> dict[int, list[Mention]]:
         return self._shown(-1)
 
-    def _shown(self, end: int) -> dict[int, list[Hit]]:
+    def _shown(self, end: int) -> dict[int, list[Mention]]:
         pages = list(self.values)[:MAX_PAGES]
-        hits = (self.sheets[page].hits(self.values[page][end], self._homes) for page in pages)
+        mentions = (
+            self.indexes[page].mentions(self.values[page][end], self.elements) for page in pages
+        )
         return {
             p: [h for h in each if h.first >= 0][:MAX_SHOWN]
-            for p, each in zip(pages, hits, strict=True)
+            for p, each in zip(pages, mentions, strict=True)
         }
 
     def _shares(self, chosen: list[tuple[int, str]]) -> dict[Sign, float]:
         counts: Counter[Sign] = Counter()
         for page, value in chosen:
-            counts.update(
-                set[Sign]().union(
-                    *(hit.signs for hit in self.sheets[page].hits(value, self._homes))
-                )
-            )
+            signs = set[Sign]()
+            for mention in self.indexes[page].mentions(value, self.elements):
+                # The label of a copy elsewhere on the page, as in a breadcrumb, is not the value's.
+                is_own = any(each in self.elements for each in mention.ancestry.near)
+                signs.update(sign for sign in mention.signs if is_own or sign[0] != "own label")
+            counts.update(signs)
         least = max(MIN_SHARE * len(chosen), min(len(chosen), 2))
         return {sign: n / len(chosen) for sign, n in counts.items() if n >= least and sign[1]}
 
 
-def _gaps(before: list[Hit], after: list[Hit]) -> list[int]:
+def _gaps(before: list[Mention], after: list[Mention]) -> list[int]:
     return [gap for a in before for b in after if 0 <= (gap := b.first - a.last) <= REACH]
 
 
@@ -251,7 +264,7 @@ def _looks(values: Sequence[str], counts: Sequence[int], pages: int) -> Traits:
     least = max(2, MIN_SHARE * len(some))
     return defaultdict(
         dict,
-        value=_distribution(key(value)[:80] for value in values),
+        value=_distribution(letters(value)[:80] for value in values),
         form=_distribution(map(_form, some)),
         character=dict(characters),
         word={word: count / len(some) for word, count in words.items() if count >= least},

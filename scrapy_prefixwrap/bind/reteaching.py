@@ -1,6 +1,6 @@
-"""Where a taught field's values are known for the new pages, teaching carries it best.
+"""Learn a taught wrapper again, with the items that it gave as the examples.
 
-It has more ways to read a value than a place of the grammar: guards, labels, spans and islands.
+Examples have more ways to read a value than a column has: guards, labels, spans and islands.
 """
 
 from __future__ import annotations
@@ -10,9 +10,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from scrapy_prefixwrap.bind.teaching import teach, teach_again
-from scrapy_prefixwrap.carry.assemble import leaves
-from scrapy_prefixwrap.carry.known import values_at
+from scrapy_prefixwrap.bind.teaching import Teacher, teach
+from scrapy_prefixwrap.bind.wanted import fields_in, values_at, wanted_from
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
@@ -23,6 +22,35 @@ MIN_PAIRS = 2
 """Pages whose values must be known. On one, any text may be the old value by chance."""
 
 _E = TypeVar("_E", bound=Entry)
+
+
+def teach_again(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
+    """A taught wrapper for more *pages*, from its own items of those that it reads in full.
+
+    It stays as it is unless the new one gives those items too, and is no worse on the others.
+    """
+    matches = [wrapper.match(page) for page in pages]
+    items = {match.page: wrapper.fill(match) for match in matches if match.fits}
+    whole = [m.page for m in matches if m.fit == 1 and "_warnings" not in items[m.page]]
+    expected = {page: items[page] for page in whole}
+    if len(expected) < 2:  # Where a page fits in part, null may be what is to be mended.
+        expected = {page: _known(item) for page, item in items.items()} | expected
+    located = [(Example(page, item), page) for page, item in expected.items()]
+    try:
+        teacher = Teacher(pages, located, wanted_from(wrapper.fields), True, True)
+        new = teacher.wrapper(wrapper.template)
+    except LearningError:
+        return wrapper
+    is_same = not teacher.left_out and all(
+        new.extract(page).get(name) == item[name]
+        for page, item in expected.items()
+        for name in item.keys() & set(wrapper.field_names)
+    )
+    return new if is_same and all(new.match(page).fits for page in items) else wrapper
+
+
+def _known(item: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in item.items() if value not in (None, [])}
 
 
 def retaught(
@@ -74,7 +102,7 @@ def _dropped(wrapper: Wrapper, entry: Records, pages: Sequence[Page]) -> Counter
         lax = replace(wrapper, fields=tuple(map(_unguarded, wrapper.fields)))
         for page in pages:
             kept, every = (each.extract(page) for each in (wrapper, lax))
-            for path, field in leaves([entry]):
+            for path, field in fields_in((entry,)):
                 extra = set(values_at(every, path)) - set(values_at(kept, path))
                 dropped.update((field.name, value) for value in extra)
     return dropped

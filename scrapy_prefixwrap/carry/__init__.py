@@ -1,1 +1,0 @@
-"""Carry a schema's names to a grammar that was learned again."""
