@@ -72,7 +72,7 @@ def run_on_store(store: Store, options: argparse.Namespace) -> None:
             raise EditError(f"the store has no template {template!r}")
         layouts = [Wrapper.loads(each.wrapper) for each in curation.in_use(store, template)]
         edits = saved.edits(*layouts) | _typed(options)
-        entries, lines = _taught(curation.edited(store, template, edits), saved.picks)
+        entries, lines = _taught(store, curation.edited(store, template, edits), saved.picks)
         note = ", ".join(filter(None, [str(edits), *(f"picked {n}" for n in saved.picks if lines)]))
         is_new = [entry.wrapper for entry in entries] != layouts
         changes.append((template, entries if is_new else [], note, lines))
@@ -123,13 +123,15 @@ def _pages_of(picks: _Picks) -> list[str]:
 
 
 def _taught(
-    entries: list[curation.NewVersion], picks: _Picks
+    store: Store, entries: list[curation.NewVersion], picks: _Picks
 ) -> tuple[list[curation.NewVersion], list[str]]:
     """A template's layouts, each taught the picks on its own pages, and what to say of that."""
     samples = [{page.url: Page(page.text, page.url) for page in e.samples} for e in entries]
     for url in _pages_of(picks):
         if not any(url in sample for sample in samples):
-            raise EditError(f"{url} is no longer among the store's pages: make a new report")
+            page = _earlier_page(store, entries[0].wrapper.template, url)
+            fits = [entry.wrapper.match(page).fit for entry in entries]
+            samples[fits.index(max(fits))][url] = page
     taught, lines = [], list[str]()
     for entry, pages in zip(entries, samples, strict=True):
         own = {name: [pick for pick in picks[name] if pick.page in pages] for name in picks}
@@ -141,6 +143,15 @@ def _taught(
             entry = entry._replace(wrapper=wrapper, profile=replace(entry.profile, history=history))
         taught.append(entry)
     return taught, lines
+
+
+def _earlier_page(store: Store, template: str, url: str) -> Page:
+    """A page that the report had, though a crawl has learned from another sample since."""
+    for version in reversed(store.history(template)):
+        for page in curation.sample_of(store, version):
+            if page.url == url:
+                return page
+    raise EditError(f"{url} is not among the store's pages: make a new report")
 
 
 def _outcome(old: Wrapper, new: Wrapper, picks: _Picks, pages: Mapping[str, Page]) -> Iterator[str]:

@@ -14,6 +14,8 @@ from scrapy_prefixwrap.wrapper import Wrapper
 
 NAME = r"[^_.\s]([^.]*[^.\s])?"
 """Our own keys start with an underscore, and a dot parts a list's name from its field's."""
+MAX_TOLD = 5
+"""Dropped or kept fields that a message names. More come from a choice in bulk."""
 
 _E = TypeVar("_E", Field, Records)
 
@@ -34,8 +36,9 @@ class Edits:
 
     def __str__(self) -> str:
         changes = [f"renamed {old} to {new}" for old, new in self.rename.items()]
-        changes += [f"dropped {name}" for name in self.drop]
-        changes += [f"kept {name}" for name in self.keep]
+        for verb, names in ("dropped", self.drop), ("kept", self.keep):
+            told = names if len(names) <= MAX_TOLD else [f"{len(names)} fields"]
+            changes += [f"{verb} {each}" for each in told]
         return ", ".join(changes + [f"added {entry.name}" for entry in self.add])
 
     def __or__(self, other: Edits) -> Edits:

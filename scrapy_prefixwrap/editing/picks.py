@@ -38,6 +38,8 @@ class Pick(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One, or all the entries of a list."""
     record: tuple[int, ...] = ()
     """For a field of records, the index of the record in each of the lists around the field."""
+    beside: tuple[str, ...] = ()
+    """Other values of that record. They find it again where earlier edits have moved it."""
 
 
 def with_picks(
@@ -47,6 +49,7 @@ def with_picks(
     if not picks:
         return wrapper
     before = _Readings(wrapper, pages)
+    picks = {name: [before.located(name, each) for each in picks[name]] for name in picks}
     changed = {name for name in picks if not all(before.gives(name, each) for each in picks[name])}
     if not changed:
         return wrapper
@@ -86,10 +89,22 @@ class _Readings:
             for value in self.picked(name, pick)
         )
 
-    def present(self, name: str, pick: Pick) -> list[Any]:
-        """The values that the field has now, in the record of the *pick*."""
+    def located(self, name: str, pick: Pick) -> Pick:
+        """The *pick*, with the indices that its record has now."""
         if name not in self.fields:
             raise unknown_field(name, list(self.fields))
+        *lists, key = name.split(".")
+        records = dict(_records(self.items[pick.page], lists)) if pick.beside else {}
+
+        def likeness(indices: tuple[int, ...]) -> tuple[int, bool, bool]:
+            record = records[indices]
+            shared = sum(value in pick.beside for value in record.values())
+            return shared, self.has(name, pick, [*values_at(record, key)]), indices == pick.record
+
+        return msgspec.structs.replace(pick, record=max(records, key=likeness, default=pick.record))
+
+    def present(self, name: str, pick: Pick) -> list[Any]:
+        """The values that the field has now, in the record of the *pick*."""
         record = _record(self.items[pick.page], name, pick)
         return list(values_at(record, name.rpartition(".")[2]))
 
@@ -161,6 +176,15 @@ def values_at(data: Any, name: str) -> Iterator[Any]:
         yield from values_at(data.get(key), rest)
     elif data is not None:
         yield data
+
+
+def _records(item: _Item, lists: list[str]) -> Iterator[tuple[tuple[int, ...], _Item]]:
+    """The records of the innermost of *lists*, each with its indices."""
+    if not lists:
+        yield (), item
+        return
+    for index, record in enumerate(item.get(lists[0]) or ()):
+        yield from (((index, *inner), each) for inner, each in _records(record, lists[1:]))
 
 
 def _record(item: _Item, name: str, pick: Pick) -> _Item:

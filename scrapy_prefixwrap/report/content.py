@@ -27,6 +27,8 @@ MAX_LETTERS = 300
 """Characters of one value that the table has."""
 MAX_EXAMPLES = 10
 """Reasons for not fitting that come with a page. Each page makes the file larger."""
+SIDE_WEIGHT = 0.5
+"""Of a list that is not the page's main content, such as related products."""
 
 _Data = dict[str, Any]
 _Seen = Mapping[str, Sequence[tuple[PageText, Spot]]]
@@ -91,10 +93,15 @@ def _fields(
             yield {**data, "records": True, "unplaced": not entry.nodes, "recordKeys": keys}
             yield from _fields(section, entry.fields, f"{key}.", seen)
         else:
-            score = likelihood(
-                entry, section.coverage.on_pages(key), section.values(key), seen.get(key, ())
-            )
+            score = likelihood(entry, _weight(section, key), section.values(key), seen.get(key, ()))
             yield {**data, **_field(entry), "likelihood": score}
+
+
+def _weight(section: Section, name: str) -> float:
+    """How often a field has a value, and how much its part of the page matters."""
+    listing = section.wrapper.listing
+    is_main = "." not in name or (listing and name.startswith(f"{listing.name}."))
+    return section.coverage.on_pages(name) * (1 if is_main else SIDE_WEIGHT)
 
 
 def _field(field: Field) -> _Data:
@@ -103,6 +110,7 @@ def _field(field: Field) -> _Data:
         "kind": field.kind and field.kind.name,
         "link": any(source.attribute in LINKS for source in field.sources),
         "unplaced": not field.sources,
+        "samples": field.samples,
     }
 
 

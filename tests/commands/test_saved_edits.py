@@ -91,6 +91,30 @@ def test_a_field_of_records_is_corrected_beside_a_dropped_one(apply):
     assert item(plant(23))["reviews"] == wanted
 
 
+def test_a_pick_finds_its_record_where_a_round_of_edits_has_moved_it(apply, run):
+    def page(k):
+        unsigned = f'<li class="review"><p class="comment">{word(k + 700)} grew</p></li>'
+        return plant(k).replace('"reviews">', f'"reviews">{unsigned * (k % 2)}')
+
+    save_pages(page)
+    run("learn pages -o w.json --template plant")
+    author = truth(1)["reviews"][0]["author"]
+    picks = [pick(1, author, 1) | {"beside": [author]}]
+    edits = [{"name": "comment", "keep": False}, {"name": "by", "new": True, "picks": picks}]
+    assert apply({"name": "reviews", "fields": edits}).status == 0
+    assert item(page(1))["reviews"][0] == {"author": author, "by": author}
+    assert "nothing to change" in apply({"name": "reviews", "fields": edits}).err
+
+
+def test_a_store_learns_a_pick_on_a_page_of_an_earlier_sample(run):
+    run("store import w.json --store s.db --pages pages/00.html pages/01.html pages/02.html")
+    run("edit w.json --rename title=name")
+    run("store import w.json --store s.db --pages pages/03.html pages/04.html pages/05.html")
+    new = {"name": "genus", "new": True, "picks": [pick(1, word(1))]}
+    Path("edits.json").write_text(json.dumps({"format": 2, "edits": {"plant": {"fields": [new]}}}))
+    assert "genus has a value on 4 of 4" in run("store edit --store s.db --from edits.json").out
+
+
 def test_a_list_is_picked_with_its_entries(apply):
     def tags(k):
         return [word(k * 3 + n + 500) for n in range(2 + k % 3)]

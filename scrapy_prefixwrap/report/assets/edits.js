@@ -8,7 +8,7 @@ import { announce, report } from "report/view.js";
 const templates = Map.groupBy(report.sections, (section) => section.template);
 // Edits belong to the wrappers that they were made on, so applied ones are not offered again.
 const storageKey = (template) =>
-  `prefixwrap ${templates.get(template).map((section) => section.digest)}`;
+  `prefixwrap ${templates.get(template).map((section) => [section.digest, section.version])}`;
 
 let edits = new Map();
 /** For each template, the names that its fields had in the files saved so far. */

@@ -4,6 +4,8 @@ import { edit, editsOf, layoutsOf } from "report/edits.js";
 import { report, view } from "report/view.js";
 
 const NAME = new RegExp(`^(?:${report.namePattern})$`);
+/** More than any likelihood. It puts unsettled, added, kept and dropped fields in that order. */
+const TIER = 100;
 const cache = new WeakMap();
 
 /** The fields of all the template's layouts by key. The page itself is the list with the key "". */
@@ -62,8 +64,9 @@ function rivals(list, name) {
 /** Why a field of the list cannot have this name, or "" if it can. */
 export function nameProblem(list, name, field = null) {
   if (!NAME.test(name)) return "A name must not be blank, start with _ or have a dot.";
-  const isTaken = rivals(list, name).some((rival) => rival !== field && rival.kept);
-  return isTaken || (name === "url" && !list.key) ? `The name ${name} is taken.` : "";
+  const rival = rivals(list, name).find((each) => each !== field && each.kept);
+  if (rival && rival.list !== list) return `The name ${name} is taken by ${dottedName(rival)}.`;
+  return rival || (name === "url" && !list.key) ? `The name ${name} is taken.` : "";
 }
 
 /** A dropped field keeps a name in the wrapper, so it gives way to one that wants the name. */
@@ -72,7 +75,10 @@ function checkName(field) {
   field.problem = nameProblem(field.list, field.name, field);
   if (!field.kept && NAME.test(field.name) && field.name !== "url") field.problem = "";
   const others = rivals(field.list, field.name).filter((rival) => rival !== field);
-  const yielding = others.filter((rival) => !rival.kept);
+  // A field of the page would make a listing's field take a prefix with --records.
+  const outer = field.list.recordKeys && field.kept ? field.list.list.children : [];
+  const namesakes = outer.filter((each) => each.savedName === field.name);
+  const yielding = [...others, ...namesakes].filter((rival) => !rival.kept);
   if (!field.kept && others.length) yielding.push(field);
   for (const each of yielding) each.savedName = freeName(each.list, `${each.name}_dropped`);
 }
@@ -109,9 +115,9 @@ export function ranked() {
   const own = new Map(view.section.fields.map((each) => [each.key, each]));
   const score = (field) => {
     if (field.records) return Math.max(...field.children.map(score));
-    if (field.isNew) return 100;
     const { likelihood = -Infinity, unplaced } = own.get(field.key) ?? {};
-    return field.wasKept ? likelihood + 200 * Boolean(unplaced) : likelihood - 100;
+    if (field.isNew || !field.wasKept) return field.isNew ? TIER : likelihood - TIER;
+    return unplaced ? 2 * TIER : likelihood;
   };
   const walk = (list) =>
     list.children

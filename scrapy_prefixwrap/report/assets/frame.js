@@ -94,7 +94,7 @@ function firstMark(keys) {
 }
 
 /** The elements that show a field's values. Picks take the place of what was learned. */
-function marksOf(key) {
+export function marksOf(key) {
   const field = key === null || view.misfit ? null : fieldOf(key);
   if (!field?.key) return [];
   const leaves = leavesOf(field);

@@ -5,6 +5,7 @@ import * as fields from "report/fields.js";
 import { on, show, view } from "report/view.js";
 
 const FILTERS = {
+  content: (_, field, query) => field.wasKept || field.kept || query,
   all: () => true,
   always: (row) => row.coverage === 1,
   mostly: (row) => row.coverage >= 0.5,
@@ -52,7 +53,8 @@ function makeRow(field) {
 
 function sampleValues(field) {
   const records = view.section.pages.flatMap((page) => fields.recordsOf(field.list, page));
-  return [...new Set(records.flatMap(({ values }) => values[field.oldName] ?? []))];
+  const found = records.flatMap(({ values }) => values[field.oldName] ?? []);
+  return [...new Set(found.length ? found : field.samples)];
 }
 
 function setKept(key, isKept) {
@@ -96,7 +98,7 @@ function filter() {
   const query = byId("search").value.trim().toLowerCase();
   const passes = FILTERS[byId("coverage").value];
   const found = [...rows].map(([key, row]) => [fields.fieldOf(key), row]).filter(([field, row]) =>
-    !field.records && passes(row, field) &&
+    !field.records && passes(row, field, query) &&
     (fields.dottedName(field).toLowerCase().includes(query) || row.text.includes(query))
   );
   listed = found.map(([field]) => field.key);
@@ -141,7 +143,8 @@ function highlight() {
 function revealActive() {
   const row = rows.get(view.active);
   if (row?.element.hidden) {
-    [byId("search").value, byId("coverage").value] = ["", "all"];
+    byId("search").value = "";
+    byId("coverage").value = fields.fieldOf(view.active).kept ? "content" : "all";
     filter();
   }
   if (row) scrollWithin(list, row.element);

@@ -33,6 +33,7 @@ export function openPicker(element, part = "", field = null) {
   byId("choices").replaceChildren(...choices.length > 1 ? choices : []);
   byId("use").textContent = field ? "Set value" : "Add field";
   byId("new-name").hidden = Boolean(field);
+  byId("picker-about").value = "";
   form.hidden = false;
   fill();
   if (field && !check()) use();
@@ -96,6 +97,14 @@ function check() {
   return problem;
 }
 
+/** The texts of a record, by which it is found again if applied edits change the list. */
+function valuesBeside(list, record) {
+  const found = fields.recordsOf(list, view.page).find(({ indices }) =>
+    `${indices}` === `${record}`
+  );
+  return Object.values(found?.values ?? {}).filter((value) => typeof value === "string");
+}
+
 function use() {
   const { list, record, many } = role();
   const key = picked.field?.key ?? newKey();
@@ -103,6 +112,7 @@ function use() {
     page: view.page.key,
     values: many ? lines() : [lines().join(" ")],
     record,
+    beside: list.path?.length ? valuesBeside(list, record) : undefined,
     places: picked.places.map((element) => elements.indexOf(element)),
   };
   const others = fields.fieldOf(key)?.picks.filter((p) => !fields.isPickOf(p, view.page, record));
@@ -147,7 +157,3 @@ byId("wider").onclick = () => {
   if (element.localName !== "body") openPicker(part ? element : element.parentElement, "", field);
 };
 on(["section", "page", "misfit", "frame"], closePicker);
-on(
-  ["edits"],
-  () => picked && (fields.fieldOf(role().list.key) || !role().list.path ? check() : closePicker()),
-);

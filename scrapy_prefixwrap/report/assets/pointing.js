@@ -2,11 +2,11 @@
 
 import { byId, make } from "report/dom.js";
 import * as fields from "report/fields.js";
-import { fieldsAt, pageDocument, reveal, setClass } from "report/frame.js";
+import { fieldsAt, marksOf, pageDocument, reveal, setClass } from "report/frame.js";
 import { focusName } from "report/list.js";
 import { closePicker, openPicker } from "report/picker.js";
 import { onShortcut } from "report/saving.js";
-import { pickable, textOf } from "report/values.js";
+import { elementsWith, textOf } from "report/values.js";
 import { announce, on, show, view } from "report/view.js";
 
 /** The element that the keyboard has found. */
@@ -21,12 +21,13 @@ function point(element, part, picking, movesFocus) {
   if (view.misfit) return;
   const [field] = picking || part ? [] : fieldsAt(element.closest("[data-pw]") ?? element);
   const isOwn = field && (element.matches("[data-pw], .pw-picked") || !textOf(element));
-  const isCut = element !== unmarked(element) && textOf(element) !== textOf(unmarked(element));
   if (isOwn && !field.kept) fields.choose([field]);
   if (!picking) show({ active: isOwn ? field.key : null });
   openPicker(unmarked(element), part, picking && fields.fieldOf(picking));
-  if (isOwn) announce("active");
-  if (isOwn && isCut) byId("value").value = textOf(element);
+  if (isOwn) {
+    byId("picker-about").value = "This is a field already. You can make a further one here.";
+    announce("active");
+  }
   if (picking) return pickNextUnsettled();
   if (movesFocus && isOwn) focusName(field.key);
   else if (movesFocus) {
@@ -62,12 +63,10 @@ function onSelection() {
 }
 
 function find(step) {
-  const query = byId("find").value.trim().toLowerCase();
-  const words = (element) => (textOf(element) || element.dataset.pwSrc || "").toLowerCase();
-  const matches = pickable().filter((element) => words(element).includes(query));
-  const found = matches.filter((each, k) => !query || !each.contains(matches[k + 1] ?? null));
-  const index = step ? found.indexOf(cursor) + step : 0;
-  cursor = found.at(Math.max(index, -1) % found.length) ?? null;
+  const found = elementsWith(byId("find").value);
+  const index = found.indexOf(cursor) + step;
+  const likeliest = found.find((element) => element.matches("[data-pw]")) ?? found[0];
+  cursor = (step ? found.at(Math.max(index, -1) % found.length) : likeliest) ?? null;
   reveal(cursor);
   setClass("pw-hover", cursor ? [cursor] : []);
   showHint(
@@ -96,12 +95,18 @@ export function pickNextUnsettled() {
   if (view.picking === null && next) show({ picking: next.key });
 }
 
+function usualHint() {
+  if (!view.page) return "There is no page that fits to show.";
+  const field = view.active && fields.fieldOf(view.active);
+  if (!field || marksOf(field.key).length) {
+    return "Click a value, or select part of a text, to make it a field.";
+  }
+  return `This page shows no value of ${fields.dottedName(field)}.`;
+}
+
 function showHint(text) {
   const field = view.picking && fields.fieldOf(view.picking);
   const cancel = make("button", { onclick: () => show({ picking: null }) }, "Cancel");
-  const usual = view.page
-    ? "Click a value, or select part of a text, to make it a field."
-    : "No page fits, so there is none to show.";
   const parts = view.misfit
     ? [`This page has ${view.misfit.reason}. The place is outlined in red.`]
     : field
@@ -112,7 +117,7 @@ function showHint(text) {
       text,
       cancel,
     ]
-    : [text || usual];
+    : [text || usualHint()];
   byId("hint").replaceChildren(...parts);
   byId("hint").classList.toggle("urgent", Boolean(view.misfit || field));
 }
@@ -120,7 +125,7 @@ function showHint(text) {
 byId("find").oninput = () => find(0);
 byId("find").onkeydown = onFindKey;
 document.addEventListener("keydown", onEscape);
-on(["section", "page", "misfit", "picking", "edits"], () => showHint(""));
+on(["section", "frame", "active", "picking", "edits"], () => showHint(""));
 on(["edits"], () => view.picking && !fields.fieldOf(view.picking) && show({ picking: null }));
 on(["picking"], () => {
   if (view.picking && byId("list").contains(document.activeElement)) byId("find").focus();

@@ -40,7 +40,7 @@ function entriesOf(template, list, written) {
   return entries;
 }
 
-const savedPick = ({ page, values, record }) => ({ page, values, record });
+const savedPick = (pick) => ({ ...pick, places: undefined });
 
 function save() {
   const templates = edits.allTemplates().flatMap((template) => {

@@ -41,7 +41,7 @@ function makeRow(page, record, columns) {
   const name = make(
     "td",
     { className: "dim", title: page.name },
-    page.name.replace(/^.{4,}(.{28})$/, "…$1"),
+    page.name.replace(/^.{4,}(.{18})$/, "…$1"),
   );
   const cells = columns.map((field) => tagged(cell(field, page, record), field));
   const row = make("tr", { className: page === view.page ? "current" : "" }, name, ...cells);

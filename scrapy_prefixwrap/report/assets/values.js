@@ -83,9 +83,15 @@ export function suggestedName(element, reader) {
   return name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu)?.join("_") ?? "field";
 }
 
-/** The page's pictures, and the elements that have a text of their own, in reading order. */
-export function pickable() {
+const letters = (text) => text.replace(/\s/g, "").toLowerCase();
+
+/** The smallest elements that have the text. With no text, all the page's texts and pictures. */
+export function elementsWith(text, element = pageDocument().body) {
+  const wanted = letters(text);
+  if (element.localName === "img") return wanted ? [] : [element];
+  if (element.matches("style, svg") || !letters(element.textContent).includes(wanted)) return [];
+  const inner = [...element.children].flatMap((child) => elementsWith(text, child));
   const hasText = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
-  return [...pageDocument().querySelectorAll("body :not(style, svg *)")]
-    .filter((element) => element.localName === "img" || [...element.childNodes].some(hasText));
+  const isFound = wanted ? !inner.length : [...element.childNodes].some(hasText);
+  return isFound && letters(textOf(element)).includes(wanted) ? [element, ...inner] : inner;
 }
