@@ -15,10 +15,12 @@ test: $(VENV)/dev
 demo: $(VENV)/package
 	cd example_project && $(BIN)/python demo.py
 
-lint: $(VENV)/dev
+lint: $(VENV)/dev $(BIN)/deno
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno fmt --check
 
 # An old build folder would lend the wheel files that the package no longer declares.
 wheel: $(VENV)/pyvenv.cfg
@@ -42,3 +44,7 @@ $(VENV)/package: $(VENV)/pyvenv.cfg setup.cfg
 $(VENV)/dev: $(VENV)/pyvenv.cfg setup.cfg
 	$(INSTALL) --editable '.[dev]' $(PINS)
 	touch $@ $(VENV)/package
+
+$(BIN)/deno: $(VENV)/pyvenv.cfg
+	$(INSTALL) 'deno==2.9.*'
+	touch $@
