@@ -11,6 +11,7 @@ from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.crawl.addon import Addon, PrefixwrapMiddleware, PrefixwrapPipeline
+    from scrapy_prefixwrap.follow.spider import SiteSpider
 
 __all__ = [
     "Addon",
@@ -19,6 +20,7 @@ __all__ = [
     "PrefixwrapError",
     "PrefixwrapMiddleware",
     "PrefixwrapPipeline",
+    "SiteSpider",
     "Style",
     "Wrapper",
     "learn",
@@ -28,5 +30,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import Scrapy only when one of its components is asked for."""
     if name in __all__:
-        return getattr(import_module("scrapy_prefixwrap.crawl.addon"), name)
+        module = "follow.spider" if name == "SiteSpider" else "crawl.addon"
+        return getattr(import_module(f"scrapy_prefixwrap.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -25,6 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             flag, action="append", default=[], type=_pattern, metavar="REGEX", help=text
         )
+    parser.add_argument(
+        "--follow-all", action="store_true", help="follow every link, and give every page an item"
+    )
+    parser.add_argument("--render", action="store_true", help="let a browser draw each page")
+    parser.add_argument(
+        "--child-files", action="store_true", help="in CSV, give each list of records its own file"
+    )
     parser.add_argument("--examples", metavar="FILE", help="JSON Lines: the items that you want")
     parser.add_argument("--store", metavar="PATH|URL", help="default: .scrapy/prefixwrap/HOST.db")
     files.add_style(parser)

@@ -4,115 +4,35 @@ from __future__ import annotations
 
 import argparse
 import re
-import sys
-from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Iterator
-from math import inf
 from typing import Any
-from urllib.parse import urlsplit
 
 from itemadapter import ItemAdapter
-from scrapy import Request, Spider, signals
-from scrapy.crawler import AsyncCrawlerProcess, Crawler
-from scrapy.exceptions import IgnoreRequest, UsageError
-from scrapy.http import HtmlResponse, Response
-from scrapy.linkextractors import LinkExtractor
-from scrapy.settings import Settings
-from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy import signals
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.downloadermiddlewares import cookies
+from scrapy.exceptions import UsageError
+from scrapy.http import HtmlResponse
+from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.conf import feed_process_params_from_cli
-from twisted.python.failure import Failure
-from w3lib.url import canonicalize_url
+from tldextract import TLDExtract
 
-from scrapy_prefixwrap.cli.manners import CrawlDelay
+from scrapy_prefixwrap.cli import browser
+from scrapy_prefixwrap.cli.middlewares import CrawlDelay, StayOnSite
 from scrapy_prefixwrap.cli.progress import progress
+from scrapy_prefixwrap.cli.summary import Summary
 from scrapy_prefixwrap.crawl.addon import Addon
 from scrapy_prefixwrap.crawl.config import PREFIX, Config
 from scrapy_prefixwrap.errors import PrefixwrapError
-from scrapy_prefixwrap.report.tally import Tally
-
-REASONS_SHOWN = 5
-"""Lines under the summary, for pages without a template and again for those without an item."""
-
-
-def _site(url: str) -> tuple[str, int | None]:
-    parts = urlsplit(url)
-    port = None if parts.port in (80, 443) else parts.port
-    return (parts.hostname or "").removeprefix("www."), port
-
-
-class SiteSpider(Spider):
-    """Follows the links within the sites that it starts at, the nearest pages first."""
-
-    name = "site"
-
-    def __init__(self, options: argparse.Namespace) -> None:
-        host, port = _site(options.urls[0])
-        super().__init__(re.sub(r"[^\w.-]", "_", f"{host}:{port}" if port else host))
-        self.start_urls = options.urls
-        self.failures: Counter[str] = Counter()
-        self.fetched = 0
-        self._sites = set(map(_site, options.urls))
-        self._links = LinkExtractor(allow=options.follow, deny=options.skip)
-        self._limit = options.limit or inf
-        self.asked: set[str] = set()
-
-    def is_on_site(self, url: str) -> bool:
-        try:
-            return url.startswith(("http://", "https://")) and _site(url) in self._sites
-        except ValueError:
-            return False
-
-    async def start(self) -> AsyncIterator[Request]:
-        for request in self._requests(self.start_urls):
-            yield request
-
-    def parse(self, response: Response, **kwargs: Any) -> Iterator[Request]:
-        if isinstance(response, HtmlResponse):
-            self.fetched += 1
-            yield from self._requests(link.url for link in self._links.extract_links(response))
-        else:
-            self.failures["not HTML"] += 1
-
-    def _requests(self, urls: Iterable[str]) -> Iterator[Request]:
-        # Requests are counted, since a limit on responses is overshot by those under way.
-        for url in filter(self.is_on_site, urls):
-            if len(self.asked) < self._limit and (key := canonicalize_url(url)) not in self.asked:
-                self.asked.add(key)
-                yield Request(url, errback=self._failed)
-
-    def _failed(self, failure: Failure) -> None:
-        error = failure.value
-        status = f"status {error.response.status}" if isinstance(error, HttpError) else ""
-        self.failures[status or " ".join(str(error).split()) or type(error).__name__] += 1
-
-
-class StayOnSite:
-    """A downloader middleware for redirects. Scrapy's own lets other ports and subdomains by."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> StayOnSite:
-        return cls(crawler)
-
-    def process_request(self, request: Request) -> None:
-        spider = self._crawler.spider
-        # Where a site keeps its robots.txt is its own affair, and the rules hold all the same.
-        is_robots = request.meta.get("dont_obey_robotstxt")
-        if isinstance(spider, SiteSpider) and not is_robots and not spider.is_on_site(request.url):
-            raise IgnoreRequest(f"redirected off the site, to {urlsplit(request.url).netloc}")
-
+from scrapy_prefixwrap.feeds.linked import LinkedCsvExporter
+from scrapy_prefixwrap.follow.spider import SiteSpider
+from scrapy_prefixwrap.follow.urls import site_of
 
 _DEFAULTS: dict[str, Any] = {
-    "ADDONS": {Addon: 500},
-    "DOWNLOADER_MIDDLEWARES": {StayOnSite: 50, CrawlDelay: 950},
     "USER_AGENT": "scrapy-prefixwrap",
     "ROBOTSTXT_OBEY": True,
     "AUTOTHROTTLE_ENABLED": True,
     "AUTOTHROTTLE_START_DELAY": 1,
     "CONCURRENT_REQUESTS_PER_DOMAIN": 2,
-    "DEPTH_PRIORITY": 1,
     "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue",
     "FEED_EXPORT_ENCODING": "utf-8",
     "FEED_STORE_EMPTY": False,  # A mistyped URL must not wipe out the last crawl's items.
@@ -121,6 +41,23 @@ _DEFAULTS: dict[str, Any] = {
     "REMOTE_CONTROL_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
 }
+_COMPONENTS: list[tuple[str, type, int]] = [
+    ("ADDONS", Addon, 500),
+    ("DOWNLOADER_MIDDLEWARES", StayOnSite, 50),
+    ("DOWNLOADER_MIDDLEWARES", CrawlDelay, 950),
+]
+
+
+class CommandSpider(SiteSpider):
+    """Takes its name from the first site, so that each site has a store of its own."""
+
+    name = "site"
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        host, port = site_of(options.urls[0])
+        super().__init__(re.sub(r"[^\w.-]", "_", f"{host}:{port}" if port else host))
+        self.start_urls, self.limit = options.urls, options.limit
+        self.follow, self.skip, self.follow_all = options.follow, options.skip, options.follow_all
 
 
 def _settings(options: argparse.Namespace) -> Settings:
@@ -128,30 +65,53 @@ def _settings(options: argparse.Namespace) -> Settings:
     for name in "include", "exclude", "examples", "store", "furniture", "typed", "records":
         if value := getattr(options, name):
             settings.set(PREFIX + name.upper(), value)
-    settings.setdict(dict(options.settings))
+    if options.render:
+        settings.setdict(browser.settings_for(options.urls))
+    if options.child_files:
+        settings["FEED_EXPORTERS"]["csv"] = LinkedCsvExporter
+    for name, value in options.settings:
+        _set(settings, name, value)
+    for name, component, priority in _COMPONENTS:
+        settings.setdefault_in_component_priority_dict(name, component, priority)
     try:
         feeds = feed_process_params_from_cli(
             settings, options.append or [], overwrite_output=options.overwrite
         )
     except UsageError as error:
         raise PrefixwrapError(str(error)) from None
-    settings.set("FEEDS", feeds)
+    settings.set("FEEDS", {**settings.getdict("FEEDS"), **feeds})
     Config.from_settings(settings)  # A wrong one is told in a line, before anything starts.
     return settings
 
 
-def crawl_site(options: argparse.Namespace) -> int:
-    process = AsyncCrawlerProcess(_settings(options))
-    crawler, tally = process.create_crawler(SiteSpider), Tally()
-    with progress(None) as bar:
+def _set(settings: Settings, name: str, value: str) -> None:
+    """Apply one ``-s``. Where the setting is a dict, the value adds to it."""
+    if not isinstance(present := settings[name], dict | BaseSettings):
+        settings.set(name, value)
+        return
+    try:
+        settings.set(name, {**present, **BaseSettings({name: value or "{}"}).getdict(name)})
+    except (ValueError, TypeError):
+        raise PrefixwrapError(f"{name} takes a JSON object, not {value!r}") from None
 
-        def on_response(spider: SiteSpider) -> None:
-            bar.total, bar.n = len(spider.asked), spider.fetched + spider.failures.total()
-            bar.update(0)
+
+def crawl_site(options: argparse.Namespace) -> int:
+    # At the first cookie, Scrapy's own would download the public suffix list. This one uses the
+    # copy that comes with tldextract.
+    cookies._split_domain = TLDExtract(
+        cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True
+    )
+    process = AsyncCrawlerProcess(_settings(options))
+    crawler, summary = process.create_crawler(CommandSpider), Summary(options)
+    with progress(options.limit) as bar:
+
+        def on_response(response: HtmlResponse, spider: SiteSpider) -> None:
+            summary.add_response(response)
+            bar.update(spider.frontier.asked - bar.n)
 
         def on_item(item: Any) -> None:
-            tally.add(ItemAdapter(item))
-            templates = tally.templates.keys() - {None}
+            summary.tally.add(ItemAdapter(item))
+            templates = summary.tally.templates.keys() - {None}
             bar.set_postfix_str(f"{len(templates)} templates", refresh=False)
 
         crawler.signals.connect(on_response, signals.response_received)
@@ -162,21 +122,4 @@ def crawl_site(options: argparse.Namespace) -> int:
         crawling.result()
     assert isinstance(crawler.spider, SiteSpider)
     assert crawler.stats
-    return _sum_up(crawler.spider, tally, crawler.stats.get_stats())
-
-
-def _sum_up(spider: SiteSpider, tally: Tally, stats: dict[str, Any]) -> int:
-    if stats.get("finish_reason") == "prefixwrap_examples":
-        return 1  # The log has said which example, and why.
-    if not spider.fetched:
-        raise PrefixwrapError(f"no page was fetched: {'; '.join(spider.failures) or 'stopped'}")
-    lines = [str(tally)]
-    for what, reasons in (
-        ("without a template", tally.reasons),
-        ("without an item", spider.failures),
-    ):
-        lines += [f"{count} {what}: {why}" for why, count in reasons.most_common(REASONS_SHOWN)]
-    print(*lines, sep="\n", file=sys.stderr)
-    if any(key.startswith(("feedexport/failed_count", "log_count/CRITICAL")) for key in stats):
-        raise PrefixwrapError("the items could not all be written")
-    return 0
+    return summary.conclude(crawler.spider, crawler.stats.get_stats())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 from plants import STRANGER, plant
+from sites import Site
 
 import scrapy_prefixwrap
 from scrapy_prefixwrap.cli import main
@@ -77,3 +78,18 @@ def learned(run):
         Path(f"pages/{k:02}.html").write_text(plant(k), encoding="utf-8")
     Path("stranger.html").write_text(STRANGER)
     assert run("learn pages -o w.json --template plant").status == 0
+
+
+@pytest.fixture
+def serve():
+    """Starts sites on loopback."""
+    sites = []
+
+    def serve(*arguments):
+        sites.append(Site(*arguments))
+        return sites[-1]
+
+    yield serve
+    for site in sites:
+        site.shutdown()
+        site.server_close()

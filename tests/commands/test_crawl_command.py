@@ -1,60 +1,17 @@
 """prefixwrap crawl, on sites on loopback."""
 
 import json
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import shutil
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from plants import fields, framed, plant, truth
-
-FAST = "-s AUTOTHROTTLE_ENABLED=0"
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.asked.append(self.path)
-        self.server.times.append(time.monotonic())
-        body = self.server.pages.get(self.path, "")
-        moved = body.startswith("http")
-        self.send_response(302 if moved else 200 if body else 404)
-        self.send_header(*("Location", body) if moved else ("Content-Type", "text/html"))
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def serve():
-    servers = []
-
-    def serve(pages):
-        server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        links = "".join(f'<a href="{path}">{path}</a>' for path in pages if path != "/robots.txt")
-        server.pages, server.asked = {"/": framed(links)} | pages, []
-        server.times = []
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        servers.append(server)
-        return server
-
-    yield serve
-    for server in servers:
-        server.shutdown()
-        server.server_close()
+from sites import FAST, crawled
 
 
 def plants(count):
     return {f"/plant/{k}": plant(k) for k in range(count)}
-
-
-def crawled(site):
-    items = map(json.loads, Path("items.jsonl").read_text(encoding="utf-8").splitlines())
-    return {item["url"].removeprefix(site.url): item for item in items}
 
 
 def test_it_stays_on_the_site_obeys_robots_and_sums_up(spawn, serve):
@@ -96,7 +53,7 @@ def test_it_keeps_the_crawl_delay(spawn, serve):
     site = serve(plants(3) | {"/gone": "", "/robots.txt": "User-agent: *\nCrawl-delay: 0.3"})
     spawn(f"crawl {site.url} -O items.jsonl {FAST}")
     gaps = [later - earlier for earlier, later in pairwise(site.times)]
-    assert len(gaps) == 5
+    assert len(gaps) == 6  # with the guess at a sitemap
     assert min(gaps) >= 0.29  # a slow machine only makes them longer
 
 
@@ -164,3 +121,52 @@ def test_an_error_is_one_line(spawn, serve, options, message):
     Path("items.jsonl").write_text("yesterday's")
     assert message in spawn(f"crawl {serve({}).url}{options} {FAST}").error
     assert Path("items.jsonl").read_text() == "yesterday's"
+
+
+def test_components_are_added_and_no_other_host_is_asked(spawn, serve, monkeypatch):
+    other = serve({})
+    monkeypatch.setenv("TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS", f"{other.url}/suffixes")
+    monkeypatch.setenv("TLDEXTRACT_CACHE", "suffix-cache")
+    site = serve(plants(4) | {"/away": other.url + "/"})
+    Path("mine.py").write_text(
+        "class Note:\n    def process_request(self, request):\n        print('asked')\n"
+    )
+    settings = '-s ADDONS={} -s DOWNLOADER_MIDDLEWARES={"mine.Note":1} -s SPIDER_MIDDLEWARES={}'
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} {settings}")
+    assert fields(crawled(site)["/plant/2"]) == truth(2)
+    assert "asked" in result.out
+    assert other.asked == []
+
+
+def test_a_crawl_without_items_says_why(spawn, serve):
+    result = spawn(f"crawl {serve(plants(2)).url} -O items.jsonl {FAST} --include /nothing")
+    assert result.status == 1
+    assert result.err.endswith("--include and --exclude leave none\n")
+
+
+def shell(content, extra=""):
+    draw = f"document.getElementById('app').innerHTML = {json.dumps(content)}"
+    script = f"fetch('/robots.txt').then(() => {{{draw}}})"
+    return framed(f"<div id='app'></div><script>{script}</script>{extra}")
+
+
+def test_empty_shells_are_told_and_drawn_by_a_browser(spawn, serve):
+    if not shutil.which("chromium"):
+        pytest.skip("chromium is not installed")
+    other = serve({})
+    foreign = f"<script src='{other.url}/a.js'></script><img src='/away.png'>"
+    pages = {
+        f"/plant/{k}": shell(f"<h1>{truth(k)['title']}</h1><p class=price>{truth(k)['price']}</p>")
+        for k in range(3)
+    }
+    home = shell("".join(f"<a href='{path}'>Plant</a>" for path in pages), foreign)
+    site = serve(pages | {"/": home, "/away.png": other.url + "/b.png"})
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST}")
+    assert result.status == 1
+    assert result.err.endswith("empty shells that JavaScript fills: try --render\n")
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --render")
+    assert [fields(crawled(site)[path]) for path in pages] == [
+        {"title": truth(k)["title"], "price": truth(k)["price"]} for k in range(3)
+    ]
+    assert (result.status, other.asked, "/away.png" in site.asked) == (0, [], True)
+    assert "1 requests of the browser were refused" in result.err

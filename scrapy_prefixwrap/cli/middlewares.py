@@ -1,4 +1,4 @@
-"""A downloader middleware for the ``Crawl-delay`` of robots.txt, which Scrapy does not read."""
+"""The downloader middlewares of ``prefixwrap crawl``."""
 
 from __future__ import annotations
 
@@ -9,13 +9,34 @@ from urllib.parse import urlsplit
 from protego import Protego
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
+from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
+
+from scrapy_prefixwrap.follow.spider import SiteSpider
+
+
+class StayOnSite:
+    """Refuses redirects to other sites. Scrapy's own check allows other ports and subdomains."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> StayOnSite:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> None:
+        spider = self._crawler.spider
+        # A site may keep its robots.txt elsewhere, and the rules hold all the same.
+        is_robots = request.meta.get("dont_obey_robotstxt")
+        if isinstance(spider, SiteSpider) and not is_robots and not spider.is_on_site(request.url):
+            raise IgnoreRequest(f"redirected off the site, to {urlsplit(request.url).netloc}")
 
 
 class CrawlDelay:
-    """One request at a time goes to such a site, each that long after the last answer.
+    """Keeps the ``Crawl-delay`` of robots.txt, which Scrapy does not read.
 
+    One request at a time goes to such a site, each that long after the last answer.
     It must be the nearest to the downloader, so as to see the end of every request.
     """
 

@@ -1,0 +1,1 @@
+"""Which links a crawl follows, in which order, and which pages repeat one that it has."""

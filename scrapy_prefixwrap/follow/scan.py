@@ -1,0 +1,175 @@
+"""What a page says about itself, its texts and its links, from one walk of its tree."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from urllib.parse import urlencode, urljoin
+
+from lxml.etree import _Element
+from scrapy.http import HtmlResponse
+from scrapy.utils.response import get_base_url
+from w3lib.url import safe_url_string
+
+Path = tuple[str, ...]
+
+PLACE_DEPTH = 4
+"""Elements, from a link upwards, that make its place. Nested lists then share their places."""
+MAX_PATH = 30
+"""Ancestors of an element that are looked at. Unclosed tags can nest thousands deep."""
+RECORDS = 3
+"""Links in one place of a page that make a list."""
+
+_HIDDEN = frozenset({"script", "style", "noscript", "template", "svg", "select"})
+_PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
+
+
+@dataclass
+class Anchor:
+    """A link as one page shows it."""
+
+    url: str
+    place: str
+    text: str = ""
+    nofollow: bool = False
+    is_pager: bool = False
+    """Whether it has ``rel=next``, or is a form that picks a page."""
+    has_teaser: bool = False
+    """Whether it is one of a list, and has text beside it that says what it leads to."""
+
+
+@dataclass
+class Scan:
+    heading: str = ""
+    """The last ``h1``, since the first may be the site's name, or else the title."""
+    canonical: str | None = None
+    noindex: bool = False
+    texts: set[str] = field(default_factory=set)
+    """The page's own texts and images, outside links and lists of links."""
+    listed_texts: set[str] = field(default_factory=set)
+    """Those beside the links of a list: teasers, comments and the like."""
+    link_texts: set[str] = field(default_factory=set)
+    anchors: list[Anchor] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, response: HtmlResponse) -> Scan:
+        scan, base = cls(), get_base_url(response)
+        root = response.selector.root
+        if not isinstance(root, _Element):  # JSON that was served as HTML
+            return scan
+        elements = list(_walk(root))
+        records = _records([(each, path) for each, path in elements if each.tag == "a"])
+        holders: dict[_Element | None, tuple[set[str], _Element | None]] = {}
+        anchors: list[tuple[Anchor, _Element | None]] = []
+        with_text = set()
+        for element, path in elements:
+            texts, record = holders.get(element.getparent(), (scan.texts, None))
+            if element in records and texts is not scan.link_texts:
+                texts, record = scan.listed_texts, element
+            if element.tag == "a" and "href" in element.attrib:
+                texts = scan.link_texts
+            holders[element] = texts, record
+            parts = [element.text, element.get("src"), *(child.tail for child in element)]
+            own = [" ".join(part.split()) for part in parts if part and part.strip()]
+            texts.update(own)
+            if own and texts is scan.listed_texts:
+                with_text.add(record)
+            scan._read_facts(element, base, response.encoding)
+            place = " ".join(path[-PLACE_DEPTH:])
+            anchors += (
+                (each, record) for each in _anchors(element, place, base, response.encoding)
+            )
+        for anchor, record in anchors:
+            anchor.has_teaser = record in with_text
+            scan.anchors.append(anchor)
+        return scan
+
+    def _read_facts(self, element: _Element, base: str, encoding: str) -> None:
+        if element.tag == "h1" or (element.tag == "title" and not self.heading):
+            self.heading = _text(element) or self.heading
+        elif element.tag == "meta" and element.get("name", "").lower() == "robots":
+            self.noindex |= "noindex" in element.get("content", "").lower()
+        elif element.tag == "link" and element.get("rel", "").lower() == "canonical":
+            self.canonical = _absolute(element.get("href"), base, encoding)
+
+
+def _walk(root: _Element) -> Iterator[tuple[_Element, Path]]:
+    """Yield the elements that a reader may see, each with the tags and classes down to it."""
+    # What follows </html> is a sibling of the root.
+    stack: list[tuple[_Element, Path]] = [(each, ()) for each in [root, *root.itersiblings()][::-1]]
+    while stack:
+        element, above = stack.pop()
+        if isinstance(element.tag, str) and element.tag not in _HIDDEN:
+            name = _PLAIN_CLASS.search(element.get("class", "")) if len(above) > 1 else None
+            path = (*above[-MAX_PATH:], f"{element.tag}.{name[0]}" if name else element.tag)
+            yield element, path
+            stack += ((child, path) for child in reversed(element))
+
+
+def _records(links: list[tuple[_Element, Path]]) -> set[_Element]:
+    """Return, for each link of a list, the largest element that has no other link of that list."""
+    lists: dict[Path, list[list[_Element]]] = defaultdict(list)
+    for link, path in links:
+        lists[path].append([link, *islice(link.iterancestors(), MAX_PATH)])
+    records = set()
+    for lines in (each for each in lists.values() if len(each) >= RECORDS):
+        counts = Counter(chain.from_iterable(lines))
+        for line in lines:
+            records.add([each for each in line if counts[each] == 1][-1])
+    return records
+
+
+def _anchors(element: _Element, place: str, base: str, encoding: str) -> Iterator[Anchor]:
+    rel = element.get("rel", "").lower().split()
+    if element.tag == "form":
+        urls = (_absolute(each, base, encoding) for each in _pager_targets(element, base))
+        yield from (Anchor(url, place, is_pager=True) for url in urls if url)
+    elif (element.tag in ("a", "area") or (element.tag == "link" and "next" in rel)) and (
+        url := _absolute(element.get("href"), base, encoding)
+    ):
+        text = _text(element) or element.get("title", "")
+        yield Anchor(url, place, text, "nofollow" in rel, "next" in rel)
+
+
+def _pager_targets(form: _Element, base: str) -> Iterator[str]:
+    """Yield the URLs that a GET form asks for when a reader only picks a page by its number."""
+    if form.get("method", "").strip().lower() not in ("", "get"):
+        return
+    fixed: dict[str, str] = {}
+    choices: list[dict[str, str]] = []
+    for control in form.iter("input", "button", "select", "textarea"):
+        name, value = control.get("name"), control.get("value", "")
+        kind = control.get("type", "submit" if control.tag == "button" else control.tag).lower()
+        if not name or "disabled" in control.attrib or "formmethod" in control.attrib:
+            continue
+        if kind == "hidden":
+            fixed[name] = value
+        elif kind == "submit":
+            choices.append({name: value})
+        elif kind == "select":
+            options = (each.get("value", _text(each)) for each in control.iter("option"))
+            choices += ({name: option} for option in options if option.isdigit())
+        elif value.isdecimal() and len(value) < 10:
+            choices.append({name: str(int(value) + 1)})
+        else:
+            return  # It wants something typed, as a search does.
+    action = (form.get("action") or base).partition("#")[0].partition("?")[0]
+    for choice in choices or [{}]:
+        if any(value.isdigit() for value in (fixed | choice).values()):
+            yield f"{action or base.partition('?')[0]}?{urlencode(fixed | choice)}"
+
+
+def _text(element: _Element) -> str:
+    return " ".join("".join(map(str, element.itertext())).split())
+
+
+def _absolute(href: str | None, base: str, encoding: str) -> str | None:
+    if href is None:
+        return None
+    try:
+        return safe_url_string(urljoin(base, href.strip()), encoding).partition("#")[0]
+    except ValueError:
+        return None

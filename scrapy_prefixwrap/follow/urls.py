@@ -1,0 +1,101 @@
+"""How the URLs of one site relate to each other."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import combinations
+from urllib.parse import SplitResult, parse_qsl, urlsplit
+
+MAX_STEPS = 4
+"""Steps of a path that tell link patterns apart. Some sites make ever longer paths."""
+MAX_KEYS = 6
+"""Query keys that are left out in pairs as well as singly. The pairs grow quadratically."""
+
+
+def site_of(url: str) -> tuple[str, int | None]:
+    """Return the host without ``www.``, and the port unless it is a default one."""
+    parts = urlsplit(url)
+    port = None if parts.port in (80, 443) else parts.port
+    return (parts.hostname or "").removeprefix("www."), port
+
+
+def link_pattern(url: str, source: str) -> str:
+    """Return the form of a link's URL, as far as it differs from that of the page that has it.
+
+    >>> link_pattern("/tea/green/12?sort=name&page=2", "/?sort=name")
+    '/tea/*/N?page'
+    >>> link_pattern("/tea/12/reviews", "/tea/12"), link_pattern("/tea/12?print=1", "/tea/12")
+    ('./*', '.?print')
+    """
+    parts = urlsplit(url)
+    steps, above = _steps(parts), _steps(urlsplit(source))
+    masks = ["N" if step.isdigit() else "*" for step in steps]
+    if steps == above or (above and steps[: len(above)] == above):
+        masks = [".", *masks[len(above) :]]
+    else:
+        is_section = masks[:1] == ["*"] and (len(steps) > 1 or parts.query)
+        masks = ["", steps[0], *masks[1:]] if is_section else ["", *masks]
+    keys = "&".join(sorted(changed_keys(url, source) & dict(parse_qsl(parts.query)).keys()))
+    return "/".join(masks[: MAX_STEPS + 1]) + (f"?{keys}" if keys else "")
+
+
+def changed_keys(url: str, other: str) -> set[str]:
+    """Return the query keys that do not have the same values in both URLs."""
+    ours, theirs = (set(parse_qsl(urlsplit(each).query)) for each in (url, other))
+    return {key for key, _ in ours ^ theirs}
+
+
+def without_query_keys(url: str) -> list[str]:
+    """Return the URL without its query, and without any one or two of its keys.
+
+    >>> without_query_keys("/show?id=4&print=1")
+    ['/show', '/show?id=4', '/show?print=1']
+    """
+    path, _, query = url.partition("?")
+    if not query:
+        return []
+    pairs = query.split("&")
+    sizes = [len(pairs) - 2, len(pairs) - 1] if len(pairs) <= MAX_KEYS else [len(pairs) - 1]
+    kept = (each for size in sizes if size > 0 for each in combinations(pairs, size))
+    return [path, *(f"{path}?{'&'.join(each)}" for each in kept)]
+
+
+def shorter_forms(url: str) -> list[str]:
+    """Return the URLs that this one extends by query keys or by one or two steps."""
+    path = url.partition("?")[0].rstrip("/")
+    folders = [path.rsplit("/", steps)[0] for steps in (0, 1, 2)]
+    forms = [*without_query_keys(url), *(each + end for each in folders for end in ("", "/"))]
+    return [form for form in forms if form != url]
+
+
+def mentions(url: str, other: str) -> bool:
+    """Return whether *url* has what names the page *other*: its query values or its last step.
+
+    >>> mentions("/show?title=Fern&revision=3", "/wiki/Fern"), mentions("/wiki/Fern-2", "/Fern")
+    (True, False)
+    """
+    ours, theirs = urlsplit(url), urlsplit(other)
+    name = set(_values(theirs) or _steps(theirs)[-1:])
+    return bool(name) and name <= {*_steps(ours), *_values(ours)}
+
+
+def is_next(url: str, source: str) -> bool:
+    """Return whether *url* is *source* with one number raised by one, or with a 2 added.
+
+    >>> is_next("/tea?page=2", "/tea"), is_next("/tea/p/4", "/tea/p/3"), is_next("/tea/3", "/tea")
+    (True, True, False)
+    """
+    ours, theirs = (Counter(re.findall(r"[^/?&=._-]+", each)) for each in (url, source))
+    added, lost = list(ours - theirs), list(theirs - ours)
+    if not lost:
+        return "2" in added and len(added) <= 2
+    return len(lost) == 1 and lost[0].isdecimal() and added == [str(int(lost[0][:9]) + 1)]
+
+
+def _steps(parts: SplitResult) -> list[str]:
+    return [step for step in parts.path.split("/") if step]
+
+
+def _values(parts: SplitResult) -> list[str]:
+    return [pair.partition("=")[2] for pair in parts.query.split("&") if pair]
