@@ -10,12 +10,17 @@ from enum import Enum
 from itertools import islice
 
 from scrapy_prefixwrap.follow.scan import RECORDS, Anchor
-from scrapy_prefixwrap.follow.urls import is_next, link_pattern, without_query_keys
+from scrapy_prefixwrap.follow.urls import is_next, link_pattern, new_keys, without_query_keys
 
 RECENT = 6
 """Requests that a group is scored by. A pager that paid at first runs dry later."""
 PATIENCE = 8
 """Misses in a row after which a group is passed over. Each entity that it gave adds one."""
+KEY_PATIENCE = 24
+"""The same for a query key, over all groups that change it. Sort orders and filters come in more
+combinations than can be tried, so a group that changes only such keys needs no try of its own."""
+PROMISING = 0.3
+"""A group with this prior, such as a pager or a list on a page with news, is tried in any case."""
 EXPLORE = 20
 """One request in so many goes to the group that has been tried least, even if it is passed over."""
 LABEL = 3
@@ -73,6 +78,11 @@ class Link:
     """The worth of the pages that were first found on its page."""
 
     @property
+    def tallies(self) -> set[Group]:
+        """The groups and query keys that its result counts for."""
+        return {each for group in self.groups for each in (group, *group.query_keys)}
+
+    @property
     def worth(self) -> float:
         return max(self.gain, MAX_LISTING * self.led_to / (self.led_to + 1))
 
@@ -85,6 +95,8 @@ class Group:
     prior: float
     """What its links are expected to be worth before any is tried."""
     is_forced: bool = False
+    query_keys: list[Group] = field(default_factory=list)
+    """For each key that its links change, the results of all links that change it."""
     waiting: deque[str] = field(default_factory=deque)
     recent: deque[str] = field(default_factory=lambda: deque(maxlen=RECENT))
     outcomes: Counter[Outcome] = field(default_factory=Counter)
@@ -96,7 +108,10 @@ class Group:
 
     @property
     def is_passed_over(self) -> bool:
-        return not self.is_forced and self.misses >= PATIENCE + self.paid
+        if self.is_forced or self.misses >= PATIENCE + self.paid:
+            return not self.is_forced
+        is_doubtful = bool(self.query_keys) and self.prior < PROMISING and not self.paid
+        return is_doubtful and all(key.misses >= KEY_PATIENCE + key.paid for key in self.query_keys)
 
 
 class Frontier:
@@ -142,6 +157,10 @@ class Frontier:
             name += " (run dry)" * (bool(nexts) and not is_fruitful) + " (asked for)" * forced
             prior = _prior(first, is_list, bool(nexts)) * (1 if is_fruitful else MINOR)
             group = self._group(name, self._earlier.get(name, prior), forced)
+            if not group.tries:
+                group.score = group.prior = self._earlier.get(name, max(prior, group.prior))
+                keys = new_keys(next(iter(members)), source or "")
+                group.query_keys = [self._group(f"?{each}", 0, False) for each in keys]
             for key, anchor in members.items():
                 link = self._join(group, key, anchor.url, source)
                 link.is_pager |= anchor.is_pager or anchor.text.isdigit()
@@ -210,7 +229,7 @@ class Frontier:
     def record(self, key: str, outcome: Outcome) -> None:
         """Note what the request for a link brought."""
         link = self.links[key]
-        for group in link.groups:
+        for group in link.tallies:
             group.outcomes[outcome] += 1
             group.misses += _MISSES.get(outcome, outcome not in _GAINS)
             if outcome not in _GAINS and not group.is_forced:
@@ -235,7 +254,7 @@ class Frontier:
                 break
 
     def _pay(self, link: Link, amount: float, is_first: bool) -> None:
-        for group in link.groups:
+        for group in link.tallies:
             group.paid += amount * is_first
             group.misses *= 1 - amount
             self._rescore(group)

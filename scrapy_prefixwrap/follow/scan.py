@@ -24,6 +24,7 @@ RECORDS = 3
 """Links in one place of a page that make a list."""
 
 _HIDDEN = frozenset({"script", "style", "noscript", "template", "svg", "select"})
+_PAGE_NUMBER = re.compile(r"=(\d{1,9})(?=&|$)")
 _PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
 
@@ -152,7 +153,7 @@ def _pager_targets(form: _Element, base: str) -> Iterator[str]:
         elif kind == "select":
             options = (each.get("value", _text(each)) for each in control.iter("option"))
             choices += ({name: option} for option in options if option.isdigit())
-        elif value.isdecimal() and len(value) < 10:
+        elif kind in ("input", "text", "number") and value in ("1", *_PAGE_NUMBER.findall(base)):
             choices.append({name: str(int(value) + 1)})
         else:
             return  # It wants something typed, as a search does.

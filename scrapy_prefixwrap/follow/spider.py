@@ -126,8 +126,9 @@ class SiteSpider(Spider):
         rows: list[tuple[object, ...]] = [("passed over", "tried", "which gave", "links such as")]
         for group, count in passed.most_common(GROUPS_SHOWN):
             example = next(key for key in group.waiting if not frontier.links[key].is_asked)
-            gave = " or ".join(each.value for each, _ in group.outcomes.most_common(2))
-            rows.append((count, group.tries, gave, frontier.links[example].url))
+            outcomes = group.outcomes or group.query_keys[0].outcomes
+            gave = " or ".join(each.value for each, _ in outcomes.most_common(2))
+            rows.append((count, outcomes.total(), gave, frontier.links[example].url))
         lines = [table(rows)] if passed else []
         if rest := [count for _, count in passed.most_common()[GROUPS_SHOWN:]]:
             lines.append(f"{sum(rest)} more links were passed over, in {len(rest)} groups")

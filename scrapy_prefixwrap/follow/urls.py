@@ -36,8 +36,13 @@ def link_pattern(url: str, source: str) -> str:
     else:
         is_section = masks[:1] == ["*"] and (len(steps) > 1 or parts.query)
         masks = ["", steps[0], *masks[1:]] if is_section else ["", *masks]
-    keys = "&".join(sorted(changed_keys(url, source) & dict(parse_qsl(parts.query)).keys()))
+    keys = "&".join(new_keys(url, source))
     return "/".join(masks[: MAX_STEPS + 1]) + (f"?{keys}" if keys else "")
+
+
+def new_keys(url: str, source: str) -> list[str]:
+    """Return the query keys that a link adds to those of its page, or gives another value."""
+    return sorted(changed_keys(url, source) & dict(parse_qsl(urlsplit(url).query)).keys())
 
 
 def changed_keys(url: str, other: str) -> set[str]:
