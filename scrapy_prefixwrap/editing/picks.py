@@ -23,9 +23,6 @@ from scrapy_prefixwrap.schema.model import Field, entries_in
 from scrapy_prefixwrap.schema.values import absolute
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
-CONFIRMING = 2
-"""Pages whose present values are examples of a field that is to stay. One may agree by chance."""
-
 _Item = dict[str, Any]
 _EVERYTHING = Style(furniture=True)
 
@@ -124,20 +121,14 @@ class _Readings:
             for name in changed
             if any(self.present(name, each) and not self.gives(name, each) for each in picks[name])
         }
-        confirmed = [name for name in names if name not in rejected]
-        chosen = [each.page for name in names for each in picks.get(name, ())]
-        for name in confirmed:
-            filled = [page for page in (*chosen, *self.pages) if self.values(name, page)]
-            chosen += list(dict.fromkeys(filled))[:CONFIRMING]
-        items = {page: _only(self.items[page], set(confirmed), tops) for page in chosen}
+        confirmed = set(names) - rejected
+        items = {page: _only(item, confirmed, tops) for page, item in self.items.items()}
         for name in names:
             for pick in picks.get(name, ()):
                 record, values = _record(items[pick.page], name, pick), self.picked(name, pick)
                 record[name.rpartition(".")[2]] = values if self.fields[name].many else values[0]
-        return [
-            Example(self.pages[page], _without_blanks(item), name=page)
-            for page, item in items.items()
-        ]
+        given = {page: _without_blanks(item) for page, item in items.items()}
+        return [Example(self.pages[page], item, name=page) for page, item in given.items() if item]
 
 
 def _check(before: _Readings, after: _Readings, picks: Mapping[str, Sequence[Pick]]) -> None:

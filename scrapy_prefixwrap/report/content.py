@@ -53,7 +53,7 @@ def content(section: Section) -> _Data:
         "counts": {"pages": section.pages, "fitting": section.fitting, "partial": section.partial},
         "fields": list(_fields(section, wrapper.fields, "", seen)),
         "pages": pages,
-        "misfits": [_misfit(group, wrapper, k < MAX_EXAMPLES) for k, group in enumerate(groups)],
+        "misfits": [_misfit(group, section, k < MAX_EXAMPLES) for k, group in enumerate(groups)],
         "history": [[v.number, when(v.time), v.cause, v.note] for v in reversed(section.history)],
         "expression": expression(wrapper),
     }
@@ -114,13 +114,15 @@ def _field(field: Field) -> _Data:
     }
 
 
-def _misfit(group: Group, wrapper: Wrapper, with_page: bool) -> _Data:
+def _misfit(group: Group, section: Section, with_page: bool) -> _Data:
     reason, page = group.reason, None
     if group.example and with_page:
-        text = _text_of(group.example.page, wrapper)
+        text = _text_of(group.example.page, section.wrapper)
         places = text.find(reason.place) if isinstance(reason.place, str) else [reason.place]
         marked = [place for place in places if place is not None][:1]
         page = _page(group.example.page, preview(text, marked))
+    example = group.example and group.example.page
+    keys = (each.key for each in section.samples if each.match.page is example)
     return {
         "reason": reason.text,
         "detail": reason.detail,
@@ -129,6 +131,7 @@ def _misfit(group: Group, wrapper: Wrapper, with_page: bool) -> _Data:
         "count": group.count,
         "names": group.pages,
         "page": page,
+        "sample": next(keys, None),
     }
 
 

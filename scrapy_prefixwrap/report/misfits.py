@@ -53,6 +53,8 @@ class Misfits:
         self._groups: dict[tuple[str, bool], Group] = {}
         entries = entries_in(wrapper.shown())
         self._fields = {name: each for name, each in entries if isinstance(each, Field)}
+        self._judging = [n for part in wrapper.grammar.content for n in self._fields_under(part)]
+        """The fields whose places say whether a page fits."""
 
     @property
     def groups(self) -> list[Group]:
@@ -103,17 +105,19 @@ class Misfits:
 
     def _lack(self, node: Node) -> Reason | None:
         """What a page without *node* lacks, if that is any field."""
-        ids = _ids(node)
-        names = [n for n, f in self._fields.items() if any(s.node in ids for s in f.sources)]
-        if not names:
+        if not (names := self._fields_under(node)):
             return None
         if len(names) == 1:
             return Reason(f"no {names[0]} box", names)
-        if len(names) == sum(bool(each.sources) for each in self._fields.values()):
+        if set(names) >= set(self._judging):
             return Reason(OTHER_KIND, names)
         more = [f"{len(names) - MAX_NAMED} more fields"] if len(names) > MAX_NAMED + 1 else []
         *first, last = names[:MAX_NAMED] + more if more else names
         return Reason(f"no box with {', '.join(first)} and {last}", names)
+
+    def _fields_under(self, node: Node) -> list[str]:
+        ids = _ids(node)
+        return [n for n, f in self._fields.items() if any(s.node in ids for s in f.sources)]
 
     def _holder(self, match: Match, parent: Element, node: Node) -> _Element | None:
         """The element that should have had *node*."""

@@ -18,7 +18,7 @@ from scrapy_prefixwrap.wrapper import Match, Style, Wrapper
 USUAL_SAMPLES = 12
 """Pages that are kept as they come. They are stepped through, and picks are learned from them."""
 MAX_SAMPLES = 20
-"""Up to this many, a further page is kept if it has a field that those before it lack."""
+"""Up to this many, a further page is kept if it is the first with a field, or with a fault."""
 
 _EVERYTHING = Style(furniture=True)
 
@@ -55,6 +55,7 @@ class Section:
             self.miss(name, error)
             return
         self.pages += 1
+        reasons = len(self.misfits.groups)
         differs = self.misfits.add_page(name, match, self.wrapper.fill(match))
         if not match.fits:
             return
@@ -66,8 +67,8 @@ class Section:
         item = self.wrapper.fill(match)
         known = len(+self.coverage.filled)
         self.coverage.add(item)
-        limit = MAX_SAMPLES if len(+self.coverage.filled) > known else USUAL_SAMPLES
-        if len(self.samples) < limit:
+        is_novel = len(+self.coverage.filled) > known or len(self.misfits.groups) > reasons
+        if len(self.samples) < (MAX_SAMPLES if is_novel else USUAL_SAMPLES):
             self.samples.append(Sample(key, match, item))
 
     def miss(self, name: str, error: PageError) -> None:

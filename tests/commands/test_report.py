@@ -16,10 +16,12 @@ from scrapy_prefixwrap.schema.model import Field
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
+expect.set_options(timeout=30_000)
 
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
@@ -42,10 +44,10 @@ class Report:
         return self
 
     def __getitem__(self, label):
-        return self.tab.get_by_label(label, exact=True)
+        return self.tab.locator(f'[aria-label="{label}"]')
 
     def press(self, label):
-        self.tab.get_by_role("button", name=label, exact=True).click()
+        self.tab.locator(f'button:text-is("{label}"), button[aria-label="{label}"]').click()
 
     def turn_to(self, name):
         self["Page"].select_option(label=self.tab.locator("option", has_text=name).inner_text())
@@ -90,20 +92,21 @@ class Report:
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not installed")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
 
 
 @pytest.fixture
-def report(browser, run):
-    tab, errors = browser.new_page(viewport={"width": 1280, "height": 1000}), []
-    tab.set_default_timeout(20_000)
-    tab.on("pageerror", errors.append)
+def report(tab, run):
+    """Tests share one tab, since a new one costs as much as a test."""
+    errors = []
+    tab.set_viewport_size({"width": 1100, "height": 900})
+    tab.on("pageerror", lambda error: errors.append(error))
     yield Report(tab, run)
-    tab.close()
+    tab.evaluate("localStorage.clear()")
     assert errors == []
 
 
@@ -183,14 +186,14 @@ def test_clicked_and_selected_values_become_fields(report):
 
     def page(k):
         extra = f'<p>{"".join(f"<i>{tag}</i> " for tag in tags(k))}</p><img src="/{k * 37}.png">'
-        return plant(k, f"{extra}<address>Sown in {1900 + k * 3} by hand</address>")
+        return plant(k, f"{extra}<address>{1900 + k * 3} saw its first seeds</address>")
 
     teach_title(page)
     report.open("report w.json pages").turn_to("05.html")
     report.click(truth(5)["price"])
     expect(report["Name of the new field"]).to_have_value("price")
     report.tab.keyboard.press("Enter")
-    report.page.locator("address").dblclick(position={"x": 80, "y": 8})
+    report.page.locator("address").dblclick(position={"x": 10, "y": 8})
     expect(report["Value"]).to_have_value("1915")
     report.add("title")
     expect(report.tab.locator("#picker")).to_contain_text("The name title is taken.")
@@ -319,6 +322,7 @@ def test_it_is_worked_by_keyboard_at_a_phone_s_width(report):
 def test_pages_that_did_not_fit_are_grouped_and_the_place_is_marked(report, run):
     def page(k, price=True, extra=""):
         box = f'<p class="price">{truth(k)["price"]}</p>' * price
+        extra += f"<em>{truth(k)['price']}</em>" * (not price)
         details = f'<div id="buy">{box}<b class="maker">{word(k + 40)}</b></div>'
         return framed(f"<h1>{word(k)}</h1>{details}{extra}")
 
@@ -330,14 +334,19 @@ def test_pages_that_did_not_fit_are_grouped_and_the_place_is_marked(report, run)
     report.open("report w.json pages").press("Pages that did not fit")
     assert report.tab.locator("#misfits strong").all_inner_texts() == [
         "1 page has none of the fields, and may be of another kind",
+        "4 pages have a part that no field reads",
         "3 pages have no price box",
-        "1 page has a part that no field reads",
     ]
     places = report.tab.get_by_role("button", name="Show the place")
     places.nth(1).click()
-    expect(report.page.locator(".pw-misfit")).to_have_id("buy")
-    places.nth(2).click()
     expect(report.page.locator(".pw-misfit")).to_have_text("Half price")
+    places.nth(2).click()
+    expect(report.page.locator(".pw-misfit")).to_have_id("buy")
+    report.press("Pick its value there")
+    report.loaded().page.locator("em").click()
+    report.apply()
+    for has_box in True, False:
+        assert report.extract(page(20, has_box))["price"] == truth(20)["price"]
 
     run("store import w.json --pages pages/00.html pages/01.html --store s.db")
     feed = run("extract w.json pages/closed.html pages/closed.html").items

@@ -28,6 +28,7 @@ function makeGroup(misfit) {
   } ${reason}`;
   const hasField = (page) => page.marks.some((mark) => mark.field === fields[0]);
   const page = fields.length > 0 && view.section.pages.find(hasField);
+  const own = fields.length === 1 && view.section.pages.find(({ key }) => key === misfit.sample);
   const line = make(
     "div",
     { className: "row" },
@@ -36,6 +37,7 @@ function makeGroup(misfit) {
     make("span", { className: "badge" }, read ? "read in part" : "not read"),
     misfit.page && jump("Show the place", { misfit, picking: null }),
     page && jump("Show it on a page that fits", { misfit: null, page, active: fields[0] }),
+    own && jump("Pick its value there", { misfit: null, page: own, picking: fields[0] }),
   );
   const more = misfit.count > names.length ? [`and ${misfit.count - names.length} more`] : [];
   const pages = [...names, ...more].map((name) => make("div", {}, name));
@@ -55,7 +57,7 @@ function drawSection() {
     version && `version ${version}${pinned ? ", pinned" : ""}`,
     `${counts.fitting} of ${counts.pages} pages fit`,
     counts.partial && `${counts.partial} only in part`,
-    crawled && `${crawled.pages - crawled.unread} of ${crawled.pages} read in the crawl`,
+    crawled && `the crawl missed ${crawled.unread} of ${crawled.pages}`,
   ].filter(Boolean).join(" · ");
   byId("misfits").replaceChildren(...misfits.map(makeGroup));
   const row = (tag, texts) => make("tr", {}, ...texts.map((text) => make(tag, {}, String(text))));

@@ -17,7 +17,5 @@ export function scrollWithin(container, element) {
   if (inner.top < outer.top || inner.bottom > outer.bottom) {
     container.scrollTop += inner.top - outer.top - outer.height / 3;
   }
-  if (inner.left < outer.left || inner.right > outer.right) {
-    container.scrollLeft += inner.left - outer.left - outer.width / 3;
-  }
+  container.scrollLeft += Math.min(inner.left - outer.left, Math.max(inner.right - outer.right, 0));
 }

@@ -29,7 +29,7 @@ function makeRow(field) {
   name.oninput = () => fields.change(fields.fieldOf(key), { name: name.value }, `name ${key}`);
   const pick = !field.records &&
     make("button", { title: "Click its right value on the page" }, "Pick");
-  if (pick) pick.onclick = () => show({ picking: view.picking === key ? null : key });
+  if (pick) pick.onclick = () => show({ misfit: null, picking: view.picking === key ? null : key });
   const share = coverage === undefined ? "new" : `${Math.floor(coverage * 100)}%`;
   const [samples, problem] = ["samples dim", "problem"].map((className) =>
     make("p", { className })

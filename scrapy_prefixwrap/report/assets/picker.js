@@ -36,7 +36,17 @@ export function openPicker(element, part = "", field = null) {
   byId("picker-about").value = "";
   form.hidden = false;
   fill();
+  keepClearOf(element);
   if (field && !check()) use();
+}
+
+/** The form stands under the page, or over its top where it would hide what was just clicked. */
+function keepClearOf(element) {
+  const frame = byId("frame");
+  form.classList.remove("above");
+  const { top, bottom } = element.getBoundingClientRect();
+  form.classList.toggle("above", bottom > frame.clientHeight && top > form.offsetHeight);
+  form.style.top = `${frame.offsetTop}px`;
 }
 
 /** What a value can be for a new field, the likeliest first. */
@@ -127,7 +137,7 @@ function use() {
     changes.unshift([list.key, { isNew: true, records: true, parent: "", name: listName }]);
   }
   edit(view.section.template, changes);
-  show({ active: key, picking: null });
+  show({ active: key, picking: view.picking === key ? null : view.picking });
 }
 
 export function closePicker() {

@@ -2,7 +2,7 @@
 
 import { byId, make } from "report/dom.js";
 import * as fields from "report/fields.js";
-import { fieldsAt, marksOf, pageDocument, reveal, setClass } from "report/frame.js";
+import { fieldsAt, marked, marksOf, pageDocument, reveal, setClass } from "report/frame.js";
 import { focusName } from "report/list.js";
 import { closePicker, openPicker } from "report/picker.js";
 import { onShortcut } from "report/saving.js";
@@ -28,7 +28,7 @@ function point(element, part, picking, movesFocus) {
     byId("picker-about").value = "This is a field already. You can make a further one here.";
     announce("active");
   }
-  if (picking) return pickNextUnsettled();
+  if (picking) return fields.fieldOf(picking).unplaced && pickNextUnsettled();
   if (movesFocus && isOwn) focusName(field.key);
   else if (movesFocus) {
     byId("new-name").focus({ preventScroll: true });
@@ -43,6 +43,11 @@ function selected() {
   const { commonAncestorContainer: node } = range;
   const element = node.nodeType === Node.ELEMENT_NODE ? node : node.parentElement;
   return { element, part: textOf(range.cloneContents()) };
+}
+
+/** A browser keeps the selection through a click on a picture, or within the selection itself. */
+function onPress({ detail, shiftKey }) {
+  if (detail === 1 && !shiftKey) pageDocument().getSelection().removeAllRanges();
 }
 
 function onClick(event) {
@@ -108,7 +113,7 @@ function showHint(text) {
   const field = view.picking && fields.fieldOf(view.picking);
   const cancel = make("button", { onclick: () => show({ picking: null }) }, "Cancel");
   const parts = view.misfit
-    ? [`This page has ${view.misfit.reason}. The place is outlined in red.`]
+    ? [`This page has ${view.misfit.reason}.`, marked.size ? " The place is outlined in red." : ""]
     : field
     ? [
       "Click the value of ",
@@ -132,6 +137,7 @@ on(["picking"], () => {
 });
 on(["frame"], () => {
   cursor = null;
+  pageDocument().addEventListener("mousedown", onPress);
   pageDocument().addEventListener("click", onClick);
   pageDocument().addEventListener("selectionchange", onSelection);
   pageDocument().addEventListener("keydown", onEscape);
