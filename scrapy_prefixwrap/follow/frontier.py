@@ -28,6 +28,8 @@ LABEL = 3
 They must also be most of the pages that have new links there, or it is only a common title."""
 MINOR = 0.25
 """The worth of a page that has little of its own, where that of a new entity is 1."""
+FIRST = 2
+"""The score of the start URLs, which no other group can reach."""
 MAX_STORED = 2000
 """Groups that are kept for the next crawl, the most tried first."""
 MAX_LISTING = 0.8
@@ -131,9 +133,9 @@ class Frontier:
         self._places: Counter[str] = Counter()
         self._labels: Counter[tuple[str, str]] = Counter()
 
-    def add_to(self, name: str, key: str, url: str, source: str | None = None) -> None:
-        """Add a link to a group that is never passed over, and is followed first and in order."""
-        self._join(self._group(name, 2, is_forced=True), key, url, source)
+    def add_first(self, key: str, url: str, source: str | None = None) -> None:
+        """Add a link that is never passed over. Such links are followed first, and in order."""
+        self._join(self._group("start", FIRST, is_forced=True), key, url, source)
 
     def add(
         self,
@@ -262,7 +264,7 @@ class Frontier:
     def _rescore(self, group: Group) -> None:
         # A request under way counts as a miss, so that an untried group is not flooded.
         worths = [group.prior, *(self.links[key].worth for key in group.recent)]
-        group.score = sum(worths) / len(worths)
+        group.score = FIRST if group.prior == FIRST else sum(worths) / len(worths)
 
     def learned(self) -> dict[str, float]:
         """Return each group's mean worth, for the next crawl to start from."""

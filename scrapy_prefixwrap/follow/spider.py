@@ -29,7 +29,7 @@ from w3lib.url import canonicalize_url
 
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.errors import StoreError
-from scrapy_prefixwrap.follow.frontier import Frontier, Outcome
+from scrapy_prefixwrap.follow.frontier import Frontier, Link, Outcome
 from scrapy_prefixwrap.follow.scan import Anchor, Scan
 from scrapy_prefixwrap.follow.seen import SeenPages
 from scrapy_prefixwrap.follow.urls import site_of
@@ -47,6 +47,8 @@ GROUPS_SHOWN = 20
 """Rows in the table of the link groups that were passed over."""
 GONE = frozenset({400, 401, 403, 404, 405, 410})
 """Statuses that say something about the link, and not about the server's day."""
+FRUITFUL = Outcome.ENTITY, Outcome.LISTING, Outcome.SUPPLEMENT
+"""The outcomes of pages whose links are promising."""
 
 _FILE_SUFFIXES = {f".{each}" for each in IGNORED_EXTENSIONS}
 
@@ -77,7 +79,7 @@ class SiteSpider(Spider):
         self.frontier = Frontier({})
         self.failures: Counter[str] = Counter()
         """Why requests gave no item."""
-        self._seen = SeenPages()
+        self._seen = {True: SeenPages(), False: SeenPages()}
         self._under_way: set[str] = set()
         self._item_patterns: set[str] = set()
         self._is_started = False  # Commands such as `scrapy fetch` bring requests of their own.
@@ -98,7 +100,7 @@ class SiteSpider(Spider):
         self.frontier = state.setdefault("prefixwrap_frontier", Frontier(self._load()))
         self._seen = state.setdefault("prefixwrap_seen", self._seen)
         for url in self.start_urls:
-            self.frontier.add_to("start", canonicalize_url(url), url)
+            self.frontier.add_first(canonicalize_url(url), url)
         for request in self._next_requests():
             yield request
 
@@ -144,48 +146,50 @@ class SiteSpider(Spider):
         finally:
             self._under_way.discard(key)
             self._schedule()
-        if outcome is Outcome.VIEW:
-            response.meta["prefixwrap"] = False
-            self._count("views", "another view of a page that has one")
-        elif isinstance(response, HtmlResponse):
+        if outcome not in (Outcome.VIEW, Outcome.REFUSED) and isinstance(response, HtmlResponse):
             return self.parse_page(response)
+        if isinstance(response, HtmlResponse):  # Examples may ask for items from other formats.
+            response.meta["prefixwrap"] = False
+        if outcome is Outcome.VIEW:
+            self._count("views", "another view of a page that has one")
         return None
 
     def _read(self, key: str, response: Response) -> Outcome:
         """Learn from a response, and add its links to the frontier."""
         self.frontier.rule_out(canonicalize_url(response.url), response.url, key)
-        if isinstance(response, HtmlResponse):
+        link = self.frontier.links[key]
+        if isinstance(response, HtmlResponse) and not key.endswith(SITEMAP):
             scan = Scan.of(response)
-            outcome, anchors = self._judge(key, response.url, scan), scan.anchors
+            outcome, anchors = self._judge(link, response.url, scan), scan.anchors
         elif anchors := self._sitemap_anchors(response):
             outcome = Outcome.LISTING
         else:
             outcome = Outcome.REFUSED
-            self.failures["not HTML"] += 1
-        is_fruitful = outcome in (Outcome.ENTITY, Outcome.LISTING, Outcome.SUPPLEMENT)
-        is_page = isinstance(response, HtmlResponse) and outcome is not Outcome.VIEW
-        if is_page and not self._is_wanted(response.url):
-            outcome = Outcome.UNWANTED
-        self.frontier.record(key, outcome)
-        is_start = self.frontier.links[key].source is None
-        self._add(key, anchors, is_fruitful or is_start)
+            self.failures.update(() if key.endswith(SITEMAP) else ["not HTML"])
+        is_start = link.source is None and outcome is not Outcome.REFUSED
+        self.frontier.record(key, self._as_wanted(outcome, link))
+        self._add(key, anchors, outcome in FRUITFUL or is_start)
         if is_start and not self.follow_all:
             self._add(None, [Anchor(response.urljoin(SITEMAP), "guess")], is_fruitful=False)
         return outcome
 
-    def _judge(self, key: str, url: str, scan: Scan) -> Outcome:
+    def _judge(self, link: Link, url: str, scan: Scan) -> Outcome:
         if self.follow_all:
             return Outcome.ENTITY
-        if not self._config.includes(url):  # It gives no item, so no page is a view of it.
-            return Outcome.LISTING
         scan.canonical = scan.canonical and canonicalize_url(scan.canonical)
-        return self._seen.add(canonicalize_url(url), scan, self.frontier.links[key])
+        # A page that gives an item is never a view of one that is excluded.
+        return self._seen[self._config.includes(url)].add(canonicalize_url(url), scan, link)
 
-    def _is_wanted(self, url: str) -> bool:
-        """Guess whether a page gives an item. With examples, only their templates do."""
+    def _as_wanted(self, outcome: Outcome, link: Link) -> Outcome:
+        """Lower the outcome of a page that is not expected to give an item."""
         is_choosy = self._config.examples and not self._config.untaught and self._item_patterns
-        is_taught = not is_choosy or pattern_of(url) in self._item_patterns
-        return is_taught and self._config.includes(url)
+        if is_choosy and pattern_of(link.url) not in self._item_patterns:
+            may_lead_on = outcome is Outcome.LISTING or link.may_be_next
+            if outcome in (*FRUITFUL, Outcome.NAME) and not may_lead_on:
+                return Outcome.UNWANTED
+        elif self._config.includes(link.url):
+            return outcome
+        return Outcome.LISTING if outcome is Outcome.ENTITY else outcome
 
     def _sitemap_anchors(self, response: Response) -> list[Anchor]:
         body, most = response.body, self.settings.getint("DOWNLOAD_MAXSIZE")
@@ -202,7 +206,7 @@ class SiteSpider(Spider):
         keyed = [(canonicalize_url(each.url), each) for each in anchors if self._allows(each.url)]
         if self.follow_all:
             for key, anchor in keyed:
-                self.frontier.add_to("start", key, anchor.url, source)
+                self.frontier.add_first(key, anchor.url, source)
         else:
             self.frontier.add(source, keyed, is_fruitful, self._is_forced)
 
@@ -256,7 +260,7 @@ class SiteSpider(Spider):
             reason = " ".join(str(error).split()) or type(error).__name__
             is_refused = isinstance(error, IgnoreRequest)
         request: Request = failure.request  # type: ignore[attr-defined]
-        if not request.url.endswith(SITEMAP):  # That was only a guess.
+        if not request.meta[LINK_KEY].endswith(SITEMAP):  # That was only a guess.
             self._count("failed", reason)
         self._end(request, Outcome.REFUSED if is_refused else Outcome.ERROR)
 

@@ -106,6 +106,23 @@ def test_patterns_overrule_what_is_learned(spawn, serve):
     assert not any("events" in path for path in site.asked)
 
 
+def test_a_pager_is_followed_past_pages_that_give_no_item(spawn, serve):
+    def archive(path):
+        if found := re.fullmatch(r"/page/(\d+)", path):
+            page = int(found[1])
+            rows = links(*((f"/plant/{k}", word(k)) for k in range(6 * page, 6 * page + 6)))
+            return framed(
+                f"<ul>{rows}</ul>" + f'<a href="/page/{page + 1}">Older</a>' * (page < 14)
+            )
+        return home  # as a site may for any unknown path, the sitemap's too
+
+    home = framed(links(("/page/1", "Archive")))
+    site = serve({"/": home, "/plant/85": plant(85), "/plant/86": plant(86)}, archive)
+    patterns = "--include /plant/8[56]|sitemap --skip /plant/(?!8[56])"
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} {patterns}")
+    assert crawled(site).keys() == {"/plant/85", "/plant/86"}
+
+
 def test_every_link_is_followed_on_request_and_records_get_a_file(spawn, serve):
     site = serve({f"/plant/{k}{view}": plant(k) for k in range(12) for view in ("", "?print=1")})
     spawn(f"crawl {site.url} -O items.jsonl {FAST} --follow-all -O items.csv --child-files")
