@@ -12,6 +12,18 @@ from typing import TypeVar
 from .catalog import CATEGORIES, Book, Edition, Offer
 
 _T = TypeVar("_T")
+_STYLE = """
+body { margin: 0; font: 15px/1.45 Georgia, serif; color: #2b2622; background: #fdfaf4 }
+#header { display: flex; gap: 2em; padding: 0.6em 24px; background: #5a2d23; color: white }
+#header a { color: #f3dfc8 }
+.menu, .authors { display: flex; gap: 1em; margin: 0; padding: 0; list-style: none }
+#content { display: flex; flex-wrap: wrap; gap: 0 2em; padding: 16px 24px }
+.product { flex: 0 1 540px; padding-left: 140px; box-sizing: border-box }
+.cover { float: left; width: 116px; height: 170px; margin-left: -140px }
+h1, h2 { margin: 0 0 0.2em }
+th, td { padding: 1px 1em 1px 0; text-align: left }
+#footer { padding: 0 24px; color: #8a7f72 }
+"""
 
 
 def _each(render: Callable[[_T], str], values: Iterable[_T]) -> str:
@@ -23,7 +35,7 @@ def _category(name: str) -> str:
 
 
 def _document(title: str, body: str) -> str:
-    head = f'<meta charset="utf-8"><title>{title} | Demo Books</title>'
+    head = f'<meta charset="utf-8"><title>{title} | Demo Books</title><style>{_STYLE}</style>'
     return f'<!doctype html><html lang="en"><head>{head}</head><body>{body}</body></html>'
 
 

@@ -39,7 +39,7 @@ class CallbackItems:
         return items
 
     def __str__(self) -> str:
-        """As a store keeps it, for the crawl that takes over if this one is killed."""
+        """Return JSON for the store, for the crawl that takes over if this one is killed."""
         gone = self.output.items[: len(self.output.items) - len(self.kept)]
         kept = [(_name(type(item)), ItemAdapter(item).asdict()) for item in self.kept]
         return json.dumps([gone, kept, self.output.raised], default=str, skipkeys=True)
@@ -59,7 +59,7 @@ def given(item: Any) -> Given:
 
 
 def _plain(value: Any, depth: int = 6) -> Any:
-    """*value* in types that a page could give. Any other is True: present, and beyond teaching."""
+    """Return *value* in types that a page could give. A value of another type becomes True."""
     if value is None or type(value) in (str, int, float, Decimal):
         return value
     if isinstance(value, list) and depth:
@@ -74,7 +74,7 @@ def _name(cls: type) -> str:
 
 
 def _built(name: str, values: Mapping[str, Any]) -> Any:
-    """An item of the class so named. A name from a store imports nothing and calls nothing else."""
+    """Return an item of the named class. Names come from a store, so nothing is imported."""
     module, _, path = name.partition(":")
     cls: Any = sys.modules.get(module)
     for part in path.split("."):

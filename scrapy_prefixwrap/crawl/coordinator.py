@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from time import monotonic
 
@@ -16,7 +17,7 @@ from scrapy_prefixwrap.crawl.trainer import ALONE, GroupSample, Trainer
 from scrapy_prefixwrap.errors import ExampleError, LearningError, PrefixwrapError, StoreError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.dispatcher import Dispatcher
-from scrapy_prefixwrap.templates.drift import Drift
+from scrapy_prefixwrap.templates.drift import USUAL, Drift, values_in
 from scrapy_prefixwrap.templates.example_index import ExampleIndex, TemplateExamples
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.sampling import sample_of
@@ -29,6 +30,8 @@ MAX_OUTAGE = 50
 
 
 class Coordinator:
+    """Picks a group's sample, takes the lease, runs the trainer, and deals with failure."""
+
     def __init__(
         self,
         config: Config,
@@ -49,23 +52,23 @@ class Coordinator:
         self.process = LearningProcess(config.learn_timeout, config.learn_memory)
         self.trainer = Trainer(config, dispatcher, registry, example_index, self.process, reporter)
 
-    async def attend(self, group: Group, final: bool) -> bool:
-        """Learn from *group*, or settle its fate. False if that has to wait for the store."""
+    async def process_group(self, group: Group, final: bool) -> bool:
+        """Learn from *group*, or give up on it. Return False if that has to wait."""
         try:
-            if reason := await self._is_pointless(group):
+            if reason := await self._reason_to_skip(group):
                 self._dispatcher.give_up(group, reason)
                 return True
             return await self.under_lease(lambda: self._learn_from(group, final))
         except ExampleError:
             raise
         except Exception as error:
-            if isinstance(error, StoreError) and self._sits_out(error):
+            if isinstance(error, StoreError) and self._outlasts(error):
                 return False
             self._fail(group, final, error)
         return True
 
     async def revise(self, layout: Layout, examples: TemplateExamples) -> bool:
-        """Teach a stored template from changed examples. False if that has to wait."""
+        """Teach a stored template from changed examples. Return False if that has to wait."""
 
         async def work() -> None:
             await self.trainer.revise(layout, examples)
@@ -74,17 +77,16 @@ class Coordinator:
         try:
             return await self.under_lease(work)
         except PrefixwrapError as error:
-            if isinstance(error, StoreError) and self._sits_out(error):
+            if isinstance(error, StoreError) and self._outlasts(error):
                 return False
             raise ExampleError(str(error)) from None
 
-    async def _is_pointless(self, group: Group) -> str:
-        """Why no subprocess need be started, if so."""
+    async def _reason_to_skip(self, group: Group) -> str:
+        """Return why nothing can be learned from the group, or an empty string."""
         if group.layout:
-            has_news = group.layout.monitor.suspects_change or any(
-                each.has_news for each in group.members
-            )
-            return "" if has_news else "the pages show nothing new"
+            has_news = any(each.has_news for each in group.members)
+            is_suspect = group.layout.monitor.suspects_change
+            return "" if has_news or is_suspect else "the pages show nothing new"
         if (
             len(group.members) > 1
             or group.members[0].near
@@ -96,6 +98,7 @@ class Coordinator:
         return ALONE
 
     async def under_lease(self, work: Callable[[], Awaitable[None]]) -> bool:
+        """Do *work* as the only worker that learns. Return False if another one is learning."""
         if not await self._spool.call(lambda store: store.take_lease()):
             if self.process.time_left > 0:
                 return False
@@ -109,7 +112,7 @@ class Coordinator:
         self._outage = None
         return True
 
-    def _sits_out(self, error: StoreError) -> bool:
+    def _outlasts(self, error: StoreError) -> bool:
         """Whether pages go on waiting for a store that has failed."""
         self._reporter.error(error)
         self._outage = self._outage or monotonic()
@@ -121,8 +124,13 @@ class Coordinator:
         if layout := group.layout:
             alarms = layout.monitor.alarms
             sample = await self._sample(group, self._config.sample_min, final)
-            await self.trainer.improve(layout, sample)
-            self._accept(layout, alarms)
+            try:
+                await self.trainer.improve(layout, sample)
+            except LearningError as error:
+                if not isinstance(error, ProcessFailure):
+                    self._accept(layout, layout.monitor.alarms, sample.pages)
+                raise
+            self._accept(layout, alarms, sample.pages)
             return
         # After a crash or a timeout, fewer pages stand a better chance.
         size = max(self._config.sample_max // (4 if group.failures else 1), 2)
@@ -137,28 +145,38 @@ class Coordinator:
             pages = [*pages, *await self._peers.like(group)][:size]
         return GroupSample(group, members, pages, final or len(pages) >= size)
 
-    def _accept(self, layout: Layout, alarms: Sequence[Drift]) -> None:
-        """Of the *alarms* that were looked into, those that still ring are how things are now."""
+    def _accept(self, layout: Layout, alarms: Sequence[Drift], pages: Sequence[Page]) -> None:
+        """Settle the *alarms* that learning from *pages* has looked into and has not cleared.
+
+        A field is reported lost only if no layout of the template, the new one included, reads it.
+        """
         tried = {(drift.field, drift.trait) for drift in alarms}
-        ringing = [drift for drift in layout.monitor.alarms if (drift.field, drift.trait) in tried]
-        self._reporter.lost(layout.template, [drift.field for drift in ringing if drift.is_loss])
-        layout.monitor.accept(ringing)
+        left = [drift for drift in layout.monitor.alarms if (drift.field, drift.trait) in tried]
+        losses = [drift for drift in left if drift.is_loss]
+        items = (self._dispatcher.values_of(page, layout.template) for page in pages if losses)
+        filled = Counter(k for item in items for k, value in values_in(item) if value is not None)
+        found = [drift for drift in losses if filled[drift.field] > USUAL * len(pages)]
+        self._reporter.lost(layout.template, [each.field for each in losses if each not in found])
+        layout.monitor.accept(drift for drift in left if drift not in found)
+        if found:
+            layout.monitor.dismiss()
 
     def _fail(self, group: Group, final: bool, error: Exception) -> None:
-        broke = isinstance(error, ProcessFailure)
-        foreseen = isinstance(error, LearningError) and not broke
+        crashed = isinstance(error, ProcessFailure)
+        foreseen = isinstance(error, LearningError) and not crashed
         reason = str(error) if foreseen else self._reporter.error(error)
+        if group.layout and crashed and group.failures + 1 < ATTEMPTS:
+            group.failures += 1  # It is still due, so it is tried again at once.
+            return
         if group.layout:
             self._reporter.count("wrappers/kept")
             message = "Template %r stays as it is: %s"
             self._reporter.log(logging.DEBUG, message, group.layout.template, reason)
-            group.layout.back_off()
-            if foreseen:
-                self._accept(group.layout, group.layout.monitor.alarms)
+            group.layout.back_off(each for page in group.members for each in page.novelties)
             self._dispatcher.give_up(group, reason)
             return
         self._reporter.count("wrappers/failed")
         self._dispatcher.groups.fail(group)
-        if group.failures >= ATTEMPTS or (final and not broke):
+        if group.failures >= ATTEMPTS or (final and not crashed):
             self._reporter.once(logging.WARNING, f"No wrapper for a group of pages: {reason}")
             self._dispatcher.give_up(group, f"no wrapper could be learned: {reason}")

@@ -215,7 +215,7 @@ class _HealingTrainer(Trainer):
         """Pages that no wrapper reads are a redesign of some layout, or nothing to us."""
         template, error = sample.group.template or "", "the spider has not worked on two pages yet"
         near = sample.members[0].near
-        if near and len(sample.pages) < MIN_GROUP and await self._absorbs(near, sample):
+        if near and len(sample.pages) < MIN_GROUP and await self._widens_for(near, sample):
             return
         if self._are_strangers(sample):
             raise LearningError("the spider still works, so they are another kind of page")

@@ -46,6 +46,8 @@ class ItemMaker:
                 self._call_spider(row, response)
         else:
             self._reporter.count("pages/unread")
+        if outcome.has_unread_content:
+            self._reporter.count("pages/with_unread_content")
         if "_warnings" in values:
             self._reporter.count("pages/with_warnings")
         self._reporter.count("items", len(rows))

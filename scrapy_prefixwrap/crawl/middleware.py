@@ -59,7 +59,7 @@ class PrefixwrapMiddleware:
                 yield output
         # Only now, for the callback may have left us something in the response's meta.
         if page := self._claim(response):
-            items = await self._session.take(page)
+            items = self._session.take(page)
             for item in self._for_parse(page, items) if self._is_parse else items:
                 yield item
 

@@ -15,7 +15,7 @@ from scrapy_prefixwrap.templates.shape import ALIKE, Signature
 from scrapy_prefixwrap.templates.waiting import Group
 
 CONSIDERED = 100
-"""Of the others' pages, the newest. Each has to be parsed."""
+"""How many of the other workers' pages are looked at. Each has to be parsed."""
 FRESH = 2.0
 """Seconds for which one look at them serves, since hundreds of groups may ask in a row."""
 
@@ -30,7 +30,7 @@ class PeerPages:
         self._until = 0.0
 
     async def like(self, group: Group) -> list[Page]:
-        """Those that would wait in *group*."""
+        """Return the pages that would wait in *group*."""
         if monotonic() >= self._until:
             await self._look()
         return [

@@ -82,7 +82,7 @@ class Session:
         crawler.signals.connect(self._on_idle, signals.spider_idle)
         crawler.signals.connect(self._on_stopped, signals.engine_stopped)
 
-    async def take(self, response: TextResponse) -> list[PageItem]:
+    def take(self, response: TextResponse) -> list[PageItem]:
         """Return the response's items, or none if it has to wait."""
         meta = self._receive(response)
         pending = PendingPage(next(self._numbers), monotonic(), meta.get("template"))
@@ -99,11 +99,7 @@ class Session:
             or self._dispatcher.is_full
         ):
             self._wake()
-        try:
-            await self._spool.write()
-        except StoreError as error:
-            self.reporter.error(error)
-        if self._working and self._dispatcher.is_full:
+        if self._dispatcher.is_full and not self._halted:
             self._pause.start()
         return []
 
@@ -172,7 +168,8 @@ class Session:
             self.reporter.error(error)
         finally:
             self._working = False
-            self._pause.end()
+            if self._halted or not self._dispatcher.is_full:
+                self._pause.end()
         if self._urgency is Urgency.IDLE and not self._is_busy:
             self._urgency = Urgency.NONE
             engine_hooks.recheck_idle(self._crawler)
@@ -191,7 +188,7 @@ class Session:
                 self._dispatcher.loading = 0
             return True
         due = self._dispatcher.groups.due(monotonic(), self._urgency)
-        return due is not None and await self._coordinator.attend(*due)
+        return due is not None and await self._coordinator.process_group(*due)
 
     async def _settle(self) -> bool:
         """Get the examples' pages, and teach again the templates whose examples have changed."""

@@ -33,8 +33,9 @@ class Spool:
         self.is_read_only = read_only or self._store.is_read_only
         prefix = uuid4().hex
         self._keys = (f"{prefix}-{number}" for number in count())
-        self._unwritten: dict[str, StoredPage] = {}
+        self._unwritten: dict[str, bytes] = {}
         self._metas: dict[str, Any] = {}  # as the spider gave them, not as JSON has them
+        self._is_failing = False
         self._beat: Future[None] | None = None
 
     async def call(
@@ -52,12 +53,18 @@ class Spool:
             self._beat = self._thread.submit(self._store.keep_alive)
 
     def hold(self, page: StoredPage) -> str:
-        """Give *page* a key. It stays in memory until `write` has succeeded."""
+        """Give *page* a key and start to store it. It stays in memory until that has succeeded.
+
+        Nothing waits for the write: Scrapy spends about 250 KB on each response that is kept.
+        """
         key = next(self._keys)
-        self._unwritten[key], self._metas[key] = page, page.meta
+        self._unwritten[key], self._metas[key] = page.pack(), page.meta
+        if not self.is_read_only:
+            self._thread.submit(self._write_unless_failing)
         return key
 
     async def write(self) -> None:
+        """Store the pages whose first write failed, or raise the reason."""
         if not self.is_read_only:
             await self.call(self._write)
 
@@ -65,16 +72,22 @@ class Spool:
         """Take over the pages whose owner is gone, and return their keys."""
         return [] if self.is_read_only else await self.call(lambda store: store.adopt())
 
+    def _write_unless_failing(self) -> None:
+        if not self._is_failing:
+            self._write(self._store)
+
     def _write(self, store: Store) -> None:
         # Whatever came in while the thread was busy goes in one transaction.
         if pages := self._unwritten.copy():
-            store.hold(pages)
+            self._is_failing = True
+            store.hold_packed(pages)
             for key in pages:
                 self._unwritten.pop(key, None)
+        self._is_failing = False
 
     async def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:
         """Return the pages with these keys, in order, less those that are damaged or gone."""
-        pages = {key: page for key in keys if (page := self._unwritten.get(key))}
+        pages = StoredPage.unpack_sound((key, self._unwritten.get(key)) for key in keys)
         if stored := [key for key in keys if key not in pages]:
             pages |= await self.call(lambda store: store.read(stored))
         return {

@@ -1,4 +1,4 @@
-"""What is learned from a group of pages: a template, a layout of one, or more of a layout."""
+"""Decide what a sample teaches: a new template, a new layout of one, or a wider layout."""
 
 from __future__ import annotations
 
@@ -15,7 +15,12 @@ from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates import jobs
 from scrapy_prefixwrap.templates.dispatcher import Dispatcher
-from scrapy_prefixwrap.templates.example_index import ExampleIndex, TemplateExamples
+from scrapy_prefixwrap.templates.example_index import (
+    ExampleIndex,
+    TemplateExamples,
+    by_template,
+    pages_of,
+)
 from scrapy_prefixwrap.templates.jobs import Draft, Shortfall
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.predecessors import predecessors_of
@@ -30,6 +35,8 @@ ALONE = "no other page was like it, and learning takes two"
 
 @dataclass(frozen=True)
 class GroupSample:
+    """The pages of a group that are learned from. Other workers' pages may follow its own."""
+
     group: Group
     members: Sequence[PendingPage]
     pages: Sequence[Page]
@@ -39,7 +46,7 @@ class GroupSample:
 
 @dataclass
 class Trainer:
-    """Each method stores a version and calls the pages that waited for it, or raises."""
+    """Each public method stores a version and releases the pages that waited, or raises."""
 
     config: Config
     dispatcher: Dispatcher
@@ -52,12 +59,14 @@ class Trainer:
         self._shortfalls: WeakKeyDictionary[Group, Shortfall] = WeakKeyDictionary()
 
     async def learn(self, sample: GroupSample) -> None:
-        """From pages that no wrapper reads. If they are not rich yet, they go on waiting."""
+        """Learn from pages that no wrapper reads. If the sample is poor, they go on waiting."""
         group, templates = sample.group, self.registry.templates
         taken = {*templates, *self.config.templates}
         name = group.template or name_for((page.url for page in sample.pages), taken)
         if examples := self.example_index.like(group.shape, templates):
-            await self._adopt(name, await self._taught(name, sample.pages, examples), sample)
+            for layout, positions in await self._teach(name, sample.pages, examples):
+                members = [sample.members[k] for k in positions if k < len(sample.members)]
+                self.dispatcher.release(group, members, layout)
             return
         is_framed = self.dispatcher.has_document_for(sample.pages[: MIN_GROUP - 1], group.template)
         near = (
@@ -65,7 +74,7 @@ class Trainer:
             if len(sample.pages) < MIN_GROUP and not is_framed
             else None
         )
-        if near and await self._absorbs(near, sample):
+        if near and await self._widens_for(near, sample):
             return
         if len(sample.pages) < 2:
             self.dispatcher.give_up(group, ALONE)
@@ -81,7 +90,7 @@ class Trainer:
             self.reporter.log(logging.DEBUG, message, sample.pages[0].url, draft.lacks[0])
         elif is_framed and jobs.adds_nothing_to_documents(draft, len(sample.pages)):
             self.dispatcher.give_up(group, "its pages are documents of a known template")
-        elif not await self._succeeds(draft, sample):
+        elif not await self._is_new_layout(draft, sample):
             if name in templates:
                 raise LearningError(f"the pages lack the fields of template {name!r}")
             if len(templates) >= self.config.max_templates:
@@ -91,7 +100,7 @@ class Trainer:
             await self._adopt(name, draft, sample)
 
     async def improve(self, layout: Layout, sample: GroupSample) -> None:
-        """From pages that are like *layout*'s, but fit it only in part."""
+        """Learn from pages that are like *layout*'s, but fit it only in part."""
         known = await self.registry.known(layout)
         alarms = layout.monitor.alarms if sample.group.layout else []
         room = min(GROWTH * self.config.sample_max - len(known.samples), WIDENING)
@@ -108,20 +117,34 @@ class Trainer:
     async def revise(self, layout: Layout, examples: TemplateExamples) -> None:
         """Teach a stored template anew, since its examples have changed."""
         pages = (await self.registry.known(layout)).samples
-        draft = await self._taught(layout.template, pages, examples)
-        new = await self.registry.add(
-            layout.template, draft, pages, self.registry.templates[layout.template]
-        )
-        self.reporter.learned(new, draft, len(pages))
+        await self._teach(layout.template, pages, examples, replaces=True)
 
-    async def _taught(
-        self, template: str, pages: Sequence[Page], examples: TemplateExamples
-    ) -> Draft:
-        return await self.process.run(
-            jobs.taught, pages, template, self.config.preprocess, examples
-        )
+    async def _teach(
+        self, name: str, pages: Sequence[Page], examples: TemplateExamples, replaces: bool = False
+    ) -> list[tuple[Layout, list[int]]]:
+        """Teach the template *name*, and a new one for examples that are about other pages.
 
-    async def _absorbs(self, layout: Layout, sample: GroupSample) -> bool:
+        Return each new layout, with the positions of the pages that it was learned from.
+        """
+        taken = {name, *self.registry.templates, *self.config.templates}
+        drafts: list[tuple[str, Draft, list[Page], list[int]]] = []
+        for digests, positions in await self.process.run(by_template, examples, pages):
+            some = {digest: examples[digest] for digest in digests}
+            own = [pages[k] for k in positions] or pages_of(some)
+            template = name_for((page.url for page in own), taken) if drafts else name
+            draft = await self.process.run(jobs.taught, own, template, self.config.preprocess, some)
+            taken.add(template)
+            drafts.append((template, draft, own, positions))
+        # All are stored together, or the first would meanwhile be given the others' pages.
+        layouts = []
+        for template, draft, own, positions in drafts:
+            replaced = self.registry.templates.get(template, ()) if replaces else ()
+            layout = await self.registry.add(template, draft, own, replaced)
+            self.reporter.learned(layout, draft, len(own))
+            layouts.append((layout, positions))
+        return layouts
+
+    async def _widens_for(self, layout: Layout, sample: GroupSample) -> bool:
         """Whether *layout* could be widened to read a few pages that did not fit it."""
         try:
             await self.improve(layout, sample)
@@ -131,8 +154,8 @@ class Trainer:
             return False
         return True
 
-    async def _succeeds(self, own: Draft, sample: GroupSample) -> bool:
-        """Whether the pages turn out to be a new layout of a known template."""
+    async def _is_new_layout(self, own: Draft, sample: GroupSample) -> bool:
+        """Store the pages as a new layout of a known template, and return whether they are one."""
         layouts = [layout for each in self.registry.templates.values() for layout in each]
         for predecessor in predecessors_of(sample.group, own.profile, layouts):
             known = await self.registry.known(predecessor.layout)
@@ -156,7 +179,7 @@ class Trainer:
         return False
 
     def _rule_out(self, layout: Layout, error: LearningError) -> None:
-        if isinstance(error, ProcessFailure):  # which must not found a second template for the same
+        if isinstance(error, ProcessFailure):  # It proves nothing, so no new template may follow.
             raise error
         self.reporter.log(logging.DEBUG, "Not pages of template %r: %s", layout.template, error)
 
@@ -170,5 +193,5 @@ class Trainer:
     ) -> None:
         pages = [*earlier, *sample.pages]
         layout = await self.registry.add(template, draft, pages, replaced)
-        self.dispatcher.call(sample.group, sample.members, layout)
+        self.dispatcher.release(sample.group, sample.members, layout)
         self.reporter.learned(layout, draft, len(pages))

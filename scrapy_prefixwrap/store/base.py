@@ -179,9 +179,13 @@ class Store(ABC):
     def save_link_groups(self, text: str) -> None:
         """Replace what `link_groups` returns."""
 
-    @abstractmethod
     def hold(self, pages: Mapping[str, StoredPage]) -> None:
         """Keep *pages* under keys that the caller made unique. Repeating it does no harm."""
+        self.hold_packed({key: page.pack() for key, page in pages.items()})
+
+    @abstractmethod
+    def hold_packed(self, pages: Mapping[str, bytes]) -> None:
+        """The same as `hold`, for pages that are packed already."""
 
     @abstractmethod
     def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:

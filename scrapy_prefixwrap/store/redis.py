@@ -185,8 +185,8 @@ class RedisStore(Store):
         with self._server() as redis:
             redis.set(_key("links", self._queue), text)
 
-    def hold(self, pages: Mapping[str, StoredPage]) -> None:
-        self._held.put({key: page.pack() for key, page in pages.items()})
+    def hold_packed(self, pages: Mapping[str, bytes]) -> None:
+        self._held.put(pages)
         with suppress(StoreError):  # `adopt` tries again, and reports.
             self._send()
 

@@ -165,8 +165,8 @@ class SqliteStore(Store):
             db.execute(f"CREATE TABLE IF NOT EXISTS {_LINKS}")
             db.execute("REPLACE INTO links VALUES (?, ?)", (self._queue, text))
 
-    def hold(self, pages: Mapping[str, StoredPage]) -> None:
-        rows = [(key, self._queue, self._sign(), page.pack()) for key, page in pages.items()]
+    def hold_packed(self, pages: Mapping[str, bytes]) -> None:
+        rows = [(key, self._queue, self._sign(), page) for key, page in pages.items()]
         with self._writing() as db:
             db.executemany("INSERT OR IGNORE INTO held VALUES (?, ?, ?, ?)", rows)
 

@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.documents import has_teasers, is_written
 from scrapy_prefixwrap.templates.drift import Drift, Observation
-from scrapy_prefixwrap.templates.layout import Layout
+from scrapy_prefixwrap.templates.layout import Layout, Novelty
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.shape import unpack
 from scrapy_prefixwrap.templates.waiting import Group, PendingPage, Policy, WaitingGroups
-from scrapy_prefixwrap.wrapper import MIN_FIT, Style
+from scrapy_prefixwrap.wrapper import MIN_FIT, Match, Style
 
-MAX_ROUNDS = 3
-"""Times that a page waits: for a wrapper, for its widening, for its refresh."""
+MAX_ROUNDS = 8
+"""Times that a page waits. Each time, a wrapper is learned from other pages of its group."""
 NEAR = 0.4
-"""A stray that is this like a layout is worth a try at widening it."""
+"""The likeness at which a few unread pages are worth an attempt to widen a layout for them."""
+MAX_REFUSALS = 3
+"""Failed attempts of that kind for one layout. A site may have any number of odd pages."""
 FRAMED = 0.8
 """A document that fits a wrapper this well has its frame, less a link to the next page or so."""
-MAX_REFUSALS = 3
-"""Vain tries of that kind for one layout. A site may have no end of strays."""
+PARTIAL_FIT = ""
+"""The novelty of a page that fits only in part."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Outcome:
 
     values: dict[str, Any]
     layout: Layout | None = None
+    has_unread_content: bool = field(default=False, kw_only=True)
+    """Whether the page shows something that no field reads."""
 
     @classmethod
     def unread(cls, url: str | None, template: str | None, reason: str) -> Outcome:
@@ -39,6 +43,8 @@ class Outcome:
 
 
 class Dispatcher:
+    """Routes each page to a layout, monitors its values, and groups the pages that must wait."""
+
     def __init__(
         self, policy: Policy, style: Style, on_drift: Callable[[Layout, list[Drift], bool], None]
     ) -> None:
@@ -50,7 +56,7 @@ class Dispatcher:
         self.ready: deque[PendingPage] = deque()
         """Pages that have waited, and are to be offered again."""
         self.loading = 0
-        """Called pages that are being read from the store."""
+        """Ready pages that are being read from the store."""
 
     @property
     def waiting(self) -> int:
@@ -61,7 +67,7 @@ class Dispatcher:
         return self.groups.is_full or self.waiting > self._policy.max_held
 
     def offer(self, page: Page, pending: PendingPage) -> Outcome | Group | None:
-        """The verdict on a page, or its group, or None if it must queue behind the called ones."""
+        """Return the page's outcome, the group that it waits in, or None if it must queue."""
         route = self.router.route(page, pending.template, pending.expected)
         is_last = pending.last or self._policy.freeze
         if not (route.match and route.match.fit == 1):
@@ -77,25 +83,51 @@ class Dispatcher:
         if may_wait and (not match.fits or (not layout.wrapper.taught and match.drops_the_text)):
             pending.near = layout
             return self.groups.add(pending, route.signature)
-        values = layout.wrapper.fill(match)
-        if match.fits and may_wait and not pending.key and (self.ready or self.loading):
-            # A change is a run of odd pages, so those must be watched in the order they came.
-            if layout.monitor.finds_odd(values) or self._has_news(layout, route):
-                pending.preceded_by = list(layout.unwatched_items)
-                layout.unwatched_items.clear()
+        if not match.fits:
+            return Outcome(self._padded(layout.wrapper.fill(match), layout), layout)
+        return self._read(route, layout, match, pending, may_wait)
+
+    def _read(
+        self, route: Route, layout: Layout, match: Match, pending: PendingPage, may_wait: bool
+    ) -> Outcome | Group | None:
+        """Read a page that fits *layout*, unless it should wait for a better version of it."""
+        values = texts = layout.wrapper.fill(match)
+        if self._style.typed:  # A field's history is that of its texts.
+            texts = layout.wrapper.fill(replace(match, style=self._style._replace(typed=False)))
+        novelties = self._novelties(route, layout, match)
+        has_news = bool(novelties) and not layout.ignores(novelties)
+        layout.saw(pending.number)
+        if may_wait and not pending.key and (self.ready or self.loading):
+            # A change is a run of odd pages, so those must be monitored in the order they came.
+            if has_news or layout.monitor.finds_odd(texts):
+                pending.preceded_by = list(layout.unmonitored)
+                layout.unmonitored.clear()
                 return None
-            layout.unwatched_items.append(values)
-            layout.saw(pending.number)
-        elif match.fits:
-            layout.saw(pending.number)
-            self._watch(layout, values, pending, match.fit == 1)
-            if may_wait:
-                pending.has_news = self._has_news(layout, route)
-                if pending.has_news or (pending.suspect and layout.monitor.suspects_change):
-                    return self.groups.add(pending, route.signature, layout)
-            for name in pending.deformed:
-                values.setdefault("_warnings", []).append(f"{name} is unlike its earlier values")
-        return Outcome(self._padded(values, layout), layout)
+            layout.unmonitored.append(texts)
+        else:
+            self._monitor(layout, texts, pending, match.fit == 1)
+            if may_wait and (has_news or (pending.suspect and layout.monitor.suspects_change)):
+                pending.has_news, pending.novelties = has_news, novelties
+                pending.is_incomplete = match.fit < 1 and layout.monitor.finds_odd(texts)
+                return self.groups.add(pending, route.signature, layout)
+        if may_wait and layout.resting:
+            layout.resting -= 1
+        for name in pending.deformed:
+            values.setdefault("_warnings", []).append(f"{name} is unlike its earlier values")
+        has_new_spots = any(isinstance(each, int) for each in novelties)
+        unread = not layout.wrapper.taught and (has_new_spots or bool(match.unread))
+        return Outcome(self._padded(values, layout), layout, has_unread_content=unread)
+
+    def _novelties(self, route: Route, layout: Layout, match: Match) -> Set[Novelty]:
+        """Return what the page shows that the wrapper's sample did not."""
+        found: set[Novelty] = {PARTIAL_FIT} if match.fit < 1 else set()
+        if layout.wrapper.taught:  # It takes no new fields.
+            return found
+        found |= layout.profile.missing_constants(route.page)
+        # A signature is dear, so a trusted page gets one only if there is cause for doubt.
+        if found or not route.trusted or self.groups.has_pages_of(layout):
+            found |= layout.profile.shape.new_spots(route.signature)
+        return found
 
     def _try_documents(self, route: Route, template: str | None, is_last: bool) -> None:
         """Give a page to a wrapper for documents if it has that frame, whatever it is like.
@@ -103,8 +135,8 @@ class Dispatcher:
         That would read any page of the site, so one that is no document must first have waited
         for a template of its own.
         """
-        is_read = route.match and route.match.fits and not route.match.drops_the_text
         layouts = [each for each in self.router.like(route.signature, template, 0) if each.body]
+        is_read = route.match and route.match.fits and not route.match.drops_the_text
         if not layouts or not ((is_last and not is_read) or is_written(route.page.root)):
             return
         for layout in layouts:
@@ -115,7 +147,7 @@ class Dispatcher:
             if match.fit == 1:
                 return
 
-    def _watch(
+    def _monitor(
         self, layout: Layout, values: dict[str, Any], pending: PendingPage, is_whole: bool
     ) -> None:
         # Pages that have waited are the odd ones. Seen again in a row, they would look like drift.
@@ -134,36 +166,26 @@ class Dispatcher:
             self._on_drift(layout, observation.alarms, not was_alarmed)
         if observation.alarms and not was_alarmed:
             # What was held before the change is for this wrapper to read, not the next.
-            since = set(
-                self.groups.latest(layout, max(each.pages for each in observation.alarms) - 1)
-            )
-            self._let_go(self.groups.sift(layout, since.__contains__))
+            pages = max(each.pages for each in observation.alarms) - 1
+            since = set(self.groups.latest(layout, pages))
+            earlier = self.groups.remove_unless(layout, lambda x: x in since or x.is_incomplete)
+            self._stop_waiting(earlier)
         elif suspected_change and not layout.monitor.suspects_change:
-            self._let_go(self.groups.sift(layout, lambda each: each.has_news))
+            self._stop_waiting(self.groups.remove_unless(layout, lambda each: each.has_news))
         return observation
 
     def _padded(self, values: dict[str, Any], layout: Layout) -> dict[str, Any]:
-        """With a key for every field that another layout of the template has."""
+        """Return *values* with a key for every field that another layout of the template has."""
         for other in self.router.templates.get(layout.template, ()):
             if other is not layout:
                 for entry in other.wrapper.shown(self._style.furniture):
                     values.setdefault(entry.name)
         return values
 
-    def _has_news(self, layout: Layout, route: Route) -> bool:
-        """Whether the page shows something that the wrapper's sample did not."""
-        if layout.resting:
-            layout.resting -= 1
-            return False
-        if route.trusted:
-            return False
-        if route.match and route.match.fit < 1:
-            return True
-        if layout.wrapper.taught:  # it takes no new fields
-            return False
-        if surprised := layout.profile.is_surprised_by(route.page, route.signature):
-            self.router.distrust(route.page)
-        return surprised
+    def values_of(self, page: Page, template: str) -> Mapping[str, Any]:
+        """Return what the template's best layout reads from a page, which does not wait."""
+        route = self.router.route(page, template)
+        return route.layout.wrapper.fill(route.match) if route.layout and route.match else {}
 
     def has_document_for(self, pages: Iterable[Page], template: str | None) -> bool:
         """Whether a wrapper for documents reads *pages* nearly whole, and none is a listing."""
@@ -177,7 +199,7 @@ class Dispatcher:
         return is_read and not any(has_teasers(route.page.root) for route in routes)
 
     def nearest(self, group: Group) -> Layout | None:
-        """The layout of which a few pages that none reads may be odd ones."""
+        """Return the known layout that these unread pages most resemble, or None."""
         pending = group.members[0]
         for layout in self.router.like(unpack(pending.signature), group.template, NEAR):
             if not layout.pinned and layout.refusals < MAX_REFUSALS:
@@ -185,14 +207,14 @@ class Dispatcher:
         return None
 
     def use(self, layouts: Collection[Layout]) -> None:
-        """Read with *layouts* from now on, and call the pages that this may concern."""
+        """Read with *layouts* from now on, and release the pages that this may concern."""
         added = self.router.use(layouts)
         stale = [group for group in self.groups if group.layout and group.layout not in layouts]
         for group in stale + [group for layout in added for group in self.groups.like(layout)]:
             self.ready += self.groups.empty(group)
 
-    def call(self, group: Group, sample: Iterable[PendingPage], layout: Layout) -> None:
-        """Call a group's pages after *layout* was learned from a *sample* of them."""
+    def release(self, group: Group, sample: Iterable[PendingPage], layout: Layout) -> None:
+        """Offer a group's pages again, after *layout* was learned from a *sample* of them."""
         for pending in sample:
             pending.expected, pending.last = layout, True
             if pending.monitored_by is not layout.monitor:
@@ -204,10 +226,10 @@ class Dispatcher:
             self.ready.append(pending)
 
     def give_up(self, group: Group, reason: str) -> None:
-        """Call a group's pages, to be read as well as they can be."""
-        self._let_go(self.groups.empty(group), reason)
+        """Stop a group's pages from waiting. They are read as well as they can be."""
+        self._stop_waiting(self.groups.empty(group), reason)
 
-    def _let_go(self, members: Iterable[PendingPage], reason: str = "") -> None:
+    def _stop_waiting(self, members: Iterable[PendingPage], reason: str = "") -> None:
         for pending in members:
             pending.last, pending.reason = True, reason
             self.ready.append(pending)

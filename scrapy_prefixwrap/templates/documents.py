@@ -1,4 +1,4 @@
-"""Pages that are documents. Their build is their writer's, so no signature tells their template."""
+"""Recognise documents. Each writer builds them differently, so signatures do not group them."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ WRITTEN = 0.3
 
 
 def body_of(wrapper: Wrapper) -> frozenset[str]:
-    """The fields that hold a document's text. None, if the wrapper is not for documents."""
+    """Return the fields that hold a document's text. Other wrappers have none."""
     documents = documents_in(wrapper.grammar)
     nodes = {n.id for each in documents for n in own_nodes(each) if isinstance(n, Free | Repeat)}
     return frozenset(e.name for e in wrapper.shown() if not nodes.isdisjoint(nodes_of((e,))))

@@ -23,13 +23,13 @@ ALARM = 16.0
 SUSPECT = 5.0
 """Log odds at which a page is worth keeping back: two rare things at once, or in a row."""
 USUAL = 0.5
-"""What fewer pages have comes and goes with the section that a crawl is in, and is not watched."""
+"""A field that fewer pages have is not watched. It comes and goes with the section of a site."""
 OPTIONAL = 0.85
-"""Nor is what fewer have missed on a page that fits in whole, where it cannot have moved."""
+"""A field that fewer pages have is not missed on a page that fits in whole: it has not moved."""
 STEADY = 0.9
-"""Only what this share of the pages has is missed on a single one."""
+"""A single page is odd only if it lacks something that this share of the pages has."""
 SUREST = 0.99
-"""No history makes one exception a proof."""
+"""The highest rate that is assumed, so that one exception never proves a change."""
 MEMORY = 1000
 """Pages. Past this many, older ones count for half, so that a history follows slow change."""
 
@@ -46,13 +46,13 @@ _FORMS = (
 
 
 def form_of(value: object) -> str:
-    """A class of values so coarse that a field keeps to one."""
+    """Return the value's form. The forms are so coarse that a field keeps to one."""
     text = str(value)
     return next((form for form, fits in _FORMS if fits(text)), "words")
 
 
 def values_in(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Each field's dotted name and value, or None. A list's first entry stands for it."""
+    """Yield each field's dotted name and value. A list is represented by its first entry."""
     for name, value in record.items():
         if name[0] == "_" or (name == "url" and not prefix):
             continue
@@ -86,7 +86,7 @@ class Drift:
 
 @dataclass
 class Observation:
-    """What one item says."""
+    """What the monitor makes of one item."""
 
     suspect: bool = False
     """It may have a wrong or a missing value."""
@@ -136,10 +136,10 @@ class _Series:
 
 
 class DriftMonitor:
-    """The fields of one wrapper, page after page."""
+    """Compares the values of one wrapper's fields with their history, page after page."""
 
     def __init__(self, history: History, unwatched: Container[str] = ()) -> None:
-        """*unwatched* hold a document's text. Around one, all that is optional comes and goes."""
+        """*unwatched* are the fields of a document's text. Then no optional field is watched."""
         self._unwatched = unwatched
         self._optional = 1 if unwatched else OPTIONAL
         self._fields: dict[str, dict[str, _Series]] = {}
@@ -153,7 +153,7 @@ class DriftMonitor:
             self._fields.setdefault(name, {key: _Series(*each) for key, each in traits.items()})
 
     def see(self, item: Mapping[str, Any], is_whole: bool = False) -> Observation:
-        """*is_whole* says that the wrapper had a place for everything on the item's page."""
+        """Add an item. *is_whole* says that the wrapper had a place for all of its page."""
         observation, strongest = Observation(), 0.0
         deformed: dict[str, float] = {}
         for name, trait, series, hit in self._trials(item):

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from hashlib import sha256
+from itertools import starmap
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.templates.layout import Layout
-from scrapy_prefixwrap.templates.shape import ALIKE, Shape, Signature, sign
+from scrapy_prefixwrap.templates.shape import ALIKE, Shape, Signature, alike_among, sign
 
 TemplateExamples = dict[str, Example]
 """The examples of one template, by their digests."""
 
 
 class ExampleIndex:
-    """The examples go by digests, which a taught layout keeps, so an edit of one is noticed."""
+    """The examples by their digests. A taught layout keeps those, so an edit is noticed."""
 
     def __init__(self, examples: Iterable[Example], templates: Mapping[str, list[Layout]]) -> None:
         self._examples = {_digest(example): example for example in examples}
@@ -45,7 +46,7 @@ class ExampleIndex:
         self._signatures[digest] = sign(page)
 
     def like(self, shape: Shape, templates: Mapping[str, list[Layout]]) -> TemplateExamples:
-        """The examples that no template has learned, and whose pages are like *shape*."""
+        """Return the examples that no template has learned, and whose pages are like *shape*."""
         learned = _learned(templates) if self._signatures else set()
         return {
             digest: self._examples[digest]
@@ -56,22 +57,69 @@ class ExampleIndex:
     def revisions(
         self, templates: Mapping[str, list[Layout]]
     ) -> Iterator[tuple[Layout, TemplateExamples]]:
-        """The layouts whose examples have changed since they were learned."""
+        """Yield the layouts whose examples have changed since they were learned."""
         for name, layouts in templates.items() if self._examples else ():
             for layout in layouts if name not in self._revised else ():
                 had = layout.profile.lessons
                 examples = {key: self._examples[key] for key in had if key in self._examples}
-                examples |= self.like(layout.profile.shape, templates)
+                for key, example in self.like(layout.profile.shape, templates).items():
+                    if self._nearest(key, templates) == name:
+                        examples[key] = example
                 if examples and examples.keys() != set(had) and not layout.pinned:
                     yield layout, examples
 
+    def _nearest(self, digest: str, templates: Mapping[str, list[Layout]]) -> str:
+        """Return the template that an example's page is most like."""
+        shapes = {layout: layout.profile.shape for each in templates.values() for layout in each}
+        return alike_among(shapes, self._signatures[digest])[0].template
+
     def revised(self, template: str) -> None:
-        """Once is enough. Two workers with different examples would take turns for ever."""
+        """Note that *template* is done. Two workers with different examples must not take turns."""
         self._revised.add(template)
 
     def unused(self, templates: Mapping[str, list[Layout]]) -> Sequence[Example]:
         learned = _learned(templates)
         return [example for digest, example in self._examples.items() if digest not in learned]
+
+
+def by_template(
+    examples: TemplateExamples, pages: Sequence[Page]
+) -> list[tuple[list[str], list[int]]]:
+    """Split examples whose pages look alike into those of different templates.
+
+    Each list of digests comes with the positions of the *pages* that are nearest to it, the
+    largest first. Details (a heading and a text) and indexes (a heading and a list) can look alike,
+    and then only their examples tell them apart.
+    """
+    spots = {key: sign(page).keys() for key, page in zip(examples, pages_of(examples), strict=True)}
+
+    def disagree(one: str, other: str) -> bool:
+        keys = examples[one].item.keys(), examples[other].item.keys()
+        shares_little = 2 * len(keys[0] & keys[1]) <= len(keys[0] | keys[1])
+        return shares_little and all(starmap(_each_has_its_own, [keys, (spots[one], spots[other])]))
+
+    parts: list[list[str]] = []
+    for key in examples:
+        if part := next((x for x in parts if not all(disagree(key, other) for other in x)), None):
+            part.append(key)
+        else:
+            parts.append([key])
+    if len(parts) == 1:
+        return [(parts[0], list(range(len(pages))))]
+    positions: list[list[int]] = [[] for _ in parts]
+    for position, page in enumerate(pages):
+        own = sign(page).keys()
+        distances = [min(len(own ^ spots[key]) for key in part) for part in parts]
+        positions[distances.index(min(distances))].append(position)
+    return sorted(zip(parts, positions, strict=True), key=lambda pair: -len(pair[1]))
+
+
+def pages_of(examples: TemplateExamples) -> list[Page]:
+    return [each.page for each in examples.values() if isinstance(each.page, Page)]
+
+
+def _each_has_its_own(one: Set[object], other: Set[object]) -> bool:
+    return not (one <= other or other <= one)
 
 
 def _learned(templates: Mapping[str, list[Layout]]) -> set[str]:

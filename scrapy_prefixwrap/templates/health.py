@@ -22,18 +22,22 @@ class Health:
         ]
         """Those that are still filled, but with another kind of value."""
         self.sound = [name for name in filled if name not in self.deformed]
+        """Those that are filled as they were."""
+        self.gained = [x for x in after if x not in before and _coverage(after, x) > USUAL]
+        """The fields that most pages have now, and that are new."""
         self.missing = [
             name for name in rates if rates[name] >= ALWAYS and _coverage(after, name) <= FALL
         ]
+        """The fields that nearly all pages had, and nearly none has now."""
 
     @property
     def score(self) -> int:
-        """A wrong value is worse than none."""
+        """Higher is better. A wrong value counts as worse than none."""
         return len(self.sound) - len(self.deformed)
 
 
 def _coverage(history: History, name: str) -> float:
-    """A record's field is counted only on pages that have the list."""
+    """Return the share of all pages that have a field, also one inside a list of records."""
     parent = name.rpartition(".")[0]
     return _rate(history, name, FILLED) * (_coverage(history, parent) if parent else 1)
 

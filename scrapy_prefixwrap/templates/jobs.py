@@ -24,7 +24,7 @@ from scrapy_prefixwrap.ufre.grammar import documents_in
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_FITTING = 0.8
-"""The share of its own pages that a candidate must read. A group may have a few strays."""
+"""The share of its own pages that a candidate must read. A group may have a few odd ones."""
 MIN_USUAL_FIELDS = 0.5
 """A page with no more of the fields that its template always has is no variant of that layout."""
 MIN_MOVED = 3
@@ -35,7 +35,7 @@ NAMES_SHOWN = 8
 
 @dataclass(frozen=True)
 class LayoutData:
-    """A layout in use, as plain data."""
+    """A layout in use, as plain data that can be sent to the subprocess."""
 
     text: str
     profile: Profile
@@ -53,7 +53,7 @@ class LayoutData:
 
 @dataclass(frozen=True)
 class Draft:
-    """A candidate that has passed its checks."""
+    """A new wrapper that has passed its checks, and is yet to be stored."""
 
     cause: str
     wrapper: str
@@ -75,7 +75,7 @@ class Shortfall:
 def learn_first(
     pages: Sequence[Page], template: str, preprocess: bool, final: bool, before: Shortfall | None
 ) -> Draft | Shortfall:
-    """A wrapper, if *pages* are rich, are *final*, or lack just what fewer lacked *before*."""
+    """Return a wrapper if *pages* are rich, are *final*, or lack what fewer lacked *before*."""
     wrapper = learn(pages, preprocess=preprocess, template=template)
     if (
         not final
@@ -101,7 +101,7 @@ def _kind(wrapper: Wrapper) -> str:
 
 
 def named(draft: Draft, pages: Sequence[Page], taken: Container[str]) -> tuple[str, Draft]:
-    """A new template's name, by its URLs or else by what its pages are, and *draft* under it."""
+    """Name a new template by its URLs or its kind of page. Return the name and the draft."""
     wrapper = Wrapper.loads(draft.wrapper)
     kind = _kind(wrapper)
     # The first wrapper for documents will read those of every folder.
@@ -120,7 +120,7 @@ def taught(
 
 
 def successor(known: LayoutData, pages: Sequence[Page], own: Profile, needed: float) -> Draft:
-    """*known*'s fields on another layout, if a share of the fields is common to the two.
+    """Return *known*'s fields on another layout, if the *needed* share is common to the two.
 
     *own* is the profile of *pages* under a wrapper that was learned from them alone.
     """
@@ -145,7 +145,7 @@ def successor(known: LayoutData, pages: Sequence[Page], own: Profile, needed: fl
 
 
 def improved(known: LayoutData, pages: Sequence[Page], alarmed: bool, room: int) -> Draft:
-    """A better wrapper for *pages*, which are like *known*'s but fit it only in part.
+    """Return a better wrapper for *pages*, which are like *known*'s but fit it only in part.
 
     If fields have moved, they are found again. Widening would give them second names. Otherwise
     the first pages join the sample, as many as there is *room* for.
@@ -169,6 +169,7 @@ def improved(known: LayoutData, pages: Sequence[Page], alarmed: bool, room: int)
 
 
 def moved(known: LayoutData, new: Wrapper, pages: Sequence[Page]) -> Draft:
+    """Return the draft of a wrapper that has *known*'s fields in other places."""
     old = known.wrapper
     lost = [name for name in new.lost if name not in old.lost]
     kept = [name for name in old.field_names if name not in new.lost]
@@ -187,7 +188,11 @@ def _widened(known: LayoutData, pages: Sequence[Page]) -> Draft:
     if body_of(new) != body_of(old) and body_of(old):
         raise LearningError("the documents' text would be in other fields")
     health = Health(known.profile.history, checked_history(new, pages))
-    if health.usual and len(health.sound) <= MIN_USUAL_FIELDS * len(health.usual):
+    # Pages that fit may have other fields in place of those that they lack, as another kind of
+    # product does.
+    fit_before = all(old.match(page).fits for page in pages)
+    fields = len(health.sound) + len(health.gained) * fit_before
+    if health.usual and fields <= MIN_USUAL_FIELDS * len(health.usual):
         raise LearningError("the pages lack most of the template's fields")
     # The new pages are the odd ones, so the crawl's own history is truer than this sample's.
     profile = Profile.of(
@@ -207,7 +212,7 @@ def _news(old: Wrapper, new: Wrapper) -> str:
 
 
 def checked_history(wrapper: Wrapper, pages: Sequence[Page]) -> History:
-    """What a candidate reads from its pages. It must read nearly all of them."""
+    """Return what a new wrapper reads from its pages. It must read nearly all of them."""
     items = [item for item in map(wrapper.extract, pages) if "_error" not in item]
     if len(items) < MIN_FITTING * len(pages):
         raise LearningError(f"only {len(items)} of the {len(pages)} pages fit what they taught")
@@ -219,7 +224,7 @@ def _fit(wrapper: Wrapper, pages: Sequence[Page]) -> float:
 
 
 def _with_names(own: tuple[Entry, ...], others: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    """*own*, with the names that only *others* have as fields that are always null."""
+    """Return *own*, and a field that is always null for each name that only *others* have."""
     entries = {entry.name: entry for entry in own}
     for other in others:
         entry = entries.get(other.name)

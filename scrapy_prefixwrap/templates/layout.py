@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import insort
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from statistics import median
 from typing import Any
 
+import msgspec
 from lxml.etree import _Element, iterwalk
 
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.documents import body_of
 from scrapy_prefixwrap.templates.drift import DriftMonitor, History
-from scrapy_prefixwrap.templates.shape import Shape, Signature, sign
+from scrapy_prefixwrap.templates.shape import Shape, sign
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -25,9 +27,13 @@ FIRST_BATCH = 8
 MAX_BATCH = 256
 """Where the doubling stops. Learning then costs little beside reading that many pages."""
 FIRST_REST = 50
-"""Pages let through after a vain attempt to improve a wrapper. It doubles with each in a row."""
-PARTING = 3
-"""Ordinary pages between two odd ones that are enough to show that those are no run."""
+"""Pages let through after a failed attempt to improve a wrapper. It doubles with each failure."""
+MAX_FAILURES = 3
+"""Failed attempts after which a rest holds for all new content, and not only for what was tried."""
+LATEST = 50
+"""Arrivals that a layout remembers, which is enough to tell a few late pages from a steady flow."""
+MIN_GAP = 3
+"""So many ordinary pages between two odd ones show that the odd ones are not a run."""
 FIXED = 0.8
 """A word on this share of the pages is the template's."""
 MAX_WORDS = 1000
@@ -37,6 +43,10 @@ MAX_CONSTANT = 80
 
 _WORD = re.compile(r"[^\W\d_]{2,40}")
 _FRAME = frozenset({"a", "nav", "footer", "select", "script", "noscript", "style", "svg"})
+
+
+Novelty = int | str
+"""One thing in which a page departs from a sample: a new spot, or a constant text that it lacks."""
 
 
 @dataclass(frozen=True)
@@ -69,14 +79,12 @@ class Profile:
             shape, patterns, history, words[:MAX_WORDS], length, lessons, constants[:MAX_WORDS]
         )
 
-    def is_surprised_by(self, page: Page, signature: Signature) -> bool:
-        """Whether a page varies where the sample did not.
+    def missing_constants(self, page: Page) -> set[str]:
+        """Return the texts that every sample page had and that this page lacks.
 
-        The shape alone misses it where that spot also has texts that vary, as in labelled rows.
+        This finds a changed text where the shape cannot, as in a list whose other texts vary.
         """
-        if self.shape.is_surprised_by(signature):
-            return True
-        return bool(self.constants) and not _texts(page).issuperset(self.constants)
+        return set(self.constants) - _texts(page) if self.constants else set()
 
     def dumps(self) -> str:
         return json.dumps({**vars(self), "shape": self.shape.to_data()})
@@ -85,8 +93,8 @@ class Profile:
     def loads(cls, text: str) -> Profile:
         try:
             data = json.loads(text)
-            return cls(**{**data, "shape": Shape.from_data(data["shape"])})
-        except (ValueError, LookupError, TypeError) as error:
+            return msgspec.convert({**data, "shape": vars(Shape.from_data(data["shape"]))}, cls)
+        except (ValueError, LookupError, TypeError, msgspec.MsgspecError) as error:
             raise WrapperError(f"a damaged profile: {error!r}") from None
 
 
@@ -116,34 +124,50 @@ class Layout:
     profile: Profile = field(repr=False)
     pinned: bool = False
     first_page: int = 0
-    last_page: int = 0
-    """Where in this crawl its pages came. Zero before the first."""
+    """The arrival number of its first page in this crawl, or zero."""
+    latest_pages: list[int] = field(default_factory=list)
+    """The arrival numbers of its latest pages, in order."""
     batch: int = FIRST_BATCH
+    """Pages that must wait before it is widened."""
     resting: int = 0
+    """Pages that are still to be let through, since the last attempt to improve it failed."""
     refusals: int = 0
-    """Strays that it could not be widened to read."""
-    unwatched_items: deque[dict[str, Any]] = field(default_factory=lambda: deque(maxlen=PARTING))
-    """From the latest ordinary pages that left while odd ones had to queue."""
-    _vain_attempts: int = 0
+    """Failed attempts to widen it for a few pages that did not fit."""
+    unmonitored: deque[dict[str, Any]] = field(default_factory=lambda: deque(maxlen=MIN_GAP))
+    """The values of the latest ordinary pages that left while odd ones had to queue."""
+    _failures: int = 0
+    _tried: set[Novelty] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.body = body_of(self.wrapper)
         # Whether a document has sections, or a text before them, is up to its writer.
         self.monitor = DriftMonitor(self.profile.history, unwatched=self.body)
 
+    @property
+    def last_page(self) -> int:
+        return self.latest_pages[-1] if self.latest_pages else 0
+
     def saw(self, number: int) -> None:
+        """Note that the page with this arrival number is one of the layout's."""
         self.first_page = min(self.first_page or number, number)
-        self.last_page = max(self.last_page, number)
+        if number not in self.latest_pages:
+            insort(self.latest_pages, number)
+            del self.latest_pages[:-LATEST]
 
     def follow(self, earlier: Layout) -> None:
-        """Go on from the layout that this one was widened from."""
-        self.first_page, self.last_page = earlier.first_page, earlier.last_page
+        """Take over the state of the layout that this one was widened from."""
+        self.first_page, self.latest_pages = earlier.first_page, earlier.latest_pages
         self.batch = min(2 * earlier.batch, MAX_BATCH)
         self.monitor = earlier.monitor
         self.monitor.extend(self.profile.history)
 
-    def back_off(self) -> None:
-        """Let pages through for a while, since learning from them brought nothing."""
-        self.resting = FIRST_REST * 2**self._vain_attempts
-        self._vain_attempts += 1
+    def back_off(self, tried: Iterable[Novelty] = ()) -> None:
+        """Let pages with the *tried* novelties through for a while, since they taught nothing."""
+        self.resting = FIRST_REST * 2**self._failures
+        self._failures += 1
+        self._tried.update(tried if self._failures < MAX_FAILURES else ())
         self.batch = min(2 * self.batch, MAX_BATCH)
+
+    def ignores(self, novelties: Set[Novelty]) -> bool:
+        """Whether a page with these novelties is let through for now."""
+        return bool(self.resting) and (self._failures >= MAX_FAILURES or novelties <= self._tried)

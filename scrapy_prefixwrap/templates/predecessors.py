@@ -1,13 +1,15 @@
-"""Whether pages that no wrapper reads are a known template in a new layout, or something else.
+"""Find the known templates of which unread pages may be a new layout.
 
-The proof is that the template's fields can be found on them. How many must be found depends on
-three witnesses: the pages have its URLs, they have its wording, and they came when it stopped.
+The proof is that the template's fields can be found on the pages. How many must be found depends
+on three signs: the pages have its URLs, they have its wording, and they came when it stopped.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from scrapy_prefixwrap.templates.layout import Layout, Profile
 from scrapy_prefixwrap.templates.urls import is_flat
@@ -19,12 +21,15 @@ FEW_WORDS = 3
 """Pages with fewer fixed words than this say nothing for or against."""
 THIN = 0.25
 """A page with less than this share of a template's text is a block, error or maintenance page."""
-SUCCEEDED = 0.8
-"""The share of a group that must come after a layout's last page. Responses overtake each other."""
+OVERLAP = 0.2
+"""The share of a group that may be out of order with a layout's pages, if one follows the other.
+Responses overtake each other, and a cache may serve an old page long after a redesign."""
 MAX_PREDECESSORS = 2
 """Templates that are tried for one group, for each try is a learning."""
+MAX_TIED = 8
+"""Signs that point at more templates alike point at none of them, so none is tried."""
 NEEDED = {
-    # (its URLs, its wording, it stopped): the share of fields that must be found
+    # (its URLs, its wording, it stopped): the share of its fields that must be found
     (True, True, True): 0.15,
     (True, True, False): 0.4,
     (True, False, True): 0.4,
@@ -36,6 +41,7 @@ NEEDED = {
 class Predecessor:
     layout: Layout
     needed: float
+    """The share of its fields that must be found on the new pages."""
     has_stopped: bool
 
     @property
@@ -44,14 +50,14 @@ class Predecessor:
 
 
 def predecessors_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -> list[Predecessor]:
-    """The layouts that *group* may be a new form of, one for each template, the likeliest first."""
-    found = []
+    """Return the layouts that *group* may follow, one for each template, the likeliest first."""
+    found, owners = [], _owners_of_words(profile, layouts)
     for layout in layouts:
         is_local = group.template is None and _hosts(profile) & _hosts(layout.profile)
         if not (is_local or group.template == layout.template) or is_thin(profile, layout.profile):
             continue
         stopped, before = _order(group, layout)
-        wording = _wording(profile, layout, layouts)
+        wording = _wording(profile, layout, owners)
         if any(pending.near is layout for pending in group.members):
             wording = max(wording, SAME_WORDING)
         urls = set(profile.patterns).intersection(layout.profile.patterns)
@@ -61,13 +67,14 @@ def predecessors_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -
             needed = None if layout.body else max(needed, NEEDED[False, True, True])
         stopped &= len(group.members) >= MIN_GROUP  # a few odd pages prove no redesign
         if group.template:
-            found.append((-wording, Predecessor(layout, 0, stopped)))
+            found.append(((0.0, -wording), Predecessor(layout, 0, stopped)))
         elif needed and not is_thin(layout.profile, profile):
-            found.append((-wording, Predecessor(layout, needed, stopped)))
-    best: dict[str, Predecessor] = {}
-    for _, predecessor in sorted(found, key=lambda pair: (pair[1].needed, pair[0])):
-        best.setdefault(predecessor.layout.template, predecessor)
-    return list(best.values())[:MAX_PREDECESSORS]
+            found.append(((needed, -wording), Predecessor(layout, needed, stopped)))
+    best: dict[str, tuple[tuple[float, float], Predecessor]] = {}
+    for rank, predecessor in sorted(found, key=itemgetter(0)):
+        best.setdefault(predecessor.layout.template, (rank, predecessor))
+    ties = Counter(rank for rank, _ in best.values())
+    return [each for rank, each in best.values() if ties[rank] <= MAX_TIED][:MAX_PREDECESSORS]
 
 
 def is_thin(new: Profile, old: Profile) -> bool:
@@ -75,20 +82,29 @@ def is_thin(new: Profile, old: Profile) -> bool:
 
 
 def _order(group: Group, layout: Layout) -> tuple[bool, bool]:
-    """Whether the group came after the layout's pages, and whether before them."""
-    numbers = [pending.number for pending in group.members]
-    after = sum(number > layout.last_page for number in numbers)
-    before = sum(number < layout.first_page for number in numbers)
-    return after >= SUCCEEDED * len(numbers), before >= SUCCEEDED * len(numbers)
+    """Return whether the group came after the layout's pages, and whether before them."""
+    numbers = sorted(pending.number for pending in group.members)
+    slack = int(OVERLAP * len(numbers))
+    late = sum(number >= numbers[slack] for number in layout.latest_pages)
+    allowed = min(slack, max(OVERLAP * len(layout.latest_pages), 1))
+    return late <= allowed, numbers[-1 - slack] < layout.first_page
 
 
-def _wording(profile: Profile, layout: Layout, layouts: Iterable[Layout]) -> float:
-    """Words that a third template has too are the site's, and prove nothing."""
+def _owners_of_words(profile: Profile, layouts: Iterable[Layout]) -> dict[str, set[str]]:
+    """Return, for each of the pages' fixed words, the site's templates that have it too."""
+    owners: dict[str, set[str]] = {word: set() for word in profile.words}
+    for layout in layouts:
+        if _hosts(layout.profile) & _hosts(profile):
+            for word in owners.keys() & layout.profile.words:
+                owners[word].add(layout.template)
+    return owners
+
+
+def _wording(profile: Profile, layout: Layout, owners: Mapping[str, set[str]]) -> float:
+    """Return the share of fixed words in common. Those that a third template has prove nothing."""
     new, old = set(profile.words), set(layout.profile.words)
-    for other in layouts:
-        if other.template != layout.template and _hosts(other.profile) & _hosts(profile):
-            site = new.intersection(old, other.profile.words)
-            new, old = new - site, old - site
+    site = {word for word in new & old if len(owners[word]) > (layout.template in owners[word])}
+    new, old = new - site, old - site
     most = max(len(new), len(old))
     return len(new & old) / most if most >= FEW_WORDS else SAME_WORDING
 

@@ -15,20 +15,20 @@ from scrapy_prefixwrap.wrapper import Match, Style
 TRUSTED = 10
 """Pages in a row that a URL pattern must lead to one layout before a perfect fit is enough."""
 AUDIT = 16
-"""One page in so many is still signed, for what has changed where the wrapper does not look."""
+"""One trusted page in so many still gets a signature, to find new content anywhere on it."""
 MAX_PATTERNS = 1000
 """URL patterns remembered. Beyond it the oldest is dropped, which costs only time."""
 
 
 @dataclass
 class Route:
-    """A page and the layout that reads it best, if any is like it."""
+    """A page, and the layout that reads it best if any is like it."""
 
     page: Page
     layout: Layout | None = None
     match: Match | None = None
     trusted: bool = False
-    """Whether the page was taken on its URL and its fit, unsigned."""
+    """Whether its URL and a perfect fit were enough, so that no signature was computed."""
 
     @cached_property
     def signature(self) -> Signature:
@@ -44,7 +44,7 @@ class Router:
         """Each template's layouts, the newest first."""
 
     def use(self, layouts: Iterable[Layout]) -> list[Layout]:
-        """Route to *layouts* from now on, and give those that were not in use before."""
+        """Route to *layouts* from now on, and return those that were not in use before."""
         before = {layout for each in self.templates.values() for layout in each}
         after = dict.fromkeys(layouts)
         self.templates = {}
@@ -59,7 +59,7 @@ class Router:
         return added
 
     def route(self, page: Page, template: str | None, expected: Layout | None = None) -> Route:
-        """*template* is the one that the user named, and *expected* was learned from this page."""
+        """Find the page's layout, within *template* if given. *expected* is tried first."""
         route, pattern = Route(page), pattern_of(page.url)
         likely, streak = self._streaks.pop(pattern, (None, 0))
         matches: dict[Layout, Match] = {}
@@ -78,15 +78,11 @@ class Router:
     def like(
         self, signature: Signature, template: str | None, least: float = ALIKE
     ) -> list[Layout]:
-        """The layouts that a page is like, the likest first."""
+        """Return the layouts that a page is like, the most alike first."""
         if template is None:
             return self._index.like(signature, least)
         own = self.templates.get(template, [])
         return alike_among({each: each.profile.shape for each in own}, signature, least)
-
-    def distrust(self, page: Page) -> None:
-        """Sign the next pages that have a URL like this one's."""
-        self._streaks.pop(pattern_of(page.url), None)
 
     def _search(
         self,

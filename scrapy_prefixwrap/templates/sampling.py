@@ -23,7 +23,7 @@ MIN_SIDE = 3
 
 
 def sample_of(group: Group, size: int) -> list[PendingPage]:
-    """Up to *size* pages of one layout. The most telling come first."""
+    """Return up to *size* pages of one layout. Those that show something new come first."""
     members = sorted(group.members, key=lambda pending: pending.number)
     members = members[:: len(members) // CONSIDERED + 1]
     signatures = [unpack(pending.signature) for pending in members]
@@ -34,9 +34,10 @@ def sample_of(group: Group, size: int) -> list[PendingPage]:
 
 
 def layouts_in(signatures: Sequence[Signature]) -> list[list[int]]:
-    """The pages in one set or two, with the set of the first page first.
+    """Return the pages' positions as one list, or as two if the pages have two layouts.
 
-    One wrapper learned from two layouts would give each field two names.
+    The first page's list comes first. A wrapper learned from two layouts would give each field
+    two names.
     """
     places = range(len(signatures))
     pages_with: dict[int, int] = defaultdict(int)  # as the bits of a number
@@ -56,11 +57,11 @@ def layouts_in(signatures: Sequence[Signature]) -> list[list[int]]:
 
 
 def _varied(signatures: Sequence[Signature], count: int, known: Shape) -> list[int]:
-    """*count* pages: those that show something new, then others evenly spread."""
+    """Return *count* positions: of the pages that show something new, then evenly spread."""
     shape = Shape(known.pages, dict(known.counts), dict(known.contents))
     novel, plain = [], []
     for place, signature in enumerate(signatures):
-        if shape.is_surprised_by(signature):
+        if shape.new_spots(signature):
             novel.append(place)
             shape.add(signature)
         else:

@@ -12,6 +12,8 @@ from itertools import chain
 from typing import Any, Generic, TypeVar
 from zlib import crc32
 
+import msgspec
+
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.templates.urls import pattern_of
@@ -43,7 +45,7 @@ _PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
 
 def sign(page: Page) -> Signature:
-    """The signature of *page*, in one walk of its tree.
+    """Return the signature of *page*, from one walk of its tree.
 
     What is not HTML has a single spot, so that its URL pattern decides what it is like.
     """
@@ -70,7 +72,7 @@ def sign(page: Page) -> Signature:
 
 @lru_cache(maxsize=4096)
 def _kind(tag: str, classes: str | None) -> int:
-    """Later classes tend to be state, and those with digits data, so the first plain one counts."""
+    """Hash a tag with its first class that has no digits. Others are often state or data."""
     name = _PLAIN_CLASS.search(classes or "") if tag not in ("html", "body") else None
     return _checksum(f"{tag}.{name[0] if name else ''}")
 
@@ -105,7 +107,7 @@ class Shape:
                 self.counts[spot], self.contents[spot] = 1, content
 
     def likeness(self, signature: Signature) -> float:
-        """From 0 to 1, how far a page has its data in the same spots as these pages.
+        """Return, from 0 to 1, how far a page has its data in the same spots as these pages.
 
         A spot with the very same content on both sides is no evidence: that is what menus and
         footers look like, and every template of a site has those.
@@ -121,14 +123,14 @@ class Shape:
         lesser, greater = sorted((extra, (sum(self.counts.values()) - present) / self.pages))
         return shared / (shared + lesser + OPTIONAL_WEIGHT * greater)
 
-    def is_surprised_by(self, signature: Signature) -> bool:
-        """Whether a page has a new spot, or other content in one where these pages all agreed.
+    def new_spots(self, signature: Signature) -> set[int]:
+        """Return a page's spots that these pages lack, or in which they all had other content.
 
         A wrapper never looks into what did not vary, so only this can tell that there is a field
         after all: the category, say, when a crawl's first pages all had the same.
         """
         known = self.contents
-        return any(known.get(spot) not in (_VARIES, text) for spot, text in signature.items())
+        return {spot for spot, text in signature.items() if known.get(spot) not in (_VARIES, text)}
 
     def to_data(self) -> dict[str, Any]:
         spots = [[spot, count, self.contents[spot]] for spot, count in self.counts.items()]
@@ -136,8 +138,9 @@ class Shape:
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Shape:
-        counts = {spot: count for spot, count, _ in data["spots"]}
-        return cls(data["pages"], counts, {spot: content for spot, _, content in data["spots"]})
+        spots = msgspec.convert(data["spots"], list[tuple[int, int, int]])
+        counts = {spot: count for spot, count, _ in spots}
+        return cls(data["pages"], counts, {spot: content for spot, _, content in spots})
 
 
 class ShapeIndex(Generic[T]):
@@ -148,7 +151,7 @@ class ShapeIndex(Generic[T]):
         self._owners: dict[int, dict[T, None]] = {}
 
     def add(self, owner: T, shape: Shape) -> None:
-        """Enter *shape*, or the spots that it has gained since it was entered."""
+        """Add *shape*, or the spots that it has gained since it was added."""
         self._shapes[owner] = shape
         for spot in shape.counts:
             self._owners.setdefault(spot, {})[owner] = None
@@ -161,7 +164,7 @@ class ShapeIndex(Generic[T]):
                     del self._owners[spot]
 
     def like(self, signature: Signature, least: float = ALIKE) -> list[T]:
-        """The owners of the shapes that a page is like, the likest first."""
+        """Return the owners of the shapes that a page is like, the most alike first."""
         shortlist: Iterable[T] = self._shapes
         if len(self._shapes) > SHORTLIST:
             lists = sorted(filter(None, map(self._owners.get, signature)), key=len)
@@ -177,7 +180,7 @@ def alike_among(shapes: Mapping[T, Shape], signature: Signature, least: float = 
 
 
 def pack(signature: Signature) -> bytes:
-    """A signature in a tenth of the memory."""
+    """Return a signature as bytes, which take a tenth of the memory."""
     return array("I", chain.from_iterable(signature.items())).tobytes()
 
 

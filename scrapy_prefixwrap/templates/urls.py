@@ -14,7 +14,7 @@ _KEY = re.compile(r"(?:^|&)([^=&]{1,20})=")
 
 
 def pattern_of(url: str | None) -> str:
-    """The URL with a star for each step that looks like one page's own.
+    """Return the URL with a star for each step that looks like one page's own.
 
     >>> pattern_of("https://shop.example:8443/books/dune-1965/reviews?page=2")
     'shop.example/books/*/*?page'
@@ -29,12 +29,12 @@ def pattern_of(url: str | None) -> str:
 
 
 def is_flat(pattern: str) -> bool:
-    """Whether any page of a site without folders has it, whatever its template."""
+    """Whether the pattern has no folder, so that pages of any template may have it."""
     return pattern.partition("/")[2] == "*"
 
 
 def name_for(urls: Iterable[str | None], taken: Container[str], kind: str = "page") -> str:
-    """A new template's name: the last word that most of its URLs have, or its *kind*."""
+    """Return a name for a new template: the last word that most URLs have, or else *kind*."""
     paths = list(map(_words, urls))
     shared = Counter(word for path in paths for word in dict.fromkeys(reversed(path)))
     usual = [word for word, times in shared.items() if 2 * times > len(paths)]
@@ -44,7 +44,7 @@ def name_for(urls: Iterable[str | None], taken: Container[str], kind: str = "pag
 
 
 def _words(url: str | None) -> list[str]:
-    """A URL's sections or, without any, how its file's name starts: ``sql`` in /sql-abort.html."""
+    """Return a URL's folders, or else the first word of its file: ``sql`` in /sql-abort.html."""
     *folders, last = urlsplit(url or "").path.strip("/").split("/")
     sections = [step for step in folders if _SECTION.fullmatch(step)]
     return sections or _FIRST_WORD.findall(last)

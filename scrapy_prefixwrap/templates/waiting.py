@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from enum import IntEnum
 from math import inf
 from typing import Any
 
 from scrapy_prefixwrap.templates.drift import DriftMonitor
-from scrapy_prefixwrap.templates.layout import MAX_BATCH, Layout
+from scrapy_prefixwrap.templates.layout import MAX_BATCH, Layout, Novelty
 from scrapy_prefixwrap.templates.shape import ALIKE, Shape, ShapeIndex, Signature, pack, unpack
 
 MAX_GROUPS = 500
@@ -33,6 +33,8 @@ class Policy:
 
 
 class Urgency(IntEnum):
+    """How soon waiting pages must be dealt with."""
+
     NONE = 0
     IDLE = 1
     """No page is on its way, but more may be asked for: learn from any two."""
@@ -44,34 +46,46 @@ class PendingPage:
     """All that memory keeps of a page while it waits."""
 
     number: int
-    """Where in the crawl it came."""
+    """Its arrival number, which rises with the time."""
     since: float
+    """When it began to wait."""
     template: str | None = None
-    """The one that the user named."""
+    """The template that the user named for it."""
     key: str = ""
+    """Its key in the store, once it is held."""
     signature: bytes = b""
     near: Layout | None = None
     """A layout that it is like, but does not fit."""
     monitored_by: DriftMonitor | None = None
+    """The monitor that has seen its values, which must not see them twice."""
     suspect: bool = False
+    """Whether it may have a wrong or a missing value."""
     has_news: bool = False
     """Whether it shows something that its wrapper's sample did not."""
+    novelties: Set[Novelty] = frozenset()
+    """What those things are, as far as that is known."""
+    is_incomplete: bool = False
+    """Whether it fits only in part, and lacks a value that nearly all pages have."""
     deformed: Sequence[str] = ()
+    """The fields whose values look wrong."""
     preceded_by: Sequence[Mapping[str, Any]] = ()
-    """The items of ordinary pages that came just before it, and did not wait to be watched."""
+    """The items of ordinary pages that came just before it, and did not wait to be monitored."""
     rounds: int = 0
     """How often its group has been learned from."""
     expected: Layout | None = None
+    """The layout that was learned from it."""
     last: bool = False
     """Whether it must come out now, read or not."""
     reason: str = ""
+    """Why it stopped waiting, for its ``_error``."""
 
 
 @dataclass(eq=False)
 class Group:
-    """Pages that fit *layout* in part, or else pages alike that no wrapper reads."""
+    """Pages that fit *layout* in part or, without one, similar pages that no wrapper reads."""
 
     wanted: int
+    """How many pages it waits for."""
     layout: Layout | None = None
     template: str | None = None
     shape: Shape = field(default_factory=Shape)
@@ -80,6 +94,8 @@ class Group:
 
 
 class WaitingGroups:
+    """Sorts waiting pages into groups, and says which group is due."""
+
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
         self._partial: dict[Layout, Group] = {}
@@ -124,14 +140,19 @@ class WaitingGroups:
             self._indexes[group.template].remove(group)
         return members
 
-    def sift(self, layout: Layout, stays: Callable[[PendingPage], bool]) -> list[PendingPage]:
-        """Take out some of the pages that fit *layout* in part."""
+    def remove_unless(
+        self, layout: Layout, stays: Callable[[PendingPage], bool]
+    ) -> list[PendingPage]:
+        """Take out and return the pages that fit *layout* in part, except where *stays*."""
         if (group := self._partial.get(layout)) is None:
             return []
         leaving = [pending for pending in group.members if not stays(pending)]
         group.members = list(filter(stays, group.members))
         self.held -= len(leaving)
         return leaving
+
+    def has_pages_of(self, layout: Layout) -> bool:
+        return layout in self._partial and bool(self._partial[layout].members)
 
     def latest(self, layout: Layout, count: int) -> list[PendingPage]:
         return self._partial[layout].members[-count:] if layout in self._partial else []
@@ -141,7 +162,7 @@ class WaitingGroups:
         group.wanted = min(2 * max(group.wanted, len(group.members)), MAX_BATCH)
 
     def like(self, layout: Layout) -> list[Group]:
-        """The groups whose pages a new layout may read."""
+        """Return the groups whose pages a new layout may read."""
         likeness = layout.profile.shape.likeness
         return [
             group
@@ -165,14 +186,14 @@ class WaitingGroups:
         return len(group.members) >= group.wanted
 
     def due(self, now: float, urgency: Urgency) -> tuple[Group, bool] | None:
-        """The group to deal with next, and whether it must make do with the pages it has."""
+        """Return the group to deal with next, and whether it must make do with the pages it has."""
         groups = [group for group in self if group.members]
         if len(self._unread) > MAX_GROUPS:
             return min(self._unread, key=lambda group: len(group.members) or inf), True
         if self.is_full:
             return max(groups, key=lambda group: len(group.members)), True
-        # The oldest first, for a redesign takes its names from the layout before it. But strays
-        # last, for a wrapper that is yet to be learned may read them.
+        # The oldest first, for a redesign takes its names from the layout before it. But small
+        # groups last, for a wrapper that is yet to be learned may read them.
         groups.sort(key=lambda group: (len(group.members) < MIN_GROUP, group.members[0].number))
         for group in groups:
             if (

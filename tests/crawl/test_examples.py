@@ -1,6 +1,6 @@
 import json
 
-from bookshop import books, redesigned, shelf, truth
+from bookshop import books, framed, redesigned, shelf, truth, word
 
 
 def teach(crawl, *examples):
@@ -41,6 +41,24 @@ def test_examples_name_the_fields_through_a_redesign_and_can_be_edited(crawl):
     items = crawl(books(range(10), redesigned), examples=file)
     assert fields_of(items) == {f"/book/{k}": wanted(k, **names) for k in range(10)}
     assert "/book/99" not in crawl.site.asked
+
+
+def test_details_and_indexes_that_look_alike_each_give_their_own_examples_keys(crawl):
+    def item(k):
+        if k % 2:
+            return {"title": word(k), "entries": [word(k * 9 + n + 99) for n in range(2 + k % 3)]}
+        return {"title": word(k), "text": f"All about {word(k + 50)} and {word(k + 70)}"}
+
+    def page(k):
+        entries = "".join(f"<li>{each}</li>" for each in item(k).get("entries", ()))
+        content = f"<ul>{entries}</ul>" if entries else f"<p>{item(k)['text']}</p>"
+        return framed(word(k), f"<h1>{word(k)}</h1>{content}")
+
+    file = teach(crawl, ("/book/0", item(0)), ("/book/1", item(1)))
+    for numbers in range(24), range(24, 60):
+        items = crawl(books(numbers, page), examples=file)
+        assert fields_of(items) == {f"/book/{k}": item(k) for k in numbers}
+    assert len({item["_template"] for item in items.values()}) == 2
 
 
 def test_an_example_is_fetched_even_if_the_crawl_is_cut_short(crawl):

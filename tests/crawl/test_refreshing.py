@@ -1,5 +1,8 @@
+import re
+from functools import reduce
+
 import pytest
-from bookshop import assert_read, blocked, book, books, redesigned, shelf, truth
+from bookshop import assert_read, blocked, book, books, redesigned, shelf, truth, word
 
 from scrapy_prefixwrap.store import open_store
 
@@ -85,6 +88,81 @@ def test_a_field_that_is_gone_is_null_and_reported_once(crawl):
     ]
     assert f"'{price}' is filled on 0% of pages, down from 100%" in crawl.log
     assert crawl.stats[f"field_lost/book/{price}"] == 1
+
+
+def test_every_later_page_that_is_out_of_stock_says_so(crawl):
+    def page(k):
+        state = "Out of stock" if k >= 30 and k % 6 == 0 else "In stock"
+        return book(k, f'<p class="stock">{state}</p>')
+
+    items = crawl.through_a_change(books(range(30), page), books(range(30, 130), page))
+    assert {items[f"/book/{k}"].get("stock") for k in range(30, 130, 6)} == {"Out of stock"}
+    assert "pages/with_unread_content" not in crawl.stats
+
+    def signed(k):
+        return page(k).replace("Open daily", "Signed by the author" if k % 2 else "Open daily")
+
+    crawl(books(range(8), signed), freeze=True)
+    assert crawl.stats["pages/with_unread_content"] == 4
+
+
+def test_another_kind_of_product_on_the_same_template_gets_its_own_fields(crawl):
+    def chair(k):
+        labels = "Designer", "Material", "Finish", "Colour", "Origin"
+        rows = (f"<p><b>{x}:</b> <span>{word(k * 7 + n)}</span></p>" for n, x in enumerate(labels))
+        return book(k, author=None, isbn=None).replace("</div>", "".join(rows) + "</div>")
+
+    items = crawl.through_a_change(books(range(30)), books(range(30, 100), chair))
+    assert_read(items, range(30))
+    for k in range(30, 100):
+        assert items[f"/book/{k}"]["material"] == word(k * 7 + 1)
+        assert word(k * 7) in items[f"/book/{k}"].values()
+
+
+def test_a_site_that_drifts_step_by_step_loses_no_field(crawl):
+    steps = [
+        ('class="price"', 'class="cost"'),
+        ("(<h1.*</h1>)", r"<header>\1</header>"),
+        ('class="facts"', 'class="specs"'),
+        ('(<p class="cost">.*?</p>)', r"<div>\1</div>"),
+        ('class="cost"', 'class="amount"'),
+    ]
+
+    def page(k):
+        return reduce(lambda text, step: re.sub(*step, text), steps[: k // 25], book(k))
+
+    items = crawl.through_a_change(books(range(25), page), books(range(25, 150), page))
+    assert_read(items, range(150))
+    assert "fields_lost" not in crawl.stats
+
+
+def test_a_crash_while_a_moved_field_is_looked_for_costs_no_value(crawl):
+    (crawl.folder / "once.py").write_text(
+        "import os, pathlib\n"
+        "from scrapy_prefixwrap.templates.jobs import improved as original\n"
+        "def improved(*arguments):\n"
+        "    if not pathlib.Path('crashed').exists():\n"
+        "        pathlib.Path('crashed').touch()\n"
+        "        os._exit(9)\n"
+        "    return original(*arguments)\n"
+    )
+    spider = """
+    import once
+    from scrapy_prefixwrap.templates import jobs
+
+    jobs.improved = once.improved
+
+    class Spider(Base): pass
+    """
+    names = assert_read(crawl(books(range(20))), range(20))
+    assert_read(crawl(books(range(20, 50), moved), spider, errors=True), range(20, 50), names)
+    assert "learning crashed: exit status 9" in crawl.log
+
+
+def test_typed_values_are_no_change(crawl):
+    items = crawl.through_a_change(books(range(25)), books(range(25, 60)), typed=True)
+    assert {type(item["price"]) for item in items.values()} == {float}
+    assert crawl.stats.keys().isdisjoint({"drifts", "pages/with_warnings"})
 
 
 def test_a_frozen_crawl_and_a_pinned_template_learn_nothing(crawl):

@@ -8,7 +8,7 @@ from scrapy_prefixwrap import Page, Style, learn
 from scrapy_prefixwrap.templates import jobs
 from scrapy_prefixwrap.templates.dispatcher import Dispatcher, Outcome
 from scrapy_prefixwrap.templates.drift import DriftMonitor, history_of
-from scrapy_prefixwrap.templates.layout import FIRST_REST, Layout, Profile
+from scrapy_prefixwrap.templates.layout import FIRST_REST, MAX_FAILURES, Layout, Profile
 from scrapy_prefixwrap.templates.predecessors import predecessors_of
 from scrapy_prefixwrap.templates.router import Router
 from scrapy_prefixwrap.templates.sampling import layouts_in, sample_of
@@ -104,10 +104,50 @@ def test_a_page_with_news_is_held_unless_the_layout_is_backing_off():
             dispatcher.offer(page(book, k, extra="<p>Signed</p>"), PendingPage(k, 0)), Outcome
         )
 
-    assert not is_read(0)
+    group = dispatcher.offer(page(book, 0, extra="<p>Signed</p>"), PendingPage(0, 0))
+    novelties = group.members[0].novelties
     for rest in FIRST_REST, 2 * FIRST_REST:
-        layout.back_off()
+        layout.back_off(novelties)
         assert [is_read(k) for k in range(rest + 1)] == [True] * rest + [False]
+
+
+def test_a_layout_that_backs_off_still_holds_a_page_with_other_news():
+    dispatcher, layout = Dispatcher(Policy(), Style(), print), layout_of(book)
+    dispatcher.use([layout])
+    group = dispatcher.offer(page(book, 0, extra="<p>Signed</p>"), PendingPage(0, 0))
+    layout.back_off(group.members[0].novelties)
+    signed = dispatcher.offer(page(book, 1, extra="<p>Signed</p>"), PendingPage(1, 0))
+    assert signed.has_unread_content
+    assert dispatcher.offer(page(book, 2, extra="<h4>Prize</h4>"), PendingPage(2, 0)) is group
+
+
+@pytest.mark.parametrize(("late", "has_stopped"), [([200], True), (range(101, 130, 2), False)])
+def test_one_late_page_of_the_old_layout_does_not_hide_a_redesign(late, has_stopped):
+    layout = layout_of(book)
+    for number in (*range(1, 100), *late):
+        layout.saw(number)
+    group = Group(20, members=[PendingPage(k, 0) for k in range(100, 130)])
+    reworded = replace(layout.profile, words=["writer", "cost", "number"])
+    found = predecessors_of(group, reworded, [layout])
+    assert [each.has_stopped for each in found] == [True] * has_stopped
+
+
+def test_signs_that_fit_many_templates_alike_cost_no_learning():
+    first = layout_of(book)
+    layouts = [
+        replace(
+            first,
+            template=f"t{k}",
+            profile=replace(first.profile, words=[word(k * 3 + n) for n in range(3)]),
+        )
+        for k in range(20)
+    ]
+    group = Group(20, members=[PendingPage(k, 0) for k in range(1, 21)])
+    assert len(predecessors_of(group, first.profile, layouts[:3])) == 2
+    assert predecessors_of(group, first.profile, layouts) == []
+    assert [each.layout for each in predecessors_of(group, layouts[7].profile, layouts)] == [
+        layouts[7]
+    ]
 
 
 def test_a_value_that_the_sample_had_everywhere_is_news_when_it_changes():
@@ -218,7 +258,8 @@ def article(k, kind="chapter", blocks=("<p>{}</p>",)):
 def test_a_document_is_read_at_once_however_its_writer_built_it():
     dispatcher, layout = Dispatcher(Policy(), Style(), print), layout_of(article)
     dispatcher.use([layout])
-    layout.back_off()
+    for _ in range(MAX_FAILURES):
+        layout.back_off()
     blocks = [f"<div class='{word(n)}'><p class='{word(n)}'>{{}}</p></div>" for n in range(9)]
     odd = page(article, 50, kind="glossary", blocks=blocks)
     assert dispatcher.router.route(odd, None).layout is None
