@@ -45,6 +45,7 @@ class Outcome(Enum):
     NAME = "a new heading"
     NOTHING = "nothing new"
     VIEW = "other views of known pages"
+    TOOL = "forms and tools marked noindex"
     UNWANTED = "pages that give no item"
     REFUSED = "no page"
     ERROR = "errors"
@@ -57,7 +58,7 @@ _GAINS = {
     Outcome.NAME: MINOR,
 }
 # A view proves more than a dull page does, and a server's error proves nothing.
-_MISSES = {Outcome.VIEW: 2, Outcome.ERROR: 0}
+_MISSES = {Outcome.VIEW: 2, Outcome.TOOL: 2, Outcome.ERROR: 0}
 
 
 @dataclass(eq=False, slots=True)
@@ -73,6 +74,7 @@ class Link:
     """Whether its markup or its URL suggests that."""
     is_record: bool = False
     """Whether it is one of a list on a page that had something new."""
+    has_teaser: bool = False
     is_asked: bool = False
     gain: float = 0
     """The worth of its own page."""
@@ -167,6 +169,7 @@ class Frontier:
                 link = self._join(group, key, anchor.url, source)
                 link.is_pager |= anchor.is_pager or anchor.text.isdigit()
                 link.may_be_next |= link.is_pager or key in nexts
+                link.has_teaser |= anchor.has_teaser
                 link.is_record |= is_list and is_fruitful and not anchor.nofollow
 
     def _name(self, key: str, anchor: Anchor, source: str) -> str:

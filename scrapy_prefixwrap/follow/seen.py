@@ -28,6 +28,8 @@ LONG_TEXT = 80
 """Characters of a new text that is enough alone."""
 NEW_LINKS = 5
 """New link texts that make a listing. A calendar has two to four: the months and years around."""
+INDEXED = 20
+"""Pages with new content and without ``noindex`` after which that mark is taken to mean a tool."""
 MAX_TEXTS = 500_000
 """Texts that are counted. Beyond it the rare ones are forgotten, so pages only look newer."""
 
@@ -39,6 +41,7 @@ class _Page:
     url: str
     heading: str
     texts: array[int]
+    noindex: bool
 
 
 class SeenPages:
@@ -51,6 +54,7 @@ class SeenPages:
     def __init__(self) -> None:
         self._counts: Counter[int] = Counter()
         self._is_unindexed = False
+        self._indexed = 0
         self._words: set[str] = set()
         self._by_url: dict[str, _Page] = {}
         self._by_heading: dict[str, list[_Page]] = defaultdict(list)
@@ -78,7 +82,9 @@ class SeenPages:
                 self._by_url.setdefault(url, other)
                 return Outcome.VIEW
         outcome = self._outcome(url, scan, link, is_variant)
-        self._remember(_Page(url, scan.heading, array("I", sorted(lengths))), scan.canonical)
+        self._remember(
+            _Page(url, scan.heading, array("I", sorted(lengths)), scan.noindex), scan.canonical
+        )
         return outcome
 
     def _relatives(self, url: str, scan: Scan, source: str) -> Iterator[tuple[_Page, bool]]:
@@ -116,7 +122,11 @@ class SeenPages:
         extends_source = mentions(url, link.source or "")
         is_tab = extends_source and not link.is_record
         is_secondary = (is_variant or is_tab or scan.noindex) and not link.may_be_next
-        if outcome := self._novelty(scan):
+        outcome = self._novelty(scan)
+        self._indexed += bool(outcome) and not scan.noindex
+        if scan.noindex and self._indexed >= INDEXED and self._is_tool(link, outcome):
+            return Outcome.TOOL
+        if outcome:
             return Outcome.SUPPLEMENT if is_secondary else outcome
         # An entity may show no more than its listing did, or have the same values as another.
         if link.is_record:
@@ -124,6 +134,15 @@ class SeenPages:
         else:  # A calendar's headings soon run out of words.
             is_named = not (is_secondary or self._words.issuperset(_WORD.findall(scan.heading)))
         return Outcome.NAME if is_named else Outcome.NOTHING
+
+    def _is_tool(self, link: Link, outcome: Outcome | None) -> bool:
+        """Judge a ``noindex`` page. Listings and sold-out products often have that mark too."""
+        if any(group.is_forced or group.outcomes[Outcome.ENTITY] for group in link.groups):
+            return False
+        source = self._by_url.get(link.source or "")
+        is_result = link.has_teaser and outcome is Outcome.ENTITY
+        is_listed = link.is_record and (is_result or not (source and source.noindex))
+        return not (is_listed or link.may_be_next or outcome is Outcome.LISTING)
 
     def _novelty(self, scan: Scan) -> Outcome | None:
         def is_new(text: str) -> bool:

@@ -50,6 +50,10 @@ GONE = frozenset({400, 401, 403, 404, 405, 410})
 FRUITFUL = Outcome.ENTITY, Outcome.LISTING, Outcome.SUPPLEMENT
 """The outcomes of pages whose links are promising."""
 
+_NO_ITEM = {
+    Outcome.VIEW: ("views", "another view of a page that has one"),
+    Outcome.TOOL: ("tools", "a form or tool that the site marks noindex"),
+}
 _FILE_SUFFIXES = {f".{each}" for each in IGNORED_EXTENSIONS}
 
 
@@ -146,12 +150,13 @@ class SiteSpider(Spider):
         finally:
             self._under_way.discard(key)
             self._schedule()
-        if outcome not in (Outcome.VIEW, Outcome.REFUSED) and isinstance(response, HtmlResponse):
+        if not isinstance(response, HtmlResponse):
+            return None
+        if outcome in _NO_ITEM:
+            self._count(*_NO_ITEM[outcome])
+        elif outcome is not Outcome.REFUSED:
             return self.parse_page(response)
-        if isinstance(response, HtmlResponse):  # Examples may ask for items from other formats.
-            response.meta["prefixwrap"] = False
-        if outcome is Outcome.VIEW:
-            self._count("views", "another view of a page that has one")
+        response.meta["prefixwrap"] = False
         return None
 
     def _read(self, key: str, response: Response) -> Outcome:

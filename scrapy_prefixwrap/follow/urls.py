@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from itertools import combinations
-from urllib.parse import SplitResult, parse_qsl, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 MAX_STEPS = 4
 """Steps of a path that tell link patterns apart. Some sites make ever longer paths."""
@@ -99,8 +99,8 @@ def is_next(url: str, source: str) -> bool:
 
 
 def _steps(parts: SplitResult) -> list[str]:
-    return [step for step in parts.path.split("/") if step]
+    return [unquote(step) for step in parts.path.split("/") if step]
 
 
 def _values(parts: SplitResult) -> list[str]:
-    return [pair.partition("=")[2] for pair in parts.query.split("&") if pair]
+    return [value for _, value in parse_qsl(parts.query)]
