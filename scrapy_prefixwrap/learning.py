@@ -13,14 +13,17 @@ from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.teaching import teach
 from scrapy_prefixwrap.bind.widening import widened
 from scrapy_prefixwrap.errors import LearningError
-from scrapy_prefixwrap.infer import infer
+from scrapy_prefixwrap.infer.outliers import foreign_pages
+from scrapy_prefixwrap.locate.anchors import with_anchors
+from scrapy_prefixwrap.locate.constants import with_wordings
+from scrapy_prefixwrap.locate.observing import observe
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.formats import format_of
+from scrapy_prefixwrap.page.formats import format_of, tree_of
 from scrapy_prefixwrap.schema.build import build_schema
 from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import nodes_of
+from scrapy_prefixwrap.schema.model import Entry, Records, nodes_of
 from scrapy_prefixwrap.schema.richness import shortcomings
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
 from scrapy_prefixwrap.ufre.notation import notation
@@ -50,12 +53,45 @@ def learn(
             raise TypeError("each of examples must be an Example")
         given = [page if isinstance(page, Page) else Page(page) for page in pages]
         return teach(given, examples, preprocess=preprocess, template=template).wrapper
-    observed = _observe(as_sample(pages), preprocess)
+    return _learn_unaided(as_sample(pages), preprocess, template)
+
+
+def _learn_unaided(sample: list[Page], preprocess: bool, template: str | None) -> Wrapper:
+    foreign = [sample[number] for number in foreign_pages([page.root for page in sample])]
+    observed = _observe([page for page in sample if page not in foreign], preprocess)
     fields = with_headers(build_schema(observed), observed)
+    if observed.pages == 1:
+        fields = _listing_alone(fields)
     if all(entry.furniture for entry in fields):
         raise LearningError("the pages differ in nothing that could be a field")
     grammar = pruned(observed.grammar, nodes_of(fields))
-    return Wrapper(template or unnamed(notation(grammar, {})), fields, grammar)
+    notes = tuple(
+        f"{page.name or 'a page'} was set aside, for it has another template than the rest"
+        for page in foreign
+    )
+    name = template or unnamed(notation(grammar, {}))
+    return _watchful(Wrapper(name, fields, grammar, notes=notes), observed)
+
+
+def _listing_alone(fields: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """On a single page, only the records of a list can be compared with each other."""
+    if not any(isinstance(entry, Records) and entry.main for entry in fields):
+        raise LearningError(
+            "it takes two different pages, or one with a list of records, "
+            "to tell a template from its data"
+        )
+    return tuple(
+        entry if isinstance(entry, Records) and entry.main else replace(entry, furniture=True)
+        for entry in fields
+    )
+
+
+def _watchful(wrapper: Wrapper, observed: Observed) -> Wrapper:
+    """*wrapper*, ready for later pages where a field has moved or a constant has changed."""
+    grammar = with_anchors(wrapper.grammar, observed)
+    if not wrapper.taught:
+        grammar = with_wordings(grammar, observed, nodes_of(wrapper.shown()))
+    return replace(wrapper, grammar=grammar)
 
 
 def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
@@ -65,7 +101,8 @@ def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     """
     sample = as_sample(pages)
     if not wrapper.taught:
-        return widened(wrapper, Sample.of(_observe(sample), sample))
+        observed = _observe(sample)
+        return _watchful(widened(wrapper, Sample.of(observed, sample)), observed)
     wider = taught_wider(wrapper, sample)
     if wider.lost:
         with suppress(LearningError):
@@ -93,13 +130,15 @@ def relearn(
     else:
         observed = _observe(new, constants=wrapper.taught)
         carried, pairs = redesigned(wrapper, old, Sample.of(observed, new))
+        carried = _watchful(carried, observed)
     return retaught(wrapper, old, carried, new, pairs) if wrapper.taught else carried
 
 
 def lacks(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> list[str]:
     """What *pages* have yet to show to be a rich sample for *wrapper*, a line for each thing."""
-    roots = [page.root for page in as_sample(pages)]
-    return shortcomings(Observed(wrapper.grammar, roots), wrapper.fields)
+    grammar = wrapper.grammar
+    roots = [tree_of(page, grammar.symbol.tag, grammar.unrepaired) for page in as_sample(pages)]
+    return shortcomings(Observed(grammar, roots), wrapper.fields)
 
 
 def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
@@ -110,11 +149,6 @@ def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
 
 
 def _observe(sample: list[Page], preprocess: bool = True, constants: bool = False) -> Observed:
-    if len(sample) < 2:
-        raise LearningError("it takes two different pages to tell their template from their data")
-    roots = [page.root for page in sample]
-    observed = Observed(infer(roots, preprocess=preprocess, constants=constants), roots)
-    # MATCH alone may fall back to the whole body on pages that do have one.
-    if preprocess and not observed.has_template:
-        raise LearningError("the pages have no template in common")
-    return observed
+    if not sample:
+        raise LearningError("there are no pages to learn from")
+    return observe([page.root for page in sample], preprocess, constants)

@@ -35,7 +35,7 @@ from scrapy_prefixwrap.schema.reading import Layout, Reading, Shortcut
 from scrapy_prefixwrap.schema.shortcuts import shortcuts
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
-from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
+from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding, Matcher
 
 FORMAT = 2
 """The version of the wrapper file."""
@@ -43,6 +43,8 @@ MIN_FIT = 0.5
 """A page that has less in common with the grammar than it lacks is of another template."""
 MAX_WARNINGS = 10
 """Warnings in one item. More would only repeat that the page has changed."""
+MAX_UNREAD = 3
+"""Warnings of content that no field reads. They must leave room for those about fields."""
 UNREAD = 0.5
 """A wrapper that has no place for this share of a page's text is not that page's."""
 LONG = 500
@@ -57,6 +59,7 @@ class Style(NamedTuple):
 
 
 _PLAIN = Style()
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,8 @@ class Match:
 
     @property
     def unread(self) -> int:
-        return len(self.binding.unread)
+        """The number of places with content that no field reads."""
+        return len(self.binding.unread) + len(self.binding.reworded)
 
     @cached_property
     def drops_the_text(self) -> bool:
@@ -192,6 +196,8 @@ class Wrapper:
         values, warnings = match.read or (reading.item(shown), list(reading.warnings))
         if match.binding.unread and not self.taught and match.drops_the_text:
             warnings = [f"most of the page's text was not read: {match.reason}", *warnings]
+        if not self.taught:
+            warnings = [*warnings, *_unread_content(match, values)]
         item = {"url": page.url, "_template": self.template, **values}
         return {**item, "_warnings": warnings[:MAX_WARNINGS]} if warnings else item
 
@@ -313,6 +319,16 @@ def template_name(value: object) -> str:
 def unnamed(identity: str) -> str:
     """The name of a template that was given none. It is the same for the same *identity*."""
     return "t" + sha256(identity.encode()).hexdigest()[:8]
+
+
+def _unread_content(match: Match, values: dict[str, Any]) -> list[str]:
+    """A warning for each text that stands among the fields and is in none of them."""
+    tokens = [token for _, token in (*match.binding.reworded, *match.binding.unread)]
+    if not tokens:
+        return []
+    read = set(_WORD.findall(json.dumps(values, ensure_ascii=False)))  # a search may have it
+    texts = (text for text in map(text_of, tokens) if not read.issuperset(_WORD.findall(text)))
+    return [f"no field reads {text[:QUOTED]!r}" for text in dict.fromkeys(texts)][:MAX_UNREAD]
 
 
 def _from_format_1(wrapper: Wrapper) -> Wrapper:

@@ -24,6 +24,8 @@ ENTRIES = frozenset({"li", "tr", "dd", "dt", "option", "article"})
 """Tags whose siblings are entries of one list unless something says otherwise."""
 USUAL = 0.5
 """A mark with a number in it is template if this share of the rows has it; ids of data are rare."""
+MIN_PAIRED = 5
+"""So many striped lists are all of even length by chance in one sample of 30."""
 WIDE = 2.5
 """With more values than this, siblings that look alike are records and not labelled rows."""
 
@@ -140,6 +142,8 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
         # They take turns in one place. Containers with nothing in common are alternatives.
         leaves = all(len(k.members[0].children) <= 1 and not _nested(k) for k in (kind, group))
         return shared or leaves or not (kind.marks and group.marks)
+    if _alternate(kind, group):
+        return False
     usual = len(group.rows) >= USUAL * rows and not group.repeats
     if usual and len({member.wording for member in group.members}) == 1 and group.label:
         return wide and shared and not entries  # a header row, unless it is a pinned record
@@ -148,6 +152,16 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
     if kind.repeats or group.repeats:
         return entries or wide or (shared and (not usual or group.width > 1.5))
     return not usual and (entries or (shared and wide))
+
+
+def _alternate(one: _Kind, other: _Kind) -> bool:
+    """Whether they are the two parts of a record. Stripes would leave one over in some lists."""
+    if one.rows != other.rows or not one.repeats or len(set(one.rows.values())) < 2:
+        return False
+    return len(one.rows) >= MIN_PAIRED and any(
+        all(each.after in later for each in earlier.members)
+        for earlier, later in ((one, set(other.members)), (other, set(one.members)))
+    )
 
 
 def _attributes(marks: frozenset[str]) -> set[str]:

@@ -27,7 +27,7 @@ from scrapy_prefixwrap.infer.wrapping import (
 )
 from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.scripts import ENTRY
-from scrapy_prefixwrap.page.tokens import FRAME, TEXT, tag_of
+from scrapy_prefixwrap.page.tokens import FRAME, SEARCH, TEXT, tag_of
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.ufre.align import Aligner
 from scrapy_prefixwrap.ufre.alphabet import VOID
@@ -40,6 +40,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Node,
     Optional,
     Repeat,
+    Search,
     Sequence,
     Slot,
     Symbol,
@@ -48,6 +49,7 @@ from scrapy_prefixwrap.ufre.grammar import (
 )
 from scrapy_prefixwrap.ufre.implied import IMPLIED, with_implied
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL, UNIT
+from scrapy_prefixwrap.ufre.searching import Searcher
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
 USUAL = 0.7
@@ -60,18 +62,30 @@ MAX_BRANCHES = 12
 
 def infer(roots: Iterable[Tree], *, preprocess: bool = True, constants: bool = False) -> Element:
     """The grammar of some pages. Elements that never vary are entered only with *constants*."""
-    sample = Sample(roots)
-    learner = _Learner(sample, preprocess, constants)
-    return learner.descend(Element(0, Symbol("html")), sample.roots, 0)
+    return Learner(Sample(roots), preprocess, constants).grammar()
 
 
-class _Learner:
-    def __init__(self, sample: Sample, preprocess: bool, constants: bool) -> None:
+class Learner:
+    def __init__(self, sample: Sample, preprocess: bool = True, constants: bool = False) -> None:
         self._sample = sample
         self._disambiguator = Disambiguator(sample) if preprocess else None
         self._scattered = scattered_records(sample.roots) if preprocess else {}
         self._constants = constants
         self._ids = count(1)
+
+    def grammar(self) -> Element:
+        return self.descend(Element(0, Symbol("html")), self._sample.roots, 0)
+
+    def search(self, search: Search, starts: Iterable[Tree], many: bool) -> Element:
+        """The grammar of what a search finds from each of *starts*: one thing, or a list."""
+        slot: Slot = Text(next(self._ids), Symbol(TEXT))
+        if not search.label:
+            found = (cast(Tree, t) for start in starts for t in Searcher().find(search, start))
+            members = [self._sample.occurrence(each, 1) for each in found]
+            slot = Element(slot.id, search.path[-1])
+            slot = self.descend(slot, members, 1) if many else slot
+        content = Repeat(next(self._ids), (slot,)) if many else slot
+        return Element(next(self._ids), Symbol(SEARCH), (content,), search=search)
 
     def descend(self, element: Element, members: Row, depth: int) -> Element:
         """Learn the content of *element* from its *members* in the sample."""

@@ -11,10 +11,10 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
-from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.page.text import is_separator, split_label, squeeze, text_of
+from scrapy_prefixwrap.page.text import INLINE, is_separator, split_label, squeeze, text_of
 from scrapy_prefixwrap.page.tokens import TEXT, children
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.ufre.alphabet import VOID
@@ -76,6 +76,8 @@ class Occurrence:
     """Whether it holds a list of records."""
     links = False
     """Whether it is a link or holds one."""
+    in_sentence = False
+    """Whether it is an inline element with a sentence's worth of text around it."""
     digest = wording = 0
     """Hashes of everything in it, and of its texts alone."""
 
@@ -195,6 +197,8 @@ def _sum_up(this: Occurrence, worded: Row) -> None:
         for previous, child in pairwise(worded):
             previous.after = child
             _pass_label(previous, child)
+        if sum(child.chars for child in worded if child.tag == TEXT) >= SENTENCE:
+            _set_in_sentence(worded)
         this.texts = sum(child.texts for child in worded)
         this.chars = sum(child.chars for child in worded)
         this.wording = hash(tuple(child.wording for child in worded))
@@ -207,6 +211,13 @@ def _sum_up(this: Occurrence, worded: Row) -> None:
         cue = _CUES[this.tag]
         if this.first.cue is Cue.NONE or (cue is Cue.EXPLICIT and this.tag != "th"):
             this.first.cue = cue
+
+
+def _set_in_sentence(siblings: Row) -> None:
+    for each in siblings:
+        if each.tag in INLINE and not each.in_sentence:
+            each.in_sentence = True
+            _set_in_sentence(each.children)
 
 
 def _has_records(siblings: Row) -> bool:

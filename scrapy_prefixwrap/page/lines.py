@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lxml.etree import _Element
 
@@ -24,7 +25,7 @@ def _pieces(element: _Element) -> Iterator[str]:
         part = pending.pop()
         if isinstance(part, str):
             yield part
-        elif part.tag not in HIDDEN:
+        elif part.tag not in HIDDEN and part.tag != "head":
             edge = "" if part.tag in INLINE else "\0"
             yield edge + (part.text or "")
             pending.append(":\0" if part.tag in _LABEL_TAGS else edge)
@@ -35,7 +36,7 @@ def _pieces(element: _Element) -> Iterator[str]:
 def labelled_lines(element: _Element) -> Iterator[tuple[str, str]]:
     """Each label as it is written, with the rest of its line or else with the next line."""
     lines = [split_label(line) for line in lines_of(element)]
-    for (label, colon, rest), following in zip(lines, [*lines[1:], ("", "", "")], strict=True):
+    for (label, colon, rest), following in pairwise([*lines, ("", "", "")]):
         value = rest.strip(" :") or ("" if following[1] else following[0])
         if colon and value.strip(SEPARATORS) and label_of(label):
             yield label.strip(SEPARATORS), value

@@ -30,11 +30,17 @@ MAX_LABEL = 50
 """Characters. Anything longer is a sentence."""
 
 _LABEL_END = re.compile(r":(?!//|\d\d)|：")
+_NOISE = re.compile(r"[\W_]+")
 _COUNT = re.compile(r"\s*[(\[（][\d.,\s]*s?[)\]）]$")
 
 
 def squeeze(text: str) -> str:
     return " ".join(text.split())
+
+
+def letters_of(text: str) -> str:
+    """The letters and digits in one case, by which two spellings of a value are compared."""
+    return _NOISE.sub("", text).casefold() or text
 
 
 def is_separator(text: str) -> bool:

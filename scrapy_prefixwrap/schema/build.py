@@ -7,7 +7,8 @@ from itertools import takewhile
 
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.schema.across import turn_tables
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.competition import best_readings
 from scrapy_prefixwrap.schema.cuts import cut_up
 from scrapy_prefixwrap.schema.duplicates import mark_echoes, without_constants, without_copies
 from scrapy_prefixwrap.schema.furniture import mark_furniture, settle_tables
@@ -24,6 +25,8 @@ from scrapy_prefixwrap.schema.model import (
     samples_of,
 )
 from scrapy_prefixwrap.schema.names import names_for
+from scrapy_prefixwrap.schema.units import with_units
+from scrapy_prefixwrap.schema.wholes import with_whole_lines
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, documents_in, own_nodes
 
 MAX_FIELDS = 2000
@@ -32,13 +35,17 @@ MAIN_SHARE = 0.5
 """A page is a listing if one list of records has this share of its varying text."""
 
 
+def drafted(observed: Observed) -> list[Candidate]:
+    """The sample's columns and lists, once each, with their texts whole."""
+    entries = without_constants(turn_tables(gather(observed)), observed.page_keys)
+    mark_furniture(entries)
+    return merge_layouts(without_copies(best_readings(entries, observed.pages)))
+
+
 def candidates(observed: Observed) -> list[Candidate]:
     """The sample's columns and lists as they would be shown: cut, once each, content first."""
-    pages: set[Key] = {(page,) for page in range(observed.pages)}
-    entries = without_constants(turn_tables(gather(observed)), pages)
-    mark_furniture(entries)
-    entries = merge_layouts(without_copies(entries))
-    entries = without_copies(without_constants(_cut(entries), pages))
+    entries = _cut(with_whole_lines(with_units(drafted(observed)), observed))
+    entries = without_copies(without_constants(entries, observed.page_keys))
     mark_echoes(entries)
     settle_tables(entries)
     return _content_first(entries)
@@ -88,7 +95,9 @@ def as_fields(entries: list[Candidate], reserved: frozenset[str]) -> tuple[Entry
 
 
 def field_for(column: Column, name: str, many: bool = False) -> Field:
-    values = column.distinct
+    # A long table repeats its header among its rows.
+    unless = (column.label,) if column.in_list and column.label in column.distinct else ()
+    values = [each for each in column.distinct if each not in unless]
     return Field(
         name,
         tuple(column.sources),
@@ -97,6 +106,7 @@ def field_for(column: Column, name: str, many: bool = False) -> Field:
         column.furniture,
         column.label,
         samples_of(values),
+        unless=unless,
     )
 
 
@@ -128,7 +138,7 @@ def _cut(entries: list[Candidate]) -> list[Candidate]:
         if isinstance(entry, Table):
             parts.append(replace(entry, entries=_cut(entry.entries)))
         else:
-            is_whole = entry.attribute or entry.furniture or entry.in_document
+            is_whole = entry.attribute or entry.furniture or entry.in_document or entry.is_whole
             parts += [entry] if is_whole else cut_up(entry)
     return parts
 

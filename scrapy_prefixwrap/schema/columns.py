@@ -42,6 +42,8 @@ class Column:
     """The constant text, or picture, that a link is on."""
     leads_to: tuple[str, ...] = ()
     """For the text of a link, what its URLs say that it is: "genre" of ``/genre/drama``."""
+    is_whole: bool = False
+    """Other columns have its parts."""
     _distinct: tuple[object, list[str]] = (None, [])
 
     @property
@@ -59,6 +61,10 @@ class Column:
     @property
     def in_list(self) -> bool:
         return len(next(iter(self.values), ())) > 1
+
+    @property
+    def is_searched(self) -> bool:
+        return any(element.search for element in self.trail)
 
     @property
     def in_head(self) -> bool:
@@ -139,6 +145,7 @@ class Observed:
     def __init__(self, grammar: Element, roots: Sequence[Tree]) -> None:
         self.grammar = grammar
         self.pages = len(roots)
+        self.page_keys: set[Key] = {(page,) for page in range(self.pages)}
         self.matched: dict[int, dict[Key, Any]] = defaultdict(dict)
         """For each slot its tokens, as in a `Scope`; for each list, its records' scopes."""
         self.trails: dict[int, Trail] = {}

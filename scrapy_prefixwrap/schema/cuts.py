@@ -15,6 +15,8 @@ from scrapy_prefixwrap.schema.sequences import shared_start
 
 MIN_VALUES = 3
 """Different texts that it takes to tell a template's words from a coincidence."""
+OUTLIERS = 0.1
+"""The share of the texts that may have another form without preventing a cut."""
 MAX_LENGTH = 400
 """Characters, on average. Longer texts are prose, whose common words are no template."""
 MAX_WORDS = 5
@@ -39,17 +41,40 @@ _DATE_WORDS = re.compile(
 def cut_up(column: Column) -> list[Column]:
     """The column's parts, or itself if its texts have no template."""
     texts = column.distinct
-    if any(s.cut for s in column.sources) or sum(map(len, texts)) > MAX_LENGTH * len(texts):
+    if any(s.cut or s.unit for s in column.sources) or column.in_script:
         return [column]
-    if column.in_script or look_of(texts) not in ("", "description"):
+    if sum(map(len, texts)) > MAX_LENGTH * len(texts) or look_of(texts) not in ("", "description"):
         return [column]
-    for literals in _choices(column, texts):
-        cut = _settled(literals, texts)
-        pieces = {text: cut.split(text) or [] for text in texts}
-        if all(pieces.values()) and not _shreds(literals, list(pieces.values())):
-            parts = range(len(literals) - 1)
-            return [_part(column, replace(cut, part=part), pieces) for part in parts]
-    return [column]
+    return _parts(column, texts) or _parts(column, _without_outliers(texts)) or [column]
+
+
+def strings_values(text: str) -> bool:
+    """Whether it has a sign that stands between values, and never in one."""
+    return not set(text).isdisjoint("|·•｜")
+
+
+def _parts(column: Column, usual: list[str]) -> list[Column]:
+    """The parts that all the *usual* texts have, after the whole if that is still of use."""
+    for literals in _choices(column, usual) if usual else ():
+        cut = _settled(literals, usual)
+        pieces = {text: found for text in column.distinct if (found := cut.split(text))}
+        if pieces.keys() >= set(usual) and not _shreds(literals, list(pieces.values())):
+            parts = [_part(column, replace(cut, part=k), pieces) for k in range(len(literals) - 1)]
+            # A dash or a bracket may be part of a value, and a text of another form is not lost.
+            is_sure = any(_has_word(run) or strings_values(run) or run == " " for run in literals)
+            is_kept = len(pieces) < len(column.distinct) or (len(parts) > 1 and not is_sure)
+            return [replace(column, is_whole=True), *parts] if is_kept else parts
+    return []
+
+
+def _without_outliers(texts: list[str]) -> list[str]:
+    """The texts that have all the tokens that nearly all have. None if those are too few."""
+    tokens = [set(_TOKEN.findall(text)) for text in texts]
+    counts = Counter(token for each in tokens for token in each)
+    least = (1 - OUTLIERS) * len(texts)
+    usual = {token for token, count in counts.items() if count >= least}
+    kept = [text for text, each in zip(texts, tokens, strict=True) if each >= usual]
+    return kept if least <= len(kept) < len(texts) else []
 
 
 def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
@@ -103,7 +128,8 @@ def _shreds(literals: tuple[str, ...], rows: list[list[str]]) -> bool:
 
 
 def _part(column: Column, cut: Cut, pieces: dict[str, list[str]]) -> Column:
-    values = ((key, pieces[text][cut.part].strip()) for key, text in column.values.items())
+    known = (each for each in column.values.items() if each[1] in pieces)
+    values = ((key, pieces[text][cut.part].strip()) for key, text in known)
     before = cut.literals[cut.part]
     label = column.label
     if split_label(before)[1]:

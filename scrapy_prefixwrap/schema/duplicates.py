@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from scrapy_prefixwrap.page.text import letters_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
 
@@ -18,7 +19,6 @@ MOSTLY = 0.7
 MAX_BADGE = 30
 """Characters in a text whose presence is the data, such as "Sold out"."""
 
-_NOISE = re.compile(r"[\W_]+")
 _ORIGIN = re.compile(r"^(?:https?:)?//[^/]+|^[./]+")
 
 
@@ -43,9 +43,9 @@ def without_constants(
 
 
 def _varies(column: Column) -> bool:
-    """One link has more ``../`` on a deeper page."""
+    """One link has more ``../`` on a deeper page, and a browser saves it in each page's folder."""
     if column.attribute in LINKS:
-        return len({link.lstrip("./") for link in column.distinct}) > 1
+        return len({link.lstrip("./").rpartition("_files/")[2] for link in column.distinct}) > 1
     return len(column.distinct) > 1
 
 
@@ -142,7 +142,7 @@ def _preference(column: Column) -> tuple[object, ...]:
 def _plain(value: str, is_link: bool) -> str:
     if is_link or value.startswith(("http://", "https://")):
         return _ORIGIN.sub("", value).lstrip("/")
-    return _NOISE.sub("", value).casefold() or value
+    return letters_of(value)
 
 
 def _repeats(column: Column, values: dict[Key, str], other: Column, known: dict[Key, str]) -> bool:

@@ -67,15 +67,29 @@ def mark_furniture(entries: list[Candidate]) -> None:
             if element.id not in around:
                 small = sizes[element.id] <= MAX_SHARE * shown
                 small = small and element.id not in titled
-                around[element.id] = small and _is_around(element, column.trail[:index])
+                around[element.id] = small and is_around(element, column.trail[:index])
         inside = any(around[element.id] for element in column.trail) and not _leads_on(column)
-        column.furniture |= inside or _is_plumbing(column)
+        column.furniture |= (inside and not _is_own_value(column)) or _is_plumbing(column)
     _mark_state(columns)
     _mark_actions([each for each in entries if isinstance(each, Column)], columns)
     written = sum(len(text) for c in columns if c.in_document for text in c.distinct)
     if written > MAX_SHARE * shown:
         _mark_around_documents(columns)
     settle_tables(entries)
+
+
+def _is_own_value(column: Column) -> bool:
+    """Whether it is data about the page, whatever the part of the page that it stands in."""
+    tags = {element.symbol.tag for element in column.trail}
+    if column.attribute or len(column.distinct) < 2 or "noscript" in tags:
+        return False
+    if any("breadcrumb" in mark.lower() for each in column.trail for mark in each.symbol.marks):
+        return True
+    if column.in_list:
+        return "select" in tags
+    if all(map(has_digit, column.distinct)):
+        return True
+    return "a" not in tags and (bool(column.label) or "button" in tags)
 
 
 def settle_tables(entries: list[Candidate]) -> None:
@@ -155,7 +169,7 @@ def _is_among_facts(column: Column, columns: list[Column]) -> bool:
     return False
 
 
-def _is_around(element: Element, trail: Trail) -> bool:
+def is_around(element: Element, trail: Trail) -> bool:
     symbol = element.symbol
     if symbol.tag == MEMBER:
         return False

@@ -84,7 +84,14 @@ class _Gatherer:
         if any(not each.attribute and len(each.distinct) > 1 for each in columns_in(inner)):
             for column in attributes:  # a class only tells what no text does
                 column.furniture |= column.attribute == "class"
-        return [*self._as_one_text(node, inner, depth), *attributes]
+        searched = [entry for each in node.searches for entry in self._searched(each, depth)]
+        return [*self._as_one_text(node, inner, depth), *attributes, *searched]
+
+    def _searched(self, node: Element, depth: int) -> list[Candidate]:
+        entries = self._sequence(node.content, depth)
+        for entry in entries:
+            entry.label = node.search.label if node.search else ""
+        return entries
 
     def _in_document(self, node: Node, depth: int) -> list[Candidate]:
         if not isinstance(node, Optional | Repeat):

@@ -8,6 +8,7 @@ from statistics import median
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.prices import are_reduced
 from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.ufre.marks import is_labelled
@@ -137,8 +138,14 @@ def _resemblance(one: Column, other: Column) -> float:
     digits = [
         sum(any(map(str.isdigit, v)) for v in c.distinct) / len(c.distinct) for c in (one, other)
     ]
+    if min(digits) == 1 and _units(one).isdisjoint(_units(other)):
+        return 0.0
     short, long = sorted(median(map(len, column.distinct)) for column in columns_in([one, other]))
     return float(short / long - abs(digits[0] - digits[1]))
+
+
+def _units(column: Column) -> set[str]:
+    return set(map(unit_of, column.distinct))
 
 
 def _meaning(column: Column) -> Hashable:

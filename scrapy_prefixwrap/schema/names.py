@@ -38,11 +38,15 @@ _ROLES |= {"blockquote": "quote", "figcaption": "caption", "cite": "source", "dt
 def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
     """A name for each entry: unique, a valid identifier, and the same for the same sample."""
     entries = [_as_shown(entry) for entry in entries]
-    sharing = Counter(e.id for each in entries if _is_text(each) for e in each.trail)
+    sharing = Counter(
+        e.id for each in entries if _is_text(each) and not _is_whole(each) for e in each.trail
+    )
     names: dict[Candidate, str] = {}
     taken = set(reserved)
     for entry in sorted(entries, key=_precedence):
         options = [_identifier(words) for words in _options(entry, sharing, names) if words]
+        if _is_whole(entry) and (parts := entries[entries.index(entry) + 1 :]):
+            options = [f"full_{names.get(parts[0], options[0])}"]
         if 0 < len(section := words_of(entry.section)) < 3 and options[0] != "_".join(section):
             options.insert(1, _identifier((*section, options[0])))
         numbered = (f"{options[0]}_{number}" for number in count(2))
@@ -58,7 +62,15 @@ def _precedence(entry: Candidate) -> tuple[object, ...]:
     titled = isinstance(entry, Column) and (_is_title(entry) or entry.trail[-1].symbol.tag == "h1")
     size = len(column.values).bit_length()
     plain = not (column.in_document or column.is_body)
-    return entry.furniture, not _is_text(entry), plain, not entry.label, not titled, -size
+    return (
+        entry.furniture,
+        _is_whole(entry),
+        not _is_text(entry),
+        plain,
+        not entry.label,
+        not titled,
+        -size,
+    )
 
 
 def _is_title(column: Column) -> bool:
@@ -74,6 +86,10 @@ def _as_shown(entry: Candidate) -> Candidate:
     if isinstance(entry, Table) or entry.attribute in ("", *LINKS):
         return entry
     return next((copy for copy in entry.copies if not (copy.attribute or copy.in_head)), entry)
+
+
+def _is_whole(entry: Candidate) -> bool:
+    return isinstance(entry, Column) and entry.is_whole
 
 
 def _is_text(entry: Candidate) -> bool:

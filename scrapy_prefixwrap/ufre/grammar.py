@@ -62,6 +62,10 @@ class Element:
     """Further readings of what is in it, each with a `search`. They have no say in a page's fit."""
     search: Search | None = None
     """What gives this element its children, starting from the element around it."""
+    anchor: Symbol | None = None
+    """What it alone had in its page or record. If alignment misses it, it is looked for by that."""
+    wording: str | None = None
+    """The text that it always had, if no field reads it. Another text counts as unread."""
     unrepaired: bool = False
     """It is the root of a grammar of format 1, which was learned on the tree as lxml parses it."""
 
@@ -75,6 +79,7 @@ class Element:
 class Text:
     id: int
     symbol: Symbol
+    wording: str | None = None
 
 
 @dataclass(frozen=True)
@@ -141,6 +146,12 @@ def documents_in(root: Element) -> list[Element]:
     return [node for node in walk(root) if isinstance(node, Element) and node.document]
 
 
+def records_in(root: Element) -> set[int]:
+    """The ids of *root* and of the elements that stand directly in a list."""
+    lists = (node for node in walk(root) if isinstance(node, Repeat))
+    return {root.id, *(e.id for each in lists for e in own_nodes(each) if isinstance(e, Element))}
+
+
 def own_nodes(node: Node) -> Iterator[Node]:
     """What is under *node*, without the content of the elements there."""
     for part in parts(node):
@@ -189,7 +200,14 @@ def pruned(root: Element, wanted: frozenset[int]) -> Element:
         if any(isinstance(n, Slot | Repeat) and n.id in kept for n in inside):
             content = map_slots(element.content, lambda s: prune(s) if type(s) is Element else s)
             return replace(element, content=content, searches=searches)
-        bare = Element(element.id, element.symbol, sole=element.sole, searches=searches)
-        return replace(bare, search=element.search, unrepaired=element.unrepaired)
+        return replace(
+            element,
+            content=(),
+            searches=searches,
+            unwrap=(),
+            scattered=None,
+            document=False,
+            frame=(),
+        )
 
     return prune(root)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
-from scrapy_prefixwrap.page.text import edge_text, squeeze
+from scrapy_prefixwrap.page.text import edge_text, squeeze, text_of
 from scrapy_prefixwrap.page.tokens import SEARCH, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
 from scrapy_prefixwrap.ufre.align import MAX_WORD, Aligner, Alignment, Step
@@ -18,9 +19,14 @@ from scrapy_prefixwrap.ufre.grammar import (
     Node,
     Optional,
     Repeat,
+    Search,
+    Sequence,
     Slot,
+    Text,
     leading_to,
+    own_nodes,
     parts,
+    records_in,
     walk,
 )
 from scrapy_prefixwrap.ufre.notation import symbol_notation
@@ -52,10 +58,14 @@ class Binding:
     scope: Scope = field(default_factory=dict)
     found: int = 0
     lacking: int = 0
+    faults: int = 0
+    """The elements whose children did not align perfectly."""
     missed: list[tuple[Element, Node]] = field(default_factory=list)
     """Required nodes that the page lacks, each with the element that should hold it."""
     unread: list[tuple[Element, Token]] = field(default_factory=list)
     """Content that has no place in the grammar."""
+    reworded: list[tuple[Element, Token]] = field(default_factory=list)
+    """Content in a place that always had one other text, and so has no field."""
     doubtful: set[int] = field(default_factory=set)
     """Slots left empty because the page can be read in two ways."""
     crowded: set[int] = field(default_factory=set)
@@ -98,6 +108,8 @@ class _Plan(NamedTuple):
     takes: tuple[_Take, ...]
     found: int
     faults: _Faults | None
+    constants: tuple[tuple[int, str], ...]
+    """The tokens that no field reads, each with the text that the sample always had there."""
 
 
 class _Faults(NamedTuple):
@@ -110,9 +122,18 @@ class _Faults(NamedTuple):
 class _Door:
     """The way into the elements that fill one slot."""
 
-    def __init__(self, node: Element, needed: frozenset[int]) -> None:
+    def __init__(self, node: Element, needed: frozenset[int], is_record: bool) -> None:
         self.node = node
-        self.aligner = Aligner(node, needed)
+        slots = (each for each in own_nodes(node) if isinstance(each, Element | Text))
+        self.wordings = {
+            each.id: each.wording
+            for each in slots
+            if each.wording is not None and each.id not in needed
+        }
+        self.aligner = Aligner(node, needed.union(self.wordings))
+        inside = _outside_lists(node.content) if is_record else ()
+        self.anchored = [e for e in inside if e.anchor and e.id in needed]
+        """What is looked for in it after a mismatch, if it is a page or a record."""
         self.plans: dict[Word, _Plan] = {}
         self.searches = [each for each in node.searches if each.id in needed]
 
@@ -122,7 +143,8 @@ class Matcher:
         self._grammar = grammar
         self._places = places
         self._needed = leading_to(grammar, wanted)
-        self._doors = {grammar.id: _Door(grammar, self._needed)}
+        self._records = records_in(grammar)
+        self._doors: dict[int, _Door] = {}
         self._weights: dict[int, int] = {}
         self._entered = {
             node.id
@@ -137,20 +159,24 @@ class Matcher:
 
     def match(self, root: Tree) -> Binding:
         binding = Binding({self._grammar.id: root})
-        self._enter(self._doors[self._grammar.id], root, binding.scope, binding)
+        self._enter(self._door(self._grammar), root, binding.scope, binding)
         return binding
 
     def _enter(self, door: _Door, element: Tree, scope: Scope, binding: Binding) -> None:
         if door.searches:
-            self._search(door.searches, element, scope, binding)
+            self._search(door, element, scope, binding)
             if not door.node.content:
                 return
+        faults_before = binding.faults
         tokens = door.aligner.tokens(element)
         word = door.aligner.spell(tokens)
-        takes, found, faults = door.plans.get(word) or self._plan(door, tokens, word)
+        takes, found, faults, constants = door.plans.get(word) or self._plan(door, tokens, word)
         binding.found += found
         if faults:
             self._note_differences(door.node, tokens, faults, binding)
+        for index, wording in constants:
+            if text_of(tokens[index]) not in (wording, ""):
+                binding.reworded.append((door.node, tokens[index]))
         scopes = [scope]
         for number, where, inner, turn in takes:
             if turn:
@@ -160,16 +186,41 @@ class Matcher:
             scope[number] = token = tokens[where]  # type: ignore[index]
             if inner:
                 self._enter(inner, token, scope, binding)  # type: ignore[arg-type]
+        if door.anchored and binding.faults > faults_before:
+            self._recover(door.anchored, element, scopes[0], binding)
 
-    def _search(self, nodes: list[Element], start: Tree, scope: Scope, binding: Binding) -> None:
-        searcher = Searcher()
-        # The sets of troubled nodes are shared, but what makes the page's fit is not.
+    def _recover(self, nodes: list[Element], start: Tree, scope: Scope, binding: Binding) -> None:
+        """Look for the elements that alignment has not found, the outer ones first.
+
+        A page that lacks most of them, such as an error page, has its heading for another purpose.
+        """
+        found = {
+            node.id: Searcher().find(Search((node.anchor,)), start)
+            for node in nodes
+            if node.anchor and node.id not in scope
+        }
+        if 2 * sum(not tokens for tokens in found.values()) > len(nodes):
+            return
         apart = replace(binding, missed=[], unread=[])
         for node in nodes:
+            tokens = [] if node.id in scope else found[node.id]
+            if len(tokens) == 1 and all(tokens[0] is not each for each in scope.values()):
+                scope[node.id] = tokens[0]
+                self._enter_if_needed(node, cast(Tree, tokens[0]), scope, apart)
+
+    def _enter_if_needed(self, node: Element, element: Tree, scope: Scope, into: Binding) -> None:
+        if node.id in self._entered:
+            self._enter(self._door(node), element, scope, into)
+
+    def _search(self, door: _Door, start: Tree, scope: Scope, binding: Binding) -> None:
+        searcher = Searcher()
+        # The sets of troubled nodes are shared, but what makes the page's fit is not, unless the
+        # searches are all that there is to go by.
+        apart = replace(binding, missed=[], unread=[]) if door.node.content else binding
+        for node in door.searches:
             if node.search and (tokens := searcher.find(node.search, start)):
                 scope[node.id] = found = Virtual(SEARCH, {}, tokens.copy)
-                if node.id in self._entered:
-                    self._enter(self._door(node), found, scope, apart)
+                self._enter_if_needed(node, found, scope, apart)
 
     def _turn(self, step: Step, scopes: list[Scope], tokens: list[Token]) -> Scope:
         for repeat, around in step.opens:
@@ -204,7 +255,9 @@ class Matcher:
             takes.append(_Take(number, where, inner, step if turns else None))
             depth = step.depth
         is_faulty = alignment.skipped or alignment.missed or any(faults[1:])
-        plan = _Plan(tuple(takes), alignment.found, faults if is_faulty else None)
+        worded = (step for step in alignment.steps if step.slot.id in door.wordings)
+        constants = tuple((step.start, door.wordings[step.slot.id]) for step in worded)
+        plan = _Plan(tuple(takes), alignment.found, faults if is_faulty else None, constants)
         if alignment.by_word and len(word) <= MAX_WORD:
             if len(door.plans) >= MAX_REMEMBERED:
                 door.plans.clear()
@@ -213,13 +266,14 @@ class Matcher:
 
     def _door(self, slot: Any) -> _Door:
         if slot.id not in self._doors:
-            self._doors[slot.id] = _Door(slot, self._needed)
+            self._doors[slot.id] = _Door(slot, self._needed, slot.id in self._records)
         return self._doors[slot.id]
 
     def _note_differences(
         self, node: Element, tokens: list[Token], faults: _Faults, binding: Binding
     ) -> None:
         alignment = faults.alignment
+        binding.faults += 1
         binding.crowded |= faults.crowded
         binding.doubtful |= faults.doubtful
         unread = {index for index in alignment.skipped if edge_text(tokens[index])}
@@ -234,6 +288,15 @@ class Matcher:
                 self._weights[id(missed)] = _weight(missed, self._entered)
             binding.missed.append((node, missed))
             binding.lacking += self._weights[id(missed)]
+
+
+def _outside_lists(nodes: Sequence) -> Iterator[Element]:
+    for node in nodes:
+        if isinstance(node, Element):
+            yield node
+            yield from _outside_lists(node.content)
+        elif not isinstance(node, Repeat):
+            yield from _outside_lists(parts(node))
 
 
 def _weight(node: Node, entered: set[int] | None = None) -> int:

@@ -9,6 +9,7 @@ from lxml import etree
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.lines import labelled_values
+from scrapy_prefixwrap.page.text import label_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED
 from scrapy_prefixwrap.ufre.grammar import Search, Symbol
@@ -32,7 +33,7 @@ class Searcher:
     def _values(self, element: _Element, label: str) -> list[str]:
         if element not in self._labels:
             self._labels[element] = labelled_values(element)
-        return self._labels[element].get(label, [])
+        return self._labels[element].get(label_of(label), [])
 
 
 def _outermost(element: _Element, symbol: Symbol) -> Iterator[_Element]:

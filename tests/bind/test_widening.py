@@ -126,4 +126,5 @@ def test_a_new_field_of_the_page_takes_no_key_from_its_records():
     wider = widen(wrapper, old + new)
     before, after = (each.records(each.extract(new[0]))[0] for each in (wrapper, wider))
     assert before["price"] == "$70.10"
+    assert before.pop("_warnings") == ["no field reads '$6.99'"]
     assert after == {**before, "price_2": "$6.99"}

@@ -80,7 +80,8 @@ def test_translated_labels_give_null_with_a_reason(row, item):
     found = wrapper.extract(page(20, ("Verein", "Siege", "Niederlagen")))
     assert found["team"] is None
     assert "team: its label is not there, and unknown ones are" in found["_warnings"]
-    assert "_warnings" not in wrapper.extract(page(20, ("Team", "Won", "Drawn")))
+    one_new = wrapper.extract(page(20, ("Team", "Won", "Drawn")))
+    assert one_new["_warnings"] in (["no field reads '66'"], ["no field reads 'Drawn: 66'"])
     assert "_warnings" not in wrapper.extract(page(20, ()))
 
 

@@ -109,7 +109,10 @@ def test_more_values_than_the_sample_had_are_reported():
     page, names = credits(Maker(99), "Port", 2)
     item = wrapper.extract(page)
     assert item["port"] == names[0]
-    assert item["_warnings"] == ["port: the page has more values than the sample had"]
+    assert item["_warnings"] == [
+        "port: the page has more values than the sample had",
+        f"no field reads {names[1]!r}",
+    ]
 
 
 def test_records_in_several_places_and_layouts_are_one_list():
@@ -198,7 +201,8 @@ def test_a_record_of_an_unknown_kind_is_reported():
     odd = each(PRODUCT.replace("product", "featured"), rows[:1])
     item = wrapper.extract(html(f"<ul>{odd}{each(PRODUCT, rows[1:])}</ul>"))
     assert item["products"] == rows[1:]
-    assert item["_warnings"] == ["products: something unknown in the list was not read"]
+    assert item["_warnings"][0] == "products: something unknown in the list was not read"
+    assert rows[0]["price"] in item["_warnings"][1]
 
 
 def test_siblings_of_one_declared_property_are_a_list_though_the_second_ones_share_a_word():

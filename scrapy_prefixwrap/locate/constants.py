@@ -1,0 +1,35 @@
+"""Note the texts that never varied in the sample, so that a page where one does is noticed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.schema.columns import Observed
+from scrapy_prefixwrap.schema.furniture import is_around
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, leading_to, map_slots
+
+MAX_WORDING = 300
+"""Characters. A longer constant is a block of the template, and costs more to compare."""
+
+
+def with_wordings(grammar: Element, observed: Observed, read: frozenset[int]) -> Element:
+    """*grammar*, with the wording of each constant beside the slots that are *read*."""
+    entered = leading_to(grammar, read)
+
+    def noted(slot: Slot) -> Slot:
+        if isinstance(slot, Free) or slot.symbol.tag in ("head", MEMBER):
+            return slot
+        if isinstance(slot, Element) and slot.id in entered:
+            return replace(slot, content=map_slots(slot.content, noted))
+        if slot.id in entered or slot.symbol.tests or len(found := observed.matched[slot.id]) < 2:
+            return slot
+        if isinstance(slot, Element) and is_around(slot, observed.trails[slot.id][:-1]):
+            return slot
+        texts = map(text_of, found.values())
+        first = next(texts)
+        is_constant = len(first) <= MAX_WORDING and all(text == first for text in texts)
+        return replace(slot, wording=first) if is_constant else slot
+
+    return replace(grammar, content=map_slots(grammar.content, noted))

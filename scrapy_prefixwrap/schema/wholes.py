@@ -1,0 +1,69 @@
+"""A line that its mark-up divides is a value too, unless the page says what its parts are."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import replace
+
+from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.text import INLINE
+from scrapy_prefixwrap.schema.classnames import telling_words
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.cuts import strings_values
+from scrapy_prefixwrap.schema.looks import look_of
+from scrapy_prefixwrap.schema.sequences import shared_start
+from scrapy_prefixwrap.ufre.marks import has_digit
+
+MAX_LINE = 150
+"""Characters, on average. What is longer is several values or prose, unless it is a heading."""
+MOSTLY = 0.7
+"""The share of a line that its parts have. With less, the rest is labels or furniture."""
+
+
+def with_whole_lines(
+    entries: list[Candidate], observed: Observed, depth: int = 0
+) -> list[Candidate]:
+    """*entries*, with a column for each such line in front of its parts."""
+    lines: dict[int, list[Candidate]] = defaultdict(list)
+    for entry in entries:
+        if isinstance(entry, Table):
+            entry.entries = with_whole_lines(entry.entries, observed, depth + 1)
+        texts = [each for each in columns_in([entry]) if not (each.attribute or each.furniture)]
+        if texts and not (texts[0].in_script or texts[0].in_head):
+            block = next(e for e in reversed(texts[0].trail) if e.symbol.tag not in INLINE)
+            lines[block.id].append(entry)
+    wholes = {parts[0]: _whole(parts, observed, depth) for parts in lines.values() if parts[1:]}
+    return [each for entry in entries for each in (wholes.get(entry), entry) if each]
+
+
+def _whole(parts: list[Candidate], observed: Observed, depth: int) -> Column | None:
+    shared = shared_start([[element.id for element in part.trail] for part in parts])
+    line = parts[0].trail[shared - 1]
+    if len({part.label for part in parts}) > 1 or line.search or line.document:
+        return None
+    columns = [each for each in columns_in(parts) if not each.attribute]
+    is_heading = line.symbol.tag in HEADINGS or line.symbol.tag == "dt"
+    if not is_heading and _say_what_they_are(columns, shared):
+        return None
+    whole = observed.column(line.id)
+    texts = whole.distinct
+    if {len(key) for key in whole.values} != {depth + 1} or any(map(strings_values, texts)):
+        return None
+    if not is_heading and sum(map(len, texts)) > MAX_LINE * len(texts):
+        return None
+    in_parts = sum(len(text) for column in columns for text in column.values.values())
+    if in_parts < MOSTLY * sum(map(len, whole.values.values())):
+        return None
+    return replace(whole, label=parts[0].label, section=parts[0].section, is_whole=True)
+
+
+def _say_what_they_are(columns: list[Column], shared: int) -> bool:
+    """Whether each part has an element of its own, one has a name, or they are amounts."""
+    symbols = [element.symbol for column in columns for element in column.trail[shared:]]
+    return (
+        all(column.trail[shared:] for column in columns)
+        or any(symbol.tests or any(telling_words(symbol.marks, known=True)) for symbol in symbols)
+        or any(mark.startswith("[itemprop") for symbol in symbols for mark in symbol.marks)
+        or any(look_of(column.distinct) == "price" for column in columns)
+        or (len(columns) > 2 and all(has_digit(text) for c in columns for text in c.distinct))
+    )
