@@ -197,6 +197,8 @@ class _Writer:
             raise Inexpressible("it has not been found since the layout changed")
         if isinstance(entry, Records):
             return self._records(entry, scope)
+        if entry.flag:
+            raise Inexpressible("it was taught as true or false")
         reader = "cells" if scope.across else "values" if entry.many else "value"
         calls = [
             f"{reader}({self._arguments(entry, source, scope)})"

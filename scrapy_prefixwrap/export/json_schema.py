@@ -44,6 +44,8 @@ def _entry(entry: Entry, style: Style) -> dict[str, Any]:
 
 
 def _value(entry: Field, style: Style) -> dict[str, Any]:
+    if entry.flag:
+        return {"type": "boolean"}
     if entry.kind and (style.typed or entry.numeric):
         return {"type": "string" if entry.kind.name == "date" else "number"}
     return {"type": "string", **({"examples": list(entry.samples)} if entry.samples else {})}

@@ -121,6 +121,18 @@ class Guard:
     """Whether the records that pass are kept or dropped."""
 
 
+class Flag(NamedTuple):
+    """Makes a field true or false, by whether the page has a value for it."""
+
+    text: str = ""
+    """If given, only a value that is this text, or has it as a word, counts."""
+    found: bool = True
+    """What the field is where there is such a value. "Sold out" makes `in_stock` false."""
+
+    def of(self, values: Iterable[str]) -> bool:
+        return self.found == any(self.text in ("", each, *each.split()) for each in values)
+
+
 class Trait(NamedTuple):
     """Something that a share of a field's values has: a label, a form, a word."""
 
@@ -153,6 +165,7 @@ class Field:
     """Texts that stand in its place and are no value."""
     absent: bool = False
     """No example has it here, so it has no sources and is null without a warning."""
+    flag: Flag | None = None
 
     @property
     def is_lost(self) -> bool:

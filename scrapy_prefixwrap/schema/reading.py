@@ -105,6 +105,10 @@ class Reading:
             if isinstance(entry, Records):
                 record[entry.name] = self._records(entry, scopes, barred)
                 continue
+            if entry.flag and entry.sources:
+                texts = (text for source in entry.sources for text in self.texts(source, scopes))
+                record[entry.name] = entry.flag.of(text for text in texts if text is not None)
+                continue
             known = len(self.warnings)
             values = (value for value in self.values(entry, scopes, barred) if value is not None)
             record[entry.name] = value = list(values) if entry.many else next(values, None)

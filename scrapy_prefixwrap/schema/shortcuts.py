@@ -49,7 +49,7 @@ class _Compiler:
                 yield id(entry), Shortcut((PAGE, *within)[-1], frozenset().union(*around), read)
 
     def _entry(self, entry: Entry, within: _Lists, barred: frozenset[int]) -> _Read:
-        if entry.is_lost:
+        if entry.is_lost or (isinstance(entry, Field) and entry.flag):
             raise _NoShortcut
         if isinstance(entry, Field):
             return self._field(entry, within, barred)
