@@ -62,8 +62,8 @@ class Trainer:
         """Learn from pages that no wrapper reads. If the sample is poor, they go on waiting."""
         group, templates = sample.group, self.registry.templates
         taken = {*templates, *self.config.templates}
-        name = group.template or name_for((page.url for page in sample.pages), taken)
         if examples := self.example_index.like(group.shape, templates):
+            name = group.template or name_for((page.url for page in sample.pages), taken)
             for layout, positions in await self._teach(name, sample.pages, examples):
                 members = [sample.members[k] for k in positions if k < len(sample.members)]
                 self.dispatcher.release(group, members, layout)
@@ -81,7 +81,13 @@ class Trainer:
             return
         before = self._shortfalls.get(group)
         draft = await self.process.run(
-            jobs.learn_first, sample.pages, name, self.config.preprocess, sample.final, before
+            jobs.learn_first,
+            sample.pages,
+            group.template,
+            self.config.preprocess,
+            sample.final,
+            before,
+            taken,
         )
         if isinstance(draft, Shortfall):
             self._shortfalls[group] = draft
@@ -91,13 +97,11 @@ class Trainer:
         elif is_framed and jobs.adds_nothing_to_documents(draft, len(sample.pages)):
             self.dispatcher.give_up(group, "its pages are documents of a known template")
         elif not await self._is_new_layout(draft, sample):
-            if name in templates:
-                raise LearningError(f"the pages lack the fields of template {name!r}")
+            if draft.template in templates:
+                raise LearningError(f"the pages lack the fields of template {draft.template!r}")
             if len(templates) >= self.config.max_templates:
                 raise LearningError(f"PREFIXWRAP_MAX_TEMPLATES is reached: {len(templates)}")
-            if not group.template:
-                name, draft = jobs.named(draft, sample.pages, taken)
-            await self._adopt(name, draft, sample)
+            await self._adopt(draft.template, draft, sample)
 
     async def improve(self, layout: Layout, sample: GroupSample) -> None:
         """Learn from pages that are like *layout*'s, but fit it only in part."""

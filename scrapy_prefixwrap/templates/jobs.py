@@ -63,6 +63,8 @@ class Draft:
     doubts: Sequence[str] = ()
     replaces: bool = False
     """Whether the layout that it was learned from goes out of use."""
+    template: str = ""
+    """The name of its template, if that is a new one."""
 
 
 @dataclass(frozen=True)
@@ -73,20 +75,28 @@ class Shortfall:
 
 
 def learn_first(
-    pages: Sequence[Page], template: str, preprocess: bool, final: bool, before: Shortfall | None
+    pages: Sequence[Page],
+    template: str | None,
+    preprocess: bool,
+    final: bool,
+    before: Shortfall | None,
+    taken: Container[str] = (),
 ) -> Draft | Shortfall:
-    """Return a wrapper if *pages* are rich, are *final*, or lack what fewer lacked *before*."""
+    """Return a wrapper if *pages* are rich, are *final*, or lack what fewer lacked *before*.
+
+    Without a *template*, it is named by its URLs or its kind of page, with a name not yet *taken*.
+    """
     wrapper = learn(pages, preprocess=preprocess, template=template)
-    if (
-        not final
-        and (shortfall := Shortfall(tuple(lacks(wrapper, pages)))).lacks
-        and shortfall != before
-    ):
-        return shortfall
+    if not final and (lacking := tuple(lacks(wrapper, pages))) and Shortfall(lacking) != before:
+        return Shortfall(lacking)
+    if template is None:
+        kind, urls = _kind(wrapper), (page.url for page in pages)
+        # The first wrapper for documents will read those of every folder.
+        is_first = kind == "document" and kind not in taken
+        wrapper = replace(wrapper, template=kind if is_first else name_for(urls, taken, kind))
+    profile = Profile.of(pages, checked_history(wrapper, pages))
     note = f"fields {listed(wrapper.field_names)}"
-    return Draft(
-        "learned", wrapper.dumps(), Profile.of(pages, checked_history(wrapper, pages)), note
-    )
+    return Draft("learned", wrapper.dumps(), profile, note, template=wrapper.template)
 
 
 def adds_nothing_to_documents(draft: Draft, pages: int) -> bool:
@@ -98,16 +108,6 @@ def _kind(wrapper: Wrapper) -> str:
     is_listing = any(isinstance(each, Records) and each.main for each in wrapper.fields)
     is_document = any(each.has_sections for each in documents_in(wrapper.grammar))
     return "document" if is_document else "listing" if is_listing else "page"
-
-
-def named(draft: Draft, pages: Sequence[Page], taken: Container[str]) -> tuple[str, Draft]:
-    """Name a new template by its URLs or its kind of page. Return the name and the draft."""
-    wrapper = Wrapper.loads(draft.wrapper)
-    kind = _kind(wrapper)
-    # The first wrapper for documents will read those of every folder.
-    is_first = kind == "document" and kind not in taken
-    name = kind if is_first else name_for((page.url for page in pages), taken, kind)
-    return name, replace(draft, wrapper=replace(wrapper, template=name).dumps())
 
 
 def taught(

@@ -51,14 +51,17 @@ class Predecessor:
 
 def predecessors_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -> list[Predecessor]:
     """Return the layouts that *group* may follow, one for each template, the likeliest first."""
-    found, owners = [], _owners_of_words(profile, layouts)
+    hosts, numbers = _hosts(profile), sorted(pending.number for pending in group.members)
+    local = {layout for layout in layouts if hosts & _hosts(layout.profile)}
+    near = {pending.near for pending in group.members}
+    found, owners = [], _owners_of_words(profile, local)
     for layout in layouts:
-        is_local = group.template is None and _hosts(profile) & _hosts(layout.profile)
+        is_local = group.template is None and layout in local
         if not (is_local or group.template == layout.template) or is_thin(profile, layout.profile):
             continue
-        stopped, before = _order(group, layout)
+        stopped, before = _order(numbers, layout)
         wording = _wording(profile, layout, owners)
-        if any(pending.near is layout for pending in group.members):
+        if layout in near:
             wording = max(wording, SAME_WORDING)
         urls = set(profile.patterns).intersection(layout.profile.patterns)
         needed = NEEDED.get((bool(urls), wording >= SAME_WORDING, stopped or before))
@@ -81,9 +84,8 @@ def is_thin(new: Profile, old: Profile) -> bool:
     return new.length < THIN * old.length
 
 
-def _order(group: Group, layout: Layout) -> tuple[bool, bool]:
-    """Return whether the group came after the layout's pages, and whether before them."""
-    numbers = sorted(pending.number for pending in group.members)
+def _order(numbers: Sequence[int], layout: Layout) -> tuple[bool, bool]:
+    """Return whether these sorted arrivals came after the layout's pages, and whether before."""
     slack = int(OVERLAP * len(numbers))
     late = sum(number >= numbers[slack] for number in layout.latest_pages)
     allowed = min(slack, max(OVERLAP * len(layout.latest_pages), 1))
@@ -91,12 +93,11 @@ def _order(group: Group, layout: Layout) -> tuple[bool, bool]:
 
 
 def _owners_of_words(profile: Profile, layouts: Iterable[Layout]) -> dict[str, set[str]]:
-    """Return, for each of the pages' fixed words, the site's templates that have it too."""
+    """Return, for each of the pages' fixed words, the templates that have it too."""
     owners: dict[str, set[str]] = {word: set() for word in profile.words}
     for layout in layouts:
-        if _hosts(layout.profile) & _hosts(profile):
-            for word in owners.keys() & layout.profile.words:
-                owners[word].add(layout.template)
+        for word in owners.keys() & layout.profile.words:
+            owners[word].add(layout.template)
     return owners
 
 

@@ -312,6 +312,6 @@ def test_urls_without_a_folder_are_no_witness_of_a_redesign(folder, needed):
 def test_templates_without_a_word_in_their_urls_are_named_for_what_they_are():
     def name(make):
         pages = [Page(make(k), f"http://shop.test/{k}") for k in range(8)]
-        return jobs.named(jobs.learn_first(pages, "page", True, True, None), pages, ())[0]
+        return jobs.learn_first(pages, None, True, True, None).template
 
     assert [name(make) for make in (article, shelf, book)] == ["document", "listing", "page"]
