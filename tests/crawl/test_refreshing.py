@@ -107,16 +107,19 @@ def test_every_later_page_that_is_out_of_stock_says_so(crawl):
 
 
 def test_another_kind_of_product_on_the_same_template_gets_its_own_fields(crawl):
-    def chair(k):
-        labels = "Designer", "Material", "Finish", "Colour", "Origin"
-        rows = (f"<p><b>{x}:</b> <span>{word(k * 7 + n)}</span></p>" for n, x in enumerate(labels))
-        return book(k, author=None, isbn=None).replace("</div>", "".join(rows) + "</div>")
+    def facts(k):
+        labels = "author editor series" if k < 30 else "designer material finish colour origin"
+        return {label: word(k * 7 + n) for n, label in enumerate(labels.split())}
 
-    items = crawl.through_a_change(books(range(30)), books(range(30, 100), chair))
-    assert_read(items, range(30))
-    for k in range(30, 100):
-        assert items[f"/book/{k}"]["material"] == word(k * 7 + 1)
-        assert word(k * 7) in items[f"/book/{k}"].values()
+    def page(k):
+        rows = "".join(f"<tr><th>{x.title()}</th><td>{v}</td></tr>" for x, v in facts(k).items())
+        about = f"<table>{rows}</table><div>All about {word(k + 900)}</div>"
+        return book(k, about, author=None, isbn=None)
+
+    items = crawl.through_a_change(books(range(30), page), books(range(30, 100), page))
+    for k in range(100):
+        assert items[f"/book/{k}"].items() >= (facts(k) | {"_template": "book"}).items()
+    assert {items[f"/book/{k}"]["author"] for k in range(30, 100)} == {None}
 
 
 def test_a_site_that_drifts_step_by_step_loses_no_field(crawl):
