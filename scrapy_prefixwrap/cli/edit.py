@@ -61,6 +61,7 @@ def run(options: argparse.Namespace) -> int:
     if options.output or taught != wrapper:
         taught.save(options.output or options.wrapper)
     lines = [str(edits), *_outcome(edited, taught, saved.picks, pages)]
+    lines += _unplaced(wrapper, taught)
     print(*filter(None, lines) if taught != wrapper else [UNCHANGED], sep="\n", file=sys.stderr)
     return 0
 
@@ -75,6 +76,8 @@ def run_on_store(store: Store, options: argparse.Namespace) -> None:
         entries, lines = _taught(store, curation.edited(store, template, edits), saved.picks)
         note = ", ".join(filter(None, [str(edits), *(f"picked {n}" for n in saved.picks if lines)]))
         is_new = [entry.wrapper for entry in entries] != layouts
+        for layout, entry in zip(layouts, entries, strict=True):
+            lines += _unplaced(layout, entry.wrapper)
         changes.append((template, entries if is_new else [], note, lines))
     for template, entries, note, lines in changes:  # only once all are known to be sound
         if entries:
@@ -152,6 +155,11 @@ def _earlier_page(store: Store, template: str, url: str) -> Page:
             if page.url == url:
                 return page
     raise EditError(f"{url} is not among the store's pages: make a new report")
+
+
+def _unplaced(old: Wrapper, new: Wrapper) -> Iterator[str]:
+    if len(new.lost) > len(old.lost):
+        yield f"warning: a layout has no place for {', '.join(new.lost)}: pick it in a new report"
 
 
 def _outcome(old: Wrapper, new: Wrapper, picks: _Picks, pages: Mapping[str, Page]) -> Iterator[str]:

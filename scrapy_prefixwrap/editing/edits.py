@@ -35,7 +35,7 @@ class Edits:
     """New fields without sources, under the dotted names that they have after the edits."""
 
     def __str__(self) -> str:
-        changes = [f"renamed {old} to {new}" for old, new in self.rename.items()]
+        changes = [f"renamed {old} to {new}" for old, new in self.rename.items() if old != new]
         for verb, names in ("dropped", self.drop), ("kept", self.keep):
             told = names if len(names) <= MAX_TOLD else [f"{len(names)} fields"]
             changes += [f"{verb} {each}" for each in told]

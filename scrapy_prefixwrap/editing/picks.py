@@ -126,7 +126,8 @@ class _Readings:
         for name in names:
             for pick in picks.get(name, ()):
                 record, values = _record(items[pick.page], name, pick), self.picked(name, pick)
-                record[name.rpartition(".")[2]] = values if self.fields[name].many else values[0]
+                is_list = self.fields[name].many or len(values) > 1
+                record[name.rpartition(".")[2]] = values if is_list else values[0]
         given = {page: _without_blanks(item) for page, item in items.items()}
         return [Example(self.pages[page], item, name=page) for page, item in given.items() if item]
 

@@ -85,7 +85,8 @@ def _changes(
             continue
         dotted = old_path + name
         entries = [entry for each in siblings for entry in each if entry.name == name]
-        if name != field.name:
+        # A name that an earlier round gave still counts as chosen, which frees a record's key.
+        if name != field.name or field.was or field.new:
             yield Edits({dotted: field.name})
         if any(entry.furniture is field.keep for entry in entries):
             yield Edits(keep=(dotted,)) if field.keep else Edits(drop=(dotted,))
@@ -105,7 +106,8 @@ def _present_names(saved: Sequence[SavedField], siblings: _Siblings, path: str) 
     """The name that each of the *saved* fields has now, or None for one that is yet to be added."""
     names = [_name_at_position(field, siblings) for field in saved]
     present = list(dict.fromkeys(entry.name for each in siblings for entry in each))
-    for index, field in enumerate(saved):
+    # A kept field has the first claim to a name that a dropped one has had too.
+    for index, field in sorted(enumerate(saved), key=lambda each: each[1].keep is False):
         if names[index] is None:
             found = [n for n in present if n in (field.name, *field.was) and n not in names]
             if len(found) > 1:

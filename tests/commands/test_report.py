@@ -166,6 +166,20 @@ def test_rounds_of_edits_follow_each_other_and_survive_a_reload(report, learned)
     assert report.extract(plant(20)) == want
 
 
+def test_an_applied_field_can_be_undone_and_its_name_used_again(report, learned):
+    report.open("report w.json pages").turn_to("05.html")
+    report.click(truth(5)["price"])
+    report.add("cost")
+    report["Name of reviews.author"].fill("by")
+    report.apply()
+    report.press("Start over")
+    report["Name of reviews.author"].fill("by")
+    report["Name of price"].fill("cost")
+    report["Name of origin"].fill("by")
+    report.apply()
+    assert list(report.extract(plant(20))) == ["title", "cost", "by", "reviews"]
+
+
 def test_a_new_report_starts_from_the_edits(report, learned):
     report.open("report w.json pages")["Keep price"].uncheck()
     report["Name of origin"].fill("price")

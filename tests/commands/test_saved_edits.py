@@ -89,6 +89,8 @@ def test_a_field_of_records_is_corrected_beside_a_dropped_one(apply):
     apply({"name": "reviews", "fields": [{"name": "author", "keep": False}, comment]})
     wanted = [{"comment": each["comment"][:-5]} for each in truth(23)["reviews"]]
     assert item(plant(23))["reviews"] == wanted
+    kept = apply({"name": "reviews", "fields": [{"name": "author", "keep": True}]})
+    assert "no place for reviews.author" in kept.err
 
 
 def test_a_pick_finds_its_record_where_a_round_of_edits_has_moved_it(apply, run):

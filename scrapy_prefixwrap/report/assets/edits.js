@@ -81,9 +81,9 @@ export const redo = () => travel(future, past);
 
 /** Remember that these fields were saved, since the wrapper may have their names from now on. */
 export function noteSaved(template, fields) {
-  for (const { key, parent, savedName, isNew } of fields) {
+  for (const { key, parent, savedName } of fields) {
     const names = new Set(saved.get(template).get(key)?.names).add(savedName);
-    saved.get(template).set(key, { parent, isNew, names: [...names] });
+    saved.get(template).set(key, { parent, names: [...names] });
   }
   store();
 }

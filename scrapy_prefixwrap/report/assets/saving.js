@@ -19,6 +19,7 @@ function entriesOf(template, list, written) {
     if (!isChanged(field) && !saved.has(field.key) && !fields.length) return [];
     written.push(field);
     const was = new Set([field.oldName, ...saved.get(field.key)?.names ?? []].filter(Boolean));
+    if (field.isNew && was.size) was.add(undoneName(field.key));
     was.delete(field.savedName);
     return {
       name: field.savedName,
@@ -32,14 +33,14 @@ function entriesOf(template, list, written) {
     };
   });
   for (const [key, { parent, names }] of saved) {
-    const isUndone = parent === list.key && !fieldsOf(template).has(key);
-    if (isUndone && !list.children.some((field) => field.savedName === names.at(-1))) {
-      entries.push({ name: names.at(-1), was: names.slice(0, -1), new: true, keep: false });
-    }
+    if (parent !== list.key || fieldsOf(template).has(key)) continue;
+    // An added field that was saved and then undone is dropped, and gives up its name.
+    entries.push({ name: undoneName(key), was: names, new: true, keep: false });
   }
   return entries;
 }
 
+const undoneName = (key) => `undone${key}`;
 const savedPick = (pick) => ({ ...pick, places: undefined });
 
 function save() {
