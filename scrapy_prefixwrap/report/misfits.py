@@ -91,7 +91,7 @@ class Misfits:
             if reason := self._lack(node):
                 explained.update(reason.fields)
                 yield reason._replace(place=self._holder(match, parent, node))
-        for _, token in match.binding.unread[:1]:
+        for _, token in [*match.binding.unread, *match.binding.reworded][:1]:
             text = text_of(token)
             place = token if isinstance(token, _Element) else text
             yield Reason(UNKNOWN_PART, place=place, detail=f"such as “{text[:QUOTED]}”")
