@@ -9,7 +9,7 @@ from dataclasses import replace
 from scrapy_prefixwrap.bind.redesign import redesigned
 from scrapy_prefixwrap.bind.resemblance.points import pair_pages
 from scrapy_prefixwrap.bind.reteaching import is_better, retaught, taught_wider, unplaced
-from scrapy_prefixwrap.bind.sample import Sample
+from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.teaching import teach
 from scrapy_prefixwrap.bind.widening import widened
 from scrapy_prefixwrap.errors import LearningError
@@ -102,7 +102,7 @@ def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     sample = as_sample(pages)
     if not wrapper.taught:
         observed = _observe(sample)
-        return _watchful(widened(wrapper, Sample.of(observed, sample)), observed)
+        return _watchful(widened(wrapper, MatchedSample.of(observed, sample)), observed)
     wider = taught_wider(wrapper, sample)
     if wider.lost:
         with suppress(LearningError):
@@ -129,7 +129,7 @@ def relearn(
         pairs = pair_pages(old, (), new, ())
     else:
         observed = _observe(new, constants=wrapper.taught)
-        carried, pairs = redesigned(wrapper, old, Sample.of(observed, new))
+        carried, pairs = redesigned(wrapper, old, MatchedSample.of(observed, new))
         carried = _watchful(carried, observed)
     return retaught(wrapper, old, carried, new, pairs) if wrapper.taught else carried
 

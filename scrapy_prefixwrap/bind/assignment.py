@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from math import inf
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.candidates import Candidates, Region
+from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in
@@ -18,13 +18,13 @@ MAX_PLACES = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class Placement:
     """One way to read a wanted field, with the points that the evidence gives it."""
 
     wanted: Wanted
     entry: Entry
     points: float
-    inner: tuple[Choice, ...] = ()
+    inner: tuple[Placement, ...] = ()
     """For a list of records, the choices that were made for its fields."""
     doubt: str = ""
     """Names a rival that did nearly as well."""
@@ -33,7 +33,7 @@ class Choice:
     def sources(self) -> Sources:
         return tuple(sources_in((self.entry,)))
 
-    def walk(self) -> Iterator[Choice]:
+    def walk(self) -> Iterator[Placement]:
         """Yield this choice, and those inside it at every depth."""
         yield self
         for each in self.inner:
@@ -62,42 +62,44 @@ class Evidence(ABC):
         return () if chosen else (column.sources for column in candidates.columns(wanted.many))
 
     def propose_records(
-        self, wanted: Wanted, candidates: Candidates, chosen: Choice | None
-    ) -> Iterable[Choice]:
+        self, wanted: Wanted, candidates: Candidates, chosen: Placement | None
+    ) -> Iterable[Placement]:
         """Return the ways to read a list of records, or to add a further part to the *chosen*."""
         for region in () if chosen else candidates.regions():
             yield bind_records(wanted, region, self, candidates.within(region))
 
-    def score_beside(self, choice: Choice, made: Sequence[Choice], candidates: Candidates) -> float:
-        """Return the points that *choice* gains or loses by those *made* for other fields."""
+    def score_beside(
+        self, placement: Placement, made: Sequence[Placement], candidates: Candidates
+    ) -> float:
+        """Return the points that *placement* gains or loses by those *made* for other fields."""
         taken = {source for other in made for source in other.sources}
-        return 0.0 if taken.isdisjoint(choice.sources) else -inf
+        return 0.0 if taken.isdisjoint(placement.sources) else -inf
 
-    def is_rival(self, best: Choice, other: Choice, candidates: Candidates) -> bool:
+    def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         """Whether *other* reads other data than *best*, and has nearly as many points."""
         is_close = best.points - other.points < self.margin
         return is_close and bool(candidates.difference(best.entry, other.entry))
 
-    def finish(self, choice: Choice, candidates: Candidates) -> Choice:
+    def finish(self, placement: Placement, candidates: Candidates) -> Placement:
         """Return the choice that was made, with what else the evidence says about reading it."""
-        return choice
+        return placement
 
 
 def bind(
     wanted: Iterable[Wanted],
     evidence: Evidence,
     candidates: Candidates,
-    made: Sequence[Choice] = (),
-) -> dict[str, Choice]:
+    made: Sequence[Placement] = (),
+) -> dict[str, Placement]:
     """Return a choice for each wanted field that the evidence can place, by the field's name.
 
     The surest choices are made first. Each then counts for or against the other fields' options,
     as do those that the caller has *made* before.
     """
     options = {each: _options(each, evidence, candidates) for each in wanted}
-    won: dict[str, Choice] = {}
+    won: dict[str, Placement] = {}
 
-    def ranked(field: Wanted) -> list[Choice]:
+    def ranked(field: Wanted) -> list[Placement]:
         others = [*made, *won.values()]
         scored = (
             replace(each, points=each.points + evidence.score_beside(each, others, candidates))
@@ -106,20 +108,20 @@ def bind(
         return sorted((each for each in scored if each.points > -inf), key=_most_points)
 
     while True:
-        waiting = {field: choices for field in options if (choices := ranked(field))}
+        waiting = {field: placements for field in options if (placements := ranked(field))}
         count = len(won)
         for field in sorted(waiting, key=lambda field: -waiting[field][0].points):
             others = [each for other, each in waiting.items() if other is not field]
-            if choice := _decided(ranked(field), others, evidence, candidates):
-                won[field.name] = choice
+            if placement := _decided(ranked(field), others, evidence, candidates):
+                won[field.name] = placement
                 del options[field], waiting[field]
         if len(won) == count:
-            return {name: evidence.finish(choice, candidates) for name, choice in won.items()}
+            return {name: evidence.finish(placement, candidates) for name, placement in won.items()}
 
 
 def bind_records(
-    wanted: Wanted, region: Region, evidence: Evidence, candidates: Candidates
-) -> Choice:
+    wanted: Wanted, region: RecordRegion, evidence: Evidence, candidates: Candidates
+) -> Placement:
     """Return the list whose records are those of *region*, with its fields' mean points.
 
     *evidence* and *candidates* are those for the inside of the records.
@@ -128,58 +130,65 @@ def bind_records(
     fields = tuple(won[n].entry if n in won else f.unbound() for n, f in wanted.fields.items())
     entry = Records(wanted.name, region.nodes, fields, across=region.across, headed=region.headed)
     points = fmean(won[name].points if name in won else 0.0 for name in wanted.fields)
-    return Choice(wanted, entry, points if won else -inf, tuple(won.values()))
+    return Placement(wanted, entry, points if won else -inf, tuple(won.values()))
 
 
-def _most_points(choice: Choice) -> float:
-    return -choice.points
+def _most_points(placement: Placement) -> float:
+    return -placement.points
 
 
-def _options(wanted: Wanted, evidence: Evidence, candidates: Candidates) -> list[Choice]:
+def _options(wanted: Wanted, evidence: Evidence, candidates: Candidates) -> list[Placement]:
     """Return the proposed choices, and the best of them with the further places that help it."""
 
-    def proposed(chosen: Choice | None) -> list[Choice]:
+    def proposed(chosen: Placement | None) -> list[Placement]:
         if wanted.fields:
             return list(evidence.propose_records(wanted, candidates, chosen))
         return [
-            Choice(
+            Placement(
                 wanted, Field(wanted.name, s, wanted.many), evidence.score(wanted, s, candidates)
             )
             for s in evidence.propose(wanted, candidates, chosen.sources if chosen else ())
         ]
 
-    def extended(choice: Choice) -> Choice:
+    def extended(placement: Placement) -> Placement:
         for _ in range(MAX_PLACES - 1):
-            best = min(proposed(choice), key=_most_points, default=choice)
-            if best.points <= choice.points:
+            best = min(proposed(placement), key=_most_points, default=placement)
+            if best.points <= placement.points:
                 break
-            choice = best
-        return choice
+            placement = best
+        return placement
 
     found = sorted(proposed(None), key=_most_points)
-    # Two whole texts in two places may be better than one part that is cut out of a longer text.
-    whole = [each for each in found if wanted.fields or not any(s.cut for s in each.sources)]
+    # Whole slots in two places may be better than one that is cut from a text, or searched for.
+    slots = [
+        each for each in found if not any(candidates.sample.search_of(s.node) for s in each.sources)
+    ]
+    whole = [each for each in slots if wanted.fields or not any(s.cut for s in each.sources)]
     starts = dict.fromkeys([*found[:1], *whole[:1]])
     return list(dict.fromkeys([*map(extended, starts), *found]))
 
 
 def _decided(
-    choices: Sequence[Choice],
-    others: Sequence[Sequence[Choice]],
+    placements: Sequence[Placement],
+    others: Sequence[Sequence[Placement]],
     evidence: Evidence,
     candidates: Candidates,
-) -> Choice | None:
-    """Return the first of one field's *choices*, unless it is too weak or too close to call.
+) -> Placement | None:
+    """Return the first of one field's *placements*, unless it is too weak or too close to call.
 
     *others* are the ranked choices of each other field that is still undecided.
     """
-    if not choices or choices[0].points < evidence.enough:
+    if not placements or placements[0].points < evidence.enough:
         return None
-    best = choices[0]
-    rival = next((each for each in choices[1:] if evidence.is_rival(best, each, candidates)), None)
+    best = placements[0]
+    rival = next(
+        (each for each in placements[1:] if evidence.is_rival(best, each, candidates)), None
+    )
     if evidence.guesses:
-        difference = candidates.difference(best.entry, rival.entry) if rival else ""
-        return replace(best, doubt=difference)
+        close = [
+            evidence.finish(each, candidates).entry for each in (best, rival) if rival and each
+        ]
+        return replace(best, doubt=candidates.difference(*close) if close else "")
     # Another field may have as good a claim to the same data.
     claims = (each[0] for each in others if best.points - each[0].points < evidence.margin)
     is_disputed = any(evidence.score_beside(best, [each], candidates) == -inf for each in claims)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.bind.columns import SampleColumn, with_parts
-from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.values import key
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, parts_in
 from scrapy_prefixwrap.schema.sequences import spread
@@ -16,7 +16,7 @@ MAX_CONTEXTS = 200
 """Pages or records that a candidate is tried on. More would hardly change its score."""
 
 
-class Region(NamedTuple):
+class RecordRegion(NamedTuple):
     """A candidate for a list of records: each match of one of these nodes gives a record."""
 
     nodes: tuple[int, ...]
@@ -32,9 +32,9 @@ class Candidates:
 
     def __init__(
         self,
-        sample: Sample,
+        sample: MatchedSample,
         old: Sequence[Source] = (),
-        region: Region | None = None,
+        region: RecordRegion | None = None,
         around: Candidates | None = None,
     ) -> None:
         self.sample, self.region = sample, region
@@ -43,7 +43,7 @@ class Candidates:
         """The number of lists around a record, its own included."""
         self._columns: dict[bool, list[SampleColumn]] = {}
 
-    def within(self, region: Region) -> Candidates:
+    def within(self, region: RecordRegion) -> Candidates:
         return Candidates(self.sample, self._old, region, self)
 
     @cached_property
@@ -79,12 +79,14 @@ class Candidates:
         found = [*map(sample.column, groups), *with_parts(sample.whole_columns[::-1], self._old)]
         return list({each.sources: each for each in found if each.values}.values())
 
-    def regions(self) -> list[Region]:
+    def regions(self) -> list[RecordRegion]:
         """Return the candidates for a list of records."""
         layout = self.sample.layout
         suggested = (each for _, each in entries_in(self.sample.suggested))
-        found = [Region(each.nodes, each.across) for each in suggested if isinstance(each, Records)]
-        found += [Region((node,)) for node in layout.lists if layout.is_list(node)]
+        found = [
+            RecordRegion(each.nodes, each.across) for each in suggested if isinstance(each, Records)
+        ]
+        found += [RecordRegion((node,)) for node in layout.lists if layout.is_list(node)]
         return [
             region
             for region in dict.fromkeys(found)

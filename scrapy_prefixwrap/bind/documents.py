@@ -1,4 +1,4 @@
-"""All documents have one grammar, so their fields need no evidence to be found again."""
+"""Move a document's fields to a new grammar. That takes no evidence: all documents read alike."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, documents_in, 
 
 
 def same_part(entry: Entry, old: Element, new: Element) -> Entry | None:
-    """*entry* under the *new* grammar, if it is a part of a document that both have alike."""
+    """Return *entry* under the *new* grammar, if it reads a document that both grammars have."""
     before, after = _parts(old), _parts(new)
     if list(before.values()) != list(after.values()):
         return None
@@ -18,7 +18,7 @@ def same_part(entry: Entry, old: Element, new: Element) -> Entry | None:
 
 
 def _parts(grammar: Element) -> dict[int, str]:
-    """What each node of its documents is, but for those of their frames."""
+    """Return the kind of each node in the grammar's documents, leaving out their frames."""
     nodes = (node for document in documents_in(grammar) for node in own_nodes(document))
     return {
         node.id: node.symbol.tag if isinstance(node, Element) else type(node).__name__

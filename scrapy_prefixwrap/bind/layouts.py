@@ -1,4 +1,7 @@
-"""The layouts that no example shows, by what the unlabelled sample says is the same column."""
+"""Find a taught field in the layouts that only the unlabelled pages show.
+
+The unaided learner says which slots of different layouts are the same column.
+"""
 
 from __future__ import annotations
 
@@ -26,16 +29,16 @@ class OtherLayouts:
         }
 
     def of(self, sources: Sequence[Source]) -> list[Source]:
-        """The same readings at the other slots of each source's column."""
+        """Return each source, moved to the other slots of its column."""
         known = {(source.node, source.attribute) for source in sources}
         found = {
             (other.node, other.attribute): source
             for source in reversed(sources)
-            if not source.span
+            if not source.span and source.node in self._observed.trails
             for same in self._inwards(source)
             for other in (
                 *self._columns.get((same.node, same.attribute), ()),
-                *self._namesakes(same),
+                *self._same_marks(same),
             )
         }
         return [
@@ -45,7 +48,7 @@ class OtherLayouts:
         ]
 
     def _inwards(self, source: Source) -> Iterator[Source]:
-        """*source*, and the elements that have the same text, being all that it holds."""
+        """Yield *source*, and each only child below it, which has the same text."""
         yield source
         element = self._observed.trails[source.node][-1]
         if element.id == source.node and not source.attribute:
@@ -53,7 +56,7 @@ class OtherLayouts:
                 case (Element(id=inner),):
                     yield from self._inwards(Source(inner))
 
-    def _namesakes(self, source: Source) -> Iterator[Source]:
+    def _same_marks(self, source: Source) -> Iterator[Source]:
         """The slots with the tag and a mark of the source's, in other layouts of its record."""
         trails, matched, lists = self._observed.trails, self._observed.matched, self._layout.lists
         node, own = source.node, trails[source.node]
@@ -74,7 +77,7 @@ class OtherLayouts:
                 yield from (Source(other, name) for name in names)
 
     def parts(self, parts: Sequence[Records]) -> Iterator[Records]:
-        """Further parts of a flat list: the other places where the sample has its records."""
+        """Yield further parts of a flat list: the other places where the sample has its records."""
         around = self._layout.around
         read = frozenset().union(*(nodes_of(part.fields) for part in parts))
         taken = {node for slot in read for node in around[slot]}

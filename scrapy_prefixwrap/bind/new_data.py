@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from scrapy_prefixwrap.bind.sample import Sample
+from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.wanted import fields_in
 from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
@@ -20,7 +20,7 @@ MIN_NEW = 0.5
 """The share of a column's values that no field may have yet, for it to be new data."""
 
 
-def finished(wrapper: Wrapper, sample: Sample) -> Wrapper:
+def finished(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
     """Return *wrapper* with the sample's new data, and with only the grammar that it reads."""
     fields = wrapper.fields
     if not wrapper.taught:
@@ -31,7 +31,7 @@ def finished(wrapper: Wrapper, sample: Sample) -> Wrapper:
 
 
 def _with_new_data(
-    carried: tuple[Entry, ...], sample: Sample, items: Sequence[Mapping[str, Any]]
+    carried: tuple[Entry, ...], sample: MatchedSample, items: Sequence[Mapping[str, Any]]
 ) -> tuple[Entry, ...]:
     """Add those of the sample's suggested fields whose values the *items* lack."""
     had = [set(_strings([item[each.name] for each in carried])) for item in items]

@@ -8,13 +8,13 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from scrapy_prefixwrap.bind.assignment import Choice, bind
-from scrapy_prefixwrap.bind.candidates import Candidates, Region
+from scrapy_prefixwrap.bind.assignment import Placement, bind
+from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.documents import same_part
 from scrapy_prefixwrap.bind.new_data import finished
 from scrapy_prefixwrap.bind.resemblance.evidence import ResemblanceEvidence
 from scrapy_prefixwrap.bind.same_values import rebound
-from scrapy_prefixwrap.bind.sample import Sample
+from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.wanted import fields_in, wanted_from
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
@@ -31,7 +31,7 @@ class Redesigned(NamedTuple):
     """The numbers of old and new pages that are about the same thing."""
 
 
-def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: Sample) -> Redesigned:
+def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: MatchedSample) -> Redesigned:
     """Bind the fields that *wrapper* reads from the *old* pages to the layout of *sample*."""
     shown = tuple(entry for entry in wrapper.fields if not entry.furniture)
     furniture = [entry for entry in wrapper.fields if entry.furniture]
@@ -39,20 +39,20 @@ def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: Sample) -> Redesig
     rest = tuple(each for each, size in zip(furniture, sizes, strict=True) if size <= MAX_FURNITURE)
     candidates = Candidates(sample, list(sources_in(shown + rest)))
     evidence = ResemblanceEvidence(wrapper, shown + rest, old, candidates)
-    choices = bind(wanted_from(shown).values(), evidence, candidates)
-    choices |= bind(wanted_from(rest).values(), evidence, candidates, list(choices.values()))
-    withheld = _withheld(wrapper, [each for each in shown if each.name not in choices], sample)
+    placements = bind(wanted_from(shown).values(), evidence, candidates)
+    placements |= bind(wanted_from(rest).values(), evidence, candidates, list(placements.values()))
+    withheld = _withheld(wrapper, [each for each in shown if each.name not in placements], sample)
     fields = tuple(
         same_part(entry, wrapper.grammar, sample.grammar)
         or withheld.get(entry.name)
-        or _moved(entry, _entry_of(choices.get(entry.name)), entry.name, evidence, sample)
+        or _moved(entry, _entry_of(placements.get(entry.name)), entry.name, evidence, sample)
         for entry in wrapper.fields
     )
     carried = replace(wrapper, fields=fields, grammar=sample.grammar, earlier=(), notes=())
     return Redesigned(finished(carried, sample), evidence.pairs)
 
 
-def _withheld(wrapper: Wrapper, lost: Sequence[Entry], sample: Sample) -> dict[str, Entry]:
+def _withheld(wrapper: Wrapper, lost: Sequence[Entry], sample: MatchedSample) -> dict[str, Entry]:
     """Return the *lost* fields whose place is still there, but holds a notice instead of a value.
 
     "Sign in to see the price" is such a notice. The field keeps its place, and is null while the
@@ -73,7 +73,7 @@ def _withheld(wrapper: Wrapper, lost: Sequence[Entry], sample: Sample) -> dict[s
     }
 
 
-def with_lost_fields(wrapper: Wrapper, sample: Sample) -> Wrapper:
+def with_lost_fields(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
     """Return *wrapper*, which has the sample's grammar, with the lost fields that it now shows."""
     shown = tuple(entry for entry in wrapper.fields if not entry.furniture)
     everywhere = Candidates(sample)
@@ -82,18 +82,18 @@ def with_lost_fields(wrapper: Wrapper, sample: Sample) -> Wrapper:
 
     def again(entries: tuple[Entry, ...], path: str, candidates: Candidates) -> tuple[Entry, ...]:
         lost = wanted_from((each for each in entries if each.is_lost and not each.furniture), path)
-        choices = bind(lost.values(), evidence, candidates, made)
+        placements = bind(lost.values(), evidence, candidates, made)
         found: list[Entry] = []
         for entry in entries:
             name = path + entry.name
-            if entry.name in choices:
-                entry = _moved(entry, choices[entry.name].entry, name, evidence, sample)
+            if entry.name in placements:
+                entry = _moved(entry, placements[entry.name].entry, name, evidence, sample)
             elif (
                 isinstance(entry, Records)
                 and not (entry.furniture or entry.more)
                 and sample.has(entry.nodes)
             ):
-                within = candidates.within(Region(entry.nodes, entry.across))
+                within = candidates.within(RecordRegion(entry.nodes, entry.across))
                 entry = replace(entry, fields=again(entry.fields, f"{name}.", within))
             found.append(entry)
         return tuple(found)
@@ -101,12 +101,12 @@ def with_lost_fields(wrapper: Wrapper, sample: Sample) -> Wrapper:
     return replace(wrapper, fields=again(wrapper.fields, "", everywhere))
 
 
-def _entry_of(choice: Choice | None) -> Entry | None:
-    return choice.entry if choice else None
+def _entry_of(placement: Placement | None) -> Entry | None:
+    return placement.entry if placement else None
 
 
 def _moved(
-    old: Entry, new: Entry | None, path: str, evidence: ResemblanceEvidence, sample: Sample
+    old: Entry, new: Entry | None, path: str, evidence: ResemblanceEvidence, sample: MatchedSample
 ) -> Entry:
     """Return the *old* entry at the places of the *new*. With none, it is lost."""
     if isinstance(old, Records):
@@ -117,17 +117,18 @@ def _moved(
             for each in old.fields
         )
         nodes = tuple(sorted(set(new.nodes), key=sample.layout.rank.__getitem__))
-        return Records(
-            old.name, nodes, fields, old.furniture, new.across, old.main, absent=old.absent
-        )
-    if not (isinstance(new, Field) and new.sources):
+        kept = replace(new, furniture=old.furniture, main=old.main, absent=old.absent)
+        return replace(kept, nodes=nodes, fields=fields)
+    values = list(sample.column(new.sources).values.values()) if isinstance(new, Field) else []
+    if not (isinstance(new, Field) and values) or (
+        old.flag and old.flag.of(values) != old.flag.found
+    ):
         is_known = path in evidence.old and not old.furniture
         traits = old.traits or (evidence.old[path].stored() if is_known else ())
         return replace(old, sources=(), traits=traits)
     sources = tuple(dict.fromkeys(new.sources))
-    kind = _kind(old, list(sample.column(sources).values.values()))
     sources = sample.in_order(sources) if old.many else sources
-    return replace(old, sources=sources, kind=kind, traits=(), absent=False)
+    return replace(old, sources=sources, kind=_kind(old, values), traits=(), absent=False)
 
 
 def _kind(field: Field, values: list[str]) -> Kind | None:

@@ -25,7 +25,7 @@ _E = TypeVar("_E", bound=Entry)
 
 
 def teach_again(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
-    """A taught wrapper for more *pages*, from its own items of those that it reads in full.
+    """Teach a wrapper again on more *pages*, with its items from those that it reads in full.
 
     It stays as it is unless the new one gives those items too, and is no worse on the others.
     """
@@ -60,7 +60,7 @@ def retaught(
     new: Sequence[Page],
     pairs: Mapping[int, int],
 ) -> Wrapper:
-    """*carried*, with those of its lost fields that the *pairs* of old and new pages can teach."""
+    """Teach *carried* its lost fields, from the old values of the pages in *pairs*."""
     carried = _without_rejected(wrapper, old, carried)
     lost = {name.partition(".")[0] for name in carried.lost} - set(wrapper.lost)
     if len(pairs) < MIN_PAIRS or not lost:
@@ -79,7 +79,7 @@ def retaught(
 
 
 def _without_rejected(wrapper: Wrapper, old: Sequence[Page], carried: Wrapper) -> Wrapper:
-    """*carried*, less the lists that would let in records which *wrapper* was taught to drop.
+    """Mark as lost each list that would now let in records which *wrapper* was taught to drop.
 
     A record that most pages had, such as a row of headings, is still known by its texts.
     """
@@ -96,7 +96,7 @@ def _without_rejected(wrapper: Wrapper, old: Sequence[Page], carried: Wrapper) -
 
 
 def _dropped(wrapper: Wrapper, entry: Records, pages: Sequence[Page]) -> Counter[tuple[str, str]]:
-    """The values that only the guards keep out, each with its field and its number of pages."""
+    """Count the pages that have each value which only the guards keep out, by field and value."""
     dropped: Counter[tuple[str, str]] = Counter()
     if any(isinstance(part, Records) and part.guards for part in parts_in((entry,))):
         lax = replace(wrapper, fields=tuple(map(_unguarded, wrapper.fields)))
@@ -123,7 +123,7 @@ def _unless(entry: Entry, values: Iterable[tuple[str, str]]) -> Entry:
 
 
 def taught_wider(wrapper: Wrapper, pages: Sequence[Page]) -> Wrapper:
-    """A taught wrapper for more *pages*. What it has lost stays lost, and is not taught as null."""
+    """Widen a taught wrapper. What it has lost stays lost, and is not taught as null."""
     known = replace(wrapper, fields=_without_lost(wrapper.fields))
     wider = teach_again(known, pages)
     return wrapper if wider is known else _under(wrapper, wider)
@@ -153,7 +153,7 @@ def _values(wrapper: Wrapper, page: Page, names: Sequence[str]) -> dict[str, Any
 
 
 def _under(schema: Wrapper, taught: Wrapper) -> Wrapper:
-    """*taught*, with every field of *schema* in its place. Those that it cannot read are lost."""
+    """Return *taught* with all the fields of *schema*. Those that it cannot read are lost."""
     fields = _merged(schema.fields, taught.fields)
     return replace(taught, fields=fields, spider=schema.spider, prefixed=schema.prefixed)
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
-from scrapy_prefixwrap.bind.assignment import Choice, Evidence, bind
+from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.columns import SampleColumn, Sources
 from scrapy_prefixwrap.bind.documents import same_part
-from scrapy_prefixwrap.bind.sample import Sample
+from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, values_at
 from scrapy_prefixwrap.schema.columns import Observed, Trail
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
@@ -30,7 +30,7 @@ class SameValuesEvidence(Evidence):
 
     margin, guesses = 0.0, True
 
-    def __init__(self, wrapper: Wrapper, sample: Sample) -> None:
+    def __init__(self, wrapper: Wrapper, sample: MatchedSample) -> None:
         matches = [wrapper.match(each.page, _ALL) for each in sample.pages]
         self.items = [wrapper.fill(match) for match in matches]
         self.whole = {
@@ -86,11 +86,15 @@ class SameValuesEvidence(Evidence):
                     part = self._sample.column((replace(column.sources[0], cut=cut),))
                     yield from [part] * (value in part.by_page.get(page, ()))
 
-    def score_beside(self, choice: Choice, made: Sequence[Choice], candidates: Candidates) -> float:
+    def score_beside(
+        self, placement: Placement, made: Sequence[Placement], candidates: Candidates
+    ) -> float:
         return 0.0  # Two fields that gave the same values go on doing so.
 
 
-def rebound(wrapper: Wrapper, entries: tuple[Entry, ...], sample: Sample) -> dict[str, Entry]:
+def rebound(
+    wrapper: Wrapper, entries: tuple[Entry, ...], sample: MatchedSample
+) -> dict[str, Entry]:
     """Return those of a wrapper's *entries* that the sample's grammar can give as they were."""
     evidence = SameValuesEvidence(wrapper, sample)
     # The values of each field are found on their own. The lists follow from where they stand.
@@ -98,12 +102,12 @@ def rebound(wrapper: Wrapper, entries: tuple[Entry, ...], sample: Sample) -> dic
     wanted = [
         Wanted(path, path, field.many or path != field.name, old=field) for path, field in leaves
     ]
-    choices = bind(wanted, evidence, Candidates(sample))
+    placements = bind(wanted, evidence, Candidates(sample))
     found = {}
     for entry in entries:
         moved = same_part(entry, wrapper.grammar, sample.grammar)
-        if not moved and all(p in choices or not f.sources for p, f in fields_in((entry,))):
-            moved = _placed(entry, entry.name, choices, sample)
+        if not moved and all(p in placements or not f.sources for p, f in fields_in((entry,))):
+            moved = _placed(entry, entry.name, placements, sample)
         if moved and all(
             item[entry.name] == new if k in evidence.whole else _is_within(item[entry.name], new)
             for k, (item, new) in enumerate(zip(evidence.items, _read(moved, sample), strict=True))
@@ -112,12 +116,16 @@ def rebound(wrapper: Wrapper, entries: tuple[Entry, ...], sample: Sample) -> dic
     return found
 
 
-def _placed(entry: Entry, path: str, choices: dict[str, Choice], sample: Sample) -> Entry:
+def _placed(
+    entry: Entry, path: str, placements: dict[str, Placement], sample: MatchedSample
+) -> Entry:
     """Return *entry* with the sources that were chosen for the fields in it."""
     if isinstance(entry, Field):
-        sources = choices[path].sources if path in choices else ()
+        sources = placements[path].sources if path in placements else ()
         return replace(entry, sources=sample.in_order(sources))
-    fields = tuple(_placed(each, f"{path}.{each.name}", choices, sample) for each in entry.fields)
+    fields = tuple(
+        _placed(each, f"{path}.{each.name}", placements, sample) for each in entry.fields
+    )
     # A record is an entry of the innermost list that its single values stand in.
     chains = [
         lists[: len(lists) - inner.count(".") - field.many]
@@ -137,7 +145,7 @@ def _placed(entry: Entry, path: str, choices: dict[str, Choice], sample: Sample)
     )
 
 
-def _read(entry: Entry, sample: Sample) -> Iterator[Any]:
+def _read(entry: Entry, sample: MatchedSample) -> Iterator[Any]:
     quick = shortcuts((entry,), sample.layout, typed=False)
     for each, binding in zip(sample.pages, sample.observed.bindings, strict=True):
         reading = Reading(sample.layout, binding, each.page.base_url, shortcuts=quick)

@@ -24,7 +24,7 @@ from scrapy_prefixwrap.schema.model import Entry, Source
 from scrapy_prefixwrap.schema.reading import PAGE, Layout, Open, Reading
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
 from scrapy_prefixwrap.schema.words import terms
-from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, parts, walk
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, Slot, parts, walk
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 
 _T = TypeVar("_T")
@@ -47,14 +47,14 @@ class Cell(NamedTuple):
     """The identities of the page's scope and of the records' scopes around it."""
 
 
-class Occurrence(NamedTuple):
+class ValueCell(NamedTuple):
     cell: Cell
     whole: bool
 
 
 @dataclass
 class _CachedReading(Reading):
-    """Many candidates differ only in how they cut the same texts."""
+    """A reading that remembers its texts, since many candidates only cut them differently."""
 
     known: dict[tuple[object, ...], tuple[Open, Any]] = field(default_factory=dict)
 
@@ -80,10 +80,10 @@ class _CachedReading(Reading):
 class MatchedPage:
     """One page of the sample, matched in full."""
 
-    def __init__(self, sample: Sample, page: Page, name: str) -> None:
+    def __init__(self, sample: MatchedSample, page: Page, name: str) -> None:
         self.page, self.name, self._sample = page, name, sample
         self.root = tree_of(page, sample.grammar.symbol.tag)
-        self._occurrences: dict[str | float, list[Occurrence]] = {}
+        self._occurrences: dict[str | float, list[ValueCell]] = {}
 
     @cached_property
     def reading(self) -> Reading:
@@ -119,8 +119,8 @@ class MatchedPage:
         keys = [key(cell.text) + "\0" for cell in self.cells]
         return "".join(keys), [0, *accumulate(map(len, keys))]
 
-    def occurrences(self, value: Value) -> list[Occurrence]:
-        """The cells that are the value, and those that may hold it."""
+    def occurrences(self, value: Value) -> list[ValueCell]:
+        """Return the cells that are the value, and those that may contain it."""
         if value.typed not in self._occurrences:
             found = dict.fromkeys(n for clue in value.clues for n in self._having(clue))
             occurrences = (self._occurrence(value, self.cells[number]) for number in found)
@@ -137,13 +137,13 @@ class MatchedPage:
             number = bisect_right(starts, at) - 1
             yield number
 
-    def _occurrence(self, value: Value, cell: Cell) -> Occurrence | None:
+    def _occurrence(self, value: Value, cell: Cell) -> ValueCell | None:
         if len(cell.text) <= value.longest and value.equals(cell.text, cell.attribute in LINKS):
-            return Occurrence(cell, True)
+            return ValueCell(cell, True)
         is_in = (
             value.spans(cell.text) if len(cell.text) <= MAX_LABEL else value.may_be_in(cell.text)
         )
-        return Occurrence(cell, False) if is_in else None
+        return ValueCell(cell, False) if is_in else None
 
     @cached_property
     def labels(self) -> dict[str, bool]:
@@ -183,7 +183,7 @@ class Context:
         return [text for text in self.reading.texts(source, self.scopes) if text]
 
     def labels(self, node: int) -> list[str]:
-        """The label before each match of a slot."""
+        """Return the label before each match of a slot."""
         reading = self.reading
         found = reading.scopes(node, self.scopes)
         return [reading.label(node, inner) for inner, scope in found if node in scope]
@@ -195,7 +195,7 @@ class Context:
         return [Context(self.matched, scopes, node, stand_in) for scopes in found]
 
 
-class Sample:
+class MatchedSample:
     """Pages under their grammar. *names* are what messages call the pages, by their texts."""
 
     def __init__(
@@ -207,6 +207,14 @@ class Sample:
         # A text that is an element's whole content is read from the element, without entering.
         idle = {p.id for n in slots[1:] if is_leaf(n) for p in parts(n) if isinstance(p, Free)}
         idle |= {node.id for node in slots if isinstance(node, Free) and node.stray}
+        searches = [node for node in slots if isinstance(node, Element) and node.search]
+        idle.update(node.id for node in searches)
+        self._found_by = {
+            node.id: each.id
+            for each in searches
+            for node in walk(each)
+            if isinstance(node, Slot | Repeat)
+        }
         self.slots = {node.id: node for node in slots if node.id not in idle | {grammar.id}}
         self.parents = {
             node: max(
@@ -222,7 +230,7 @@ class Sample:
         self._columns: dict[Sources, SampleColumn] = {}
 
     @classmethod
-    def of(cls, observed: Observed, pages: Sequence[Page]) -> Sample:
+    def of(cls, observed: Observed, pages: Sequence[Page]) -> MatchedSample:
         """Return the sample of *pages* that are *observed* already."""
         sample = cls(observed.grammar, pages)
         sample.observed = observed
@@ -278,12 +286,16 @@ class Sample:
         """Return *sources* in the order of the page."""
         return tuple(sorted(sources, key=lambda source: self.layout.rank[source.node]))
 
+    def search_of(self, node: int) -> int | None:
+        """Return the id of the innermost search that *node* is found by, if there is one."""
+        return self._found_by.get(node)
+
     def tag(self, node: int) -> str:
         slot = self.slots.get(node)
         return "" if slot is None or isinstance(slot, Free) else slot.symbol.tag
 
     def trail(self, node: int) -> list[int]:
-        """The slot and the elements around it, innermost first."""
+        """Return the slot and the elements around it, innermost first."""
         trail = []
         while node in self.slots:
             trail.append(node)
@@ -298,36 +310,24 @@ class Sample:
             for child in children
         )
 
-    def home(self, nodes: frozenset[int]) -> int | None:
-        """The innermost slot that is or holds all of *nodes*."""
+    def common_slot(self, nodes: frozenset[int]) -> int | None:
+        """Return the innermost slot that is or holds all of *nodes*."""
         common = set(self.slots).intersection(*(self.layout.around[node] for node in nodes))
         return max(common, key=self.layout.rank.__getitem__) if nodes and common else None
 
-    def counterparts(self, node: int, home: int, twin: int) -> list[int]:
-        """The slots that are to *twin* what *node* is to *home*."""
-        if node == home:
-            return [twin] * (self._look(twin) == self._look(home))
-        parent = self.parents[node]
-        place = [n for n in self.children[parent] if self._look(n) == self._look(node)].index(node)
-        return [
-            counterpart
-            for other in ([twin] if parent == home else self.counterparts(parent, home, twin))
-            for counterpart in [
-                n for n in self.children.get(other, ()) if self._look(n) == self._look(node)
-            ][place : place + 1]
-        ]
-
     def recurs(self, nodes: frozenset[int]) -> bool:
         """Whether the element around these slots holds another like it, with slots like them."""
-        around, home = self.layout.around, self.home(nodes)
-        if home is None or home in nodes or not self.layout.lists[home]:
+        around, common_slot = self.layout.around, self.common_slot(nodes)
+        if common_slot is None or common_slot in nodes or not self.layout.lists[common_slot]:
             return False
-        inside = [node for node in self.slots if home in around[node] and node != home]
+        inside = [
+            node for node in self.slots if common_slot in around[node] and node != common_slot
+        ]
         return any(
             {self._look(n) for n in inside if inner in around[n] and n not in nodes}
             >= {self._look(n) for n in nodes}
             for inner in inside
-            if self._look(inner) == self._look(home)
+            if self._look(inner) == self._look(common_slot)
         )
 
     def _look(self, node: int) -> object:
@@ -346,14 +346,15 @@ class Sample:
         return [node]
 
     def words(self, node: int) -> frozenset[str]:
-        """What the page's author calls a slot."""
+        """Return the words in a slot's classes, id and label."""
         slot = self.slots[node]
         symbol = () if isinstance(slot, Free) else (*slot.symbol.marks, *slot.symbol.tests)
         return terms(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))
 
     @cached_property
     def other_layouts(self) -> OtherLayouts:
-        return OtherLayouts(self.observed, self.layout)
+        plain = replace(self.grammar, searches=())
+        return OtherLayouts(Observed(plain, [each.root for each in self.pages]), self.layout)
 
     @cached_property
     def label_counts(self) -> Counter[str]:

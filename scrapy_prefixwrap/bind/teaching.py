@@ -7,25 +7,32 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from scrapy_prefixwrap.bind.assignment import Choice, bind
+from scrapy_prefixwrap.bind.assignment import Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.examples.audit import NOT_GIVEN, PageExample, check, leave_out, sift
 from scrapy_prefixwrap.bind.examples.evidence import ExampleEvidence
-from scrapy_prefixwrap.bind.examples.expected import by_name, faults, values_in, wanted_from_values
+from scrapy_prefixwrap.bind.examples.expected import (
+    by_name,
+    expected_of,
+    faults,
+    values_in,
+    wanted_from_values,
+)
 from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
-from scrapy_prefixwrap.bind.sample import Sample
+from scrapy_prefixwrap.bind.examples.searches import pruned_with_searches, with_searches
+from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.values import key
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
 from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.infer import infer
+from scrapy_prefixwrap.locate.anchors import with_anchors
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import DATA, format_of, tree_of
-from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
-from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned, walk
+from scrapy_prefixwrap.ufre.grammar import Element, Symbol
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper, unnamed
 
@@ -50,7 +57,7 @@ def teach(
     preprocess: bool = True,
     template: str | None = None,
 ) -> Teaching:
-    """The wrapper that gives the *examples*. The *pages* show it more of their template.
+    """Learn the wrapper that gives the *examples*. The *pages* show it more of their template.
 
     `ExampleError` says that an example is malformed or cannot be given. A *lenient* teaching is
     for items that a program made: their lists are taken as complete, and a field that cannot be
@@ -98,17 +105,29 @@ def _own_url(given: dict[str, list[tuple[str, Any]]], pages: list[Page]) -> list
     return ["url is not taught: it is the page's own address; give a link another name"]
 
 
-def _sample(pages: Iterable[Page], examples: Sequence[Page], preprocess: bool) -> Sample:
-    """The sample in an order that depends only on its content. An example's page keeps its URL."""
+def _sample(
+    pages: Sequence[Page],
+    examples: Sequence[tuple[Example, Page]],
+    fields: dict[str, Wanted],
+    preprocess: bool,
+) -> MatchedSample:
+    """Return the sample, in an order that depends only on its content."""
     names = {page.text: page.name or f"page {n}" for n, page in enumerate(pages, 1)}
-    distinct = {page.text: page for page in (*pages, *examples)}
+    labelled = {page.text: page for _, page in examples}  # An example's page keeps its URL.
+    distinct = {page.text: page for page in pages} | labelled
     ordered = [distinct[text] for text in sorted(distinct)]
-    kind = format_of(examples[0].text)
+    kind = format_of(examples[0][1].text)
     grammar = Element(0, Symbol("html"))
     if kind in ("html", DATA):
         roots = [tree_of(page, kind) for page in ordered]
         grammar = replace(infer(roots, preprocess=preprocess, constants=True), symbol=Symbol(kind))
-    return Sample(grammar, ordered, names)
+    if kind == "html":
+        typed = [
+            (page.root, expected_of(each.item, fields, page.base_url)) for each, page in examples
+        ]
+        others = [page.root for page in ordered if page.text not in labelled]
+        grammar = with_searches(grammar, fields, typed, others)
+    return MatchedSample(grammar, ordered, names)
 
 
 class Teacher:
@@ -125,7 +144,7 @@ class Teacher:
         if not examples:
             raise ExampleError("there are no examples")
         self._fields, self._lenient = fields, lenient
-        self._sample = _sample(pages, [page for _, page in examples], preprocess)
+        self._sample = _sample(pages, examples, fields, preprocess)
         matched = {each.page.text: each for each in self._sample.pages}
         self._examples = [PageExample.of(e, matched[page.text], fields) for e, page in examples]
         self._notes: list[str] = []
@@ -136,10 +155,9 @@ class Teacher:
             entries = self._entries()
         finally:
             key.cache_clear()
-        grammar = pruned(self._sample.grammar, nodes_of(entries))
-        if any(isinstance(node, Element) and node.symbol.tag in CELLS for node in walk(grammar)):
-            roots = [each.root for each in self._sample.pages]
-            entries = with_headers(entries, Observed(grammar, roots))
+        grammar = pruned_with_searches(self._sample, nodes_of(entries))
+        observed = Observed(grammar, [each.root for each in self._sample.pages])
+        entries, grammar = with_headers(entries, observed), with_anchors(grammar, observed)
         identity = notation(grammar, {}) + " ".join(self._fields)
         wrapper = Wrapper(template or unnamed(identity), entries, grammar, taught=True)
         self._audit(wrapper)
@@ -168,9 +186,9 @@ class Teacher:
         candidates = Candidates(sample)
         evidence = ExampleEvidence(sample, targets, candidates.contexts, rejected, self._lenient)
         fields = list(self._fields.values())
-        choices = bind(fields, evidence, candidates)
+        placements = bind(fields, evidence, candidates)
         entries = [
-            e for each in fields if (e := self._entry(each, choices.get(each.name), evidence))
+            e for each in fields if (e := self._entry(each, placements.get(each.name), evidence))
         ]
         if not nodes_of(tuple(entries)):
             reasons = "; ".join(list(self.left_out.values())[:3])
@@ -188,10 +206,10 @@ class Teacher:
         return sum(1 for each in self._examples for _ in values_in(each.expected.get(name, ())))
 
     def _entry(
-        self, wanted: Wanted, choice: Choice | None, evidence: ExampleEvidence
+        self, wanted: Wanted, placement: Placement | None, evidence: ExampleEvidence
     ) -> Entry | None:
         """Return the field as it was bound or as an island wrapper, or None to leave it out."""
-        name, entry, cause = wanted.name, choice.entry if choice else wanted.unbound(), ""
+        name, entry, cause = wanted.name, placement.entry if placement else wanted.unbound(), ""
         if not self._size(name):
             self._notes.append(f"{name} stays empty, for no example has a value of it")
             return wanted.unbound()
@@ -201,7 +219,7 @@ class Teacher:
             entry = with_islands(self._sample, wanted, entry, targets, others, self._lenient)
         except LearningError as error:
             cause = f": {error}"
-        for each in choice.walk() if choice and entry is choice.entry else ():
+        for each in placement.walk() if placement and entry is placement.entry else ():
             self._notes += [f"{each.wanted.path} may be {each.doubt}; {IN_DOUBT}"] * bool(
                 each.doubt
             )

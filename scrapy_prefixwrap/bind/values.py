@@ -34,7 +34,9 @@ class Value:
 
     def __init__(self, typed: str | int | float, base_url: str | None = None) -> None:
         self.typed = typed
-        self.is_number = not isinstance(typed, str)
+        self.is_flag = isinstance(typed, bool)
+        """It is true or false, which no text of the page spells."""
+        self.is_number = not (self.is_flag or isinstance(typed, str))
         self.siblings: list[Value] = []
         """The values of its record's other single fields."""
         self._base_url = base_url
@@ -51,7 +53,7 @@ class Value:
 
     @property
     def clues(self) -> tuple[str, ...]:
-        """One of these is in the key of every text that is or holds the value."""
+        """Strings for a quick search: every text that has the value contains one of them."""
         if self.is_number:
             whole, _, fraction = f"{abs(float(self.typed)):f}".rstrip("0").partition(".")
             return (fraction if whole == "0" and fraction else whole[-3:],)
@@ -77,14 +79,14 @@ class Value:
         return key(text) in self.keys or (link and self._leads_to(text.strip()))
 
     def marks(self, text: str) -> list[str]:
-        """The decimal marks under which *text* is this number."""
+        """Return the decimal marks under which *text* is this number."""
         text = text.strip().replace("−", "-")
         if not (_NUMBER.fullmatch(text) or _SPACED_NUMBER.fullmatch(text)):
             return []
         return [mark for mark in amounts.MARKS if amounts.read(text, mark) == self.typed]
 
     def spans(self, text: str) -> list[Span]:
-        """Where the value stands in *text*, splitting no word and no number."""
+        """Return where the value stands in *text*, splitting no word and no number."""
         if self.is_number:
             return [m.span() for m in numbers(text) if self.marks(m[0])]
         keyed, ends = _keyed(text)
@@ -113,13 +115,13 @@ class Value:
 
 @lru_cache(maxsize=64)
 def _keyed(text: str) -> tuple[str, list[int]]:
-    """The key of a text, and where in it each character ends."""
+    """Return the key of a text, and where in it each character ends."""
     keys = list(map(key, text))
     return "".join(keys), list(accumulate(map(len, keys)))
 
 
 def numbers(text: str) -> Iterator[re.Match[str]]:
-    """The numbers in *text*. Digits that a space parts count both as one and as several."""
+    """Yield the numbers in *text*. Digits that a space parts count both as one and as several."""
     yield from _SPACED_NUMBER.finditer(text)
     yield from _NUMBER.finditer(text)
 

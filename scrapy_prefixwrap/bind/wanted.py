@@ -19,6 +19,8 @@ class Wanted:
     many: bool = False
     numeric: bool = False
     fields: dict[str, Wanted] = field(default_factory=dict)
+    is_flag: bool = False
+    """It is true or false."""
     old: Entry | None = None
     """How an earlier wrapper read the field, if there is one."""
 
@@ -41,7 +43,9 @@ def wanted_from(entries: Iterable[Entry], prefix: str = "") -> dict[str, Wanted]
     for entry in entries:
         name, path = entry.name, prefix + entry.name
         if isinstance(entry, Field):
-            found[name] = Wanted(name, path, entry.many, entry.numeric, old=entry)
+            found[name] = Wanted(
+                name, path, entry.many, entry.numeric, is_flag=bool(entry.flag), old=entry
+            )
         else:
             inner = wanted_from(entry.fields, f"{path}.")
             found[name] = Wanted(name, path, many=True, fields=inner, old=entry)

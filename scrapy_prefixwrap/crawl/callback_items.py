@@ -11,9 +11,9 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 
-from scrapy_prefixwrap.heal.plan import Given
+from scrapy_prefixwrap.heal.monitor import Output
+from scrapy_prefixwrap.heal.plan import SpiderItem
 from scrapy_prefixwrap.heal.repairs import Repair
-from scrapy_prefixwrap.heal.ward import Output
 
 
 class CallbackItems:
@@ -47,15 +47,15 @@ class CallbackItems:
     @classmethod
     def loads(cls, text: str) -> CallbackItems:
         case, (gone, kept, raised) = cls(), json.loads(text)
-        case.output = Output([Given(*each) for each in gone], raised)
+        case.output = Output([SpiderItem(*each) for each in gone], raised)
         for name, values in kept:
             case.add(_built(name, values), keep=True)
         return case
 
 
-def given(item: Any) -> Given:
+def given(item: Any) -> SpiderItem:
     values = ItemAdapter(item).items()
-    return Given(_name(type(item)), {k: _plain(v) for k, v in values if isinstance(k, str)})
+    return SpiderItem(_name(type(item)), {k: _plain(v) for k, v in values if isinstance(k, str)})
 
 
 def _plain(value: Any, depth: int = 6) -> Any:

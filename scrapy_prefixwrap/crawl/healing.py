@@ -21,10 +21,10 @@ from scrapy_prefixwrap.crawl.session import Session
 from scrapy_prefixwrap.crawl.trainer import GroupSample, Trainer
 from scrapy_prefixwrap.errors import LearningError, PageError
 from scrapy_prefixwrap.export.xpath import xpath_of
-from scrapy_prefixwrap.heal import study
-from scrapy_prefixwrap.heal.plan import Column, Sort, is_empty
+from scrapy_prefixwrap.heal import jobs
+from scrapy_prefixwrap.heal.monitor import HealingMonitor, HealingOutcome
+from scrapy_prefixwrap.heal.plan import ItemColumn, ItemSort, is_empty
 from scrapy_prefixwrap.heal.pools import Pool
-from scrapy_prefixwrap.heal.ward import Remedy, Ward
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.layout import Layout
@@ -41,7 +41,7 @@ class HealingSession(Session):
     def __init__(self, crawler: Crawler, config: Config) -> None:
         config = replace(config, examples=None, typed=False)  # the spider's items decide
         super().__init__(crawler, config)
-        self._ward = Ward(self._dispatcher, config.policy)
+        self._monitor = HealingMonitor(self._dispatcher, config.policy)
         self._trainer = _HealingTrainer(
             config,
             self._dispatcher,
@@ -49,7 +49,7 @@ class HealingSession(Session):
             self._example_index,
             self._coordinator.process,
             self.reporter,
-            self._ward,
+            self._monitor,
         )
         self._coordinator.trainer = self._trainer
         self._cases: WeakKeyDictionary[Response, CallbackItems] = WeakKeyDictionary()
@@ -61,7 +61,7 @@ class HealingSession(Session):
             return False
         case = self._cases.setdefault(response, CallbackItems())
         try:
-            own, plans = given(item), self._ward.plans(self._template_of(response))
+            own, plans = given(item), self._monitor.plans(self._template_of(response))
             sorts = (sort for plan in plans for sort in plan.sorts if sort.has(own))
             lacks = any(is_empty(own.values.get(c.key)) for sort in sorts for c in sort.taught)
             case.add(item, keep=lacks or bool(case.kept))
@@ -97,14 +97,14 @@ class HealingSession(Session):
         self, response: TextResponse, pending: PendingPage, meta: Mapping[str, Any]
     ) -> Outcome | Group:
         try:
-            outcome = self._ward.offer(
+            outcome = self._monitor.offer(
                 Page(response.text, response.url), pending, _case_of(meta).output
             )
         except PageError:
-            return Remedy({})
+            return HealingOutcome({})
         except Exception as error:
             self.reporter.error(error)
-            return Remedy({})
+            return HealingOutcome({})
         if self._due(hurry=False):
             self._wake()
         return outcome
@@ -113,7 +113,7 @@ class HealingSession(Session):
         self, outcome: Outcome, meta: Mapping[str, Any], response: TextResponse
     ) -> list[Any]:
         case = _case_of(meta)
-        if not isinstance(outcome, Remedy):
+        if not isinstance(outcome, HealingOutcome):
             return case.kept
         try:
             items = case.healed(outcome.repairs)
@@ -123,7 +123,7 @@ class HealingSession(Session):
             return case.kept
         return items
 
-    def _report(self, remedy: Remedy, template: str) -> None:
+    def _report(self, remedy: HealingOutcome, template: str) -> None:
         reporter = self.reporter
         reporter.count("heal/pages", bool(remedy.repairs))
         for repair in remedy.repairs:
@@ -141,7 +141,9 @@ class HealingSession(Session):
             message = f"{template}: {key!r} is left as the spider gave it, but may be wrong now"
             reporter.once(logging.WARNING, message)
 
-    def _advise(self, remedy: Remedy, template: str, sort: Sort, column: Column) -> None:
+    def _advise(
+        self, remedy: HealingOutcome, template: str, sort: ItemSort, column: ItemColumn
+    ) -> None:
         if (template, column.key) in self._said or not (remedy.layout and remedy.page):
             return
         self._said.add((template, column.key))
@@ -158,7 +160,7 @@ class HealingSession(Session):
     def _due(self, hurry: bool) -> Pool | None:
         if self._config.freeze:
             return None
-        return self._ward.pools.due(hurry, set(self._registry.templates))
+        return self._monitor.pools.due(hurry, set(self._registry.templates))
 
     async def _step(self) -> bool:
         # Pages that wait are healed from a wrapper, so whatever can teach one comes first.
@@ -170,7 +172,7 @@ class HealingSession(Session):
         try:
             return await self._coordinator.under_lease(lambda: self._trainer.teach(pool))
         except Exception as error:
-            self._ward.pools.close(pool, failed=True)
+            self._monitor.pools.close(pool, failed=True)
             if isinstance(error, LearningError) and not isinstance(error, ProcessFailure):
                 self.reporter.once(logging.WARNING, f"{pool.template} cannot be healed: {error}")
             else:
@@ -189,26 +191,26 @@ class HealingSession(Session):
 
 @dataclass
 class _HealingTrainer(Trainer):
-    ward: Ward
+    monitor: HealingMonitor
 
     async def teach(self, pool: Pool) -> None:
-        template, lessons = pool.template, pool.lessons
+        template, examples = pool.template, pool.examples
         layouts = self.registry.templates.get(template, [])
         if any(each.pinned for each in layouts) or (pool.layout and pool.layout not in layouts):
-            self.ward.pools.close(pool, failed=False)
+            self.monitor.pools.close(pool, failed=False)
             return
         if not layouts and len(self.registry.templates) >= self.config.max_templates:
             raise LearningError("PREFIXWRAP_MAX_TEMPLATES is reached")
-        barren = sorted(self.ward.barren(template))
+        barren = sorted(self.monitor.barren(template))
         draft = await self.process.run(
-            study.taught, lessons, template, barren, self.config.preprocess
+            jobs.taught, examples, template, barren, self.config.preprocess
         )
-        pages = [lesson.page for lesson in lessons]
+        pages = [scraped.page for scraped in examples]
         layout = await self.registry.add(
             template, draft, pages, [pool.layout] if pool.layout else []
         )
-        self.ward.pools.close(pool, failed=False)
-        self.ward.taught(template)
+        self.monitor.pools.close(pool, failed=False)
+        self.monitor.taught(template)
         self.reporter.learned(layout, draft, len(pages))
 
     async def learn(self, sample: GroupSample) -> None:
@@ -222,7 +224,7 @@ class _HealingTrainer(Trainer):
         for layout in self._likeliest(template, sample)[:MAX_TRIED]:
             known = await self.registry.known(layout)
             try:
-                draft = await self.process.run(study.redesigned, known, sample.pages)
+                draft = await self.process.run(jobs.redesigned, known, sample.pages)
             except LearningError as failure:
                 self._rule_out(layout, failure)
                 error = str(failure)
@@ -235,7 +237,7 @@ class _HealingTrainer(Trainer):
     def _likeliest(self, template: str, sample: GroupSample) -> list[Layout]:
         pattern = pattern_of(sample.pages[0].url)
         return sorted(
-            self.ward.layouts(template),
+            self.monitor.layouts(template),
             key=lambda each: (pattern not in each.profile.patterns, len(each.wrapper.lost)),
         )
 
@@ -245,10 +247,10 @@ class _HealingTrainer(Trainer):
         if any(pending.suspect for pending in sample.members):
             return False
         patterns = {pattern_of(page.url) for page in sample.pages}
-        if patterns <= self.ward.fruitful(template) - self.ward.barren(template):
+        if patterns <= self.monitor.with_items(template) - self.monitor.barren(template):
             return False
         numbers = sorted(pending.number for pending in sample.group.members)
-        return self.ward.has_worked_since(template, numbers[len(numbers) // 2])
+        return self.monitor.has_worked_since(template, numbers[len(numbers) // 2])
 
 
 def _case_of(meta: Mapping[str, Any]) -> CallbackItems:

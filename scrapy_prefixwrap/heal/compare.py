@@ -43,7 +43,7 @@ def paired(items: Sequence[Row], rows: Sequence[Row]) -> list[int | None]:
 
 
 def tally(items: Sequence[Row], rows: Sequence[Row]) -> Counter[tuple[str, bool]]:
-    """For each key, how often the two agree on a value and how often they differ."""
+    """Return, for each key, how often the two agree on a value and how often they differ."""
     counts: Counter[tuple[str, bool]] = Counter()
     for item, number in zip(items, paired(items, rows), strict=True):
         for key, value in rows[number].items() if number is not None else ():

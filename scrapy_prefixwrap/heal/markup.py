@@ -22,13 +22,13 @@ def usual_markup(values: Sequence[tuple[WordIndex, Any]]) -> tuple[str, ...]:
 
 
 def has_moved(usual: Sequence[str], index: WordIndex, value: Any, exactly: bool) -> bool:
-    """*exactly* counts an added class, or another position among siblings, as a change."""
+    """Whether the value's mark-up has changed. *exactly* counts a new class or position."""
     wanted = {each for each in usual if exactly or not each.startswith(_EXACT)}
     return not wanted or not wanted <= _markup(index, value)
 
 
 def _markup(index: WordIndex, value: Any) -> set[str]:
-    """The tags and classes above a value, its exact path, and the captions before it."""
+    """Return the tags and classes above a value, its exact path, and the captions before it."""
     markup: set[str] = set()
     for mention in index.mentions(next(_texts(value), "")):
         markup.update(f"{family} {name}" for family, name in mention.signs if family == "caption")

@@ -27,7 +27,7 @@ REWORKS: dict[str, Callable[[Any], Any]] = {
 """What spiders commonly do to a value, beyond the trimming and the numbers that teaching learns."""
 
 
-class Given(NamedTuple):
+class SpiderItem(NamedTuple):
     """One of a spider's items."""
 
     cls: str
@@ -36,7 +36,7 @@ class Given(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Column:
+class ItemColumn:
     """One field of a sort of item."""
 
     key: str
@@ -65,31 +65,31 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Sort:
+class ItemSort:
     """Items of one class, with the same fields."""
 
     cls: str
-    columns: tuple[Column, ...]
+    columns: tuple[ItemColumn, ...]
     records: str = ""
     """The wrapper's list of records, if a page gives several such items."""
     usual: bool = True
     exact: bool = True
     """The wrapper finds as many as the spider gives, so it can stand in for the spider."""
 
-    def has(self, item: Given) -> bool:
+    def has(self, item: SpiderItem) -> bool:
         known = item.values.keys() & {column.key for column in self.columns}
         return item.cls == self.cls and len(known) >= SAME_KEYS * len(item.values)
 
-    def has_seen(self, item: Given) -> bool:
+    def has_seen(self, item: SpiderItem) -> bool:
         seen = {column.key for column in self.columns if column.filled}
         return all(key in seen or is_empty(value) for key, value in item.values.items())
 
     @property
-    def taught(self) -> list[Column]:
+    def taught(self) -> list[ItemColumn]:
         return [column for column in self.columns if column.name]
 
-    def path(self, column: Column) -> str:
-        """The dotted name of the wrapper's field."""
+    def path(self, column: ItemColumn) -> str:
+        """Return the dotted name of the wrapper's field."""
         return (
             f"{self.records}.{column.name}" if self.records and not column.shared else column.name
         )
@@ -104,24 +104,26 @@ class Sort:
 
 
 @dataclass(frozen=True)
-class Plan:
-    sorts: tuple[Sort, ...]
+class ItemPlan:
+    sorts: tuple[ItemSort, ...]
     pages: int
     """How many it was drawn from."""
     barren: tuple[str, ...] = ()
     """The URL patterns of pages for which the callback gave no item while it worked."""
 
     @classmethod
-    def of(cls, lessons: Sequence[tuple[str | None, Sequence[Given]]]) -> Plan:
+    def of(cls, examples: Sequence[tuple[str | None, Sequence[SpiderItem]]]) -> ItemPlan:
         """From pages' URLs and their items, as if a wrapper could give every field."""
-        sorts: list[Sort] = []
-        items = sorted((item for _, page in lessons for item in page), key=lambda i: -len(i.values))
+        sorts: list[ItemSort] = []
+        items = sorted(
+            (item for _, page in examples for item in page), key=lambda i: -len(i.values)
+        )
         for item in items:
             if not any(sort.has(item) for sort in sorts):
-                sorts.append(Sort(item.cls, tuple(map(Column, item.values))))
-        given = [item for _, page in lessons for item in page]
+                sorts.append(ItemSort(item.cls, tuple(map(ItemColumn, item.values))))
+        given = [item for _, page in examples for item in page]
         sorts.sort(key=lambda sort: next(k for k, item in enumerate(given) if sort.has(item)))
-        pages = [(url, cls(tuple(sorts), 0).sorted(page), page) for url, page in lessons]
+        pages = [(url, cls(tuple(sorts), 0).sorted(page), page) for url, page in examples]
         names = {"url"}
         drawn = (
             _sort(
@@ -129,10 +131,10 @@ class Plan:
             )
             for n, sort in enumerate(sorts)
         )
-        return cls(tuple(drawn), len(lessons))
+        return cls(tuple(drawn), len(examples))
 
-    def sorted(self, items: Sequence[Given]) -> list[list[int]]:
-        """For each sort, the numbers of its items."""
+    def sorted(self, items: Sequence[SpiderItem]) -> list[list[int]]:
+        """Return, for each sort, the numbers of its items."""
         numbers: list[list[int]] = [[] for _ in self.sorts]
         for number, item in enumerate(items):
             for own, sort in zip(numbers, self.sorts, strict=True):
@@ -141,21 +143,23 @@ class Plan:
                     break
         return numbers
 
-    def gaps(self, items: Sequence[Given], usual: bool = True) -> Iterator[tuple[Sort, Column]]:
-        """The fields that most of *items* lack, or only the *usual* ones among them."""
+    def gaps(
+        self, items: Sequence[SpiderItem], usual: bool = True
+    ) -> Iterator[tuple[ItemSort, ItemColumn]]:
+        """Yield the fields that most of *items* lack, or only the *usual* ones among them."""
         for sort, numbers in zip(self.sorts, self.sorted(items), strict=True):
             for column in sort.taught if numbers or sort.usual else ():
                 filled = sum(not is_empty(items[k].values.get(column.key)) for k in numbers)
                 if 2 * filled <= len(numbers) and (column.usual or not usual):
                     yield sort, column
 
-    def foresees(self, items: Sequence[Given]) -> bool:
+    def foresees(self, items: Sequence[SpiderItem]) -> bool:
         """Whether *items* have no value of a sort or under a key that the plan has not seen."""
         return all(
             any(sort.has(item) and sort.has_seen(item) for sort in self.sorts) for item in items
         )
 
-    def is_met_by(self, items: Sequence[Given]) -> bool:
+    def is_met_by(self, items: Sequence[SpiderItem]) -> bool:
         """Whether every sort has items, with every field that a wrapper could add and no other."""
         return self.foresees(items) and all(
             numbers
@@ -167,7 +171,7 @@ class Plan:
         return json.dumps(to_data(self), ensure_ascii=False)
 
     @classmethod
-    def loads(cls, text: str) -> Plan:
+    def loads(cls, text: str) -> ItemPlan:
         return from_data(json.loads(text), cls)
 
 
@@ -181,7 +185,7 @@ def is_empty(value: Any) -> bool:
 
 def _sort(
     cls: str, pages: list[tuple[str | None, list[Mapping[str, Any]]]], names: set[str]
-) -> Sort:
+) -> ItemSort:
     many = any(len(items) > 1 for _, items in pages)
     records = _free("items", names) if many else ""
     every = [(url, item) for url, items in pages for item in items]
@@ -192,9 +196,9 @@ def _sort(
         shared = many and all(i.get(key) == items[0].get(key) for _, items in pages for i in items)
         name = _free(key, inner if many and not shared else names) if filled and not is_url else ""
         declared = all(key in item for _, item in every)
-        columns.append(Column(key, name, filled / len(every), declared, is_url, shared))
+        columns.append(ItemColumn(key, name, filled / len(every), declared, is_url, shared))
     usual = sum(bool(items) for _, items in pages) >= USUAL * len(pages)
-    return Sort(cls, tuple(columns), records, usual)
+    return ItemSort(cls, tuple(columns), records, usual)
 
 
 def _free(key: str, taken: set[str]) -> str:

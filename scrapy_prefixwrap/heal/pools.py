@@ -6,20 +6,20 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from scrapy_prefixwrap.heal.lessons import Lesson
-from scrapy_prefixwrap.heal.plan import Plan
+from scrapy_prefixwrap.heal.examples import ScrapedPage
+from scrapy_prefixwrap.heal.plan import ItemPlan
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.shape import Shape, Signature, alike_among
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP
 
 MAX_POOLS = 20
-"""Kinds of page whose lessons are in memory at once. Beyond it the smallest pool is dropped."""
+"""Kinds of page whose examples are in memory at once. Beyond it the smallest pool is dropped."""
 
 
 @dataclass(eq=False)
 class Pool:
-    """Pages that are alike. Those of a *layout* serve to teach it again."""
+    """Pages that are alike, with their items. Those of a *layout* serve to teach it again."""
 
     template: str
     size: int
@@ -30,23 +30,23 @@ class Pool:
 
     def __post_init__(self) -> None:
         self.wanted = self.size
-        self._lessons = {kind: deque[Lesson](maxlen=self.size) for kind in (True, False)}
-        self._plan: Plan | None = None
+        self._examples = {kind: deque[ScrapedPage](maxlen=self.size) for kind in (True, False)}
+        self._plan: ItemPlan | None = None
 
-    def add(self, lesson: Lesson, misread: bool) -> None:
-        page = Page(lesson.page.text, lesson.page.url)  # without its tree
-        self._lessons[misread].append(Lesson(page, lesson.items))
+    def add(self, scraped: ScrapedPage, misread: bool) -> None:
+        page = Page(scraped.page.text, scraped.page.url)  # without its tree
+        self._examples[misread].append(ScrapedPage(page, scraped.items))
         self.misread += misread
         if self.misread <= MIN_GROUP or self.misread.bit_count() == 1:
             self._plan = None  # drawing it up for every page would slow a crawl of listings
 
     @property
-    def lessons(self) -> list[Lesson]:
-        return [*self._lessons[False], *self._lessons[True]]
+    def examples(self) -> list[ScrapedPage]:
+        return [*self._examples[False], *self._examples[True]]
 
     @property
-    def plan(self) -> Plan:
-        self._plan = self._plan or Plan.of([(x.page.url, x.items) for x in self.lessons])
+    def plan(self) -> ItemPlan:
+        self._plan = self._plan or ItemPlan.of([(x.page.url, x.items) for x in self.examples])
         return self._plan
 
 
@@ -63,16 +63,16 @@ class Pools:
         shapes = {pool: pool.shape for pool in self.untaught(template)}
         return next(iter(alike_among(shapes, signature)), None)
 
-    def add(self, template: str, lesson: Lesson, signature: Signature) -> None:
-        """A page that no wrapper reads."""
+    def add(self, template: str, scraped: ScrapedPage, signature: Signature) -> None:
+        """Add a page that no wrapper reads."""
         pool = self.like(template, signature) or self._new(template)
         if pool.shape.pages < self._size:
             pool.shape.add(signature)
-        pool.add(lesson, misread=True)
+        pool.add(scraped, misread=True)
 
-    def add_to(self, layout: Layout, lesson: Lesson, misread: bool) -> None:
+    def add_to(self, layout: Layout, scraped: ScrapedPage, misread: bool) -> None:
         pool = next((pool for pool in self._pools if pool.layout is layout), None)
-        (pool or self._new(layout.template, layout)).add(lesson, misread)
+        (pool or self._new(layout.template, layout)).add(scraped, misread)
 
     def _new(self, template: str, layout: Layout | None = None) -> Pool:
         if len(self._pools) >= MAX_POOLS:
@@ -91,7 +91,7 @@ class Pools:
         return None
 
     def close(self, pool: Pool, failed: bool) -> None:
-        """Teaching again, or in vain, takes twice as many pages each time."""
+        """Drop a pool that was taught from. The next teaching may take twice the pages."""
         self._attempts[pool.template] += failed or bool(pool.layout)
         if pool in self._pools:
             self._pools.remove(pool)

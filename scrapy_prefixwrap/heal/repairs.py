@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from scrapy_prefixwrap.bind.resemblance.mentions import WordIndex
 from scrapy_prefixwrap.heal.compare import Row, comparable, paired, tally
 from scrapy_prefixwrap.heal.markup import has_moved
-from scrapy_prefixwrap.heal.plan import Column, Given, Plan, Sort, is_empty
+from scrapy_prefixwrap.heal.plan import ItemColumn, ItemPlan, ItemSort, SpiderItem, is_empty
 from scrapy_prefixwrap.page import Page
 
-DEAD = 3
+BROKEN = 3
 """Misses in a row, each in changed mark-up, that show a selector to be broken."""
 MAX_DISAGREEMENT = 0.2
 """A field that differs from the working spider's more often than this is not healed."""
@@ -34,14 +34,14 @@ class Fill(NamedTuple):
 class Repair:
     """The values that the spider has missed for one key, or the items if the key is `ITEMS`."""
 
-    sort: Sort
+    sort: ItemSort
     key: str
     fills: list[Fill] = field(default_factory=list)
-    items: list[Given] = field(default_factory=list)
+    items: list[SpiderItem] = field(default_factory=list)
 
     @property
-    def columns(self) -> list[Column]:
-        """Those that it gives a value."""
+    def columns(self) -> list[ItemColumn]:
+        """The columns that it gives a value."""
         filled = {key for item in self.items for key, value in item.values.items() if value}
         return [column for column in self.sort.taught if column.key in (self.key, *filled)]
 
@@ -49,7 +49,9 @@ class Repair:
 class Comparison:
     """One page as the spider has read it and as a wrapper does."""
 
-    def __init__(self, plan: Plan, page: Page, read: Row, items: Sequence[Given], raised: bool):
+    def __init__(
+        self, plan: ItemPlan, page: Page, read: Row, items: Sequence[SpiderItem], raised: bool
+    ):
         self.page = page
         self._items = items
         self._raised = raised
@@ -64,7 +66,7 @@ class Comparison:
         return sum(tallies, Counter[tuple[str, bool]]())
 
     def disputed(self) -> list[str]:
-        """The keys for which both have a value, and not the same."""
+        """Return the keys for which both have a value, and not the same."""
         keys = set()
         for _, numbers, rows in self._sorts:
             items = self._own(numbers)
@@ -99,10 +101,10 @@ class Comparison:
                 if items := [self._rebuilt(sort, row) for row in rest if not is_empty(row)]:
                     yield Repair(sort, ITEMS, items=items)
 
-    def _rebuilt(self, sort: Sort, row: Row) -> Given:
+    def _rebuilt(self, sort: ItemSort, row: Row) -> SpiderItem:
         values = {c.key: self.page.url if c.is_url else row.get(c.key) for c in sort.columns}
         kept = (c.key for c in sort.columns if c.declared or not is_empty(values[c.key]))
-        return Given(sort.cls, {key: values[key] for key in kept})
+        return SpiderItem(sort.cls, {key: values[key] for key in kept})
 
     def has_moved(self, repair: Repair) -> bool:
         """Whether a selector could have missed these values."""
@@ -111,11 +113,11 @@ class Comparison:
         markup = repair.columns[0].markup
         return has_moved(markup, self._index, repair.fills[0].value, exactly=True)
 
-    def is_redesigned(self, sort: Sort) -> bool:
+    def is_redesigned(self, sort: ItemSort) -> bool:
         moved = list(self._moved(sort))
         return 2 * sum(moved) > len(moved)
 
-    def _moved(self, sort: Sort) -> Iterator[bool]:
+    def _moved(self, sort: ItemSort) -> Iterator[bool]:
         rows = next(rows for each, _, rows in self._sorts if each is sort)
         for column in (column for column in sort.taught if column.markup):
             value = next((row[column.key] for row in rows if not is_empty(row[column.key])), None)
@@ -135,7 +137,7 @@ class Selectors:
         self._working: set[str] = set()
         self._tally: Counter[tuple[str, bool]] = Counter()
 
-    def saw(self, items: Sequence[Given], raised: bool) -> None:
+    def saw(self, items: Sequence[SpiderItem], raised: bool) -> None:
         keys = {key for item in items for key, value in item.values.items() if not is_empty(value)}
         for key in keys | ({ITEMS} if items and not raised else set()):
             self._working.add(key)
@@ -144,11 +146,11 @@ class Selectors:
     def missed(self, key: str, layout: Hashable) -> None:
         self._misses.setdefault(key, Counter())[layout] += 1
 
-    def is_dead(self, key: str, layout: Hashable, at_last: bool = False) -> bool:
-        """*at_last* no more pages are to be waited for."""
+    def is_broken(self, key: str, layout: Hashable, at_last: bool = False) -> bool:
+        """Whether the selector is broken. With *at_last*, no more pages can be waited for."""
         misses = self._misses.get(key, Counter())
-        return misses[layout] >= DEAD or (
-            at_last and (misses.total() >= DEAD or key not in self._working)
+        return misses[layout] >= BROKEN or (
+            at_last and (misses.total() >= BROKEN or key not in self._working)
         )
 
     def compared(self, counts: Counter[tuple[str, bool]]) -> None:
@@ -157,7 +159,7 @@ class Selectors:
 
     def is_trusted(self, key: str) -> bool:
         same, other = self._tally[key, True], self._tally[key, False]
-        return other < DEAD or other <= MAX_DISAGREEMENT * (same + other)
+        return other < BROKEN or other <= MAX_DISAGREEMENT * (same + other)
 
     def retaught(self) -> None:
         self._tally.clear()

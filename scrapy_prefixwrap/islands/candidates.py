@@ -14,13 +14,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from .contexts import Risk
-from .document import Document
+from .document import SourceText
+from .examples import Budget, LocatedExample
 from .extraction import Mark, marks, within
-from .lessons import Budget, Lesson
 from .model import Anchor, Island, Region, Spelling
 from .regions import regions_around
 from .targets import Fit, Hit, Targets
-from .tokens import Place, key
+from .tokens import TokenRange, key
 
 #: Alternatives on one side. More than this is a list of the examples, not a rule.
 MAX_ALTERNATIVES = 6
@@ -57,20 +57,25 @@ class FieldSearch:
     def __init__(
         self,
         name: str,
-        lessons: Sequence[Lesson],
-        documents: Sequence[Document],
+        examples: Sequence[LocatedExample],
+        documents: Sequence[SourceText],
         many: bool,
         budget: Budget,
     ) -> None:
         self.name = name
-        self._lessons, self._documents, self._many, self._budget = lessons, documents, many, budget
-        self._targets = Targets(name, lessons, many, budget)
+        self._examples, self._documents, self._many, self._budget = (
+            examples,
+            documents,
+            many,
+            budget,
+        )
+        self._targets = Targets(name, examples, many, budget)
 
     def candidates(self) -> list[Candidate]:
         seeds = self._targets.seeds()
         risks: dict[Anchor, Risk] = {}
         for n, place in seeds:
-            risks = self._lessons[n].contexts.lefts(place) | risks
+            risks = self._examples[n].contexts.lefts(place) | risks
         singles = [
             Proposal((anchor,), None, self._targets.hits(anchor), risks[anchor])
             for anchor in sorted(risks, key=risks.__getitem__)
@@ -91,14 +96,14 @@ class FieldSearch:
     def rank(self, candidate: Candidate) -> tuple[object, ...]:
         island = candidate.island
         anchors = len(island.left) + len(island.right)
-        strangers, *rest = self._rank(candidate.fit, anchors, candidate.risk)
-        return (strangers, candidate.failures, candidate.constant, *rest)
+        unrelated, *rest = self._rank(candidate.fit, anchors, candidate.risk)
+        return (unrelated, candidate.failures, candidate.constant, *rest)
 
     def _rank(self, fit: Fit, anchors: int, risk: Risk) -> tuple[object, ...]:
         if self._many and not self._targets.several:
             return (risk.doubtful, -fit.growth), anchors, risk
         return (
-            fit.strangers,
+            fit.unrelated,
             anchors,
             not self._targets.is_exact(fit),
             fit.skipped,
@@ -117,20 +122,20 @@ class FieldSearch:
             elif covered and not self._targets.counts_values(single.left[0]):
                 partial.setdefault(single.hits, single)
         yield from whole
-        strangers = {hits: self._targets.fit(hits).strangers for hits in partial}
+        unrelated = {hits: self._targets.fit(hits).unrelated for hits in partial}
         # A value that a list repeats can hide that its first place needs an anchor of its own.
         for single in whole[:1] if self._targets.several else ():
             reached = {self._targets.entries.get(hit) for hit in single.hits}
             for hits, part in partial.items():
                 if (
-                    not strangers[hits]
+                    not unrelated[hits]
                     and {self._targets.entries.get(hit) for hit in hits} - reached
                 ):
                     both = tuple(sorted({*single.hits, *hits}))
                     yield single._replace(left=single.left + part.left, hits=both)
                     break
         for tolerance in (0, self._targets.wanted.total()):
-            parts = [part for hits, part in partial.items() if strangers[hits] <= tolerance]
+            parts = [part for hits, part in partial.items() if unrelated[hits] <= tolerance]
             if union := self._union(parts):
                 yield union
                 return
@@ -161,7 +166,7 @@ class FieldSearch:
         plainest = sorted(
             singles, key=lambda single: (single.risk.doubtful, len("".join(single.left[0])))
         )
-        best = sorted(covers, key=lambda p: self._targets.fit(p.hits).strangers)[:2]
+        best = sorted(covers, key=lambda p: self._targets.fit(p.hits).unrelated)[:2]
         lefts = [*islice(_varied([*best, *plainest], 1), LEFTS_PER_REGION)]
         regions: dict[Region, Risk] = {}
         for cover in best:
@@ -173,16 +178,18 @@ class FieldSearch:
         self._budget.spend(len(proposal.hits))
         hits = tuple(
             (n, at)
-            for n, lesson in enumerate(self._lessons)
-            for at in within([at for m, at in proposal.hits if m == n], region, lesson.document)
+            for n, located in enumerate(self._examples)
+            for at in within([at for m, at in proposal.hits if m == n], region, located.document)
         )
         both = Risk(proposal.risk.doubtful or risk.doubtful, proposal.risk.size + risk.size)
         return Proposal(proposal.left, region, hits, both)
 
     def _regions(self, cover: Proposal) -> Iterator[tuple[Region, Risk]]:
         """Regions around the wanted values of the example that has the most."""
-        n = max(range(len(self._lessons)), key=lambda n: self._lessons[n].values(self.name).total())
-        lesson = self._lessons[n]
+        n = max(
+            range(len(self._examples)), key=lambda n: self._examples[n].values(self.name).total()
+        )
+        located = self._examples[n]
         by_value = defaultdict(list)
         for hit in cover.hits:
             if hit[0] == n and hit in self._targets.entries:
@@ -191,8 +198,8 @@ class FieldSearch:
             p for v, ps in by_value.items() if len(ps) <= self._targets.wanted[n, v] for p in ps
         ]
         places = sorted(sure or [ps[0] for ps in by_value.values()])
-        taught = [other.document for other in self._lessons if other.values(self.name)]
-        return regions_around(lesson, places[0], places[-1], taught)
+        taught = [other.document for other in self._examples if other.values(self.name)]
+        return regions_around(located, places[0], places[-1], taught)
 
     def _close(self, proposal: Proposal) -> Candidate | None:
         """Add the right anchors, and run the island over all documents."""
@@ -211,11 +218,11 @@ class FieldSearch:
             proposal.left,
             (),
             proposal.region,
-            _spelling(self._lessons[n], place),
-            optional=any(self.name not in r for lesson in self._lessons for r in lesson.wanted),
+            _spelling(self._examples[n], place),
+            optional=any(self.name not in r for located in self._examples for r in located.wanted),
         )
         inline = all(
-            self._lessons[n].document.is_inline(at, self._lessons[n].tokens.span(place)[1])
+            self._examples[n].document.is_inline(at, self._examples[n].tokens.span(place)[1])
             for (n, at), place in entered
         )
         options = []
@@ -229,21 +236,21 @@ class FieldSearch:
                     return candidate
         return min(options, key=lambda option: option.failures, default=None)
 
-    def _rights(self, entered: list[tuple[Hit, Place]]) -> Iterator[tuple[Anchor, ...]]:
+    def _rights(self, entered: list[tuple[Hit, TokenRange]]) -> Iterator[tuple[Anchor, ...]]:
         """Anchors that end every wanted value and cut none short, or else a set of such."""
         ended: dict[Anchor, set[Hit]] = defaultdict(set)
         cutting = set()
         for (n, at), place in entered:
-            for anchor in self._lessons[n].contexts.rights(place):
+            for anchor in self._examples[n].contexts.rights(place):
                 ended[anchor].add((n, at))
         for anchor, hits in ended.items():
             self._budget.spend(len(entered))
             for (n, at), place in entered:
-                lesson = self._lessons[n]
-                text, end = lesson.document.text, lesson.tokens.span(place)[1]
+                located = self._examples[n]
+                text, end = located.document.text, located.tokens.span(place)[1]
                 if anchor[0].isspace() and not text.startswith(anchor[0], end):
                     hits.discard((n, at))
-                if anchor[0] not in "\"'" and _cuts(lesson.document, anchor, at, end):
+                if anchor[0] not in "\"'" and _cuts(located.document, anchor, at, end):
                     cutting.add(anchor)
         usable = [anchor for anchor in ended if anchor not in cutting]
         whole = [
@@ -277,24 +284,24 @@ class FieldSearch:
 
     def _gives_wanted(self, candidate: Candidate) -> bool:
         given = Counter(
-            (n, key(lesson.document.shown(mark.start, mark.end, candidate.island.spelling)))
-            for n, lesson in enumerate(self._lessons)
+            (n, key(located.document.shown(mark.start, mark.end, candidate.island.spelling)))
+            for n, located in enumerate(self._examples)
             for mark in candidate.marks[n]
             if mark.closed
         )
         return given >= self._targets.wanted
 
 
-def _cuts(document: Document, anchor: Anchor, start: int, end: int) -> bool:
+def _cuts(document: SourceText, anchor: Anchor, start: int, end: int) -> bool:
     found = document.find(anchor)
     k = bisect_left(found, (start, start))
     return k < len(found) and found[k][0] < end
 
 
-def _spelling(lesson: Lesson, place: Place) -> Spelling:
-    if lesson.tokens.all[place.first].kind == "code":
+def _spelling(located: LocatedExample, place: TokenRange) -> Spelling:
+    if located.tokens.all[place.first].kind == "code":
         return "json"
-    return "markup" if lesson.document.markup else "text"
+    return "markup" if located.document.markup else "text"
 
 
 def _varied(proposals: Iterable[Proposal], alike: int = MAX_ALIKE) -> Iterator[Proposal]:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from .document import Document
+from .document import SourceText
 from .model import Anchor
-from .tokens import Place, Token, Tokens
+from .tokens import Token, TokenRange, Tokens
 
 #: Tags between a value and its anchor, as in ``<td><a><b>value``. They are dropped from it.
 MAX_WRAPPING = 3
@@ -29,7 +29,7 @@ _OWN_TO_A_RECORD = re.compile(
 )
 
 
-class Style(NamedTuple):
+class AnchorStyle(NamedTuple):
     """What an anchor keeps besides tag names and nearby signs."""
 
     attributes: bool
@@ -39,12 +39,12 @@ class Style(NamedTuple):
 
 
 STYLES = (
-    Style(attributes=True, labels=True),
-    Style(attributes=True, labels=False),
-    Style(attributes=False, labels=True),
-    Style(attributes=False, labels=False),
-    Style(attributes=False, labels=False, words=False),
-    Style(attributes=True, labels=True, doubtful=True),
+    AnchorStyle(attributes=True, labels=True),
+    AnchorStyle(attributes=True, labels=False),
+    AnchorStyle(attributes=False, labels=True),
+    AnchorStyle(attributes=False, labels=False),
+    AnchorStyle(attributes=False, labels=False, words=False),
+    AnchorStyle(attributes=True, labels=True, doubtful=True),
 )
 
 
@@ -58,7 +58,7 @@ class Risk(NamedTuple):
 class Vocabulary:
     """Tells template from data by what the documents of a template have in common."""
 
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[SourceText]) -> None:
         self._texts = list(dict.fromkeys(document.text for document in documents))
         self._known: dict[str, bool] = {}
 
@@ -81,7 +81,7 @@ class Contexts:
         self._vocabulary = vocabulary
         self._data = data
         self._document = tokens.document
-        self._rights: dict[Place, list[Anchor]] = {}
+        self._rights: dict[TokenRange, list[Anchor]] = {}
 
     def edges(self, index: int, step: int) -> list[int]:
         """The tokens at which an anchor may touch the value that ends or begins with *index*."""
@@ -100,7 +100,7 @@ class Contexts:
                     break
         return found
 
-    def _outer_edges(self, place: Place, step: int) -> list[int]:
+    def _outer_edges(self, place: TokenRange, step: int) -> list[int]:
         """The edges, less those inside an element that holds only a part of the value."""
         edges = self.edges(place.first if step < 0 else place.last, step)
         depth = min(len(token.path) for token in self._tokens[place.first : place.last + 1])
@@ -112,7 +112,7 @@ class Contexts:
 
         return [edge for edge in edges if not is_inner(edge)] or edges
 
-    def lefts(self, place: Place) -> dict[Anchor, Risk]:
+    def lefts(self, place: TokenRange) -> dict[Anchor, Risk]:
         found: dict[Anchor, Risk] = {}
         hidden = HIDDEN_COST * (self._tokens[place.first].kind != "text")
         for depth, edge in enumerate(self._outer_edges(place, -1)):
@@ -132,13 +132,13 @@ class Contexts:
             if spare < 0:
                 return
 
-    def rights(self, place: Place) -> list[Anchor]:
+    def rights(self, place: TokenRange) -> list[Anchor]:
         """The safest first. A sign that a value may contain is safer with the word after it."""
         if place not in self._rights:
             self._rights[place] = list(self._propose_rights(place))
         return self._rights[place]
 
-    def _propose_rights(self, place: Place) -> Iterator[Anchor]:
+    def _propose_rights(self, place: TokenRange) -> Iterator[Anchor]:
         edges = self._outer_edges(place, 1)
         for edge in edges:
             token = self._tokens[edge]
@@ -204,7 +204,7 @@ class Contexts:
     def _walk(self, index: int, step: int) -> range:
         return range(index, -1 if step < 0 else len(self._tokens), step)[:REACH]
 
-    def _grow(self, edge: int, step: int, style: Style) -> Iterator[tuple[Anchor, Risk]]:
+    def _grow(self, edge: int, step: int, style: AnchorStyle) -> Iterator[tuple[Anchor, Risk]]:
         """Ever longer anchors that begin at the token *edge*. None ends within a tag."""
         parts: list[str | None] = []
         near, doubtful, named = True, False, False
@@ -244,7 +244,7 @@ class Contexts:
             return index not in self._data and (token.kind != "text" or not token.text.isdigit())
         return not _is_filler(token) and not self._in_data_chunk(index)
 
-    def _is_sure(self, index: int, near: bool, style: Style) -> bool:
+    def _is_sure(self, index: int, near: bool, style: AnchorStyle) -> bool:
         token = self._tokens[index]
         if token.kind == "tag":
             return True

@@ -32,7 +32,7 @@ def is_markup(text: str) -> bool:
     return not opens_as_json and bool(re.search(r"</\w[\w:.-]*>|<(?:br|p|li) ?/?>", text, re.I))
 
 
-class Document:
+class SourceText:
     """A normalised text. It has a line end on either side, so that its edges can be anchors."""
 
     def __init__(self, source: str, markup: bool) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from heapq import merge
 from typing import NamedTuple
 
-from .document import Document, Span
+from .document import SourceText, Span
 from .folding import Folder, Row
 from .model import Folding, Island, IslandWrapper, Region
 
@@ -37,11 +37,11 @@ class Mark(NamedTuple):
 
 def extract(wrapper: IslandWrapper, text: str) -> Extraction:
     """Read *text* with *wrapper*, in time linear in the text."""
-    document = Document(text, wrapper.markup)
+    document = SourceText(text, wrapper.markup)
     return fold(wrapper, document, [marks(island, document) for island in wrapper.islands])
 
 
-def stretches(region: Region, document: Document) -> Iterator[Span]:
+def stretches(region: Region, document: SourceText) -> Iterator[Span]:
     ends = (start for start, _ in document.find(region.end))
     end = -1
     for _, start in document.find(region.start):
@@ -50,7 +50,7 @@ def stretches(region: Region, document: Document) -> Iterator[Span]:
             yield start, end
 
 
-def within(positions: Sequence[int], region: Region | None, document: Document) -> list[int]:
+def within(positions: Sequence[int], region: Region | None, document: SourceText) -> list[int]:
     """Those of the rising *positions* that are in *region*."""
     if region is None:
         return list(positions)
@@ -63,7 +63,7 @@ def within(positions: Sequence[int], region: Region | None, document: Document) 
     return inside
 
 
-def marks(island: Island, document: Document) -> list[Mark]:
+def marks(island: Island, document: SourceText) -> list[Mark]:
     """The island's values, in order. They never overlap."""
     lefts = dict.fromkeys(merge(*map(document.after, island.left)))
     starts = within(list(lefts), island.region, document)
@@ -90,7 +90,7 @@ def _escaped(text: str, at: int) -> bool:
     return (at - start) % 2 == 1
 
 
-def fold(wrapper: IslandWrapper, document: Document, marked: Sequence[list[Mark]]) -> Extraction:
+def fold(wrapper: IslandWrapper, document: SourceText, marked: Sequence[list[Mark]]) -> Extraction:
     """Pair the marks of each island into records."""
     islands = wrapper.islands
     if wrapper.folding is Folding.E:
@@ -139,5 +139,5 @@ def _lack(wrapper: IslandWrapper, rows: list[Row]) -> str | None:
     return None
 
 
-def _cite(island: Island, mark: Mark, document: Document) -> str:
+def _cite(island: Island, mark: Mark, document: SourceText) -> str:
     return f"{island.name!r} at {document.text[mark.start : min(mark.end, mark.start + 40)]!r}"

@@ -11,13 +11,13 @@ from itertools import islice, permutations, product
 from ..errors import ExampleError
 from .candidates import MAX_ALTERNATIVES, Candidate, FieldSearch
 from .contexts import Vocabulary
-from .document import Document, is_markup
+from .document import SourceText, is_markup
+from .examples import Budget, IslandExample, LocatedExample
 from .extraction import fold
-from .lessons import Budget, Example, Lesson
 from .model import SIMPLEST_FIRST, Folding, IslandWrapper
 from .tokens import key
 
-__all__ = ["Example", "learn"]
+__all__ = ["IslandExample", "learn"]
 
 #: Steps for one task. A step is one match of an anchor that is looked at.
 STEPS = 30_000_000
@@ -30,7 +30,7 @@ Choice = tuple[Candidate, ...]
 
 
 def learn(
-    examples: Sequence[Example],
+    examples: Sequence[IslandExample],
     unlabelled: Sequence[str] = (),
     *,
     many: bool = True,
@@ -48,13 +48,13 @@ def learn(
         markup = any(is_markup(example.text) for example in examples)
     texts = [example.text for example in examples]
     texts += [text for text in unlabelled if text not in texts][:MAX_UNLABELLED]
-    documents = [Document(text, markup) for text in texts]
+    documents = [SourceText(text, markup) for text in texts]
     vocabulary = Vocabulary(documents)
-    lessons = [
-        Lesson(example, example.name or f"example {n + 1}", documents[n], vocabulary)
+    located = [
+        LocatedExample(example, example.name or f"example {n + 1}", documents[n], vocabulary)
         for n, example in enumerate(examples)
     ]
-    return _Search(lessons, documents, many, Budget(steps)).run()
+    return _WrapperSearch(located, documents, many, Budget(steps)).run()
 
 
 @dataclass(frozen=True)
@@ -68,21 +68,32 @@ class _Trial:
     lists: bool = False
 
 
-class _Search:
+class _WrapperSearch:
     def __init__(
-        self, lessons: list[Lesson], documents: list[Document], many: bool, budget: Budget
+        self,
+        examples: list[LocatedExample],
+        documents: list[SourceText],
+        many: bool,
+        budget: Budget,
     ) -> None:
-        self._lessons, self._documents, self._many, self._budget = lessons, documents, many, budget
-        names = dict.fromkeys(name for lesson in lessons for r in lesson.wanted for name in r)
+        self._examples, self._documents, self._many, self._budget = (
+            examples,
+            documents,
+            many,
+            budget,
+        )
+        names = dict.fromkeys(name for located in examples for r in located.wanted for name in r)
         if not names:
             raise ExampleError("the examples have no wanted value to learn from")
-        for lesson in lessons:
-            for record in lesson.example.wanted:
+        for located in examples:
+            for record in located.example.wanted:
                 for name in record.keys() - names:
                     raise ExampleError(f"no example has a value for {name!r}")
-            for fault in lesson.faults(lesson.example.wanted):
+            for fault in located.faults(located.example.wanted):
                 raise ExampleError(f"{fault} is also wanted there")
-        self._fields = {name: FieldSearch(name, lessons, documents, many, budget) for name in names}
+        self._fields = {
+            name: FieldSearch(name, examples, documents, many, budget) for name in names
+        }
         self._positions: dict[int, list[dict[str, list[int]]]] = {}
 
     def run(self) -> IslandWrapper:
@@ -103,18 +114,18 @@ class _Search:
         if candidates := field.candidates():
             return candidates
         values = [
-            f"{record[field.name]!r} in {lesson.name}"
-            for lesson in self._lessons
-            for record in lesson.example.wanted
+            f"{record[field.name]!r} in {located.name}"
+            for located in self._examples
+            for record in located.example.wanted
             if record.get(field.name)
         ]
         raise ExampleError(f"no anchors enclose every {field.name!r}: {_some(values)}")
 
     def _conflict(self, closest: _Trial) -> str:
         kept = [
-            f"wanted {dict(record)} in {lesson.name}"
-            for lesson in self._lessons
-            for record in lesson.example.wanted
+            f"wanted {dict(record)} in {located.name}"
+            for located in self._examples
+            for record in located.example.wanted
         ]
         kept = [example for example in kept if example not in closest.faults]
         others = f" together with {_some(kept)}" if kept else ""
@@ -125,10 +136,10 @@ class _Search:
         starts = Counter(
             (n, mark.start)
             for candidate in choice
-            for n in range(len(self._lessons))
+            for n in range(len(self._examples))
             for mark in candidate.marks[n]
         )
-        several = any(len(lesson.wanted) > 1 for lesson in self._lessons)
+        several = any(len(located.wanted) > 1 for located in self._examples)
         is_sample = self._many and not several
         growth = min(candidate.fit.growth for candidate in choice)
         return (
@@ -136,7 +147,7 @@ class _Search:
             max(starts.values()) > 1,
             2 * trial.misfits > len(self._documents),
             is_sample and len(choice) > 1 and not (trial.lists and growth >= 0),
-            -growth if is_sample else sum(c.fit.strangers for c in choice),
+            -growth if is_sample else sum(c.fit.unrelated for c in choice),
             trial.misfits + sum(c.failures for c in choice if not c.island.optional),
             sum(candidate.constant for candidate in choice),
             sum(len(c.island.left) + len(c.island.right) for c in choice),
@@ -150,15 +161,15 @@ class _Search:
         """The islands in the order in which the wanted records have their values."""
         before: Counter[tuple[str, str]] = Counter()
         positions = {c.island.name: self._value_positions(c) for c in choice}
-        for n, lesson in enumerate(self._lessons):
-            for record in lesson.wanted:
+        for n, located in enumerate(self._examples):
+            for record in located.wanted:
                 found = {name: positions[name][n][value] for name, value in record.items()}
                 self._budget.spend(sum(map(len, found.values())))
                 pivot = min(found.values(), key=len)[0]
                 at = {name: min((abs(p - pivot), p) for p in ps)[1] for name, ps in found.items()}
                 for a, b in permutations(at, 2):
                     # A value that stands once is surely the record's own, and outvotes others.
-                    weight = len(lesson.wanted) if len(found[a]) == len(found[b]) == 1 else 1
+                    weight = len(located.wanted) if len(found[a]) == len(found[b]) == 1 else 1
                     before[a, b] += weight * (at[a] < at[b])
         left, ordered = dict(zip(positions, choice, strict=True)), []
         while left:
@@ -169,10 +180,10 @@ class _Search:
     def _value_positions(self, candidate: Candidate) -> list[dict[str, list[int]]]:
         if id(candidate) not in self._positions:
             found = self._positions[id(candidate)] = []
-            for lesson, marks in zip(self._lessons, candidate.marks, strict=False):
+            for located, marks in zip(self._examples, candidate.marks, strict=False):
                 found.append(defaultdict(list))
                 for start, end, _ in marks:
-                    value = lesson.document.shown(start, end, candidate.island.spelling)
+                    value = located.document.shown(start, end, candidate.island.spelling)
                     found[-1][key(value)].append(start)
         return self._positions[id(candidate)]
 
@@ -201,13 +212,13 @@ class _Search:
         faults: list[str] = []
         misfits, lists = 0, False
         for n, document in enumerate(self._documents):
-            if faults and n >= len(self._lessons):
+            if faults and n >= len(self._examples):
                 break
             marked = [candidate.marks[n] for candidate in choice]
             self._budget.spend(sum(map(len, marked)))
             extraction = fold(wrapper, document, marked)
-            if n < len(self._lessons):
-                faults += self._lessons[n].faults(extraction.records)
+            if n < len(self._examples):
+                faults += self._examples[n].faults(extraction.records)
                 if extraction.misfit and extraction.records and wrapper.folding is Folding.A:
                     misfits += len(self._documents)
             misfits += extraction.misfit is not None

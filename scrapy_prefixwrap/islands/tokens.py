@@ -11,7 +11,7 @@ from difflib import get_close_matches
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from .document import BLOCK, ESCAPE, TAG, Document, unescape
+from .document import BLOCK, ESCAPE, TAG, SourceText, unescape
 
 Kind = Literal["text", "code", "tag", "attribute"]
 
@@ -34,7 +34,7 @@ _TYPED = str.maketrans("‘’“”–—", "''\"\"--", "\xad\u200b\u200e\u200f
 MAX_DEPTH = 64
 
 
-class Element(NamedTuple):
+class OpenTag(NamedTuple):
     name: str
     style: str
     start: int
@@ -47,10 +47,10 @@ class Token(NamedTuple):
     text: str
     kind: Kind
     chunk: str
-    path: tuple[Element, ...]
+    path: tuple[OpenTag, ...]
 
 
-class Place(NamedTuple):
+class TokenRange(NamedTuple):
     """The first and the last token of a value."""
 
     first: int
@@ -65,7 +65,7 @@ def key(value: str) -> str:
 class Tokens:
     """The tokens of a document, searchable by what they show."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: SourceText) -> None:
         self.document = document
         self.all = list(_markup_tokens(document.text) if document.markup else _plain(document.text))
         self._starts = [token.start for token in self.all]
@@ -92,22 +92,22 @@ class Tokens:
         """The index of the token at *position*."""
         return bisect_right(self._starts, position) - 1
 
-    def span(self, place: Place) -> tuple[int, int]:
+    def span(self, place: TokenRange) -> tuple[int, int]:
         last = self.all[place.last]
         return self.all[place.first].start, last.start + len(last.text)
 
-    def places(self, value: str) -> Iterator[Place]:
+    def places(self, value: str) -> Iterator[TokenRange]:
         """Where the value with this key stands as whole tokens; visible text comes first."""
         for view, firsts, lasts in self._views:
             at = -1
             while (at := view.find(value, at + 1)) >= 0:
                 if at in firsts and at + len(value) in lasts:
-                    yield Place(firsts[at], lasts[at + len(value)])
+                    yield TokenRange(firsts[at], lasts[at + len(value)])
 
     def nearest(self, value: str) -> str | None:
         """The run of words that is most like *value*, for an error message."""
         spelling: Literal["markup", "text"] = "markup" if self.document.markup else "text"
-        spaced = Document(self.document.text.replace("<", " <"), self.document.markup)
+        spaced = SourceText(self.document.text.replace("<", " <"), self.document.markup)
         words, size = spaced.shown(0, len(spaced.text), spelling).split(), len(value.split())
         # Comparing is quadratic in the length, and the first words are enough to find the place.
         size = min(size, 6)
@@ -123,7 +123,7 @@ def _plain(text: str) -> Iterator[Token]:
 
 
 def _markup_tokens(text: str) -> Iterator[Token]:
-    path: tuple[Element, ...] = ()
+    path: tuple[OpenTag, ...] = ()
     at = 0
     for tag in TAG.finditer(text):
         name = next(_TAG_NAME.finditer(tag[0]))
@@ -139,14 +139,14 @@ def _markup_tokens(text: str) -> Iterator[Token]:
     yield from _chunk(text[at:], at, "text", path)
 
 
-def _chunk(chunk: str, at: int, kind: Kind, path: tuple[Element, ...]) -> Iterator[Token]:
+def _chunk(chunk: str, at: int, kind: Kind, path: tuple[OpenTag, ...]) -> Iterator[Token]:
     for match in (_CODE_TOKEN if kind == "code" else _MARKUP_TOKEN).finditer(chunk):
         yield Token(at + match.start(), match[0], kind, chunk, path)
 
 
 def _after(
-    path: tuple[Element, ...], tag: re.Match[str], sign: str, name: str
-) -> tuple[Element, ...]:
+    path: tuple[OpenTag, ...], tag: re.Match[str], sign: str, name: str
+) -> tuple[OpenTag, ...]:
     """The open elements after *tag*."""
     if sign == "/":
         return next((path[:k] for k in reversed(range(len(path))) if path[k].name == name), path)
@@ -161,4 +161,4 @@ def _after(
         if path[k].name in _SCOPES:
             break
     style = _CLASS.search(tag[0])
-    return (*path[: MAX_DEPTH - 1], Element(name, style[1] if style else "", tag.start()))
+    return (*path[: MAX_DEPTH - 1], OpenTag(name, style[1] if style else "", tag.start()))

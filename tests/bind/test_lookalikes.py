@@ -112,6 +112,14 @@ def test_of_bare_numbers_only_the_one_that_keeps_its_place_in_the_sample_is_read
     assert "beds is known only by its place" in " ".join(read.wrapper.notes)
 
 
+@pytest.mark.parametrize("layout", BARE.values(), ids=BARE)
+def test_a_value_that_was_last_in_every_row_does_not_give_way_to_its_neighbour(taught, layout):
+    read = taught(sample(layout, True), item(3))
+    for k in range(20, 23):
+        assert read(page := home(layout, k, "area"))["area"] is None
+        assert exported(read.wrapper)(page)["area"] is None
+
+
 def test_a_place_that_the_sample_shows_to_last_is_trusted(taught):
     def page(k):
         badge = "<span>New!</span>" * (k % 3 == 0)

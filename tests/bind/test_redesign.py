@@ -400,3 +400,29 @@ def test_a_field_keeps_its_place_while_a_notice_stands_in_it():
     assert new.extract(pages(shop("Sign in to see the price"), [1])[0])["price"] is None
     assert new.extract(pages(shop(), [UNSEEN])[0])["price"] == product(UNSEEN)["price"]
     assert new.field_names == ("title", "price")
+
+
+def test_a_text_does_not_break_off_at_a_link_that_a_few_new_pages_have_in_it():
+    def note(p, link):
+        end = link.format(p["seller"]) + " and others" if p["k"] % 5 == 2 else ""
+        return f"Made in the works of {p['maker']} for {end}".strip()
+
+    def layout(form, link):
+        return lambda p: form.format(p["title"], note(p, link))
+
+    old = pages(layout("<h1>{}</h1><p class=note>{}</p>", "{}"), OLD)
+    after = layout("<main><h1>{}</h1><div class=note>{}</div></main>", "<a class=s>{}</a>")
+    examples = [Example(old[k], {"note": note(product(k), "{}")}) for k in (0, 2)]
+    new = relearn(learn(old, examples=examples), old, pages(after, range(20, 40)))
+    assert new.extract(pages(after, [UNSEEN])[0])["note"] == note(product(UNSEEN), "{}")
+
+
+def test_records_in_the_same_markup_under_another_heading_stay_out():
+    def after(p):
+        lists = [("Offers", p["offers"])]
+        lists += [(h, product(p["k"] + 50)["offers"][:1]) for h in ("Used", "Hire")[: p["k"] % 3]]
+        row = "<li><b class=shop>{shop}</b><i class=stock>{stock}</i></li>"
+        boxes = (f"<div><p>{head}</p><ul>{each(row, offers)}</ul></div>" for head, offers in lists)
+        return f"<h1>{p['title']}</h1><main>{''.join(boxes)}</main>"
+
+    assert carried(listed, after)[0]["offers"] == product(UNSEEN)["offers"]

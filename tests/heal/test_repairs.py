@@ -4,8 +4,8 @@ import pytest
 
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.heal.compare import paired
-from scrapy_prefixwrap.heal.lessons import Lesson, taught
-from scrapy_prefixwrap.heal.plan import Given, Plan
+from scrapy_prefixwrap.heal.examples import ScrapedPage, taught
+from scrapy_prefixwrap.heal.plan import ItemPlan, SpiderItem
 from scrapy_prefixwrap.heal.repairs import ITEMS, Comparison, Fill
 from scrapy_prefixwrap.page import Page
 
@@ -40,13 +40,13 @@ def page(k, mark="height"):
 
 
 def given(rows):
-    return [Given("builtins:dict", row) for row in rows]
+    return [SpiderItem("builtins:dict", row) for row in rows]
 
 
 def compared(spider, items, raised=False, mark="height"):
-    wrapper = taught([Lesson(page(k), given(spider(k))) for k in range(6)], "t")
+    wrapper = taught([ScrapedPage(page(k), given(spider(k))) for k in range(6)], "t")
     new = page(9, mark)
-    plan = Plan.loads(wrapper.spider)
+    plan = ItemPlan.loads(wrapper.spider)
     return Comparison(plan, new, wrapper.extract(new), given(items), raised), wrapper
 
 

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_prefixwrap.islands import (
-    Example,
     Folding,
     Island,
+    IslandExample,
     IslandWrapper,
     classify,
     extract,
@@ -121,7 +121,7 @@ def test_folded_tuples_are_extracted(folding, data):
 def test_the_simplest_folding_is_learned(layout, folding, data):
     rows = data.draw(folded(folding))
     text, records = written(rows, layout)
-    wrapper = learn([Example(text, [dict(sorted(record.items())) for record in records])])
+    wrapper = learn([IslandExample(text, [dict(sorted(record.items())) for record in records])])
     assert wrapper.folding is classify(rows)
     assert extract(wrapper, text).records == records
     assert all(len(island.left) == len(island.right) == 1 for island in wrapper.islands)
@@ -129,6 +129,6 @@ def test_the_simplest_folding_is_learned(layout, folding, data):
 
 def test_one_record_is_not_made_a_list_by_strangers():
     text, records = written([[0, 1]], "json")
-    wrapper = learn([Example(text, records)])
+    wrapper = learn([IslandExample(text, records)])
     assert wrapper.folding is Folding.A
     assert extract(wrapper, text).records == records

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from scrapy_prefixwrap.errors import ExampleError, LearningError
-from scrapy_prefixwrap.islands import Example, Folding, extract, learn
+from scrapy_prefixwrap.islands import Folding, IslandExample, extract, learn
 
 
 def word(rng):
@@ -99,7 +99,7 @@ def test_unseen_documents_are_read(layout, taught):
     rng = random.Random(layout)
     truths = [stock(rng) for _ in range(16)]
     texts = [LAYOUTS[layout](records) for records in truths]
-    wrapper = learn([Example(texts[k], truths[k][:taught]) for k in (0, 1)], texts[2:8])
+    wrapper = learn([IslandExample(texts[k], truths[k][:taught]) for k in (0, 1)], texts[2:8])
     assert [extract(wrapper, text).records for text in texts] == truths
 
 
@@ -118,7 +118,7 @@ def test_two_columns_with_the_same_anchors():
 
     rivers, lengths = ["Elbe", "Loire", "Rio Tinto"], ["1094km", "1006km", "100km"]
     wanted = [{"river": r, "length": n} for r, n in zip(rivers, lengths, strict=True)]
-    wrapper = learn([Example(table(rivers, lengths), wanted)])
+    wrapper = learn([IslandExample(table(rivers, lengths), wanted)])
     assert wrapper.folding is Folding.B
     assert extract(wrapper, table(["Po", "Oder"], ["652km", "840km"])).records == [
         {"river": "Po", "length": "652km"},
@@ -130,7 +130,7 @@ def test_two_columns_with_the_same_anchors():
 
 
 def scalar(text, value, unlabelled=()):
-    return learn([Example(text, [{"v": value}])], unlabelled, many=False)
+    return learn([IslandExample(text, [{"v": value}])], unlabelled, many=False)
 
 
 @pytest.mark.parametrize(
@@ -194,14 +194,18 @@ def test_a_menu_that_names_the_value_is_not_its_place():
 
 def test_records_may_lack_a_field():
     wanted = [{"who": "Al", "tel": "12"}, {"who": "Bo", "tel": None}, {"who": "Cy", "tel": "34"}]
-    wrapper = learn([Example(page("<h3>Al</h3><i>12</i><h3>Bo</h3><h3>Cy</h3><i>34</i>"), wanted)])
+    wrapper = learn(
+        [IslandExample(page("<h3>Al</h3><i>12</i><h3>Bo</h3><h3>Cy</h3><i>34</i>"), wanted)]
+    )
     found = extract(wrapper, page("<h3>Di</h3><h3>Ed</h3><i>56</i>"))
     assert found.records == [{"who": "Di", "tel": None}, {"who": "Ed", "tel": "56"}]
     assert found.misfit is None
 
 
 def test_unlabelled_documents_add_the_anchor_that_they_need():
-    example = Example("[Al] 12; red\n[Bo] 7; blue\n", [{"who": "Al", "n": "12", "hue": "red"}])
+    example = IslandExample(
+        "[Al] 12; red\n[Bo] 7; blue\n", [{"who": "Al", "n": "12", "hue": "red"}]
+    )
     other = "[Cy] 3, green\n[Di] 44; grey\n"
     assert extract(learn([example]), other).misfit
     assert extract(learn([example], [other]), other).records == [
@@ -212,41 +216,44 @@ def test_unlabelled_documents_add_the_anchor_that_they_need():
 
 def test_alternative_left_anchors():
     text = "tel 12\nroom 9\nphone 34\nroom 8\ntel 56\n"
-    wrapper = learn([Example(text, [{"n": "12"}, {"n": "34"}, {"n": "56"}])])
+    wrapper = learn([IslandExample(text, [{"n": "12"}, {"n": "34"}, {"n": "56"}])])
     assert extract(wrapper, "phone 1\nroom 2\ntel 3").records == [{"n": "1"}, {"n": "3"}]
 
 
 @pytest.mark.parametrize("how", [{"rejected": [{"v": "Ink"}]}, {"complete": True}])
 def test_unwanted_records_narrow_the_anchors(how):
     text = page("<div><u>new</u><s>Pen</s><u>old</u><s>Ink</s><u>old</u><s>Nib</s></div>")
-    assert len(extract(learn([Example(text, [{"v": "Pen"}])]), text).records) == 3
-    wrapper = learn([Example(text, [{"v": "Pen"}], **how)])
+    assert len(extract(learn([IslandExample(text, [{"v": "Pen"}])]), text).records) == 3
+    wrapper = learn([IslandExample(text, [{"v": "Pen"}], **how)])
     assert extract(wrapper, text).records == [{"v": "Pen"}]
 
 
 def test_a_rejected_pairing_selects_the_folding():
     text = "a(1) a(2) a(3) b[4] b[5] b[6]"
     wanted = [{"a": "2", "b": "5"}]
-    assert learn([Example(text, wanted)]).folding is Folding.B
-    assert learn([Example(text, wanted, [{"a": "1", "b": "4"}])]).folding is Folding.D
+    assert learn([IslandExample(text, wanted)]).folding is Folding.B
+    assert learn([IslandExample(text, wanted, [{"a": "1", "b": "4"}])]).folding is Folding.D
 
 
 @pytest.mark.parametrize(
     ("examples", "message"),
     [
         ([], "no wanted value"),
-        ([Example("x 1", [{"a": "1", "b": None}])], "no example has a value for 'b'"),
-        ([Example("x 1", [{"a": 1}])], "example 1: .* must map names to strings"),
-        ([Example("x 1500", [{"a": "50"}])], "a '50' is not in the document"),
-        ([Example("in Leeds now", [{"a": "Leads"}], name="p.txt")], "p.txt: .* text is 'Leeds'"),
-        ([Example("x 1", [{"a": "1"}], [{"a": "1"}])], "rejected {'a': '1'} .* also wanted"),
+        ([IslandExample("x 1", [{"a": "1", "b": None}])], "no example has a value for 'b'"),
+        ([IslandExample("x 1", [{"a": 1}])], "example 1: .* must map names to strings"),
+        ([IslandExample("x 1500", [{"a": "50"}])], "a '50' is not in the document"),
         (
-            [Example("x(1)", [{"a": "1"}]), Example("x(2)", [], [{"a": "2"}])],
+            [IslandExample("in Leeds now", [{"a": "Leads"}], name="p.txt")],
+            "p.txt: .* text is 'Leeds'",
+        ),
+        ([IslandExample("x 1", [{"a": "1"}], [{"a": "1"}])], "rejected {'a': '1'} .* also wanted"),
+        (
+            [IslandExample("x(1)", [{"a": "1"}]), IslandExample("x(2)", [], [{"a": "2"}])],
             "rejected {'a': '2'} in example 2 together with wanted {'a': '1'} in example 1",
         ),
         (
             [
-                Example(
+                IslandExample(
                     "(1) (2) (3) [4] [5] [6]",
                     [{"a": "1", "b": "5"}, {"a": "2", "b": "4"}, {"a": "3", "b": "6"}],
                 )
@@ -263,4 +270,4 @@ def test_bad_examples_are_named(examples, message):
 def test_the_search_stops_at_its_budget():
     records = stock(random.Random(0))
     with pytest.raises(LearningError, match="within 50 steps"):
-        learn([Example(LAYOUTS["rows"](records), records)], steps=50)
+        learn([IslandExample(LAYOUTS["rows"](records), records)], steps=50)

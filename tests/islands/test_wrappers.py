@@ -18,7 +18,7 @@ from scrapy_prefixwrap.islands import (
     notation,
     to_data,
 )
-from scrapy_prefixwrap.islands.document import Document
+from scrapy_prefixwrap.islands.document import SourceText
 
 A = Island("a", (("(",),), ((")",),), inline=True)
 B = Island("b", (("[",),), (("]",), (";",)))
@@ -93,7 +93,7 @@ def test_repetitive_text_and_anchors_cause_no_backtracking(piece):
     island = Island("a", ((piece,) * 8 + ("!",),), (("!",),), spelling="markup")
     text = piece * 30_000
     assert read(text, fields=(island,), markup=True) == Extraction([])
-    assert Document(f"x{text}", markup=True).shown(0, len(text), "markup").startswith("x")
+    assert SourceText(f"x{text}", markup=True).shown(0, len(text), "markup").startswith("x")
 
 
 def test_data_round_trip():

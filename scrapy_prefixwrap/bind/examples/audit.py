@@ -1,4 +1,4 @@
-"""Examples, checked against their pages and against each other."""
+"""Check examples against their pages, against each other, and against the finished wrapper."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from scrapy_prefixwrap.bind.sample import MatchedPage
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
 from scrapy_prefixwrap.errors import ExampleError
-from scrapy_prefixwrap.islands.document import Document, is_markup
+from scrapy_prefixwrap.islands.document import SourceText, is_markup
 from scrapy_prefixwrap.islands.tokens import Tokens
 from scrapy_prefixwrap.schema.examples import Example
 
@@ -69,12 +69,12 @@ class PageExample:
     @cached_property
     def _tokens(self) -> Tokens:
         text = self.matched.page.text
-        return Tokens(Document(text, is_markup(text)))
+        return Tokens(SourceText(text, is_markup(text)))
 
     def has(self, value: Value) -> bool:
         """Whether the page has the value, be it only in the source of a script."""
         occurrences = self.matched.occurrences(value)
-        if any(whole for _, whole in occurrences):
+        if value.is_flag or any(whole for _, whole in occurrences):
             return True
         if any(
             value.spans(text) for text in sorted((cell.text for cell, _ in occurrences), key=len)
@@ -108,7 +108,7 @@ class PageExample:
             yield f"{self.name}: {name} {NOT_GIVEN}: {'; '.join([reason, *warnings[:1]])}"
 
     def breaches(self, item: Mapping[str, Any], fields: dict[str, Wanted]) -> Iterator[str]:
-        """The rejections that *item* goes against."""
+        """Yield a message for each rejected record or value that *item* has."""
         for wanted in wanted_in(fields):
             for refused in self.rejected.get(wanted.path, ()):
                 for got in _at(item, wanted.path, fields):
@@ -118,7 +118,7 @@ class PageExample:
 
 
 def _at(record: Mapping[str, Any], path: str, fields: dict[str, Wanted]) -> Iterator[Any]:
-    """The values or the records that an item has at *path*."""
+    """Yield the values or the records that an item has at *path*."""
     for name, wanted in fields.items():
         members = record.get(name) or () if wanted.many else [record.get(name)]
         for member in (each for each in members if each is not None):

@@ -23,7 +23,7 @@ _TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.S)
 
 
 def cuts(text: str, span: Span, data: Sequence[Span] = ()) -> Iterator[Cut]:
-    """The cuts that give this part of *text*, with no word of other *data* as a literal."""
+    """Yield the cuts that give this part of *text*, with no word of other *data* as a literal."""
     before, value, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
     lefts = _literals(_TOKEN.findall(before[-80:])[::-1], backwards=True)
     rights = _literals(_TOKEN.findall(after[:80]))
@@ -46,7 +46,7 @@ def _fixed(text: str) -> bool:
 
 
 def _literals(tokens: list[str], backwards: bool = False) -> list[str]:
-    """The first few tokens, joined. Numbers are data, so they end a literal."""
+    """Return the first few tokens, joined. Numbers are data, so they end a literal."""
     literals, literal, count = [], "", 0
     for token in tokens:
         count += not token.isspace()
@@ -59,7 +59,7 @@ def _literals(tokens: list[str], backwards: bool = False) -> list[str]:
 
 
 def _between(before: str, value: str, after: str, left: str, right: str) -> Iterator[Cut]:
-    """The value between two literals, counted from the start, from the end, or from both."""
+    """Yield the value between two literals, counted from the start, from the end, or from both."""
     passed, to_pass = before.count(left) if left else 0, after.count(right) if right else 0
     one_left, one_right = (left,) * bool(left), (right,) * bool(right)
     if passed <= MAX_HOPS:
@@ -72,7 +72,7 @@ def _between(before: str, value: str, after: str, left: str, right: str) -> Iter
 
 
 def trimming(texts: Sequence[str], expected: Sequence[Value]) -> Cut | None:
-    """A cut for the punctuation that parts some of the *texts* from an optional neighbour."""
+    """Return a cut that drops the punctuation which some *texts* have beside an optional value."""
     edges = []
     for pattern in (_LEADING, _TRAILING):
         found = Counter(sign[0] for text in texts if (sign := pattern.search(text)))
@@ -82,7 +82,7 @@ def trimming(texts: Sequence[str], expected: Sequence[Value]) -> Cut | None:
 
 
 def listings(text: str, values: Sequence[Value]) -> Iterator[tuple[Span, tuple[str, ...]]]:
-    """The stretch of *text* that lists the values, and the separators that may part it."""
+    """Yield the stretch of *text* that lists the values, with separators that may split it."""
     spans: list[Span] = []
     for value in values:
         later = (span for span in value.spans(text) if not spans or span[0] >= spans[-1][1])

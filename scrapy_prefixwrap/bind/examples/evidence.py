@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from scrapy_prefixwrap.bind.assignment import Choice, Evidence
+from scrapy_prefixwrap.bind.assignment import Evidence, Placement
 from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, values_in
 from scrapy_prefixwrap.bind.examples.fields import FieldScorer
+from scrapy_prefixwrap.bind.examples.flags import FlagScorer
 from scrapy_prefixwrap.bind.examples.records import RecordsProposer
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
+from scrapy_prefixwrap.bind.sample import Context, MatchedPage, MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.model import Field
 
@@ -33,7 +34,7 @@ class ExampleEvidence(Evidence):
 
     def __init__(
         self,
-        sample: Sample,
+        sample: MatchedSample,
         targets: Mapping[str, Sequence[Target]],
         unlabelled: Sequence[Context],
         rejected: Mapping[tuple[str, MatchedPage], Sequence[Expected]],
@@ -43,8 +44,10 @@ class ExampleEvidence(Evidence):
         self._rejected, self._complete = rejected, complete
         self._scorer = cache(self._new_scorer)
 
-    def _new_scorer(self, wanted: Wanted) -> FieldScorer:
+    def _new_scorer(self, wanted: Wanted) -> FieldScorer | FlagScorer:
         targets = self._targets[wanted.name]
+        if wanted.is_flag:
+            return FlagScorer(self._sample, wanted, targets, self.others(wanted))
         values = {
             name: [[value.keys for value in values_in(target.expected)] for target in others]
             for name, others in self._targets.items()
@@ -68,8 +71,8 @@ class ExampleEvidence(Evidence):
         return self._scorer(wanted).propose(chosen) if has_values else ()
 
     def propose_records(
-        self, wanted: Wanted, candidates: Candidates, chosen: Choice | None
-    ) -> Iterable[Choice]:
+        self, wanted: Wanted, candidates: Candidates, chosen: Placement | None
+    ) -> Iterable[Placement]:
         return self._proposer(wanted, candidates).propose(chosen)
 
     def _proposer(self, wanted: Wanted, candidates: Candidates) -> RecordsProposer:
@@ -82,13 +85,19 @@ class ExampleEvidence(Evidence):
             wanted, candidates, targets, others, rejected, self._complete, inside
         )
 
-    def score_beside(self, choice: Choice, made: Sequence[Choice], candidates: Candidates) -> float:
-        return -SHARED * any(choice.sources == other.sources for other in made)
+    def score_beside(
+        self, placement: Placement, made: Sequence[Placement], candidates: Candidates
+    ) -> float:
+        return -SHARED * any(placement.sources == other.sources for other in made)
 
-    def is_rival(self, best: Choice, other: Choice, candidates: Candidates) -> bool:
+    def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
+        if best.wanted.is_flag and best.points - other.points < self.margin:
+            best, other = self.finish(best, candidates), self.finish(other, candidates)
         return isinstance(best.entry, Field) and super().is_rival(best, other, candidates)
 
-    def finish(self, choice: Choice, candidates: Candidates) -> Choice:
-        if isinstance(choice.entry, Field):
-            return replace(choice, entry=self._scorer(choice.wanted).finish(choice.sources))
-        return self._proposer(choice.wanted, candidates).finish(choice)
+    def finish(self, placement: Placement, candidates: Candidates) -> Placement:
+        if isinstance(placement.entry, Field):
+            return replace(
+                placement, entry=self._scorer(placement.wanted).finish(placement.sources)
+            )
+        return placement

@@ -15,6 +15,8 @@ from scrapy_prefixwrap.schema.model import Entry
 MAX_NESTING = 6
 """Lists in lists. No page shows more levels, and a thread is taught as one flat list."""
 
+FLAG = "true or false"
+AS_TYPED = "give a text as the page has it, a number, or null"
 _LIMIT = 10**MAX_DIGITS
 
 Expected: TypeAlias = dict[str, list[Any]]
@@ -36,7 +38,7 @@ class Target(NamedTuple):
 def wanted_from_values(
     name: str, given: Sequence[tuple[str, Any]], path: str = "", depth: int = 0
 ) -> Wanted:
-    """The shape of a field, from its value in each example. *given* names the examples."""
+    """Return the shape of a field, from its value in each example. *given* names the examples."""
     path = path or name
     if not isinstance(name, str) or not name.strip():
         raise ExampleError(f"{given[0][0]}: {name!r} cannot be a field's name")
@@ -46,8 +48,13 @@ def wanted_from_values(
         mixed = " and ".join(f"{kind} in {where}" for kind, where in kinds.items())
         raise ExampleError(f"{path} is {mixed}; it must be of one kind")
     many = any(isinstance(value, list | tuple) for _, value in given)
+    if FLAG in kinds and (many or len({each for _, each in members}) < 2):
+        where, value = members[0]
+        raise ExampleError(
+            f"{where}: {path} is {value}; {AS_TYPED}, or teach true and false once each"
+        )
     if "a record" not in kinds:
-        return Wanted(name, path, many, "a number" in kinds)
+        return Wanted(name, path, many, "a number" in kinds, is_flag=FLAG in kinds)
     if not many or depth >= MAX_NESTING:
         remedy = "is nested too deeply" if many else "is an object; put it in a list, or flatten it"
         raise ExampleError(f"{kinds['a record']}: {path} {remedy}")
@@ -59,7 +66,7 @@ def wanted_from_values(
 
 
 def by_name(records: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str, list[tuple[str, Any]]]:
-    """Each field's values, with their examples. Names that start with ``_`` are metadata."""
+    """Return each field's values, with their examples. Names that start with ``_`` are metadata."""
     values: dict[str, list[tuple[str, Any]]] = {}
     for where, record in records:
         for name, value in record.items():
@@ -78,13 +85,13 @@ def _kind(value: Any, path: str, where: str) -> str:
         return "a record"
     if isinstance(value, str):
         return "a text"
+    if isinstance(value, bool):
+        return FLAG
     if type(value) in (int, float):
         if abs(value) < _LIMIT:
             return "a number"
         raise ExampleError(f"{where}: {path} is too long for a number; put it in quotes")
-    raise ExampleError(
-        f"{where}: {path} is {value!r:.40}; give a text as the page has it, a number, or null"
-    )
+    raise ExampleError(f"{where}: {path} is {value!r:.40}; {AS_TYPED}")
 
 
 def has_shape(record: Mapping[str, Any], fields: dict[str, Wanted]) -> bool:
@@ -123,13 +130,18 @@ def _introduce_siblings(record: Expected, fields: dict[str, Wanted]) -> Expected
 
 
 def values_in(members: Sequence[Any]) -> Iterator[Value]:
-    """The values of a field, or those at any depth of its records."""
+    """Yield the values of a field, or those at any depth of its records."""
     for member in members:
         if isinstance(member, Value):
             yield member
         else:
             for inner in member.values():
                 yield from values_in(inner)
+
+
+def spelled_in(members: Sequence[Any]) -> Iterator[Value]:
+    """Yield those of the values that a page spells out, as it does not true and false."""
+    return (value for value in values_in(members) if not value.is_flag)
 
 
 def shared(expected: Sequence[Any], got: Any) -> int:

@@ -7,24 +7,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import product
+from math import log
 from statistics import fmean
 
 from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.cuts import trimming
 from scrapy_prefixwrap.bind.examples.expected import Target
-from scrapy_prefixwrap.bind.examples.lookalikes import Outcome, with_peers
+from scrapy_prefixwrap.bind.examples.lookalikes import ExampleResult, of_neighbours, with_peers
 from scrapy_prefixwrap.bind.examples.outputs import PROBE, Outputs
 from scrapy_prefixwrap.bind.examples.prior import (
-    CONSTANT,
     COVERAGE,
     PARTIAL,
     SLIGHT,
     Prior,
     is_figure,
 )
-from scrapy_prefixwrap.bind.examples.proposals import Proposer, rows
-from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.examples.proposals import SourceProposer, rows
+from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.values import Value, key
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.text import is_separator
@@ -50,6 +50,8 @@ UNLISTED = 0.3
 """What a value beyond those typed costs. It costs little, as one may stand for its list."""
 FURTHER = 0.15
 """What a second place costs a single value. One rule that explains all examples is likelier."""
+SHORT = 4
+"""Examples with no more characters than this between them are met by chance in many places."""
 LIKELY = 0.5
 """How like the examples' values a source's must be for it to be added without an example."""
 
@@ -59,7 +61,7 @@ class FieldScorer:
 
     def __init__(
         self,
-        sample: Sample,
+        sample: MatchedSample,
         wanted: Wanted,
         targets: Sequence[Target],
         others: Sequence[Context],
@@ -72,7 +74,8 @@ class FieldScorer:
         self._read, self._fillers = self._outputs.read, self._outputs.fillers
         shown = [target.context for target in targets if target.expected]
         probe = [*spread(shown, PROBE), *spread(self._others, PROBE)]
-        self._prior = Prior(sample, wanted, twins, probe)
+        is_short = sum(len(text) for text in {value.text for value in self._expected}) <= SHORT
+        self._prior = Prior(sample, wanted, twins, probe, is_short)
         self.score = cache(lambda sources: self._points(sources, targets, self._others))
 
     def propose(self, chosen: Sources) -> list[Sources]:
@@ -109,7 +112,7 @@ class FieldScorer:
     def _proposed(self, seeds: list[tuple[Target, Value]], cutting: bool) -> list[Sources]:
         """Return what might be added: one source or, to a list, a row of them."""
         many = self._wanted.many
-        proposer = Proposer(self._sample, many, [(t.context, value) for t, value in seeds])
+        proposer = SourceProposer(self._sample, many, [(t.context, value) for t, value in seeds])
         wholes = dict.fromkeys(proposer.wholes())
         found = [*wholes, *(proposer.parts() if cutting else ())]
         for context, expected, *_ in {id(t): t for t, _ in seeds if many and cutting}.values():
@@ -164,7 +167,9 @@ class FieldScorer:
             gain += len(expected) - len(missing)
             if extra and not expected:
                 extra = [text for text in extra if text not in self._fillers(sources)]
-            if length and (texts := self._read(sources, context)):
+            texts = self._read(sources, context)
+            is_start = is_start and bool(texts and expected) and expected[0].is_read_as(texts[0])
+            if length and texts:
                 gain -= WRONG * (len(texts) != length)
                 extra = extra[:length]
             for text in extra:
@@ -188,13 +193,17 @@ class FieldScorer:
             typed = {"".join(str(value.typed).split()) for value in target.expected}
             points += SPELLED * len(typed & {"".join(text.split()) for text in texts}) / count
         priors = list(map(self._prior.of, sources))
-        points += fmean(priors) if self._wanted.many else min(priors) - FURTHER * (len(sources) - 1)
+        if not self._wanted.many:
+            points += min(priors) - FURTHER * (len(sources) - 1)
+        else:  # The first few values of a row stand for the slots of all the others.
+            points += fmean(priors) - FURTHER * log(len(sources)) * (not targets[0].is_start)
         points -= max(self._fillers(sources).values(), default=0)
         if others:
             points += COVERAGE * fmean(self._merit(sources, context) for context in others)
             read = [*(self._read(sources, context) for context in others), *given]
             counts = Counter(tuple(texts) for texts in read if texts)
-            points -= CONSTANT * (len(counts) == 1 and counts.total() > len(targets))
+            if len(counts) == 1 and counts.total() > len(targets):
+                points -= self._prior.of_constant(sources[0])
         return points
 
     def _merit(self, sources: Sources, context: Context) -> float:
@@ -213,13 +222,13 @@ class FieldScorer:
 
     def finish(self, sources: Sources) -> Field:
         """Return the field that reads *sources*, in the layouts that no example shows too."""
-        sources = tuple(
-            map(self._trimmed, self._with_other_layouts(self._with_same_label(sources)))
-        )
+        sources = tuple(map(self._trimmed, self._with_other_layouts(sources)))
         sources = self._held_in_place(sources)
         every = [*(target.context for target in self._targets), *self._others]
         counts = Counter(text for context in every for text in set(self._read(sources, context)))
         unless = self._non_values(sources, counts)
+        for source in () if self._wanted.many else sources:
+            unless |= of_neighbours(self._sample, source, every) - counts.keys()
         field = Field(self._wanted.name, sources, self._wanted.many, unless=tuple(sorted(unless)))
         return described(
             field, self._wanted, self._expected, [t for t in counts if t not in unless]
@@ -244,13 +253,13 @@ class FieldScorer:
         """Make a source that goes by position read nothing where its neighbours have changed."""
         if self._wanted.many:
             return sources
-        outcomes = []
+        results = []
         for target in self._targets:
             missing, extra = self._unmatched(sources, target)
             is_right = not (missing or set(extra) - self._fillers(sources).keys())
-            outcomes.append(Outcome(target.context, target.expected, is_right))
+            results.append(ExampleResult(target.context, target.expected, is_right))
         moves = any(s.among for s in sources_in((self._wanted.old,) if self._wanted.old else ()))
-        held = tuple(with_peers(self._sample, s, outcomes, self._others, moves) for s in sources)
+        held = tuple(with_peers(self._sample, s, results, self._others, moves) for s in sources)
         is_harmless = self._gain(held, self._targets) >= self._gain(sources, self._targets)
         return held if is_harmless else sources
 
@@ -269,24 +278,6 @@ class FieldScorer:
                 changed = [c for c in self._others if self._read(more, c) != self._read(sources, c)]
                 if changed and self._is_sound(sources, more, changed):
                     sources = more
-        return sources
-
-    def _with_same_label(self, sources: Sources) -> Sources:
-        """Add the slots in which other pages have the value after the same label."""
-        first, tag = sources[0], self._sample.tag
-        label = "" if self._wanted.many else self._outputs.label(first)
-        for context in self._others if label else ():
-            if (
-                self._read(sources, context)
-                or label not in context.matched.labels
-                or context.anchor
-            ):
-                continue
-            for node in dict.fromkeys(cell.node for cell in context.matched.cells):
-                more = (*sources, replace(first, node=node, label=label, index=None))
-                if tag(node) == tag(first.node) and self._is_sound(sources, more, [context]):
-                    sources = more
-                    break
         return sources
 
     def _is_sound(self, sources: Sources, more: Sources, contexts: Sequence[Context]) -> bool:

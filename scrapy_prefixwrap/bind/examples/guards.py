@@ -1,10 +1,10 @@
-"""Tests that keep the adverts, headers and other strangers out of a list."""
+"""Find tests that keep adverts, headers and other unwanted records out of a list."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.schema.model import Guard, Source
 from scrapy_prefixwrap.schema.sequences import spread
 
@@ -14,14 +14,14 @@ SEEDS = 6
 
 
 def guards_for(
-    sample: Sample,
+    sample: MatchedSample,
     read: frozenset[int],
     expected: Sequence[Context],
     unwanted: Sequence[Context],
     rejected: Sequence[Context],
     others: Sequence[Context],
 ) -> tuple[Guard, ...]:
-    """Guards that pass every *expected* record and stop the *unwanted* and the *rejected*.
+    """Return guards that pass every *expected* record and stop the *unwanted* and the *rejected*.
 
     *read* are the slots of the taught fields. Of guards that do as well, the one that stops the
     fewest *others* is taken.
@@ -54,7 +54,7 @@ def _passes(guard: Guard, context: Context) -> bool:
     return context.reading.passes(guard, context.scopes)
 
 
-def _proposed(sample: Sample, unwanted: Context, model: Context) -> Iterator[Guard]:
+def _proposed(sample: MatchedSample, unwanted: Context, model: Context) -> Iterator[Guard]:
     layout = sample.layout
     for node in sample.slots:
         if unwanted.anchor in layout.around[node] or (

@@ -9,7 +9,7 @@ from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, faults, values_in
 from scrapy_prefixwrap.bind.examples.fields import described
 from scrapy_prefixwrap.bind.examples.records import is_by_column
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
+from scrapy_prefixwrap.bind.sample import Context, MatchedPage, MatchedSample
 from scrapy_prefixwrap.bind.values import Value, numbers
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.errors import LearningError
@@ -42,7 +42,7 @@ MAX_BUDGETS = 3
 
 
 def with_islands(
-    sample: Sample,
+    sample: MatchedSample,
     wanted: Wanted,
     entry: Entry,
     targets: Sequence[Target],
@@ -79,7 +79,7 @@ def _reach(entry: Entry, contexts: Sequence[Context]) -> int:
     return sum(context.read(entry) not in (None, []) for context in contexts)
 
 
-def _is_open(sample: Sample, entry: Entry) -> bool:
+def _is_open(sample: MatchedSample, entry: Entry) -> bool:
     """Whether a list has room for more records than the examples showed.
 
     A thread has not, because the grammar has a place for each depth that the sample reaches.
@@ -96,15 +96,17 @@ def _is_open(sample: Sample, entry: Entry) -> bool:
 
 
 def _learned(
-    sample: Sample,
+    sample: MatchedSample,
     wanted: Wanted,
     targets: Sequence[Target],
     others: Sequence[Context],
     complete: bool,
 ) -> Entry:
-    """The field as an island wrapper. Raises `LearningError` if there is none."""
+    """Return the field as an island wrapper. Raises `LearningError` if there is none."""
     if not wanted.is_flat:
         raise LearningError("an island wrapper reads no list within a list")
+    if any(each.is_flag for each in (wanted, *wanted.fields.values())):
+        raise LearningError("nothing on the pages is there just where it is true, or false")
     node = _holder(sample, targets, others)
     if wanted.many and sample.tag(node) != "body":  # Other pages may have several like it.
         node = sample.parents.get(node, node)
@@ -122,7 +124,7 @@ def _learned(
         )
         is_all = not expected or (complete and len(expected) <= MAX_RECORDS)
         examples.append(
-            islands.Example(_text(node, context), kept, against, context.matched.name, is_all)
+            islands.IslandExample(_text(node, context), kept, against, context.matched.name, is_all)
         )
     rest = [target.context for target in targets if target not in shown] + list(others)
     wrapper = islands.learn(
@@ -156,7 +158,7 @@ def _text(node: int, context: Context) -> str:
     return "".join(context.reading.markups(node, context.scopes))
 
 
-def _holder(sample: Sample, targets: Sequence[Target], others: Sequence[Context]) -> int:
+def _holder(sample: MatchedSample, targets: Sequence[Target], others: Sequence[Context]) -> int:
     """The innermost element that every page has once, and that holds all the wanted values."""
     layout, root = sample.layout, sample.layout.root
     holders = {node for node in sample.slots if not layout.lists[node]}

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import is_separator
@@ -26,7 +26,7 @@ _DIGIT = re.compile(r"\d")
 
 
 class PeerRow(NamedTuple):
-    """The look-alikes at one spot, and which of them a source reads."""
+    """The look-alikes on one page or in one record, and the one that a source reads."""
 
     texts: list[str]
     read: str
@@ -36,7 +36,7 @@ class PeerRow(NamedTuple):
         return self.texts.index(self.read) if self.read in self.texts else None
 
 
-class Outcome(NamedTuple):
+class ExampleResult(NamedTuple):
     """How a source does in one example."""
 
     context: Context
@@ -45,19 +45,19 @@ class Outcome(NamedTuple):
 
 
 def with_peers(
-    sample: Sample,
+    sample: MatchedSample,
     source: Source,
-    outcomes: Sequence[Outcome],
+    results: Sequence[ExampleResult],
     others: Sequence[Context],
     moves: bool,
 ) -> Source:
-    """*source*, held to rows as long as the examples' longest if others may have moved its value.
+    """Restrict *source* to rows as long as the examples' longest, if its value may move.
 
-    It is *moves* if that is already known.
+    *moves* says that this is known already.
     """
     for peers in _peers(sample, source):
-        tried = [(_row(source, peers, outcome.context), outcome) for outcome in outcomes]
-        count = max((len(row.texts) for row, outcome in tried if outcome.expected), default=0)
+        tried = [(_row(source, peers, result.context), result) for result in results]
+        count = max((len(row.texts) for row, result in tried if result.expected), default=0)
         # A text of two parts that lacks one cannot be cut anyway.
         if count < (3 if peers.separator else 2):
             continue
@@ -67,7 +67,25 @@ def with_peers(
     return source
 
 
-def is_odd(sample: Sample, source: Source, context: Context, usual: Sequence[Context]) -> bool:
+def of_neighbours(sample: MatchedSample, source: Source, contexts: Sequence[Context]) -> set[str]:
+    """Return the texts that recur beside a source's value, and have a form that it never has.
+
+    Where rows differ in length, such a text moves into the place of a value that a page lacks.
+    """
+    for peers in () if source.among else _peers(sample, source):
+        rows = [_row(source, peers, context) for context in contexts]
+        if len({len(row.texts) for row in rows if row.read}) > 1:
+            own = {_signs(row.read)[1] for row in rows}
+            beside = Counter(text for row in rows for text in row.texts)
+            return {
+                text for text, count in beside.items() if count > 1 and _signs(text)[1] not in own
+            }
+    return set()
+
+
+def is_odd(
+    sample: MatchedSample, source: Source, context: Context, usual: Sequence[Context]
+) -> bool:
     """Whether the source has another number of look-alikes here than in all *usual* contexts."""
     for peers in _peers(sample, source):
         own, *others = (len(_row(source, peers, each).texts) for each in (context, *usual))
@@ -76,8 +94,8 @@ def is_odd(sample: Sample, source: Source, context: Context, usual: Sequence[Con
     return False
 
 
-def _may_move(count: int, tried: list[tuple[PeerRow, Outcome]], rows: list[PeerRow]) -> bool:
-    shown = [outcome.is_right for row, outcome in tried if row.texts and len(row.texts) != count]
+def _may_move(count: int, tried: list[tuple[PeerRow, ExampleResult]], rows: list[PeerRow]) -> bool:
+    shown = [result.is_right for row, result in tried if row.texts and len(row.texts) != count]
     if not all(shown) or len(shown) >= CONFIRMING:
         return not all(shown)
     full = [row for row in rows if len(row.texts) == count]
@@ -92,17 +110,17 @@ def _may_move(count: int, tried: list[tuple[PeerRow, Outcome]], rows: list[PeerR
     if any(usual.is_displaced(text, k) for row in odd for k, text in enumerate(row.texts)):
         return True
     # A row that holds several taught fields is no list, of which the first entry is the first.
-    return not shown and any(_holds_another(row, outcome) for row, outcome in tried)
+    return not shown and any(_holds_another(row, result) for row, result in tried)
 
 
-def _holds_another(row: PeerRow, outcome: Outcome) -> bool:
+def _holds_another(row: PeerRow, result: ExampleResult) -> bool:
     rest = [text for text in row.texts if text != row.read]
-    siblings = (sibling for value in outcome.expected for sibling in value.siblings)
+    siblings = (sibling for value in result.expected for sibling in value.siblings)
     return any(sibling.spans(text) for sibling in siblings for text in rest)
 
 
 class _UsualPlaces:
-    """The one place that a text, or else its form, has in the full rows."""
+    """Knows the position that a text, or else its form, always has in the full rows."""
 
     def __init__(self, rows: Sequence[PeerRow]) -> None:
         self._seen: dict[str, Counter[int]] = defaultdict(Counter)
@@ -137,8 +155,8 @@ def _row(source: Source, peers: Peers, context: Context) -> PeerRow:
     return PeerRow(texts, min(holders, key=len, default=""))
 
 
-def _peers(sample: Sample, source: Source) -> Iterator[Peers]:
-    """The rows in which nothing but its place singles the source out."""
+def _peers(sample: MatchedSample, source: Source) -> Iterator[Peers]:
+    """Yield the rows of look-alikes in which only its position identifies the source."""
     if source.islands or source.carried or source.label or source.unit:
         return
     if source.cut:
@@ -157,13 +175,13 @@ def _peers(sample: Sample, source: Source) -> Iterator[Peers]:
             yield Peers(twins)
 
 
-def _look(sample: Sample, node: int) -> tuple[object, ...]:
+def _look(sample: MatchedSample, node: int) -> tuple[object, ...]:
     slot = sample.slots[node]
     return (None, (), ()) if isinstance(slot, Free) else slot.symbol[:3]
 
 
-def _twins(sample: Sample, node: int) -> tuple[int, ...]:
-    """The siblings that look like a slot, up to any that is the only one of its look."""
+def _twins(sample: MatchedSample, node: int) -> tuple[int, ...]:
+    """Return the siblings that look like a slot, stopping at any sibling that is unique."""
     siblings = sample.children[sample.parents[node]]
     looks = {each: _look(sample, each) for each in siblings}
     counts, at = Counter(looks.values()), siblings.index(node)

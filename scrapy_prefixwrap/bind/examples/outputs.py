@@ -9,7 +9,7 @@ from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.lookalikes import is_odd
 from scrapy_prefixwrap.bind.examples.prior import Likeness, is_figure
-from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.units import by_unit
@@ -27,7 +27,11 @@ FILLER, LIKE_FILLER = 0.1, 1.5
 
 class Outputs:
     def __init__(
-        self, sample: Sample, wanted: Wanted, targets: Sequence[Target], others: Sequence[Context]
+        self,
+        sample: MatchedSample,
+        wanted: Wanted,
+        targets: Sequence[Target],
+        others: Sequence[Context],
     ) -> None:
         self._sample, self._wanted, self._targets, self._others = sample, wanted, targets, others
         self._expected: list[Value] = [value for target in targets for value in target.expected]
@@ -53,7 +57,7 @@ class Outputs:
         return texts if self._wanted.many else texts[:1]
 
     def _fillers_of(self, sources: Sources) -> dict[str, float]:
-        """The texts that stand where the examples have null, and what it costs to believe that."""
+        """Return the texts read where the examples have null, each with a cost."""
         fillers = {}
         for context in (target.context for target in self._targets if not target.expected):
             for text in self.read(sources, context):
@@ -70,7 +74,7 @@ class Outputs:
         return fillers
 
     def uncut(self, sources: Sources) -> set[str]:
-        """The fillers that a cut refuses, as one for "12 kg" does "N/A". They need no warning."""
+        """Return the fillers that a cut refuses, as a cut for "12 kg" refuses "N/A"."""
         return {
             text
             for target in self._targets
@@ -90,7 +94,7 @@ class Outputs:
         return len(every) < FEW or sum(text in self.read(sources, context) for context in every) > 1
 
     def _label_of(self, source: Source) -> str:
-        """The label that the examples' values have at this source, if it surely is one."""
+        """Return the label that the examples' values have at this source, if it surely is one."""
         if source.label or source.span or source.islands:
             return source.label
         contexts = [
@@ -126,7 +130,7 @@ class Outputs:
         return any(label in s.labels and other in s.labels for s in self._sample.pages)
 
     def _unit(self, source: Source, context: Context) -> str:
-        """That of the one phrase which a part of a text is cut from."""
+        """Return the unit of the phrase that this value was cut from."""
         if not source.cut or source.unit:
             return ""
         part, phrases = self.of(source, context)[0], by_unit(context.texts(source)[0])
@@ -134,7 +138,7 @@ class Outputs:
         return units[0] if len(units) == 1 else ""
 
     def _foreign_units(self, source: Source) -> set[str]:
-        """Those that the examples have in the same text, for other values."""
+        """Return the units of the other numbers that the examples have in the same text."""
         targets = (
             target for target in spread(self._targets, PROBE) if target.expected and source.cut
         )
@@ -146,5 +150,5 @@ class Outputs:
 
 
 def _stems(label: str) -> set[str]:
-    """Enough of each word to know "country" in "countries"."""
+    """Return word stems, so that "country" matches "countries"."""
     return {word[:4] for word in terms(label)}

@@ -1,14 +1,14 @@
-"""Which node of the grammar gives the wanted records, and which of its records is which."""
+"""Find the nodes of the grammar that give the expected records, and pair the records up."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from scrapy_prefixwrap.bind.examples.expected import Expected, Target, values_in
-from scrapy_prefixwrap.bind.sample import Context, Occurrence, Sample
+from scrapy_prefixwrap.bind.examples.expected import Expected, Target, spelled_in
+from scrapy_prefixwrap.bind.sample import Cell, Context, MatchedSample, ValueCell
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.reading import PAGE
 from scrapy_prefixwrap.schema.sequences import spread
@@ -23,10 +23,12 @@ PART, NEAR = 0.9, 0.7
 """What a value counts as a part of a text, and outside the record but in reach of it."""
 ENOUGH = 0.45
 """A record that has less than this share of the wanted values is another one."""
+FEW, MAX_PROMISING = 8, 10
+"""Records of a page that every anchor is tried on, and the best anchors that are tried on all."""
 PROMISING = 0.7
 """An anchor with less than this share of the best weight on a few pages is not tried on all."""
 
-Clues = dict[str, list[list[Occurrence]]]
+Clues = dict[str, list[list[ValueCell]]]
 
 
 class Anchor(NamedTuple):
@@ -39,24 +41,16 @@ class Pairing(NamedTuple):
     weight: float
     pairs: list[tuple[Context, Expected]]
     records: list[list[Context]]
-    """For each case all the records of the anchor, wanted or not."""
+    """For each target, all the records of the anchor, wanted or not."""
 
 
-def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[Pairing]:
-    """The anchors that give some of the wanted records, the best first."""
+def pairings(sample: MatchedSample, wanted: Wanted, targets: Sequence[Target]) -> list[Pairing]:
+    """Return the anchors that give some of the wanted records, the best first."""
     seeds = spread(
         [(target.context, record) for target in targets for record in target.expected], SEEDS
     )
     anchors = dict.fromkeys(a for seed in seeds for a in _anchors(sample, wanted, *seed))
-    clues = {
-        id(r): _clues(sample, target.context, r) for target in targets for r in target.expected
-    }
-    few = spread([target for target in targets if target.expected], SEEDS)
-    found = [_pair(sample, wanted, anchor, few, clues) for anchor in anchors]
-    if len(few) < len(targets):
-        best = max((pairing.weight for pairing in found), default=0)
-        anchors = dict.fromkeys(p.anchor for p in found if p.weight >= PROMISING * best)
-        found = [_pair(sample, wanted, anchor, targets, clues) for anchor in anchors]
+    clues = {id(r): _clues(sample, t.context, r) for t in targets for r in t.expected}
     layout = sample.layout
 
     def rank(pairing: Pairing) -> tuple[float, bool, bool, int]:
@@ -65,13 +59,23 @@ def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[
         weight = pairing.weight * (1 if layout.lists[node] else PART)
         return round(weight, 3), not headed, layout.is_list(node), len(layout.around[node])
 
-    return sorted((pairing for pairing in found if pairing.pairs), key=rank, reverse=True)
+    def ranked(anchors: Iterable[Anchor], targets: Sequence[Target]) -> list[Pairing]:
+        found = (_pair(sample, wanted, anchor, targets, clues) for anchor in anchors)
+        return sorted((pairing for pairing in found if pairing.pairs), key=rank, reverse=True)
+
+    few = spread([target for target in targets if target.expected], SEEDS)
+    tried = ranked(anchors, [t._replace(expected=spread(t.expected, FEW)) for t in few])
+    promising = defaultdict(list)  # in the grammar, and in each search
+    for each in tried:
+        if each.weight >= PROMISING * tried[0].weight:
+            promising[sample.search_of(each.anchor.node)].append(each.anchor)
+    return ranked((a for each in promising.values() for a in each[:MAX_PROMISING]), targets)
 
 
-def _clues(sample: Sample, context: Context, record: Expected) -> Clues:
-    """For each field of a wanted record, where its first few values stand."""
+def _clues(sample: MatchedSample, context: Context, record: Expected) -> Clues:
+    """Return, for each field of a wanted record, where its first few values stand."""
 
-    def innermost(occurrences: list[Occurrence]) -> list[Occurrence]:
+    def innermost(occurrences: list[ValueCell]) -> list[ValueCell]:
         inner = [
             h
             for h in occurrences
@@ -82,15 +86,23 @@ def _clues(sample: Sample, context: Context, record: Expected) -> Clues:
     return {
         name: [
             innermost(context.matched.occurrences(value))
-            for value in islice(values_in(members), NESTED)
+            for value in islice(spelled_in(members), NESTED)
         ]
         for name, members in record.items()
-        if members
+        if any(spelled_in(members))
     }
 
 
+def _shortest(sample: MatchedSample, found: list[ValueCell]) -> list[Cell]:
+    """Return the shortest of the cells in the grammar, and those in each search."""
+    groups = defaultdict(list)
+    for cell, _ in sorted(found, key=lambda each: len(each.cell.text)):
+        groups[sample.search_of(cell.node)].append(cell)
+    return [cell for cells in groups.values() for cell in cells[:MAX_OCCURRENCES]]
+
+
 def _anchors(
-    sample: Sample, wanted: Wanted, context: Context, record: Expected
+    sample: MatchedSample, wanted: Wanted, context: Context, record: Expected
 ) -> Iterator[Anchor]:
     layout, clues = sample.layout, _clues(sample, context, record)
     single = [occurrences[0] for name, occurrences in clues.items() if not wanted.fields[name].many]
@@ -98,22 +110,18 @@ def _anchors(
         filter(None, single or [occurrences[0] for occurrences in clues.values() if occurrences])
     )
     for occurrences in sorted(single, key=len)[:2]:
-        for cell, _ in sorted(occurrences, key=lambda occurrence: len(occurrence.cell.text))[
-            :MAX_OCCURRENCES
-        ]:
+        for cell in _shortest(sample, occurrences):
             yield from (
                 Anchor(n) for n in layout.around[cell.node] if n not in context.scopes and n
             )
     for occurrences in single:
-        for cell, _ in sorted(occurrences, key=lambda occurrence: len(occurrence.cell.text))[
-            :MAX_OCCURRENCES
-        ]:
+        for cell in _shortest(sample, occurrences):
             if any(repeat not in context.scopes for repeat in layout.lists[cell.node][-1:]):
                 yield Anchor(cell.node, headed=True)
 
 
 def _pair(
-    sample: Sample,
+    sample: MatchedSample,
     wanted: Wanted,
     anchor: Anchor,
     targets: Sequence[Target],
@@ -141,8 +149,8 @@ def _pair(
     return Pairing(anchor, weight, pairs, records)
 
 
-def _owners(sample: Sample, anchor: Anchor, contexts: list[Context]) -> dict[int, int]:
-    """The number of the record that each scope belongs to, by the scope's identity."""
+def _owners(sample: MatchedSample, anchor: Anchor, contexts: list[Context]) -> dict[int, int]:
+    """Return the number of the record that each scope belongs to, by the scope's identity."""
     lists = (PAGE, *sample.layout.lists[anchor.node])
     if anchor.headed:
         return {
@@ -152,7 +160,7 @@ def _owners(sample: Sample, anchor: Anchor, contexts: list[Context]) -> dict[int
 
 
 def _shares(
-    sample: Sample,
+    sample: MatchedSample,
     wanted: Wanted,
     anchor: Anchor,
     clues: Clues,

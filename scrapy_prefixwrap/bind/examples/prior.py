@@ -1,4 +1,4 @@
-"""Which of the sources that give the examples is most likely to be right on other pages.
+"""Estimate how likely a source that gives the examples is to be right on other pages.
 
 Every weight is in one unit: a source that gives a likely value on all the unlabelled pages gains
 `COVERAGE` over one that gives none.
@@ -13,7 +13,7 @@ from functools import cache
 from math import log, log2
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.sample import Context, Sample
+from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import is_separator
@@ -30,7 +30,7 @@ NAMED = 0.35
 """The page calls the place what the user calls the field."""
 TITLE = 0.15
 """A heading outlives the breadcrumbs and the buttons that repeat it."""
-HIDDEN = 0.12
+HIDDEN = 0.35
 """An attribute or a script: the user typed what they saw, and the two may part."""
 PARTIAL = 0.4
 """A cut, a split or an island depends on the wording as well as on the mark-up."""
@@ -46,6 +46,13 @@ DROPPING = 0.7
 """One value is read where the slot has several."""
 CONSTANT = 1.2
 """It never varies, so it is rather a menu entry that the value happens to equal."""
+SEARCHED, SEARCHED_LIST = 0.45, 0.12
+"""A search does not notice that a page has another layout, as a slot does. It is still
+better than a list that has to be gathered from three slots."""
+CHANCE = 1.5
+"""A value of a digit or two is in many an unnamed attribute, such as a width, by chance."""
+PROSE = 80
+"""Characters. Texts this long are prose, which may as well be several times longer."""
 SLIGHT = 0.02
 """For preferences that only break ties."""
 
@@ -60,6 +67,7 @@ class Likeness:
         self._kinds = set(map(_kind, texts))
         self._signs = set(_SIGNS.findall("".join(texts)))
         self._shortest, self._longest = min(map(len, texts)), max(map(len, texts))
+        self._longest *= 3 if self._longest >= PROSE else 1
         self.of = cache(self._of)
 
     def _of(self, text: str) -> float:
@@ -91,13 +99,19 @@ def _kind(text: str) -> tuple[bool, bool]:
 
 
 class Prior:
-    """What speaks for a source, apart from the values that it gives."""
+    """Scores a source by its place and its kind, without regard to its values."""
 
     def __init__(
-        self, sample: Sample, wanted: Wanted, twins: Sequence[str], contexts: Sequence[Context]
+        self,
+        sample: MatchedSample,
+        wanted: Wanted,
+        twins: Sequence[str],
+        contexts: Sequence[Context],
+        is_short: bool,
     ) -> None:
         """*twins* are the names of the other fields that have the same values in the examples."""
         self._sample, self._many, self._spots = sample, wanted.many, contexts
+        self._is_short = is_short
         self._words = terms(wanted.name)
         self._foreign = terms(" ".join(twins))
         self._column = cache(self._of_column)
@@ -110,18 +124,32 @@ class Prior:
         weight = self._column(column) + self._of_cut(source.cut)
         if source.cut or source.separators or source.unit:
             weight += self._bulk(column) - PARTIAL / 2 * bool(source.separators)
+        if self.is_hidden(source) and not self._is_named(source, self._sample.trail(source.node)):
+            weight -= CHANCE * self._is_short + HIDDEN * bool(source.cut)
         if source.unit:
             weight += PARTIAL / 2 if source.cut else -PARTIAL / 2
         if source.cut and self._has_unit(source):  # It need not be spelled out, in one number.
             weight -= PARTIAL * any(map(str.isalpha, "".join(source.cut.literals)))
         return weight
 
+    def is_hidden(self, source: Source) -> bool:
+        """Whether a visitor does not see what it reads. A link counts as seen."""
+        tags = set(map(self._sample.tag, self._sample.trail(source.node)))
+        return source.attribute not in ("", *LINKS) or not tags.isdisjoint(
+            (MEMBER, "head", "select")
+        )
+
+    def of_constant(self, source: Source) -> float:
+        """Return what it costs that a source gives the same value everywhere."""
+        is_link = "a" in map(self._sample.tag, self._sample.trail(source.node)[:2])
+        return CONSTANT if is_link or self.is_hidden(source) else CONSTANT / 2
+
     def _has_unit(self, source: Source) -> bool:
         slots = [self._sample.slots[node] for node in self._sample.trail(source.node)[:2]]
         return bool(source.unit) or any(unit_in(s.symbol) for s in slots if not isinstance(s, Free))
 
     def trust(self, source: Source) -> float:
-        """What it counts that the source gives a value. One that goes by counting always does."""
+        """Weigh the fact that the source gives a value. One that counts positions always does."""
         cut = source.cut
         if source.unit:
             return 1
@@ -149,13 +177,11 @@ class Prior:
             source.span
         )
         weight += NAMED * self._is_named(source, trail) + TITLE * ("h1" in tags)
-        weight -= HIDDEN * (
-            source.attribute not in ("", *LINKS)
-            or MEMBER in tags
-            or not {"head", "select"}.isdisjoint(tags)
-        )
+        weight -= HIDDEN * self.is_hidden(source)
         weight -= COVERAGE * source.carried  # It fills every gap, so that speaks for nothing.
         weight -= COUNTED * (source.index is not None)
+        if sample.search_of(source.node) != sample.search_of(context.anchor):
+            weight -= SEARCHED_LIST if self._many else SEARCHED
         if source.label:
             weight += SLIGHT if self._needs_label(source.label, trail) else -SLIGHT
         if own and context.anchor not in layout.around[source.node]:

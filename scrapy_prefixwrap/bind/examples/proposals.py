@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice, product, takewhile
 
 from scrapy_prefixwrap.bind.examples.cuts import cuts, listings
-from scrapy_prefixwrap.bind.sample import Cell, Context, Sample
+from scrapy_prefixwrap.bind.sample import Cell, Context, MatchedSample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.text import INLINE, label_of
 from scrapy_prefixwrap.page.tokens import TEXT
@@ -35,15 +35,17 @@ MAX_INDEX = 8
 """An entry further from both ends of its list has its place by chance."""
 
 
-class Proposer:
-    """Sources for some *seeds*: values that are still missing, each with its spot."""
+class SourceProposer:
+    """Proposes sources for some *seeds*: values that are still missing, each with its context."""
 
-    def __init__(self, sample: Sample, many: bool, seeds: Sequence[tuple[Context, Value]]) -> None:
+    def __init__(
+        self, sample: MatchedSample, many: bool, seeds: Sequence[tuple[Context, Value]]
+    ) -> None:
         self._sample, self._many, self._seeds = sample, many, seeds
         self._support = Counter(column for seed in seeds for column in _columns(*seed))
 
     def wholes(self) -> Iterator[Source]:
-        """The slots, attributes and spans of slots whose whole text is a value."""
+        """Yield the slots, attributes and spans of slots whose whole text is a value."""
         for context, value in self._seeds:
             spans = _spans(self._sample, context, value, self._ranked(context, value))
             for base in (*self._ranked(context, value, whole=True), *spans):
@@ -52,7 +54,7 @@ class Proposer:
                         yield source
 
     def parts(self) -> Iterator[Source]:
-        """The cuts that give a value."""
+        """Yield the cuts that give a value."""
         for context, value in self._seeds:
             wholes = [node for node, attribute in _columns(context, value, True) if not attribute]
             for source, text in self._holders(context, value):
@@ -63,7 +65,7 @@ class Proposer:
                     yield source
 
     def lists(self, context: Context, values: Sequence[Value]) -> Iterator[Source]:
-        """The texts that list the values."""
+        """Yield the texts that list the values."""
         holders = [*self._holders(context, values[0]), *self._holders(context, values[-1])]
         for source, text in dict.fromkeys(holders):
             for span, separators in listings(text, values):
@@ -71,7 +73,7 @@ class Proposer:
                     yield replace(source, cut=cut, separators=separators)
 
     def _ranked(self, context: Context, value: Value, whole: bool = False) -> list[Source]:
-        """The value's columns. Those that hold the other seeds too come first."""
+        """Return the value's columns. Those that hold the other seeds too come first."""
         columns = sorted(_columns(context, value, whole), key=lambda column: -self._support[column])
         return [*(Source(*column) for column in columns[:MAX_COLUMNS]), *_headings(context, value)]
 
@@ -96,9 +98,9 @@ def _cuts_for(value: Value, text: str) -> Iterator[Cut]:
 
 
 def rows(
-    sample: Sample, source: Source, contexts: Sequence[Context]
+    sample: MatchedSample, source: Source, contexts: Sequence[Context]
 ) -> Iterator[tuple[Source, ...]]:
-    """A list that the grammar has as slots side by side: all of them, or all but the outermost."""
+    """Yield lists made of slots that stand side by side: all of them, or all but the outermost."""
     twins = [replace(source, node=node) for node in sample.twins(source.node) if not source.span]
     row = tuple(twin for twin in twins if any(context.texts(twin) for context in contexts))
     for start, end in product(range(MAX_MARGIN + 1), repeat=2):
@@ -108,7 +110,7 @@ def rows(
 
 
 def _columns(context: Context, value: Value, whole: bool = False) -> list[tuple[int, str]]:
-    """The columns that hold the value within reach of the spot: its own first, then by size."""
+    """Return the slots and attributes that have the value, those in the record itself first."""
     layout = context.reading.layout
     open_rows = {repeat: id(scope) for repeat, scope in context.scopes.items()}
     open_rows.pop(context.stand_in, None)
@@ -126,7 +128,7 @@ def _columns(context: Context, value: Value, whole: bool = False) -> list[tuple[
 
 
 def _headings(context: Context, value: Value) -> list[Source]:
-    """The slots of the spot's own list that have the value in another record, but not here."""
+    """Return the slots that have the value in another record of the list, as a heading does."""
     lists = context.reading.layout.lists
     cells = (
         cell
@@ -138,9 +140,9 @@ def _headings(context: Context, value: Value) -> list[Source]:
 
 
 def _picks(
-    sample: Sample, context: Context, base: Source, value: Value, many: bool
+    sample: MatchedSample, context: Context, base: Source, value: Value, many: bool
 ) -> Iterator[tuple[Source, str]]:
-    """Each text of *base* that has the value, with the sources that single it out."""
+    """Yield each text of *base* that has the value, with the sources that single it out."""
     found = [text for text in context.reading.texts(base, context.scopes) if text is not None]
     having = (n for n, text in enumerate(found) if value.may_be_in(text) or value.is_read_as(text))
     labels = [] if base.span or base.carried or many else context.labels(base.node)
@@ -150,7 +152,7 @@ def _picks(
             yield base, text
         phrases = {} if many or base.attribute else by_unit(text)
         for unit, phrase in phrases.items():
-            if len(phrases) > 1 and value.may_be_in(phrase):
+            if len(phrases) + len(found) > 2 and value.may_be_in(phrase):
                 yield replace(base, unit=unit), phrase
         label = labels[index] if labels else ""
         is_marked = context.matched.labels.get(label, False)
@@ -162,8 +164,10 @@ def _picks(
             yield from ((replace(base, index=n), text) for n in ends)
 
 
-def _spans(sample: Sample, context: Context, value: Value, columns: list[Source]) -> list[Source]:
-    """Runs of siblings that hold the value, in the smallest elements that have it."""
+def _spans(
+    sample: MatchedSample, context: Context, value: Value, columns: list[Source]
+) -> list[Source]:
+    """Return runs of siblings that hold the value, in the smallest elements that have it."""
     holders = [s.node for s in columns if not s.attribute]
     reading, found = context.reading, []
     for node in [each for each in holders if each in sample.children][:MAX_HOLDERS]:
@@ -188,12 +192,12 @@ def _shortest_run(placed: list[tuple[Place, int]], value: Value) -> list[int]:
     return [node for _, node in placed[start:end]]
 
 
-def _in_line(sample: Sample, nodes: Sequence[int]) -> set[int]:
+def _in_line(sample: MatchedSample, nodes: Sequence[int]) -> set[int]:
     return {node for node in nodes if sample.tag(node) in INLINE or sample.tag(node) in (TEXT, "")}
 
 
-def _widened(sample: Sample, context: Context, run: list[int]) -> Iterator[tuple[int, ...]]:
-    """The slots of a run, and those with the rest of its line, which other pages may fill."""
+def _widened(sample: MatchedSample, context: Context, run: list[int]) -> Iterator[tuple[int, ...]]:
+    """Yield the slots of a run, then those plus the rest of its line, which others may fill."""
     siblings = sample.children[sample.parents[run[0]]]
     first, last = (end(map(siblings.index, run)) for end in (min, max))
     in_line = _in_line(sample, siblings)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from statistics import mode
+from math import log
+from statistics import fmean, mode
+from typing import Any
 
-from scrapy_prefixwrap.bind.assignment import Choice, Evidence, bind_records
-from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates, Region
+from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
+from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates, RecordRegion
 from scrapy_prefixwrap.bind.examples.expected import (
     Expected,
     Target,
@@ -19,13 +21,19 @@ from scrapy_prefixwrap.bind.examples.expected import (
 )
 from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
-from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in
+from scrapy_prefixwrap.bind.sample import Context, MatchedPage, MatchedSample
+from scrapy_prefixwrap.bind.wanted import Wanted, fields_in
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.schema.sequences import spread
 
 RIVALS, CLOSE = 3, 0.9
 """Regions whose fields are bound, if they hold nearly as many expected values as the best."""
+YIELD, FIELDS = 0.1, 0.03
+"""What the logarithm of a list's values on the other pages weighs, and its fields' own points."""
+SEARCHED, PLACE = 0.001, 0.0004
+"""A search must give 1% more values than the grammar, or need three places fewer for them."""
+MAX_OTHERS = 40
+"""Pages or records on which a list's values are counted."""
 HELD = 0.7
 """If no list holds this share of the expected values in its records, they may stand by column."""
 COMPLETE, MIN_COMPLETE = 0.6, 5
@@ -48,13 +56,31 @@ class RecordsProposer:
     inside: Callable[[Mapping[str, Sequence[Target]], Sequence[Context]], Evidence]
 
     @property
-    def _sample(self) -> Sample:
+    def _sample(self) -> MatchedSample:
         return self.candidates.sample
 
-    def propose(self, chosen: Choice | None) -> list[Choice]:
+    def propose(self, chosen: Placement | None) -> list[Placement]:
         if chosen:
-            return list(self._with_further_part(chosen))
+            return [*self._with_further_part(chosen)] or [self._with_other_layouts(chosen)]
         found = pairings(self._sample, self.wanted, self.targets)
+        searched = [
+            each for each in found if self._sample.search_of(each.anchor.node) != self._search
+        ]
+        placements = self._in_grammar(
+            [each for each in found if all(each is not s for s in searched)]
+        )
+        placements.sort(key=self._faults)
+        is_settled = any(self._is_repeated(p) and not self._faults(p) for p in placements[:1])
+        firsts = {self._sample.search_of(each.anchor.node): each for each in reversed(searched)}
+        for pairing in (each for each in firsts.values() if each.weight >= CLOSE * found[0].weight):
+            for part in self._parts([pairing], self.targets):
+                # Where the grammar gives the examples, a search may only add to the other pages.
+                if not is_settled or self._counts(part) == self._counts(placements[0]):
+                    placements.append(part)
+        return placements
+
+    def _in_grammar(self, found: Sequence[Pairing]) -> list[Placement]:
+        """Return the records as entries of a list or, if that falls short, laid out by column."""
         if not self.wanted.is_flat or len(self.wanted.fields) < 2:
             return list(self._parts(found, self.targets))
         records = sum(len(target.expected) for target in self.targets)
@@ -63,42 +89,82 @@ class RecordsProposer:
             for each in found[:1]
         )
         across = None if is_listed else self._across()
-        if across and not across.points and is_by_column(self._sample, across.entry):
+        if across and not self._faults(across) and is_by_column(self._sample, across.entry):
             return [across]
         listed = list(self._parts(found, self.targets))
         values = sum(1 for target in self.targets for _ in values_in(target.expected))
-        if is_listed and any(-each.points <= (1 - HELD) * values for each in listed):
+        if is_listed and any(self._faults(each) <= (1 - HELD) * values for each in listed):
             return listed
-        return [*listed, across or self._across()]
+        across = across or self._across()
+        is_better = all(self._faults(across) < self._faults(each) for each in listed)
+        return [*listed, across] if is_better else listed
 
-    def _parts(self, found: Sequence[Pairing], targets: Sequence[Target]) -> Iterator[Choice]:
+    @property
+    def _search(self) -> int | None:
+        """The search that found the records around these, if one did."""
+        return self._sample.search_of(self.targets[0].context.anchor) if self.targets else None
+
+    def _is_repeated(self, placement: Placement) -> bool:
+        """Whether the grammar has the records as a list, and not as one that stands alone."""
+        entry, lists = placement.entry, self._sample.layout.lists
+        assert isinstance(entry, Records)
+        return (
+            entry.across
+            or bool(entry.more)
+            or any(lists[node] != lists[self.targets[0].context.anchor] for node in entry.nodes)
+        )
+
+    def _counts(self, placement: Placement) -> list[int]:
+        return [len(target.context.read(placement.entry)) for target in self.targets]
+
+    def _faults(self, placement: Placement) -> int:
+        return faults(placement.entry, self.targets)
+
+    def _scored(self, entry: Records, inner: tuple[Placement, ...], surplus: int = 0) -> Placement:
+        """Score a list by its faults, then by how much it gives on the other pages."""
+        elsewhere = sum(_size(each.read(entry)) for each in spread(self.others, MAX_OTHERS))
+        points = YIELD * log(1 + elsewhere)
+        points += FIELDS * fmean([each.points for each in inner[: len(self.wanted.fields)]] or [0])
+        places = len(entry.more) + sum(len(f.sources[1:]) for _, f in fields_in(entry.fields))
+        points -= SEARCHED * any(map(self._sample.search_of, entry.nodes)) + PLACE * places
+        return Placement(self.wanted, entry, points - faults(entry, self.targets) - surplus, inner)
+
+    def _parts(self, found: Sequence[Pairing], targets: Sequence[Target]) -> Iterator[Placement]:
         """Yield a list for each of the best pairings, until one of them has no fault."""
         for pairing in (each for each in found[:RIVALS] if each.weight >= CLOSE * found[0].weight):
             part = self._part(pairing, targets)
             if (count := faults(part.entry, targets)) < faults(self.wanted.unbound(), targets):
-                yield replace(part, points=-count)
+                yield part
             if not count:
                 return
 
-    def _with_further_part(self, chosen: Choice) -> Iterator[Choice]:
+    def _with_further_part(self, chosen: Placement) -> Iterator[Placement]:
         """Yield *chosen* with another place on the page, for the records that it misses."""
         first, layout = chosen.entry, self._sample.layout
-        if not chosen.points or not isinstance(first, Records) or first.across or first.absent:
+        assert isinstance(first, Records)
+        if first.across or first.absent or not self._faults(chosen):
             return
         left = [t._replace(expected=_missed(t, first)) for t in self.targets]
-        # A further part must not give the records of an earlier list again.
+        # A further part must not give the records of an earlier one again.
         lists = {p.nodes[0] for p in (first, *first.more) if not p.guards}
         lists = set(filter(layout.is_list, lists))
-        found = pairings(self._sample, self.wanted, left)
-        found = [each for each in found if lists.isdisjoint(layout.around[each.anchor.node])]
+        search = self._sample.search_of(first.nodes[0])
+        found = [
+            each
+            for each in pairings(self._sample, self.wanted, left)
+            if lists.isdisjoint(layout.around[each.anchor.node])
+            and self._sample.search_of(each.anchor.node) == search
+        ]
         for part in self._parts(found, left):
             assert isinstance(part.entry, Records)
             surplus = sum(max(0, len(t.context.read(part.entry)) - len(t.expected)) for t in left)
             entry = replace(first, more=(*first.more, part.entry))
-            points = -faults(entry, self.targets) - surplus
-            yield Choice(self.wanted, entry, points, (*chosen.inner, *part.inner))
+            if (
+                longer := self._scored(entry, chosen.inner + part.inner, surplus)
+            ).points > chosen.points:
+                yield longer
 
-    def _part(self, pairing: Pairing, targets: Sequence[Target]) -> Choice:
+    def _part(self, pairing: Pairing, targets: Sequence[Target]) -> Placement:
         """Bind the fields inside the paired records, and keep the unwanted records out."""
         node, headed = pairing.anchor
         paired = {context for context, _ in pairing.pairs}
@@ -119,10 +185,10 @@ class RecordsProposer:
             ]
             for name in self.wanted.fields
         }
-        region = Region((node,), headed=headed)
+        region = RecordRegion((node,), headed=headed)
         within = self.candidates.within(region)
-        choice = bind_records(self.wanted, region, self.inside(inner, others), within)
-        entry = choice.entry
+        placement = bind_records(self.wanted, region, self.inside(inner, others), within)
+        entry = placement.entry
         assert isinstance(entry, Records)
         read = {each: each.reading.record(entry.fields, each.scopes) for each in unpaired}
         rejected = [
@@ -137,7 +203,7 @@ class RecordsProposer:
         guards = guards_for(self._sample, nodes_of(entry.fields), kept, filled, rejected, others)
         if not (headed or self._sample.layout.lists[node]):
             node = self._usual_node(node, entry.fields, [*kept, *others])
-        return replace(choice, entry=replace(entry, nodes=(node,), guards=guards))
+        return self._scored(replace(entry, nodes=(node,), guards=guards), placement.inner)
 
     def _usual_node(self, node: int, fields: tuple[Entry, ...], records: Sequence[Context]) -> int:
         """A record that is in no list exists wherever its most usual value does."""
@@ -146,12 +212,12 @@ class RecordsProposer:
         own.sort(key=layout.rank.__getitem__)
         return max(own, key=lambda n: sum(bool(r.records(n)) for r in records), default=node)
 
-    def _across(self) -> Choice:
+    def _across(self) -> Placement:
         """Return the records as they are when laid out by column: each field is a list."""
         is_start = not self.complete and all(len(t.expected) < MIN_COMPLETE for t in self.targets)
         lists = {name: replace(each, many=True) for name, each in self.wanted.fields.items()}
 
-        def bound(lengths: Sequence[int]) -> Choice:
+        def bound(lengths: Sequence[int]) -> Placement:
             inner = {
                 name: [
                     Target(
@@ -162,32 +228,33 @@ class RecordsProposer:
                 for name in lists
             }
             wanted, evidence = replace(self.wanted, fields=lists), self.inside(inner, self.others)
-            return bind_records(wanted, Region((), across=True), evidence, self.candidates)
+            return bind_records(wanted, RecordRegion((), across=True), evidence, self.candidates)
 
-        choice = bound([0] * len(self.targets))
+        placement = bound([0] * len(self.targets))
         found = [
-            tuple(_length(each.entry, t.context) for t in self.targets) for each in choice.inner
+            tuple(_length(each.entry, t.context) for t in self.targets) for each in placement.inner
         ]
         if (
             is_start and len(set(found)) > 1
         ):  # A few values start many lists. Ours are equally long.
-            choice = bound(mode(found))
-        assert isinstance(choice.entry, Records)
-        fields = tuple(replace(f, many=False) for f in choice.entry.fields if isinstance(f, Field))
-        entry = replace(choice.entry, nodes=tuple(sorted(nodes_of(fields))), fields=fields)
+            placement = bound(mode(found))
+        assert isinstance(placement.entry, Records)
+        fields = tuple(
+            replace(f, many=False) for f in placement.entry.fields if isinstance(f, Field)
+        )
+        entry = replace(placement.entry, nodes=tuple(sorted(nodes_of(fields))), fields=fields)
         entry = entry if entry.nodes else replace(entry, across=False, absent=True)
-        return Choice(self.wanted, entry, -faults(entry, self.targets), choice.inner)
+        return self._scored(entry, placement.inner)
 
-    def finish(self, choice: Choice) -> Choice:
+    def _with_other_layouts(self, placement: Placement) -> Placement:
         """Add the places where the sample has the same records in a layout that no example has."""
-        first = choice.entry
+        first = placement.entry
         assert isinstance(first, Records)
         if first.across or first.absent or any(f.fields for f in self.wanted.fields.values()):
-            return choice
+            return placement
         parts = [first, *first.more]
         parts += list(filter(self._is_unopposed, self._sample.other_layouts.parts(parts)))
-        parts += list(filter(self._is_unopposed, _twin_records(self._sample, parts)))
-        return replace(choice, entry=replace(first, more=tuple(parts[1:])))
+        return self._scored(replace(first, more=tuple(parts[1:])), placement.inner)
 
     def _is_unopposed(self, part: Records) -> bool:
         """Whether no example with a whole list, or with rejections, leaves this part out."""
@@ -198,7 +265,7 @@ class RecordsProposer:
         )
 
 
-def is_by_column(sample: Sample, entry: Entry) -> bool:
+def is_by_column(sample: MatchedSample, entry: Entry) -> bool:
     """Whether each field of the records has a stretch of the page to itself."""
     fields = entry.fields if isinstance(entry, Records) else ()
     stretches = sorted(sorted(map(sample.layout.rank.__getitem__, nodes_of((f,)))) for f in fields)
@@ -217,26 +284,11 @@ def _missed(target: Target, entry: Records) -> list[Expected]:
     return missed
 
 
-def _twin_records(sample: Sample, parts: list[Records]) -> Iterator[Records]:
-    """Yield the elements that are beside a record in no list, and have the same slots inside."""
-    first = parts[0]
-    fields = [each for each in first.fields if isinstance(each, Field)]
-    home = sample.home(nodes_of(first.fields))
-    if home is None or sample.layout.lists[home] or any(s.span for s in sources_in(first.fields)):
-        return
-    taken = {n for part in parts for s in nodes_of(part.fields) for n in sample.layout.around[s]}
-    for twin in (each for each in sample.twins(home) if each not in taken):
-        moved = [
-            tuple(
-                replace(source, node=node)
-                for source in each.sources
-                for node in sample.counterparts(source.node, home, twin)[:1]
-            )
-            for each in fields
-        ]
-        if 2 * sum(map(bool, moved)) >= len(fields):
-            own = (replace(f, sources=s, absent=not s) for f, s in zip(fields, moved, strict=True))
-            yield Records(first.name, (twin,), tuple(own))
+def _size(value: Any) -> int:
+    """Count the values in what was read."""
+    if isinstance(value, list | dict):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    return value is not None
 
 
 def _length(column: Entry, context: Context) -> int:

@@ -9,12 +9,13 @@ from functools import cache, cached_property
 from heapq import nlargest
 from math import inf, log
 
-from scrapy_prefixwrap.bind.assignment import Choice, Evidence, bind_records
-from scrapy_prefixwrap.bind.candidates import Candidates, Region
+from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
+from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.columns import Sources
-from scrapy_prefixwrap.bind.resemblance.mentions import Sign
+from scrapy_prefixwrap.bind.resemblance.mentions import Sign, letters
 from scrapy_prefixwrap.bind.resemblance.points import (
     ENOUGH,
+    FIXED,
     MARGIN,
     is_lookalike,
     is_thin,
@@ -31,7 +32,7 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.furniture import LINKED_DATA
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, map_fields
+from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Records, Source, map_fields
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 SAME = 0.7
@@ -44,6 +45,8 @@ SOLE = 1.25
 """Points for being the only price, say, or the only prose that is on as many pages."""
 CUT = 0.3
 """Points lost by a part of a text. Where a whole text does as well, it is the likelier."""
+FRAGMENT = 1.5
+"""Points lost by a text that breaks off at a link or a paragraph, where the old one went on."""
 IN_RECORD = 1.0
 """Points for standing in a list of records, whose other fields must match too."""
 FURTHER = 0.1
@@ -69,7 +72,9 @@ class ResemblanceEvidence(Evidence):
         candidates: Candidates,
     ) -> None:
         # A value is looked for as its page spells it, and 12.5 is not found in "12.50".
-        as_texts = (map_fields(each, lambda f: replace(f, numeric=False)) for each in fields)
+        as_texts = (
+            map_fields(each, lambda f: replace(f, numeric=False, flag=None)) for each in fields
+        )
         spelled = replace(wrapper, fields=tuple(as_texts))
         items = [spelled.extract(page, Style(furniture=True)) for page in old]
         grammar, indexes = wrapper.grammar, WordIndexes(old)
@@ -82,6 +87,11 @@ class ResemblanceEvidence(Evidence):
             elements = _elements(observed, field.sources)
             self.old[path] = ValueProfile.of(field, values, indexes, elements, path != field.name)
             self._media[path] = _medium(observed, field.sources[0]) if field.sources else "text"
+        self._fragments = {
+            path
+            for path, f in fields_in(fields)
+            if any(_is_fragment(observed, s) for s in f.sources)
+        }
         self._sample = candidates.sample
         self._indexes = WordIndexes([each.page for each in self._sample.pages])
         columns = [each.sources for each in candidates.columns(many=True)]
@@ -107,14 +117,16 @@ class ResemblanceEvidence(Evidence):
         self._by_values[content].elements.update(_elements(self._sample.observed, sources))
         return self._by_values[content]
 
-    def as_made(self, wanted: Wanted) -> Choice:
+    def as_made(self, wanted: Wanted) -> Placement:
         """Return the choice that the old wrapper made, if its pages are the candidates' too."""
         assert wanted.old
-        choice = Choice(wanted, wanted.old, inf, tuple(map(self.as_made, wanted.fields.values())))
+        placement = Placement(
+            wanted, wanted.old, inf, tuple(map(self.as_made, wanted.fields.values()))
+        )
         if not wanted.fields:
             old = self.old[wanted.path]
-            self._profiles.setdefault(choice.sources, [old] if old.values else [])
-        return choice
+            self._profiles.setdefault(placement.sources, [old] if old.values else [])
+        return placement
 
     @cached_property
     def _holders(self) -> dict[Sign, list[tuple[ValueProfile, float]]]:
@@ -136,6 +148,7 @@ class ResemblanceEvidence(Evidence):
     def _weigh_columns(self, wanted: Wanted, candidates: Candidates) -> dict[Sources, float]:
         """Return the points of each column that could become the field."""
         old, observed = self.old[wanted.path], self._sample.observed
+        was_whole = wanted.path not in self._fragments
         found: dict[tuple[ValueProfile, str], Sources] = {}
         for column in candidates.columns(wanted.many):
             for new in self._shortlist(old).intersection(self._profiles.get(column.sources, ())):
@@ -150,7 +163,11 @@ class ResemblanceEvidence(Evidence):
         alike = [each for each in points if is_lookalike(old, each[0])]
         if all(self._likeness(alike[0][0], new) >= SAME for new, _ in alike):
             points |= {each: points[each] + SOLE for each in alike}
-        points = {each: value for each, value in points.items() if value >= ENOUGH - LIFT}
+        points = {
+            each: value - FRAGMENT * (was_whole and _is_fragment(observed, found[each][0]))
+            for each, value in points.items()
+            if value >= ENOUGH - LIFT
+        }
         # A copy in a script or an attribute differs now and then: it is shortened, or escaped.
         originals = [each for each in points if each[1] == self._media[wanted.path]]
         for copy in (each for each in points if each not in originals):
@@ -170,45 +187,47 @@ class ResemblanceEvidence(Evidence):
         if not chosen:
             return list(points)
 
-        def choice(sources: Sources) -> Choice:
+        def placement(sources: Sources) -> Placement:
             field = Field(wanted.name, sources, wanted.many)
-            return Choice(wanted, field, self.score(wanted, sources, candidates))
+            return Placement(wanted, field, self.score(wanted, sources, candidates))
 
         for sources in sorted(points, key=lambda each: -points[each]):
-            if self._is_second_place(choice(chosen), choice(sources), candidates):
+            if self._is_second_place(placement(chosen), placement(sources), candidates):
                 both = self._profiles[chosen] + self._profiles[sources]
                 self._profiles.setdefault(chosen + sources, both)
                 return [chosen + sources]
         return ()
 
     def propose_records(
-        self, wanted: Wanted, candidates: Candidates, chosen: Choice | None
-    ) -> Iterable[Choice]:
+        self, wanted: Wanted, candidates: Candidates, chosen: Placement | None
+    ) -> Iterable[Placement]:
         found = self._lists(wanted, candidates)
         if not chosen:
             return found
         further = [each for each in found if self._is_second_place(chosen, each, candidates)]
         for each in further[:1]:
             entry = _joined(chosen.entry, each.entry)
-            return [Choice(wanted, entry, chosen.points + FURTHER, (*chosen.inner, *each.inner))]
+            return [Placement(wanted, entry, chosen.points + FURTHER, (*chosen.inner, *each.inner))]
         return ()
 
-    def _bind_lists(self, wanted: Wanted, candidates: Candidates) -> list[Choice]:
+    def _bind_lists(self, wanted: Wanted, candidates: Candidates) -> list[Placement]:
         """Bind the fields in each region. A list has their mean; a lost one counts half."""
         regions = candidates.regions()
         outer = wanted.path.removesuffix(wanted.name)
         entries = self._most(wanted.path, "count") / (self._most(outer[:-1], "count") or 1)
         if entries < SHORT_LIST:
-            regions.append(candidates.region or Region((self._sample.grammar.id,)))
+            regions.append(candidates.region or RecordRegion((self._sample.grammar.id,)))
         shown = [each for each in wanted.fields.values() if each.old and not each.old.furniture]
         sizes = {each: self._most(each.path, "seen") for each in shown or wanted.fields.values()}
         found = []
         for region in regions:
-            choice = bind_records(wanted, region, self, candidates.within(region))
-            if won := {each.wanted: each.points for each in choice.inner}:
+            placement = bind_records(wanted, region, self, candidates.within(region))
+            if won := {each.wanted: each.points for each in placement.inner}:
                 total = sum(size if each in won else size / 2 for each, size in sizes.items())
                 points = sum(size * won.get(each, 0) for each, size in sizes.items()) / (total or 1)
-                found.append(replace(choice, points=points - IN_RECORD * (len(wanted.fields) < 2)))
+                found.append(
+                    replace(placement, points=points - IN_RECORD * (len(wanted.fields) < 2))
+                )
         return sorted(found, key=lambda each: -each.points)
 
     def _most(self, path: str, measure: str) -> float:
@@ -216,14 +235,16 @@ class ResemblanceEvidence(Evidence):
         under = (each for name, each in self.old.items() if f"{name}.".startswith(f"{path}."))
         return max((each.looks["measure"].get(measure, 0) for each in under), default=0)
 
-    def _pairs(self, choice: Choice) -> Iterator[tuple[ValueProfile, ValueProfile]]:
-        """Yield the old profile of each field in *choice* with that of each column it reads."""
-        for each in choice.walk():
+    def _pairs(self, placement: Placement) -> Iterator[tuple[ValueProfile, ValueProfile]]:
+        """Yield the old profile of each field in *placement* with that of each column it reads."""
+        for each in placement.walk():
             for new in () if each.wanted.fields else self._profiles[each.sources]:
                 yield self.old[each.wanted.path], new
 
-    def score_beside(self, choice: Choice, made: Sequence[Choice], candidates: Candidates) -> float:
-        own, taken = list(self._pairs(choice)), [p for each in made for p in self._pairs(each)]
+    def score_beside(
+        self, placement: Placement, made: Sequence[Placement], candidates: Candidates
+    ) -> float:
+        own, taken = list(self._pairs(placement)), [p for each in made for p in self._pairs(each)]
         for old, new in own:
             for other_old, other_new in taken:
                 # Two fields that were different must not become one piece of data.
@@ -232,7 +253,7 @@ class ResemblanceEvidence(Evidence):
                     return -inf
         return neighbours(*own[0], taken)
 
-    def is_rival(self, best: Choice, other: Choice, candidates: Candidates) -> bool:
+    def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         is_weak = best.points < ENOUGH + LIFT and is_thin(*next(self._pairs(best)))
         return (
             other.points >= max(ENOUGH - MARGIN, best.points - MARGIN * (1 + is_weak))
@@ -240,22 +261,38 @@ class ResemblanceEvidence(Evidence):
             and not self._completes(best, other, candidates)
         )
 
+    def finish(self, placement: Placement, candidates: Candidates) -> Placement:
+        """Of several lists in the same mark-up, read only the one that has the old heading."""
+        entry, lists = placement.entry, self._sample.layout.lists
+        if not isinstance(entry, Records) or len(entry.nodes) > 1:
+            return placement
+        outer, signs = lists[entry.nodes[0]][:-1], next(self._pairs(placement))[0].signs
+        headings = {name for name, share in signs["near"].items() if share >= FIXED}
+        for column in self._sample.whole_columns if len(outer) > candidates.depth else ():
+            source, texts = column.sources[0], set(column.values.values())
+            if lists[source.node] == outer and not source.attribute:
+                own = [text for text in texts if letters(text).removesuffix("s") in headings]
+                if len(own) == 1 < len(texts):
+                    guards = (Guard(source.node, own[0]),)
+                    return replace(placement, entry=replace(entry, guards=guards))
+        return placement
+
     def _is_same(self, one: ValueProfile, other: ValueProfile) -> bool:
         sizes = sorted(each.looks["measure"]["seen"] for each in (one, other))
         return sizes[0] >= SAME * sizes[1] and self._likeness(one, other) >= SAME
 
-    def _repeats(self, one: Choice, other: Choice) -> bool:
+    def _repeats(self, one: Placement, other: Placement) -> bool:
         columns = [new for _, new in self._pairs(other)]
         return any(self._likeness(new, c) >= SAME for _, new in self._pairs(one) for c in columns)
 
-    def _is_second_place(self, best: Choice, other: Choice, candidates: Candidates) -> bool:
+    def _is_second_place(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         # The second place of a single value has few values, and so few points. It fills the gaps.
         least = max(ENOUGH, best.points - LIFT if best.wanted.many else best.points / 2)
         if other.points < least or self._repeats(best, other):
             return False
         return self._completes(best, other, candidates)
 
-    def _completes(self, best: Choice, other: Choice, candidates: Candidates) -> bool:
+    def _completes(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         """Whether the new layout has in two places what the old one had in one."""
         if not best.wanted.many:
             both = (
@@ -286,6 +323,22 @@ def _joined(one: Entry, other: Entry) -> Entry:
 def _is_part(sources: Sources) -> bool:
     """Whether it is one of several values in a text."""
     return any(source.cut and len(source.cut.literals) > 2 for source in sources)
+
+
+def _is_fragment(observed: Observed, source: Source) -> bool:
+    """Whether it is nearly always all the text of an element, but now and then only a part."""
+    if source.attribute or source.node not in observed.trails:
+        return False
+    last = observed.trails[source.node][-1]
+    if last.id == source.node and (last.symbol.tag != "p" or last.symbol.marks):
+        return False  # A heading, or an element with a class, is a whole of its own.
+    own = observed.column(source.node).values
+    for element in reversed(observed.trails[source.node][-3:]):
+        around = observed.column(element.id).values
+        size = len(next(iter(around), ()))
+        if (same := sum(around.get(key[:size]) == text for key, text in own.items())) < len(own):
+            return same >= SAME * len(own)
+    return False
 
 
 def _elements(observed: Observed, sources: Iterable[Source]) -> set[Tree]:

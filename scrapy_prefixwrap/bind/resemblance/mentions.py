@@ -54,12 +54,12 @@ _SAME_TAG |= dict.fromkeys(("h3", "h4", "h5", "h6"), "h2")
 
 @lru_cache(maxsize=1 << 16)
 def letters(text: str) -> str:
-    """The letters and digits of *text*: what is left of a value in any layout."""
+    """Return the letters and digits of *text*: what is left of a value in any layout."""
     return "".join(_WORD.findall(text.casefold()))
 
 
 class Ancestry:
-    """An element, with the way to it."""
+    """An element together with its ancestors."""
 
     __slots__ = ("element", "keys", "near", "parent")
 
@@ -74,7 +74,7 @@ class Ancestry:
             self.keys = (*self.keys[-1:], element.get("name") or "")
 
     def steps(self) -> Iterator[tuple[str, list[str], int]]:
-        """Upwards, each element's tag, its classes and id, and its place among its like."""
+        """Yield each ancestor's tag, its classes and id, and its position among siblings."""
         ancestry: Ancestry | None = self
         while ancestry and (element := ancestry.element).tag not in ("html", "body"):
             marks = sorted(re.sub(r"\d+", "", mark) for mark in _marks(element))
@@ -250,7 +250,7 @@ class WordIndex:
 
 
 def _words_in(words: list[str], length: int) -> list[str]:
-    """The first of *words*, up to *length* characters."""
+    """Return the first of *words*, up to *length* characters."""
     count = 0
     while length > 0:
         length -= len(words[count])
@@ -272,7 +272,7 @@ def _signs_of(marks: str) -> tuple[Sign, ...]:
 
 
 def _declared(piece: _Piece) -> Iterator[str]:
-    """What the page calls a value for machines: JSON keys, microdata, meta and data names."""
+    """Yield what the page calls a value for machines: JSON keys, microdata, meta and data names."""
     near = piece.ancestry.near
     if near[0].tag in (MEMBER, ENTRY):
         yield ".".join(piece.ancestry.keys)
@@ -286,7 +286,7 @@ def _declared(piece: _Piece) -> Iterator[str]:
 
 
 def _role(piece: _Piece) -> str:
-    """The nearest element that says what it holds, such as a heading, a link or an image."""
+    """Return the nearest element that says what it holds, such as a heading, a link or an image."""
     tag = next((each.tag for each in piece.ancestry.near if each.tag not in _PLAIN), "")
     attribute = "src" if piece.attribute in _IMAGES else piece.attribute
     return f"{_SAME_TAG.get(tag, tag)}@{attribute}"

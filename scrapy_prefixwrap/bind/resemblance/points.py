@@ -1,4 +1,4 @@
-"""How much speaks for a candidate being a field, in points.
+"""Score how much a candidate resembles an old field, in points.
 
 No one trait is trusted alone, save for the values of the same pages. The weights were set on
 redesigns of real sites, some with a field taken out: see docs/refreshing.md.
@@ -60,7 +60,7 @@ def pair_pages(
     new: Sequence[Page],
     places: Sequence[ValueProfile],
 ) -> dict[int, int]:
-    """Old and new pages that have one URL, or are about one thing by their unique values."""
+    """Return old and new pages that have one URL, or are about one thing by their unique values."""
     urls = {page.url: number for number, page in enumerate(new) if page.url}
     pairs = {number: urls[page.url] for number, page in enumerate(old) if page.url in urls}
     before, after = _unique(fields), _unique(places)
@@ -84,7 +84,7 @@ def _unique(profiles: Sequence[ValueProfile]) -> dict[str, int]:
 def weigh(
     field: ValueProfile, candidate: ValueProfile, pairs: Mapping[int, int]
 ) -> dict[str, float]:
-    """The points, by their cause. Empty if the candidate cannot be the field."""
+    """Return the points, by their cause. Empty if the candidate cannot be the field."""
     old, new = field.looks, candidate.looks
     if not old["measure"]:
         return {}
@@ -158,7 +158,7 @@ def is_lookalike(field: ValueProfile, candidate: ValueProfile) -> bool:
 
 
 def likeness(one: ValueProfile, other: ValueProfile) -> float:
-    """The share of the smaller one's values that the other has too, whole or in part."""
+    """Return the share of the smaller one's values that the other has too, whole or in part."""
     sizes = [sum(map(len, each.keys.values())) for each in (one, other)]
     small, large = (one, other) if sizes[0] <= sizes[1] else (other, one)
     shared = sum(
@@ -175,7 +175,7 @@ def _within(one: str, other: str) -> bool:
 
 
 def _same_pages(field: ValueProfile, candidate: ValueProfile, pairs: Mapping[int, int]) -> float:
-    """How well the values agree on paired pages, less what chance would give."""
+    """Say how well the values agree on paired pages, less what chance would give."""
     agreed: Counter[object] = Counter()
     total = 0
     for old, new in pairs.items():
@@ -205,7 +205,7 @@ def _shape(field: ValueProfile, candidate: ValueProfile) -> float:
 
 
 def _joined(old: Mapping[str, float], new: Mapping[str, float]) -> float:
-    """How far only one of them has signs that join two things, as a title and its subtitle."""
+    """Say how far just one of them joins two things, such as a title and a subtitle."""
     shares = (
         sorted(sum(s for form, s in each.items() if sign in form) for each in (old, new))
         for sign in ":|("
@@ -214,7 +214,7 @@ def _joined(old: Mapping[str, float], new: Mapping[str, float]) -> float:
 
 
 def _is_next_row(old: Traits, new: Traits) -> bool:
-    """After a label without a value comes the next label: a constant, or the start of a text."""
+    """Whether the candidate is the next row's label, as follows a label that has no value."""
     labelled = [
         sum(s for f, s in each["form"].items() if f.startswith("a: ")) for each in (old, new)
     ]
@@ -239,7 +239,7 @@ def _same_values(old: Mapping[str, float], new: Mapping[str, float]) -> float:
 def _overlap(
     old: Mapping[str, float], new: Mapping[str, float], plain: Sequence[str] = ()
 ) -> float:
-    """Bhattacharyya's coefficient, without the *plain* traits that any data may have."""
+    """Return Bhattacharyya's coefficient, without the *plain* traits that any data may have."""
     return sum(sqrt(old[name] * new[name]) for name in old.keys() & new.keys() if name not in plain)
 
 
@@ -249,7 +249,7 @@ def _alike(old: Mapping[str, float], new: Mapping[str, float]) -> float:
 
 
 def _words(old: Mapping[str, float], new: Mapping[str, float]) -> float:
-    """A unit or a host that both have speaks for them. One that only either has is left over."""
+    """Score the fixed words, such as a unit: for those that both have, against any other."""
     gone, added = (
         any(share >= FIXED and word not in other for word, share in one.items())
         for one, other in ((old, new), (new, old))
@@ -261,7 +261,7 @@ def _words(old: Mapping[str, float], new: Mapping[str, float]) -> float:
 
 
 def _difference(old: Mapping[str, float], new: Mapping[str, float]) -> float:
-    """Points lost for having more or fewer values, or for being much less varied."""
+    """Return points lost for having more or fewer values, or for being much less varied."""
     count = abs(log(old["count"] / new["count"])) / (1 + old["count spread"] + new["count spread"])
     coverage = abs(old["coverage"] - new["coverage"])
     variety = abs(old["variety"] - new["variety"]) * (min(old["seen"], new["seen"]) > 3)
@@ -274,7 +274,7 @@ def _signs(family: str, field: ValueProfile, candidate: ValueProfile, sure: floa
     count = candidate.looks["measure"]["count"]
 
     def rarity(name: str) -> float:
-        """A sign that stands at much else says little. Pages often have a part twice."""
+        """Discount a sign that the page has in many places. Twice is still usual."""
         return min(2 * count / (candidate.indexes.count(family, name) or 1), 1)
 
     shared = old.keys() & new.keys()

@@ -25,7 +25,7 @@ Traits: TypeAlias = defaultdict[str, dict[str, float]]
 
 MAX_PAGES = 12
 MAX_VALUES = 48
-"""Pages, and values on them, that a portrait is drawn from. More would not change a share."""
+"""Pages, and values on them, that a profile is drawn from. More would not change a share."""
 MIN_SHARE = 0.3
 """A sign that fewer values have stands there by chance."""
 MIN_OWN = 0.6
@@ -56,7 +56,7 @@ class WordIndexes:
         return self._indexes[number]
 
     def count(self, family: str, name: str) -> float:
-        """How often a page has the sign, on average, whatever stands next to it."""
+        """Say how often a page has the sign, on average, whatever stands next to it."""
         return self._counts.get(("text" if family in _TEXTS else family, name), 0.0)
 
     @cached_property
@@ -72,7 +72,7 @@ class ValueProfile:
     def __init__(
         self, values: Mapping[int, list[str]], indexes: WordIndexes, elements: set[Tree]
     ) -> None:
-        """*elements* are the elements that it is read from, where those are known."""
+        """*elements* are those that it is read from, as far as they are known."""
         self.values = {page: each for page, each in values.items() if each}
         self.indexes = indexes
         self.in_records = False
@@ -108,7 +108,7 @@ class ValueProfile:
         return profile
 
     def signs_as(self, field: ValueProfile) -> Traits:
-        """A candidate's signs, were it *field*."""
+        """Return the signs of a candidate, taken in the same way as those of *field*."""
         return self.signs_in_records if field.in_records and self is not field else self.signs
 
     def stored(self) -> tuple[Trait, ...]:
@@ -119,7 +119,7 @@ class ValueProfile:
         )
 
     def telling(self) -> Iterator[tuple[Sign, float]]:
-        """The traits that few columns have, each with its share."""
+        """Yield the traits that few columns have, each with its share."""
         for family, shares in (self.looks | self.signs).items():
             if family not in ("character", "measure"):
                 yield from (((family, name), share) for name, share in shares.items())
@@ -164,7 +164,7 @@ class ValueProfile:
 
     @cached_property
     def signs_in_records(self) -> Traits:
-        """The same for a field of records. What stands before the first is the list's."""
+        """The signs of a field in records. A label before the first record belongs to the list."""
         first = self._at(0).items()
         # In a short list the first record alone would reach MIN_SHARE.
         each = {sign: s for sign, s in self._each.items() if sign[0] not in _BEFORE or s > MIN_OWN}
@@ -202,12 +202,6 @@ class ValueProfile:
                 (len(gaps) / len(pages), mode(gaps)) if found else (0, 0)
             )
         return self._follows[other, in_records]
-
-    def precedes(self, other: ValueProfile) -> bool:
-        """Whether most pages show it before *other*."""
-        pairs = ((mentions, other._first.get(page)) for page, mentions in self._first.items())
-        earlier = [own[0].first < others[0].first for own, others in pairs if own and others]
-        return 2 * sum(earlier) > len(earlier)
 
     @cached_property
     def _first(self) -> dict[int, list[Mention]]:
@@ -295,13 +289,13 @@ _WORDS = re.compile(r"[^\W\d_]+")
 
 
 def _words(value: str) -> set[str]:
-    """Its words, and any separator or quote that it starts or ends with."""
+    """Return its words, and any separator or quote that it starts or ends with."""
     signs = {f"{end} {value[end]}" for end in (0, -1) if value[end] in _EDGES}
     return signs.union(_WORDS.findall(value[:200].casefold()))
 
 
 def _form(value: str) -> str:
-    """The signs of a value, with a letter for its words and a digit for its numbers.
+    """Return the signs of a value, with a letter for its words and a digit for its numbers.
 
     >>> _form("12 May 2020"), _form("$1,299.00"), _form("Ann Lee")
     ('9 a 9999', '$9,9.9', 'a')

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
-from scrapy_prefixwrap.heal.lessons import Lesson
-from scrapy_prefixwrap.heal.plan import Given, Plan
+from scrapy_prefixwrap.heal.examples import ScrapedPage
+from scrapy_prefixwrap.heal.plan import ItemPlan, SpiderItem
 from scrapy_prefixwrap.heal.pools import Pools
 from scrapy_prefixwrap.heal.repairs import ITEMS, Comparison, Repair, Selectors
 from scrapy_prefixwrap.page import Page
@@ -26,7 +26,7 @@ MAX_PATTERNS = 100
 class Output:
     """What a callback has given for one page."""
 
-    items: list[Given] = field(default_factory=list)
+    items: list[SpiderItem] = field(default_factory=list)
     raised: bool = False
     offered: bool = False
     missed: set[str] = field(default_factory=set)
@@ -34,7 +34,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Remedy(Outcome):
+class HealingOutcome(Outcome):
     page: Page | None = None
     repairs: Sequence[Repair] = ()
     unhealed: Sequence[str] = ()
@@ -47,7 +47,7 @@ class Remedy(Outcome):
 class _Callback:
     selectors: Selectors = field(default_factory=Selectors)
     barren: set[str] = field(default_factory=set)
-    fruitful: set[str] = field(default_factory=set)
+    with_items: set[str] = field(default_factory=set)
     last_sound: int = 0
     """Where in the crawl it last worked."""
     agreed: int = 0
@@ -55,37 +55,37 @@ class _Callback:
     routine: int = 0
 
 
-class Ward:
-    """A template stands for a callback, and its layouts for the kinds of page that it reads."""
+class HealingMonitor:
+    """Watches the callbacks. A template stands for one, and its layouts for its kinds of page."""
 
     def __init__(self, dispatcher: Dispatcher, policy: Policy) -> None:
         self._dispatcher = dispatcher
         self._policy = policy
         self._callbacks: defaultdict[str, _Callback] = defaultdict(_Callback)
-        self._plans: WeakKeyDictionary[Layout, Plan] = WeakKeyDictionary()
+        self._plans: WeakKeyDictionary[Layout, ItemPlan] = WeakKeyDictionary()
         self.pools = Pools(policy.sample_min)
 
     def layouts(self, template: str) -> list[Layout]:
         return [x for x in self._dispatcher.router.templates.get(template, ()) if x.wrapper.spider]
 
-    def plan(self, layout: Layout) -> Plan:
+    def plan(self, layout: Layout) -> ItemPlan:
         if layout not in self._plans:
-            self._plans[layout] = Plan.loads(layout.wrapper.spider)
+            self._plans[layout] = ItemPlan.loads(layout.wrapper.spider)
         return self._plans[layout]
 
-    def plans(self, template: str) -> list[Plan]:
-        """What the callback is known to give, taught or not."""
+    def plans(self, template: str) -> list[ItemPlan]:
+        """Return what the callback is known to give, taught or not."""
         pools = (pool for pool in self.pools.untaught(template) if pool.misread > 1)
         return [*map(self.plan, self.layouts(template)), *(pool.plan for pool in pools)]
 
     def barren(self, template: str) -> set[str]:
-        """The URL patterns for which the working callback has given nothing."""
+        """Return the URL patterns for which the working callback has given nothing."""
         stored = (self.plan(layout).barren for layout in self.layouts(template))
         return self._callbacks[template].barren.union(*stored)
 
-    def fruitful(self, template: str) -> set[str]:
+    def with_items(self, template: str) -> set[str]:
         stored = (layout.profile.patterns for layout in self.layouts(template))
-        return self._callbacks[template].fruitful.union(*stored)
+        return self._callbacks[template].with_items.union(*stored)
 
     def has_worked_since(self, template: str, number: int) -> bool:
         return self._callbacks[template].last_sound > number
@@ -93,16 +93,16 @@ class Ward:
     def taught(self, template: str) -> None:
         self._callbacks[template].selectors.retaught()
 
-    def offer(self, page: Page, pending: PendingPage, output: Output) -> Remedy | Group:
+    def offer(self, page: Page, pending: PendingPage, output: Output) -> HealingOutcome | Group:
         template = pending.template or ""
         is_new, output.offered = not output.offered, True
         if is_new:
             self._callbacks[template].selectors.saw(output.items, output.raised)
         if not output.items and self._is_barren(template, page):
-            return Remedy({})
+            return HealingOutcome({})
         if is_new and self._is_routine(template, page, output):
             self._worked(pending, page)
-            return Remedy({})
+            return HealingOutcome({})
         route = self._dispatcher.router.route(page, template, pending.expected)
         if route.layout and route.layout.wrapper.spider and route.match and route.match.fits:
             read = route.layout.wrapper.fill(route.match)
@@ -117,14 +117,14 @@ class Ward:
         if not self.plans(template):
             _remember(self._callbacks[template].barren, pattern)
             return True
-        return pattern in self.barren(template) - self.fruitful(template)
+        return pattern in self.barren(template) - self.with_items(template)
 
     def _is_routine(self, template: str, page: Page, output: Output) -> bool:
         """Whether the page need not be read: its items lack nothing, and could teach nothing."""
         callback = self._callbacks[template]
         if callback.agreed < TRUSTED or output.raised or not output.items:
             return False
-        if pattern_of(page.url) not in callback.fruitful:
+        if pattern_of(page.url) not in callback.with_items:
             return False
         if not any(plan.is_met_by(output.items) for plan in self.plans(template)):
             return False
@@ -138,17 +138,19 @@ class Ward:
     def _worked(self, pending: PendingPage, page: Page) -> None:
         callback = self._callbacks[pending.template or ""]
         callback.last_sound = max(callback.last_sound, pending.number)
-        _remember(callback.fruitful, pattern_of(page.url))
+        _remember(callback.with_items, pattern_of(page.url))
 
-    def _note_gaps(self, template: str, plan: Plan, output: Output) -> None:
+    def _note_gaps(self, template: str, plan: ItemPlan, output: Output) -> None:
         """Count the misses of a page that waits, for it may be the first to be let go."""
         keys = {column.key for _, column in plan.gaps(output.items)} if output.items else {ITEMS}
         for key in keys - output.missed:
             self._callbacks[template].selectors.missed(key, None)
         output.missed |= keys
 
-    def _unknown(self, route: Route, pending: PendingPage, output: Output) -> Remedy | Group:
-        """A page that no wrapper reads is a lesson, unless its items lack what others had."""
+    def _unknown(
+        self, route: Route, pending: PendingPage, output: Output
+    ) -> HealingOutcome | Group:
+        """Keep an unread page as an example, unless its items lack what others had."""
         template, items = pending.template or "", output.items
         self._callbacks[template].agreed = 0
         pool = self.pools.like(template, route.signature)
@@ -164,8 +166,8 @@ class Ward:
         )
         if items and not (unhealed or output.raised):
             self._worked(pending, route.page)
-            self.pools.add(template, Lesson(route.page, items), route.signature)
-        return Remedy({}, unhealed=unhealed if items else ())
+            self.pools.add(template, ScrapedPage(route.page, items), route.signature)
+        return HealingOutcome({}, unhealed=unhealed if items else ())
 
     def _known(
         self,
@@ -175,7 +177,7 @@ class Ward:
         pending: PendingPage,
         output: Output,
         is_new: bool,
-    ) -> Remedy | Group:
+    ) -> HealingOutcome | Group:
         plan, may_wait = self.plan(layout), self._may_wait(pending)
         layout.saw(pending.number)
         offered = list(comparison.repairs())
@@ -200,7 +202,7 @@ class Ward:
             if key not in healed and (sure or doubtful or path in layout.wrapper.lost)
         ]
         disputed = comparison.disputed() if sure else []
-        return Remedy({}, layout, route.page, sure, unhealed, disputed)
+        return HealingOutcome({}, layout, route.page, sure, unhealed, disputed)
 
     def _sift(
         self,
@@ -210,7 +212,7 @@ class Ward:
         output: Output,
         at_last: bool,
     ) -> tuple[list[Repair], list[Repair]]:
-        """The repairs of broken selectors, and those that further pages will settle.
+        """Return the repairs of broken selectors, and those that further pages will settle.
 
         A value that stands where it always stood was left out on purpose, and is neither.
         """
@@ -218,14 +220,14 @@ class Ward:
         sure: list[Repair] = []
         doubtful: list[Repair] = []
         for repair in (each for each in repairs if selectors.is_trusted(each.key)):
-            if not selectors.is_dead(repair.key, layout):
+            if not selectors.is_broken(repair.key, layout):
                 if not comparison.has_moved(repair):
                     continue
                 if repair.key not in output.missed:
                     output.missed.add(repair.key)
                     selectors.missed(repair.key, layout)
-            is_dead = selectors.is_dead(repair.key, layout, at_last)
-            broken = is_dead or comparison.is_redesigned(repair.sort)
+            is_broken = selectors.is_broken(repair.key, layout, at_last)
+            broken = is_broken or comparison.is_redesigned(repair.sort)
             (sure if broken else doubtful).append(_trusted(repair, selectors))
         return sure, doubtful
 
@@ -243,14 +245,16 @@ class Ward:
             or not plan.foresees(output.items)
         )
         callback.agreed = 0 if misread else callback.agreed + 1
-        self.pools.add_to(layout, Lesson(comparison.page, output.items), misread)
+        self.pools.add_to(layout, ScrapedPage(comparison.page, output.items), misread)
 
 
 def _trusted(repair: Repair, selectors: Selectors) -> Repair:
     if repair.key != ITEMS:
         return repair
     items = [
-        Given(item.cls, {k: v if selectors.is_trusted(k) else None for k, v in item.values.items()})
+        SpiderItem(
+            item.cls, {k: v if selectors.is_trusted(k) else None for k, v in item.values.items()}
+        )
         for item in repair.items
     ]
     return replace(repair, items=items)

@@ -14,32 +14,43 @@ from scrapy_prefixwrap.bind.teaching import teach
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.heal.compare import Row, tally
 from scrapy_prefixwrap.heal.markup import usual_markup
-from scrapy_prefixwrap.heal.plan import REWORKS, USUAL, Column, Given, Plan, Sort, is_empty
+from scrapy_prefixwrap.heal.plan import (
+    REWORKS,
+    USUAL,
+    ItemColumn,
+    ItemPlan,
+    ItemSort,
+    SpiderItem,
+    is_empty,
+)
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Wrapper
 
 
-class Lesson(NamedTuple):
+class ScrapedPage(NamedTuple):
     page: Page
-    items: Sequence[Given]
+    items: Sequence[SpiderItem]
 
 
 def taught(
-    lessons: Sequence[Lesson], template: str, barren: Sequence[str] = (), preprocess: bool = True
+    examples: Sequence[ScrapedPage],
+    template: str,
+    barren: Sequence[str] = (),
+    preprocess: bool = True,
 ) -> Wrapper:
-    """A wrapper with the `Plan` of its spider. Its notes name the fields that are left alone."""
-    plan = Plan.of([(lesson.page.url, lesson.items) for lesson in lessons])
+    """A wrapper with the `ItemPlan` of its spider. Its notes name the unhealable fields."""
+    plan = ItemPlan.of([(scraped.page.url, scraped.items) for scraped in examples])
     given = [
-        [[lesson.items[k].values for k in numbers] for numbers in plan.sorted(lesson.items)]
-        for lesson in lessons
+        [[scraped.items[k].values for k in numbers] for numbers in plan.sorted(scraped.items)]
+        for scraped in examples
     ]
-    examples = [
-        Example(lesson.page, _example(plan, items))
-        for lesson, items in zip(lessons, given, strict=True)
+    typed = [
+        Example(scraped.page, _example(plan, items))
+        for scraped, items in zip(examples, given, strict=True)
     ]
-    pages = [lesson.page for lesson in lessons]
-    wrapper = teach(pages, examples, lenient=True, preprocess=preprocess, template=template).wrapper
+    pages = [scraped.page for scraped in examples]
+    wrapper = teach(pages, typed, lenient=True, preprocess=preprocess, template=template).wrapper
     read, indexes = [wrapper.extract(page) for page in pages], list(map(WordIndex, pages))
     sorts = [
         _checked(sort, [items[number] for items in given], read, indexes)
@@ -59,7 +70,7 @@ def taught(
     return replace(wrapper, spider=plan.dumps(), notes=tuple(notes))
 
 
-def _example(plan: Plan, given: Sequence[Sequence[Row]]) -> dict[str, Any]:
+def _example(plan: ItemPlan, given: Sequence[Sequence[Row]]) -> dict[str, Any]:
     example: dict[str, Any] = {}
     for sort, items in zip(plan.sorts, given, strict=True):
         inner = [column for column in sort.taught if sort.records and not column.shared]
@@ -80,16 +91,19 @@ def _teachable(value: Any) -> Any:
 
 
 def _checked(
-    sort: Sort, given: Sequence[Sequence[Row]], read: Sequence[Row], indexes: Sequence[WordIndex]
-) -> Sort:
-    """*sort* with the rework that makes each column right, and without those that have none."""
+    sort: ItemSort,
+    given: Sequence[Sequence[Row]],
+    read: Sequence[Row],
+    indexes: Sequence[WordIndex],
+) -> ItemSort:
+    """Give each column the rework that makes it right. One that has none cannot be healed."""
     agreed: dict[str, tuple[int, str]] = {}
     for rework in REWORKS:
         for key, count in _agreement(sort, rework, given, read).items():
             if count > agreed.get(key, (0, ""))[0]:
                 agreed[key] = count, rework
 
-    def checked(column: Column) -> Column:
+    def checked(column: ItemColumn) -> ItemColumn:
         if column.key not in agreed:
             return replace(column, name="")
         firsts = (_first(items, column.key) for items in given)
@@ -103,9 +117,9 @@ def _checked(
 
 
 def _agreement(
-    sort: Sort, rework: str, given: Sequence[Sequence[Row]], read: Sequence[Row]
+    sort: ItemSort, rework: str, given: Sequence[Sequence[Row]], read: Sequence[Row]
 ) -> dict[str, int]:
-    """The keys on which the wrapper nearly always agrees with the spider, and how often."""
+    """Return the keys on which the wrapper nearly always agrees with the spider, and how often."""
     agreed = {}
     for column in sort.taught:
         columns = (replace(c, rework=rework) if c is column else c for c in sort.columns)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from scrapy_prefixwrap.errors import LearningError
-from scrapy_prefixwrap.heal import lessons
-from scrapy_prefixwrap.heal.lessons import Lesson
-from scrapy_prefixwrap.heal.plan import Plan
+from scrapy_prefixwrap.heal import examples
+from scrapy_prefixwrap.heal.examples import ScrapedPage
+from scrapy_prefixwrap.heal.plan import ItemPlan
 from scrapy_prefixwrap.learning import relearn
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.jobs import Draft, LayoutData, checked_history, listed, moved
@@ -19,11 +19,11 @@ Any page has a heading, and half of two fields would do."""
 
 
 def taught(
-    given: Sequence[Lesson], template: str, barren: Sequence[str], preprocess: bool
+    given: Sequence[ScrapedPage], template: str, barren: Sequence[str], preprocess: bool
 ) -> Draft:
-    wrapper = lessons.taught(given, template, barren, preprocess)
-    pages = [lesson.page for lesson in given]
-    keys = [column.key for sort in Plan.loads(wrapper.spider).sorts for column in sort.taught]
+    wrapper = examples.taught(given, template, barren, preprocess)
+    pages = [scraped.page for scraped in given]
+    keys = [column.key for sort in ItemPlan.loads(wrapper.spider).sorts for column in sort.taught]
     profile = Profile.of(pages, checked_history(wrapper, pages))
     return Draft(
         "taught", wrapper.dumps(), profile, f"can heal {listed(keys)}", doubts=wrapper.notes
@@ -32,7 +32,7 @@ def taught(
 
 def redesigned(known: LayoutData, pages: Sequence[Page]) -> Draft:
     wrapper = relearn(known.wrapper, known.samples, pages)
-    sorts = Plan.loads(wrapper.spider).sorts
+    sorts = ItemPlan.loads(wrapper.spider).sorts
     usual = [sort.path(c) for sort in sorts for c in sort.taught if c.usual]
     found = [name for name in usual if name not in wrapper.lost]
     if len(found) < MIN_FOUND * len(usual):

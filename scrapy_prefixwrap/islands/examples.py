@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from ..errors import ExampleError, LearningError
 from .contexts import Contexts, Vocabulary
-from .document import Document
-from .tokens import Place, Tokens, key
+from .document import SourceText
+from .tokens import TokenRange, Tokens, key
 
 Typed = Mapping[str, str | None]
 
@@ -18,7 +18,7 @@ MAX_ECHOES = 3
 
 
 @dataclass(frozen=True)
-class Example:
+class IslandExample:
     """A document with records that are *wanted* from it and records that are *rejected*.
 
     In a wanted record, None or a missing key says that the record lacks the field. A rejected
@@ -50,11 +50,11 @@ def keyed(record: Typed) -> dict[str, str]:
     return {field: found for field, value in record.items() if (found := key(value or ""))}
 
 
-class Lesson:
+class LocatedExample:
     """An example with every place where each of its wanted values stands."""
 
     def __init__(
-        self, example: Example, name: str, document: Document, vocabulary: Vocabulary
+        self, example: IslandExample, name: str, document: SourceText, vocabulary: Vocabulary
     ) -> None:
         self.example, self.name, self.document = example, name, document
         for record in (*example.wanted, *example.rejected):
@@ -65,7 +65,7 @@ class Lesson:
                 raise ExampleError(f"{name}: {record!r} must map names to strings or None")
         self.tokens = Tokens(document)
         self.wanted = [found for record in example.wanted if (found := keyed(record))]
-        self.places: dict[str, list[Place]] = {}
+        self.places: dict[str, list[TokenRange]] = {}
         for record in example.wanted:
             for field, value in keyed(record).items():
                 self._locate(field, value, record[field] or "")

@@ -1,0 +1,79 @@
+"""Score the places that could tell a field which was taught as true and false."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
+from scrapy_prefixwrap.bind.columns import Sources
+from scrapy_prefixwrap.bind.examples.expected import Target
+from scrapy_prefixwrap.bind.sample import Context, MatchedSample
+from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.page.text import MAX_LABEL
+from scrapy_prefixwrap.schema.model import Field, Flag, Source
+from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.schema.words import terms
+
+NAMED = 2.0
+"""Points for a badge whose text or class has a word of the field's name."""
+RECURRING = 1.0
+"""Points for a sign that other pages have too, but not all. One that no other has may be data."""
+BADGE = 0.5
+"""Points for an element that has the same text wherever it is, and is missing elsewhere."""
+TEXT, POSITIVE = 0.2, 0.15
+"""Points for a text rather than a class, and for a sign that means true rather than false."""
+
+
+class FlagScorer:
+    """A candidate is a slot, a text or a class that just the true examples have, or the false."""
+
+    def __init__(
+        self,
+        sample: MatchedSample,
+        wanted: Wanted,
+        targets: Sequence[Target],
+        others: Sequence[Context],
+    ) -> None:
+        self._sample, self._wanted, self._others = sample, wanted, spread(others, MAX_CONTEXTS)
+        self._answers = {t.context: value.typed for t in targets for value in t.expected[:1]}
+        self._flags: dict[Source, tuple[float, Flag]] = {}
+        for source, flag in dict.fromkeys(self._proposed()):
+            if all(flag.of(_texts(c, source)) == answer for c, answer in self._answers.items()):
+                scored = self._points(source, flag), flag
+                self._flags[source] = max(scored, self._flags.get(source, scored))
+
+    def _proposed(self) -> Iterator[tuple[Source, Flag]]:
+        sample, layout = self._sample, self._sample.layout
+        for answer, context in {answer: c for c, answer in self._answers.items()}.items():
+            for node in sample.slots:
+                is_own = context.anchor in layout.around[node] and not sample.search_of(node)
+                if is_own or layout.lists[node] == layout.lists[context.anchor] != ():
+                    for text in _texts(context, Source(node))[:1]:
+                        yield Source(node), Flag(found=bool(answer))
+                        if len(text) <= MAX_LABEL and not sample.is_composite(node):
+                            yield Source(node), Flag(text, bool(answer))
+                    for word in " ".join(_texts(context, Source(node, "class"))).split():
+                        yield Source(node, "class"), Flag(word, bool(answer))
+
+    def _points(self, source: Source, flag: Flag) -> float:
+        contexts = [*self._answers, *self._others]
+        texts = {text for context in contexts for text in _texts(context, source)}
+        words = terms(flag.text) | self._sample.words(source.node)
+        points = NAMED * (not words.isdisjoint(terms(self._wanted.name)))
+        points += RECURRING * (len({flag.of(_texts(each, source)) for each in self._others}) > 1)
+        points += BADGE * (len(texts) == 1) + TEXT * bool(flag.text and not source.attribute)
+        return points + POSITIVE * flag.found
+
+    def propose(self, chosen: Sources) -> list[Sources]:
+        return [] if chosen else [(source,) for source in self._flags]
+
+    def score(self, sources: Sources) -> float:
+        return self._flags[sources[0]][0]
+
+    def finish(self, sources: Sources) -> Field:
+        return Field(self._wanted.name, sources, flag=self._flags[sources[0]][1])
+
+
+def _texts(context: Context, source: Source) -> list[str]:
+    """Return the texts of a source. An element that is there, but empty, has an empty one."""
+    return [text for text in context.reading.texts(source, context.scopes) if text is not None]
