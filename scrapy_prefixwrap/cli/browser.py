@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import shutil
 from collections.abc import Sequence
 from functools import partial
@@ -30,6 +31,8 @@ def settings_for(urls: Sequence[str]) -> dict[str, Any]:
     """Return the settings for a browser that can reach the sites of *urls* and nothing else."""
     if find_spec("scrapy_playwright") is None:
         raise PrefixwrapError("--render needs the extra 'render', which brings scrapy-playwright")
+    # It logs a traceback for each page that fails, which the closing table has in a line.
+    logging.getLogger("scrapy-playwright").addFilter(lambda record: not record.exc_info)
     sites = set(map(site_of, urls))
     # Redirects, sockets and the browser's own traffic do not pass through PLAYWRIGHT_ABORT_REQUEST.
     addresses = [

@@ -262,7 +262,7 @@ class SiteSpider(Spider):
         if isinstance(error, HttpError):
             reason, is_refused = f"status {error.response.status}", error.response.status in GONE
         else:
-            reason = " ".join(str(error).split()) or type(error).__name__
+            reason = str(error).strip().partition("\n")[0] or type(error).__name__
             is_refused = isinstance(error, IgnoreRequest)
         request: Request = failure.request  # type: ignore[attr-defined]
         if not request.meta[LINK_KEY].endswith(SITEMAP):  # That was only a guess.

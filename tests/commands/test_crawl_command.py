@@ -159,7 +159,7 @@ def test_empty_shells_are_told_and_drawn_by_a_browser(spawn, serve):
         f"/plant/{k}": shell(f"<h1>{truth(k)['title']}</h1><p class=price>{truth(k)['price']}</p>")
         for k in range(3)
     }
-    home = shell("".join(f"<a href='{path}'>Plant</a>" for path in pages), foreign)
+    home = shell("".join(f"<a href='{path}'>Plant</a>" for path in [*pages, "/gone"]), foreign)
     site = serve(pages | {"/": home, "/away.png": other.url + "/b.png"})
     result = spawn(f"crawl {site.url} -O items.jsonl {FAST}")
     assert result.status == 1
@@ -169,4 +169,5 @@ def test_empty_shells_are_told_and_drawn_by_a_browser(spawn, serve):
         {"title": truth(k)["title"], "price": truth(k)["price"]} for k in range(3)
     ]
     assert (result.status, other.asked, "/away.png" in site.asked) == (0, [], True)
+    assert "Traceback" not in result.err
     assert "1 requests of the browser were refused" in result.err
