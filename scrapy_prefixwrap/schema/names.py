@@ -76,7 +76,8 @@ def _precedence(entry: Candidate) -> tuple[object, ...]:
 def _is_title(column: Column) -> bool:
     """Whether the page's metadata has it as the title."""
     return any(
-        "title" in (copy.trail[-1].symbol.tag, *next(_declared(copy.trail, copy.trail[-1:]), ()))
+        "title"
+        in (copy.trail[-1].symbol.tag, *next(declared_names(copy.trail, copy.trail[-1:]), ()))
         for copy in column.copies
     )
 
@@ -148,7 +149,7 @@ def _is_sole_link(column: Column, own: Trail) -> bool:
 def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     kind, label = _kind(column), words_of(column.label)
     tags = [element.symbol.tag for element in column.trail]
-    marked = [*_declared(column.trail, own), *_classes(own)]
+    marked = [*declared_names(column.trail, own), *_classes(own)]
     if label in _BY:
         yield from (*marked, ("author",))
     if label and label[0] in _PREPOSITIONS and len(label) == 1:
@@ -161,14 +162,14 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield _unit(column)
     struck = column.is_struck and kind == ("price",)
     yield ("old", "price") * (struck and marked[:1] in ([], [("price",)], [("amount",)]))
-    if "h1" in tags and not any(_declared(column.trail, own)):
+    if "h1" in tags and not any(declared_names(column.trail, own)):
         yield ("title",)
     if any(element.has_sections for element in column.trail):  # one whose title is no heading
         yield from (words[-1:] for words in marked if words[-1:] == ("title",))
     yield from marked
     yield ("text",) * column.is_body
     yield ("title",) * _is_title(column)
-    yield from (words for c in column.copies for words in _declared(c.trail, c.trail[-1:]))
+    yield from (words for c in column.copies for words in declared_names(c.trail, c.trail[-1:]))
     yield kind if _in_term(column) or kind == ("date",) else ()
     yield ("title",) * (_in_term(column) and "a" in tags[-2:])
     yield from ((_ROLES[tag],) for tag in reversed(tags[-3:]) if tag in _ROLES)
@@ -244,7 +245,7 @@ def _attribute_options(
         yield words_of(column.label) and (*words_of(column.label), *role)
         yield role
     caption = words_of(column.caption)[:3]
-    marked = (*_declared(column.trail, own), *_classes(own))
+    marked = (*declared_names(column.trail, own), *_classes(own))
     for words in (words_of(column.label), caption, *marked, _site(column)):
         if words:
             yield words if words[-1] == role[-1] else (*words, *role)
@@ -263,11 +264,11 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
     yield ("authors",) if table.label.lower() == "by" else words_of(table.label)
     columns = list(columns_in(table.entries))
     if columns[0].in_script:
-        yield from _declared(table.trail, own)
+        yield from declared_names(table.trail, own)
     entry = columns[0].trail[len(table.trail) :]
     if len(columns) > 1:
         entry = tuple(e for e in entry if all(e in column.trail for column in columns))
-    yield from map(_plural, _declared(entry, entry))
+    yield from map(_plural, declared_names(entry, entry))
     yield from map(_plural, _classes(entry[::-1]))
     yield from map(_plural, _classes(own))
     yield _plural(next((c.leads_to for c in columns[:2] if c.leads_to), ()))
@@ -292,7 +293,7 @@ def _plural(words: tuple[str, ...]) -> tuple[str, ...]:
     return (*rest, last + ("es" if last.endswith(("x", "ch", "sh")) else "s"))
 
 
-def _declared(trail: Trail, own: Trail) -> Iterator[tuple[str, ...]]:
+def declared_names(trail: Trail, own: Trail) -> Iterator[tuple[str, ...]]:
     """Names that the author gave for machines: JSON keys, microdata and meta properties."""
     if trail and trail[-1].symbol.tag in (MEMBER, ENTRY):
         keys = [key for e in trail if e.symbol.tag == MEMBER and (key := _property(e))][1:]

@@ -1,0 +1,108 @@
+"""Common names of fields: which words mean the same, and what kind of value each stands for."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from scrapy_prefixwrap.schema.sequences import shared_start
+from scrapy_prefixwrap.schema.words import words_of
+
+SYNONYM = 0.8
+"""How alike two words of one line in the vocabulary are. A word and itself count as 1."""
+COGNATE = 0.7
+"""How alike a word is to its abbreviation, to a compound of it, or to its form in Spanish, say."""
+MIN_ROOT = 5
+"""Letters that two words must share to be of one root. With fewer, "count" is "coupon"."""
+
+_FILLERS = frozenset("a an and as at by de der die da do for in is its of on per the to".split())
+_LISTED = ("name", "term", "image", "link")
+
+
+class Meaning(NamedTuple):
+    kind: str
+    words: frozenset[str]
+
+
+@lru_cache(maxsize=1 << 14)
+def stems(text: str) -> tuple[str, ...]:
+    """Return the telling words of *text*, without accents and without an English plural.
+
+    >>> stems("Catégories of the day")
+    ('category', 'day')
+    """
+    words = (word for word in words_of(text) if word not in _FILLERS)
+    plain = (re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)) for word in words)
+    parts = (part for word in plain for part in re.findall(r"\d+|\D+", word))
+    return tuple(re.sub(r"(?<=..[^s])s$", "", re.sub(r"(?<=...)ies$", "y", p)) for p in parts)
+
+
+@cache
+def _vocabulary() -> dict[str, list[Meaning]]:
+    """Return the meanings of each word that may be in the name of a field."""
+    text = files(__package__).joinpath("vocabulary.txt").read_text(encoding="utf-8")
+    meanings: dict[str, list[Meaning]] = {}
+    for kind, entry in re.findall(r"^(\w+):(.*(?:\n .*)*)", text, re.MULTILINE):
+        names, _, others = entry.partition("|")
+        for name in stems(names):
+            meanings.setdefault(name, []).append(Meaning(kind, frozenset(stems(names + others))))
+    return meanings
+
+
+def kinds_of(word: str) -> list[str]:
+    """Return the kinds of value that a stem may stand for, the likeliest first."""
+    return [meaning.kind for meaning in _vocabulary().get(word, ())]
+
+
+@cache
+def known_words() -> frozenset[str]:
+    """Return the stems of all the words in the vocabulary, in any language."""
+    return frozenset(
+        w for each in _vocabulary().values() for meaning in each for w in meaning.words
+    )
+
+
+def names_a_list(name: str) -> bool:
+    """Whether *name* is the plural of something that pages list, as "tags" is and "pages" not."""
+    written, stem = words_of(name)[-1:], stems(name)[-1:]
+    is_plural = bool(stem) and written != stem and written != ("status",)
+    return is_plural and any(kind in _LISTED for kind in kinds_of(stem[0])[:1])
+
+
+@lru_cache(maxsize=1 << 16)
+def likeness(wanted: str, seen: str) -> float:
+    """Return how surely the stem *seen* on a page means the *wanted* one, from 0 to 1.
+
+    >>> likeness("price", "preis"), likeness("reference", "referencia"), likeness("price", "size")
+    (0.8, 0.8, 0.0)
+    """
+    if wanted == seen:
+        return 1.0
+    synonyms = _synonyms(wanted)
+    if seen in synonyms:
+        return SYNONYM
+    shared = shared_start([wanted, seen])
+    if shared >= max(MIN_ROOT, min(len(wanted), len(seen)) - 1) or 3 <= shared == len(seen):
+        return COGNATE
+    if _is_in(wanted, seen):
+        return COGNATE
+    return COGNATE * SYNONYM * any(_is_in(word, seen) for word in synonyms)
+
+
+@lru_cache(maxsize=1024)
+def _synonyms(word: str) -> frozenset[str]:
+    return frozenset(each for meaning in _vocabulary().get(word, ()) for each in meaning.words)
+
+
+def _is_in(word: str, compound: str) -> bool:
+    """Chinese and Japanese have no spaces, and German and class names join their words."""
+    if word not in compound:
+        return False
+    return (
+        unicodedata.east_asian_width(word[0]) == "W"
+        or (len(word) >= MIN_ROOT - 1
+        and (compound.endswith(word) or compound.startswith(word)))
+    )
