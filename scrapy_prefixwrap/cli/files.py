@@ -9,9 +9,8 @@ from pathlib import Path
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
-from scrapy_prefixwrap.store.saved_pages import HTML, SavedPage, find_pages
+from scrapy_prefixwrap.store.saved_pages import SavedPage, find_pages
 
-SUFFIXES = HTML
 
 
 def add_wrapper(parser: argparse.ArgumentParser) -> None:

@@ -89,6 +89,7 @@ class Coordinator:
             return "" if has_news or is_suspect else "the pages show nothing new"
         if (
             len(group.members) > 1
+            or self.trainer.learns_from_one_page
             or group.members[0].near
             or self._dispatcher.nearest(group)
             or self._example_index.like(group.shape, self._registry.templates)

@@ -58,6 +58,11 @@ class Trainer:
     def __post_init__(self) -> None:
         self._shortfalls: WeakKeyDictionary[Group, Shortfall] = WeakKeyDictionary()
 
+    @property
+    def learns_from_one_page(self) -> bool:
+        """Whether to try a lone page, which may be a listing. A large crawl has too many."""
+        return self.dispatcher.arrived < self.config.sample_min
+
     async def learn(self, sample: GroupSample) -> None:
         """Learn from pages that no wrapper reads. If the sample is poor, they go on waiting."""
         group, templates = sample.group, self.registry.templates
@@ -76,19 +81,9 @@ class Trainer:
         )
         if near and await self._widens_for(near, sample):
             return
-        if len(sample.pages) < 2:
+        if (draft := await self._first_draft(sample, taken)) is None:
             self.dispatcher.give_up(group, ALONE)
             return
-        before = self._shortfalls.get(group)
-        draft = await self.process.run(
-            jobs.learn_first,
-            sample.pages,
-            group.template,
-            self.config.preprocess,
-            sample.final,
-            before,
-            taken,
-        )
         if isinstance(draft, Shortfall):
             self._shortfalls[group] = draft
             group.wanted = min(2 * len(sample.pages), self.config.sample_max)
@@ -102,6 +97,20 @@ class Trainer:
             if len(templates) >= self.config.max_templates:
                 raise LearningError(f"PREFIXWRAP_MAX_TEMPLATES is reached: {len(templates)}")
             await self._adopt(draft.template, draft, sample)
+
+    async def _first_draft(self, sample: GroupSample, taken: set[str]) -> Draft | Shortfall | None:
+        """Learn from the sample alone. Return None if it is one page, and that is not enough."""
+        is_alone = len(sample.pages) < 2
+        if is_alone and not self.learns_from_one_page:
+            return None
+        group, preprocess = sample.group, self.config.preprocess
+        arguments = group.template, preprocess, sample.final, self._shortfalls.get(group), taken
+        try:
+            return await self.process.run(jobs.learn_first, sample.pages, *arguments)
+        except LearningError as error:
+            if is_alone and not isinstance(error, ProcessFailure):
+                return None
+            raise
 
     async def improve(self, layout: Layout, sample: GroupSample) -> None:
         """Learn from pages that are like *layout*'s, but fit it only in part."""

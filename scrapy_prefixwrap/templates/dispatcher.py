@@ -25,7 +25,7 @@ MAX_REFUSALS = 3
 FRAMED = 0.8
 """A document that fits a wrapper this well has its frame, less a link to the next page or so."""
 PARTIAL_FIT = ""
-"""The novelty of a page that fits only in part."""
+"""The novelty of a page that fits only in part, or has content that the wrapper cannot place."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Dispatcher:
         """Pages that have waited, and are to be offered again."""
         self.loading = 0
         """Ready pages that are being read from the store."""
+        self.arrived = 0
+        """Pages that have been offered, each counted once."""
 
     @property
     def waiting(self) -> int:
@@ -68,6 +70,7 @@ class Dispatcher:
 
     def offer(self, page: Page, pending: PendingPage) -> Outcome | Group | None:
         """Return the page's outcome, the group that it waits in, or None if it must queue."""
+        self.arrived += not pending.key
         route = self.router.route(page, pending.template, pending.expected)
         is_last = pending.last or self._policy.freeze
         if not (route.match and route.match.fit == 1):
@@ -123,6 +126,7 @@ class Dispatcher:
         found: set[Novelty] = {PARTIAL_FIT} if match.fit < 1 else set()
         if layout.wrapper.taught:  # It takes no new fields.
             return found
+        found |= {PARTIAL_FIT} if match.unread else set()
         found |= layout.profile.missing_constants(route.page)
         # A signature is dear, so a trusted page gets one only if there is cause for doubt.
         if found or not route.trusted or self.groups.has_pages_of(layout):

@@ -146,6 +146,15 @@ def test_a_callback_that_drops_elements_does_not_change_what_is_read(crawl):
     assert_read(crawl(books(range(4, 6)), spider), range(4, 6), names)
 
 
+def test_a_crawl_of_one_listing_gives_its_records_each_time(crawl):
+    for k in 1, 2:
+        crawl.start({"/new": shelf(k, records=30)}, records=True)
+        crawl.process.wait(90)
+        items = crawl.lines("items")
+        assert [item["price"] for item in items] == [truth(k * 10 + n)["price"] for n in range(30)]
+        assert {item["_template"] for item in items} == {"new"}
+
+
 def test_a_held_page_keeps_its_charset(crawl):
     def make(k):
         return book(k).replace("utf-8", "iso-8859-1").encode("latin-1")
