@@ -12,7 +12,6 @@ from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.store.saved_pages import SavedPage, find_pages
 
 
-
 def add_wrapper(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("wrapper", type=Path, metavar="WRAPPER.json")
 

@@ -161,7 +161,10 @@ def improved(known: LayoutData, pages: Sequence[Page], alarmed: bool, room: int)
             same_markup = _fit(old, pages) >= _fit(new, pages)
             # Without an alarm these may be just the odd pages, so the gain must be plain.
             is_plain = not same_markup and 2 * len(after.missing) <= len(before.missing)
-            if after.score > before.score and (alarmed or is_plain):
+            # A wrapper that fits the old pages too would take them over, without the lost fields.
+            takes_over = draft.lost and _fit(new, known.samples) >= _fit(old, known.samples)
+            least = max((len(before.usual) - len(before.sound)) / 2 if takes_over else 0, 1)
+            if after.score - before.score >= least and (alarmed or is_plain):
                 return replace(draft, replaces=same_markup)
     if room <= 0:
         raise LearningError("its sample is full")

@@ -53,6 +53,7 @@ def predecessors_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -
     """Return the layouts that *group* may follow, one for each template, the likeliest first."""
     hosts, numbers = _hosts(profile), sorted(pending.number for pending in group.members)
     local = {layout for layout in layouts if hosts & _hosts(layout.profile)}
+    users = _users_of_patterns(profile, local)
     near = {pending.near for pending in group.members}
     found, owners = [], _owners_of_words(profile, local)
     for layout in layouts:
@@ -66,7 +67,8 @@ def predecessors_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -
         urls = set(profile.patterns).intersection(layout.profile.patterns)
         needed = NEEDED.get((bool(urls), wording >= SAME_WORDING, stopped or before))
         # A crawl goes through a site part by part, so one kind of page does stop for the next.
-        if needed and layout.last_page and all(map(is_flat, urls)):
+        # That proves little if the URLs are those of other kinds too.
+        if needed and layout.last_page and all(is_flat(x) or len(users[x]) > 1 for x in urls):
             needed = None if layout.body else max(needed, NEEDED[False, True, True])
         stopped &= len(group.members) >= MIN_GROUP  # a few odd pages prove no redesign
         if group.template:
@@ -90,6 +92,15 @@ def _order(numbers: Sequence[int], layout: Layout) -> tuple[bool, bool]:
     late = sum(number >= numbers[slack] for number in layout.latest_pages)
     allowed = min(slack, max(OVERLAP * len(layout.latest_pages), 1))
     return late <= allowed, numbers[-1 - slack] < layout.first_page
+
+
+def _users_of_patterns(profile: Profile, layouts: Iterable[Layout]) -> dict[str, set[str]]:
+    """Return the templates that have each of the pages' URL patterns, block pages aside."""
+    users: dict[str, set[str]] = {pattern: set() for pattern in profile.patterns}
+    for layout in layouts:
+        for pattern in () if is_thin(layout.profile, profile) else layout.profile.patterns:
+            users.get(pattern, set()).add(layout.template)
+    return users
 
 
 def _owners_of_words(profile: Profile, layouts: Iterable[Layout]) -> dict[str, set[str]]:

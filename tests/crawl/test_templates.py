@@ -150,6 +150,32 @@ def test_signs_that_fit_many_templates_alike_cost_no_learning():
     ]
 
 
+def test_urls_that_another_template_has_too_are_no_sign_of_a_redesign():
+    layout, other = layout_of(book), layout_of(shelf)
+    other.profile = replace(other.profile, length=layout.profile.length)
+    layout.saw(1)
+    group = Group(20, members=[PendingPage(k, 0) for k in range(2, 12)])
+    for layouts, needed in ([layout], 0.15), ([layout, other], 0.7):
+        found = predecessors_of(group, layout.profile, layouts)
+        assert [each.needed for each in found if each.layout is layout] == [needed]
+
+
+def test_pages_without_reviews_are_no_redesign_though_one_field_has_moved():
+    def make(k):
+        review = '<li><b class="by">{}</b><p class="said">{}</p><i class="town">{}</i></li>'
+        reviews = (review.format(*map(word, (k + n, k * 3 + n + 99, k + n + 999))) for n in range(2 + k % 3))
+        listed = f"<ul>{''.join(reviews)}</ul>" if k < 20 else "No reviews yet"
+        tag = "u" if k < 23 else "em"
+        code = f'<{tag} class="code">SKU-{k * 7919}</{tag}>'
+        return book(k, f'{code}<section class="reviews">{listed}</section>')
+
+    layout, samples = layout_of(make), [page(make, k) for k in range(20)]
+    known = jobs.LayoutData(layout.wrapper.dumps(), layout.profile, samples)
+    draft = jobs.improved(known, [page(make, k) for k in range(20, 40)], True, 10)
+    item = layout.wrapper.loads(draft.wrapper).extract(samples[0])
+    assert (draft.cause, len(item["reviews"])) == ("widened", 2)
+
+
 def test_a_value_that_the_sample_had_everywhere_is_news_when_it_changes():
     def make(k, language="English"):
         return book(k, f"<ul><li>{word(k)}</li><li>{language}</li></ul>")
