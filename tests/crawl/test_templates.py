@@ -163,7 +163,10 @@ def test_urls_that_another_template_has_too_are_no_sign_of_a_redesign():
 def test_pages_without_reviews_are_no_redesign_though_one_field_has_moved():
     def make(k):
         review = '<li><b class="by">{}</b><p class="said">{}</p><i class="town">{}</i></li>'
-        reviews = (review.format(*map(word, (k + n, k * 3 + n + 99, k + n + 999))) for n in range(2 + k % 3))
+        reviews = (
+            review.format(*map(word, (k + n, k * 3 + n + 99, k + n + 999)))
+            for n in range(2 + k % 3)
+        )
         listed = f"<ul>{''.join(reviews)}</ul>" if k < 20 else "No reviews yet"
         tag = "u" if k < 23 else "em"
         code = f'<{tag} class="code">SKU-{k * 7919}</{tag}>'
