@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import accumulate, chain, islice
@@ -13,24 +12,22 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from scrapy_prefixwrap.bind.columns import SampleColumn, Sources
 from scrapy_prefixwrap.bind.layouts import OtherLayouts
+from scrapy_prefixwrap.bind.slots import SlotTree
 from scrapy_prefixwrap.bind.values import Value, key
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.text import COLONS, MAX_LABEL, label_of
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.build import build_schema
-from scrapy_prefixwrap.schema.columns import Key, Observed, is_leaf
+from scrapy_prefixwrap.schema.columns import Key, Observed
 from scrapy_prefixwrap.schema.model import Entry, Source
-from scrapy_prefixwrap.schema.reading import PAGE, Layout, Open, Reading
+from scrapy_prefixwrap.schema.reading import PAGE, Open, Reading
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
-from scrapy_prefixwrap.schema.words import terms
-from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, Slot, parts, walk
+from scrapy_prefixwrap.ufre.grammar import Element, Free, walk
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 
 _T = TypeVar("_T")
 
-MAX_TWIN_HEIGHT = 3
-"""Levels up to the element that two slots of one kind have in common."""
 MAX_INSIDE = 60
 """An element with more grammar nodes inside is a part of the page, and its text is no field."""
 MAX_OCCURRENCES = 3000
@@ -195,36 +192,13 @@ class Context:
         return [Context(self.matched, scopes, node, stand_in) for scopes in found]
 
 
-class MatchedSample:
+class MatchedSample(SlotTree):
     """Pages under their grammar. *names* are what messages call the pages, by their texts."""
 
     def __init__(
         self, grammar: Element, pages: Sequence[Page], names: Mapping[str, str] | None = None
     ) -> None:
-        self.grammar = grammar
-        self.layout = layout = Layout(grammar)
-        slots = [node for node in walk(grammar) if isinstance(node, Slot)]
-        # A text that is an element's whole content is read from the element, without entering.
-        idle = {p.id for n in slots[1:] if is_leaf(n) for p in parts(n) if isinstance(p, Free)}
-        idle |= {node.id for node in slots if isinstance(node, Free) and node.stray}
-        searches = [node for node in slots if isinstance(node, Element) and node.search]
-        idle.update(node.id for node in searches)
-        self._found_by = {
-            node.id: each.id
-            for each in searches
-            for node in walk(each)
-            if isinstance(node, Slot | Repeat)
-        }
-        self.slots = {node.id: node for node in slots if node.id not in idle | {grammar.id}}
-        self.parents = {
-            node: max(
-                layout.around[node] - {node, *layout.lists[node]}, key=layout.rank.__getitem__
-            )
-            for node in self.slots
-        }
-        self.children: dict[int, list[int]] = defaultdict(list)
-        for node, parent in self.parents.items():
-            self.children[parent].append(node)
+        super().__init__(grammar)
         self.matcher = Matcher(grammar, frozenset(self.slots), places=True)
         self.pages = [MatchedPage(self, page, (names or {}).get(page.text, "")) for page in pages]
         self._columns: dict[Sources, SampleColumn] = {}
@@ -277,79 +251,6 @@ class MatchedSample:
         if source.attribute in LINKS:
             return {k: absolute(v, self.pages[k[0]].page.base_url) for k, v in values.items()}
         return values
-
-    def has(self, nodes: Sequence[int]) -> bool:
-        """Whether there are some *nodes*, and all of them are this grammar's."""
-        return bool(nodes) and all(node in self.layout.rank for node in nodes)
-
-    def in_order(self, sources: Iterable[Source]) -> Sources:
-        """Return *sources* in the order of the page."""
-        return tuple(sorted(sources, key=lambda source: self.layout.rank[source.node]))
-
-    def search_of(self, node: int) -> int | None:
-        """Return the id of the innermost search that *node* is found by, if there is one."""
-        return self._found_by.get(node)
-
-    def tag(self, node: int) -> str:
-        slot = self.slots.get(node)
-        return "" if slot is None or isinstance(slot, Free) else slot.symbol.tag
-
-    def trail(self, node: int) -> list[int]:
-        """Return the slot and the elements around it, innermost first."""
-        trail = []
-        while node in self.slots:
-            trail.append(node)
-            node = self.parents[node]
-        return trail
-
-    def is_composite(self, node: int) -> bool:
-        """Whether the slot's text is made of those of several others."""
-        children = self.children.get(node, ())
-        return len(children) > 1 or any(
-            self.is_composite(child) or self.layout.lists[child] != self.layout.lists[node]
-            for child in children
-        )
-
-    def common_slot(self, nodes: frozenset[int]) -> int | None:
-        """Return the innermost slot that is or holds all of *nodes*."""
-        common = set(self.slots).intersection(*(self.layout.around[node] for node in nodes))
-        return max(common, key=self.layout.rank.__getitem__) if nodes and common else None
-
-    def recurs(self, nodes: frozenset[int]) -> bool:
-        """Whether the element around these slots holds another like it, with slots like them."""
-        around, common_slot = self.layout.around, self.common_slot(nodes)
-        if common_slot is None or common_slot in nodes or not self.layout.lists[common_slot]:
-            return False
-        inside = [
-            node for node in self.slots if common_slot in around[node] and node != common_slot
-        ]
-        return any(
-            {self._look(n) for n in inside if inner in around[n] and n not in nodes}
-            >= {self._look(n) for n in nodes}
-            for inner in inside
-            if self._look(inner) == self._look(common_slot)
-        )
-
-    def _look(self, node: int) -> object:
-        slot = self.slots.get(node)
-        return None if slot is None or isinstance(slot, Free) else slot.symbol[:2]
-
-    def twins(self, node: int) -> list[int]:
-        """The slots with the tag of *node* among its siblings or, failing those, its cousins."""
-        trail = self.trail(node)
-        for height in range(1, min(len(trail), MAX_TWIN_HEIGHT) + 1):
-            found = [self.parents[trail[height - 1]]]
-            for tag in map(self.tag, reversed(trail[:height])):
-                found = [n for k in found for n in self.children.get(k, ()) if self.tag(n) == tag]
-            if len(found) > 1:
-                return found
-        return [node]
-
-    def words(self, node: int) -> frozenset[str]:
-        """Return the words in a slot's classes, id and label."""
-        slot = self.slots[node]
-        symbol = () if isinstance(slot, Free) else (*slot.symbol.marks, *slot.symbol.tests)
-        return terms(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))
 
     @cached_property
     def other_layouts(self) -> OtherLayouts:

@@ -206,3 +206,12 @@ def test_a_value_that_does_not_come_back_is_named_with_its_example(taught):
     (note,) = taught(pages, {"tree": "Oak"}, {"tree": "Yew"}, {"tree": "Elm"}).wrapper.notes
     assert note.startswith("example 2: tree")
     assert note.endswith("for tree 'Yew' it reads 'Ash'")
+
+
+def test_a_rating_is_not_read_from_an_attribute_that_has_its_digit_by_chance(taught):
+    def page(name, stars, columns):
+        rated = f"<p>Rated {stars} of 5</p>" * bool(stars)
+        return html(f"<h1>{name}</h1><div data-c={columns}>{rated}</div>")
+
+    rows = [("Oak", 4, 4), ("Ash", 0, 2), ("Elm", 0, 3), ("Fir", 2, 6), ("Yew", 0, 1)]
+    assert taught([page(*row) for row in rows], {"stars": 4})(page("Box", 3, 8)) == {"stars": 3}

@@ -228,3 +228,38 @@ def test_a_copy_of_the_first_record_is_not_given_to_every_record(taught):
     sample = [[(r, r["seen"] * (k == 0)) for k, r in enumerate(some)] for some in SAMPLE]
     read = taught(list(map(page, sample)), {"birds": SAMPLE[0][:1]})
     assert [record["seen"] for record in read(page(sample[2]))["birds"]] == ["157", None]
+
+
+def discussion(tree):
+    def comment(number, replies):
+        inner = f"<ol class=children>{''.join(comment(*each) for each in replies)}</ol>"
+        body = f"<cite>{BIRDS[number]}</cite><p>Seen <b>{101 + 7 * number}</b></p>"
+        return f"<li class=comment><article>{body}</article>{inner * bool(replies)}</li>"
+
+    return html(f"<h1>Birds</h1><ol>{''.join(comment(*each) for each in tree)}</ol>")
+
+
+DISCUSSIONS = [
+    [(0, [(1, []), (2, [])]), (3, [])],
+    [(4, []), (5, [(6, [])]), (7, [])],
+    [(8, []), (9, [])],
+]
+
+
+def test_replies_in_a_list_of_their_own_stay_with_their_comment(taught):
+    def comments(tree):
+        return [
+            birds(n, 1)[0] | {"replies": [birds(k, 1)[0] for k, _ in inner]} for n, inner in tree
+        ]
+
+    read = taught(
+        list(map(discussion, DISCUSSIONS)), *({"all": comments(t)} for t in DISCUSSIONS[:2])
+    )
+    tree = [(10, [(11, []), (12, []), (13, [])]), (14, []), (15, [(1, [])])]
+    assert read(discussion(tree)) == {"all": comments(tree)}
+
+
+def test_replies_of_any_depth_are_records_of_a_flat_list(taught):
+    read = taught(list(map(discussion, DISCUSSIONS)), {"all": birds(0, 4)}, {"all": birds(4, 4)})
+    deep = [(10, [(11, [(12, [(13, [])])]), (14, [])]), (15, [])]
+    assert read(discussion(deep)) == {"all": NEW}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -63,21 +64,38 @@ class RecordsProposer:
         if chosen:
             return [*self._with_further_part(chosen)] or [self._with_other_layouts(chosen)]
         found = pairings(self._sample, self.wanted, self.targets)
-        searched = [
-            each for each in found if self._sample.search_of(each.anchor.node) != self._search
-        ]
-        placements = self._in_grammar(
-            [each for each in found if all(each is not s for s in searched)]
+        # The list is in the grammar, or in the search that found the records around it.
+        own = self._sample.search_of(self.targets[0].context.anchor) if found else None
+        groups = defaultdict(list)
+        for pairing in found:
+            groups[self._sample.search_of(pairing.anchor.node)].append(pairing)
+        placements = sorted(self._in_grammar(groups.pop(own, [])), key=self._faults)
+        settled = next(
+            (p for p in placements if self._is_repeated(p) and not self._faults(p)), None
         )
-        placements.sort(key=self._faults)
-        is_settled = any(self._is_repeated(p) and not self._faults(p) for p in placements[:1])
-        firsts = {self._sample.search_of(each.anchor.node): each for each in reversed(searched)}
-        for pairing in (each for each in firsts.values() if each.weight >= CLOSE * found[0].weight):
+        for pairing, *_ in groups.values():
+            if pairing.weight < CLOSE * found[0].weight or (
+                settled and self._is_idle(pairing, settled)
+            ):
+                continue
             for part in self._parts([pairing], self.targets):
                 # Where the grammar gives the examples, a search may only add to the other pages.
-                if not is_settled or self._counts(part) == self._counts(placements[0]):
+                if not settled or self._counts(part) == self._counts(settled):
                     placements.append(part)
         return placements
+
+    def _is_idle(self, pairing: Pairing, settled: Placement) -> bool:
+        """Whether a search finds no further records, and the grammar reads each field plainly."""
+        entry = settled.entry
+        assert isinstance(entry, Records)
+        if entry.more or not self.wanted.is_flat or len(settled.sources) > len(entry.fields):
+            return False
+
+        def surplus(context: Context) -> int:
+            return len(context.records(*pairing.anchor)) - len(context.read(entry))
+
+        usual = max(surplus(target.context) for target in self.targets)
+        return all(surplus(each) <= usual for each in spread(self.others, MAX_OTHERS))
 
     def _in_grammar(self, found: Sequence[Pairing]) -> list[Placement]:
         """Return the records as entries of a list or, if that falls short, laid out by column."""
@@ -98,11 +116,6 @@ class RecordsProposer:
         across = across or self._across()
         is_better = all(self._faults(across) < self._faults(each) for each in listed)
         return [*listed, across] if is_better else listed
-
-    @property
-    def _search(self) -> int | None:
-        """The search that found the records around these, if one did."""
-        return self._sample.search_of(self.targets[0].context.anchor) if self.targets else None
 
     def _is_repeated(self, placement: Placement) -> bool:
         """Whether the grammar has the records as a list, and not as one that stands alone."""
