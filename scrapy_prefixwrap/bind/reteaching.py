@@ -10,16 +10,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from scrapy_prefixwrap.bind.resemblance.points import TELLING
 from scrapy_prefixwrap.bind.teaching import Teacher, teach
+from scrapy_prefixwrap.bind.values import key
 from scrapy_prefixwrap.bind.wanted import fields_in, values_at, wanted_from
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.formats import format_of
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, parts_in
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_PAIRS = 2
 """Pages whose values must be known. On one, any text may be the old value by chance."""
+
+MIN_UNCHANGED = 0.25
+"""The share of a field's old values that the new pages must still show."""
 
 _E = TypeVar("_E", bound=Entry)
 
@@ -63,12 +70,21 @@ def retaught(
     """Teach *carried* its lost fields, from the old values of the pages in *pairs*."""
     carried = _without_rejected(wrapper, old, carried)
     lost = {name.partition(".")[0] for name in carried.lost} - set(wrapper.lost)
-    if len(pairs) < MIN_PAIRS or not lost:
+    if not lost:
         return carried
     found = [name for name in carried.field_names if name not in lost and name not in carried.lost]
     items = [_values(carried, page, found) for page in new]
-    for before, after in pairs.items():
-        items[after] |= _values(wrapper, old[before], sorted(lost))
+    earlier = [_values(wrapper, page, [*found, *sorted(lost)]) for page in old]
+    pairs = {**_same_things(earlier, items, found), **pairs}
+    for name in sorted(lost):
+        known = {after: earlier[before][name] for before, after in pairs.items() if earlier[before]}
+        # A text that was rewritten since says nothing about its place.
+        shown = {n: value for n, value in known.items() if _may_have(new[n], value)}
+        if len(shown) >= max(MIN_PAIRS, MIN_UNCHANGED * len(known)):
+            for number, value in shown.items():
+                items[number][name] = value
+    if not any(lost.intersection(item) for item in items):
+        return carried
     examples = [Example(page, item) for page, item in zip(new, items, strict=True) if item]
     try:
         taught = teach(new, examples, lenient=True, template=wrapper.template).wrapper
@@ -76,6 +92,31 @@ def retaught(
         return carried
     result = _under(carried, taught)
     return result if is_better(result, carried, new) else carried
+
+
+def _same_things(
+    old: Sequence[Mapping[str, Any]], new: Sequence[Mapping[str, Any]], names: Sequence[str]
+) -> dict[int, int]:
+    """Pair the old and new items that agree in a text which is different on every page."""
+    for name in names:
+        before, after = (
+            {item[name]: n for n, item in enumerate(items) if isinstance(item.get(name), str)}
+            for items in (old, new)
+        )
+        if (len(before), len(after)) == (len(old), len(new)):
+            return {
+                before[text]: after[text]
+                for text in before
+                if text in after and len(text) >= TELLING
+            }
+    return {}
+
+
+def _may_have(page: Page, value: object) -> bool:
+    """Whether the page may still show a value. Only a text of several words is looked for."""
+    if not isinstance(value, str) or " " not in value or format_of(page.text) != "html":
+        return True
+    return key(value) in key(text_of(page.root)) or value in page.text
 
 
 def _without_rejected(wrapper: Wrapper, old: Sequence[Page], carried: Wrapper) -> Wrapper:

@@ -426,3 +426,19 @@ def test_records_in_the_same_markup_under_another_heading_stay_out():
         return f"<h1>{p['title']}</h1><main>{''.join(boxes)}</main>"
 
     assert carried(listed, after)[0]["offers"] == product(UNSEEN)["offers"]
+
+
+def test_a_taught_text_is_found_by_the_pages_that_still_have_it_unchanged():
+    def lead(p, changed=False):
+        return f"A lamp {'sold' if changed else 'made'} by {p['maker']}."
+
+    def after(p):
+        more = each("<p>It suits a {} room.</p>", p["tags"])
+        return f"<main><h1>{p['title']}</h1><div><p>{lead(p, p['k'] % 2)}</p>{more}</div></main>"
+
+    old = pages(lambda p: f"<h1>{p['title']}</h1><b>{lead(p)}</b>", OLD)
+    wrapper = learn(
+        old, examples=[Example(old[0], {"title": product(0)["title"], "lead": lead(product(0))})]
+    )
+    new = relearn(wrapper, old, pages(after, OLD, "/new/{}"))
+    assert new.extract(pages(after, [UNSEEN])[0])["lead"] == lead(product(UNSEEN), changed=True)
