@@ -19,6 +19,7 @@ from scrapy_prefixwrap.errors import PageError, WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
+from scrapy_prefixwrap.page.markdown import with_markdown
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.checks import Checks
@@ -52,10 +53,11 @@ LONG = 500
 
 
 class Style(NamedTuple):
-    """How items are written. Neither choice changes what is learned."""
+    """How items are written. No choice changes what is learned."""
 
     furniture: bool = False
     typed: bool = False
+    markdown: bool = False
 
 
 _PLAIN = Style()
@@ -162,9 +164,9 @@ class Wrapper:
             ]
         if self.taught and not self.grammar.content:
             return self._match_islands(page, style)
-        kind, grammars = self.grammar.symbol.tag, (self.grammar, *self.earlier)
+        grammars = self.grammar, *self.earlier
         binding, *others = (
-            matcher.match(tree_of(page, kind, grammar.unrepaired))
+            matcher.match(tree_of(page, grammar.symbol.tag, grammar.unrepaired))
             for matcher, grammar in zip(self._matchers[style.furniture], grammars, strict=True)
         )
         for other in others:
@@ -198,6 +200,8 @@ class Wrapper:
             warnings = [f"most of the page's text was not read: {match.reason}", *warnings]
         if not self.taught:
             warnings = [*warnings, *_unread_content(match, values)]
+        if style.markdown:
+            values = with_markdown(values, page)
         item = {"url": page.url, "_template": self.template, **values}
         return {**item, "_warnings": warnings[:MAX_WARNINGS]} if warnings else item
 

@@ -8,8 +8,11 @@ from collections.abc import Iterable, Iterator
 from scrapy_prefixwrap.cli import files
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.learning import lacks
+from scrapy_prefixwrap.locate.audit import unread_texts
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.text import reasons
+from scrapy_prefixwrap.schema.model import Field, entries_in
+from scrapy_prefixwrap.ufre.matcher import QUOTED
 from scrapy_prefixwrap.wrapper import MIN_FIT, Match, Wrapper
 
 MAX_LINES = 10
@@ -23,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     wrapper = Wrapper.load(options.wrapper)
-    explain(wrapper, map(files.read_page, files.page_files(options.pages)))
+    explain(wrapper, map(files.read_page, files.page_files(options.pages, options.canonical)))
     return 0
 
 
@@ -43,11 +46,30 @@ def explain(wrapper: Wrapper, pages: Iterable[Page]) -> None:
             sample.append(page)
     if len(sample) < 2:
         return
+    if not wrapper.taught:
+        print(*_audit(wrapper, sample), sep="\n")
     if lacking := lacks(wrapper, sample):
         print(f"\nAs a sample, the {len(sample)} pages that fit are not rich yet:")
         print(*(f"  {line}" for line in lacking), sep="\n")
     else:
         print(f"\nThe {len(sample)} pages that fit are a rich sample.")
+
+
+def _audit(wrapper: Wrapper, sample: list[Page]) -> Iterator[str]:
+    fields = ((name, each) for name, each in entries_in(wrapper.fields) if isinstance(each, Field))
+    if furniture := [(name, field) for name, field in fields if field.furniture]:
+        yield "\nLeft out as furniture:"
+    for name, field in furniture:
+        such = "".join(f" (such as {value[:QUOTED]!r})" for value in field.samples[:1])
+        yield f"  {name}{such}: {field.reason or 'it was dropped'}"
+    unread = [
+        (p, texts) for p, texts in zip(sample, unread_texts(wrapper, sample), strict=True) if texts
+    ]
+    yield "\nIn no field:" if unread else "\nEach text that only one page has is in a field."
+    for page, texts in unread:
+        yield f"  {page.url or page.name}: " + ", ".join(
+            repr(t[:QUOTED]) for t in texts[:MAX_LINES]
+        )
 
 
 def _verdict(match: Match) -> str:

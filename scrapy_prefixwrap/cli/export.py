@@ -31,7 +31,7 @@ def run(options: argparse.Namespace) -> int:
         raise PrefixwrapError("a callback gives strings, so --typed goes only with --schema")
     else:
         text, left_out, checked = callback(
-            wrapper, files.read_sample(options.pages), options.furniture
+            wrapper, files.read_sample(options.pages, options.canonical), options.furniture
         )
         for name, reason in left_out.items():
             print(f"{name} is not exported: {reason}", file=sys.stderr)

@@ -11,6 +11,7 @@ from parsel import Selector
 from scrapy_prefixwrap.export.siblings import Place, Siblings
 from scrapy_prefixwrap.export.symbols import Inexpressible, attribute_test
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.model import Field, Source, entries_in
 from scrapy_prefixwrap.ufre.grammar import Element, Free
@@ -63,6 +64,8 @@ class Paths:
     def to_source(self, source: Source, record: int | None = None) -> str:
         if source.islands:
             raise Inexpressible(ISLANDS)
+        if source.attribute.startswith(DRAWN):
+            raise Inexpressible("it is a rating that the page draws")
         if source.span:
             raise Inexpressible("it is a stretch of its element's children")
         if source.label and not self._follows(source.node, source.label):

@@ -126,13 +126,16 @@ def _unframed(rows: list[Row], outer: Frame, is_body: bool) -> tuple[list[Row], 
 
 def _have_body(rows: list[Row]) -> bool:
     """Whether the template has an element for the writing alone, which is then the document."""
-    kinds: Counter[Symbol] = Counter()
+    kinds: dict[Symbol, Row] = defaultdict(list)
     for row in rows:
-        for each in row:
-            if 2 * each.chars > length(row) and is_wrapper(each) and not has_heading(each, TITLE):
-                kind = kind_of(each)
-                kinds[kind] += sum(kind_of(other) == kind for other in row) == 1
-    return max(kinds.values(), default=0) >= NEARLY_ALL * len(rows)
+        wrappers = [each for each in row if is_wrapper(each) and not has_heading(each, TITLE)]
+        counts = Counter(map(kind_of, row))
+        for each in (each for each in wrappers if counts[kind_of(each)] == 1):
+            kinds[kind_of(each)].append(each)
+    return any(
+        len(group) >= NEARLY_ALL * len(rows) and length(group) > SOME * length(flat(rows))
+        for group in kinds.values()
+    )
 
 
 def _are_long(blocks: list[Row]) -> bool:

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from statistics import fmean
+from collections.abc import Iterable, Iterator
+from itertools import product
+from statistics import fmean, mode
 from typing import NamedTuple
 
+from scrapy_prefixwrap.infer.classes import WIDE
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import ALIKE, Occurrence, Row, coherence, flat
+from scrapy_prefixwrap.infer.sample import ALIKE, Occurrence, Row, flat, width
+from scrapy_prefixwrap.infer.writing import NEARLY_ALL, SOME
 from scrapy_prefixwrap.locate.coverage import Coverage, is_line
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
@@ -20,6 +23,8 @@ READ = 0.95
 """Elements are read already if one column has a value from this share of them."""
 BURIED = 0.4
 """Records are worth a search if this share of their texts is in no field of its own."""
+STRAYS = 0.1
+"""The share of what a path finds that may be something else, such as a header row."""
 MAX_TEXTS = 40
 """Texts in a record, on average. What has more is a part of the page."""
 MAX_PATHS = 12
@@ -41,12 +46,21 @@ def propose_paths(roots: Row, coverage: Coverage) -> list[Proposal]:
     """The paths that set the most text apart, of which no two lead to the same texts."""
     kinds = _by_path(roots)
     worths = {path: _worth(path, rows, coverage) for path, rows in kinds.items()}
+    useful = sorted(filter(worths.__getitem__, kinds), key=lambda path: (-worths[path], path))
+    texts = {path: {t for e in flat(kinds[path]) for t in coverage.varying(e)} for path in useful}
+
+    def is_a_row_of_records(path: Path) -> bool:
+        return any(
+            len(flat(kinds[inner])) >= 2 * len(flat(kinds[path]))
+            and len(texts[inner] & texts[path]) >= NEARLY_ALL * len(texts[path])
+            for inner in useful
+        )
+
     taken: set[Occurrence] = set()
     chosen = []
-    for path in sorted(filter(worths.get, kinds), key=lambda path: (-worths[path], path)):
-        texts = [text for each in flat(kinds[path]) for text in coverage.varying(each)]
-        if 2 * sum(text in taken for text in texts) < len(texts):
-            taken.update(texts)
+    for path in useful:
+        if 2 * len(texts[path] & taken) < len(texts[path]) and not is_a_row_of_records(path):
+            taken |= texts[path]
             chosen.append(Proposal(Search(path), max(map(len, kinds[path])) > 1))
     return chosen[:MAX_PATHS]
 
@@ -60,48 +74,77 @@ def _by_path(roots: Row) -> dict[Path, list[Row]]:
             parent, around = pending.pop()
             for each in parent.children:
                 if each.texts and each.tag not in (TEXT, "head", MEMBER):
-                    paths = set(_paths_to(each, around)) - around
+                    paths = set(_paths_to(each, parent, around)) - around
                     for path in paths:
                         found[path][page].append(each)
                     pending.append((each, around | paths))
     return found
 
 
-def _paths_to(occurrence: Occurrence, around: frozenset[Path]) -> Iterator[Path]:
-    yield from ((Symbol(occurrence.tag, (mark,)),) for mark in occurrence.marks)
-    if occurrence.tag in RECORDS | ALONE:
-        yield (bare := Symbol(occurrence.tag),)
-        if occurrence.tag in RECORDS:
-            yield from ((*path, bare) for path in around if len(path) == 1 and path[0].marks)
+def _paths_to(element: Occurrence, parent: Occurrence, around: frozenset[Path]) -> Iterator[Path]:
+    symbols = _symbols(element)
+    yield from ((symbol,) for symbol in symbols)
+    if element.tag in RECORDS:
+        bare = Symbol(element.tag)
+        yield from ((*path, bare) for path in around if len(path) == 1 and path[0].marks)
+    if parent.tag == "li" and element.width > 1:  # as in a comment, whose li holds its replies too
+        yield from product((each for each in _symbols(parent) if each.marks), symbols)
+
+
+def _symbols(element: Occurrence) -> list[Symbol]:
+    marked = [Symbol(element.tag, (mark,)) for mark in element.marks]
+    return marked + [Symbol(element.tag)] * (element.tag in RECORDS | ALONE)
 
 
 def _worth(path: Path, rows: list[Row], coverage: Coverage) -> float:
     """About how many values the path would set apart. It is 0 for one that is of no use."""
     members = flat(rows)
-    if sum(map(bool, rows)) < max(min(2, len(rows)), len(rows) / 4) or len(members) < 3:
+    if sum(map(bool, rows)) < max(min(2, len(rows)), SOME * len(rows)) or len(members) < 3:
         return 0
-    if fmean(each.texts for each in members) > MAX_TEXTS:
+    if fmean(each.texts for each in members) > MAX_TEXTS or _mostly(e.lists for e in members):
         return 0
-    is_record = fmean(each.width > 1 and not _is_sentence(each) for each in members) > ALIKE
-    many = max(map(len, rows)) > 1
-    if not many and not all(map(is_line, members)):
-        return 0
-    if many and not is_record and not _is_named_value(path[-1]):
-        return 0
-    if fmean(each.in_sentence for each in members) > 1 - READ:
+    is_record = _mostly(each.width > 1 and not _is_sentence(each) for each in members)
+    if not _could_be_a_field(path, rows, is_record) or not (alike := _likeness(members)):
         return 0
     texts = [coverage.varying(each) for each in members]
-    if fmean(map(bool, texts)) < ALIKE or (alike := coherence(members)) < ALIKE:
-        return 0
-    if is_record and fmean(map(len, texts)) < 1.5:
+    if not _mostly(len(some) > is_record for some in texts):
         return 0
     every = flat(texts)
+    if len(rows) == 1:  # on a single page, any list of records may be the one that is wanted
+        shown = (t for t in every if not any(column.furniture for column in coverage.columns[t]))
+        return alike * sum(text.chars for text in shown) * is_record
+    # A writer too makes lists and tables, but on some pages only, and with few parts.
+    is_usual = _mostly(map(bool, rows)) or width(members) > WIDE
     buried = fmean(text in coverage.buried for text in every)
-    is_usual = fmean(map(bool, rows)) >= ALIKE
     is_buried = is_usual and buried >= (BURIED if is_record else ALIKE)
     if not (is_buried or (is_record and _is_split(texts, coverage))):
         return 0
-    return alike * alike * len(every)
+    # A text that is a field of the page already has nothing to gain from a list.
+    return alike * alike * sum(all(c.in_list for c in coverage.columns[text]) for text in every)
+
+
+def _could_be_a_field(path: Path, rows: list[Row], is_record: bool) -> bool:
+    """Whether they are one line on a page, or a list of records or of values with a class."""
+    members, symbol = flat(rows), path[-1]
+    if fmean(each.in_sentence for each in members) > 1 - READ:
+        return False
+    if max(map(len, rows)) == 1:
+        return all(map(is_line, members))
+    # Blocks that repeat in a text, such as notes and listings, are the writer's.
+    return is_record or (bool(symbol.marks) and symbol.tag in INLINE | HEADINGS)
+
+
+def _mostly(answers: Iterable[bool]) -> bool:
+    return fmean(answers) > ALIKE
+
+
+def _likeness(members: Row) -> float:
+    """How far they have their texts in the same kinds of element. It is 0 for several kinds."""
+    usual = mode(each.holders for each in members)
+    shared = [((usual & each.holders).bit_count(), each.holders) for each in members]
+    alike = fmean(count / (usual | own).bit_count() for count, own in shared)
+    strays = fmean(2 * count < min(usual.bit_count(), own.bit_count()) for count, own in shared)
+    return alike if 2 * alike > 1 and strays <= STRAYS else 0
 
 
 def _is_split(records: list[Row], coverage: Coverage) -> bool:
@@ -112,11 +155,6 @@ def _is_split(records: list[Row], coverage: Coverage) -> bool:
     # A column with few different values has those of any record by chance.
     shares = Counter(c for some in holders for c in some if 4 * len(c.distinct) > len(c.values))
     return bool(shares) and max(shares.values()) < READ * len(holders)
-
-
-def _is_named_value(symbol: Symbol) -> bool:
-    """Blocks that repeat in a text, such as notes and listings, are the writer's."""
-    return bool(symbol.marks) and (symbol.tag in INLINE or symbol.tag in HEADINGS)
 
 
 def _is_sentence(occurrence: Occurrence) -> bool:

@@ -76,6 +76,21 @@ def likely_marks(texts: Sequence[str], currency: str) -> tuple[str, ...]:
     return MARKS
 
 
+def marks_in(language: str, texts: Sequence[str]) -> tuple[str, ...]:
+    """The decimal mark of *language*, if that makes whole numbers of *texts*.
+
+    Many pages declare English whatever they are in, so it is not trusted to make a fraction.
+    """
+    from babel import Locale, UnknownLocaleError
+    from babel.numbers import get_decimal_symbol
+
+    try:
+        mark = get_decimal_symbol(Locale.parse(language.replace("-", "_")))
+    except (ValueError, TypeError, UnknownLocaleError):
+        return ()
+    return (mark,) if mark in MARKS and all(mark not in text for text in texts) else ()
+
+
 def are_codes(texts: Sequence[str], fractions: bool) -> bool:
     """Whether a column of bare numbers names things, so that its spelling matters."""
     if fractions:  # Versions: a column of quantities would not print both 3.9 and 3.10.

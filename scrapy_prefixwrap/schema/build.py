@@ -31,6 +31,8 @@ from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, documents_in, 
 
 MAX_FIELDS = 2000
 """At any depth, furniture included. Real templates have a few hundred at most."""
+MIN_RECORDS = 5
+"""On a single page, fewer are too few to tell their template from their data."""
 MAIN_SHARE = 0.5
 """A page is a listing if one list of records has this share of its varying text."""
 
@@ -48,7 +50,7 @@ def candidates(observed: Observed) -> list[Candidate]:
     entries = without_copies(without_constants(entries, observed.page_keys))
     mark_echoes(entries)
     settle_tables(entries)
-    return _content_first(entries)
+    return _content_first(_with_furniture_apart(entries))
 
 
 def build_schema(observed: Observed) -> tuple[Entry, ...]:
@@ -56,14 +58,37 @@ def build_schema(observed: Observed) -> tuple[Entry, ...]:
     fields = as_fields(entries, frozenset({"url"}))
     if (count := len(list(entries_in(fields)))) > MAX_FIELDS:
         raise LearningError(f"the pages have {count:,} fields, past the limit of {MAX_FIELDS:,}")
-    sizes = list(map(_size, entries))
+    main = _main_list(entries, observed.pages)
     fields = tuple(
-        replace(each, main=True)
-        if type(each) is Records and size > MAIN_SHARE * sum(sizes)
-        else each
-        for each, size in zip(fields, sizes, strict=True)
+        replace(each, main=True) if type(each) is Records and entry is main else each
+        for each, entry in zip(fields, entries, strict=True)
     )
     return _with_sections(fields, observed.grammar)
+
+
+def _main_list(entries: list[Candidate], pages: int) -> Candidate | None:
+    """The list that the pages are a listing of, if there is one."""
+    if pages > 1:
+        most = MAIN_SHARE * sum(map(_size, entries))
+        return next((each for each in entries if _size(each) > most), None)
+    # On a single page, menus seem to vary as much as content, but they have few values.
+    lists = (e for e in entries if isinstance(e, Table) and len(e.keys(1)) >= MIN_RECORDS)
+    values = {table: _usual_values(table) for table in lists}
+
+    def weight(table: Table) -> tuple[bool, int]:
+        linked = (any(e.symbol.tag == "a" for e in column.trail) for column in values[table])
+        is_menu = len(values[table]) < 3 and all(linked)
+        return not is_menu, len(values[table]) * sum(map(_size, values[table]))
+
+    return max((table for table in values if values[table][1:]), key=weight, default=None)
+
+
+def _usual_values(table: Table) -> list[Column]:
+    """The visible texts that most of its records have."""
+    columns = (
+        e for e in table.entries if isinstance(e, Column) and not (e.in_script or e.is_whole)
+    )
+    return [each for each in columns if _size(each) and 2 * len(each.values) > len(table.keys(1))]
 
 
 def _with_sections(fields: tuple[Entry, ...], grammar: Element) -> tuple[Entry, ...]:
@@ -102,11 +127,12 @@ def field_for(column: Column, name: str, many: bool = False) -> Field:
         name,
         tuple(column.sources),
         many,
-        kind_of(values),
+        kind_of(values, column.language),
         column.furniture,
         column.label,
         samples_of(values),
         unless=unless,
+        reason=column.reason,
     )
 
 
@@ -117,6 +143,23 @@ def _entry(entry: Candidate, name: str) -> Entry:
         return field_for(replace(column, label=entry.label), name, many=True)
     fields = as_fields(entry.entries, frozenset())
     return Records(name, tuple(entry.nodes), fields, entry.furniture, entry.across)
+
+
+def _with_furniture_apart(entries: list[Candidate]) -> list[Candidate]:
+    """A list of one thing is shown without records, so its furniture needs another."""
+    found: list[Candidate] = []
+    for entry in entries:
+        found.append(entry)
+        if isinstance(entry, Table):
+            entry.entries = _with_furniture_apart(entry.entries)
+            if sum(not each.furniture for each in entry.entries) == 1:
+                texts = [e for e in entry.entries if e.furniture and not _is_attribute(e)]
+                found += [replace(entry, entries=texts, furniture=True)] * bool(texts)
+    return found
+
+
+def _is_attribute(entry: Candidate) -> bool:
+    return isinstance(entry, Column) and bool(entry.attribute)
 
 
 def _flattened(entry: Candidate) -> Candidate:

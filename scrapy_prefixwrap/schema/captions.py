@@ -30,7 +30,7 @@ def with_labels(
     parts: list[list[Candidate]], depth: int, observed: Observed
 ) -> list[list[Candidate]]:
     """Neighbours' columns, less the labels, which have passed to the columns that they name."""
-    labels = [_label_in(part) for part in parts]
+    labels = [_label_in(part, len(parts)) for part in parts]
     for index, (label, value) in enumerate(pairwise(labels), 1):
         if label and value and _has_colon(label) and not _has_colon(value):
             labels[index] = None  # a value that has not varied
@@ -48,12 +48,14 @@ def with_labels(
     return [[each for each in part if id(each) not in used] for part in parts]
 
 
-def _label_in(part: list[Candidate]) -> Column | None:
+def _label_in(part: list[Candidate], neighbours: int) -> Column | None:
     texts = [each for each in part if isinstance(each, Table) or not each.attribute]
     if len(texts) != 1 or isinstance(label := texts[0], Table) or label.label:
         return None
     if label.in_script or label.in_head or any(e.symbol.tag == "h1" for e in label.trail):
         return None
+    if label.trail[-1].symbol.tag == "nav" or {"ul", "li"} & set(label.trail[-1].symbol.holds):
+        return None  # a menu, read as one text since it never varies
     spellings = label.distinct
     if len(spellings) > 1 and len({label_of(text) for text in spellings}) > 1:
         if all(text.endswith(COLONS) for text in spellings):
@@ -66,6 +68,8 @@ def _label_in(part: list[Candidate]) -> Column | None:
         return None
     if any(split_label(text)[2].strip(SEPARATORS) for text in spellings):
         return None
+    if label.in_list and label.trail[-1].symbol.tag == "td" and neighbours > MAX_LABELLED:
+        return label if _is_marked(label) else None  # a column of a table that has not varied
     return label if len(label.values) > 1 or _is_marked(label) else None
 
 
@@ -135,8 +139,8 @@ def label_cells(row: Element, entries: list[Candidate], observed: Observed) -> N
     for entry in entries:
         if len(entry.trail) > depth and entry.trail[depth].symbol.tag in CELLS:
             cells.setdefault(entry.trail[depth].id, []).append(entry)
-    if len(cells) < 2:
-        return
+    if len(cells) < 2 or len({entry.label for entry in entries} - {""}) >= len(cells):
+        return  # each value has a label in its own row
     headers = Headers()
     first = next(iter(cells.values()))[0]
     own = first.label

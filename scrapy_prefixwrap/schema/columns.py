@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from lxml.etree import _Element
+
 from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.prices import STRUCK, says_struck
+from scrapy_prefixwrap.page.ratings import DRAWN, drawn_rating
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.tokens import is_attribute
-from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.values import value_of
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Repeat, Slot, parts, walk
@@ -35,16 +38,27 @@ class Column:
     """The template's words for it: a label, a header or a unit."""
     section: str = ""
     """The label of the part of the page that it shares with other columns."""
-    furniture: bool = False
+    reason: str = ""
+    """Why it is furniture. It is content if there is no reason."""
     copies: list[Column] = field(default_factory=list)
     """Columns that were dropped for having the same values."""
     caption: str = ""
     """The constant text, or picture, that a link is on."""
     leads_to: tuple[str, ...] = ()
     """For the text of a link, what its URLs say that it is: "genre" of ``/genre/drama``."""
+    language: str = ""
+    """What the pages declare."""
     is_whole: bool = False
     """Other columns have its parts."""
     _distinct: tuple[object, list[str]] = (None, [])
+
+    @property
+    def furniture(self) -> bool:
+        return bool(self.reason)
+
+    def leave_out(self, reason: str) -> None:
+        """Make it furniture, if a *reason* is given. The first one is kept."""
+        self.reason = self.reason or reason
 
     @property
     def ids(self) -> frozenset[int]:
@@ -149,6 +163,8 @@ class Observed:
         self.matched: dict[int, dict[Key, Any]] = defaultdict(dict)
         """For each slot its tokens, as in a `Scope`; for each list, its records' scopes."""
         self.trails: dict[int, Trail] = {}
+        languages = {(root.get("lang") or "").strip() for root in roots}
+        self._language = languages.pop() if len(languages) == 1 else ""
         self._lists = {node.id for node in walk(grammar) if isinstance(node, Repeat)}
         self._trace(grammar, ())
         # A text that is an element's whole content is read from the element, without entering.
@@ -188,13 +204,17 @@ class Observed:
     def column(self, node: int, attribute: str = "") -> Column:
         """A slot's whole texts, or one of its attributes. Empty values are left out."""
         values = ((key, value_of(each, attribute)) for key, each in self.matched[node].items())
-        return Column([Source(node, attribute)], self.trails[node], {k: v for k, v in values if v})
+        found = {key: value for key, value in values if value}
+        return Column([Source(node, attribute)], self.trails[node], found, language=self._language)
 
     def attributes(self, node: int) -> list[str]:
         """The names of the attributes that an element has anywhere in the sample."""
-        elements: Iterable[Token] = self.matched[node].values()
-        names = (str(n) for each in elements if not isinstance(each, str) for n, _ in each.items())
-        return sorted(filter(is_attribute, set(names)))
+        elements = [each for each in self.matched[node].values() if not isinstance(each, str)]
+        names = {str(name) for each in elements for name, _ in each.items()}
+        names = {name for name in names if not name.startswith(DRAWN)}
+        if elements and all(isinstance(each, _Element) for each in elements):
+            names.add(drawn_rating(elements))
+        return sorted(filter(is_attribute, names))
 
 
 def is_leaf(node: Node) -> bool:

@@ -10,6 +10,8 @@ from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_i
 
 COVERED = 0.9
 """One reading has another's content if it has this share of its text."""
+NEARLY_ALL = 0.97
+"""A column with this share of another's values has nothing to gain from it."""
 USUAL = 0.7
 """What this share of the records or pages has is part of their template."""
 
@@ -18,24 +20,36 @@ _Texts = Counter[tuple[int, str]]
 
 
 def best_readings(entries: list[Candidate], pages: int) -> list[Candidate]:
-    """A searched list takes the place of the lists that it unites, or is dropped."""
+    """A searched list takes the place of the lists that it unites, or is dropped.
+
+    Lists that the pages usually have under different names, such as cast and crew, stay apart.
+    """
     for searched in [e for e in entries if isinstance(e, Table) and _first(e).is_searched]:
         others = [each for each in entries if each is not searched]
-        named = [each for each in others if _is_named(each) and len(each.keys(0)) >= USUAL * pages]
         texts = _texts([searched])
-        if not _adds_a_column(searched, others) or _share(texts, _texts(named)) > 1 - USUAL:
+        overlapping = [each for each in others if _share(_texts([each]), texts) > 1 - USUAL]
+        named = [e for e in overlapping if _is_named(e) and len(e.keys(0)) >= USUAL * pages]
+        # The grammar of a single page has been checked against nothing, so a search is safer.
+        are_apart = len(named) > 1 and _share(texts, _texts(named)) > 1 - USUAL
+        is_better = pages == 1 or (not are_apart and _adds_a_column(searched, others))
+        if not is_better or any(map(_runs_across, named)):
             entries = others
             continue
-        lists = (each for each in others if isinstance(each, Table) and not each.label)
-        if beaten := [each for each in lists if _share(_texts([each]), texts) >= COVERED]:
+        lists = [each for each in overlapping if isinstance(each, Table)]
+        covered = (each for each in lists if _share(_texts([each]), texts) >= COVERED)
+        if beaten := [each for each in covered if named == [each] or not each.label]:
+            searched.label = next((each.label for each in beaten if each.label), "")
             rest = (each for each in others if each not in beaten[1:])
             entries = [searched if each is beaten[0] else each for each in rest]
     return entries
 
 
 def _is_named(entry: Candidate) -> bool:
-    """Whether it has a label or, running across a table, one for each of its fields."""
-    return bool(entry.label or entry.section) or (isinstance(entry, Table) and entry.across)
+    return bool(entry.label or entry.section) or _runs_across(entry)
+
+
+def _runs_across(entry: Candidate) -> bool:
+    return isinstance(entry, Table) and entry.across
 
 
 def _adds_a_column(searched: Table, others: list[Candidate]) -> bool:
@@ -50,7 +64,7 @@ def _adds_a_column(searched: Table, others: list[Candidate]) -> bool:
             holders[text].append(column)
     for texts in filter(None, (_texts([column]) for column in own)):
         known = Counter(column for text in texts for column in holders[text])
-        if max(known.values(), default=0) < 0.97 * len(texts):
+        if max(known.values(), default=0) < NEARLY_ALL * len(texts):
             return True
     return False
 
@@ -60,7 +74,11 @@ def _first(entry: Candidate) -> Column:
 
 
 def _texts(entries: Iterable[Candidate]) -> _Texts:
-    shown = (each for each in columns_in(entries) if not (each.attribute or each.furniture))
+    shown = (
+        each
+        for each in columns_in(entries)
+        if each.distinct[1:] and not (each.attribute or each.furniture)
+    )
     return Counter(
         (key[0], letters_of(text)) for each in shown for key, text in each.values.items()
     )

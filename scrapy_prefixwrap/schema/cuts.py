@@ -61,10 +61,19 @@ def _parts(column: Column, usual: list[str]) -> list[Column]:
         if pieces.keys() >= set(usual) and not _shreds(literals, list(pieces.values())):
             parts = [_part(column, replace(cut, part=k), pieces) for k in range(len(literals) - 1)]
             # A dash or a bracket may be part of a value, and a text of another form is not lost.
-            is_sure = any(_has_word(run) or strings_values(run) or run == " " for run in literals)
+            is_sure = _are_apart(literals, parts)
             is_kept = len(pieces) < len(column.distinct) or (len(parts) > 1 and not is_sure)
             return [replace(column, is_whole=True), *parts] if is_kept else parts
     return []
+
+
+def _are_apart(literals: tuple[str, ...], parts: list[Column]) -> bool:
+    """Whether the parts are surely several values: by a sentence around them, a sign or a price."""
+    return (
+        _has_word(literals[0])
+        or any(strings_values(run) or split_label(run)[1] for run in literals)
+        or any(look_of(part.distinct) == "price" for part in parts)
+    )
 
 
 def _without_outliers(texts: list[str]) -> list[str]:
@@ -91,6 +100,8 @@ def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
     outer = (first, last if (is_separator(last) and last != ".") or "title" in tags else "")
     if outer[1].strip() in (")", "]", "）") and set(first).isdisjoint("([（"):
         outer = (first, "")
+    if inner and inner[-1].endswith("(") and not last and all(")" in text for text in texts):
+        inner.append(")")  # some texts end there, and others go on
     choices = [(first, *inner, last)] * bool(inner) + [outer]
     finer = _between_kinds(choices[0], texts)
     return [literals for literals in (*finer, *choices) if any(literals)]

@@ -16,6 +16,7 @@ ORDERS = ("day-first", "month-first")
 LANGUAGES = (
     *("en", "bg", "ca", "cs", "da", "de", "el", "es", "et", "fi", "fr", "hr", "hu", "id", "it"),
     *("lt", "lv", "nb", "nl", "pl", "pt", "ro", "ru", "sk", "sl", "sr", "sv", "tr", "uk"),
+    *("ar", "bn", "fa", "he", "hi", "hy", "ka", "ta", "th", "ur"),
 )
 
 _MONTHS = (
@@ -26,7 +27,7 @@ _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
 
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"  # Others are likelier of another calendar.
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
-_NAME = r"(?P<name>[^\W\d_]{3,})\.?"
+_NAME = r"(?P<name>[^\s\d.,/-]{3,})\.?"  # \w would leave out the vowel signs of Indic scripts
 _WEEKDAY = r"(?:(?P<weekday>[^\W\d_]+)\.?,? )?"
 _TIME = (
     r"(?:(?:t|,? | at )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?P<part>\.\d+)?)?"

@@ -36,7 +36,7 @@ def without_constants(
             _varies(entry)
             or entry.in_document
             or _is_occasional(entry, entries, everywhere, depth)
-            or (depth and _is_fact(entry, entries))
+            or (depth and _is_fact(entry, entries, everywhere))
         ):
             kept.append(entry)
     return kept
@@ -49,11 +49,16 @@ def _varies(column: Column) -> bool:
     return len(column.distinct) > 1
 
 
-def _is_fact(column: Column, siblings: list[Candidate]) -> bool:
-    """A record's labelled value, among labelled values that vary, has only not varied yet."""
+def _is_fact(column: Column, siblings: list[Candidate], records: set[Key]) -> bool:
+    """A record's labelled value, among labelled values that vary, has only not varied yet.
+
+    So may any text of the records on a single page, which is often about one town or one brand.
+    """
     labelled = [each for each in siblings if isinstance(each, Column) and each.label]
     varying = {each.label for each in labelled if len(each.distinct) > 1 and not each.attribute}
     plain = not column.attribute and column.trail[-1].symbol.tag not in ("a", "button")
+    if len({key[0] for key in records}) == 1 and len(records) > MIN_EVIDENCE:
+        return plain and any(isinstance(each, Column) and _varies(each) for each in siblings)
     return plain and column in labelled and column.label not in varying and len(varying) > 1
 
 
@@ -90,7 +95,8 @@ def without_copies(entries: list[Candidate]) -> list[Candidate]:
     own = [each for each in kept if isinstance(each, Column) and not each.furniture]
     for table in (each for each in kept if isinstance(each, Table)):
         for column in (c for c in columns_in([table]) if c.attribute in ("alt", "title")):
-            column.furniture |= any(_captions_with(column, other) for other in own)
+            if any(_captions_with(column, other) for other in own):
+                column.leave_out("it is a caption that repeats another field")
     return kept
 
 
@@ -184,7 +190,7 @@ def mark_echoes(entries: list[Candidate]) -> None:
         hidden = [c for c in columns_in([entry]) if c.in_head or c.in_script]
         if any(_is_echo(column, shown) for column in hidden[:1]):
             for column in hidden:
-                column.furniture = True
+                column.leave_out("it is metadata that repeats what the page shows")
 
 
 def _is_echo(column: Column, shown: dict[int, set[str]]) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
@@ -15,6 +16,7 @@ from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.schema.words import words_of
 from scrapy_prefixwrap.ufre.grammar import Element, walk
 from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
+from scrapy_prefixwrap.ufre.notation import symbol_notation
 
 MAX_SHARE = 0.4
 """A part with more of the page's varying text than this is content, whatever it is called."""
@@ -61,15 +63,16 @@ def mark_furniture(entries: list[Candidate]) -> None:
     shown = max(sizes.values(), default=0)
     headings = (c for c in columns if any(e.symbol.tag == "h1" for e in c.trail[-3:]))
     titled = {number for column in headings if len(column.distinct) > 1 for number in column.ids}
-    around: dict[int, bool] = {}
+    around: dict[int, str] = {}
     for column in columns:
         for index, element in enumerate(column.trail):
             if element.id not in around:
-                small = sizes[element.id] <= MAX_SHARE * shown
-                small = small and element.id not in titled
-                around[element.id] = small and is_around(element, column.trail[:index])
-        inside = any(around[element.id] for element in column.trail) and not _leads_on(column)
-        column.furniture |= (inside and not _is_own_value(column)) or _is_plumbing(column)
+                small = sizes[element.id] <= MAX_SHARE * shown and element.id not in titled
+                is_apart = small and is_around(element, column.trail[:index])
+                around[element.id] = f"it is in {symbol_notation(element.symbol)}" * is_apart
+        if not (_leads_on(column) or _is_own_value(column)):
+            column.leave_out(next(filter(None, (around[e.id] for e in column.trail)), ""))
+        column.leave_out("it is meant for browsers and scripts" * _is_plumbing(column))
     _mark_state(columns)
     _mark_actions([each for each in entries if isinstance(each, Column)], columns)
     written = sum(len(text) for c in columns if c.in_document for text in c.distinct)
@@ -81,10 +84,14 @@ def mark_furniture(entries: list[Candidate]) -> None:
 def _is_own_value(column: Column) -> bool:
     """Whether it is data about the page, whatever the part of the page that it stands in."""
     tags = {element.symbol.tag for element in column.trail}
-    if column.attribute or len(column.distinct) < 2 or "noscript" in tags:
+    if len(column.distinct) < 2 or "noscript" in tags:
         return False
+    if column.attribute:  # an advert or a teaser is a link
+        return (
+            column.trail[-1].symbol.tag == "img" and column.attribute in IMAGES and "a" not in tags
+        )
     if any("breadcrumb" in mark.lower() for each in column.trail for mark in each.symbol.marks):
-        return True
+        return len(next(iter(column.values))) < 3  # a list in a step is a menu
     if column.in_list:
         return "select" in tags
     if all(map(has_digit, column.distinct)):
@@ -112,8 +119,7 @@ def direction_of(column: Column) -> str:
 
 def _leads_on(column: Column) -> bool:
     """Whether it is the link to a listing's next page."""
-    marks = (mark for element in column.trail[-2:] for mark in element.symbol.marks)
-    return column.attribute == "href" and any("next" in words_of(mark) for mark in marks)
+    return direction_of(column) == "next"
 
 
 def _mark_around_documents(columns: list[Column]) -> None:
@@ -125,11 +131,11 @@ def _mark_around_documents(columns: list[Column]) -> None:
     ways = {direction_of(column): column for column in links}
     for column in columns:
         if direction := direction_of(column):
-            column.furniture = ways.get(direction) is not column
+            column.reason = "" if ways.get(direction) is column else "it repeats another link"
         elif column.in_document:
-            column.furniture = False
-        elif not (column.in_head or column.in_script):
-            column.furniture |= not _is_data(column, columns)
+            column.reason = ""
+        elif not (column.in_head or column.in_script or _is_data(column, columns)):
+            column.leave_out("it stands beside a document, and nothing names it")
 
 
 def _is_data(column: Column, columns: list[Column]) -> bool:
@@ -192,6 +198,8 @@ def _is_content(element: Element) -> bool:
 
 def _is_plumbing(column: Column) -> bool:
     symbol, values = column.trail[-1].symbol, column.distinct
+    if column.attribute.startswith(DRAWN):
+        return False
     if column.attribute == "aria-label":  # the only words that a picture of a value has
         return not all(map(has_digit, values)) or symbol.tag in ("a", "button")
     if column.attribute not in _ATTRIBUTES:
@@ -222,7 +230,8 @@ def _mark_actions(own: list[Column], columns: list[Column]) -> None:
         bare = link.trail[-1].id not in valued and not (link.label or is_file)
         same = sum(core == cores[link] for core in cores.values())
         shares = bare and all(map(_PASSES_ON.search, link.distinct))
-        link.furniture = shares or (not external and (bare or same >= SELF_LINKS))
+        if shares or (not external and (bare or same >= SELF_LINKS)):
+            link.leave_out("it is a link to an action, or to another view of the page")
 
 
 def _host(link: str) -> str:
@@ -243,7 +252,7 @@ def _mark_state(columns: list[Column]) -> None:
     shown = [c for c in columns if not (c.furniture or c.attribute or c.in_script or c.in_head)]
     if len(shown) >= MIN_SHOWN:
         for column in state:
-            column.furniture = True
+            column.leave_out("it is a script's state, and the page shows its content")
 
 
 def _is_keyword(column: Column) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from unicodedata import category
 
+from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.schema.captions import label_cells, with_labels
 from scrapy_prefixwrap.schema.classnames import known_folder
@@ -29,6 +30,8 @@ from scrapy_prefixwrap.ufre.grammar import (
 
 MAX_CLASS_VALUES = 12
 """Classes that vary more than this are ids or hashes, and not a rating or a state."""
+
+STYLING = "it is a class that only styles"
 
 _GRADE = re.compile(
     r"star|rat(?:e|ing)|score|grade|level|status|stock|avail|flag|type", re.IGNORECASE
@@ -83,7 +86,10 @@ class _Gatherer:
                 column.leads_to = () if column.attribute else known_folder(link.distinct)
         if any(not each.attribute and len(each.distinct) > 1 for each in columns_in(inner)):
             for column in attributes:  # a class only tells what no text does
-                column.furniture |= column.attribute == "class"
+                column.leave_out(STYLING * (column.attribute == "class"))
+        if any(each.attribute.startswith(DRAWN) for each in attributes):
+            for column in columns_in(inner):
+                column.leave_out("it is a part of a drawn rating")
         searched = [entry for each in node.searches for entry in self._searched(each, depth)]
         return [*self._as_one_text(node, inner, depth), *attributes, *searched]
 
@@ -156,4 +162,4 @@ def _class_as_data(column: Column) -> Column:
     source = Source(column.sources[0].node, "class", cut if before or after else None)
     one_word = all(len(each) == len(before.split() + after.split()) + 1 for each in words)
     graded = all(_GRADE.search(value) for value in distinct)
-    return Column([source], column.trail, values, furniture=not (one_word and graded))
+    return Column([source], column.trail, values, reason="" if one_word and graded else STYLING)

@@ -22,7 +22,7 @@ _READINGS = {
     "price": amounts.MARKS,
     "date": dates.ORDERS + dates.LANGUAGES,
 }
-_PLAIN_SIGNS = str.maketrans("−–’", "--'")
+_PLAIN_SIGNS = str.maketrans("−–’٫٬،", "--'.,,")
 
 
 @dataclass(frozen=True)
@@ -69,22 +69,29 @@ class Kind:
         raise WrapperError(f"not the kind of a number, a price or a date: {data!r:.80}")
 
 
-def kind_of(values: Sequence[str]) -> Kind | None:
-    """The kind that reads every value, blanks aside, in one way. None: they stay strings."""
+def kind_of(values: Sequence[str], language: str = "") -> Kind | None:
+    """The kind that reads every value, blanks aside, in one way. None: they stay strings.
+
+    The *language* of the pages settles whether ``1,204`` is a whole number.
+    """
     if any(len(value.strip()) > MAX_LENGTH for value in values):
         return None
     texts = [text for text in map(_tidy, dict.fromkeys(values)) if text]
     if not texts:
         return None
-    return _amount_kind(texts) or _narrow(Kind("date", dates.likely_readings(texts)), texts)
+    return _amount_kind(texts, language) or _narrow(
+        Kind("date", dates.likely_readings(texts)), texts
+    )
 
 
-def _amount_kind(texts: Sequence[str]) -> Kind | None:
+def _amount_kind(texts: Sequence[str], language: str) -> Kind | None:
     currency = amounts.affix(texts[0])
     if currency is None or any(amounts.affix(text) != currency for text in texts):
         return None
     name = "price" if currency else "number"
     kind = _narrow(Kind(name, amounts.likely_marks(texts, currency), currency), texts)
+    if kind is None and language:
+        kind = _narrow(Kind(name, amounts.marks_in(language, texts), currency), texts)
     if kind is None:
         return None
     fractions = any(isinstance(kind.read(text), float) for text in texts)
@@ -106,4 +113,5 @@ def _tidy(value: str) -> str:
         return ""
     # Only full-width forms are folded: NFKC as a whole would read "10²" as 102.
     narrow = (unicodedata.normalize("NFKC", c) if "！" <= c <= "￦" else c for c in text)
-    return (text if text.isascii() else "".join(narrow)).translate(_PLAIN_SIGNS)
+    plain = (str(unicodedata.decimal(c)) if c.isdecimal() else c for c in narrow)
+    return (text if text.isascii() else "".join(plain)).translate(_PLAIN_SIGNS)

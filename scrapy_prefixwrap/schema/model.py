@@ -166,6 +166,8 @@ class Field:
     absent: bool = False
     """No example has it here, so it has no sources and is null without a warning."""
     flag: Flag | None = None
+    reason: str = ""
+    """Why the learner took it for furniture."""
 
     @property
     def is_lost(self) -> bool:

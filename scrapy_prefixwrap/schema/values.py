@@ -7,8 +7,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import urljoin
 
+from lxml.etree import _Element
 from w3lib.html import HTML5_WHITESPACE
 
+from scrapy_prefixwrap.page.ratings import DRAWN, read_drawn
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.virtual import Token
 
@@ -42,6 +44,11 @@ def reader_of(attribute: str) -> Callable[[Token | list[Token]], str]:
             return ""
         return " ".join((matched.get(attribute) or "").split())
 
+    def drawn(matched: Token | list[Token]) -> str:
+        return read_drawn(matched, attribute) if isinstance(matched, _Element) else ""
+
+    if attribute.startswith(DRAWN):
+        return drawn
     return (link if attribute in LINKS else other) if attribute else text_of
 
 

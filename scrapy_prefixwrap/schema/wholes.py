@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import replace
+from statistics import fmean
 
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import INLINE
@@ -15,7 +16,7 @@ from scrapy_prefixwrap.schema.sequences import shared_start
 from scrapy_prefixwrap.ufre.marks import has_digit
 
 MAX_LINE = 150
-"""Characters, on average. What is longer is several values or prose, unless it is a heading."""
+"""Characters, on average. What is longer is several values, unless it is a heading or prose."""
 MOSTLY = 0.7
 """The share of a line that its parts have. With less, the rest is labels or furniture."""
 
@@ -39,22 +40,30 @@ def with_whole_lines(
 def _whole(parts: list[Candidate], observed: Observed, depth: int) -> Column | None:
     shared = shared_start([[element.id for element in part.trail] for part in parts])
     line = parts[0].trail[shared - 1]
-    if len({part.label for part in parts}) > 1 or line.search or line.document:
-        return None
     columns = [each for each in columns_in(parts) if not each.attribute]
     is_heading = line.symbol.tag in HEADINGS or line.symbol.tag == "dt"
-    if not is_heading and _say_what_they_are(columns, shared):
+    if line.search or line.document or not (is_heading or _are_one_value(parts, shared)):
         return None
     whole = observed.column(line.id)
     texts = whole.distinct
     if {len(key) for key in whole.values} != {depth + 1} or any(map(strings_values, texts)):
         return None
-    if not is_heading and sum(map(len, texts)) > MAX_LINE * len(texts):
-        return None
     in_parts = sum(len(text) for column in columns for text in column.values.values())
-    if in_parts < MOSTLY * sum(map(len, whole.values.values())):
+    if not is_heading and in_parts < MOSTLY * sum(map(len, whole.values.values())):
         return None
-    return replace(whole, label=parts[0].label, section=parts[0].section, is_whole=True)
+    label = parts[0].label if len({part.label for part in parts}) == 1 else ""
+    return replace(whole, label=label, section=parts[0].section, is_whole=True)
+
+
+def _are_one_value(parts: list[Candidate], shared: int) -> bool:
+    """Whether they are a short line, or prose under one name, and have no names of their own."""
+    columns = [each for each in columns_in(parts) if not each.attribute]
+    if _say_what_they_are(columns, shared):
+        return False
+    if any(look_of(column.distinct) == "description" for column in columns):
+        return any(telling_words(parts[0].trail[shared - 1].symbol.marks, known=True))
+    length = sum(fmean(map(len, column.distinct)) for column in columns)
+    return length <= MAX_LINE and len({part.label for part in parts}) == 1
 
 
 def _say_what_they_are(columns: list[Column], shared: int) -> bool:

@@ -81,7 +81,9 @@ def test_translated_labels_give_null_with_a_reason(row, item):
     assert found["team"] is None
     assert "team: its label is not there, and unknown ones are" in found["_warnings"]
     one_new = wrapper.extract(page(20, ("Team", "Won", "Drawn")))
-    assert one_new["_warnings"] in (["no field reads '66'"], ["no field reads 'Drawn: 66'"])
+    assert one_new["team"]
+    # Whoever teaches a wrapper has said which values they want.
+    assert [each.endswith("66'") for each in one_new.get("_warnings", ())] == [True] * (not item)
     assert "_warnings" not in wrapper.extract(page(20, ()))
 
 
