@@ -22,6 +22,7 @@ from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.markdown import with_markdown
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import is_attribute
+from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.checks import Checks
 from scrapy_prefixwrap.schema.model import (
     Entry,
@@ -115,6 +116,10 @@ class Wrapper:
     """If a spider's items taught it, how its fields map to theirs, as JSON."""
     prefixed: tuple[str, ...] = ()
     """Fields of a listing's records whose keys stay prefixed, though the page's was renamed."""
+    asked: tuple[Asked, ...] = ()
+    """The fields that were asked for by name. Learning again looks for those not yet found."""
+    per_record: bool = False
+    """The asked fields are in the records of its listing, so each record is an item."""
 
     @property
     def lost(self) -> tuple[str, ...]:
