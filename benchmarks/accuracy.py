@@ -61,9 +61,13 @@ def extracted(
     return [json.loads(line) for line in output.splitlines()], False
 
 
+def learning_size(site: Site) -> int:
+    return min(MAX_LEARNING_PAGES, -(-len(site.items) * 3 // 5))
+
+
 def score(site: Site, examples: int = 0) -> Row:
     truths = [scoring.columns(item) for item in site.items]
-    size = min(MAX_LEARNING_PAGES, -(-len(truths) * 3 // 5))
+    size = learning_size(site)
     taught: list[int] = []
     for _ in range(min(examples, size)):  # Each example is the page with the most new fields.
         covered = {field for k in taught for field in truths[k]}

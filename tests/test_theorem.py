@@ -6,6 +6,7 @@ that recovers any other instance.
 
 import itertools
 import random
+import re
 from collections import defaultdict
 
 from hypothesis import HealthCheck, given, note, settings
@@ -16,6 +17,12 @@ from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.schema.columns import Column, Observed
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.model import Field, Records
+from scrapy_prefixwrap.ufre.enclosure import (
+    dom_over_encoding,
+    dom_over_instance,
+    dom_over_pages,
+    is_distinguishing,
+)
 from scrapy_prefixwrap.ufre.encoding import Encoding
 from scrapy_prefixwrap.ufre.types import (
     ROOT,
@@ -271,6 +278,47 @@ def test_figure_4_breaks_both_constraints():
         ("root.2", "point-of-choice"),
         ("root.5", "point-of-choice"),
     ]
+
+
+def rows_in(enclosures):
+    return [each for each in enclosures if each.tag == "tr"]
+
+
+def test_definition_3_dom_over_an_encoding():
+    header, record = rows_in(dom_over_encoding(FIGURE_4))
+    assert header.symbols == {"td", "hr"}
+    assert record.symbols == {"i", "ul", "div", "img", "br"}
+
+
+def test_definition_4_dom_over_an_instance_has_what_is_optional():
+    page = FIGURE_4.encode(("a", None, "b", None, [("c", [("d", "e", "f", "g")], None)]))
+    assert rows_in(dom_over_instance(page))[1].symbols >= {"i", "ul", "div", "li", "em"}
+
+
+def test_definition_5_dom_over_pages_is_the_union():
+    pages = "<tr><hr/></tr>", "<tr><i>a</i></tr>"
+    assert [each.symbols for each in rows_in(dom_over_pages(pages))] == [{"hr"}, {"i"}]
+
+
+def test_definition_7_a_distinguishing_partitioning_set():
+    rows = rows_in(dom_over_encoding(FIGURE_4))
+    assert is_distinguishing({"hr", "ul"}, rows)
+    assert not is_distinguishing({"hr", "ul", "i"}, rows)
+    assert not is_distinguishing({"hr"}, rows)
+
+
+def test_definition_8_a_distinguishable_encoding_is_a_prefix_one_once_annotated():
+    def annotated(delimiter, name):
+        return re.sub(r"<(/?)tr>", rf"<\1tr-{name}>", delimiter)
+
+    delimiters = {
+        **FIGURE_4.delimiters,
+        "root.2": wrapped("segment"),
+        "root.5": tuple(annotated(each, "hr") for each in FIGURE_4.delimiters["root.5"]),
+        "root.5.0": tuple(annotated(each, "ul") for each in FIGURE_4.delimiters["root.5.0"]),
+    }
+    assert FIGURE_4.violations()
+    assert not Encoding(FIGURE_4.type, delimiters).violations()
 
 
 def test_figure_4_succeeds_with_the_preprocessing():

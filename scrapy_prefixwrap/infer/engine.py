@@ -16,6 +16,7 @@ from scrapy_prefixwrap.infer.documents import Document, document_in
 from scrapy_prefixwrap.infer.edges import cut_at, evident_squares, grouped
 from scrapy_prefixwrap.infer.labels import is_bare
 from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
+from scrapy_prefixwrap.infer.outliers import without_odd_row
 from scrapy_prefixwrap.infer.prose import is_one_text, is_prose, is_running_text
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
 from scrapy_prefixwrap.infer.units import under_icons
@@ -204,6 +205,8 @@ class Learner:
             return (*self._sequence(sections[0], nesting), self._any_order(sections[1], nesting))
         if all(len(row) == len({each.symbol for each in row}) for row in rows):
             return (self._any_order(_by_symbol([each] for each in flat(rows)), nesting),)
+        if self._disambiguator and (usual := without_odd_row(rows)):
+            return self._filled(usual, nesting)
         if self._disambiguator and (segments := segment.at_pivot(rows, USUAL)):
             return self._segments(segments, nesting)
         return self._match(rows, nesting)

@@ -22,7 +22,7 @@ TELLING = 0.8
 
 _PLURAL = re.compile(
     r"(?:\(s\)|\b(?:author|director|writer|creator|artist|actor|star|producer|speaker|studio|"
-    r"translator|illustrator|editor|genre|tag|theme|cuisine|keyword)s?)\W*$",
+    r"translator|illustrator|editor|genre|tag|theme|keyword)s?)\W*$",
     re.IGNORECASE,
 )
 _WORD = re.compile(rf"[^\W\d_]{{2,}}|[{CURRENCIES}%]")

@@ -1,4 +1,4 @@
-"""Tell the pages of a sample that have another template than the rest."""
+"""What one page or a few have against all the rest must not decide the grammar."""
 
 from __future__ import annotations
 
@@ -7,10 +7,15 @@ from collections.abc import Sequence
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.infer.lists import LISTED
+from scrapy_prefixwrap.infer.sample import Row
+
 FOREIGN = 0.4
 """A page is foreign if it has less of the usual mark-up than this, and mostly its own."""
 MIN_DIFFERENCE = 10
 """Kinds of element. Fewer may be one block of a small page in two versions."""
+MIN_USUAL = 14
+"""Rows that must agree before one that differs is taken for an accident."""
 
 
 def foreign_pages(roots: Sequence[_Element]) -> list[int]:
@@ -25,6 +30,18 @@ def foreign_pages(roots: Sequence[_Element]) -> list[int]:
         and len(own ^ usual) >= MIN_DIFFERENCE
     ]
     return foreign if 3 * len(foreign) <= len(roots) else []
+
+
+def without_odd_row(rows: list[Row]) -> list[Row]:
+    """The others, if one longer row alone would make a list of what they all have in one way.
+
+    A single link or list item is likely to be a list of one, so that is left to become a list.
+    """
+    words = [tuple(each.symbol for each in row) for row in rows]
+    word, count = Counter(words).most_common(1)[0]
+    if count < MIN_USUAL or count != len(rows) - 1 or any(each.tag in LISTED for each in word):
+        return []
+    return [row for row, own in zip(rows, words, strict=True) if own == word]
 
 
 def _kinds(root: _Element) -> set[tuple[str, str, str | None]]:

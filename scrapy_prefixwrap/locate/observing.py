@@ -29,6 +29,6 @@ def observe(
     coverage = Coverage(sample.roots, observed, drafted(observed))
     proposals = *propose_paths(sample.roots, coverage), *propose_labels(roots, coverage)
     searches = tuple(learner.search(search, roots, many) for search, many in proposals)
-    if not searches and not observed.has_template:
+    if len(roots) > 1 and not (searches or observed.has_template):
         raise LearningError("the pages have no template in common")
     return Observed(replace(observed.grammar, searches=searches), roots) if searches else observed

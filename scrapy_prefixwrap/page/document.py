@@ -67,7 +67,7 @@ class Page:
         check_size(self.text)
         if is_json(self.text):
             root = _parse("<body></body>")
-            root[0].append(script_with(json.dumps(decode(self.text.lstrip(BLANK)))))
+            root[0].append(script_with(json.dumps(decode(self.text.lstrip(BLANK))), "response"))
             return root
         root = _parse(self.text, _INVISIBLE)
         repair(root, self.text)

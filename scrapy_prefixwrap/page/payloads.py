@@ -31,7 +31,7 @@ def unpack(root: _Element, text: str) -> None:
                 script.text = json.dumps(_unflattened(json.loads(script.text or "")))
     if "__next_f" in text:
         with suppress(ValueError, RecursionError):
-            root.append(script_with(json.dumps(dict(_flight_props(text)))))
+            root.append(script_with(json.dumps(dict(_flight_props(text))), "props"))
     if _JSON_ATTRIBUTE.search(text):
         for value in _JSON_ATTRIBUTES(root):  # type: ignore[union-attr]
             _append_attribute(value)

@@ -13,6 +13,7 @@ from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import CAPTIONS, COLONS, SEPARATORS, label_of, split_label
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.headers import Headers, as_label, cell_in
+from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.model import Cut, Entry, Field, map_fields
 from scrapy_prefixwrap.ufre.grammar import Element
 
@@ -61,10 +62,7 @@ def _label_in(part: list[Candidate], neighbours: int) -> Column | None:
         if all(text.endswith(COLONS) for text in spellings):
             _as_key(label)
         return None
-    if (
-        label_of(spellings[0]) in ("", "ad", "advertisement", "anzeige", "sponsored")
-        or len(spellings[0].split()) > MAX_WORDS
-    ):
+    if not label_of(spellings[0]) or len(spellings[0].split()) > MAX_WORDS:
         return None
     if any(split_label(text)[2].strip(SEPARATORS) for text in spellings):
         return None
@@ -117,6 +115,8 @@ def _is_unit(label: Column, before: list[list[Candidate]], depth: int) -> bool:
     """Whether it closes an element after a lone value: "12 <span>reviews</span>"."""
     texts = [c for part in before for c in columns_in(part) if not c.attribute]
     if len(texts) != 1 or texts[0] not in before[-1] or texts[0].label:
+        return False
+    if look_of(texts[0].distinct) == "price":  # it has its unit, and "In stock" may follow it
         return False
     return label.trail[-1].symbol.tag != "a" and texts[0].keys(depth) == label.keys(depth)
 

@@ -20,7 +20,7 @@ _LOOKS = {
     "price": rf"{_CURRENCY} ?\d[\d.,' -]*|\d[\d.,' ]* ?{_CURRENCY}",
     "year": r"(?:1[5-9]|20)\d\d",
     "date": DATE,
-    "time": r"\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|[AP]M|Uhr)?(?: [A-Z]{3,4})?",
+    "time": r"\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|[AP]M)?(?: [A-Z]{3,4})?",
     "duration": r"(?:\d+ ?(?:h|hrs?|hours?) ?)?\d+ ?(?:[mM]ins?|[mM]inutes?)\.?",
     "email": r"[\w.+-]+@[\w-]+\.[\w.]+",
     "phone": r"\+\d[\d ()/-]{7,}|\(?\d{3}\)?[ /.-]? ?\d{3}[ .-]\d{4}",

@@ -101,8 +101,6 @@ def _is_in(word: str, compound: str) -> bool:
     """Chinese and Japanese have no spaces, and German and class names join their words."""
     if word not in compound:
         return False
-    return (
-        unicodedata.east_asian_width(word[0]) == "W"
-        or (len(word) >= MIN_ROOT - 1
-        and (compound.endswith(word) or compound.startswith(word)))
+    return unicodedata.east_asian_width(word[0]) == "W" or (
+        len(word) >= MIN_ROOT - 1 and (compound.endswith(word) or compound.startswith(word))
     )

@@ -24,7 +24,7 @@ from scrapy_prefixwrap.ufre.types import (
     parts,
 )
 
-_TAG = re.compile(r"<(?P<closing>/?)(?P<name>[a-zA-Z][^\s/<>]*)[^<>]*?(?P<void>/?)>")
+TAG = re.compile(r"<(?P<closing>/?)(?P<name>[a-zA-Z][^\s/<>]*)[^<>]*?(?P<void>/?)>")
 
 
 @dataclass(frozen=True)
@@ -99,14 +99,14 @@ class Encoding:
                 yield Violation(label, "point-of-choice", f"it shares {tags} with {child}")
 
     def _symbols(self, label: str) -> set[str]:
-        return {tag["name"].lower() for tag in _TAG.finditer("".join(self.delimiters[label]))}
+        return {tag["name"].lower() for tag in TAG.finditer("".join(self.delimiters[label]))}
 
 
 def _fault(start: str, end: str) -> str | None:
     """Why the two delimiters, with data between them, are not well formed."""
     if not (start.strip() and end.strip()):
         return "a delimiter is empty"
-    if text := _TAG.sub("", start + end).strip():
+    if text := TAG.sub("", start + end).strip():
         return f"{text!r} is not a tag"
     if tags := _unmatched(start + end):
         return f"{''.join(tags)} is not balanced"
@@ -116,7 +116,7 @@ def _fault(start: str, end: str) -> str | None:
 def _unmatched(markup: str) -> list[str]:
     """The tags that remain when properly nested pairs are taken out."""
     stack: list[str] = []
-    for tag in _TAG.finditer(markup):
+    for tag in TAG.finditer(markup):
         name = tag["name"].lower()
         if tag["closing"] and stack[-1:] == [f"<{name}>"]:
             stack.pop()
