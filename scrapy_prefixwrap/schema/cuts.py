@@ -71,6 +71,7 @@ def _are_apart(literals: tuple[str, ...], parts: list[Column]) -> bool:
     """Whether the parts are surely several values: by a sentence around them, a sign or a price."""
     return (
         _has_word(literals[0])
+        or sum(map(_has_word, literals[1:-1])) > 1
         or any(strings_values(run) or split_label(run)[1] for run in literals)
         or any(look_of(part.distinct) == "price" for part in parts)
     )
