@@ -25,4 +25,4 @@ STORED = [
 def test_the_reference_has_every_key(kind):
     name = kind.__name__.lower()
     row = re.search(rf"^\| (?:\w+, )?{name}(?:, \w+)? \|(.*)", REFERENCE, re.MULTILINE)[1]
-    assert set(re.findall(r"`([a-z]+)`", row)) == set(inspect.signature(kind).parameters)
+    assert set(re.findall(r"`([a-z_]+)`", row)) == set(inspect.signature(kind).parameters)

@@ -83,7 +83,8 @@ def _by_path(roots: Row) -> dict[Path, list[Row]]:
 
 def _paths_to(element: Occurrence, parent: Occurrence, around: frozenset[Path]) -> Iterator[Path]:
     symbols = _symbols(element)
-    yield from ((symbol,) for symbol in symbols)
+    # Rows and list items without a class are everywhere, so they need an element around them.
+    yield from ((each,) for each in symbols if each.marks or each.tag not in ("tr", "li"))
     if element.tag in RECORDS:
         bare = Symbol(element.tag)
         yield from ((*path, bare) for path in around if len(path) == 1 and path[0].marks)

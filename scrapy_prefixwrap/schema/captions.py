@@ -107,6 +107,10 @@ def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> li
         return []
     if not _is_marked(label) and all(column.attribute for column in columns_in(named)):
         return []
+    if not _has_colon(label) and any(
+        e.symbol.tag == "h1" for c in columns_in(named) for e in c.trail
+    ):
+        return []  # What stands above the main heading is a menu or a notice, and names nothing.
     found = set().union(*(each.keys(depth) for each in named))
     return named if 2 * len(found & present) >= len(present) or _is_marked(label) else []
 
