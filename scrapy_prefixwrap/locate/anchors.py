@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from lxml.etree import _Element
@@ -17,21 +17,25 @@ from scrapy_prefixwrap.ufre.marks import ANY_LABEL, is_labelled, marks_of
 ONCE = frozenset({"h1", "h2", "h3", "h4", "main", "time", "address", "img"})
 """Tags that say enough without a class, if the page or the record has only one."""
 
+_Counts = Counter[tuple[str, str]]
+"""How many elements have a tag, and with it a mark, a label's test or anything at all."""
+
 
 def with_anchors(grammar: Element, observed: Observed) -> Element:
     """*grammar*, with an anchor on each element that is alone of its kind in its page or record."""
     records = records_in(grammar)
 
-    def anchored(node: Element, kinds: Counter[Symbol]) -> Element:
+    def anchored(node: Element, counts: _Counts) -> Element:
         found = observed.matched[node.id].values()
         if node.id in records:
-            kinds = Counter(symbol for token in found for symbol in _kinds_in(token, node))
+            counts = _count(found, node) if node.content else Counter()
         elif len(found) > 1:
-            alone = (each for each in _symbols_of(node.symbol) if kinds[each] == len(found))
+            options = _options(node.symbol)
+            alone = (anchor for sign, anchor in options if counts[anchor.tag, sign] == len(found))
             node = replace(node, anchor=next(alone, None))
 
         def inner(slot: Slot) -> Slot:
-            return anchored(slot, kinds) if isinstance(slot, Element) else slot
+            return anchored(slot, counts) if isinstance(slot, Element) else slot
 
         searches = tuple(anchored(each, Counter()) for each in node.searches)
         return replace(node, content=map_slots(node.content, inner), searches=searches)
@@ -39,23 +43,27 @@ def with_anchors(grammar: Element, observed: Observed) -> Element:
     return anchored(grammar, Counter())
 
 
-def _symbols_of(symbol: Symbol) -> Iterator[Symbol]:
+def _options(symbol: Symbol) -> Iterator[tuple[str, Symbol]]:
     """What it might be known by. A slot that a label tells from others is known by that alone."""
     if symbol.tests:
-        labels = (t for t in symbol.tests if t.startswith("label:") and t != ANY_LABEL)
-        yield from (Symbol(symbol.tag, (), (label,)) for label in labels)
-        return
-    yield from (Symbol(symbol.tag, (mark,)) for mark in symbol.marks)
-    if symbol.tag in ONCE and not symbol.marks:
-        yield Symbol(symbol.tag)
+        labels = (test for test in symbol.tests if test.startswith("label:") and test != ANY_LABEL)
+        yield from ((label, Symbol(symbol.tag, (), (label,))) for label in labels)
+    elif symbol.marks:
+        yield from ((mark, Symbol(symbol.tag, (mark,))) for mark in symbol.marks)
+    elif symbol.tag in ONCE:
+        yield "", Symbol(symbol.tag)
 
 
-def _kinds_in(token: Token, node: Element) -> Iterator[Symbol]:
-    labelled = {
-        e.symbol.tag for e in walk(node) if isinstance(e, Element) and is_labelled(e.symbol)
-    }
-    for element in token.iterdescendants("*") if isinstance(token, _Element) else ():
-        yield Symbol(element.tag)
-        yield from (Symbol(element.tag, (mark,)) for mark in marks_of(element))
-        if element.tag in labelled:
-            yield Symbol(element.tag, (), ("label:" + label_of(edge_text(element)),))
+def _count(records: Iterable[Token], node: Element) -> _Counts:
+    symbols = [each.symbol for each in walk(node) if isinstance(each, Element)]
+    marked = {symbol.tag for symbol in symbols if symbol.marks}
+    labelled = {symbol.tag for symbol in symbols if is_labelled(symbol)}
+    signs = []
+    for record in records:
+        for element in record.iterdescendants("*") if isinstance(record, _Element) else ():
+            signs.append((tag := element.tag, ""))
+            if tag in marked:
+                signs += [(tag, mark) for mark in marks_of(element)]
+            if tag in labelled:
+                signs.append((tag, "label:" + label_of(edge_text(element))))
+    return Counter(signs)
