@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,6 +12,8 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.text import INLINE, SEPARATORS, label_of, split_label, squeeze
 from scrapy_prefixwrap.page.tokens import HIDDEN
 
+_BAR = re.compile(r"[|·•｜]")
+_CLAUSE_END = re.compile(r"[,;] ")
 _LABEL_TAGS = frozenset({"dt", "th"})
 
 
@@ -34,12 +37,18 @@ def _pieces(element: _Element) -> Iterator[str]:
 
 
 def labelled_lines(element: _Element) -> Iterator[tuple[str, str]]:
-    """Each label as it is written, with the rest of its line or else with the next line."""
-    lines = [split_label(line) for line in lines_of(element)]
-    for (label, colon, rest), following in pairwise([*lines, ("", "", "")]):
-        value = rest.strip(" :") or ("" if following[1] else following[0])
+    """Each label as it is written, with the rest of its line or else with the next line.
+
+    >>> from lxml.html import fromstring
+    >>> list(labelled_lines(fromstring("<p>1999, Town: Oslo | Wood:<br>oak</p>")))
+    [('Town', 'Oslo'), ('Wood', 'oak')]
+    """
+    lines = [split_label(part) for line in lines_of(element) for part in _BAR.split(line)]
+    for (before, colon, rest), following in pairwise([*lines, ("", "", "")]):
+        label = _CLAUSE_END.split(before)[-1].strip(SEPARATORS)
+        value = rest.strip(" :") or ("" if following[1] else following[0].strip())
         if colon and value.strip(SEPARATORS) and label_of(label):
-            yield label.strip(SEPARATORS), value
+            yield label, value
 
 
 def labelled_values(element: _Element) -> dict[str, list[str]]:

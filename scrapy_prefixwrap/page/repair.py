@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from urllib.parse import urlencode
 
 from lxml import etree
@@ -10,6 +11,9 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.pictures import set_sources
 from scrapy_prefixwrap.page.text import CURRENCIES, INLINE, MAX_LABEL, text_of
+
+MAX_PRICE_PARTS = 6
+"""Elements in a price: its currency, units, mark and cents, and a word on each side."""
 
 _IN_HEAD = frozenset("base link meta noscript script style template title".split())
 _UNNESTED = {"tr": "table", "li": "ul ol menu", "p": "td th li dd div blockquote"}
@@ -24,13 +28,10 @@ def repair(root: _Element, text: str) -> None:
     set_sources(root)
     # lxml does not know that the first two have no content, and nests what follows in them.
     etree.strip_tags(root, "wbr", "source", "ruby", "rb")
-    _end_head(root)
-    _end_unclosed(root)
-    if "shadowroot" in text:
-        _attach_shadow_roots(root)
-    _drop_hidden_words(root)
-    _lower_cents(root)
-    _link_buttons(root)
+    steps = [_end_head, _end_unclosed, _drop_hidden_words, _lower_cents, _link_buttons]
+    for step in [_attach_shadow_roots, *steps] if "shadowroot" in text else steps:
+        with suppress(ValueError):  # lxml parses control characters, but refuses to move them
+            step(root)
 
 
 def _end_head(root: _Element) -> None:
@@ -70,9 +71,8 @@ def _attach_shadow_roots(root: _Element) -> None:
 
 def _drop_hidden_words(root: _Element) -> None:
     """A hidden block may be a tab and a long hidden text the rest of an excerpt, so those stay."""
-    for element in [each for each in root.iter(*INLINE - {"a"}) if _is_hidden(each)]:
-        if len(text_of(element)) <= MAX_LABEL:
-            _replace(element, "")
+    hidden = filter(_is_hidden, root.iter(*INLINE - {"a"}))
+    _replace(root, {each: "" for each in hidden if len(text_of(each)) <= MAX_LABEL})
 
 
 def _is_hidden(element: _Element) -> bool:
@@ -82,14 +82,20 @@ def _is_hidden(element: _Element) -> bool:
 
 def _lower_cents(root: _Element) -> None:
     """Write ``$71<sup>49</sup>`` as ``$71.49``."""
-    for raised in list(root.iter("sup")):
-        if len(raised) or not re.fullmatch(r"\d\d", cents := (raised.text or "").strip()):
-            continue
-        line = text_of(_parent(raised))
-        whole = _WHOLE_AMOUNT.search(line.rpartition(cents)[0])
-        if whole and len(line) <= MAX_LABEL and not set(CURRENCIES).isdisjoint(line):
-            mark = "," if "." in whole["groups"] else "."
-            _replace(raised, cents if whole[0].endswith((".", ",")) else mark + cents)
+    _replace(root, {each: cents for each in root.iter("sup") if (cents := _as_cents(each))})
+
+
+def _as_cents(raised: _Element) -> str:
+    cents = (raised.text or "").strip()
+    if len(raised) or not re.fullmatch(r"\d\d", cents) or len(_parent(raised)) > MAX_PRICE_PARTS:
+        return ""
+    line = text_of(_parent(raised))
+    if len(line) > MAX_LABEL or set(CURRENCIES).isdisjoint(line):
+        return ""
+    if not (whole := _WHOLE_AMOUNT.search(line.rpartition(cents)[0])):
+        return ""
+    mark = "," if "." in whole["groups"] else "."
+    return cents if whole[0].endswith((".", ",")) else mark + cents
 
 
 def _link_buttons(root: _Element) -> None:
@@ -111,6 +117,9 @@ def _parent(element: _Element) -> _Element:
     return element if parent is None else parent
 
 
-def _replace(element: _Element, text: str) -> None:
-    element.tag, element.text, element[:] = "replaced", text, []
-    etree.strip_tags(_parent(element), "replaced")
+def _replace(root: _Element, texts: dict[_Element, str]) -> None:
+    """Put each text in the place of its element."""
+    for element, text in texts.items():
+        element.tag, element.text, element[:] = "replaced", text, []
+    if texts:
+        etree.strip_tags(root, "replaced")

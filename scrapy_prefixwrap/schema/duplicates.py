@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import letters_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
@@ -137,7 +138,7 @@ def _preference(column: Column) -> tuple[object, ...]:
         -len(column.values) * (1 if hidden else 2),
         hidden,
         bool(column.attribute),
-        "h1" not in tags,
+        min(tags & HEADINGS, default="no heading"),
         bool(cut and len(cut.literals) > 2),
         not column.label,
         sum(map(len, column.distinct)) if not column.attribute else 0,

@@ -116,6 +116,8 @@ class Reading:
                 self.forget_warnings(known)
             if self.binding.crowded and any(map(self._is_crowded, entry.sources)):
                 self.warnings[f"{entry.name}: the page has more values than the sample had"] = None
+            if value and self.binding.moved and any(map(self._has_moved, entry.sources)):
+                self.warnings[f"{entry.name}: found in another place than the sample had it"] = None
         return record
 
     def forget_warnings(self, kept: int) -> None:
@@ -130,6 +132,9 @@ class Reading:
             nodes = [source.node for source in entry.sources if entry.many]
         return any(self.layout.owner[node] in self.binding.interrupted for node in nodes)
 
+    def _has_moved(self, source: Source) -> bool:
+        return not self.binding.moved.isdisjoint(self.layout.around[source.node])
+
     def _is_crowded(self, source: Source) -> bool:
         return source.node in self.binding.crowded and source.index is None
 
@@ -137,7 +142,9 @@ class Reading:
     def _troubled(self) -> set[int]:
         """The nodes that there may be something to warn of."""
         binding = self.binding
-        return binding.doubtful | binding.crowded | binding.absent | binding.interrupted
+        return binding.doubtful.union(
+            binding.crowded, binding.absent, binding.interrupted, binding.moved
+        )
 
     def _records(
         self, entry: Records, scopes: Open, barred: frozenset[int]

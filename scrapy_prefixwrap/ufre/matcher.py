@@ -72,6 +72,8 @@ class Binding:
     """Slots for which the page has more than the one token that they took."""
     absent: set[int] = field(default_factory=set)
     """The ids of the required slots and lists that the page lacks."""
+    moved: set[int] = field(default_factory=set)
+    """Elements that were found by their anchors, and not where the grammar has them."""
     interrupted: set[int] = field(default_factory=set)
     """Lists that have unread content among their records, or next to them."""
 
@@ -206,6 +208,7 @@ class Matcher:
             tokens = [] if node.id in scope else found[node.id]
             if len(tokens) == 1 and all(tokens[0] is not each for each in scope.values()):
                 scope[node.id] = tokens[0]
+                binding.moved.add(node.id)
                 self._enter_if_needed(node, cast(Tree, tokens[0]), scope, apart)
 
     def _enter_if_needed(self, node: Element, element: Tree, scope: Scope, into: Binding) -> None:

@@ -48,6 +48,11 @@ def test_a_value_is_what_a_person_reads_in_the_line(markup, text):
     assert fields(value_of(markup)) == {"summary": text}
 
 
+def test_control_characters_stop_no_repair():
+    page = Page("<form action='/a&#1;'><button name=p>Go</button></form><p>$5<sup>99</sup></p>")
+    assert page.root.findtext("body/p") == "$5.99"
+
+
 def test_a_page_without_head_and_body_tags():
     def make(maker):
         title, price = maker.name(), maker.price()

@@ -135,7 +135,9 @@ def test_pages_of_other_sites_are_set_aside_and_named():
 
 def test_a_field_is_found_though_the_way_to_it_has_changed():
     page, item = product(Maker(99), around="<section class=sale><div>{}</div></section>")
-    assert learned(product).extract(page)["price"] == item["price"]
+    found = learned(product).extract(page)
+    assert found["price"] == item["price"]
+    assert "price: found in another place than the sample had it" in found["_warnings"]
 
 
 def test_a_constant_that_changes_is_warned_of_and_learned_from():
