@@ -14,10 +14,10 @@ MAX_CLASSES = 2
 _KNOWN = frozenset(
     """abstract actor address age album amount answer article artist author availability avatar
     award badge bio birthday book brand breadcrumb byline caption cast category character city code
-    comment company condition count country cover creator credit cuisine currency date day
+    comment company condition count country cover creator credit currency date day
     description desc dimension director discount distance district duration edition email employer
     episode event excerpt fact feature format genre headline height hour image ingredient intro
-    isbn job keyword kicker language length locality location logo manufacturer member message
+    isbn job keyword language length locality location logo manufacturer member message
     model movie name news note offer organization overview owner phone photo place player plot
     position post postal poster price product publisher published quantity question quote rank
     rating reason recipe region release reply result review role runtime salary score season seller
@@ -36,7 +36,7 @@ _UTILITY = re.compile(
 _LOOKS = frozenset(
     """absolute active alt area auto bar big black block blue body bold border bottom box btn button
     caps cell center centered clear clearfix col color column container content contents current
-    dark data default desktop detail details discreet div element entry even field first fix flex
+    dark data default desktop detail details div element entry even field first fix flex
     float fluid font full gray green grey grid group half head header hidden holder horizontal hover
     icon img info inline inner isolate italic item items large last layout lazy lazyload left light
     line link list main medium middle mobile mod module muted normal nowrap odd outer pad padding
@@ -46,7 +46,7 @@ _LOOKS = frozenset(
 )
 _VOWEL = re.compile(r"[aeiouy]|[^\x00-\x7f]")
 _HASH = re.compile(r"\d[A-Za-z]|[A-Za-z]\d+[A-Za-z]|(?:[A-Z][a-z]?){3}[a-z]?$")
-_TEST_IDS = ("[data-test", "[data-qa=", "[data-stat=", "[data-field=")
+_TEST_IDS = ("[data-test", "[data-qa=", "[data-field=")
 
 
 def telling_words(marks: tuple[str, ...], known: bool) -> Iterator[tuple[str, ...]]:

@@ -10,6 +10,7 @@ from keyword import iskeyword
 from statistics import median, mode
 
 from scrapy_prefixwrap.page.outline import HEADING, TITLE
+from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.units import word_of
 from scrapy_prefixwrap.schema.classnames import telling_words
@@ -69,8 +70,15 @@ def _precedence(entry: Candidate) -> tuple[object, ...]:
         plain,
         not entry.label,
         not titled,
+        not (isinstance(entry, Column) and _is_headline(entry)),
         -size,
     )
+
+
+def _is_headline(column: Column) -> bool:
+    """Whether it is a heading that most pages or records have one of their own."""
+    is_heading = any(element.symbol.tag in _HEADINGS for element in column.trail[-2:])
+    return is_heading and 2 * len(column.distinct) > len(column.values)
 
 
 def _is_title(column: Column) -> bool:
@@ -98,7 +106,7 @@ def _is_text(entry: Candidate) -> bool:
 
 
 def _identifier(words: tuple[str, ...]) -> str:
-    name = "_".join(words[:MAX_WORDS])
+    name = "_".join(filter(None, words[:MAX_WORDS])) or "value"
     if not name.isidentifier():
         name = f"n_{name}"
     return f"{name}_" if iskeyword(name) else name
@@ -115,6 +123,8 @@ def _options(
         yield (part,)
     elif isinstance(entry, Table):
         yield from _list_options(entry, own)
+    elif entry.attribute.startswith(DRAWN):
+        yield from (words_of(entry.label), ("rating",))
     elif list(names.values()) == ["label"] and not (
         entry.attribute or entry.label or _in_term(entry)
     ):
@@ -122,7 +132,10 @@ def _options(
     elif _is_sole_link(entry, own):
         yield ("name",) if median(map(len, entry.distinct)) < MAX_NAME else ("title",)
     elif entry.attribute in ("", "content", "class", "aria-label"):
-        yield from _text_options(entry, own or entry.trail[-1:] * bool(entry.attribute))
+        options = _text_options(entry, own or entry.trail[-1:] * bool(entry.attribute))
+        # A text in an element of the class "image" is no image.
+        is_shown = not (entry.attribute or entry.in_script)
+        yield from (words for words in options if not (is_shown and words == ("image",)))
     else:
         yield from _attribute_options(entry, own, names)
 
@@ -270,6 +283,7 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
         entry = tuple(e for e in entry if all(e in column.trail for column in columns))
     yield from map(_plural, declared_names(entry, entry))
     yield from map(_plural, _classes(entry[::-1]))
+    yield from map(_plural, _shared_block(columns))
     yield from map(_plural, _classes(own))
     yield _plural(next((c.leads_to for c in columns[:2] if c.leads_to), ()))
     if entry and entry[0].symbol.tag == "article":
@@ -280,6 +294,17 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
     if all(column.trail[-1].symbol.tag == "img" or column.attribute for column in columns):
         yield ("images",) if any(c.trail[-1].symbol.tag == "img" for c in columns) else ("links",)
     yield ("items",)
+
+
+def _shared_block(columns: list[Column]) -> Iterator[tuple[str, ...]]:
+    """What most fields' classes start with: "recipe" of ``recipe__title`` and ``recipe__time``."""
+    blocks: Counter[str] = Counter()
+    for column in columns:
+        marks = (mark for element in column.trail[-2:] for mark in element.symbol.marks)
+        blocks.update(sorted({mark.partition("__")[0] for mark in marks if "__" in mark}))
+    for block, fields in blocks.most_common(1):
+        if fields > max(1, len(columns) / 2):
+            yield from telling_words((block,), known=True)
 
 
 def _plural(words: tuple[str, ...]) -> tuple[str, ...]:
