@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from scrapy_prefixwrap.bind.asking import ask, asked_again, with_examples
+from scrapy_prefixwrap.bind.by_name.sample import AskedSample
 from scrapy_prefixwrap.bind.redesign import redesigned
 from scrapy_prefixwrap.bind.resemblance.points import pair_pages
 from scrapy_prefixwrap.bind.reteaching import is_better, retaught, taught_wider, unplaced
@@ -19,6 +21,7 @@ from scrapy_prefixwrap.locate.constants import with_wordings
 from scrapy_prefixwrap.locate.observing import observe
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of, tree_of
+from scrapy_prefixwrap.schema.asked import Asked, Fields, asked_from
 from scrapy_prefixwrap.schema.build import build_schema
 from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.columns import Observed
@@ -34,12 +37,14 @@ def learn(
     pages: Iterable[Page | str | bytes],
     *,
     examples: Iterable[Example] = (),
+    fields: Fields | None = None,
     preprocess: bool = True,
     template: str | None = None,
 ) -> Wrapper:
     """A wrapper for pages of one template. Their order makes no difference.
 
     With *examples* it gives their fields in their shape, and their pages are part of the sample.
+    With *fields* it gives exactly those. They are names, a JSON Schema or an item class.
     """
     if isinstance(pages, str | bytes):
         raise TypeError("pages must be several pages, not one text")
@@ -48,12 +53,27 @@ def learn(
             template_name(template)
         except ValueError as error:
             raise LearningError(str(error)) from None
+    asked = () if fields is None else asked_from(fields)
     if examples := list(examples):
         if not all(isinstance(example, Example) for example in examples):
             raise TypeError("each of examples must be an Example")
         given = [page if isinstance(page, Page) else Page(page) for page in pages]
-        return teach(given, examples, preprocess=preprocess, template=template).wrapper
+        taught = teach(given, examples, preprocess=preprocess, template=template).wrapper
+        if not asked:
+            return taught
+        return with_examples(_learn_by_name(as_sample(given), asked, preprocess, template), taught)
+    if asked:
+        return _learn_by_name(as_sample(pages), asked, preprocess, template)
     return _learn_unaided(as_sample(pages), preprocess, template)
+
+
+def _learn_by_name(
+    sample: list[Page], asked: tuple[Asked, ...], preprocess: bool, template: str | None
+) -> Wrapper:
+    foreign = foreign_pages([page.root for page in sample])
+    sample = [page for number, page in enumerate(sample) if number not in foreign]
+    matched = AskedSample(_observe(sample, preprocess), sample)
+    return _watchful(ask(matched, asked, template), matched.observed)
 
 
 def _learn_unaided(sample: list[Page], preprocess: bool, template: str | None) -> Wrapper:
@@ -100,9 +120,9 @@ def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     Every field keeps its name, shape and meaning. New data gets new names, unless it was taught.
     """
     sample = as_sample(pages)
-    if not wrapper.taught:
-        observed = _observe(sample)
-        return _watchful(widened(wrapper, MatchedSample.of(observed, sample)), observed)
+    if wrapper.asked or not wrapper.taught:
+        matched = _matched(wrapper, sample)
+        return _watchful(asked_again(widened(wrapper, matched), matched), matched.observed)
     wider = taught_wider(wrapper, sample)
     if wider.lost:
         with suppress(LearningError):
@@ -128,9 +148,11 @@ def relearn(
         carried = replace(wrapper, fields=lost, grammar=Element(0, Symbol("html")), earlier=())
         pairs = pair_pages(old, (), new, ())
     else:
-        observed = _observe(new, constants=wrapper.taught)
-        carried, pairs = redesigned(wrapper, old, MatchedSample.of(observed, new))
-        carried = _watchful(carried, observed)
+        matched = _matched(wrapper, new)
+        carried, pairs = redesigned(wrapper, old, matched)
+        carried = _watchful(asked_again(carried, matched), matched.observed)
+        if wrapper.asked:
+            return carried
     return retaught(wrapper, old, carried, new, pairs) if wrapper.taught else carried
 
 
@@ -146,6 +168,13 @@ def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
     given = (page if isinstance(page, Page) else Page(page) for page in pages)
     distinct = {page.text: page for page in given}
     return [distinct[text] for text in sorted(distinct)]
+
+
+def _matched(wrapper: Wrapper, sample: list[Page]) -> MatchedSample:
+    """Return the sample under a new grammar, of the kind that *wrapper* was learned with."""
+    if wrapper.taught and wrapper.asked:
+        return AskedSample(_observe(sample), sample)
+    return MatchedSample.of(_observe(sample, constants=wrapper.taught), sample)
 
 
 def _observe(sample: list[Page], preprocess: bool = True, constants: bool = False) -> Observed:

@@ -7,6 +7,7 @@ import re
 from urllib.parse import urlsplit
 
 from scrapy_prefixwrap.cli import files
+from scrapy_prefixwrap.cli.fields import add_fields
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--child-files", action="store_true", help="in CSV, give each list of records its own file"
     )
+    add_fields(parser)
     parser.add_argument("--examples", metavar="FILE", help="JSON Lines: the items that you want")
     parser.add_argument("--store", metavar="PATH|URL", help="default: .scrapy/prefixwrap/HOST.db")
     files.add_style(parser)

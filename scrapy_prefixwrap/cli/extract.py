@@ -109,7 +109,7 @@ def _read(wrapper: Wrapper, job: _Job, pages: Sequence[SavedPage]) -> list[_Line
         except PageError as error:
             item = wrapper.blank(None, str(error), job.style)
         item["_file"] = str(saved)
-        items = wrapper.records(item) if job.records else [item]
+        items = wrapper.records(item) if job.records or wrapper.per_record else [item]
         text = "".join(_dumps(each) + "\n" for each in items)
         lines.append(_Lines(text, "_error" not in item))
     return lines

@@ -6,6 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from scrapy_prefixwrap.cli.fields import add_fields
 from scrapy_prefixwrap.cli.files import add_pages, read_sample
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.learning import learn
@@ -20,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--examples", type=Path, metavar="FILE", help="JSON Lines: the items that you want"
     )
+    add_fields(parser)
     parser.add_argument("--template", metavar="NAME", help="what items have as _template")
     parser.add_argument(
         "--no-preprocess",
@@ -37,7 +39,11 @@ def run(options: argparse.Namespace) -> int:
     pages = read_sample(options.pages, options.canonical)
     examples = read_examples(options.examples) if options.examples else ()
     wrapper = learn(
-        pages, examples=examples, preprocess=options.preprocess, template=options.template
+        pages,
+        examples=examples,
+        fields=options.fields,
+        preprocess=options.preprocess,
+        template=options.template,
     )
     wrapper.save(options.output)
     for note in wrapper.notes:

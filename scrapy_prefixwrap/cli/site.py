@@ -26,6 +26,7 @@ from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.feeds.linked import LinkedCsvExporter
 from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
+from scrapy_prefixwrap.schema.asked import asked_from
 
 _DEFAULTS: dict[str, Any] = {
     "USER_AGENT": "scrapy-prefixwrap",
@@ -65,6 +66,8 @@ def _settings(options: argparse.Namespace) -> Settings:
     for name in "include", "exclude", "examples", "store", "furniture", "typed", "records":
         if value := getattr(options, name):
             settings.set(PREFIX + name.upper(), value)
+    if options.fields is not None:
+        settings.set(PREFIX + "FIELDS", asked_from(options.fields))
     if options.render:
         settings.setdict(browser.settings_for(options.urls))
     if options.child_files:

@@ -11,7 +11,9 @@ from scrapy.http import HtmlResponse, Response
 
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.follow.spider import LINK_KEY, SITEMAP, SiteSpider
+from scrapy_prefixwrap.report.coverage import Coverage
 from scrapy_prefixwrap.report.tally import Tally
+from scrapy_prefixwrap.report.text import table
 
 REASONS_SHOWN = 5
 """Lines under the table, for pages without a template and again for those without an item."""
@@ -66,6 +68,8 @@ class Summary:
 
     def _lines(self, spider: SiteSpider, stats: Mapping[str, Any]) -> Iterator[str]:
         yield str(self.tally)
+        if self._options.fields:
+            yield f"\n{self._field_table()}\n"
         for why, count in self.tally.reasons.most_common(REASONS_SHOWN):
             yield f"{count} without a template: {why}"
         for why, count in spider.failures.most_common(REASONS_SHOWN):
@@ -76,6 +80,13 @@ class Summary:
             yield f"{blocked} requests of the browser were refused: other hosts, or forms to post"
         if left := spider.describe_links_left():
             yield f"\n{left}"
+
+    def _field_table(self) -> str:
+        total = Coverage()
+        for each in self.tally.templates.values():
+            total.seen.update(each.coverage.seen)
+            total.filled.update(each.coverage.filled)
+        return table([("field", "coverage"), *((name, total.of(name)) for name in total.seen)])
 
     def _cause(self, stats: Mapping[str, Any]) -> str:
         if self._has_shells:

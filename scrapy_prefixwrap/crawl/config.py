@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from math import inf
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -18,7 +19,8 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from scrapy.utils.project import data_path
 
-from scrapy_prefixwrap.errors import SettingError
+from scrapy_prefixwrap.errors import LearningError, SettingError
+from scrapy_prefixwrap.schema.asked import Asked, Fields, asked_from
 from scrapy_prefixwrap.templates.waiting import Policy
 from scrapy_prefixwrap.wrapper import Style, template_name
 
@@ -77,6 +79,21 @@ def _item_classes(value: Any) -> dict[str | None, type]:
     return {template: _item_class(each) for template, each in named.items()}
 
 
+def _fields_given(value: Any) -> Fields:
+    """As a string, the setting is a schema's file, the path of a class, or else names."""
+    if isinstance(value, str) and value.strip().lower().endswith(".json"):
+        return Path(value.strip())
+    is_path = isinstance(value, str) and re.fullmatch(r"\w+(\.\w+)+", value)
+    return _item_class(value) if is_path else value
+
+
+def _asked(value: Any) -> tuple[Asked, ...]:
+    try:
+        return asked_from(_fields_given(value))
+    except LearningError as error:
+        raise ValueError(str(error)) from None
+
+
 def _setting(default: Any, parse: Callable[[Any], Any]) -> Any:
     return field(default_factory=lambda: default, metadata={"parse": parse})
 
@@ -89,6 +106,7 @@ class Config:
     mode: str = _setting("extract", _mode)
     store: str | None = _setting(None, os.fspath)
     examples: str | None = _setting(None, os.fspath)
+    fields: tuple[Asked, ...] = _setting((), _asked)
     untaught: bool = _setting(False, _flag)
     include: tuple[re.Pattern[str], ...] = _setting((), _patterns)
     exclude: tuple[re.Pattern[str], ...] = _setting((), _patterns)
@@ -121,12 +139,19 @@ class Config:
                 values[known[name].name] = known[name].metadata["parse"](settings[name])
             except (ValueError, TypeError, ImportError, NameError, re.error) as error:
                 raise SettingError(f"{name}: {error}") from None
+        if isinstance(given := _fields_given(settings[PREFIX + "FIELDS"]), type):
+            values.setdefault("item_class", {None: given})
         # One bound of the sample may be set alone. The other then makes way.
         values.setdefault("sample_min", min(Policy.sample_min, values.get("sample_max", inf)))
         values.setdefault("sample_max", max(Policy.sample_max, values["sample_min"]))
         if values["sample_min"] > values["sample_max"]:
             raise SettingError(f"{PREFIX}SAMPLE_MIN is more than {PREFIX}SAMPLE_MAX")
         return cls(**values)
+
+    @property
+    def is_choosy(self) -> bool:
+        """Whether only the templates with the examples' fields, or the asked ones, give items."""
+        return bool(self.examples or self.fields) and not self.untaught
 
     @property
     def style(self) -> Style:

@@ -74,6 +74,14 @@ class Coordinator:
             await self.trainer.revise(layout, examples)
             self._example_index.revised(layout.template)
 
+        return await self._before_reading(work)
+
+    async def ask_anew(self, layout: Layout) -> bool:
+        """Give a stored layout the fields now asked for. Return False if that has to wait."""
+        return await self._before_reading(lambda: self.trainer.ask_anew(layout))
+
+    async def _before_reading(self, work: Callable[[], Awaitable[None]]) -> bool:
+        """Do *work* that the crawl cannot go on without."""
         try:
             return await self.under_lease(work)
         except PrefixwrapError as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZipFile, is_zipfile
@@ -18,8 +19,10 @@ from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.store.examples import read_examples
+from scrapy_prefixwrap.templates.asking import gives_items
 from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.example_index import ExampleIndex
+from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.urls import pattern_of
 
 
@@ -32,11 +35,12 @@ class CrawlExamples:
             self.index = ExampleIndex([] if config.freeze else examples, registry.templates)
         except (ExampleError, PageError) as error:
             raise SettingError(f"PREFIXWRAP_EXAMPLES: {error}") from None
-        self._is_taught = bool(examples)
-        self._wants_all = not examples or config.untaught
+        self._is_taught = bool(examples or config.fields)
+        self._wants_all = not self._is_taught or config.untaught
+        self._asked = config.fields
         self._patterns = {pattern_of(example.url) for example in examples if example.url}
         self._missing = {canonicalize_url(url): url for url in self.index.missing}
-        self.is_settled = config.freeze or not examples
+        self.is_settled = config.freeze or not self._is_taught
         """Whether stored wrappers are known to agree with the examples. No page is read before."""
 
     @property
@@ -71,19 +75,36 @@ class CrawlExamples:
         """Whether *url* looks like that of a page that examples are about."""
         if not self._is_taught:
             return False
-        layouts = (layout for each in self._registry.templates.values() for layout in each)
         pattern = pattern_of(url)
         return pattern in self._patterns or any(
-            layout.wrapper.taught and pattern in layout.profile.patterns for layout in layouts
+            pattern in layout.profile.patterns and gives_items(layout.wrapper, self._layouts())
+            for layout in self._layouts()
         )
 
     def wants(self, outcome: Outcome) -> bool:
         """Whether a page gives items. With examples it must be, or may be, of their templates."""
         if self._wants_all:
             return True
-        return (
-            outcome.layout.wrapper.taught if outcome.layout else self.covers(outcome.values["url"])
-        )
+        if not outcome.layout:
+            return self.covers(outcome.values["url"])
+        return gives_items(outcome.layout.wrapper, self._layouts())
+
+    def _layouts(self) -> Iterator[Layout]:
+        return (layout for each in self._registry.templates.values() for layout in each)
+
+    def asked_otherwise(self) -> Layout | None:
+        """Return a stored layout that was not learned for the fields that are now asked for."""
+        layouts = self._layouts() if self._asked else ()
+        return next((x for x in layouts if x.wrapper.asked != self._asked and not x.pinned), None)
+
+    def lack_of_fields(self) -> str:
+        """If no template has the asked fields, say what the nearest lacks."""
+        wrappers = [each.wrapper for each in self._layouts() if each.wrapper.asked]
+        if not (self._asked and wrappers) or any(each.taught for each in wrappers):
+            return ""
+        nearest = min(wrappers, key=lambda each: len(each.notes))
+        headline = f"No template has enough of the asked fields. {nearest.template!r} is nearest:"
+        return "\n".join([headline, *nearest.notes])
 
 
 def _read(path: Path) -> list[Example]:

@@ -34,7 +34,8 @@ class ItemMaker:
         if not self._examples.wants(outcome):
             self._report_untaught(outcome)
             return []
-        rows = layout.wrapper.records(values) if layout and self._config.records else [values]
+        is_listed = layout and (self._config.records or layout.wrapper.per_record)
+        rows = layout.wrapper.records(values) if layout and is_listed else [values]
         rows = [{**row, **added} for row in rows]
         if layout and "_error" not in values:
             self._reporter.count("pages/read")
@@ -71,5 +72,6 @@ class ItemMaker:
         if outcome.layout:
             # At a taught template's URLs, it may be a redesign that was not recognised.
             is_expected = not self._examples.covers(outcome.values["url"])
-            message = f"Template {outcome.layout.template!r} has no examples, and gives no items"
+            lack = "is not what was asked for" if self._config.fields else "has no examples"
+            message = f"Template {outcome.layout.template!r} {lack}, and gives no items"
             self._reporter.once(logging.INFO if is_expected else logging.WARNING, message)

@@ -204,13 +204,16 @@ class Session:
             await self.examples.fetch()
         if revision := next(self._example_index.revisions(self._registry.templates), None):
             return await self._coordinator.revise(*revision)
+        if layout := self.examples.asked_otherwise():
+            return await self._coordinator.ask_anew(layout)
         self.examples.is_settled = True
         return True
 
     def _halt(self, error: ExampleError) -> None:
         """Stop the crawl. Its held pages stay in the store until the examples are corrected."""
         self._halted = True
-        self.reporter.error(SettingError(f"PREFIXWRAP_EXAMPLES: {error}"))
+        setting = "PREFIXWRAP_EXAMPLES" if self._config.examples else "PREFIXWRAP_FIELDS"
+        self.reporter.error(SettingError(f"{setting}: {error}"))
         if self._urgency is not Urgency.CLOSING and (engine := self._crawler.engine):
             deferred_from_coro(engine.close_spider_async(reason="prefixwrap_examples"))
 
@@ -300,6 +303,8 @@ class Session:
         self._flushed = True
         for example in () if self._halted else self._example_index.unused(self._registry.templates):
             self.reporter.log(logging.WARNING, "No crawled page was like that of %s", example.name)
+        if lack := self.examples.lack_of_fields():
+            self.reporter.log(logging.WARNING, "%s", lack)
         self.reporter.gauge("pages/waiting", self._dispatcher.waiting)
         self.reporter.gauge("templates", len(self._registry.templates))
 

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.crawl.registry import Registry
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.templates import jobs
+from scrapy_prefixwrap.templates import asking, jobs
 from scrapy_prefixwrap.templates.dispatcher import Dispatcher
 from scrapy_prefixwrap.templates.example_index import (
     ExampleIndex,
@@ -96,6 +96,10 @@ class Trainer:
                 raise LearningError(f"the pages lack the fields of template {draft.template!r}")
             if len(templates) >= self.config.max_templates:
                 raise LearningError(f"PREFIXWRAP_MAX_TEMPLATES is reached: {len(templates)}")
+            if asked := self.config.fields:
+                draft = await self.process.run(
+                    asking.first_asked, draft, sample.pages, asked, self.config.preprocess
+                )
             await self._adopt(draft.template, draft, sample)
 
     async def _first_draft(self, sample: GroupSample, taken: set[str]) -> Draft | Shortfall | None:
@@ -132,6 +136,13 @@ class Trainer:
         pages = (await self.registry.known(layout)).samples
         await self._teach(layout.template, pages, examples, replaces=True)
 
+    async def ask_anew(self, layout: Layout) -> None:
+        """Learn a stored layout anew, since other fields are asked for."""
+        known, config = await self.registry.known(layout), self.config
+        draft = await self.process.run(asking.asked_anew, known, config.fields, config.preprocess)
+        added = await self.registry.add(layout.template, draft, known.samples, [layout])
+        self.reporter.learned(added, draft, len(known.samples))
+
     async def _teach(
         self, name: str, pages: Sequence[Page], examples: TemplateExamples, replaces: bool = False
     ) -> list[tuple[Layout, list[int]]]:
@@ -145,7 +156,9 @@ class Trainer:
             some = {digest: examples[digest] for digest in digests}
             own = [pages[k] for k in positions] or pages_of(some)
             template = name_for((page.url for page in own), taken) if drafts else name
-            draft = await self.process.run(jobs.taught, own, template, self.config.preprocess, some)
+            draft = await self.process.run(
+                jobs.taught, own, template, self.config.preprocess, some, self.config.fields
+            )
             taken.add(template)
             drafts.append((template, draft, own, positions))
         # All are stored together, or the first would meanwhile be given the others' pages.

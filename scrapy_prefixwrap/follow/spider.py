@@ -187,7 +187,7 @@ class SiteSpider(Spider):
 
     def _as_wanted(self, outcome: Outcome, link: Link) -> Outcome:
         """Lower the outcome of a page that is not expected to give an item."""
-        is_choosy = self._config.examples and not self._config.untaught and self._item_patterns
+        is_choosy = self._config.is_choosy and self._item_patterns
         if is_choosy and pattern_of(link.url) not in self._item_patterns:
             may_lead_on = outcome is Outcome.LISTING or link.may_be_next
             if outcome in (*FRUITFUL, Outcome.NAME) and not may_lead_on:
@@ -291,7 +291,7 @@ class SiteSpider(Spider):
 
     def _on_item(self, item: Any) -> None:
         values = ItemAdapter(item)
-        if self._config.examples and values.get("_template") and (url := values.get("url")):
+        if self._config.is_choosy and values.get("_template") and (url := values.get("url")):
             self._item_patterns.add(pattern_of(url))
             if (key := canonicalize_url(url)) in self.frontier.links:
                 self.frontier.credit(key, 1)

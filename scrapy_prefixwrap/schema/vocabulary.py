@@ -19,7 +19,7 @@ MIN_ROOT = 5
 """Letters that two words must share to be of one root. With fewer, "count" is "coupon"."""
 
 _FILLERS = frozenset("a an and as at by de der die da do for in is its of on per the to".split())
-_LISTED = ("name", "term", "image", "link")
+_LISTED = ("name", "person", "term", "image", "link")
 
 
 class Meaning(NamedTuple):
@@ -85,7 +85,9 @@ def likeness(wanted: str, seen: str) -> float:
     if seen in synonyms:
         return SYNONYM
     shared = shared_start([wanted, seen])
-    if shared >= max(MIN_ROOT, min(len(wanted), len(seen)) - 1) or 3 <= shared == len(seen):
+    if shared >= max(MIN_ROOT, min(len(wanted), len(seen)) - 1) or MIN_ROOT - 1 <= shared == len(
+        seen
+    ):
         return COGNATE
     if _is_in(wanted, seen):
         return COGNATE

@@ -124,7 +124,7 @@ class Dispatcher:
     def _novelties(self, route: Route, layout: Layout, match: Match) -> Set[Novelty]:
         """Return what the page shows that the wrapper's sample did not."""
         found: set[Novelty] = {PARTIAL_FIT} if match.fit < 1 else set()
-        if layout.wrapper.taught:  # It takes no new fields.
+        if layout.wrapper.taught and not layout.wrapper.asked:  # It takes no new fields.
             return found
         found |= {PARTIAL_FIT} if match.unread else set()
         found |= layout.profile.missing_constants(route.page)

@@ -11,6 +11,7 @@ from statistics import mean
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
 from scrapy_prefixwrap.templates.documents import body_of
@@ -111,9 +112,19 @@ def _kind(wrapper: Wrapper) -> str:
 
 
 def taught(
-    pages: Sequence[Page], template: str, preprocess: bool, examples: Mapping[str, Example]
+    pages: Sequence[Page],
+    template: str,
+    preprocess: bool,
+    examples: Mapping[str, Example],
+    asked: tuple[Asked, ...] = (),
 ) -> Draft:
-    wrapper = learn(pages, examples=examples.values(), preprocess=preprocess, template=template)
+    wrapper = learn(
+        pages,
+        examples=examples.values(),
+        fields=asked or None,
+        preprocess=preprocess,
+        template=template,
+    )
     profile = Profile.of(pages, checked_history(wrapper, pages), list(examples))
     note = f"fields {listed(wrapper.field_names)}"
     return Draft("taught", wrapper.dumps(), profile, note, doubts=wrapper.notes)

@@ -1,0 +1,169 @@
+"""From a sample and the names of fields to a wrapper that has exactly those fields."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from scrapy_prefixwrap.bind.assignment import Placement, bind
+from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence
+from scrapy_prefixwrap.bind.by_name.sample import AskedSample
+from scrapy_prefixwrap.bind.candidates import Candidates
+from scrapy_prefixwrap.bind.examples.searches import pruned_with_searches
+from scrapy_prefixwrap.bind.renumbering import renumbered
+from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.schema.asked import Asked
+from scrapy_prefixwrap.schema.build import MAIN_SHARE
+from scrapy_prefixwrap.schema.captions import with_headers
+from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, nodes_of, sources_in
+from scrapy_prefixwrap.schema.reading import Layout
+from scrapy_prefixwrap.ufre.grammar import Element, pruned
+from scrapy_prefixwrap.ufre.notation import notation
+from scrapy_prefixwrap.wrapper import Wrapper, unnamed
+
+SETTLE = "Give an example of it, or pick it in the report"
+
+
+def ask(sample: AskedSample, asked: tuple[Asked, ...], template: str | None) -> Wrapper:
+    """Return the wrapper with the *asked* fields. One that is not found is null, and has a note.
+
+    If the page is a listing whose records have the fields, each record becomes an item.
+    """
+    found, per_record = _Answer(asked, sample), False
+    if not any(each.fields for each in asked):
+        listed = _Answer(_as_list(asked), sample)
+        if per_record := _is_listing(listed, found):
+            found = listed
+    fields = with_headers(found.entries, sample.observed)
+    lists = [each for each in fields if isinstance(each, Records) and each.nodes]
+    if len(lists) == 1:
+        fields = tuple(replace(lists[0], main=True) if e is lists[0] else e for e in fields)
+    grammar = _grammar_for(fields, sample)
+    name = template or unnamed(notation(grammar, {}) + " ".join(each.name for each in asked))
+    notes = tuple(found.notes())
+    return Wrapper(
+        name, fields, grammar, taught=True, notes=notes, asked=asked, per_record=per_record
+    )
+
+
+def asked_again(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
+    """Return *wrapper* with the fields that were never found, if the sample now shows them.
+
+    The wrapper's nodes must be those of the sample's grammar, which it need not have whole.
+    """
+    is_whole = not any(entry.absent for _, entry in entries_in(wrapper.fields))
+    if is_whole or not isinstance(sample, AskedSample):
+        return wrapper
+    asked = _as_list(wrapper.asked) if wrapper.per_record else wrapper.asked
+    answer = _Answer(asked, sample)
+    fields = _filled(wrapper.fields, with_headers(answer.entries, sample.observed))
+    found = tuple(f"{path}:" for path, entry in entries_in(fields) if not entry.absent)
+    notes = tuple(note for note in wrapper.notes if not note.startswith(found))
+    grammar = _grammar_for(fields, sample)
+    return replace(wrapper, fields=fields, grammar=grammar, notes=notes)
+
+
+def with_examples(named: Wrapper, taught: Wrapper) -> Wrapper:
+    """Return the fields of *named*, read as examples have *taught* them where they have.
+
+    The examples' grammar judges the pages. The other is kept for the fields that only it gives.
+    """
+    offset = max(Layout(taught.grammar, *taught.earlier).rank) + 1
+    named = renumbered(named, offset.__add__)
+    given = {each.name: each for each in taught.fields if not each.absent}
+    own = {each.name: each for each in named.fields}
+    fields = tuple(
+        given.get(e.name) or own.get(e.name) or _wanted(e).unbound() for e in named.asked
+    )
+    rest = tuple(each for each in fields if each.name not in given)
+    notes = [note for note in named.notes if note.partition(":")[0].split(".")[0] not in given]
+    unasked = given.keys() - {each.name for each in named.asked}
+    notes += [f"{name} is in an example, but is not asked for" for name in sorted(unasked)]
+    return replace(
+        taught,
+        fields=fields,
+        earlier=(*taught.earlier, *[pruned(named.grammar, nodes_of(rest))] * bool(nodes_of(rest))),
+        notes=(*taught.notes, *notes),
+        asked=named.asked,
+    )
+
+
+def _grammar_for(fields: tuple[Entry, ...], sample: MatchedSample) -> Element:
+    """With no field to read, the whole grammar is kept, so that pages still fit the wrapper."""
+    read = nodes_of(fields)
+    return pruned_with_searches(sample, read) if read else sample.grammar
+
+
+class _Answer:
+    """The choices that the evidence of names makes for some fields of a page."""
+
+    def __init__(self, asked: Sequence[Asked], sample: AskedSample) -> None:
+        self.wanted = [_wanted(each) for each in asked]
+        self.evidence = NameEvidence(asked, sample.shortlist)
+        self.choices = bind(self.wanted, self.evidence, Candidates(sample))
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return tuple(
+            self.choices[each.name].entry if each.name in self.choices else each.unbound()
+            for each in self.wanted
+        )
+
+    def notes(self) -> Iterator[str]:
+        return _notes(self.wanted, list(self.choices.values()), self.evidence)
+
+
+def _notes(
+    wanted: Sequence[Wanted], made: Sequence[Placement], evidence: NameEvidence
+) -> Iterator[str]:
+    choices = {choice.wanted: choice for choice in made}
+    for each in wanted:
+        if each not in choices:
+            yield f"{each.path}: {evidence.explain(each, made)}. {SETTLE}"
+        elif each.fields:
+            choice = choices[each]
+            yield from _notes(list(each.fields.values()), choice.inner, evidence.within(choice))
+
+
+def _wanted(asked: Asked, prefix: str = "") -> Wanted:
+    path = prefix + asked.name
+    inner = {each.name: _wanted(each, f"{path}.") for each in asked.fields}
+    return Wanted(asked.name, path, asked.many, fields=inner)
+
+
+def _as_list(asked: tuple[Asked, ...]) -> tuple[Asked]:
+    """Return a list of records that have the *asked* fields, under a name that none of them has."""
+    name = "items"
+    while any(each.name == name for each in asked):
+        name += "_"
+    return (Asked(name, many=True, fields=asked),)
+
+
+def _is_listing(listed: _Answer, own: _Answer) -> bool:
+    """Whether the page's main list has the fields, and the page itself has no more of them."""
+    for choice in listed.choices.values():
+        records = listed.evidence.within(choice).scope
+        is_main = records.text_size > MAIN_SHARE * listed.evidence.scope.text_size
+        outside = [each for each in own.choices.values() if not own.evidence.is_in(each, records)]
+        # Any record has something like a title, so one field does not make a listing.
+        return is_main and len(choice.inner) >= (max(2, len(outside)) if outside else 1)
+    return False
+
+
+def _filled(old: tuple[Entry, ...], new: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    """Return the *old* entries, each absent one replaced by a *new* one that reads other data."""
+    taken = set(sources_in(old))
+    by_name = {each.name: each for each in new}
+
+    def filled(entry: Entry) -> Entry:
+        other = by_name.get(entry.name, entry)
+        if entry.absent:
+            return other if taken.isdisjoint(sources_in((other,))) else entry
+        if isinstance(entry, Records) and isinstance(other, Records) and entry.nodes == other.nodes:
+            return (
+                entry if entry.more else replace(entry, fields=_filled(entry.fields, other.fields))
+            )
+        return entry
+
+    return tuple(map(filled, old))

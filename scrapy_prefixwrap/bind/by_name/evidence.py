@@ -1,0 +1,124 @@
+"""The evidence of names: a field goes to the column whose words, values and place suit it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from math import inf
+
+from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
+from scrapy_prefixwrap.bind.by_name.clues import Question
+from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope, class_names
+from scrapy_prefixwrap.bind.by_name.types import typed_field
+from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
+from scrapy_prefixwrap.bind.columns import Sources
+from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.schema.asked import Asked
+from scrapy_prefixwrap.schema.model import Records
+from scrapy_prefixwrap.schema.vocabulary import stems
+
+MAX_OPTIONS = 8
+"""Options that a field keeps. Other fields never take so many of its best."""
+NEAREST = 2
+"""Columns that a note offers for a field which was not bound."""
+SAME = 0.8
+"""Two columns that agree on this share of the pages or records are no rivals."""
+LIST_NAME_POINTS = 3.0
+"""For a list of records that the page calls as it was asked for."""
+LIST_SIZE_POINTS = 3.0
+"""For a list of records that has all of the varying text."""
+
+
+class NameEvidence(Evidence):
+    """Scores the options of one *scope*: a page, or the records of one list."""
+
+    enough = 2.5
+    margin = 0.2
+
+    def __init__(self, asked: Iterable[Asked], scope: Scope, list_name: str = "") -> None:
+        self.scope = scope
+        self._questions = {each.name: Question(each, scope, list_name) for each in asked}
+        self._ranked: dict[str, dict[Sources, tuple[float, Option]]] = {}
+        self._inner: dict[tuple[str, tuple[int, ...]], NameEvidence] = {}
+        """The evidence within each list that was tried, by the field's name and the nodes."""
+
+    def ranked(self, name: str) -> dict[Sources, tuple[float, Option]]:
+        """Return the best options for a field, with their points."""
+        if name not in self._ranked:
+            question = self._questions[name]
+            forms = (
+                ("list", "split", "value") if question.asked.many else ("value", "first", "last")
+            )
+            options = (each for each in self.scope.options if each.form in forms)
+            scored = sorted(((question.points(o), o) for o in options), key=lambda x: -x[0])
+            readable = (x for x in scored[: 4 * MAX_OPTIONS] if typed_field(question.asked, x[1]))
+            self._ranked[name] = {x[1].sources: x for x in list(readable)[:MAX_OPTIONS]}
+        return self._ranked[name]
+
+    def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
+        return () if chosen else self.ranked(wanted.name)
+
+    def score(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> float:
+        return self.ranked(wanted.name)[sources][0]
+
+    def propose_records(
+        self, wanted: Wanted, candidates: Candidates, chosen: Placement | None
+    ) -> Iterator[Placement]:
+        question = self._questions[wanted.name]
+        for scope in () if chosen else self.scope.lists:
+            assert scope.table
+            table, inner = scope.table, NameEvidence(question.asked.fields, scope, wanted.name)
+            region = RecordRegion(tuple(table.nodes), table.across)
+            self._inner[wanted.name, region.nodes] = inner
+            choice = bind_records(wanted, region, inner, candidates)
+            record = scope.options[0].column.trail[: len(table.trail) + 1]
+            names = table.label, table.section, *class_names(record[-3:])
+            points = LIST_NAME_POINTS * question.match(filter(None, map(stems, names)))
+            points += LIST_SIZE_POINTS * scope.text_size / max(1, self.scope.text_size)
+            yield replace(choice, points=choice.points + points)
+
+    def score_beside(
+        self, choice: Placement, made: Sequence[Placement], candidates: Candidates
+    ) -> float:
+        taken = {replace(s, separators=()) for other in made for s in other.sources}
+        is_free = taken.isdisjoint(replace(s, separators=()) for s in choice.sources)
+        return 0.0 if is_free else -inf
+
+    def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
+        if isinstance(best.entry, Records):
+            return False
+        question, options = self._questions[best.wanted.name], map(self._option, (best, other))
+        lead = question.lead(*options)
+        if lead >= self.margin:
+            return False
+        ours, theirs = self._option(best).owners, self._option(other).owners
+        both = ours.keys() & theirs.keys()
+        return sum(ours[k] in theirs[k] or theirs[k] in ours[k] for k in both) < SAME * len(both)
+
+    def finish(self, choice: Placement, candidates: Candidates) -> Placement:
+        if isinstance(choice.entry, Records):
+            return choice
+        field = typed_field(self._questions[choice.wanted.name].asked, self._option(choice))
+        return replace(choice, entry=field or choice.entry)
+
+    def within(self, choice: Placement) -> NameEvidence:
+        """Return the evidence by which the fields of a chosen list were bound."""
+        assert isinstance(choice.entry, Records)
+        return self._inner[choice.wanted.name, choice.entry.nodes]
+
+    def is_in(self, choice: Placement, records: Scope) -> bool:
+        """Whether a field of the page was given a column of those records."""
+        return any(each.column is self._option(choice).column for each in records.options)
+
+    def explain(self, wanted: Wanted, made: Sequence[Placement]) -> str:
+        """Say why a field was not bound, with the nearest columns that no other field has."""
+        if wanted.fields:
+            return "no list of such records was found"
+        taken = {other.sources for other in made}
+        free = [x for sources, x in self.ranked(wanted.name).items() if sources not in taken]
+        verdict = "in doubt" if free and free[0][0] >= self.enough else "not found"
+        nearest = " or ".join(option.describe() for _, option in free[:NEAREST])
+        return f"{verdict}; the nearest are {nearest}" if nearest else verdict
+
+    def _option(self, choice: Placement) -> Option:
+        return self.ranked(choice.wanted.name)[choice.sources][1]

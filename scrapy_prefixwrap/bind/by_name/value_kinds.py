@@ -1,0 +1,77 @@
+"""How well a column's values suit a kind of value, such as a price, a date or prose."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from scrapy_prefixwrap.page.text import CURRENCIES
+
+_MONEY = rf"(?:[{CURRENCIES}元円]|\b(?:USD|EUR|CHF|GBP|[A-Z]{{2}}[DKNRYL]|kr|zł|Kč|руб|Rs|Rp)\b)"
+_MONTH = r"[^\W\d]{3,}\.?"
+_DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\b\d\d?[-/.]\d\d?[-/.]\d{2,4}\b|\d+ ?[月월] ?\d+ ?[日일]|"
+    rf"\b\d\d?\w{{0,2}}\.?[ -](?:de )?{_MONTH},?[ -](?:de )?\d{{4}}|"
+    rf"{_MONTH} \d\d?\w{{0,2}},? \d{{4}}|\b\d\d? {_MONTH} \d\d$|^{_MONTH} (?:19|20)\d\d$"
+)
+_NUMBER = r"[-+#(]?(?:\d[\d.,' ]*|\.\d+)[kKM%+)]?"
+_COUNTED = r"\D{0,12}\d[\d.,' –-]*\D{0,16}\d?"
+_TEXT = r"(?=.*[^\W\d]{2})"
+_SHORT_TEXT = rf"{_TEXT}(?!.{{0,10}}(?:{_DATE})).{{2,100}}"
+_NAME = r"[A-ZÀ-ÞА-Я](?:[^\W\dA-Z]+(?:[-'][^\W\d]+)?|\.)"
+
+# For each kind, a pattern of the values that surely are of it, and one of those that may be.
+_PATTERNS = {
+    "price": (rf".{{0,12}}(?:{_MONEY} ?\d[\d.,' ]*|\d ?{_MONEY})[^/]{{0,12}}", r".{0,20}\d.{0,25}"),
+    "date": (rf".{{0,14}}(?:{_DATE}).{{0,22}}", r"(?=.*\d).{4,45}"),
+    "time": (r"\D{0,8}\d\d?[:h]\d\d(?!.*\d{4}).{0,16}", r"(?=.*\d).{3,30}"),
+    "year": (r"\(?(?:1[5-9]|20)\d\d\)?", r".{0,12}\d{4}.{0,8}"),
+    "duration": (r"(?i)\d+ ?(?:(?:h|hrs?|hours?|m|min\w*|мин)\b|分).{0,14}", r"(?=.*\d).{1,30}"),
+    "phone": (
+        r"(?!\d{4}-\d\d-)(?=(?:\D*\d){9})[+(]?\d+[ ()./-][\d ()./-]+",
+        r"(?=(?:\D*\d){6}).{6,40}",
+    ),
+    "email": (r"\S+@\S+\.\w+", r".*@.*"),
+    "area": (r"(?i)[\d.,' –-]+(?:[mм][²2]|㎡|sq\.? ?(?:ft|m)|ft²)\D{0,10}", _COUNTED),
+    "address": (rf"{_TEXT}(?!.*(?:{_DATE}))(?=.*\d)(?=.*,).{{15,120}}", rf"{_TEXT}.{{5,160}}"),
+    "rating": (r"\d(?:[.,]\d\d?)(?: ?/ ?(?:5|10))?", r".{1,30}"),
+    "coordinates": (r"-?\d+\.\d{3,}(?:, ?-?\d+\.\d{3,})?", r"(?=.*\d).{3,50}"),
+    "rank": (r"#\d+|\d{1,3}\.?", _COUNTED),
+    "number": (_NUMBER, _COUNTED),
+    "measure": (r"\d[\d.,x× -]*[^\W\d]{1,6}\.?", r".{1,50}"),
+    "code": (r"(?=.*\d)[A-Z\d][A-Z\d._-]{3,24}", r"(?=.*\d).{1,40}"),
+    "prose": (r"(?=.*[^\W\d]{2}).{80,}", rf"{_TEXT}.{{20,}}"),
+    "summary": ("", rf"{_TEXT}.{{8,}}"),
+    "body": ("", rf"{_TEXT}.{{8,}}"),
+    "person": (rf"(?:[Bb]y |[Vv]on |[Pp][ao]r )?{_NAME}(?: {_NAME}){{1,2}}", _SHORT_TEXT),
+    "kicker": ("", _SHORT_TEXT),
+    "subtitle": ("", rf"{_TEXT}.{{2,250}}"),
+    "title": ("", rf"(?=.*[^\W\d])(?!(?:{_DATE})$).{{1,200}}"),
+    "name": ("", _SHORT_TEXT),
+    "term": ("", rf"(?=.*[^\W\d])(?!.{{0,10}}(?:{_DATE})).{{1,70}}"),
+}
+_COMPILED = {kind: tuple(map(re.compile, patterns)) for kind, patterns in _PATTERNS.items()}
+_LONGEST = 400
+"""Characters of a value that are looked at. No pattern tells longer texts apart."""
+
+
+class Suitability(NamedTuple):
+    """The shares of some texts that surely are of a kind, and that cannot be."""
+
+    sure: float = 0.0
+    impossible: float = 0.0
+
+
+def suitability(kind: str, texts: list[str]) -> Suitability:
+    """Return how well *texts* suit a kind of value. Nothing is known of a kind without patterns.
+
+    >>> suitability("price", ["$5", "7.50", "free", "12 €"])
+    Suitability(sure=0.5, impossible=0.25)
+    """
+    if kind not in _COMPILED:
+        return Suitability()
+    sure, possible = _COMPILED[kind]
+    texts = [text[:_LONGEST].replace("\n", " ") for text in texts]
+    others = [text for text in texts if not sure.fullmatch(text)]
+    impossible = sum(not possible.fullmatch(text) for text in others)
+    return Suitability(1 - len(others) / len(texts), impossible / len(texts))

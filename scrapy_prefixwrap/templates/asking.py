@@ -1,0 +1,73 @@
+"""Decide which templates have the fields that were asked for, and so give a crawl's items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from scrapy_prefixwrap.bind.asking import with_examples
+from scrapy_prefixwrap.learning import learn
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.asked import Asked
+from scrapy_prefixwrap.templates.jobs import Draft, LayoutData, checked_history, listed
+from scrapy_prefixwrap.templates.layout import Layout, Profile
+from scrapy_prefixwrap.wrapper import Wrapper
+
+MIN_FOUND = 0.5
+"""A template must have more than this share of the fields. Any page has a title and a text."""
+
+
+def found_in(wrapper: Wrapper) -> set[str]:
+    """Return the names of the item's fields that the wrapper has a place for."""
+    entries = wrapper.listing.fields if wrapper.per_record and wrapper.listing else wrapper.shown()
+    return {each.name for each in entries if not each.absent}
+
+
+def gives_items(wrapper: Wrapper, layouts: Iterable[Layout]) -> bool:
+    """Whether a wrapper's pages give items. A listing must have more than any other page has."""
+    if not wrapper.per_record:
+        return wrapper.taught
+    pages = (x.wrapper for x in layouts if x.wrapper.taught and not x.wrapper.per_record)
+    return all(len(found_in(each)) < len(found_in(wrapper)) for each in pages)
+
+
+def first_asked(
+    unaided: Draft, pages: Sequence[Page], asked: tuple[Asked, ...], preprocess: bool
+) -> Draft:
+    """Return the draft with the *asked* fields or, if the pages lack them, the *unaided* one.
+
+    That one then only serves to recognise its pages, and its notes say what they lack.
+    """
+    old = Wrapper.loads(unaided.wrapper)
+    new = learn(pages, fields=asked, preprocess=preprocess, template=old.template)
+    found = found_in(new)
+    if len(found) > MIN_FOUND * len(asked) and all(e.name in found for e in asked if e.required):
+        return replace(_draft(new, pages, unaided.cause), template=unaided.template)
+    note = f"it lacks {listed([each.name for each in asked if each.name not in found])}"
+    return replace(unaided, wrapper=replace(old, asked=asked, notes=new.notes).dumps(), note=note)
+
+
+def asked_anew(known: LayoutData, asked: tuple[Asked, ...], preprocess: bool) -> Draft:
+    """Return a stored layout with other *asked* fields. Those that it had keep their places."""
+    old, pages, lessons = known.wrapper, known.samples, known.profile.lessons
+    if not old.taught:
+        return first_asked(Draft("taught", known.text, known.profile, ""), pages, asked, preprocess)
+    if not lessons:
+        unaided = learn(pages, preprocess=preprocess, template=old.template)
+        draft = first_asked(_draft(unaided, pages, "taught"), pages, asked, preprocess)
+        new = Wrapper.loads(draft.wrapper)
+        if not new.taught or new.per_record or old.per_record:
+            return draft
+    else:
+        new = learn(pages, fields=asked, preprocess=preprocess, template=old.template)
+    changed = {each.name for each in old.asked if each not in asked}
+    kept = replace(old, fields=tuple(e for e in old.fields if e.name not in changed), notes=())
+    return _draft(with_examples(new, kept), pages, "taught", lessons)
+
+
+def _draft(
+    wrapper: Wrapper, pages: Sequence[Page], cause: str, lessons: Sequence[str] = ()
+) -> Draft:
+    profile = Profile.of(pages, checked_history(wrapper, pages), lessons)
+    note = f"fields {listed(sorted(found_in(wrapper)))}"
+    return Draft(cause, wrapper.dumps(), profile, note, doubts=wrapper.notes * wrapper.taught)

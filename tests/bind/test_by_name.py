@@ -1,0 +1,231 @@
+"""Fields that are asked for by name."""
+
+import dataclasses
+import json
+
+import attrs
+import pydantic
+import pytest
+import scrapy
+
+from scrapy_prefixwrap import Example, Page, Wrapper, learn
+from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.learning import relearn, widen
+from scrapy_prefixwrap.schema.asked import Asked, asked_from
+
+TREES = ["Oak", "Ash", "Elm", "Yew", "Birch", "Alder", "Larch", "Hazel", "Rowan", "Maple", "Pine"]
+
+
+def tree(k):
+    return TREES[k % len(TREES)]
+
+
+def price(k):
+    return f"${12 + 7 * k}.{10 + 3 * k}"
+
+
+def page(content, k=0):
+    return Page(f"<html><body><main>{content}</main></body></html>", f"https://a.example/{k}")
+
+
+def sample(content, count=6):
+    return [page(content(k), k) for k in range(count)]
+
+
+def values(wrapper, content, k=8):
+    item = wrapper.extract(page(content(k), k))
+    assert list(item)[:2] == ["url", "_template"]
+    return dict(list(item.items())[2:])
+
+
+def product(k, more=""):
+    tags = "".join(f"<li>{tree(k + n + 1).lower()}</li>" for n in range(2 + k % 2))
+    reviews = "".join(
+        f"<div class=review><b>{tree(k + n + 3)} Smith</b>"
+        f"<p class=text>It grew {k + n} feet</p></div>"
+        for n in range(2 + k % 3)
+    )
+    return (
+        f"<h1>{tree(k)} table</h1><p>{price(k)}</p><table><tr><th>UPC</th><td>A{k}7{k}X</td></tr>"
+        f"<tr><th>Weight</th><td>{k + 3} kg</td></tr>"
+        f"<tr><th>Foldable</th><td>{'No' if k % 2 else 'Yes'}</td></tr>{more}</table>"
+        f"<ul class=tags>{tags}</ul><section>{reviews}</section>"
+    )
+
+
+def schema(**properties):
+    return {"type": "object", "properties": properties}
+
+
+def test_items_have_the_names_as_typed_and_in_their_order():
+    wrapper = learn(sample(product), fields="\ufeffupc, Title,\u00a0price ,tags,url,")
+    assert list(values(Wrapper.loads(wrapper.dumps()), product).items()) == [
+        ("upc", "A878X"),
+        ("Title", "Rowan table"),
+        ("price", "$68.34"),
+        ("tags", ["maple", "pine"]),
+    ]
+    assert wrapper.notes == ()
+
+
+def test_a_schema_gives_types_and_records():
+    fields = schema(
+        price={"type": "number"},
+        weight={"anyOf": [{"type": "integer"}, {"type": "null"}]},
+        foldable={"type": "boolean"},
+        article={"type": "string", "description": "The UPC of the product."},
+        reviews={"type": "array", "items": {"$ref": "#/$defs/review"}},
+    ) | {"$defs": {"review": schema(body={"type": "string"})}}
+    wrapper = learn(sample(product), fields=fields)
+    assert values(wrapper, product, 9) == {
+        "price": 75.37,
+        "weight": 12,
+        "foldable": False,
+        "article": "A979X",
+        "reviews": [{"body": "It grew 9 feet"}, {"body": "It grew 10 feet"}],
+    }
+    assert values(wrapper, product, 8)["foldable"] is True
+
+
+def test_english_names_find_labels_markup_and_kinds_in_another_language():
+    def book(k):
+        return (
+            f"<h1>{tree(k)}wald</h1><dl><dt>Verlag:</dt><dd>{tree(k + 2)}haus</dd>"
+            f"<dt>Von:</dt><dd itemprop=author>Eva {tree(k + 4)}</dd></dl>"
+            f"<p>1{k}.03.2021</p><div>{k + 5},90 €</div>"
+        )
+
+    assert values(learn(sample(book), fields="author,publisher,price,date"), book) == {
+        "author": "Eva Ash",
+        "publisher": "Pinehaus",
+        "price": "13,90 €",
+        "date": "18.03.2021",
+    }
+
+
+def test_a_field_that_is_not_found_is_null_and_is_told_once():
+    wrapper = learn(sample(product), fields="title,colour")
+    assert values(wrapper, product) == {"title": "Rowan table", "colour": None}
+    [note] = wrapper.notes
+    assert note.startswith("colour: not found; the nearest are ")
+    assert note.endswith("Give an example of it, or pick it in the report")
+
+
+def test_two_columns_with_the_same_claim_leave_the_field_null():
+    def phones(k):
+        return (
+            f"<h1>{tree(k)}</h1><dl><dt>Day phone:</dt><dd>+44 20 7946 010{k}</dd>"
+            f"<dt>Night phone:</dt><dd>+44 20 7946 020{k}</dd></dl>"
+        )
+
+    wrapper = learn(sample(phones), fields="phone")
+    assert values(wrapper, phones) == {"phone": None}
+    assert wrapper.notes[0].startswith(
+        "phone: in doubt; the nearest are day_phone ('+44 20 7946 01"
+    )
+    assert "night_phone" in wrapper.notes[0]
+
+
+def test_an_example_wins_and_names_give_the_rest():
+    pages = sample(product)
+    example = Example(pages[1], {"title": "A171X"})
+    wrapper = learn(pages, fields="price,title", examples=[example])
+    assert values(Wrapper.loads(wrapper.dumps()), product) == {"price": "$68.34", "title": "A878X"}
+
+
+def test_each_record_of_a_listing_is_an_item():
+    def listing(k):
+        rows = (
+            f"<li><h3><a href='/{n}'>{tree(n)} {n}</a></h3><i>{price(n)}</i></li>"
+            for n in range(5 * k, 5 * k + 5)
+        )
+        return f"<h1>Shelf {tree(k)}</h1><ul>{''.join(rows)}</ul>"
+
+    wrapper = learn(sample(listing), fields="title,price")
+    items = wrapper.records(wrapper.extract(page(listing(0))))
+    assert wrapper.per_record
+    assert [(each["title"], each["price"]) for each in items] == [
+        (f"{tree(n)} {n}", price(n)) for n in range(5)
+    ]
+
+
+def test_later_pages_supply_a_field_that_the_first_lacked():
+    def coloured(k):
+        return product(k, f"<tr><th>Colour</th><td>{tree(k + 5)} brown</td></tr>" * (k > 5))
+
+    wider = widen(learn(sample(product), fields="title,color"), sample(coloured, 10))
+    assert values(wider, coloured, 10) == {"title": "Pine table", "color": "Birch brown"}
+    assert wider.notes == ()
+
+
+def test_names_hold_through_a_redesign():
+    def redesigned(k):
+        return f"<article><em>{price(k)}</em><h2>{tree(k)} table</h2><u>{k}{k}</u></article>"
+
+    wrapper = relearn(
+        learn(sample(product), fields="title,price"), sample(product), sample(redesigned)
+    )
+    assert values(wrapper, redesigned) == {"title": "Rowan table", "price": "$68.34"}
+
+
+@dataclasses.dataclass
+class Plain:
+    url: str
+    price: float | None
+    sizes: list[str]
+
+
+@attrs.define
+class Defined:
+    price: float
+    sizes: list[str]
+
+
+class Model(pydantic.BaseModel):
+    price: float | None = None
+    sizes: list[str]
+
+
+@pytest.mark.parametrize("item_class", [Plain, Defined, Model])
+def test_an_item_class_is_a_schema(item_class):
+    found = [(each.name, each.type, each.many) for each in asked_from(item_class)]
+    assert found == [("price", "number", False), ("sizes", "string", True)]
+
+
+def test_a_scrapy_item_gives_names():
+    class Item(scrapy.Item):
+        title = scrapy.Field()
+        tags = scrapy.Field()
+
+    assert set(asked_from(Item)) == {Asked("title"), Asked("tags", many=True)}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_schema_file_as_editors_save_it(tmp_path, encoding):
+    (path := tmp_path / "s.json").write_text(json.dumps(schema(title={})), encoding=encoding)
+    assert asked_from(path) == (Asked("title"),)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        (" , ", "no field is asked for"),
+        (int, "int is not an item class"),
+        ({"type": "object"}, '#: it needs "properties"'),
+        (schema(a={"oneOf": []}), "#/properties/a: oneOf is not supported"),
+        (
+            schema(a={"$ref": "other.json#/b"}),
+            "#/properties/a: $ref 'other.json#/b' is not a place",
+        ),
+        (schema(a={"$ref": "#/b"}), "#/properties/a: $ref '#/b' leads to no schema"),
+        (schema(a={"$ref": "#/properties/a"}), "#/properties/a: its $ref leads back to itself"),
+        (schema(a={"items": {"$ref": "#"}}), "it refers to itself"),
+        (schema(a={"items": {"type": "text"}}), "#/properties/a/items/type: 'text' is not one"),
+        (schema(a=schema(b={})), "#/properties/a: an object must be in an array"),
+        (schema(a="string"), "#/properties/a: a schema must be an object"),
+    ],
+)
+def test_a_schema_that_cannot_be_served_is_refused_with_its_place(fields, message):
+    with pytest.raises(LearningError) as raised:
+        learn(sample(product), fields=fields)
+    assert message in str(raised.value)
