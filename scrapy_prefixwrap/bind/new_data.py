@@ -35,17 +35,18 @@ def _with_new_data(
 ) -> tuple[Entry, ...]:
     """Add those of the sample's suggested fields whose values the *items* lack."""
     had = [set(_strings([item[each.name] for each in carried])) for item in items]
+    fillers = {text for _, field in fields_in(carried) for text in field.unless}
     used = {(s.node, s.attribute, s.cut) for _, field in fields_in(carried) for s in field.sources}
 
     def is_new(field: Field) -> bool:
         if any((s.node, s.attribute, s.cut) in used for s in field.sources) and not field.many:
             return False
-        cells = list(sample.column(field.sources).values.items())
+        cells = [c for c in sample.column(field.sources).values.items() if c[1] not in fillers]
         seen = [
             value in had[key[0]] or any(_overlap(value, other) for other in had[key[0]])
             for key, value in cells[:: len(cells) // MAX_TRIED + 1]
         ]
-        return seen.count(False) >= MIN_NEW * len(seen)
+        return bool(seen) and seen.count(False) >= MIN_NEW * len(seen)
 
     # With one item for each record, a page's field of the same name would take a record's key.
     listings = [each for each in carried if type(each) is Records and each.main]

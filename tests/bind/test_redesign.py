@@ -9,7 +9,7 @@ from demo_shop.designs import Classic, Modern
 
 from scrapy_prefixwrap.bind.resemblance.points import weigh
 from scrapy_prefixwrap.bind.resemblance.profiles import ValueProfile, WordIndexes
-from scrapy_prefixwrap.learning import learn, relearn
+from scrapy_prefixwrap.learning import learn, relearn, widen
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Style, Wrapper
@@ -399,7 +399,8 @@ def test_a_field_keeps_its_place_while_a_notice_stands_in_it():
     _, new, _ = carried(shop(), shop("Sign in to see the price"))
     assert new.extract(pages(shop("Sign in to see the price"), [1])[0])["price"] is None
     assert new.extract(pages(shop(), [UNSEEN])[0])["price"] == product(UNSEEN)["price"]
-    assert new.field_names == ("title", "price")
+    later = pages(shop("Sign in to see the price"), NEW) + pages(shop(), range(30, 34))
+    assert new.field_names == widen(new, later).field_names == ("title", "price")
 
 
 def test_a_text_does_not_break_off_at_a_link_that_a_few_new_pages_have_in_it():
