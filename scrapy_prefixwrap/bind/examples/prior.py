@@ -210,7 +210,8 @@ class Prior:
 
     def _is_named(self, source: Source, trail: list[int]) -> int:
         labels = [source.label, *self._spots[0].labels(trail[0])[:1]]
-        words = terms(" ".join([*labels, source.attribute]))
+        is_heading = "h1" in map(self._sample.tag, trail[:3])  # The tag says what a class would.
+        words = terms(" ".join([*labels, source.attribute, "title" * is_heading]))
         return self._naming(words.union(*map(self._sample.words, trail[:3])))
 
     def _naming(self, words: frozenset[str]) -> int:
