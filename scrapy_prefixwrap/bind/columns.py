@@ -120,7 +120,10 @@ def _likely_cuts(column: SampleColumn) -> Iterator[Cut]:
     ends = [(b, a) for b in ("", befores[-1]) for a in ("", *afters[:MAX_FIXED])]
     ends += [(b, a) for b in befores[-MAX_FIXED:] for a in ("", afters[0])]
     yield from (Cut(pair, strict=False) for pair in dict.fromkeys(ends) if any(pair))
-    for joint in JOINTS:
+    # A word that every text has in its middle joins two values too: "3 May at 10:22".
+    middle = sorted(set.intersection(*(set(each[1:-1]) for each in words)) - {*last})
+    middle = middle if len(middle) == 1 and not first else []  # More of them make a sentence.
+    for joint in (*JOINTS, *(f" {word} " for word in middle if word.isalpha())):
         if all(joint in text.removeprefix(befores[-1]) for text in texts):
             closed = "(" in joint and all(text.endswith(")") for text in texts)
             yield from (Cut((befores[-1], joint, ")" * closed), part, wide=1) for part in (0, 1))

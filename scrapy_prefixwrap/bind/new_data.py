@@ -10,7 +10,7 @@ from typing import Any
 from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.wanted import fields_in
 from scrapy_prefixwrap.schema.captions import with_headers
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in
 from scrapy_prefixwrap.ufre.grammar import pruned
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
@@ -58,7 +58,10 @@ def _with_new_data(
             same = (k for k, each in enumerate(old) if _same_list(each, entry))
             index = next(same, -1)
             if index >= 0 and type(known := entries[index]) is Records and type(entry) is Records:
-                entries[index] = replace(known, fields=merged(known.fields, entry.fields))
+                fitting = tuple(
+                    each for each in entry.fields if _adds_no_record(known, each, sample)
+                )
+                entries[index] = replace(known, fields=merged(known.fields, fitting))
             elif any(
                 is_new(f) for _, f in fields_in((entry,)) if entry.furniture or not f.furniture
             ):
@@ -67,6 +70,16 @@ def _with_new_data(
         return tuple(entries)
 
     return merged(carried, sample.suggested)
+
+
+def _adds_no_record(known: Records, added: Entry, sample: MatchedSample) -> bool:
+    """Whether *added* has values in the records that the list gives, and not only in empty ones."""
+    depth = max((len(sample.layout.lists[node]) for node in known.nodes), default=0)
+    own, others = (
+        {record for s in sources_in(each) for record in sample.column((s,)).records(depth)}
+        for each in ((added,), known.fields)
+    )
+    return known.across or not own.isdisjoint(others)
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -10,12 +10,15 @@ from functools import cached_property, partial
 from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple, TypeVar, cast
 
+from lxml.etree import Comment
+
 from scrapy_prefixwrap.bind.columns import SampleColumn, Sources
 from scrapy_prefixwrap.bind.layouts import OtherLayouts
 from scrapy_prefixwrap.bind.slots import SlotTree
 from scrapy_prefixwrap.bind.values import Value, key
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
+from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.text import COLONS, MAX_LABEL, label_of
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.build import build_schema
@@ -28,6 +31,7 @@ from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 
 _T = TypeVar("_T")
 
+RATING_WORDS = frozenset({"star", "rate", "rating", "score"})
 MAX_INSIDE = 60
 """An element with more grammar nodes inside is a part of the page, and its text is no field."""
 MAX_OCCURRENCES = 3000
@@ -104,7 +108,7 @@ class MatchedPage:
                     if isinstance(tokens, str | list)
                     else filter(is_attribute, dict(tokens.items()))
                 )
-                for attribute in ("", *names):
+                for attribute in ("", *names, *self._sample.drawn_ratings.get(node, ())):
                     if text := value_of(tokens, attribute):
                         yield Cell(node, attribute, text, rows)
             elif node > 0 and self._sample.layout.is_list(node):
@@ -125,6 +129,11 @@ class MatchedPage:
                 occurrence for occurrence in occurrences if occurrence
             ]
         return self._occurrences[value.typed]
+
+    def has_only_in_comment(self, value: Value) -> bool:
+        """Whether the value is in mark-up that is sent inside a comment, for a script to show."""
+        comments = (each.text or "" for each in self.page.parsed.iter(Comment))
+        return not self.occurrences(value) and any("</" in c and value.spans(c) for c in comments)
 
     def _having(self, clue: str) -> Iterator[int]:
         (text, starts), number = self._index, -1
@@ -213,6 +222,17 @@ class MatchedSample(SlotTree):
     @cached_property
     def observed(self) -> Observed:
         return Observed(self.grammar, [each.root for each in self.pages])
+
+    @cached_property
+    def drawn_ratings(self) -> dict[int, list[str]]:
+        """For each slot that draws a rating with icons or a bar, the attribute that reads it."""
+        named = [node for node in self.slots if not self.words(node).isdisjoint(RATING_WORDS)]
+        near = {n for node in named for n in (*self.trail(node)[:2], *self.children.get(node, ()))}
+        return {
+            node: [name for name in self.observed.attributes(node) if name.startswith(DRAWN)]
+            for node in near
+            if self.tag(node)
+        }
 
     @cached_property
     def suggested(self) -> tuple[Entry, ...]:

@@ -263,3 +263,30 @@ def test_replies_of_any_depth_are_records_of_a_flat_list(taught):
     read = taught(list(map(discussion, DISCUSSIONS)), {"all": birds(0, 4)}, {"all": birds(4, 4)})
     deep = [(10, [(11, [(12, [(13, [])])]), (14, [])]), (15, [])]
     assert read(discussion(deep)) == {"all": NEW}
+
+
+def test_a_table_that_is_sent_inside_a_comment(taught):
+    def page(records):
+        rows = "".join(f"<tr><td>{r['bird']}</td><td>{r['seen']}</td></tr>\n" for r in records)
+        return html(f"<div class=later><!--\n<table>\n{rows}</table>\n--></div>")
+
+    assert taught(list(map(page, SAMPLE)), {"birds": SAMPLE[0]})(page(NEW)) == {"birds": NEW}
+
+
+def test_a_rating_that_is_drawn_as_icons(taught):
+    def rated(records):
+        return [{"bird": r["bird"], "rating": int(r["seen"]) % 5 + 1} for r in records]
+
+    def page(records):
+        def stars(count):
+            return "<i class=star-full></i>" * count + "<i class=star-empty></i>" * (5 - count)
+
+        rows = (
+            f"<li><a>{r['bird']}</a><p class=stars>{stars(r['rating'])}</p></li>"
+            for r in rated(records)
+        )
+        return html(f"<ul>{''.join(rows)}</ul>")
+
+    assert taught(list(map(page, SAMPLE)), {"all": rated(SAMPLE[0])})(page(NEW)) == {
+        "all": rated(NEW)
+    }

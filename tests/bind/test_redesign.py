@@ -443,3 +443,10 @@ def test_a_taught_text_is_found_by_the_pages_that_still_have_it_unchanged():
     )
     new = relearn(wrapper, old, pages(after, OLD, "/new/{}"))
     assert new.extract(pages(after, [UNSEEN])[0])["lead"] == lead(product(UNSEEN), changed=True)
+
+
+def test_a_value_that_the_new_layout_joins_to_another_by_a_word():
+    def after(p):
+        return labelled(p).replace(p["maker"], f"{p['maker']} at {p['code']}").replace("p>", "div>")
+
+    assert carried(labelled, after, OLD)[0]["maker"] == product(UNSEEN)["maker"]

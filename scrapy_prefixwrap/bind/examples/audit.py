@@ -80,6 +80,8 @@ class PageExample:
             value.spans(text) for text in sorted((cell.text for cell, _ in occurrences), key=len)
         ):
             return True
+        if self.matched.has_only_in_comment(value):
+            return True
         if value.is_number:
             return bool(value.spans(self.matched.page.text))
         return any(next(self._tokens.places(key), None) for key in value.keys)

@@ -127,11 +127,17 @@ def _learned(
             islands.IslandExample(_text(node, context), kept, against, context.matched.name, is_all)
         )
     rest = [target.context for target in targets if target not in shown] + list(others)
+    # Islands pass over comments in mark-up, so a commented list is read as plain text.
+    is_commented = any(
+        target.context.matched.has_only_in_comment(value)
+        for target in shown
+        for value in spread(list(values_in(target.expected)), MAX_RECORDS)
+    )
     wrapper = islands.learn(
         examples,
         [_text(node, context) for context in spread(rest, 20)],
         many=wanted.many,
-        markup=node != sample.layout.root or is_markup(examples[0].text),
+        markup=node != sample.layout.root or (is_markup(examples[0].text) and not is_commented),
         steps=STEPS * min(len(fields), MAX_BUDGETS),
     )
     reader = Islands(wrapper, tuple(links))

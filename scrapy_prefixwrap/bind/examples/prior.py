@@ -15,6 +15,7 @@ from statistics import fmean
 
 from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema.model import Cut, Source
@@ -134,6 +135,8 @@ class Prior:
 
     def is_hidden(self, source: Source) -> bool:
         """Whether a visitor does not see what it reads. A link counts as seen."""
+        if source.attribute.startswith(DRAWN):
+            return False
         tags = set(map(self._sample.tag, self._sample.trail(source.node)))
         return source.attribute not in ("", *LINKS) or not tags.isdisjoint(
             (MEMBER, "head", "select")
