@@ -37,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--examples", metavar="FILE", help="JSON Lines: the items that you want")
     parser.add_argument("--store", metavar="PATH|URL", help="default: .scrapy/prefixwrap/HOST.db")
     files.add_style(parser)
+    files.add_markdown(parser)
     files.add_records(parser)
     parser.add_argument(
         "-s",

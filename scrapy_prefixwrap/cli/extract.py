@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     files.add_wrapper(parser)
     files.add_pages(parser)
     files.add_style(parser)
+    files.add_markdown(parser)
     files.add_records(parser)
     parser.add_argument(
         "-j", "--jobs", type=files.positive, metavar="N", help="processes (default: every core)"
@@ -50,7 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    style = Style(options.furniture, options.typed)
+    style = Style(options.furniture, options.typed, options.markdown)
     wrapper = Wrapper.load(options.wrapper)
     job = _Job(style, options.records)
     pages = files.page_files(options.pages, options.canonical)

@@ -44,6 +44,10 @@ def add_style(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--typed", action="store_true", help="read numbers, prices and dates")
 
 
+def add_markdown(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--markdown", action="store_true", help="write long texts as Markdown")
+
+
 def add_records(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--records", action="store_true", help="an item for each record of a listing"

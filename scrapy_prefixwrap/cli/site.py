@@ -63,7 +63,7 @@ class CommandSpider(SiteSpider):
 
 def _settings(options: argparse.Namespace) -> Settings:
     settings = Settings(_DEFAULTS)
-    for name in "include", "exclude", "examples", "store", "furniture", "typed", "records":
+    for name in "include exclude examples store furniture typed markdown records".split():
         if value := getattr(options, name):
             settings.set(PREFIX + name.upper(), value)
     if options.fields is not None:

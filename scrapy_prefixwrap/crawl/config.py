@@ -114,6 +114,7 @@ class Config:
     item_class: Mapping[str | None, type] = _setting({}, _item_classes)
     furniture: bool = _setting(False, _flag)
     typed: bool = _setting(False, _flag)
+    markdown: bool = _setting(False, _flag)
     records: bool = _setting(False, _flag)
     preprocess: bool = _setting(True, _flag)
     freeze: bool = _setting(Policy.freeze, _flag)
@@ -155,7 +156,7 @@ class Config:
 
     @property
     def style(self) -> Style:
-        return Style(self.furniture, self.typed)
+        return Style(self.furniture, self.typed, self.markdown)
 
     @property
     def policy(self) -> Policy:

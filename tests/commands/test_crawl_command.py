@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from plants import fields, framed, plant, truth
+from plants import fields, framed, plant, truth, word
 from sites import FAST, crawled
 
 
@@ -136,6 +136,19 @@ def test_components_are_added_and_no_other_host_is_asked(spawn, serve, monkeypat
     assert fields(crawled(site)["/plant/2"]) == truth(2)
     assert "asked" in result.out
     assert other.asked == []
+
+
+def test_long_texts_as_markdown(spawn, serve):
+    def care(k, mark):
+        days = [f"On day {n} keep it {word(k + 20 * n)} and warm." for n in range(3 + k % 4)]
+        days[k % 3] += f" Then {mark.format(word(k))} it for an hour."
+        return " ".join(days)
+
+    site = serve(
+        {f"/plant/{k}": plant(k, f"<p class=care>{care(k, '<em>{}</em>')}</p>") for k in range(8)}
+    )
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --markdown")
+    assert care(3, "*{}*") in crawled(site)["/plant/3"].values()
 
 
 def test_a_crawl_without_items_says_why(spawn, serve):
