@@ -111,6 +111,14 @@ def test_a_field_that_is_not_found_is_null_and_is_told_once():
     assert note.endswith("Give an example of it, or pick it in the report")
 
 
+@pytest.mark.parametrize("name", ["old_price", "author", "sku", "pages"])
+def test_a_value_of_the_right_kind_is_not_enough(name):
+    def lamp(k):
+        return f"<h1>{tree(k)} Lamp</h1><p class=price>{price(k)}</p><p>{k + 3}</p><p>B-{k}0{k}</p>"
+
+    assert values(learn(sample(lamp), fields=[name]), lamp) == {name: None}
+
+
 def test_two_columns_with_the_same_claim_leave_the_field_null():
     def phones(k):
         return (

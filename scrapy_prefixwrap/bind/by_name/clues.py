@@ -11,53 +11,56 @@ from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.vocabulary import SYNONYM, kinds_of, known_words, likeness, stems
 
+# Fitted to sites with known values by a conditional logit, then adjusted for the fields that a
+# page does not have, of which those sites hold no example.
 POINTS = {
     # The words that stand with the column.
-    "label": 6.5,
-    "declared": 4.5,
-    "class": 4.0,
-    "unit": 4.0,
-    "beside": 3.0,
-    "name": 2.5,
-    "around": 3.0,
+    "label": 7.4,
+    "declared": 3.9,
+    "class": 3.8,
+    "unit": 3.4,
+    "beside": 2.6,
+    "name": 2.0,
+    "around": 4.0,
     "further words": 0.4,
-    "exact words": 1.0,
+    "exact words": 0.6,
     "description": 4.0,
-    "other label": -1.0,
+    "missing word": -1.5,
+    "other label": -0.4,
     # The kind of its values.
-    "telling kind": 2.5,
-    "common kind": 1.0,
-    "only of its kind": 2.0,
-    "wrong kind": -5.0,
-    "prose": 2.0,
-    "long summary": 1.0,
-    "long body": 4.0,
-    "main text": 2.0,
-    "link": 2.0,
-    "image": 3.0,
-    "struck": -3.0,
+    "telling kind": 2.6,
+    "common kind": 1.2,
+    "only of its kind": 2.8,
+    "wrong kind": -4.1,
+    "prose": 1.9,
+    "long summary": 0.7,
+    "long body": 4.1,
+    "main text": 2.1,
+    "link": 3.1,
+    "image": 3.4,
+    "former price": -3.0,
     # Its prominence, for a title or a link.
-    "main heading": 4.0,
-    "heading": 1.5,
-    "page title": 1.5,
-    "linked": 1.5,
+    "main heading": 4.3,
+    "heading": 2.1,
+    "page title": 1.4,
+    "linked": 2.2,
     "headline": 2.0,
-    "beside the headline": 3.0,
-    "repeated title": -2.5,
-    "main link": 2.5,
+    "beside the headline": 3.7,
+    "repeated title": -2.6,
+    "main link": 2.4,
     # Its place and its form.
-    "few texts": 2.0,
-    "furniture": -2.0,
-    "hidden": -2.5,
-    "missing": -2.5,
-    "late": -1.5,
-    "one of a list": -2.5,
-    "last of a list": -1.0,
-    "list of one": -2.5,
-    "split": -1.0,
-    "part": -0.5,
-    "part of a labelled text": -1.0,
-    "whole": -0.5,
+    "few texts": 1.5,
+    "furniture": -1.8,
+    "hidden": -2.6,
+    "missing": -2.8,
+    "late": -0.5,
+    "one of a list": -2.3,
+    "last of a list": -1.3,
+    "list of one": -4.3,
+    "split": -2.2,
+    "part": -0.1,
+    "part of a labelled text": -0.9,
+    "whole": -0.8,
     "whole title": -0.5,
 }
 
@@ -158,6 +161,8 @@ class Question:
         yield "exact words", matches[best] == 1
         named = (p for place in ("label", "declared", "unit") for p in option.phrases[place])
         yield "description", any(map(self._described.issuperset, named)) * (1 - matches[best])
+        telling = (word for word in self._qualifiers if word not in _GENERIC)
+        yield "missing word", any(not option.mentions(word) for word in telling)
         is_known = not known_words().isdisjoint(stems(option.column.label))
         yield "other label", is_known and not matches["label"]
 
@@ -185,14 +190,20 @@ class Question:
             yield "beside the headline", option.is_content and distance == _BESIDE_HEADLINE[kind]
         elif kind == "title":
             yield from self._prominence(option)
-        else:
+        elif option is not self._scope.headline or kind in _TELLING:
             yield "telling kind" if kind in _TELLING else "common kind", sure
-            yield (
-                "only of its kind",
-                is_shown(option.column) * sure * option.coverage / max(1, self._alike),
-            )
-        if kind == "price" and option.column.is_struck:
-            yield "struck", -1 if any("former" in kinds_of(word) for word in self._words) else 1
+            # A page has many a number and name, where a record has few.
+            if is_shown(option.column) and (kind in _TELLING or self._scope.depth):
+                yield "only of its kind", sure * option.coverage / max(1, self._alike)
+        if kind == "price":
+            yield "former price", self._former_price(option)
+
+    def _former_price(self, option: Option) -> float:
+        """Return how far it counts against a price that it is, or is not, a former one."""
+        former = [word for word in self._words if "former" in kinds_of(word)]
+        if option.column.is_struck:
+            return -1 if former else 1
+        return 2 * any(not option.mentions(word) for word in former)
 
     def _prominence(self, option: Option) -> Iterator[Clue]:
         """A title is a heading or a link, comes first, and is another on each page or record."""

@@ -18,7 +18,7 @@ from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trai
 from scrapy_prefixwrap.schema.names import declared_names, names_for
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
-from scrapy_prefixwrap.schema.vocabulary import stems
+from scrapy_prefixwrap.schema.vocabulary import likeness, stems
 from scrapy_prefixwrap.ufre.grammar import Element, Text, walk
 from scrapy_prefixwrap.ufre.marks import unit_in
 
@@ -35,6 +35,7 @@ MAX_LEADING = 4
 FEW = 4
 """An element with more texts is a part of the page, and its classes name none of them."""
 MOST = 0.5
+"""What more than this share of the values, pages or records has is usual for them."""
 SEPARATORS = (", ", "; ", " / ", " | ", "、")
 
 Phrase = tuple[str, ...]
@@ -99,6 +100,11 @@ class Option:
     def tags(self) -> set[str]:
         """The tags around it, and around its copies."""
         return {e.symbol.tag for c in (self.column, *self.column.copies) for e in c.trail[-3:]}
+
+    def mentions(self, word: str) -> bool:
+        """Whether any of its phrases has this stem, or one like it."""
+        phrases = (phrase for each in self.phrases.values() for phrase in each)
+        return any(likeness(word, seen) for phrase in phrases for seen in phrase)
 
     def describe(self) -> str:
         samples = ", ".join(repr(text[:MAX_PHRASE]) for text in self.texts[:2])
