@@ -157,6 +157,44 @@ def test_each_record_of_a_listing_is_an_item():
     ]
 
 
+def test_replies_are_records_of_the_list_of_comments():
+    def comment(k, replies=""):
+        return (
+            f"<li class=comment><b class=author>{tree(k)}</b>"
+            f"<p class=text>{price(k)} is fair</p>{replies}</li>"
+        )
+
+    def post(k):
+        replies = f"<ol>{''.join(comment(k + n + 1) for n in range(1 + k % 3))}</ol>"
+        rest = "".join(comment(k + n + 5) for n in range(1 + k % 2))
+        return f"<h1>{tree(k)}</h1><ul>{comment(k, replies)}{rest}</ul>"
+
+    wrapper = learn(sample(post), fields=schema(comments={"items": schema(author={})}))
+    authors = [each["author"] for each in values(wrapper, post, 7)["comments"]]
+    assert authors == ["Hazel", "Rowan", "Maple", "Ash", "Elm"]
+
+
+def test_a_label_names_the_whole_text_beside_it():
+    def stocked(k):
+        return product(k, f"<tr><th>Availability</th><td>In stock ({k + 2} available)</td></tr>")
+
+    wrapper = learn(sample(stocked), fields="availability")
+    assert values(wrapper, stocked) == {"availability": "In stock (10 available)"}
+
+
+def test_a_body_is_the_whole_main_text_under_all_its_headings():
+    def parts(k):
+        return [f"The {tree(k + n)} grows best where the soil is deep and damp." for n in range(4)]
+
+    def post(k):
+        first, *rest = (f"<p>{each}</p>" for each in parts(k))
+        return f"<h1>{tree(k)}</h1><div class=entry>{first}<h2>Step {k}</h2>{''.join(rest)}</div>"
+
+    item = values(learn(sample(post), fields="body,paragraphs[]"), post)
+    assert item["body"].split() == " ".join([parts(8)[0], "Step 8", *parts(8)[1:]]).split()
+    assert item["paragraphs"] == parts(8)
+
+
 def test_later_pages_supply_a_field_that_the_first_lacked():
     def coloured(k):
         return product(k, f"<tr><th>Colour</th><td>{tree(k + 5)} brown</td></tr>" * (k > 5))

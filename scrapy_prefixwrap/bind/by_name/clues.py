@@ -148,11 +148,12 @@ class Question:
         """Yield the names of the clues that *option* has, each with its strength."""
         matches = {place: self.match(option.phrases[place]) for place in _PLACES}
         yield from self._wording(option, matches)
+        is_labelled = matches["label"] == 1
         if self.kind in ("link", "image"):
             yield from self._link(option)
         else:
-            yield from self._text(option, is_labelled=matches["label"] == 1)
-        yield from self._form(option)
+            yield from self._text(option, is_labelled)
+        yield from self._form(option, is_labelled)
 
     def _wording(self, option: Option, matches: dict[str, float]) -> Iterator[Clue]:
         best = max(matches, key=lambda place: POINTS[place] * matches[place])
@@ -214,7 +215,7 @@ class Question:
         yield "headline", option is self._scope.headline
         yield "repeated title", 1 - option.variety
 
-    def _form(self, option: Option) -> Iterator[Clue]:
+    def _form(self, option: Option, is_labelled: bool) -> Iterator[Clue]:
         column, cut = option.column, option.sources[0].cut
         is_visible = is_shown(column) or (option.is_link and not column.in_head)
         yield "furniture", column.furniture
@@ -229,4 +230,7 @@ class Question:
         yield "part", bool(cut and len(cut.literals) > 2)
         is_part = bool(cut and column.label) and option.sources[0].node in self._scope.cut_nodes
         yield "part of a labelled text", is_part and not option.suits(self.kind).sure
-        yield "whole title" if self.kind == "title" else "whole", column.is_whole
+        yield (
+            "whole title" if self.kind == "title" else "whole",
+            column.is_whole and not is_labelled,
+        )

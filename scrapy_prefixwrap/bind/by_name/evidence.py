@@ -8,7 +8,7 @@ from math import inf
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
 from scrapy_prefixwrap.bind.by_name.clues import Question
-from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope, class_names
+from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope
 from scrapy_prefixwrap.bind.by_name.types import typed_field
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.columns import Sources
@@ -64,18 +64,27 @@ class NameEvidence(Evidence):
     def propose_records(
         self, wanted: Wanted, candidates: Candidates, chosen: Placement | None
     ) -> Iterator[Placement]:
+        if chosen:
+            return
         question = self._questions[wanted.name]
-        for scope in () if chosen else self.scope.lists:
-            assert scope.table
-            table, inner = scope.table, NameEvidence(question.asked.fields, scope, wanted.name)
-            region = RecordRegion(tuple(table.nodes), table.across)
-            self._inner[wanted.name, region.nodes] = inner
-            choice = bind_records(wanted, region, inner, candidates)
-            record = scope.options[0].column.trail[: len(table.trail) + 1]
-            names = table.label, table.section, *class_names(record[-3:])
-            points = LIST_NAME_POINTS * question.match(filter(None, map(stems, names)))
+        bound = {scope: self._records(wanted, scope, candidates) for scope in self.scope.lists}
+        for scope, choice in bound.items():
+            names = filter(None, map(stems, scope.names))
+            points = LIST_NAME_POINTS * question.match(names)
             points += LIST_SIZE_POINTS * scope.text_size / max(1, self.scope.text_size)
-            yield replace(choice, points=choice.points + points)
+            # Replies to comments, say, are records of the same list.
+            nested = (bound[each].entry for each in scope.lists if each.is_like(scope))
+            more = tuple(each for each in nested if isinstance(each, Records))
+            assert isinstance(choice.entry, Records)
+            entry = replace(choice.entry, more=more)
+            yield replace(choice, entry=entry, points=choice.points + points)
+
+    def _records(self, wanted: Wanted, scope: Scope, candidates: Candidates) -> Placement:
+        assert scope.table
+        region = RecordRegion(tuple(scope.table.nodes), scope.table.across)
+        inner = NameEvidence(self._questions[wanted.name].asked.fields, scope, wanted.name)
+        self._inner[wanted.name, region.nodes] = inner
+        return bind_records(wanted, region, inner, candidates)
 
     def score_beside(
         self, choice: Placement, made: Sequence[Placement], candidates: Candidates

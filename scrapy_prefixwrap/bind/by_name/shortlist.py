@@ -148,6 +148,27 @@ class Scope:
         return [scope for each in inner for scope in (each, *each.lists)]
 
     @cached_property
+    def _record(self) -> Trail:
+        """The elements from the root down to a record."""
+        depth = len(self.table.trail) + 1 if self.table else 0
+        return next(columns_in(self.entries)).trail[:depth]
+
+    @property
+    def names(self) -> list[str]:
+        """What the page calls the list and its records."""
+        labels = (self.table.label, self.table.section) if self.table else ()
+        return [*labels, *class_names(self._record[-3:])]
+
+    def is_like(self, other: Scope) -> bool:
+        """Whether the records of the two have one tag, and hold most of the same elements."""
+        ours, theirs = (
+            {c.trail[-1].symbol[:2] for c in each.entries if isinstance(c, Column)}
+            for each in (self, other)
+        )
+        is_same_tag = self._record[-1].symbol.tag == other._record[-1].symbol.tag
+        return is_same_tag and len(ours & theirs) > max(1, MOST * len(ours | theirs))
+
+    @cached_property
     def text_size(self) -> int:
         """The characters of varying content that a visitor sees in it."""
         columns = (c for c in columns_in(self.entries) if is_shown(c) and not c.furniture)
@@ -208,7 +229,7 @@ class Scope:
         parts = [each for each in entries if not (isinstance(each, Column) and each.is_whole)]
         names = dict(zip(parts, names_for(parts, frozenset()), strict=True))
         for entry in entries:
-            name = names.get(entry, "text")
+            name = names.get(entry) or _name_of_whole(entry, names)
             if isinstance(entry, Table):
                 yield from self._options(entry.entries, (*tables, entry), sharing)
             elif entry.values and not (tables and entry.is_whole and not _is_cut(entry, entries)):
@@ -216,6 +237,13 @@ class Scope:
                 sources = tuple(entry.sources)
                 option = Option(entry, name, sources, entry.values, "value", phrases, self)
                 yield from _forms(option, in_list=bool(tables))
+
+
+def _name_of_whole(whole: Candidate, names: dict[Candidate, str]) -> str:
+    """A text that was cut is named as its first part is."""
+    node = next(columns_in([whole])).sources[0].node
+    parts = (each for each in names if isinstance(each, Column) and each.sources[0].node == node)
+    return next((names[each] for each in parts), "text")
 
 
 def _is_cut(whole: Column, siblings: list[Candidate]) -> bool:
