@@ -73,7 +73,7 @@ def _learn_by_name(
     foreign = foreign_pages([page.root for page in sample])
     sample = [page for number, page in enumerate(sample) if number not in foreign]
     matched = AskedSample(_observe(sample, preprocess), sample)
-    return _watchful(ask(matched, asked, template), matched.observed)
+    return _with_anchors_and_wordings(ask(matched, asked, template), matched.observed)
 
 
 def _learn_unaided(sample: list[Page], preprocess: bool, template: str | None) -> Wrapper:
@@ -90,7 +90,7 @@ def _learn_unaided(sample: list[Page], preprocess: bool, template: str | None) -
         for page in foreign
     )
     name = template or unnamed(notation(grammar, {}))
-    return _watchful(Wrapper(name, fields, grammar, notes=notes), observed)
+    return _with_anchors_and_wordings(Wrapper(name, fields, grammar, notes=notes), observed)
 
 
 def _listing_alone(fields: tuple[Entry, ...]) -> tuple[Entry, ...]:
@@ -106,7 +106,7 @@ def _listing_alone(fields: tuple[Entry, ...]) -> tuple[Entry, ...]:
     )
 
 
-def _watchful(wrapper: Wrapper, observed: Observed) -> Wrapper:
+def _with_anchors_and_wordings(wrapper: Wrapper, observed: Observed) -> Wrapper:
     """*wrapper*, ready for later pages where a field has moved or a constant has changed."""
     grammar = with_anchors(wrapper.grammar, observed)
     if not wrapper.taught:
@@ -122,7 +122,9 @@ def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     sample = as_sample(pages)
     if wrapper.asked or not wrapper.taught:
         matched = _matched(wrapper, sample)
-        return _watchful(asked_again(widened(wrapper, matched), matched), matched.observed)
+        return _with_anchors_and_wordings(
+            asked_again(widened(wrapper, matched), matched), matched.observed
+        )
     wider = taught_wider(wrapper, sample)
     if wider.lost:
         with suppress(LearningError):
@@ -150,7 +152,7 @@ def relearn(
     else:
         matched = _matched(wrapper, new)
         carried, pairs = redesigned(wrapper, old, matched)
-        carried = _watchful(asked_again(carried, matched), matched.observed)
+        carried = _with_anchors_and_wordings(asked_again(carried, matched), matched.observed)
         if wrapper.asked:
             return carried
     return retaught(wrapper, old, carried, new, pairs) if wrapper.taught else carried

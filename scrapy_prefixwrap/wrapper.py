@@ -20,7 +20,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.markdown import with_markdown
-from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.page.text import letters_of, text_of
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.checks import Checks
@@ -45,11 +45,11 @@ MIN_FIT = 0.5
 """A page that has less in common with the grammar than it lacks is of another template."""
 MAX_WARNINGS = 10
 """Warnings in one item. More would only repeat that the page has changed."""
-MAX_UNREAD = 3
+MAX_UNREAD_WARNINGS = 3
 """Warnings of content that no field reads. They must leave room for those about fields."""
-UNREAD = 0.5
+MAX_UNREAD_SHARE = 0.5
 """A wrapper that has no place for this share of a page's text is not that page's."""
-LONG = 500
+MIN_UNREAD_LENGTH = 500
 """Characters. Less that is unread may be an optional part, even on a page with little else."""
 
 
@@ -62,7 +62,7 @@ class Style(NamedTuple):
 
 
 _PLAIN = Style()
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,9 @@ class Match:
     def drops_the_text(self) -> bool:
         """Whether the page has the wrapper's frame, but something else in it."""
         unread = sum(len(text_of(token)) for _, token in self.binding.unread)
-        return unread >= LONG and unread >= UNREAD * len(text_of(self.page.root))
+        return unread >= MIN_UNREAD_LENGTH and unread >= MAX_UNREAD_SHARE * len(
+            text_of(self.page.root)
+        )
 
     @property
     def reason(self) -> str:
@@ -203,7 +205,7 @@ class Wrapper:
         values, warnings = match.read or (reading.item(shown), list(reading.warnings))
         if match.binding.unread and not self.taught and match.drops_the_text:
             warnings = [f"most of the page's text was not read: {match.reason}", *warnings]
-        if not self.taught:
+        if not (self.taught or self.grammar.unrepaired):
             warnings = [*warnings, *_unread_content(match, values)]
         if style.markdown:
             values = with_markdown(values, page)
@@ -276,6 +278,7 @@ class Wrapper:
         read = [source.attribute for source in sources_in(self.fields) if source.attribute]
         for attribute in filterfalse(is_attribute, [*map(attribute_of, marks), *read]):
             raise WrapperError(f"no attribute can have the name {attribute!r:.60}")
+        _check_searches([node for node in nodes if isinstance(node, Element)])
         entries = list(entries_in(self.fields))
         for name, count in Counter(["url", *(name for name, _ in entries)]).items():
             if count > 1 or name.startswith("_"):
@@ -330,14 +333,31 @@ def unnamed(identity: str) -> str:
     return "t" + sha256(identity.encode()).hexdigest()[:8]
 
 
+def _check_searches(elements: list[Element]) -> None:
+    if not all(each.search for element in elements for each in element.searches):
+        raise WrapperError("one of its searches has nothing to search for")
+    anchors = (each.anchor for each in elements if each.anchor)
+    steps = (step for each in elements if each.search for step in each.search.path)
+    if not all(mark[1:] for symbol in (*anchors, *steps) for mark in symbol.marks):
+        raise WrapperError("an anchor or a search has an empty mark")
+
+
 def _unread_content(match: Match, values: dict[str, Any]) -> list[str]:
     """A warning for each text that stands among the fields and is in none of them."""
-    tokens = [token for _, token in (*match.binding.reworded, *match.binding.unread)]
-    if not tokens:
-        return []
-    read = set(_WORD.findall(json.dumps(values, ensure_ascii=False)))  # a search may have it
-    texts = (text for text in map(text_of, tokens) if not read.issuperset(_WORD.findall(text)))
-    return [f"no field reads {text[:QUOTED]!r}" for text in dict.fromkeys(texts)][:MAX_UNREAD]
+    texts = [text_of(token) for _, token in match.binding.reworded]
+    if match.binding.unread:  # A search or an anchor may have read what alignment did not.
+        read = letters_of(json.dumps(values, ensure_ascii=False))
+        unread = (text_of(token) for _, token in match.binding.unread)
+        texts += [text for text in unread if not _is_among(text, read)]
+    return [f"no field reads {text[:QUOTED]!r}" for text in dict.fromkeys(texts)][
+        :MAX_UNREAD_WARNINGS
+    ]
+
+
+def _is_among(text: str, read: str) -> bool:
+    """Whether the words of a text are all in what was read. One or two may be there by chance."""
+    words = _WORD.findall(text.casefold())
+    return len(words) > 2 and all(word in read for word in words)
 
 
 def _from_format_1(wrapper: Wrapper) -> Wrapper:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.page.text import label_of, text_of
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.furniture import is_around
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, leading_to, map_slots
@@ -23,12 +23,14 @@ def with_wordings(grammar: Element, observed: Observed, read: frozenset[int]) ->
             return slot
         if isinstance(slot, Element) and slot.id in entered:
             return replace(slot, content=map_slots(slot.content, noted))
-        if slot.id in entered or slot.symbol.tests or len(found := observed.matched[slot.id]) < 2:
+        if slot.id in entered or len(found := observed.matched[slot.id]) < 2:
             return slot
         if isinstance(slot, Element) and is_around(slot, observed.trails[slot.id][:-1]):
             return slot
         texts = map(text_of, found.values())
         first = next(texts)
+        if f"label:{label_of(first.replace(':', ' '))}" in slot.symbol.tests:
+            return slot  # a bare label, which may be reworded: "Author", "Authors"
         is_constant = len(first) <= MAX_WORDING and all(text == first for text in texts)
         return replace(slot, wording=first) if is_constant else slot
 

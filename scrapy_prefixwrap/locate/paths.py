@@ -121,7 +121,8 @@ def _worth(path: Path, rows: list[Row], coverage: Coverage) -> float:
     if not (is_buried or (is_record and _is_split(texts, coverage))):
         return 0
     # A text that is a field of the page already has nothing to gain from a list.
-    return alike * alike * sum(all(c.in_list for c in coverage.columns[text]) for text in every)
+    plain = flat(some for some, each in zip(texts, members, strict=True) if not each.lists)
+    return alike * alike * sum(all(c.in_list for c in coverage.columns[text]) for text in plain)
 
 
 def _could_be_a_field(path: Path, rows: list[Row], is_record: bool) -> bool:

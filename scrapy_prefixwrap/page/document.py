@@ -15,7 +15,7 @@ from w3lib.encoding import html_to_unicode
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page.payloads import script_with, unpack
 from scrapy_prefixwrap.page.repair import repair
-from scrapy_prefixwrap.page.scripts import BLANK, decode, is_json
+from scrapy_prefixwrap.page.scripts import decode_all, is_json
 
 MAX_SIZE = 20_000_000
 """Characters. A long novel on one page has 3 million."""
@@ -67,7 +67,7 @@ class Page:
         check_size(self.text)
         if is_json(self.text):
             root = _parse("<body></body>")
-            root[0].append(script_with(json.dumps(decode(self.text.lstrip(BLANK))), "response"))
+            root[0].append(script_with(json.dumps(decode_all(self.text)), "response"))
             return root
         root = _parse(self.text, _INVISIBLE)
         repair(root, self.text)

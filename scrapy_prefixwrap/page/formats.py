@@ -28,4 +28,4 @@ def tree_of(page: Page, kind: str, unrepaired: bool = False) -> Tree:
     if kind != DATA:
         return page.parsed if unrepaired else page.root
     check_size(page.text)
-    return data_in(page.text)
+    return data_in(page.text, as_html=not unrepaired)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from html import escape
 from itertools import accumulate
 from typing import Any
@@ -13,8 +14,10 @@ from scrapy_prefixwrap.page.document import Page
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import HIDDEN
 
-LONG = 100
+MIN_LENGTH = 100
 """Characters. A shorter value is a title, a name or the like, and stays plain."""
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # lxml cannot write these
 
 
 def with_markdown(value: Any, page: Page) -> Any:
@@ -27,14 +30,15 @@ def with_markdown(value: Any, page: Page) -> Any:
         return {key: with_markdown(each, page) for key, each in value.items()}
     if isinstance(value, list):
         return [with_markdown(each, page) for each in value]
-    if not isinstance(value, str) or len(value) < LONG:
+    if not isinstance(value, str) or len(value) < MIN_LENGTH:
         return value
     parts = _parts_with(_letters(value), page.root)
     if all(isinstance(part, str) for part in parts):
         return value
     from markdownify import markdownify  # Most runs never need it, and it is slow to import.
 
-    fragment = fragment_fromstring("".join(map(_markup, parts)), create_parent="div")
+    markup = _CONTROL.sub("", "".join(map(_markup, parts)))
+    fragment = fragment_fromstring(markup, create_parent="div")
     if page.base_url:
         fragment.make_links_absolute(page.base_url, handle_failures="ignore")
     return markdownify(tostring(fragment, encoding="unicode"), heading_style="ATX").strip()

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
 from contextlib import suppress
 from typing import Any
 
 from lxml import etree
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.scripts import decode
+from scrapy_prefixwrap.page.scripts import AS_HTML, decode
+
+MAX_COPIES = 20
+"""Of one object that a payload refers to again and again. Copies of copies grow without bound."""
 
 _JSON_ATTRIBUTE = re.compile(r"""=["']\[?\{\s*(?:"|&quot;|&#34;)""")
 _JSON_ATTRIBUTES = etree.XPath(
@@ -24,6 +27,7 @@ _FLIGHT_ROW = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
 def unpack(root: _Element, text: str) -> None:
     """Change *root*, which was parsed from *text*, in place."""
     for script in list(root.iter("script")):
+        script.set(AS_HTML, "")
         with suppress(ValueError, RecursionError):  # broken JSON is reported where it is read
             if "ld+json" in script.get("type", "").lower():
                 _part_linked_data(script)
@@ -31,14 +35,15 @@ def unpack(root: _Element, text: str) -> None:
                 script.text = json.dumps(_unflattened(json.loads(script.text or "")))
     if "__next_f" in text:
         with suppress(ValueError, RecursionError):
-            root.append(script_with(json.dumps(dict(_flight_props(text))), "props"))
+            props = {k: v if v[1:] else v[0] for k, v in _flight_props(text).items()}
+            root.append(script_with(json.dumps(props), "props"))
     if _JSON_ATTRIBUTE.search(text):
         for value in _JSON_ATTRIBUTES(root):  # type: ignore[union-attr]
             _append_attribute(value)
 
 
 def script_with(data: str, name: str = "", kind: str = "application/json") -> _Element:
-    script = etree.Element("script", type=kind, id=name)
+    script = etree.Element("script", {"type": kind, "id": name, AS_HTML: ""})
     script.text = data
     return script
 
@@ -54,9 +59,14 @@ def _part_linked_data(script: _Element) -> None:
     text = (script.text or "").lstrip()
     if not text.startswith("[") and '"@graph"' not in text:
         return
-    data = decode(text)
-    things = data.get("@graph", data) if isinstance(data, dict) else data
-    for thing in reversed(things if isinstance(things, list) else [things]):
+    if not isinstance(data := decode(text), dict | list):
+        return
+    things: Any = data
+    if isinstance(data, dict):
+        graph = data.pop("@graph", [])
+        things = graph if isinstance(graph, list) else [graph]
+        things += [data] * bool(data.keys() - {"@context"})
+    for thing in reversed(things):
         script.addnext(script_with(json.dumps(thing), kind="application/ld+json"))
     script.set("type", "")
     script.text = ""
@@ -64,34 +74,43 @@ def _part_linked_data(script: _Element) -> None:
 
 def _unflattened(table: Any) -> Any:
     """Nuxt's payload is one array, whose objects and lists hold indexes into it."""
-    opened: set[int] = set()
+    visits: Counter[int] = Counter()
 
-    def value(index: Any) -> Any:
-        if type(index) is not int or not 0 <= index < len(table) or index in opened:
+    def value(index: Any, around: frozenset[int]) -> Any:
+        if type(index) is not int or not 0 <= index < len(table) or index in around:
             return None
         if not isinstance(entry := table[index], dict | list):
             return entry
-        opened.add(index)  # each is given once, for the references may form cycles
+        visits[index] += 1
+        if visits[index] > MAX_COPIES:
+            return None
+        around |= {index}
         if isinstance(entry, dict):
-            return {key: value(inner) for key, inner in entry.items()}
-        if entry and isinstance(entry[0], str):  # a wrapper, such as ["Reactive", 4]
-            return entry[-1] if isinstance(entry[-1], str) else value(entry[-1])
-        return list(map(value, entry))
+            return {key: value(inner, around) for key, inner in entry.items()}
+        if not entry or not isinstance(entry[0], str):
+            return [value(inner, around) for inner in entry]
+        # A type and its arguments, such as ["Reactive", 4], ["Date", "2020-…"] or ["Set", 2, 3].
+        arguments = [each if isinstance(each, str) else value(each, around) for each in entry[1:]]
+        return arguments[0] if len(arguments) == 1 and entry[0] != "Set" else arguments
 
-    return value(0) if isinstance(table, list) else table
+    return value(0, frozenset()) if isinstance(table, list) else table
 
 
-def _flight_props(text: str) -> Iterator[tuple[str, Any]]:
+def _flight_props(text: str) -> dict[str, list[Any]]:
     """The objects and lists that Next.js passes to its components, by the name of the prop."""
     stream = "".join(decode(text, chunk.end()) for chunk in _FLIGHT_CHUNK.finditer(text))
-    pending = [decode(stream, row.end()) for row in _FLIGHT_ROW.finditer(stream)]
+    pending = [decode(stream, row.end()) for row in _FLIGHT_ROW.finditer(stream)][::-1]
+    found = defaultdict(list)
     while pending:
         match pending.pop():
             case ["$", str(), _, dict(props), *_]:
                 pending.append(props.pop("children", None))
-                yield from (each for each in props.items() if _is_data(each[1]))
+                for name, prop in props.items():
+                    if _is_data(prop):
+                        found[name].append(prop)
             case list(entries):
-                pending += entries
+                pending += reversed(entries)
+    return found
 
 
 def _is_data(prop: object) -> bool:

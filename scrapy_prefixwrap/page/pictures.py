@@ -8,6 +8,7 @@ from contextlib import suppress
 from lxml.etree import _Element
 
 _IMAGE_FILE = re.compile(r"[^\s]+\.(?:jpe?g|png|webp|avif|gif)(?:\?\S*)?", re.IGNORECASE)
+_STAND_IN = re.compile("placeholder|blur|fallback|error")
 _CANDIDATE = re.compile(r"(?P<url>[^\s,]\S*[^\s,])(?:\s+(?P<size>\d+(?:\.\d+)?)[wx])?")
 
 
@@ -24,12 +25,16 @@ def _late_source(image: _Element) -> str:
     source = attributes.get("src", "")
     is_shown = source and not source.startswith("data:")
     for name, value in attributes.items():
-        is_late = name.startswith("data-") and (not is_shown or "lazy" in name)
-        if is_late and _IMAGE_FILE.fullmatch(value):
+        is_late = name.startswith("data-") and (not is_shown or name == "data-lazy")
+        if is_late and not _STAND_IN.search(name) and _IMAGE_FILE.fullmatch(value):
             return value
     if is_shown:
         return ""
-    alternatives = (image, *image.iterancestors("source"), *image.itersiblings(preceding=True))
+    alternatives = (
+        image,
+        *image.iterancestors("source"),
+        *image.itersiblings("source", preceding=True),
+    )
     sets = (each.get(name) for each in alternatives for name in ("data-srcset", "srcset"))
     return next(filter(None, map(largest_in, filter(None, sets))), "")
 

@@ -1,24 +1,33 @@
 """Ratings that a page draws and does not write: a row of icons, or a bar of some width.
 
 They are read as if they were attributes of the element around them, with names that start with
-`DRAWN`: ``#icons=star.full|star.half`` and ``#width``.
+`DRAWN`.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import groupby, islice
+from itertools import islice
 
 from lxml.etree import _Element
 
 DRAWN = "#"
+WIDTH = "#width"
+ICONS = "#icons"
+"""Every icon counts, unless its name says that it is empty or half full."""
+FULL_ICONS = "#full-icons"
+"""Only an icon whose name says that it is full, or half full, counts."""
 MAX_ICONS = 10
 """No scale has more."""
 
-_ICONS, _WIDTH = DRAWN + "icons=", DRAWN + "width"
 _RATING = re.compile(r"star|rat(?:e|ing)|score", re.IGNORECASE)
 _PERCENT = re.compile(r"(?<!-)width\s*:\s*([\d.]+%)")
+_FILLS = (
+    (0.5, frozenset({"half"})),
+    (0.0, frozenset("empty off o outline blank inactive grey gray far regular".split())),
+    (1.0, frozenset("full fill filled on active checked solid".split())),
+)
 
 
 def drawn_rating(elements: Sequence[_Element]) -> str:
@@ -27,32 +36,30 @@ def drawn_rating(elements: Sequence[_Element]) -> str:
         return ""
     first = elements[0]
     around = first, *islice(first.iterchildren("*"), 1), *islice(first.iterancestors(), 1)
-    if not _RATING.search(" ".join(map(_icon, around))):
+    if not _RATING.search(" ".join(map(_name, around))):
         return ""
-    if len({read_drawn(each, _WIDTH) for each in elements} - {""}) > 1:
-        return _WIDTH
-    if any(text.strip() for each in elements for text in each.itertext()):
+    if len({read_drawn(each, WIDTH) for each in elements} - {""}) > 1:
+        return WIDTH
+    if max(map(len, elements)) < 3 or any(t.strip() for each in elements for t in each.itertext()):
         return ""
-    rows = {tuple(map(_icon, each.iterchildren("*"))) for each in elements}
-    runs = [[icon for icon, _ in groupby(row)] for row in rows]
-    order = max(runs, key=len)  # full, perhaps half, empty
-    in_order = all(run == [icon for icon in order if icon in run] for run in runs)
-    if len(rows) < 2 or not in_order or len(order) > 3 or max(map(len, rows)) < 3:
-        return ""
-    return _ICONS + "|".join(order[:-1] or order)
+    fills = {_name(icon): _fill(icon) for each in elements for icon in each.iterchildren("*")}
+    if list(fills.values()).count(None) > 1:
+        return ""  # nothing says which of them is the full one
+    name = FULL_ICONS if 1 in fills.values() else ICONS
+    return name if len({read_drawn(each, name) for each in elements}) > 1 else ""
 
 
 def read_drawn(element: _Element, name: str) -> str:
-    if name == _WIDTH:
+    if name == WIDTH:
         return found[1] if (found := _PERCENT.search(element.get("style", ""))) else ""
-    full, _, half = name.removeprefix(_ICONS).partition("|")
-    icons = list(map(_icon, element.iterchildren("*")))
-    halves = icons.count(half) if half else 0
-    # A second kind of icon that the sample did not have may be half full.
-    is_known = len(set(icons) - {full, half}) < 2
-    return f"{icons.count(full) + halves / 2:g}" if icons and is_known else ""
+    fills = list(map(_fill, element.iterchildren("*")))
+    return f"{sum(name == ICONS if each is None else each for each in fills):g}" if fills else ""
 
 
-def _icon(element: _Element) -> str:
-    picture = element.get("src", "").rpartition("/")[2]
-    return ".".join(re.findall(r"[\w-]+", f"{element.get('class', '')} {picture}"))
+def _fill(icon: _Element) -> float | None:
+    words = re.findall("[a-z]+", _name(icon).lower())
+    return next((fill for fill, names in _FILLS if not names.isdisjoint(words)), None)
+
+
+def _name(element: _Element) -> str:
+    return f"{element.get('class', '')} {element.get('src', '').rpartition('/')[2]}"

@@ -19,7 +19,7 @@ _IN_HEAD = frozenset("base link meta noscript script style template title".split
 _UNNESTED = {"tr": "table", "li": "ul ol menu", "p": "td th li dd div blockquote"}
 """Elements that end the open one of their tag, unless one of the others was opened since."""
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_WHOLE_AMOUNT = re.compile(r"\d(?P<groups>[\d.,]*)[.,]? ?$")
+_WHOLE_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*(?P<mark>[.,]?)$")
 
 
 def repair(root: _Element, text: str) -> None:
@@ -72,7 +72,13 @@ def _attach_shadow_roots(root: _Element) -> None:
 def _drop_hidden_words(root: _Element) -> None:
     """A hidden block may be a tab and a long hidden text the rest of an excerpt, so those stay."""
     hidden = filter(_is_hidden, root.iter(*INLINE - {"a"}))
-    _replace(root, {each: "" for each in hidden if len(text_of(each)) <= MAX_LABEL})
+    words = [each for each in hidden if len(text_of(each)) <= MAX_LABEL]
+    for each in words:
+        if each.get("itemprop") or each.get("datetime"):  # data for machines stays, as metadata
+            each.set("content", each.get("content") or each.get("datetime") or text_of(each))
+            each.set("itemprop", each.get("itemprop") or "date")
+            each.tag, each.text, each[:] = "meta", None, []
+    _replace(root, {each: "" for each in words if each.tag != "meta"})
 
 
 def _is_hidden(element: _Element) -> bool:
@@ -92,10 +98,12 @@ def _as_cents(raised: _Element) -> str:
     line = text_of(_parent(raised))
     if len(line) > MAX_LABEL or set(CURRENCIES).isdisjoint(line):
         return ""
-    if not (whole := _WHOLE_AMOUNT.search(line.rpartition(cents)[0])):
+    before = _parent(raised).text or ""
+    for sibling in reversed(list(raised.itersiblings(preceding=True))):
+        before += text_of(sibling) + (sibling.tail or "")
+    if not (whole := _WHOLE_AMOUNT.search(before.rstrip())):
         return ""
-    mark = "," if "." in whole["groups"] else "."
-    return cents if whole[0].endswith((".", ",")) else mark + cents
+    return cents if whole["mark"] else ("," if "." in whole[0] else ".") + cents
 
 
 def _link_buttons(root: _Element) -> None:

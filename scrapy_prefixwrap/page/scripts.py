@@ -12,6 +12,7 @@ from typing import Any
 from chompjs import parse_js_object
 from lxml import etree
 from lxml.etree import _Element
+from lxml.html import defs
 
 from scrapy_prefixwrap.page.virtual import Token, Virtual
 
@@ -19,10 +20,14 @@ MEMBER = "json"
 """The tag of a script's data and of an object's members. A member's key is its ``name``."""
 ENTRY = "json-entry"
 """The tag of an array's entries."""
+AS_HTML = "data-as-html"
+"""The attribute that the repair gives to scripts. Entities and tags in their strings are read."""
 BLANK = "\ufeff \t\r\n"
 
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:var|let|const)\s+)?([\w$.\[\]"']{1,80})\s*=\s*(?=[{\[])""")
 _MARKUP = re.compile(r"</(?:p|div|span|a|li|tr|b|i|em|strong|h[1-6])>|<br\s*/?>", re.IGNORECASE)
+_OPENING = re.compile(r"</?(?P<name>[A-Za-z][\w-]*)(?=[^<>]*(?P<end>>?))")
+_GAP = re.compile(r"\s+")
 _ENTITY = re.compile(r"&#?\w+;")
 _PARSER = etree.HTMLParser(encoding="utf-8")
 # Numbers stay as they are written, like every other value.
@@ -35,51 +40,74 @@ def decode(text: str, start: int = 0) -> Any:
 
 
 def is_json(text: str) -> bool:
-    """Whether a whole response is a JSON object or array."""
+    """Whether a whole response is a JSON object or array, or has one on each line."""
     return re.match(rf"[{BLANK}]*[\[{{]", text) is not None and bool(data_in(text).children)
+
+
+def decode_all(text: str) -> Any:
+    """A whole response. Several values, as in JSON Lines, are a list."""
+    values, end, text = [], 0, text.strip(BLANK)
+    while end < len(text):
+        value, end = _DECODER.raw_decode(text, end)
+        values.append(value)
+        end = gap.end() if (gap := _GAP.match(text, end)) else end
+    return values[0] if len(values) == 1 else values
 
 
 def data_of(script: _Element) -> Virtual | None:
     """The data of a script that is JSON, or that starts by assigning a literal to a name."""
     text, kind = (script.text or "").lstrip(), script.get("type", "").lower()
+    parse = partial(_parse, as_html=script.get(AS_HTML) is not None)
     if "ld+json" in kind:
         # One page often has several of these, told apart by the type of what they describe.
-        described = re.search(r'"@type"\s*:\s*\[?\s*"([^"]+)"', text)
+        described = re.search(r'"@type"\s*:\s*"([^"]+)"', text)
         attributes = {"name": described[1] if described else "", "rel": "ld"}
     else:
         attributes = {"name": script.get("id") or "", "rel": "state"}
     if "json" in kind:
-        return Virtual(MEMBER, attributes, partial(_parse, decode, text))
+        return Virtual(MEMBER, attributes, partial(parse, decode, text))
     if assignment := _ASSIGNMENT.match(text):
         read = partial(parse_js_object, loader=decode)
         attributes["name"] = assignment[1]
-        return Virtual(MEMBER, attributes, partial(_parse, read, text[assignment.end() :]))
+        return Virtual(MEMBER, attributes, partial(parse, read, text[assignment.end() :]))
     return None
 
 
-def data_in(text: str) -> Virtual:
+def data_in(text: str, as_html: bool = True) -> Virtual:
     """A whole response of JSON. It has no children if it is anything else."""
-    return Virtual(MEMBER, {}, partial(_parse, decode, text.lstrip(BLANK)))
+    return Virtual(MEMBER, {}, partial(_parse, decode_all, text, as_html))
 
 
-def _parse(read: Callable[[str], object], text: str) -> list[Token]:
+def _parse(read: Callable[[str], object], text: str, as_html: bool) -> list[Token]:
     try:
-        return _children(read(text))
+        return _children(read(text), as_html)
     except (ValueError, RecursionError):
         return []
 
 
-def _children(value: object) -> list[Token]:
+def _children(value: object, as_html: bool) -> list[Token]:
     if isinstance(value, dict):
         members = sorted(value.items())
-        return [Virtual(MEMBER, {"name": k}, partial(_children, v)) for k, v in members]
+        return [Virtual(MEMBER, {"name": k}, partial(_children, v, as_html)) for k, v in members]
     if isinstance(value, list):
-        return [Virtual(ENTRY, {}, partial(_children, entry)) for entry in value]
+        return [Virtual(ENTRY, {}, partial(_children, entry, as_html)) for entry in value]
     if isinstance(value, bool):
         return [json.dumps(value)]
     if not isinstance(value, str) or not value.strip():
         return []
-    if _MARKUP.search(value):
-        markup = f"<div>{value}</div>".encode(errors="replace")
-        return list(etree.fromstring(markup, _PARSER).iterfind("body/*"))
-    return [_ENTITY.sub(lambda found: unescape(found[0]), value)]
+    return [_as_html(value) if as_html else value]
+
+
+def _as_html(text: str) -> Token:
+    if not _MARKUP.search(text):
+        return _ENTITY.sub(lambda found: unescape(found[0]), text)
+    markup = _OPENING.sub(lambda tag: tag[0] if _is_tag(tag) else "&lt;" + tag[0][1:], text)
+    body = etree.fromstring(f"<body>{markup}".encode(errors="replace"), _PARSER)[0]
+    body.tag = "div"
+    return body
+
+
+def _is_tag(opening: re.Match[str]) -> bool:
+    """Not so the brackets of ``List<String>`` or ``a<b``."""
+    name = opening["name"].lower()
+    return bool(opening["end"]) and (name in defs.tags or "-" in name)

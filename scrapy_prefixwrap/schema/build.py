@@ -120,8 +120,7 @@ def as_fields(entries: list[Candidate], reserved: frozenset[str]) -> tuple[Entry
 
 
 def field_for(column: Column, name: str, many: bool = False) -> Field:
-    # A long table repeats its header among its rows.
-    unless = (column.label,) if column.in_list and column.label in column.distinct else ()
+    unless = _fillers(column, many)
     values = [each for each in column.distinct if each not in unless]
     return Field(
         name,
@@ -134,6 +133,17 @@ def field_for(column: Column, name: str, many: bool = False) -> Field:
         unless=unless,
         reason=column.reason,
     )
+
+
+def _fillers(column: Column, many: bool) -> tuple[str, ...]:
+    """The template's texts in a list: a table's repeated header, or the start of a breadcrumb."""
+    if column.in_list and column.label in column.distinct:
+        return (column.label,)
+    if not (many and column.in_breadcrumb):
+        return ()
+    pages = column.by_page()
+    firsts = {steps[0] for steps in pages.values()}
+    return tuple(firsts) if len(firsts) == 1 < len(pages) else ()
 
 
 def _entry(entry: Candidate, name: str) -> Entry:

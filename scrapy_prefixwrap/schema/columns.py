@@ -81,6 +81,11 @@ class Column:
         return any(element.search for element in self.trail)
 
     @property
+    def in_breadcrumb(self) -> bool:
+        marks = (mark for element in self.trail for mark in element.symbol.marks)
+        return any("breadcrumb" in mark.lower() for mark in marks)
+
+    @property
     def in_head(self) -> bool:
         return any(element.symbol.tag == "head" for element in self.trail[:2])
 

@@ -90,7 +90,7 @@ def _is_own_value(column: Column) -> bool:
         return (
             column.trail[-1].symbol.tag == "img" and column.attribute in IMAGES and "a" not in tags
         )
-    if any("breadcrumb" in mark.lower() for each in column.trail for mark in each.symbol.marks):
+    if column.in_breadcrumb:
         return len(next(iter(column.values))) < 3  # a list in a step is a menu
     if column.in_list:
         return "select" in tags

@@ -1,7 +1,8 @@
-"""The paper's *dom* relations: which symbols each occurrence of a tag encloses exactly once.
+"""Which symbols each occurrence of a tag encloses exactly once.
 
-They are the theory behind `infer.partition`, which asks only whether a symbol is enclosed, since
-that is a question that one later page can answer. An occurrence is given by its tag, in page order.
+These are the *dom* relations of Crescenzi and Merialdo (2008), and the theory behind
+`infer.partition`. That asks only whether a symbol is enclosed, which one later page can answer.
+An occurrence is given by its tag, in page order.
 """
 
 from __future__ import annotations

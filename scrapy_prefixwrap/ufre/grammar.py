@@ -36,7 +36,7 @@ class Search(NamedTuple):
     """A way to tokens that does not depend on what else the page has around them."""
 
     path: tuple[Symbol, ...] = ()
-    """Each step finds the outermost elements that have all its marks, at any depth."""
+    """Each step finds the outermost elements that have all its marks and tests, at any depth."""
     label: str = ""
     """If given, the tokens are the texts that stand beside this label in those elements."""
 

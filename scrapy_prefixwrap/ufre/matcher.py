@@ -203,13 +203,13 @@ class Matcher:
         }
         if 2 * sum(not tokens for tokens in found.values()) > len(nodes):
             return
-        apart = replace(binding, missed=[], unread=[])
+        unscored = replace(binding, missed=[], unread=[])
         for node in nodes:
             tokens = [] if node.id in scope else found[node.id]
             if len(tokens) == 1 and all(tokens[0] is not each for each in scope.values()):
                 scope[node.id] = tokens[0]
                 binding.moved.add(node.id)
-                self._enter_if_needed(node, cast(Tree, tokens[0]), scope, apart)
+                self._enter_if_needed(node, cast(Tree, tokens[0]), scope, unscored)
 
     def _enter_if_needed(self, node: Element, element: Tree, scope: Scope, into: Binding) -> None:
         if node.id in self._entered:
@@ -219,11 +219,11 @@ class Matcher:
         searcher = Searcher()
         # The sets of troubled nodes are shared, but what makes the page's fit is not, unless the
         # searches are all that there is to go by.
-        apart = replace(binding, missed=[], unread=[]) if door.node.content else binding
+        unscored = replace(binding, missed=[], unread=[]) if door.node.content else binding
         for node in door.searches:
             if node.search and (tokens := searcher.find(node.search, start)):
                 scope[node.id] = found = Virtual(SEARCH, {}, tokens.copy)
-                self._enter_if_needed(node, found, scope, apart)
+                self._enter_if_needed(node, found, scope, unscored)
 
     def _turn(self, step: Step, scopes: list[Scope], tokens: list[Token]) -> Scope:
         for repeat, around in step.opens:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import cast
 
 from lxml import etree
 from lxml.etree import _Element
@@ -38,20 +40,21 @@ class Searcher:
 
 def _outermost(element: _Element, symbol: Symbol) -> Iterator[_Element]:
     found: set[_Element] = set()
-    query, words = _query(symbol)
-    for each in query(element, tag=symbol.tag, **words):  # type: ignore[union-attr]
-        assert isinstance(each, _Element)
-        if passes(each, symbol) and found.isdisjoint(each.iterancestors(symbol.tag)):
+    for each in _maybe(element, symbol):
+        if passes(each, symbol) and found.isdisjoint(each.iterancestors()):
             found.add(each)
             yield each
 
 
-@lru_cache(maxsize=MAX_REMEMBERED)
-def _query(symbol: Symbol) -> tuple[etree.XPath, dict[str, str]]:
-    """An XPath that quickly finds the elements that may be *symbol*, and its variables."""
-    step = symbol.tag if symbol.tag.isalnum() and symbol.tag[0].isalpha() else "*[name() = $tag]"
+def _maybe(element: _Element, symbol: Symbol) -> list[_Element]:
+    """The elements that may be *symbol*, found quickly."""
+    tag = symbol.tag if re.fullmatch(r"[a-z][a-z\d-]*", symbol.tag) else "*"
     for mark in symbol.marks[:1]:
-        if mark[0] in ".#":
-            path = f"descendant::{step}[contains(@{attribute_of(mark)}, $word)]"
-            return etree.XPath(path), {"word": mark[1:]}
-    return etree.XPath(f"descendant::{step}"), {}
+        if mark[0] in ".#" and mark.isprintable():
+            return cast(list[_Element], _having(tag, attribute_of(mark))(element, word=mark[1:]))
+    return list(element.iterdescendants(tag))
+
+
+@lru_cache(maxsize=MAX_REMEMBERED)
+def _having(tag: str, attribute: str) -> etree.XPath:
+    return etree.XPath(f"descendant::{tag}[contains(@{attribute}, $word)]")

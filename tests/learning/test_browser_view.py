@@ -8,6 +8,8 @@ from samples import Maker, check, each, fields, html, learned
 
 from scrapy_prefixwrap import Page, Style, learn
 from scrapy_prefixwrap.errors import PageError
+from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.page.tokens import children
 
 ROW = "<tr><td class=name>{name}</td><td class=price>{price}</td></tr>"
 
@@ -42,6 +44,8 @@ def test_a_tbody_may_come_or_go(sample, later):
         ("\u200e12 cm&rlm;", "12 cm"),
         ("<ruby>漢<rp>(</rp><rt>kan</rt><rp>)</rp></ruby>字", "漢字"),
         ("1.299<sup>95</sup> €", "1.299,95 €"),
+        ("$19<sup>99</sup> was $99", "$19.99 was $99"),
+        ("$49.99<sup>12</sup>", "$49.99 12"),
     ],
 )
 def test_a_value_is_what_a_person_reads_in_the_line(markup, text):
@@ -76,6 +80,7 @@ def test_rows_after_an_unclosed_font():
     [
         '<picture><source srcset="/{0}.webp"><img src="/{0}.jpg"></picture>',
         '<img src="data:image/gif;base64,R0" srcset="/s-{0}.jpg 320w, /{0}.jpg 900w">',
+        '<img src="/{0}.jpg" data-lazy-placeholder="/blur-{0}.jpg">',
         '<img data-zoom-file="/{0}.jpg">',
         '<img src="/blank.gif" data-lazy="/{0}.jpg">',
     ],
@@ -103,6 +108,42 @@ def test_a_rating_however_it_is_drawn(draw, write):
 
     wrapper = learn(page(Maker(k).name(), 1 + k % 5) for k in range(10))
     assert list(fields(wrapper.extract(page("Oak", 4))).values()) == ["Oak", write(4)]
+
+
+@pytest.mark.parametrize(
+    ("icons", "rating"), [("on on on half off", "3.5"), ("off on on on on", "4")]
+)
+def test_icons_count_by_their_names_and_not_by_their_order(icons, rating):
+    def page(title, names):
+        return html(f"<h1>{title}</h1><p>{each('<i class=star-{}></i>', names)}</p>")
+
+    wrapper = learn(page(Maker(k).name(), ["on"] * k + ["off"] * (5 - k)) for k in range(1, 6))
+    assert list(fields(wrapper.extract(page("Oak", icons.split()))).values()) == ["Oak", rating]
+
+
+def test_hidden_microdata_is_a_field_and_no_part_of_its_line():
+    def make(maker):
+        title, sku = maker.name(), maker.word()
+        page = html(f"<h1>{title}<span hidden itemprop=sku>{sku}</span></h1>")
+        return page, {"title": title, "sku": sku}
+
+    check(make)
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        (json.dumps(["List<String> is <b>fast</b>"]), "List<String> is fast"),
+        (json.dumps(["a<b or <br> c</div><p>d</p> e"]), "a<b or c d e"),
+        ('{"id": 8}\n{"id": 9}\n', "8 9"),
+        ("[1] Smith <p>hello</p>", "[1] Smith hello"),
+        ('<body><script type=application/ld+json>{"sku": "K9", "@graph": [{"a": "b"}]}', "b K9"),
+        ('<body><script type=application/json id=__NUXT_DATA__>[["Set", 1, 2], "a", "b"]', "a b"),
+        ('<body><script type=application/json id=__NUXT_DATA__>[[1, 1], {"k": 2}, "a"]', "a a"),
+    ],
+)
+def test_no_text_of_json_is_lost(page, text):
+    assert " ".join(map(text_of, children(Page(page).root.find("body")))) == text
 
 
 def test_a_shadow_root():

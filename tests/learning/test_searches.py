@@ -5,7 +5,7 @@ from samples import Maker, check, each, fields, html, learned
 
 from scrapy_prefixwrap import Page, Wrapper, learn
 from scrapy_prefixwrap.cli.explain import explain
-from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.errors import LearningError, WrapperError
 from scrapy_prefixwrap.learning import widen
 
 CARD = "<li class=card><a class=name href=/x>{name}</a> <b class=price>{price}</b></li>"
@@ -70,6 +70,17 @@ def test_a_value_in_a_part_called_nav_is_kept_if_it_has_a_label():
         return page, {"title": title, "brand": brand, "summary": text}
 
     check(make)
+
+
+def test_a_breadcrumb_is_a_list_without_its_constant_start():
+    def make(maker):
+        title, steps, text = maker.name(), maker.names(1, 3), maker.sentence() * 4
+        crumbs = each("<li><a href=/x>{}</a></li>", ["Home", *steps])
+        page = f"<nav><ol class=breadcrumb>{crumbs}</ol></nav><h1>{title}</h1><p>{text}</p>"
+        return html(page), steps
+
+    page, steps = make(Maker(99))
+    assert learned(make).extract(page)["breadcrumbs"] == steps
 
 
 def test_one_odd_text_does_not_prevent_a_cut_and_is_not_lost():
@@ -146,6 +157,26 @@ def test_a_constant_that_changes_is_warned_of_and_learned_from():
     assert "_warnings" not in wrapper.extract(product(Maker(99))[0])
     assert wrapper.extract(sold_out)["_warnings"] == ["no field reads 'Out of stock'"]
     assert widen(wrapper, [*sample, sold_out]).extract(sold_out)["stock"] == "Out of stock"
+
+
+@pytest.mark.parametrize(
+    ("usual", "later"), [("✓", "✗"), ("Availability: In stock", "Availability: None")]
+)
+def test_any_constant_that_changes_is_warned_of(usual, later):
+    def page(maker, text):
+        return html(f"<h1>{maker.name()}</h1><p>Code: {maker.word()}</p><p>{text}</p>")
+
+    wrapper = learned(lambda maker: (page(maker, usual), None))
+    assert wrapper.extract(page(Maker(99), later))["_warnings"] == [f"no field reads {later!r}"]
+
+
+@pytest.mark.parametrize(
+    "damage", ['"search": null', '"search": {"path": [{"tag": "p", "marks": [""]}]}']
+)
+def test_a_damaged_search_is_refused(damage):
+    search = f'"searches": [{{"id": 999, "symbol": {{"tag": "#search"}}, {damage}}}],'
+    with pytest.raises(WrapperError, match="search"):
+        Wrapper.loads(learned(product).dumps().replace('"grammar": {', '"grammar": {' + search))
 
 
 def test_one_page_is_enough_for_a_listing():
