@@ -9,7 +9,7 @@ from itertools import combinations
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.sample import ALIKE, Cue, Occurrence, Row, flat, similarity
-from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
@@ -161,20 +161,9 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     rare = [label for label in {*chosen, *marked} if len(label.rows) < RARE * len(rows)]
     if _size(rare) > (RARE if len(rare) > MANY_LABELS else MOSTLY) * len(flat(rows)):
         heads = [text for text in heads if len(labels[text].rows) >= MOSTLY * len(rows)]
-    if _are_terms(rows, chosen):
-        return []
     if _are_records(chosen) or _take_turns(chosen, len(rows)):
         return []
     return sorted(heads, key=lambda text: -len(labels[text].rows))[:MAX_LABELS]
-
-
-def _are_terms(rows: list[Row], labels: list[_Label]) -> bool:
-    """Whether they are words that a text explains, which differ from page to page."""
-    terms = flat(rows)
-    usual = [label for label in labels if len(label.rows) >= MOSTLY * len(rows)]
-    if terms[0].tag != "dt" or _size(usual) >= RARE * len(terms):
-        return False
-    return fmean(bool(each.after and each.after.chars >= SENTENCE) for each in terms) >= MOSTLY
 
 
 def _take_turns(labels: list[_Label], rows: int) -> bool:
@@ -237,7 +226,7 @@ def _are_records(labels: list[_Label]) -> bool:
     wide = fmean(body.tag == "tr" and body.width > WIDEST for body in every) >= MOSTLY
     if listed:
         bodies = [[body for body in some if body.lists] or some for some in bodies]
-    if not (listed or wide) or (every[0].tag == "tr" and _run_across(bodies)):
+    if not (listed or wide):
         return False
     return fmean(similarity(bodies[0], body) for body in bodies[1:]) >= (1 + ALIKE) / 2
 
@@ -245,11 +234,6 @@ def _are_records(labels: list[_Label]) -> bool:
 def _first_list(body: Occurrence) -> Occurrence:
     """A heading's list may come after a line of introduction."""
     return body.after if not body.lists and body.after and body.after.lists else body
-
-
-def _run_across(bodies: list[Row]) -> bool:
-    """Whether a table has its records in columns: it is their number that varies among pages."""
-    return all(len({len(row.children) for row in rows}) > 1 for rows in bodies if len(rows) > 3)
 
 
 def _annotate_rare(rows: list[Row], labels: dict[str, _Label], heads: list[str]) -> None:

@@ -43,7 +43,7 @@ def is_list(squares: list[list[Row]]) -> bool:
     if single and not fixed and every[0].is_declared and len({e.marks for e in every}) == 1:
         return True
     if not fixed and (longest >= MANY or len({len(row) for row in filled}) > 2):
-        return alike or not _keep_their_places(filled) or longest > 2 * MANY
+        return True
     if not alike or (fixed and longest < MANY and _has_constant(filled)):
         return False
     if len(every) > 2 * len(flat_squares(filled)) and longest > 2 and _are_wide(filled):
@@ -87,12 +87,6 @@ def _has_constant(squares: list[list[Row]]) -> bool:
 def _is_series(squares: list[list[Row]]) -> bool:
     """Cells that vary in number and not in look hold a series: a table's records run across."""
     return len({len(row) for row in squares}) > 2 and not _have_own_looks(squares)
-
-
-def _keep_their_places(squares: list[list[Row]]) -> bool:
-    """Whether unlike siblings are a layout: each position mostly has one shape."""
-    columns = [[row[k][0] for row in squares if len(row) > k] for k in range(2)]
-    return all(coherence(column) >= TELLING for column in columns if column)
 
 
 def _have_own_looks(squares: list[list[Row]]) -> bool:

@@ -21,7 +21,6 @@ TEMPLATE = 0.3
 REGULAR = 0.8
 """If this share of the paragraphs has the same mark-up of several values, they are records."""
 
-_GOES_ON = re.compile(r"[,.;)’'a-z]")
 _AMOUNT = re.compile(r"\D{0,4}\d[\d,. ]*[.,]\d\d\D{0,4}")
 
 
@@ -50,16 +49,8 @@ def is_running_text(rows: list[Row]) -> bool:
     if all(each.tag in EMPHASIS for each in elements):  # the words that a search highlights
         if len({word[0] for word in words if len(word) > 1}) > 1:
             return True
-        return wordy and max(embedded, sum(map(_stresses, rows))) >= TEMPLATE * marked
+        return wordy and embedded >= TEMPLATE * marked
     return wordy and embedded >= marked / 2 and fmean(t.chars for t in texts) > SENTENCE / 3
-
-
-def _stresses(row: Row) -> bool:
-    """Whether a long sentence goes on after an element, as it does after a book's title."""
-    return any(
-        before.tag == after.tag == TEXT and after.chars > SENTENCE and _GOES_ON.match(after.text)
-        for before, after in zip(row, row[2:], strict=False)
-    )
 
 
 def is_one_text(members: Row) -> bool:

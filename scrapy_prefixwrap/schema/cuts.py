@@ -92,8 +92,6 @@ def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
     if len(texts) < MIN_VALUES:
         return [literals for literals in [_label_only(texts)] if any(literals)]
     tags = {element.symbol.tag for element in column.trail[-3:]}
-    if column.trail[-1].symbol.tag == "pre" and (gaps := _lined_up(texts)):
-        return [("", *" " * gaps, "")]
     first, *inner, last = _literals(texts)
     named = column.label or split_label(first)[1] or not tags.isdisjoint(("h1", "title"))
     if named and not any(split_label(run)[1] and _has_word(run) for run in inner):
@@ -106,13 +104,6 @@ def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
     choices = [(first, *inner, last)] * bool(inner) + [outer]
     finer = _between_kinds(choices[0], texts)
     return [literals for literals in (*finer, *choices) if any(literals)]
-
-
-def _lined_up(texts: list[str]) -> int:
-    """The gaps in lines of figures that are set out in columns with spaces."""
-    gaps = {text.count(" ") for text in texts}
-    figures = all(any(map(str.isdigit, word)) for text in texts for word in text.split())
-    return gaps.pop() if len(gaps) == 1 and figures else 0
 
 
 def _between_kinds(literals: tuple[str, ...], texts: list[str]) -> list[tuple[str, ...]]:

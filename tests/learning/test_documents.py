@@ -129,16 +129,6 @@ def test_a_document_keeps_its_fields_through_a_redesign():
     assert fields(wrapper.extract(new[0])) == chapter(Maker(10))[1]
 
 
-def test_terms_that_are_explained_are_a_list_though_some_recur():
-    def make(maker):
-        terms = [*maker.sample(["name", "force", "quiet", "limit"], 2), *maker.names(1, 2)]
-        rows = [{"label": term, "value": maker.sentence() + maker.sentence()} for term in terms]
-        title, entries = maker.name(), each("<dt>{label}</dt><dd><p>{value}</p></dd>", rows)
-        return html(f"<h1>{title}</h1><dl>{entries}</dl>"), {"title": title, "items": rows}
-
-    check(make)
-
-
 def article(maker, before="", after="", container="{}"):
     """A title and a long text with headings, between some parts of the template."""
     title, (body, text), sections = maker.name(), writing(maker), []

@@ -183,18 +183,6 @@ def test_records_of_two_rows_with_the_same_tags():
     check(make)
 
 
-def test_a_listing_in_preformatted_lines():
-    def make(maker):
-        rows = [
-            {"name": name, "number": str(maker.randint(1, 999)), "price": maker.price()}
-            for name in maker.names(3, 7)
-        ]
-        lines = each("<a>{name}</a>   {number}   {price}\n", rows)
-        return html(f"<pre>{lines}</pre>"), {"items": rows}
-
-    check(make)
-
-
 def test_a_record_of_an_unknown_kind_is_reported():
     wrapper = learned(lambda maker: (html(f"<ul>{each(PRODUCT, products(maker))}</ul>"), None))
     rows = products(Maker(99), 4, 4)

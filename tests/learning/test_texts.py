@@ -1,6 +1,5 @@
 """Values inside a text, and texts that are one value."""
 
-import re
 
 import pytest
 from samples import Maker, check, each, html, learned
@@ -114,14 +113,5 @@ def test_an_abbreviation_does_not_end_a_text():
         name, more = maker.name(), maker.choice(["", " <abbr>SQL</abbr> Language"])
         text = name + " SQL Language" * bool(more)
         return html(f'<div class="subject">{name}{more}</div>'), {"subject": text}
-
-    check(make)
-
-
-def test_a_text_with_stressed_words_is_one_value_though_it_ends_in_some():
-    def make(maker):
-        stressed = [f"<i>{maker.name()}</i> {maker.sentence().lower()}" for _ in maker.names(0, 2)]
-        text = " ".join([maker.sentence(), *stressed, f"<i>{maker.word()}</i>"])
-        return html(f'<p class="review">{text}</p>'), {"review": re.sub("</?i>", "", text)}
 
     check(make)
