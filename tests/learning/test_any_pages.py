@@ -1,4 +1,4 @@
-"""Whatever the pages, learning gives a wrapper that can be saved and used, or a clear error."""
+"""Whatever the pages, learning gives a wrapper that reads them, and can be saved."""
 
 import json
 from dataclasses import replace
@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from samples import Maker, html
 
 from scrapy_prefixwrap import Page, Style, Wrapper, learn
-from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.schema.values import absolute
 
 TAGS = (
@@ -50,14 +49,22 @@ def tree(template, values, depth=0):
     return "".join(parts)
 
 
+def title_of(page):
+    return Maker(1000 + page).name()
+
+
+def titled(seed, page):
+    """Whatever the rest is like, there is one value that must be learned."""
+    return html(f"<h1 id=main>{title_of(page)}</h1><div>{tree(Maker(seed), Maker(page))}</div>")
+
+
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(st.integers(0, 10**6), st.integers(2, 6), st.booleans())
 def test_any_pages(seed, size, preprocess):
-    *sample, unseen = (html(tree(Maker(seed), Maker(page))) for page in range(size + 1))
-    try:
-        wrapper = learn(sample, preprocess=preprocess)
-    except LearningError:
-        return
+    *sample, unseen = (titled(seed, page) for page in range(size + 1))
+    wrapper = learn(sample, preprocess=preprocess)
+    for number, page in enumerate(sample):
+        assert title_of(number) in json.dumps(wrapper.extract(page))
     assert Wrapper.loads(wrapper.dumps()) == wrapper
     assert all(name.isidentifier() for name in wrapper.field_names)
     for page in (*sample, unseen):
@@ -70,12 +77,10 @@ def test_any_pages(seed, size, preprocess):
 @given(st.integers(0, 10**6), st.booleans(), st.booleans())
 def test_shortcuts_change_no_item_and_no_verdict(seed, furniture, typed):
     """The slow way has a matcher that remembers nothing, and reads with no shortcut."""
-    texts = [html(tree(Maker(seed), Maker(page))) for page in range(8)]
+    texts = [titled(seed, page) for page in range(8)]
     texts += [text.replace("<p", "<h3").replace("<b>", "<b>Size:</b><b>") for text in texts[4:]] * 2
-    try:
-        wrapper = learn(texts[:4])
-    except LearningError:
-        return
+    wrapper = learn(texts[:4])
+    assert title_of(0) in json.dumps(wrapper.extract(texts[0]))
 
     def read(wrapper, text):
         match = wrapper.match(Page(text, "http://shop.test/a/b"), Style(furniture, typed))
