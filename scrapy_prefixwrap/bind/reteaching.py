@@ -25,6 +25,8 @@ from scrapy_prefixwrap.wrapper import Wrapper
 MIN_PAIRS = 2
 """Pages whose values must be known. On one, any text may be the old value by chance."""
 
+SPARSE = 0.75
+"""A field that is filled less than this share as often as before is taught again."""
 MIN_UNCHANGED = 0.25
 """The share of a field's old values that the new pages must still show."""
 
@@ -69,6 +71,31 @@ def retaught(
 ) -> Wrapper:
     """Teach *carried* its lost fields, from the old values of the pages in *pairs*."""
     carried = _without_rejected(wrapper, old, carried)
+    # A field that few of the new pages now give may be at a place that only some of them have.
+    before, after = _filled(wrapper, old), _filled(carried, new)
+    if sparse := {name for name in before if 0 < after[name] < SPARSE * before[name]}:
+        fields = tuple(unplaced(each) if each.name in sparse else each for each in carried.fields)
+        again = _with_lost_taught(wrapper, old, replace(carried, fields=fields), new, pairs)
+        filled = _filled(again, new)
+        if all(filled[name] > after[name] for name in sparse):
+            return again
+    return _with_lost_taught(wrapper, old, carried, new, pairs)
+
+
+def _filled(wrapper: Wrapper, pages: Sequence[Page]) -> dict[str, float]:
+    """Return the share of the pages on which each field has a value."""
+    items = list(map(wrapper.extract, pages))
+    names = wrapper.field_names
+    return {n: sum(item[n] not in (None, []) for item in items) / (len(items) or 1) for n in names}
+
+
+def _with_lost_taught(
+    wrapper: Wrapper,
+    old: Sequence[Page],
+    carried: Wrapper,
+    new: Sequence[Page],
+    pairs: Mapping[int, int],
+) -> Wrapper:
     lost = {name.partition(".")[0] for name in carried.lost} - set(wrapper.lost)
     if not lost:
         return carried
