@@ -38,13 +38,13 @@ _ALIKE = "only the whole row of its siblings tells it from them"
 
 
 @dataclass(frozen=True, eq=False)
-class Place:
+class SlotPosition:
     """A slot among its siblings."""
 
     slot: Slot
     groups: tuple[tuple[Optional | Repeat | Choice | AnyOrder, int], ...]
     """What is around it within the element, each with the number of the branch."""
-    label: Place | None
+    label: SlotPosition | None
     """The label that opens its branch."""
 
     @property
@@ -55,7 +55,7 @@ class Place:
     def lists(self) -> tuple[int, ...]:
         return tuple(group.id for group, _ in self.groups if isinstance(group, Repeat))
 
-    def comes_with(self, other: Place) -> bool:
+    def comes_with(self, other: SlotPosition) -> bool:
         """Whether there is exactly one of this slot for each time that *other* can be there."""
         shared = zip(self.groups, other.groups, strict=False)
         inside = len(self.groups) <= len(other.groups)
@@ -63,17 +63,19 @@ class Place:
         return inside and same and not isinstance(self.slot, Free)
 
 
-def _places(nodes: Sequence, around: Place) -> Iterator[Place]:
+def _places(nodes: Sequence, around: SlotPosition) -> Iterator[SlotPosition]:
     label = around.label
     for index, node in enumerate(nodes):
         if isinstance(node, Slot):
-            yield (place := Place(node, around.groups, label))
+            yield (place := SlotPosition(node, around.groups, label))
             if around.groups and index == 0 and is_labelled(place.symbol):
                 label = place
             continue
         branches = node.branches if isinstance(node, Choice | AnyOrder) else (node.body,)
         for number, branch in enumerate(branches):
-            yield from _places(branch, Place(around.slot, (*around.groups, (node, number)), label))
+            yield from _places(
+                branch, SlotPosition(around.slot, (*around.groups, (node, number)), label)
+            )
 
 
 class Siblings:
@@ -81,13 +83,13 @@ class Siblings:
 
     def __init__(self, parent: Element) -> None:
         self.parent = parent
-        every = _places(parent.content, Place(parent, (), None))
+        every = _places(parent.content, SlotPosition(parent, (), None))
         self.places = [p for p in every if not (isinstance(p.slot, Free) and p.slot.stray)]
-        self._heads: dict[int, Place] = {}
-        self._layouts: dict[Place, list[Place]] = {}
+        self._heads: dict[int, SlotPosition] = {}
+        self._layouts: dict[SlotPosition, list[SlotPosition]] = {}
         """For the head of a list whose records have several layouts, the element of each."""
 
-    def is_deep(self, place: Place) -> bool:
+    def is_deep(self, place: SlotPosition) -> bool:
         """Whether the slot may stand at any depth in the parent."""
         scattered = self.parent.scattered
         return bool(
@@ -97,7 +99,7 @@ class Siblings:
             or (scattered and place.symbol.tag in (scattered.tag, ""))
         )
 
-    def step(self, place: Place) -> str:
+    def step(self, place: SlotPosition) -> str:
         """From the parent to every node that fills the slot."""
         if isinstance(place.slot, Free):
             return self._run(place)
@@ -114,13 +116,13 @@ class Siblings:
                 return axis + test + position
         raise Inexpressible(_ALIKE)
 
-    def head(self, repeat: int) -> Place:
+    def head(self, repeat: int) -> SlotPosition:
         """The first element that each record of a list has once, whatever its layout."""
         if repeat not in self._heads:
             self._heads[repeat] = self._head(repeat)
         return self._heads[repeat]
 
-    def _head(self, repeat: int) -> Place:
+    def _head(self, repeat: int) -> SlotPosition:
         record = [place for place in self.places if repeat in place.lists]
         depth = next(k for k, (g, _) in enumerate(record[0].groups, 1) if _is_list(g, repeat))
         elements = [place for place in record if isinstance(place.slot, Element)]
@@ -129,23 +131,23 @@ class Siblings:
                 return place
         match record[0].groups[depth - 1][0]:
             case Repeat(body=(Choice(branches),)) if len(branches) == len(elements) == len(record):
-                head = Place(Element(repeat, _ANYTHING), record[0].groups[:depth], None)
+                head = SlotPosition(Element(repeat, _ANYTHING), record[0].groups[:depth], None)
                 self._layouts[head] = record
                 return head
         raise Inexpressible("no one element starts each of its records")
 
-    def last(self, place: Place) -> str:
+    def last(self, place: SlotPosition) -> str:
         """From a sibling to the nearest node before it that fills the slot."""
         return f"preceding-sibling::{self._sole_test(place, [])}[1]"
 
-    def _sole_test(self, place: Place, besides: list[Place]) -> str:
+    def _sole_test(self, place: SlotPosition, besides: list[SlotPosition]) -> str:
         """A description that fits no other slot, wherever that stands."""
         for test, rivals in self._tests(place):
             if all(rival in besides for rival in rivals):
                 return test
         raise Inexpressible(_ALIKE)
 
-    def hop(self, path: str, start: Place, end: Place, repeat: int) -> str:
+    def hop(self, path: str, start: SlotPosition, end: SlotPosition, repeat: int) -> str:
         """*path*, which ends at *start*, on to *end* in the same record of a list of siblings."""
         head = self.head(repeat)
         if head in self._layouts:
@@ -176,7 +178,7 @@ class Siblings:
                 return f"set:leading({path}{axis}node(), {path}{axis}{heads}[1])[self::{test}]"
         raise Inexpressible(_ALIKE)
 
-    def _tests(self, place: Place) -> Iterator[tuple[str, list[Place]]]:
+    def _tests(self, place: SlotPosition) -> Iterator[tuple[str, list[SlotPosition]]]:
         """Ever closer descriptions of a slot, each with the other slots that it fits too."""
         symbol = place.symbol
         rivals = [p for p in self.places if p is not place and p.symbol.tag == symbol.tag]
@@ -198,8 +200,8 @@ class Siblings:
         yield from self._beside(place, test, rivals)
 
     def _beside(
-        self, place: Place, test: str, rivals: list[Place]
-    ) -> Iterator[tuple[str, list[Place]]]:
+        self, place: SlotPosition, test: str, rivals: list[SlotPosition]
+    ) -> Iterator[tuple[str, list[SlotPosition]]]:
         """The description, by the element that always stands right before it or after it."""
         elements = [p for p in self.places if p is place or p.symbol.tag != TEXT]
         index = elements.index(place)
@@ -215,7 +217,7 @@ class Siblings:
                 ):
                     yield f"{test}[{axis}-sibling::*[1][self::{other}]]", []
 
-    def _own_test(self, place: Place) -> str:
+    def _own_test(self, place: SlotPosition) -> str:
         symbol, mark = place.symbol, self._mark(place)
         predicates = [mark_predicate(mark)] if mark else []
         tests = () if self._is_plain(place, mark) else symbol.tests
@@ -223,12 +225,12 @@ class Siblings:
         kind = "text()" if symbol.tag == TEXT and tests else node_test(symbol.tag)
         return kind + "".join(f"[{each}]" for each in predicates)
 
-    def _is_plain(self, place: Place, mark: str) -> bool:
+    def _is_plain(self, place: SlotPosition, mark: str) -> bool:
         """Whether it is always there and has its mark to itself, so that its tests add nothing."""
         alike = (p for p in self.places if p is not place and p.symbol.tag == place.symbol.tag)
         return bool(mark) and not place.groups and not any(mark in p.symbol.marks for p in alike)
 
-    def _mark(self, place: Place) -> str:
+    def _mark(self, place: SlotPosition) -> str:
         """Of the marks that the fewest of its siblings share, the plainest."""
         symbol = place.symbol
         alike = [other for other in self.places if other.symbol.tag == symbol.tag]
@@ -239,14 +241,14 @@ class Siblings:
             return ""  # A cell's column says more than a mark that it shares.
         return plainest({mark for mark, count in users.items() if count == fewest})
 
-    def _difference(self, rival: Place, place: Place) -> str:
+    def _difference(self, rival: SlotPosition, place: SlotPosition) -> str:
         """A predicate that holds for *rival* and not for *place*, or nothing."""
         if marks := set(rival.symbol.marks) - set(place.symbol.marks):
             return mark_predicate(plainest(marks))
         tests = [t for t in rival.symbol.tests if t not in place.symbol.tests and t != ANY_LABEL]
         return question_predicate(tests[0], rival.symbol.tag) if tests else ""
 
-    def _any_label(self, label: Place) -> str:
+    def _any_label(self, label: SlotPosition) -> str:
         """What *label* has in common with the labels beside it, known or not."""
         if label.symbol.tag == TEXT:
             values = any(p.label and p.symbol.tag in (TEXT, "") for p in self.places)
@@ -258,7 +260,7 @@ class Siblings:
             f"[{mark_predicate(plainest(shared))}]" if shared else ""
         )
 
-    def _under(self, label: Place) -> str:
+    def _under(self, label: SlotPosition) -> str:
         tag = label.symbol.tag
         predicates = "".join(f"[{question_predicate(test, tag)}]" for test in label.symbol.tests)
         kind = self._any_label(label)
@@ -266,7 +268,7 @@ class Siblings:
             return f"[preceding-sibling::{kind}{predicates}]"  # its values look like labels
         return f"[preceding-sibling::{kind}[1]{predicates}]"
 
-    def _position(self, place: Place, rivals: list[Place]) -> str | None:
+    def _position(self, place: SlotPosition, rivals: list[SlotPosition]) -> str | None:
         """A predicate that picks the slot from among its *rivals*, or None if there is none."""
         index = self.places.index(place)
         before = [rival for rival in rivals if self.places.index(rival) < index]
@@ -286,7 +288,7 @@ class Siblings:
             return f"[last()={len(rivals) + 1}][{len(before) + 1}]"
         return None
 
-    def _run(self, place: Place) -> str:
+    def _run(self, place: SlotPosition) -> str:
         """Free text is what lies between its neighbours."""
         if place.lists or self.is_deep(place):
             raise Inexpressible("it is free text in a list of siblings")
@@ -316,7 +318,7 @@ def _is_list(group: object, repeat: int) -> bool:
     return isinstance(group, Repeat) and group.id == repeat
 
 
-def _in_list(place: Place, before: list[Place], after: list[Place]) -> str:
+def _in_list(place: SlotPosition, before: list[SlotPosition], after: list[SlotPosition]) -> str:
     """The positions of a repeated slot, among rivals of which each record has a fixed number."""
     inside = [rival for rival in before + after if rival.lists == place.lists]
     first = sum(rival not in inside for rival in before)

@@ -8,7 +8,7 @@ from operator import eq
 
 from parsel import Selector
 
-from scrapy_prefixwrap.export.siblings import Place, Siblings
+from scrapy_prefixwrap.export.siblings import Siblings, SlotPosition
 from scrapy_prefixwrap.export.symbols import Inexpressible, attribute_test
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.ratings import DRAWN
@@ -19,7 +19,7 @@ from scrapy_prefixwrap.wrapper import Wrapper
 
 ISLANDS = "it is found by the text around it, not by elements"
 
-_Trail = tuple[tuple[Siblings, Place], ...]
+_Trail = tuple[tuple[Siblings, SlotPosition], ...]
 """Each step from the root down to a slot."""
 
 
@@ -51,7 +51,7 @@ class Paths:
         self._is_data = wrapper.grammar.symbol.tag == MEMBER
         self._trails: dict[int, _Trail] = {grammar.id: () for grammar in pending}
         self._lists: dict[int, tuple[_Trail, Siblings]] = {}
-        self._starts: dict[Place, bool] = {}
+        self._starts: dict[SlotPosition, bool] = {}
         while pending:
             siblings = Siblings(parent := pending.pop())
             above = self._trails[parent.id]
@@ -118,7 +118,7 @@ class Paths:
             for siblings, place in self._trail(node)[-1:]
         )
 
-    def _is_whole(self, step: tuple[Siblings, Place]) -> bool:
+    def _is_whole(self, step: tuple[Siblings, SlotPosition]) -> bool:
         siblings, place = step
         return isinstance(place.slot, Free) and len(siblings.places) == 1
 

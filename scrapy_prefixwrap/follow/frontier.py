@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from itertools import islice
 
-from scrapy_prefixwrap.follow.scan import RECORDS, Anchor
+from scrapy_prefixwrap.follow.scan import RECORDS, ScannedLink
 from scrapy_prefixwrap.follow.urls import is_next, link_pattern, new_keys, without_query_keys
 
 RECENT = 6
@@ -36,7 +36,7 @@ MAX_LISTING = 0.8
 """The worth of the best listing. The entities that are known already come first."""
 
 
-class Outcome(Enum):
+class LinkOutcome(Enum):
     """What a request brought. The values are the words of the closing table."""
 
     ENTITY = "new content"
@@ -52,13 +52,13 @@ class Outcome(Enum):
 
 
 _GAINS = {
-    Outcome.ENTITY: 1,
-    Outcome.LISTING: 0.4,
-    Outcome.SUPPLEMENT: MINOR,
-    Outcome.NAME: MINOR,
+    LinkOutcome.ENTITY: 1,
+    LinkOutcome.LISTING: 0.4,
+    LinkOutcome.SUPPLEMENT: MINOR,
+    LinkOutcome.NAME: MINOR,
 }
 # A view proves more than a dull page does, and a server's error proves nothing.
-_MISSES = {Outcome.VIEW: 2, Outcome.TOOL: 2, Outcome.ERROR: 0}
+_MISSES = {LinkOutcome.VIEW: 2, LinkOutcome.TOOL: 2, LinkOutcome.ERROR: 0}
 
 
 @dataclass(eq=False, slots=True)
@@ -67,7 +67,7 @@ class Link:
     source: str | None
     """The key of the page that it was first found on."""
     depth: int
-    groups: list[Group] = field(default_factory=list)
+    groups: list[LinkGroup] = field(default_factory=list)
     is_pager: bool = False
     """Whether its markup says that it leads to a further page of the same thing."""
     may_be_next: bool = False
@@ -82,7 +82,7 @@ class Link:
     """The worth of the pages that were first found on its page."""
 
     @property
-    def tallies(self) -> set[Group]:
+    def tallies(self) -> set[LinkGroup]:
         """The groups and query keys that its result counts for."""
         return {each for group in self.groups for each in (group, *group.query_keys)}
 
@@ -92,18 +92,18 @@ class Link:
 
 
 @dataclass(eq=False)
-class Group:
+class LinkGroup:
     """Links that have the same place in a template and the same URL pattern."""
 
     name: str
     prior: float
     """What its links are expected to be worth before any is tried."""
     is_forced: bool = False
-    query_keys: list[Group] = field(default_factory=list)
+    query_keys: list[LinkGroup] = field(default_factory=list)
     """For each key that its links change, the results of all links that change it."""
     waiting: deque[str] = field(default_factory=deque)
     recent: deque[str] = field(default_factory=lambda: deque(maxlen=RECENT))
-    outcomes: Counter[Outcome] = field(default_factory=Counter)
+    outcomes: Counter[LinkOutcome] = field(default_factory=Counter)
     tries: int = 0
     paid: float = 0
     misses: float = 0
@@ -128,10 +128,10 @@ class Frontier:
 
     def __init__(self, earlier: Mapping[str, float]) -> None:
         self.links: dict[str, Link] = {}
-        self.groups: dict[str, Group] = {}
+        self.groups: dict[str, LinkGroup] = {}
         self.asked = 0
         self._earlier = earlier
-        self._open: dict[Group, None] = {}
+        self._open: dict[LinkGroup, None] = {}
         self._places: Counter[str] = Counter()
         self._labels: Counter[tuple[str, str]] = Counter()
 
@@ -142,7 +142,7 @@ class Frontier:
     def add(
         self,
         source: str | None,
-        anchors: list[tuple[str, Anchor]],
+        anchors: list[tuple[str, ScannedLink]],
         is_fruitful: bool,
         is_forced: Callable[[str], bool],
     ) -> None:
@@ -150,7 +150,7 @@ class Frontier:
         new = [anchor for key, anchor in anchors if key not in self.links]
         self._places.update({anchor.place for anchor in new})
         self._labels.update({(anchor.place, _label(anchor)) for anchor in new if anchor.text})
-        named: dict[tuple[str, bool], dict[str, Anchor]] = {}
+        named: dict[tuple[str, bool], dict[str, ScannedLink]] = {}
         for key, anchor in anchors:
             name = self._name(key, anchor, source or "")
             named.setdefault((name, is_forced(anchor.url)), {})[key] = anchor
@@ -172,7 +172,7 @@ class Frontier:
                 link.has_teaser |= anchor.has_teaser
                 link.is_record |= is_list and is_fruitful and not anchor.nofollow
 
-    def _name(self, key: str, anchor: Anchor, source: str) -> str:
+    def _name(self, key: str, anchor: ScannedLink, source: str) -> str:
         """Name a link's group. A label, such as "Edit", is part of the name."""
         pattern, label = link_pattern(key, source), _label(anchor)
         pages = self._labels[anchor.place, label]
@@ -180,12 +180,12 @@ class Frontier:
             return f"{pattern} in {anchor.place}"
         return f"{re.sub(r'^/[^/?]+', '/*', pattern)} in {anchor.place} {label!r}"
 
-    def _group(self, name: str, prior: float, is_forced: bool) -> Group:
+    def _group(self, name: str, prior: float, is_forced: bool) -> LinkGroup:
         if name not in self.groups:
-            self.groups[name] = Group(name, prior, is_forced, score=prior)
+            self.groups[name] = LinkGroup(name, prior, is_forced, score=prior)
         return self.groups[name]
 
-    def _join(self, group: Group, key: str, url: str, source: str | None) -> Link:
+    def _join(self, group: LinkGroup, key: str, url: str, source: str | None) -> Link:
         if key not in self.links:
             self.links[key] = Link(url, source, self.links[source].depth + 1 if source else 0)
         link = self.links[key]
@@ -195,7 +195,7 @@ class Frontier:
             self._open[group] = None
         return link
 
-    def best(self) -> Group | None:
+    def best(self) -> LinkGroup | None:
         """Return the group to take the next link from, or None if all the rest is passed over."""
         for group in list(self._open):
             while group.waiting and self.links[group.waiting[0]].is_asked:
@@ -208,7 +208,7 @@ class Frontier:
             return min(self._open, key=lambda group: (group.tries, -group.score))
         return best
 
-    def take(self, group: Group, under_way: Container[str]) -> str | None:
+    def take(self, group: LinkGroup, under_way: Container[str]) -> str | None:
         """Return the key of a link of the group that `best` gave, or None if it has to wait.
 
         Of a page and its views, the plain URL is to give the item, so it must be answered first.
@@ -231,7 +231,7 @@ class Frontier:
         depth = self.links[source].depth if source else 0
         self.links.setdefault(key, Link(url, source, depth)).is_asked = True
 
-    def record(self, key: str, outcome: Outcome) -> None:
+    def record(self, key: str, outcome: LinkOutcome) -> None:
         """Note what the request for a link brought."""
         link = self.links[key]
         for group in link.tallies:
@@ -264,14 +264,14 @@ class Frontier:
             group.misses *= 1 - amount
             self._rescore(group)
 
-    def _rescore(self, group: Group) -> None:
+    def _rescore(self, group: LinkGroup) -> None:
         # A request under way counts as a miss, so that an untried group is not flooded.
         worths = [group.prior, *(self.links[key].worth for key in group.recent)]
         group.score = FIRST if group.prior == FIRST else sum(worths) / len(worths)
 
     def learned(self) -> dict[str, float]:
         """Return each group's mean worth, for the next crawl to start from."""
-        totals: dict[Group, float] = dict.fromkeys(self.groups.values(), 0)
+        totals: dict[LinkGroup, float] = dict.fromkeys(self.groups.values(), 0)
         for link in self.links.values():
             for group in link.groups:
                 totals[group] += link.worth
@@ -279,21 +279,21 @@ class Frontier:
         latest = {group.name: round(totals[group] / group.tries, 3) for group in tried}
         return dict(islice((latest | dict(self._earlier) | latest).items(), MAX_STORED))
 
-    def passed_over(self) -> Counter[Group]:
+    def passed_over(self) -> Counter[LinkGroup]:
         """Count the links that are left because of their groups, each under the first of those."""
         left = (link for link in self.links.values() if not link.is_asked)
         return Counter(x.groups[0] for x in left if all(g.is_passed_over for g in x.groups))
 
 
-def _label(anchor: Anchor) -> str:
+def _label(anchor: ScannedLink) -> str:
     return re.sub(r"\d+", "N", anchor.text)
 
 
-def _is_next(key: str, anchor: Anchor, source: str | None) -> bool:
+def _is_next(key: str, anchor: ScannedLink, source: str | None) -> bool:
     return anchor.is_pager or is_next(key, source or "")
 
 
-def _prior(anchor: Anchor, is_list: bool, is_pager: bool) -> float:
+def _prior(anchor: ScannedLink, is_list: bool, is_pager: bool) -> float:
     """Guess the worth of a new group from the page alone. It orders, and excludes nothing."""
     has_query = "?" in anchor.url
     if is_list and anchor.has_teaser and not anchor.nofollow:

@@ -29,7 +29,7 @@ _PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
 
 @dataclass
-class Anchor:
+class ScannedLink:
     """A link as one page shows it."""
 
     url: str
@@ -53,7 +53,7 @@ class Scan:
     listed_texts: set[str] = field(default_factory=set)
     """Those beside the links of a list: teasers, comments and the like."""
     link_texts: set[str] = field(default_factory=set)
-    anchors: list[Anchor] = field(default_factory=list)
+    anchors: list[ScannedLink] = field(default_factory=list)
 
     @classmethod
     def of(cls, response: HtmlResponse) -> Scan:
@@ -64,7 +64,7 @@ class Scan:
         elements = list(_walk(root))
         records = _records([(each, path) for each, path in elements if each.tag == "a"])
         holders: dict[_Element | None, tuple[set[str], _Element | None]] = {}
-        anchors: list[tuple[Anchor, _Element | None]] = []
+        anchors: list[tuple[ScannedLink, _Element | None]] = []
         with_text = set()
         for element, path in elements:
             texts, record = holders.get(element.getparent(), (scan.texts, None))
@@ -123,16 +123,16 @@ def _records(links: list[tuple[_Element, Path]]) -> set[_Element]:
     return records
 
 
-def _anchors(element: _Element, place: str, base: str, encoding: str) -> Iterator[Anchor]:
+def _anchors(element: _Element, place: str, base: str, encoding: str) -> Iterator[ScannedLink]:
     rel = element.get("rel", "").lower().split()
     if element.tag == "form":
         urls = (_absolute(each, base, encoding) for each in _pager_targets(element, base))
-        yield from (Anchor(url, place, is_pager=True) for url in urls if url)
+        yield from (ScannedLink(url, place, is_pager=True) for url in urls if url)
     elif (element.tag in ("a", "area") or (element.tag == "link" and "next" in rel)) and (
         url := _absolute(element.get("href"), base, encoding)
     ):
         text = _text(element) or element.get("title", "")
-        yield Anchor(url, place, text, "nofollow" in rel, "next" in rel)
+        yield ScannedLink(url, place, text, "nofollow" in rel, "next" in rel)
 
 
 def _pager_targets(form: _Element, base: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from zlib import crc32
 
-from scrapy_prefixwrap.follow.frontier import Link, Outcome
+from scrapy_prefixwrap.follow.frontier import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan
 from scrapy_prefixwrap.follow.urls import changed_keys, mentions, shorter_forms
 
@@ -62,7 +62,7 @@ class SeenPages:
         self._paths_with_key: Counter[str] = Counter()
         self._selecting_keys: set[str] = set()
 
-    def add(self, url: str, scan: Scan, link: Link) -> Outcome:
+    def add(self, url: str, scan: Scan, link: Link) -> LinkOutcome:
         """Enter the page that *link* led to, and return what it adds."""
         # A site that keeps its first page from search engines says nothing by keeping others.
         self._is_unindexed |= scan.noindex and not self._by_url
@@ -80,7 +80,7 @@ class SeenPages:
             if is_declared or self._is_like(lengths, other, SIMILAR if is_trusted else SAME):
                 self._counts.update(lengths.keys() - set(other.texts))
                 self._by_url.setdefault(url, other)
-                return Outcome.VIEW
+                return LinkOutcome.VIEW
         outcome = self._outcome(url, scan, link, is_variant)
         self._remember(
             _Page(url, scan.heading, array("I", sorted(lengths)), scan.noindex), scan.canonical
@@ -117,7 +117,7 @@ class SeenPages:
         total = sum(1 / (counts[text] or 1) for text in theirs)
         return kept > 0 and shared >= least[0] * (shared + added) and kept >= least[1] * total
 
-    def _outcome(self, url: str, scan: Scan, link: Link, is_variant: bool) -> Outcome:
+    def _outcome(self, url: str, scan: Scan, link: Link, is_variant: bool) -> LinkOutcome:
         """Judge a page that is no view. A *variant* has the heading of a related page."""
         extends_source = mentions(url, link.source or "")
         is_tab = extends_source and not link.is_record
@@ -125,26 +125,26 @@ class SeenPages:
         outcome = self._novelty(scan)
         self._indexed += bool(outcome) and not scan.noindex
         if scan.noindex and self._indexed >= INDEXED and self._is_tool(link, outcome):
-            return Outcome.TOOL
+            return LinkOutcome.TOOL
         if outcome:
-            return Outcome.SUPPLEMENT if is_secondary else outcome
+            return LinkOutcome.SUPPLEMENT if is_secondary else outcome
         # An entity may show no more than its listing did, or have the same values as another.
         if link.is_record:
             is_named = scan.heading not in self._by_heading or not (is_variant or extends_source)
         else:  # A calendar's headings soon run out of words.
             is_named = not (is_secondary or self._words.issuperset(_WORD.findall(scan.heading)))
-        return Outcome.NAME if is_named else Outcome.NOTHING
+        return LinkOutcome.NAME if is_named else LinkOutcome.NOTHING
 
-    def _is_tool(self, link: Link, outcome: Outcome | None) -> bool:
+    def _is_tool(self, link: Link, outcome: LinkOutcome | None) -> bool:
         """Judge a ``noindex`` page. Listings and sold-out products often have that mark too."""
-        if any(group.is_forced or group.outcomes[Outcome.ENTITY] for group in link.groups):
+        if any(group.is_forced or group.outcomes[LinkOutcome.ENTITY] for group in link.groups):
             return False
         source = self._by_url.get(link.source or "")
-        is_result = link.has_teaser and outcome is Outcome.ENTITY
+        is_result = link.has_teaser and outcome is LinkOutcome.ENTITY
         is_listed = link.is_record and (is_result or not (source and source.noindex))
-        return not (is_listed or link.may_be_next or outcome is Outcome.LISTING)
+        return not (is_listed or link.may_be_next or outcome is LinkOutcome.LISTING)
 
-    def _novelty(self, scan: Scan) -> Outcome | None:
+    def _novelty(self, scan: Scan) -> LinkOutcome | None:
         def is_new(text: str) -> bool:
             repeats_heading = scan.heading in text and len(text) < len(scan.heading) + LONG_TEXT
             return _digest(text) not in self._counts and not (scan.heading and repeats_heading)
@@ -154,9 +154,9 @@ class SeenPages:
             return len(new) >= NEW_TEXTS or any(len(text) >= LONG_TEXT for text in new)
 
         if has_news(scan.texts):
-            return Outcome.ENTITY
+            return LinkOutcome.ENTITY
         links = sum(is_new(text) and not text.isdigit() for text in scan.link_texts)
-        return Outcome.LISTING if has_news(scan.listed_texts) or links >= NEW_LINKS else None
+        return LinkOutcome.LISTING if has_news(scan.listed_texts) or links >= NEW_LINKS else None
 
     def _remember(self, page: _Page, canonical: str | None) -> None:
         is_first = not self._by_url

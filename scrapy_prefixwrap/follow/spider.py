@@ -29,8 +29,8 @@ from w3lib.url import canonicalize_url
 
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.errors import StoreError
-from scrapy_prefixwrap.follow.frontier import Frontier, Link, Outcome
-from scrapy_prefixwrap.follow.scan import Anchor, Scan
+from scrapy_prefixwrap.follow.frontier import Frontier, Link, LinkOutcome
+from scrapy_prefixwrap.follow.scan import Scan, ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPages
 from scrapy_prefixwrap.follow.urls import site_of
 from scrapy_prefixwrap.report.text import table
@@ -47,12 +47,12 @@ GROUPS_SHOWN = 20
 """Rows in the table of the link groups that were passed over."""
 GONE = frozenset({400, 401, 403, 404, 405, 410})
 """Statuses that say something about the link, and not about the server's day."""
-FRUITFUL = Outcome.ENTITY, Outcome.LISTING, Outcome.SUPPLEMENT
+FRUITFUL = LinkOutcome.ENTITY, LinkOutcome.LISTING, LinkOutcome.SUPPLEMENT
 """The outcomes of pages whose links are promising."""
 
 _NO_ITEM = {
-    Outcome.VIEW: ("views", "another view of a page that has one"),
-    Outcome.TOOL: ("tools", "a form or tool that the site marks noindex"),
+    LinkOutcome.VIEW: ("views", "another view of a page that has one"),
+    LinkOutcome.TOOL: ("tools", "a form or tool that the site marks noindex"),
 }
 _FILE_SUFFIXES = {f".{each}" for each in IGNORED_EXTENSIONS}
 
@@ -154,12 +154,12 @@ class SiteSpider(Spider):
             return None
         if outcome in _NO_ITEM:
             self._count(*_NO_ITEM[outcome])
-        elif outcome is not Outcome.REFUSED:
+        elif outcome is not LinkOutcome.REFUSED:
             return self.parse_page(response)
         response.meta["prefixwrap"] = False
         return None
 
-    def _read(self, key: str, response: Response) -> Outcome:
+    def _read(self, key: str, response: Response) -> LinkOutcome:
         """Learn from a response, and add its links to the frontier."""
         self.frontier.rule_out(canonicalize_url(response.url), response.url, key)
         link = self.frontier.links[key]
@@ -167,44 +167,44 @@ class SiteSpider(Spider):
             scan = Scan.of(response)
             outcome, anchors = self._judge(link, response.url, scan), scan.anchors
         elif anchors := self._sitemap_anchors(response):
-            outcome = Outcome.LISTING
+            outcome = LinkOutcome.LISTING
         else:
-            outcome = Outcome.REFUSED
+            outcome = LinkOutcome.REFUSED
             self.failures.update(() if key.endswith(SITEMAP) else ["not HTML"])
-        is_start = link.source is None and outcome is not Outcome.REFUSED
+        is_start = link.source is None and outcome is not LinkOutcome.REFUSED
         self.frontier.record(key, self._as_wanted(outcome, link))
         self._add(key, anchors, outcome in FRUITFUL or is_start)
         if is_start and not self.follow_all:
-            self._add(None, [Anchor(response.urljoin(SITEMAP), "guess")], is_fruitful=False)
+            self._add(None, [ScannedLink(response.urljoin(SITEMAP), "guess")], is_fruitful=False)
         return outcome
 
-    def _judge(self, link: Link, url: str, scan: Scan) -> Outcome:
+    def _judge(self, link: Link, url: str, scan: Scan) -> LinkOutcome:
         if self.follow_all:
-            return Outcome.ENTITY
+            return LinkOutcome.ENTITY
         scan.canonical = scan.canonical and canonicalize_url(scan.canonical)
         # A page that gives an item is never a view of one that is excluded.
         return self._seen[self._config.includes(url)].add(canonicalize_url(url), scan, link)
 
-    def _as_wanted(self, outcome: Outcome, link: Link) -> Outcome:
+    def _as_wanted(self, outcome: LinkOutcome, link: Link) -> LinkOutcome:
         """Lower the outcome of a page that is not expected to give an item."""
         is_choosy = self._config.is_choosy and self._item_patterns
         if is_choosy and pattern_of(link.url) not in self._item_patterns:
-            may_lead_on = outcome is Outcome.LISTING or link.may_be_next
-            if outcome in (*FRUITFUL, Outcome.NAME) and not may_lead_on:
-                return Outcome.UNWANTED
+            may_lead_on = outcome is LinkOutcome.LISTING or link.may_be_next
+            if outcome in (*FRUITFUL, LinkOutcome.NAME) and not may_lead_on:
+                return LinkOutcome.UNWANTED
         elif self._config.includes(link.url):
             return outcome
-        return Outcome.LISTING if outcome is Outcome.ENTITY else outcome
+        return LinkOutcome.LISTING if outcome is LinkOutcome.ENTITY else outcome
 
-    def _sitemap_anchors(self, response: Response) -> list[Anchor]:
+    def _sitemap_anchors(self, response: Response) -> list[ScannedLink]:
         body, most = response.body, self.settings.getint("DOWNLOAD_MAXSIZE")
         with suppress(XMLSyntaxError, StopIteration, ValueError, OSError):
             sitemap = Sitemap(gunzip(body, max_size=most) if gzip_magic_number(response) else body)
             if sitemap.type in ("urlset", "sitemapindex") and not self.follow_all:
-                return [Anchor(each["loc"], f"sitemap {sitemap.type}") for each in sitemap]
+                return [ScannedLink(each["loc"], f"sitemap {sitemap.type}") for each in sitemap]
         return []
 
-    def _add(self, source: str | None, anchors: Iterable[Anchor], is_fruitful: bool) -> None:
+    def _add(self, source: str | None, anchors: Iterable[ScannedLink], is_fruitful: bool) -> None:
         deepest = self.settings.getint("DEPTH_LIMIT") or inf
         if source and self.frontier.links[source].depth >= deepest:
             return
@@ -267,13 +267,13 @@ class SiteSpider(Spider):
         request: Request = failure.request  # type: ignore[attr-defined]
         if not request.meta[LINK_KEY].endswith(SITEMAP):  # That was only a guess.
             self._count("failed", reason)
-        self._end(request, Outcome.REFUSED if is_refused else Outcome.ERROR)
+        self._end(request, LinkOutcome.REFUSED if is_refused else LinkOutcome.ERROR)
 
     def _on_dropped(self, request: Request) -> None:
         if request.meta.get(LINK_KEY) in self._under_way:  # It was redirected to a known page.
-            self._end(request, Outcome.VIEW)
+            self._end(request, LinkOutcome.VIEW)
 
-    def _end(self, request: Request, outcome: Outcome) -> None:
+    def _end(self, request: Request, outcome: LinkOutcome) -> None:
         self.frontier.rule_out(request.meta[LINK_KEY], request.url)
         self.frontier.record(request.meta[LINK_KEY], outcome)
         self._under_way.discard(request.meta[LINK_KEY])
@@ -287,7 +287,7 @@ class SiteSpider(Spider):
     def _on_response(self, response: Response, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt") and not self.follow_all:
             urls = Protego.parse(response.body.decode("utf-8-sig", errors="ignore")).sitemaps
-            self._add(None, [Anchor(url, "robots.txt") for url in urls], is_fruitful=True)
+            self._add(None, [ScannedLink(url, "robots.txt") for url in urls], is_fruitful=True)
 
     def _on_item(self, item: Any) -> None:
         values = ItemAdapter(item)

@@ -16,7 +16,7 @@ TEMPLATE = 0.8
 """A text that more than this share of the pages has is taken for the template's."""
 
 
-class Coverage:
+class TextCoverage:
     def __init__(self, roots: Row, observed: Observed, entries: list[Candidate]) -> None:
         self._values: list[dict[str, list[Column]]] = [defaultdict(list) for _ in roots]
         longer = [[text_of(token) for _, token in each.unread] for each in observed.bindings]

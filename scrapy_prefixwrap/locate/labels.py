@@ -8,8 +8,8 @@ from statistics import fmean
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.locate.coverage import Coverage
-from scrapy_prefixwrap.locate.paths import READ, Proposal
+from scrapy_prefixwrap.locate.coverage import TextCoverage
+from scrapy_prefixwrap.locate.paths import READ, SearchProposal
 from scrapy_prefixwrap.page.lines import labelled_lines
 from scrapy_prefixwrap.page.outline import SENTENCE
 from scrapy_prefixwrap.page.text import label_of
@@ -19,20 +19,20 @@ USUAL = 0.3
 """A label that a smaller share of the pages has is a writer's, such as "Note"."""
 
 
-def propose_labels(roots: Sequence[_Element], coverage: Coverage) -> list[Proposal]:
+def propose_labels(roots: Sequence[_Element], coverage: TextCoverage) -> list[SearchProposal]:
     values: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
     spellings: dict[str, str] = {}
     for page, root in enumerate(roots):
         for label, value in labelled_lines(root):
             values[spellings.setdefault(label_of(label), label)][page].add(value)
     return [
-        Proposal(Search(label=label), many=False)
+        SearchProposal(Search(label=label), many=False)
         for label, pages in values.items()
         if len(pages) >= max(2, USUAL * len(roots)) and _is_unread(label, pages, coverage)
     ]
 
 
-def _is_unread(label: str, pages: dict[int, set[str]], coverage: Coverage) -> bool:
+def _is_unread(label: str, pages: dict[int, set[str]], coverage: TextCoverage) -> bool:
     values = {page: min(found) for page, found in pages.items() if len(found) == 1}
     distinct = set(values.values())
     if len(values) < READ * len(pages) or len(distinct) < 2:

@@ -10,7 +10,7 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer.engine import Learner
 from scrapy_prefixwrap.infer.sample import Sample
-from scrapy_prefixwrap.locate.coverage import Coverage
+from scrapy_prefixwrap.locate.coverage import TextCoverage
 from scrapy_prefixwrap.locate.labels import propose_labels
 from scrapy_prefixwrap.locate.paths import propose_paths
 from scrapy_prefixwrap.schema.build import drafted
@@ -26,7 +26,7 @@ def observe(
     observed = Observed(learner.grammar(), roots)
     if not preprocess:  # MATCH alone may fall back to the whole body, and that is its result
         return observed
-    coverage = Coverage(sample.roots, observed, drafted(observed))
+    coverage = TextCoverage(sample.roots, observed, drafted(observed))
     proposals = *propose_paths(sample.roots, coverage), *propose_labels(roots, coverage)
     searches = tuple(learner.search(search, roots, many) for search, many in proposals)
     if len(roots) > 1 and not (searches or observed.has_template):

@@ -12,7 +12,7 @@ from scrapy_prefixwrap.infer.classes import WIDE
 from scrapy_prefixwrap.infer.prose import is_paragraph
 from scrapy_prefixwrap.infer.sample import ALIKE, Occurrence, Row, flat, width
 from scrapy_prefixwrap.infer.writing import NEARLY_ALL, SOME
-from scrapy_prefixwrap.locate.coverage import Coverage, is_line
+from scrapy_prefixwrap.locate.coverage import TextCoverage, is_line
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import INLINE
@@ -37,12 +37,12 @@ ALONE = frozenset({"h1", "h2", "time", "address"})
 Path = tuple[Symbol, ...]
 
 
-class Proposal(NamedTuple):
+class SearchProposal(NamedTuple):
     search: Search
     many: bool
 
 
-def propose_paths(roots: Row, coverage: Coverage) -> list[Proposal]:
+def propose_paths(roots: Row, coverage: TextCoverage) -> list[SearchProposal]:
     """The paths that set the most text apart, of which no two lead to the same texts."""
     kinds = _by_path(roots)
     worths = {path: _worth(path, rows, coverage) for path, rows in kinds.items()}
@@ -61,7 +61,7 @@ def propose_paths(roots: Row, coverage: Coverage) -> list[Proposal]:
     for path in useful:
         if 2 * len(texts[path] & taken) < len(texts[path]) and not is_a_row_of_records(path):
             taken |= texts[path]
-            chosen.append(Proposal(Search(path), max(map(len, kinds[path])) > 1))
+            chosen.append(SearchProposal(Search(path), max(map(len, kinds[path])) > 1))
     return chosen[:MAX_PATHS]
 
 
@@ -97,7 +97,7 @@ def _symbols(element: Occurrence) -> list[Symbol]:
     return marked + [Symbol(element.tag)] * (element.tag in RECORDS | ALONE)
 
 
-def _worth(path: Path, rows: list[Row], coverage: Coverage) -> float:
+def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
     """About how many values the path would set apart. It is 0 for one that is of no use."""
     members = flat(rows)
     if sum(map(bool, rows)) < max(min(2, len(rows)), SOME * len(rows)) or len(members) < 3:
@@ -149,7 +149,7 @@ def _likeness(members: Row) -> float:
     return alike if 2 * alike > 1 and strays <= STRAYS else 0
 
 
-def _is_split(records: list[Row], coverage: Coverage) -> bool:
+def _is_split(records: list[Row], coverage: TextCoverage) -> bool:
     """Whether the records are spread over several lists, or over a list and single fields."""
     holders = [{c for text in texts for c in coverage.columns[text]} for texts in records if texts]
     if fmean(all(c.furniture or not c.in_list for c in some) for some in holders) > 1 - ALIKE:

@@ -10,7 +10,7 @@ from typing import Any
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
-from scrapy_prefixwrap.report.misfits import Group
+from scrapy_prefixwrap.report.misfits import MisfitGroup
 from scrapy_prefixwrap.report.page_text import PageText
 from scrapy_prefixwrap.report.preview import preview
 from scrapy_prefixwrap.report.ranking import likelihood
@@ -114,7 +114,7 @@ def _field(field: Field) -> _Data:
     }
 
 
-def _misfit(group: Group, section: Section, with_page: bool) -> _Data:
+def _misfit(group: MisfitGroup, section: Section, with_page: bool) -> _Data:
     reason, page = group.reason, None
     if group.example and with_page:
         text = _text_of(group.example.page, section.wrapper)

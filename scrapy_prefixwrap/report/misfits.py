@@ -35,7 +35,7 @@ class Reason(NamedTuple):
 
 
 @dataclass
-class Group:
+class MisfitGroup:
     """The pages that have one reason, and are read or not read."""
 
     reason: Reason
@@ -50,14 +50,14 @@ class Misfits:
     def __init__(self, wrapper: Wrapper) -> None:
         self._grammar = wrapper.grammar
         self._layout = Layout(wrapper.grammar)
-        self._groups: dict[tuple[str, bool], Group] = {}
+        self._groups: dict[tuple[str, bool], MisfitGroup] = {}
         entries = entries_in(wrapper.shown())
         self._fields = {name: each for name, each in entries if isinstance(each, Field)}
         self._judging = [n for part in wrapper.grammar.content for n in self._fields_under(part)]
         """The fields whose places say whether a page fits."""
 
     @property
-    def groups(self) -> list[Group]:
+    def groups(self) -> list[MisfitGroup]:
         """Those that are not read come first, and then the largest."""
         return sorted(self._groups.values(), key=lambda group: (group.is_read, -group.count))
 
@@ -80,7 +80,7 @@ class Misfits:
 
     def _add(self, name: str, reason: Reason, match: Match | None) -> None:
         is_read = bool(match and match.fits)
-        group = self._groups.setdefault((reason.text, is_read), Group(reason, is_read, match))
+        group = self._groups.setdefault((reason.text, is_read), MisfitGroup(reason, is_read, match))
         group.count += 1
         if len(group.pages) < MAX_LISTED:
             group.pages.append(name)

@@ -23,7 +23,7 @@ MAX_SAMPLES = 20
 _EVERYTHING = Style(furniture=True)
 
 
-class Sample(NamedTuple):
+class ShownPage(NamedTuple):
     key: str
     """What the file of edits calls the page."""
     match: Match
@@ -41,7 +41,7 @@ class Section:
     fitting: int = 0
     partial: int = 0
     coverage: Coverage = field(default_factory=Coverage)
-    samples: list[Sample] = field(default_factory=list)
+    samples: list[ShownPage] = field(default_factory=list)
 
     @cached_property
     def misfits(self) -> Misfits:
@@ -69,15 +69,15 @@ class Section:
         self.coverage.add(item)
         is_novel = len(+self.coverage.filled) > known or len(self.misfits.groups) > reasons
         if len(self.samples) < (MAX_SAMPLES if is_novel else USUAL_SAMPLES):
-            self.samples.append(Sample(key, match, item))
+            self.samples.append(ShownPage(key, match, item))
 
     def miss(self, name: str, error: PageError) -> None:
         """Count a page that cannot be read at all."""
         self.pages += 1
         self.misfits.add_error(name, str(error))
 
-    def fullest_first(self) -> list[Sample]:
-        def filled(sample: Sample) -> int:
+    def fullest_first(self) -> list[ShownPage]:
+        def filled(sample: ShownPage) -> int:
             names = self.wrapper.field_names
             return sum(sample.item[name] not in (None, []) for name in names)
 

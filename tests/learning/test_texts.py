@@ -1,6 +1,5 @@
 """Values inside a text, and texts that are one value."""
 
-
 import pytest
 from samples import Maker, check, each, html, learned
 
