@@ -3,7 +3,7 @@
 import pytest
 from scrapy.http import HtmlResponse
 
-from scrapy_prefixwrap.follow.frontier import Link, Outcome
+from scrapy_prefixwrap.follow.frontier import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan
 from scrapy_prefixwrap.follow.seen import SeenPages
 
@@ -36,7 +36,7 @@ def judge():
         return seen.add(SITE + path, scan(path, body, head), link)
 
     judge("/", "<h1>Welcome</h1>")
-    assert {judge(f"/t/{k}", thread(k)) for k in range(30)} == {Outcome.ENTITY}
+    assert {judge(f"/t/{k}", thread(k)) for k in range(30)} == {LinkOutcome.ENTITY}
     return judge
 
 
@@ -52,7 +52,7 @@ def judge():
     ],
 )
 def test_a_view(judge, path, body, head):
-    assert judge(path, body, head, source="/t/5") is Outcome.VIEW
+    assert judge(path, body, head, source="/t/5") is LinkOutcome.VIEW
 
 
 @pytest.mark.parametrize(
@@ -67,19 +67,19 @@ def test_a_view(judge, path, body, head):
     ids=["twin", "wrong canonical", "later posts", "next page", "listed but noindex"],
 )
 def test_a_page_of_its_own(judge, path, body, head, facts):
-    assert judge(path, body, head, **facts) not in (Outcome.VIEW, Outcome.TOOL)
+    assert judge(path, body, head, **facts) not in (LinkOutcome.VIEW, LinkOutcome.TOOL)
 
 
 def test_a_tool(judge):
-    assert judge("/login", "<h1>Log in</h1><p>Name</p><p>Password</p>", NOINDEX) is Outcome.TOOL
+    assert judge("/login", "<h1>Log in</h1><p>Name</p><p>Password</p>", NOINDEX) is LinkOutcome.TOOL
 
 
 def test_tracking_keys_make_views_but_the_keys_of_twins_do_not(judge):
     for number in 40, 41:
         judge(f"/t/{number}?via=mail", thread(number))
-    assert judge("/t/40?via=feed", thread(40)) is Outcome.VIEW
+    assert judge("/t/40?via=feed", thread(40)) is LinkOutcome.VIEW
     judge("/show?id=1", thread(50))
-    assert judge("/show?id=2", thread(50)) is not Outcome.VIEW
+    assert judge("/show?id=2", thread(50)) is not LinkOutcome.VIEW
 
 
 @pytest.mark.parametrize(
