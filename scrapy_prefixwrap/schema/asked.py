@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
-from itemadapter import ItemAdapter
-
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.schema.vocabulary import names_a_list
 
@@ -86,6 +84,8 @@ def _from_file(path: Path) -> tuple[Asked, ...]:
 
 
 def _from_class(item_class: type) -> list[Asked]:
+    from itemadapter import ItemAdapter  # It imports Scrapy, which learning does without.
+
     if not ItemAdapter.is_item_class(item_class):
         raise LearningError(f"{item_class.__name__} is not an item class")
     fields = _SchemaReader(ItemAdapter.get_json_schema(item_class)).fields()

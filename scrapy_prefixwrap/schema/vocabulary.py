@@ -76,7 +76,7 @@ def names_a_list(name: str) -> bool:
 def likeness(wanted: str, seen: str) -> float:
     """Return how surely the stem *seen* on a page means the *wanted* one, from 0 to 1.
 
-    >>> likeness("price", "preis"), likeness("reference", "referencia"), likeness("price", "size")
+    >>> likeness("price", "prix"), likeness("reference", "referencia"), likeness("price", "size")
     (0.8, 0.8, 0.0)
     """
     if wanted == seen:
