@@ -33,7 +33,7 @@ from scrapy_prefixwrap.schema.model import (
     sources_in,
     with_fields,
 )
-from scrapy_prefixwrap.schema.reading import Layout, Reading, Shortcut
+from scrapy_prefixwrap.schema.reading import Nesting, Reading, Shortcut
 from scrapy_prefixwrap.schema.shortcuts import shortcuts
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
@@ -63,6 +63,7 @@ class Style(NamedTuple):
 
 _PLAIN = Style()
 _WORD = re.compile(r"[^\W_]+")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,7 @@ class Wrapper:
     def _match_islands(self, page: Page, style: Style) -> Match:
         """Without a grammar, a page fits as far as the anchors of its fields are found."""
         check_size(page.text)
-        reading = Reading(self._layout, Binding(), page.base_url, style.typed, page.text)
+        reading = Reading(self._nesting, Binding(), page.base_url, style.typed, page.text)
         values = reading.item(self._shown[style.furniture])
         absent = [name for name, value in values.items() if value in (None, [])]
         binding = Binding(found=len(values) - len(absent), lacking=len(reading.warnings))
@@ -198,9 +199,11 @@ class Wrapper:
             return self.blank(page.url, match.reason, style)
         if style not in self._shortcuts:
             shown = self._shown[style.furniture]
-            self._shortcuts[style] = shortcuts(shown, self._layout, style.typed)
+            self._shortcuts[style] = shortcuts(shown, self._nesting, style.typed)
         quick = self._shortcuts[style]
-        reading = Reading(self._layout, match.binding, page.base_url, style.typed, page.text, quick)
+        reading = Reading(
+            self._nesting, match.binding, page.base_url, style.typed, page.text, quick
+        )
         shown = self._checks[style.furniture].passed(reading)
         values, warnings = match.read or (reading.item(shown), list(reading.warnings))
         if match.binding.unread and not self.taught and match.drops_the_text:
@@ -304,7 +307,7 @@ class Wrapper:
     @cached_property
     def _checks(self) -> dict[bool, Checks]:
         grammars = self.grammar, *self.earlier
-        return {key: Checks(shown, grammars, self._layout) for key, shown in self._shown.items()}
+        return {key: Checks(shown, grammars, self._nesting) for key, shown in self._shown.items()}
 
     @cached_property
     def _matchers(self) -> dict[bool, list[Matcher]]:
@@ -315,8 +318,8 @@ class Wrapper:
         return {}
 
     @cached_property
-    def _layout(self) -> Layout:
-        return Layout(self.grammar, *self.earlier)
+    def _nesting(self) -> Nesting:
+        return Nesting(self.grammar, *self.earlier)
 
 
 def template_name(value: object) -> str:
@@ -346,9 +349,10 @@ def _unread_content(match: Match, values: dict[str, Any]) -> list[str]:
     """A warning for each text that stands among the fields and is in none of them."""
     texts = [text_of(token) for _, token in match.binding.reworded]
     if match.binding.unread:  # A search or an anchor may have read what alignment did not.
-        read = letters_of(json.dumps(values, ensure_ascii=False))
+        whole = _as_json(values)
+        letters = letters_of(whole)
         unread = (text_of(token) for _, token in match.binding.unread)
-        texts += [text for text in unread if not _is_among(text, read)]
+        texts += [t for t in unread if _as_json(t) not in whole and not _is_among(t, letters)]
     return [f"no field reads {text[:QUOTED]!r}" for text in dict.fromkeys(texts)][
         :MAX_UNREAD_WARNINGS
     ]

@@ -17,7 +17,7 @@ from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
 from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, nodes_of, sources_in
-from scrapy_prefixwrap.schema.reading import Layout
+from scrapy_prefixwrap.schema.reading import Nesting
 from scrapy_prefixwrap.ufre.grammar import Element, pruned
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper, unnamed
@@ -69,7 +69,7 @@ def with_examples(named: Wrapper, taught: Wrapper) -> Wrapper:
 
     The examples' grammar judges the pages. The other is kept for the fields that only it gives.
     """
-    offset = max(Layout(taught.grammar, *taught.earlier).rank) + 1
+    offset = max(Nesting(taught.grammar, *taught.earlier).rank) + 1
     named = renumbered(named, offset.__add__)
     given = {each.name: each for each in taught.fields if not each.absent}
     own = {each.name: each for each in named.fields}

@@ -39,7 +39,7 @@ class Candidates:
     ) -> None:
         self.sample, self.region = sample, region
         self._old, self._around = old, around
-        self.depth = max(len(sample.layout.lists[n]) for n in region.nodes) if region else 0
+        self.depth = max(len(sample.nesting.lists[n]) for n in region.nodes) if region else 0
         """The number of lists around a record, its own included."""
         self._columns: dict[bool, list[SampleColumn]] = {}
 
@@ -81,12 +81,12 @@ class Candidates:
 
     def regions(self) -> list[RecordRegion]:
         """Return the candidates for a list of records."""
-        layout = self.sample.layout
+        nesting = self.sample.nesting
         suggested = (each for _, each in entries_in(self.sample.suggested))
         found = [
             RecordRegion(each.nodes, each.across) for each in suggested if isinstance(each, Records)
         ]
-        found += [RecordRegion((node,)) for node in layout.lists if layout.is_list(node)]
+        found += [RecordRegion((node,)) for node in nesting.lists if nesting.is_list(node)]
         return [
             region
             for region in dict.fromkeys(found)
@@ -94,7 +94,7 @@ class Candidates:
         ]
 
     def _holds(self, nodes: Sequence[int]) -> bool:
-        around, region = self.sample.layout.around, self.region
+        around, region = self.sample.nesting.around, self.region
         return not region or all(not around[node].isdisjoint(region.nodes) for node in nodes)
 
     def difference(self, one: Entry, other: Entry) -> str:

@@ -11,15 +11,15 @@ from dataclasses import replace
 from scrapy_prefixwrap.schema.build import candidates
 from scrapy_prefixwrap.schema.columns import Candidate, Observed, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.model import Field, Records, Source, nodes_of
-from scrapy_prefixwrap.schema.reading import Layout
+from scrapy_prefixwrap.schema.reading import Nesting
 from scrapy_prefixwrap.schema.values import IMAGES
 from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import is_labelled
 
 
 class OtherLayouts:
-    def __init__(self, observed: Observed, layout: Layout) -> None:
-        self._observed, self._layout = observed, layout
+    def __init__(self, observed: Observed, nesting: Nesting) -> None:
+        self._observed, self._nesting = observed, nesting
         found = candidates(observed)
         self._tables = [table for table in _tables(found) if len(table.nodes) > 1]
         self._columns = {
@@ -58,7 +58,7 @@ class OtherLayouts:
 
     def _same_marks(self, source: Source) -> Iterator[Source]:
         """The slots with the tag and a mark of the source's, in other layouts of its record."""
-        trails, matched, lists = self._observed.trails, self._observed.matched, self._layout.lists
+        trails, matched, lists = self._observed.trails, self._observed.matched, self._nesting.lists
         node, own = source.node, trails[source.node]
         depth = len(trails[lists[node][-1]]) if lists[node] else len(own)
         if len(own) <= depth + 1 or _has_label(own):
@@ -78,10 +78,10 @@ class OtherLayouts:
 
     def parts(self, parts: Sequence[Records]) -> Iterator[Records]:
         """Yield further parts of a flat list: the other places where the sample has its records."""
-        around = self._layout.around
+        around = self._nesting.around
         read = frozenset().union(*(nodes_of(part.fields) for part in parts))
         taken = {node for slot in read for node in around[slot]}
-        anchors = {part.nodes[0] for part in parts if self._layout.is_list(part.nodes[0])}
+        anchors = {part.nodes[0] for part in parts if self._nesting.is_list(part.nodes[0])}
         columns = [
             (first, self.of([s for f in (first, *rest) if isinstance(f, Field) for s in f.sources]))
             for first, *rest in zip(*(part.fields for part in parts), strict=True)
@@ -90,7 +90,7 @@ class OtherLayouts:
         for table in (table for table in self._tables if not taken.isdisjoint(table.nodes)):
             for node in table.nodes:
                 if node not in taken and anchors.isdisjoint(around[node]):
-                    fields = tuple(_under(node, *column, self._layout) for column in columns)
+                    fields = tuple(_under(node, *column, self._nesting) for column in columns)
                     if 2 * sum(not field.absent for field in fields) >= len(parts[0].fields):
                         yield Records(parts[0].name, (node,), fields)
 
@@ -99,8 +99,8 @@ def _has_label(trail: Trail) -> bool:
     return any(is_labelled(element.symbol) for element in trail)
 
 
-def _under(node: int, model: Field, sources: list[Source], layout: Layout) -> Field:
-    own = tuple(source for source in sources if node in layout.around[source.node])
+def _under(node: int, model: Field, sources: list[Source], nesting: Nesting) -> Field:
+    own = tuple(source for source in sources if node in nesting.around[source.node])
     return replace(model, sources=own, absent=not own)
 
 

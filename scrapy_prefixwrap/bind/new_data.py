@@ -74,7 +74,7 @@ def _with_new_data(
 
 def _adds_no_record(known: Records, added: Entry, sample: MatchedSample) -> bool:
     """Whether *added* has values in the records that the list gives, and not only in empty ones."""
-    depth = max((len(sample.layout.lists[node]) for node in known.nodes), default=0)
+    depth = max((len(sample.nesting.lists[node]) for node in known.nodes), default=0)
     own, others = (
         {record for s in sources_in(each) for record in sample.column((s,)).records(depth)}
         for each in ((added,), known.fields)

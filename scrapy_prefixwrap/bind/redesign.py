@@ -116,7 +116,7 @@ def _moved(
             _moved(each, inner.get(each.name), f"{path}.{each.name}", evidence, sample)
             for each in old.fields
         )
-        nodes = tuple(sorted(set(new.nodes), key=sample.layout.rank.__getitem__))
+        nodes = tuple(sorted(set(new.nodes), key=sample.nesting.rank.__getitem__))
         kept = replace(new, furniture=old.furniture, main=old.main, absent=old.absent)
         return replace(kept, nodes=nodes, fields=fields)
     values = list(sample.column(new.sources).values.values()) if isinstance(new, Field) else []

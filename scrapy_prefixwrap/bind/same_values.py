@@ -130,7 +130,7 @@ def _placed(
     chains = [
         lists[: len(lists) - inner.count(".") - field.many]
         for inner, field in fields_in(fields)
-        for lists in (sample.layout.lists[source.node] for source in field.sources)
+        for lists in (sample.nesting.lists[source.node] for source in field.sources)
     ]
     outer = {node for chain in chains for node in chain[:-1]}
     nodes = dict.fromkeys(chain[-1] for chain in chains if chain and chain[-1] not in outer)
@@ -146,9 +146,9 @@ def _placed(
 
 
 def _read(entry: Entry, sample: MatchedSample) -> Iterator[Any]:
-    quick = shortcuts((entry,), sample.layout, typed=False)
+    quick = shortcuts((entry,), sample.nesting, typed=False)
     for each, binding in zip(sample.pages, sample.observed.bindings, strict=True):
-        reading = Reading(sample.layout, binding, each.page.base_url, shortcuts=quick)
+        reading = Reading(sample.nesting, binding, each.page.base_url, shortcuts=quick)
         yield reading.item((entry,))[entry.name]
 
 

@@ -71,7 +71,7 @@ class _CachedReading(Reading):
 
     def _once(self, node: int, asked: tuple[Any, ...], scopes: Open, read: Callable[[], _T]) -> _T:
         # Only the records around a slot bear on it, unless its span holds an open one.
-        lists = scopes if any(asked[1:2]) else (PAGE, *self.layout.lists[node])
+        lists = scopes if any(asked[1:2]) else (PAGE, *self.nesting.lists[node])
         identity = node, *asked, *(id(scopes.get(each)) for each in lists)
         if identity not in self.known:
             self.known[identity] = scopes, read()  # kept, so that no other takes their identities
@@ -89,7 +89,7 @@ class MatchedPage:
     @cached_property
     def reading(self) -> Reading:
         binding, page = self._sample.matcher.match(self.root), self.page
-        return _CachedReading(self._sample.layout, binding, page.base_url, response=page.text)
+        return _CachedReading(self._sample.nesting, binding, page.base_url, response=page.text)
 
     @cached_property
     def context(self) -> Context:
@@ -111,7 +111,7 @@ class MatchedPage:
                 for attribute in ("", *names, *self._sample.drawn_ratings.get(node, ())):
                     if text := value_of(tokens, attribute):
                         yield Cell(node, attribute, text, rows)
-            elif node > 0 and self._sample.layout.is_list(node):
+            elif node > 0 and self._sample.nesting.is_list(node):
                 for record in tokens:
                     yield from self._cells(record, rows)
 
@@ -196,7 +196,7 @@ class Context:
 
     def records(self, node: int, headed: bool = False) -> list[Context]:
         found = self.reading.occurrences(node, self.scopes, headed)
-        lists = (PAGE, *self.reading.layout.lists[node])
+        lists = (PAGE, *self.reading.nesting.lists[node])
         stand_in = lists[-2] if headed else self.stand_in
         return [Context(self.matched, scopes, node, stand_in) for scopes in found]
 
@@ -266,7 +266,7 @@ class MatchedSample(SlotTree):
         if source.cut:
             return self.column((replace(source, cut=None),)).part(source.cut).values
         values = self.observed.column(source.node, source.attribute).values
-        if lists := self.layout.lists[source.node]:
+        if lists := self.nesting.lists[source.node]:
             values = {(k[0], *chain(*zip(lists, k[1:], strict=True))): v for k, v in values.items()}
         if source.attribute in LINKS:
             return {k: absolute(v, self.pages[k[0]].page.base_url) for k, v in values.items()}
@@ -275,7 +275,7 @@ class MatchedSample(SlotTree):
     @cached_property
     def other_layouts(self) -> OtherLayouts:
         plain = replace(self.grammar, searches=())
-        return OtherLayouts(Observed(plain, [each.root for each in self.pages]), self.layout)
+        return OtherLayouts(Observed(plain, [each.root for each in self.pages]), self.nesting)
 
     @cached_property
     def label_counts(self) -> Counter[str]:

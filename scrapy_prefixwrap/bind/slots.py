@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.schema.columns import is_leaf
 from scrapy_prefixwrap.schema.model import Source
-from scrapy_prefixwrap.schema.reading import Layout
+from scrapy_prefixwrap.schema.reading import Nesting
 from scrapy_prefixwrap.schema.words import terms
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, Slot, parts, walk
 
@@ -22,7 +22,7 @@ class SlotTree:
 
     def __init__(self, grammar: Element) -> None:
         self.grammar = grammar
-        self.layout = layout = Layout(grammar)
+        self.nesting = nesting = Nesting(grammar)
         slots = [node for node in walk(grammar) if isinstance(node, Slot)]
         # A text that is an element's whole content is read from the element, without entering.
         idle = {p.id for n in slots[1:] if is_leaf(n) for p in parts(n) if isinstance(p, Free)}
@@ -38,7 +38,7 @@ class SlotTree:
         self.slots = {node.id: node for node in slots if node.id not in idle | {grammar.id}}
         self.parents = {
             node: max(
-                layout.around[node] - {node, *layout.lists[node]}, key=layout.rank.__getitem__
+                nesting.around[node] - {node, *nesting.lists[node]}, key=nesting.rank.__getitem__
             )
             for node in self.slots
         }
@@ -48,11 +48,11 @@ class SlotTree:
 
     def has(self, nodes: Sequence[int]) -> bool:
         """Whether there are some *nodes*, and all of them are this grammar's."""
-        return bool(nodes) and all(node in self.layout.rank for node in nodes)
+        return bool(nodes) and all(node in self.nesting.rank for node in nodes)
 
     def in_order(self, sources: Iterable[Source]) -> Sources:
         """Return *sources* in the order of the page."""
-        return tuple(sorted(sources, key=lambda source: self.layout.rank[source.node]))
+        return tuple(sorted(sources, key=lambda source: self.nesting.rank[source.node]))
 
     def search_of(self, node: int) -> int | None:
         """Return the id of the innermost search that *node* is found by, if there is one."""
@@ -74,19 +74,19 @@ class SlotTree:
         """Whether the slot's text is made of those of several others."""
         children = self.children.get(node, ())
         return len(children) > 1 or any(
-            self.is_composite(child) or self.layout.lists[child] != self.layout.lists[node]
+            self.is_composite(child) or self.nesting.lists[child] != self.nesting.lists[node]
             for child in children
         )
 
     def common_slot(self, nodes: frozenset[int]) -> int | None:
         """Return the innermost slot that is or holds all of *nodes*."""
-        common = set(self.slots).intersection(*(self.layout.around[node] for node in nodes))
-        return max(common, key=self.layout.rank.__getitem__) if nodes and common else None
+        common = set(self.slots).intersection(*(self.nesting.around[node] for node in nodes))
+        return max(common, key=self.nesting.rank.__getitem__) if nodes and common else None
 
     def recurs(self, nodes: frozenset[int]) -> bool:
         """Whether the element around these slots holds another like it, with slots like them."""
-        around, common_slot = self.layout.around, self.common_slot(nodes)
-        if common_slot is None or common_slot in nodes or not self.layout.lists[common_slot]:
+        around, common_slot = self.nesting.around, self.common_slot(nodes)
+        if common_slot is None or common_slot in nodes or not self.nesting.lists[common_slot]:
             return False
         inside = [
             node for node in self.slots if common_slot in around[node] and node != common_slot

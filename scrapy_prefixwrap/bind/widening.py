@@ -20,7 +20,7 @@ def widened(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
     A field that this grammar cannot give as it was is still read by the grammar that could.
     """
     moved = rebound(wrapper, wrapper.fields, sample)
-    offset, root = max(sample.layout.rank) + 1, wrapper.grammar.id
+    offset, root = max(sample.nesting.rank) + 1, wrapper.grammar.id
     entries = tuple(
         moved.get(each.name) or renumbered(each, lambda n: n if n == root else n + offset)
         for each in wrapper.fields

@@ -49,7 +49,7 @@ class Saved(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def edits(self, *layouts: Wrapper) -> Edits:
         """What is still to be renamed, dropped, kept and added."""
-        changes = _changes(self.fields, [layout.fields for layout in layouts], "", "")
+        changes = _changes(self.fields, [nesting.fields for nesting in layouts], "", "")
         return reduce(or_, changes, Edits())
 
     @property

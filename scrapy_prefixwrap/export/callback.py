@@ -19,7 +19,7 @@ from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import UNSEEN
 from scrapy_prefixwrap.page.units import BETWEEN
 from scrapy_prefixwrap.schema.model import Cut, Entry, Field, Records, Source
-from scrapy_prefixwrap.schema.reading import Layout
+from scrapy_prefixwrap.schema.reading import Nesting
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
@@ -157,7 +157,7 @@ class _Scope(NamedTuple):
 class _Writer:
     def __init__(self, wrapper: Wrapper, paths: Paths, wrong: Mapping[str, str]) -> None:
         self._template = wrapper.template
-        self._layout = Layout(wrapper.grammar, *wrapper.earlier)
+        self._nesting = Nesting(wrapper.grammar, *wrapper.earlier)
         self._paths = paths
         self.left_out = dict(wrong)
 
@@ -203,7 +203,7 @@ class _Writer:
         calls = [
             f"{reader}({self._arguments(entry, source, scope)})"
             for source in entry.sources
-            if scope.barred.isdisjoint(self._layout.around[source.node])
+            if scope.barred.isdisjoint(self._nesting.around[source.node])
         ]
         code = "\nor ".join(calls) or "None" if reader == "value" else "\n+ ".join(calls) or "[]"
         if entry.numeric and entry.kind:
@@ -213,8 +213,8 @@ class _Writer:
     def _arguments(self, entry: Field, source: Source, scope: _Scope) -> str:
         nodes = scope.query(self._paths.to_source(source, scope.node))
         if self._paths.is_run(source.node):
-            around = () if scope.node is None else self._layout.lists[scope.node]
-            if not set(self._layout.lists[source.node]) <= set(around):
+            around = () if scope.node is None else self._nesting.lists[scope.node]
+            if not set(self._nesting.lists[source.node]) <= set(around):
                 raise Inexpressible("it is a list of free texts")
             nodes = f"[joined({nodes})]"
         if source.unit:
@@ -249,12 +249,12 @@ class _Writer:
             self._loop(part, node, path, scope)
             for part in (entry, *entry.more)
             for node in part.nodes
-            if scope.barred.isdisjoint(self._layout.around[node])
+            if scope.barred.isdisjoint(self._nesting.around[node])
         ]
         return "\n+ ".join(lists) or "[]"
 
     def _loop(self, part: Records, node: int, path: str, scope: _Scope) -> str:
-        barred = scope.barred.union(part.nodes) - self._layout.around[node]
+        barred = scope.barred.union(part.nodes) - self._nesting.around[node]
         inner = _Scope(path, scope.depth + 1, node, barred)
         lines = ["{", self._members(part.fields, inner), "}"]
         lines.append(f"for {inner.variable} in {scope.query(self._paths.to(node, scope.node))}")

@@ -12,7 +12,7 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.text import squeeze, text_of
 from scrapy_prefixwrap.schema.model import Field, entries_in
-from scrapy_prefixwrap.schema.reading import PAGE, Layout, Reading
+from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading
 from scrapy_prefixwrap.ufre.grammar import Element, Node, Repeat, Slot, own_nodes, walk
 from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding
 from scrapy_prefixwrap.wrapper import Match, Wrapper
@@ -49,7 +49,7 @@ class MisfitGroup:
 class Misfits:
     def __init__(self, wrapper: Wrapper) -> None:
         self._grammar = wrapper.grammar
-        self._layout = Layout(wrapper.grammar)
+        self._nesting = Nesting(wrapper.grammar)
         self._groups: dict[tuple[str, bool], MisfitGroup] = {}
         entries = entries_in(wrapper.shown())
         self._fields = {name: each for name, each in entries if isinstance(each, Field)}
@@ -121,7 +121,7 @@ class Misfits:
 
     def _holder(self, match: Match, parent: Element, node: Node) -> _Element | None:
         """The element that should have had *node*."""
-        reading, ids = Reading(self._layout, match.binding), _ids(node)
+        reading, ids = Reading(self._nesting, match.binding), _ids(node)
         for _, scope in reading.scopes(parent.id, {PAGE: match.binding.scope}):
             if ids.isdisjoint(scope) and isinstance(element := scope.get(parent.id), _Element):
                 return element

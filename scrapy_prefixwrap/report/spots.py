@@ -19,7 +19,7 @@ from scrapy_prefixwrap.page.text import squeeze, text_of
 from scrapy_prefixwrap.page.virtual import Virtual
 from scrapy_prefixwrap.report.page_text import PageText, is_shown
 from scrapy_prefixwrap.schema.model import Field, entries_in, map_fields
-from scrapy_prefixwrap.schema.reading import PAGE, Layout, Reading
+from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading
 from scrapy_prefixwrap.wrapper import Match, Wrapper
 
 MAX_ENTRIES = 500
@@ -40,7 +40,7 @@ def spots(wrapper: Wrapper, match: Match, text: PageText) -> Iterator[Spot]:
     # Without a URL and numbers, the item has its values as the page writes them.
     fields = tuple(map_fields(e, lambda f: replace(f, numeric=False)) for e in wrapper.fields)
     item = replace(wrapper, fields=fields).extract(Page(match.page.text), match.style)
-    reading = Reading(Layout(wrapper.grammar, *wrapper.earlier), match.binding)
+    reading = Reading(Nesting(wrapper.grammar, *wrapper.earlier), match.binding)
     entries = dict(entries_in(fields))
     searches: dict[str, _Search] = {}
     last = 0
@@ -66,17 +66,17 @@ def _values(
 
 def _elements(field: Field, reading: Reading, text: PageText) -> list[_Element] | None:
     """The visible elements that the field's sources matched, or None if they do not say."""
-    layout, found = reading.layout, []
+    nesting, found = reading.nesting, []
     nodes = [source.node for source in field.sources]
-    if not nodes or any(node == layout.root or node not in layout.around for node in nodes):
+    if not nodes or any(node == nesting.root or node not in nesting.around for node in nodes):
         return None
     for node in nodes:
-        upwards = sorted(layout.around[node], key=layout.rank.__getitem__, reverse=True)
+        upwards = sorted(nesting.around[node], key=nesting.rank.__getitem__, reverse=True)
         for scopes, scope in reading.scopes(node, {PAGE: reading.binding.scope}):
-            tokens = [layout.scope(each, scopes).get(each) for each in upwards if node in scope]
+            tokens = [nesting.scope(each, scopes).get(each) for each in upwards if node in scope]
             if not any(isinstance(each, Virtual) and each.tag == MEMBER for each in tokens):
                 found += [each for each in tokens if isinstance(each, _Element)][:1]
-    if not all(each in text.extents for each in (reading.binding.scope.get(layout.root), *found)):
+    if not all(each in text.extents for each in (reading.binding.scope.get(nesting.root), *found)):
         return None  # The page is shown as plain text, or the source reads another tree of it.
     return list(filter(is_shown, dict.fromkeys(found)))
 

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.schema.headers import Headers, cell_in
 from scrapy_prefixwrap.schema.model import Entry, Field, map_fields, nodes_of, parts_in
-from scrapy_prefixwrap.schema.reading import Layout, Reading
+from scrapy_prefixwrap.schema.reading import Nesting, Reading
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Element,
@@ -34,11 +34,11 @@ MIN_UNKNOWN = 2
 
 class Checks:
     def __init__(
-        self, entries: tuple[Entry, ...], grammars: Sequence[Element], layout: Layout
+        self, entries: tuple[Entry, ...], grammars: Sequence[Element], nesting: Nesting
     ) -> None:
-        self._entries, self._layout = entries, layout
+        self._entries, self._nesting = entries, nesting
         self._fields = [e for e in parts_in(entries) if isinstance(e, Field) and e.sources]
-        needed = frozenset().union(*(layout.around[node] for node in nodes_of(entries)))
+        needed = frozenset().union(*(nesting.around[node] for node in nodes_of(entries)))
         elements = {
             node.id: node
             for grammar in grammars
@@ -46,7 +46,7 @@ class Checks:
             if isinstance(node, Element) and node.id in needed
         }
         data = {node for node, each in elements.items() if each.symbol.tag == MEMBER}
-        self._scripts = [node for node in sorted(data) if data & layout.around[node] == {node}]
+        self._scripts = [node for node in sorted(data) if data & nesting.around[node] == {node}]
         self._labelled = {
             node: needed.intersection(_labelled(each.content)) for node, each in elements.items()
         }
@@ -57,9 +57,9 @@ class Checks:
         self._cells: dict[tuple[int, ...], dict[tuple[int, str], list[Field]]] = {}
         """By the lists around them, each cell and header with the fields that are read there."""
         for field in (each for each in self._fields if each.header):
-            around = sorted(layout.around[field.sources[0].node], key=layout.rank.__getitem__)
+            around = sorted(nesting.around[field.sources[0].node], key=nesting.rank.__getitem__)
             if cell := cell_in([elements[node] for node in around if node in elements]):
-                cells = self._cells.setdefault(layout.lists[cell.id], {})
+                cells = self._cells.setdefault(nesting.lists[cell.id], {})
                 cells.setdefault((cell.id, field.header), []).append(field)
 
     def passed(self, reading: Reading) -> tuple[Entry, ...]:
@@ -97,7 +97,7 @@ class Checks:
 
     def _under(self, nodes: Set[int], reason: str) -> Iterator[tuple[Field, str]]:
         for field in self._fields:
-            if not any(nodes.isdisjoint(self._layout.around[s.node]) for s in field.sources):
+            if not any(nodes.isdisjoint(self._nesting.around[s.node]) for s in field.sources):
                 yield field, reason
 
 
@@ -117,7 +117,7 @@ def _scopes(page: Scope, lists: tuple[int, ...]) -> list[Scope]:
 
 
 def _matched(reading: Reading, node: int) -> list[Any]:
-    scopes = _scopes(reading.binding.scope, reading.layout.lists[node])
+    scopes = _scopes(reading.binding.scope, reading.nesting.lists[node])
     return [scope[node] for scope in scopes if node in scope]
 
 

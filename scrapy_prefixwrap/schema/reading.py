@@ -23,7 +23,7 @@ Open: TypeAlias = dict[int, Scope]
 _NONE: frozenset[int] = frozenset()
 
 
-class Layout:
+class Nesting:
     """Where each node stands in a grammar."""
 
     def __init__(self, *grammars: Element) -> None:
@@ -72,7 +72,7 @@ _NO_SHORTCUT = PAGE, _NONE, None
 class Reading:
     """The reading of one page. A value that cannot be read is null, and has a warning."""
 
-    layout: Layout
+    nesting: Nesting
     binding: Binding
     base_url: str | None = None
     typed: bool = False
@@ -130,10 +130,10 @@ class Reading:
             nodes = list(entry.nodes)
         else:
             nodes = [source.node for source in entry.sources if entry.many]
-        return any(self.layout.owner[node] in self.binding.interrupted for node in nodes)
+        return any(self.nesting.owner[node] in self.binding.interrupted for node in nodes)
 
     def _has_moved(self, source: Source) -> bool:
-        return not self.binding.moved.isdisjoint(self.layout.around[source.node])
+        return not self.binding.moved.isdisjoint(self.nesting.around[source.node])
 
     def _is_crowded(self, source: Source) -> bool:
         return source.node in self.binding.crowded and source.index is None
@@ -156,8 +156,8 @@ class Reading:
         found = []
         for part in (entry, *entry.more):
             for node in part.nodes:
-                if barred.isdisjoint(self.layout.around[node]):
-                    others = barred.union(part.nodes) - self.layout.around[node]
+                if barred.isdisjoint(self.nesting.around[node]):
+                    others = barred.union(part.nodes) - self.nesting.around[node]
                     for inner in self.occurrences(node, scopes, part.headed):
                         if not part.guards or all(self.passes(g, inner) for g in part.guards):
                             found.append((node, inner, self.record(part.fields, inner, others)))
@@ -167,7 +167,7 @@ class Reading:
 
     def _sort(self, found: list[tuple[int, Open, dict[str, Any]]], scopes: Open) -> None:
         """Put the records of a list's several parts in the order of the page."""
-        lists, rank = self.layout.lists, self.layout.rank
+        lists, rank = self.nesting.lists, self.nesting.rank
         numbers = {
             id(scope): number
             for repeat in {repeat for node, *_ in found for repeat in lists[node]}
@@ -182,13 +182,13 @@ class Reading:
 
     def occurrences(self, node: int, scopes: Open, headed: bool = False) -> Iterator[Open]:
         """The open scopes of each record that *node* gives."""
-        lists = self.layout.lists[node]
+        lists = self.nesting.lists[node]
         if not (headed and lists):
-            is_list = self.layout.is_list(node)
+            is_list = self.nesting.is_list(node)
             yield from (each for each, s in self.scopes(node, scopes) if is_list or node in s)
             return
         owner, repeat = (PAGE, *lists)[-2:]
-        for outer, scope in self.scopes(owner if lists[1:] else self.layout.root, scopes):
+        for outer, scope in self.scopes(owner if lists[1:] else self.nesting.root, scopes):
             rows = scope.get(repeat, ())
             heads = [number for number, row in enumerate(rows) if node in row]
             for start, end in pairwise([*heads, len(rows)]):
@@ -233,14 +233,14 @@ class Reading:
 
     def markups(self, node: int, scopes: Open) -> list[str]:
         """The documents that an island wrapper reads at *node*."""
-        if node == self.layout.root:
+        if node == self.nesting.root:
             return [self.response]
         return [markup_of(scope[node]) for _, scope in self.scopes(node, scopes) if node in scope]
 
     def scopes(self, node: int, scopes: Open) -> list[tuple[Open, Scope]]:
         """Each scope that may have *node*, within the open records."""
         found = [(scopes, scopes[PAGE])]
-        for repeat in self.layout.lists[node]:
+        for repeat in self.nesting.lists[node]:
             if repeat in scopes:
                 found = [(scopes, scopes[repeat])]
             else:
@@ -254,7 +254,7 @@ class Reading:
     def values(self, entry: Field, scopes: Open, barred: frozenset[int] = _NONE) -> Iterator[Any]:
         """What each source has, with None where a slot is empty."""
         for source in entry.sources:
-            around = self.layout.around[source.node]
+            around = self.nesting.around[source.node]
             if barred and not barred.isdisjoint(around):
                 continue
             if source.islands:
@@ -308,7 +308,7 @@ class Reading:
     def _headings(self, node: int) -> dict[int, Any]:
         """What was last matched at *node* for each record of its list, by the record's identity."""
         if node not in self._carried:
-            owner = (PAGE, PAGE, *self.layout.lists[node])[-2]
+            owner = (PAGE, PAGE, *self.nesting.lists[node])[-2]
             headings = self._carried[node] = {}
             last: dict[int, Any] = {}
             for inner, scope in self.scopes(node, {PAGE: self.binding.scope}):
@@ -318,9 +318,9 @@ class Reading:
 
     def label(self, node: int, scopes: Open) -> str:
         """The label before a slot. It takes a matcher that keeps places."""
-        layout = self.layout
-        upwards = sorted(layout.around[node], key=layout.rank.__getitem__, reverse=True)
-        return label_before(filter(None, (layout.scope(n, scopes).get(~n) for n in upwards)))
+        nesting = self.nesting
+        upwards = sorted(nesting.around[node], key=nesting.rank.__getitem__, reverse=True)
+        return label_before(filter(None, (nesting.scope(n, scopes).get(~n) for n in upwards)))
 
     def pieces(self, entry: Field, source: Source, text: str) -> list[str]:
         if source.cut:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, nodes_of
-from scrapy_prefixwrap.schema.reading import PAGE, Layout, Reading, Shortcut
+from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading, Shortcut
 from scrapy_prefixwrap.schema.values import LINKS, absolute, reader_of
 from scrapy_prefixwrap.ufre.matcher import Scope
 
@@ -22,16 +22,16 @@ class _NoShortcut(Exception):
     pass
 
 
-def shortcuts(entries: tuple[Entry, ...], layout: Layout, typed: bool) -> dict[int, Shortcut]:
+def shortcuts(entries: tuple[Entry, ...], nesting: Nesting, typed: bool) -> dict[int, Shortcut]:
     """By the identity of each entry that has one."""
-    return dict(_Compiler(layout, typed).shortcuts(entries, ()))
+    return dict(_Compiler(nesting, typed).shortcuts(entries, ()))
 
 
 class _Compiler:
     """*within* are the lists whose records are open, and *barred* is as in `Reading.record`."""
 
-    def __init__(self, layout: Layout, typed: bool) -> None:
-        self._layout = layout
+    def __init__(self, nesting: Nesting, typed: bool) -> None:
+        self._nesting = nesting
         self._typed = typed
 
     def shortcuts(
@@ -43,9 +43,9 @@ class _Compiler:
             except _NoShortcut:
                 for part in (entry, *entry.more) if isinstance(entry, Records) else ():
                     if len(part.nodes) == 1 and not part.headed:
-                        yield from self.shortcuts(part.fields, self._layout.lists[part.nodes[0]])
+                        yield from self.shortcuts(part.fields, self._nesting.lists[part.nodes[0]])
             else:
-                around = (self._layout.around[node] for node in nodes_of((entry,)))
+                around = (self._nesting.around[node] for node in nodes_of((entry,)))
                 yield id(entry), Shortcut((PAGE, *within)[-1], frozenset().union(*around), read)
 
     def _entry(self, entry: Entry, within: _Lists, barred: frozenset[int]) -> _Read:
@@ -55,16 +55,16 @@ class _Compiler:
             return self._field(entry, within, barred)
         if entry.across or entry.islands or entry.headed or entry.guards or entry.more:
             raise _NoShortcut
-        nodes = (node for node in entry.nodes if barred.isdisjoint(self._layout.around[node]))
+        nodes = (node for node in entry.nodes if barred.isdisjoint(self._nesting.around[node]))
         parts = [self._records(entry, node, within, barred) for node in nodes]
         if len(parts) == 1:
             return parts[0]
         return lambda scope, reading: [record for part in parts for record in part(scope, reading)]
 
     def _records(self, entry: Records, node: int, within: _Lists, barred: frozenset[int]) -> _Read:
-        layout, path = self._layout, self._path(node, within)
-        others, is_list = barred.union(entry.nodes) - layout.around[node], layout.is_list(node)
-        fields = [(e.name, self._entry(e, layout.lists[node], others)) for e in entry.fields]
+        nesting, path = self._nesting, self._path(node, within)
+        others, is_list = barred.union(entry.nodes) - nesting.around[node], nesting.is_list(node)
+        fields = [(e.name, self._entry(e, nesting.lists[node], others)) for e in entry.fields]
         blank: dict[str, Any] = {
             e.name: None if type(e) is Field and not e.many else [] for e in entry.fields
         }
@@ -81,7 +81,7 @@ class _Compiler:
         return read
 
     def _field(self, field: Field, within: _Lists, barred: frozenset[int]) -> _Read:
-        sources = [s for s in field.sources if barred.isdisjoint(self._layout.around[s.node])]
+        sources = [s for s in field.sources if barred.isdisjoint(self._nesting.around[s.node])]
         places = [(self._path(s.node, within), self._source(field, s)) for s in sources]
         if not field.many and len(places) == 1 and not places[0][0]:
             return places[0][1]
@@ -136,7 +136,7 @@ class _Compiler:
 
     def _path(self, node: int, within: _Lists) -> _Lists:
         """The lists to go through from an open record to *node*."""
-        lists = self._layout.lists[node]
+        lists = self._nesting.lists[node]
         if lists[: len(within)] != within:
             raise _NoShortcut
         return lists[len(within) :]

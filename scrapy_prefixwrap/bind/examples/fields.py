@@ -124,21 +124,21 @@ class FieldScorer:
 
     def _joined(self, sources: Sources, added: Sources) -> list[Sources]:
         """Return the orders in which the two can be read together."""
-        layout = self._sample.layout
+        nesting = self._sample.nesting
         if not all(self._is_in_reach(source, bool(sources)) for source in added):
             return []
         if not self._wanted.many:
             return list(dict.fromkeys([(*sources, *added), (*added, *sources)]))
         # Every source of a list is read, so two that overlap would give a value twice.
         for old, new in product(sources, added):
-            nested = old.node in layout.around[new.node] or new.node in layout.around[old.node]
+            nested = old.node in nesting.around[new.node] or new.node in nesting.around[old.node]
             if nested and old.attribute == new.attribute:
                 return []
         return [self._sample.in_order((*sources, *added))]
 
     def _is_in_reach(self, source: Source, is_fallback: bool) -> bool:
         """A record takes nothing from other lists, and fills no gaps from outside itself."""
-        lists, context = self._sample.layout.lists, self._targets[0].context
+        lists, context = self._sample.nesting.lists, self._targets[0].context
         own, its = lists[context.anchor], lists[source.node]
         return own == its[: len(own)] or (its == own[: len(its)] and not is_fallback)
 

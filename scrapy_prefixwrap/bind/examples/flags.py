@@ -43,11 +43,11 @@ class FlagScorer:
                 self._flags[source] = max(scored, self._flags.get(source, scored))
 
     def _proposed(self) -> Iterator[tuple[Source, Flag]]:
-        sample, layout = self._sample, self._sample.layout
+        sample, nesting = self._sample, self._sample.nesting
         for answer, context in {answer: c for c, answer in self._answers.items()}.items():
             for node in sample.slots:
-                is_own = context.anchor in layout.around[node] and not sample.search_of(node)
-                if is_own or layout.lists[node] == layout.lists[context.anchor] != ():
+                is_own = context.anchor in nesting.around[node] and not sample.search_of(node)
+                if is_own or nesting.lists[node] == nesting.lists[context.anchor] != ():
                     for text in _texts(context, Source(node))[:1]:
                         yield Source(node), Flag(found=bool(answer))
                         if len(text) <= MAX_LABEL and not sample.is_composite(node):

@@ -55,10 +55,10 @@ def _passes(guard: Guard, context: Context) -> bool:
 
 
 def _proposed(sample: MatchedSample, unwanted: Context, model: Context) -> Iterator[Guard]:
-    layout = sample.layout
+    nesting = sample.nesting
     for node in sample.slots:
-        if unwanted.anchor in layout.around[node] or (
-            node in layout.around[unwanted.anchor] and layout.lists[node]
+        if unwanted.anchor in nesting.around[node] or (
+            node in nesting.around[unwanted.anchor] and nesting.lists[node]
         ):
             for context, expected in ((unwanted, False), (model, True)):
                 yield Guard(node, wanted=expected)

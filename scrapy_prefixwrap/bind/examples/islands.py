@@ -86,7 +86,7 @@ def _is_open(sample: MatchedSample, entry: Entry) -> bool:
     """
     if not isinstance(entry, Records):
         return True
-    lists, parts = sample.layout.lists, (entry, *entry.more)
+    lists, parts = sample.nesting.lists, (entry, *entry.more)
     if any(sample.recurs(nodes) for part in parts if (nodes := nodes_of(part.fields))):
         return False
     is_repeated = any(lists[node] for part in parts for node in part.nodes)
@@ -137,7 +137,7 @@ def _learned(
         examples,
         [_text(node, context) for context in spread(rest, 20)],
         many=wanted.many,
-        markup=node != sample.layout.root or (is_markup(examples[0].text) and not is_commented),
+        markup=node != sample.nesting.root or (is_markup(examples[0].text) and not is_commented),
         steps=STEPS * min(len(fields), MAX_BUDGETS),
     )
     reader = Islands(wrapper, tuple(links))
@@ -166,8 +166,8 @@ def _text(node: int, context: Context) -> str:
 
 def _holder(sample: MatchedSample, targets: Sequence[Target], others: Sequence[Context]) -> int:
     """The innermost element that every page has once, and that holds all the wanted values."""
-    layout, root = sample.layout, sample.layout.root
-    holders = {node for node in sample.slots if not layout.lists[node]}
+    nesting, root = sample.nesting, sample.nesting.root
+    holders = {node for node in sample.slots if not nesting.lists[node]}
     for context, expected, *_ in targets:
         for value in spread(list(values_in(expected)), MAX_RECORDS):
             size = CONTEXT * len(str(value.typed))
@@ -175,13 +175,13 @@ def _holder(sample: MatchedSample, targets: Sequence[Target], others: Sequence[C
             holders &= {
                 node
                 for cell in cells
-                for node in layout.around[cell.node]
+                for node in nesting.around[cell.node]
                 if node != cell.node or len(cell.text) > size
             }
     contexts = [*(target.context for target in targets), *others]
     lasting = [node for node in holders if all(context.texts(Source(node)) for context in contexts)]
     visible = [node for node in lasting if "head" not in map(sample.tag, sample.trail(node))]
-    return max(visible, key=lambda node: (len(layout.around[node]), -node), default=root)
+    return max(visible, key=lambda node: (len(nesting.around[node]), -node), default=root)
 
 
 def _spelled(

@@ -167,7 +167,7 @@ def _peers(sample: MatchedSample, source: Source) -> Iterator[Peers]:
             yield Peers(separator=sign if sign.strip() in "-–/," else sign.strip())
     node = source.span[0] if source.span else source.node
     trail = list(takewhile(lambda each: not _look(sample, each)[2], sample.trail(node)))
-    if trail[:1] and sample.layout.lists[node]:
+    if trail[:1] and sample.nesting.lists[node]:
         yield Peers((node,))
     for each in trail[:2]:
         # A cell is known by its column's header.

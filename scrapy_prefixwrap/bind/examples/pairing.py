@@ -51,13 +51,13 @@ def pairings(sample: MatchedSample, wanted: Wanted, targets: Sequence[Target]) -
     )
     anchors = dict.fromkeys(a for seed in seeds for a in _anchors(sample, wanted, *seed))
     clues = {id(r): _clues(sample, t.context, r) for t in targets for r in t.expected}
-    layout = sample.layout
+    nesting = sample.nesting
 
     def rank(pairing: Pairing) -> tuple[float, bool, bool, int]:
         node, headed = pairing.anchor
         # What holds a whole list has, by chance, values that its record has only as parts.
-        weight = pairing.weight * (1 if layout.lists[node] else PART)
-        return round(weight, 3), not headed, layout.is_list(node), len(layout.around[node])
+        weight = pairing.weight * (1 if nesting.lists[node] else PART)
+        return round(weight, 3), not headed, nesting.is_list(node), len(nesting.around[node])
 
     def ranked(anchors: Iterable[Anchor], targets: Sequence[Target]) -> list[Pairing]:
         found = (_pair(sample, wanted, anchor, targets, clues) for anchor in anchors)
@@ -104,7 +104,7 @@ def _shortest(sample: MatchedSample, found: list[ValueCell]) -> list[Cell]:
 def _anchors(
     sample: MatchedSample, wanted: Wanted, context: Context, record: Expected
 ) -> Iterator[Anchor]:
-    layout, clues = sample.layout, _clues(sample, context, record)
+    nesting, clues = sample.nesting, _clues(sample, context, record)
     single = [occurrences[0] for name, occurrences in clues.items() if not wanted.fields[name].many]
     single = list(
         filter(None, single or [occurrences[0] for occurrences in clues.values() if occurrences])
@@ -112,11 +112,11 @@ def _anchors(
     for occurrences in sorted(single, key=len)[:2]:
         for cell in _shortest(sample, occurrences):
             yield from (
-                Anchor(n) for n in layout.around[cell.node] if n not in context.scopes and n
+                Anchor(n) for n in nesting.around[cell.node] if n not in context.scopes and n
             )
     for occurrences in single:
         for cell in _shortest(sample, occurrences):
-            if any(repeat not in context.scopes for repeat in layout.lists[cell.node][-1:]):
+            if any(repeat not in context.scopes for repeat in nesting.lists[cell.node][-1:]):
                 yield Anchor(cell.node, headed=True)
 
 
@@ -151,7 +151,7 @@ def _pair(
 
 def _owners(sample: MatchedSample, anchor: Anchor, contexts: list[Context]) -> dict[int, int]:
     """Return the number of the record that each scope belongs to, by the scope's identity."""
-    lists = (PAGE, *sample.layout.lists[anchor.node])
+    lists = (PAGE, *sample.nesting.lists[anchor.node])
     if anchor.headed:
         return {
             id(row): n for n, s in enumerate(contexts) for row in s.scopes[lists[-2]][lists[-1]]
@@ -168,15 +168,15 @@ def _shares(
     owners: dict[int, int],
 ) -> Iterator[tuple[int, float]]:
     """The records that hold some of a wanted record's values, each with the share that it has."""
-    layout = sample.layout
-    depth = len(layout.lists[anchor.node])
-    holder = layout.lists[anchor.node][-1] if anchor.headed else anchor.node
+    nesting = sample.nesting
+    depth = len(nesting.lists[anchor.node])
+    holder = nesting.lists[anchor.node][-1] if anchor.headed else anchor.node
     own: dict[int, dict[tuple[str, int], float]] = defaultdict(dict)
     rows: dict[tuple[str, int], set[int]] = defaultdict(set)
     for name, values in clues.items():
         for n, occurrences in enumerate(values):
             for cell, whole in occurrences:
-                if holder in layout.around[cell.node] and cell.rows[depth] in owners:
+                if holder in nesting.around[cell.node] and cell.rows[depth] in owners:
                     found = own[owners[cell.rows[depth]]]
                     found[name, n] = max(found.get((name, n), 0), 1 if whole else PART)
                 elif wanted.fields[name].many:

@@ -168,12 +168,12 @@ class Prior:
         return -BULK * log2(max(lengths, default=1)) + 5 * BULK - CROSSING * share * crosses
 
     def _of_column(self, source: Source) -> float:
-        sample, layout, context = self._sample, self._sample.layout, self._spots[0]
+        sample, nesting, context = self._sample, self._sample.nesting, self._spots[0]
         trail = sample.trail(source.span[0] if source.span else source.node)
         tags = [sample.tag(node) for node in trail]
-        closed = [repeat for repeat in layout.lists[source.node] if repeat not in context.scopes]
+        closed = [repeat for repeat in nesting.lists[source.node] if repeat not in context.scopes]
         own = (
-            layout.lists[context.anchor][-1:] == (context.anchor,)
+            nesting.lists[context.anchor][-1:] == (context.anchor,)
             or context.anchor in sample.children
         )
         weight = SLIGHT / 10 * len(trail) - SLIGHT * (1 - len(source.span) / 100) * bool(
@@ -187,13 +187,15 @@ class Prior:
             weight -= SEARCHED_LIST if self._many else SEARCHED
         if source.label:
             weight += SLIGHT if self._needs_label(source.label, trail) else -SLIGHT
-        if own and context.anchor not in layout.around[source.node]:
+        if own and context.anchor not in nesting.around[source.node]:
             # What a list's entries all borrow fills every gap, so that speaks for nothing.
             weight -= BORROWED + COVERAGE * (
-                layout.lists[source.node] != layout.lists[context.anchor]
+                nesting.lists[source.node] != nesting.lists[context.anchor]
             )
         if context.anchor:
-            weight -= SLIGHT * log(1 + abs(layout.rank[source.node] - layout.rank[context.anchor]))
+            weight -= SLIGHT * log(
+                1 + abs(nesting.rank[source.node] - nesting.rank[context.anchor])
+            )
         if self._many:
             return weight + NAMED * bool(closed)
         if closed and source.label and not context.matched.labels.get(source.label):

@@ -111,25 +111,25 @@ def rows(
 
 def _columns(context: Context, value: Value, whole: bool = False) -> list[tuple[int, str]]:
     """Return the slots and attributes that have the value, those in the record itself first."""
-    layout = context.reading.layout
+    nesting = context.reading.nesting
     open_rows = {repeat: id(scope) for repeat, scope in context.scopes.items()}
     open_rows.pop(context.stand_in, None)
 
     def is_in_reach(cell: Cell) -> bool:
-        pairs = zip(layout.lists[cell.node], cell.rows[1:], strict=True)
+        pairs = zip(nesting.lists[cell.node], cell.rows[1:], strict=True)
         return all(open_rows.get(repeat, row) == row for repeat, row in pairs)
 
     occurrences = context.matched.occurrences(value)
     cells = [
         cell for cell, is_whole in occurrences if (is_whole or not whole) and is_in_reach(cell)
     ]
-    cells.sort(key=lambda cell: (context.anchor not in layout.around[cell.node], len(cell.text)))
+    cells.sort(key=lambda cell: (context.anchor not in nesting.around[cell.node], len(cell.text)))
     return list(dict.fromkeys((cell.node, cell.attribute) for cell in cells))
 
 
 def _headings(context: Context, value: Value) -> list[Source]:
     """Return the slots that have the value in another record of the list, as a heading does."""
-    lists = context.reading.layout.lists
+    lists = context.reading.nesting.lists
     cells = (
         cell
         for cell, _ in context.matched.occurrences(value)
@@ -212,7 +212,7 @@ def _widened(sample: MatchedSample, context: Context, run: list[int]) -> Iterato
 
     start = first - len(list(takewhile(is_absent, reversed(siblings[:first]))))
     ends = [last + len(list(takewhile(t, siblings[last + 1 :]))) for t in (is_absent, continues)]
-    is_repeated = sample.layout.lists[run[0]] != sample.layout.lists[sample.parents[run[0]]]
+    is_repeated = sample.nesting.lists[run[0]] != sample.nesting.lists[sample.parents[run[0]]]
     for a, b in ((first, last), (first, ends[0]), (start, ends[0]), (start, ends[1])):
         if (a < b or is_repeated) and b - a + 1 < len(siblings):
             yield tuple(siblings[a : b + 1])

@@ -103,7 +103,7 @@ class RecordsProposer:
             return list(self._parts(found, self.targets))
         records = sum(len(target.expected) for target in self.targets)
         is_listed = any(
-            self._sample.layout.lists[each.anchor.node] and each.weight > HELD * records
+            self._sample.nesting.lists[each.anchor.node] and each.weight > HELD * records
             for each in found[:1]
         )
         across = None if is_listed else self._across()
@@ -119,7 +119,7 @@ class RecordsProposer:
 
     def _is_repeated(self, placement: Placement) -> bool:
         """Whether the grammar has the records as a list, and not as one that stands alone."""
-        entry, lists = placement.entry, self._sample.layout.lists
+        entry, lists = placement.entry, self._sample.nesting.lists
         assert isinstance(entry, Records)
         return (
             entry.across
@@ -153,19 +153,19 @@ class RecordsProposer:
 
     def _with_further_part(self, chosen: Placement) -> Iterator[Placement]:
         """Yield *chosen* with another place on the page, for the records that it misses."""
-        first, layout = chosen.entry, self._sample.layout
+        first, nesting = chosen.entry, self._sample.nesting
         assert isinstance(first, Records)
         if first.across or first.absent or not self._faults(chosen):
             return
         left = [t._replace(expected=_missed(t, first)) for t in self.targets]
         # A further part must not give the records of an earlier one again.
         lists = {p.nodes[0] for p in (first, *first.more) if not p.guards}
-        lists = set(filter(layout.is_list, lists))
+        lists = set(filter(nesting.is_list, lists))
         search = self._sample.search_of(first.nodes[0])
         found = [
             each
             for each in pairings(self._sample, self.wanted, left)
-            if lists.isdisjoint(layout.around[each.anchor.node])
+            if lists.isdisjoint(nesting.around[each.anchor.node])
             and self._sample.search_of(each.anchor.node) == search
         ]
         for part in self._parts(found, left):
@@ -214,15 +214,15 @@ class RecordsProposer:
         ]
         kept = [context for context, _ in pairing.pairs]
         guards = guards_for(self._sample, nodes_of(entry.fields), kept, filled, rejected, others)
-        if not (headed or self._sample.layout.lists[node]):
+        if not (headed or self._sample.nesting.lists[node]):
             node = self._usual_node(node, entry.fields, [*kept, *others])
         return self._scored(replace(entry, nodes=(node,), guards=guards), placement.inner)
 
     def _usual_node(self, node: int, fields: tuple[Entry, ...], records: Sequence[Context]) -> int:
         """A record that is in no list exists wherever its most usual value does."""
-        layout = self._sample.layout
-        own = [n for n in nodes_of(fields) if layout.lists[n] == layout.lists[node]]
-        own.sort(key=layout.rank.__getitem__)
+        nesting = self._sample.nesting
+        own = [n for n in nodes_of(fields) if nesting.lists[n] == nesting.lists[node]]
+        own.sort(key=nesting.rank.__getitem__)
         return max(own, key=lambda n: sum(bool(r.records(n)) for r in records), default=node)
 
     def _across(self) -> Placement:
@@ -281,7 +281,7 @@ class RecordsProposer:
 def is_by_column(sample: MatchedSample, entry: Entry) -> bool:
     """Whether each field of the records has a stretch of the page to itself."""
     fields = entry.fields if isinstance(entry, Records) else ()
-    stretches = sorted(sorted(map(sample.layout.rank.__getitem__, nodes_of((f,)))) for f in fields)
+    stretches = sorted(sorted(map(sample.nesting.rank.__getitem__, nodes_of((f,)))) for f in fields)
     return all(a[-1] < b[0] for a, b in pairwise(filter(None, stretches)))
 
 

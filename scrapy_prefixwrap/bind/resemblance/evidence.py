@@ -263,7 +263,7 @@ class ResemblanceEvidence(Evidence):
 
     def finish(self, placement: Placement, candidates: Candidates) -> Placement:
         """Of several lists in the same mark-up, read only the one that has the old heading."""
-        entry, lists = placement.entry, self._sample.layout.lists
+        entry, lists = placement.entry, self._sample.nesting.lists
         if not isinstance(entry, Records) or len(entry.nodes) > 1:
             return placement
         outer, signs = lists[entry.nodes[0]][:-1], next(self._pairs(placement))[0].signs
