@@ -341,7 +341,7 @@ def _check_searches(elements: list[Element]) -> None:
         raise WrapperError("one of its searches has nothing to search for")
     anchors = (each.anchor for each in elements if each.anchor)
     steps = (step for each in elements if each.search for step in each.search.path)
-    if not all(mark[1:] for symbol in (*anchors, *steps) for mark in symbol.marks):
+    if any("" in symbol.marks for symbol in (*anchors, *steps)):
         raise WrapperError("an anchor or a search has an empty mark")
 
 

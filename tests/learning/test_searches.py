@@ -205,3 +205,11 @@ def test_explain_says_what_is_left_out_and_why(capsys):
     said = capsys.readouterr().out
     assert "it is in <nav>" in said
     assert "In no field:\n  p.html: 'Closed today'" in said
+
+
+def test_a_wrapper_from_pages_with_an_empty_id_can_be_loaded():
+    def page(maker):
+        return html(f'<h1>{maker.name()}</h1><p id="">{maker.price()}</p>')
+
+    wrapper = learn(page(Maker(k)) for k in range(5))
+    assert Wrapper.loads(wrapper.dumps()) == wrapper
