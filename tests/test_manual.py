@@ -1,17 +1,15 @@
-"""What the manual shows is real. Its `pycon` blocks are doctests, and the tutorial is replayed."""
+"""The manual's code, links and names are real. `commands/test_docs.py` runs its commands."""
 
 import ast
 import json
 import re
 import shlex
-import sys
 from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-from scrapy import Item, Spider
+from scrapy import Spider
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 
@@ -21,7 +19,7 @@ from scrapy_prefixwrap.editing import read_edits
 from scrapy_prefixwrap.store.examples import read_examples
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "example_project/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "example_project/README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -40,8 +38,7 @@ def prose(page):
 
 
 @pytest.mark.parametrize("code", blocks("python"))
-def test_python_runs_and_its_settings_are_valid(code, monkeypatch):
-    monkeypatch.setitem(sys.modules, "myproject.items", SimpleNamespace(Book=Item))
+def test_python_runs_and_its_settings_are_valid(code):
     names = {"__name__": "manual"}
     exec(code, names)
     settings = {name: value for name, value in names.items() if name.isupper()}
@@ -98,7 +95,7 @@ def test_a_usage_line_has_only_options_of_its_command(code, capsys):
 def test_settings_and_modules_that_are_named_exist(page):
     text = page.read_text("utf-8")
     assert set(re.findall(rf"{PREFIX}(\w+)", text)) <= {f.name.upper() for f in fields(Config)}
-    for module in re.findall(r"`((?:ufre|infer|schema|page|carry|teach)\.\w+)`", text):
+    for module in re.findall(r"`((?:ufre|infer|schema|page|bind|locate)\.\w+)`", text):
         assert find_spec(f"scrapy_prefixwrap.{module}"), module
 
 
