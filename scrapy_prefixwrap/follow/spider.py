@@ -60,7 +60,7 @@ _FILE_SUFFIXES = {f".{each}" for each in IGNORED_EXTENSIONS}
 class SiteSpider(Spider):
     """Crawls the sites of ``start_urls``, the links that pay first, with one item for each entity.
 
-    ``docs/following.md`` describes the attributes, and the methods that a subclass may define.
+    ``docs/reference/python.md`` describes the attributes and the methods to override.
     """
 
     follow: Patterns = ()

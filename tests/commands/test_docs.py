@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from demo_shop import Shop
@@ -35,7 +36,9 @@ head() { cat "$2"; }
 def execute(command, run):
     """Return what *command* prints. To save time, ours run in this process unless they crawl."""
     if re.match(r"prefixwrap (?!crawl)", command):
-        status, out, err = run("", *shlex.split(command)[1:])
+        # In a project's folder, Scrapy adds its settings to the environment and the path.
+        with patch.dict(os.environ), patch.object(sys, "path", sys.path[:]):
+            status, out, err = run("", *shlex.split(command)[1:])
         said = out + err
     else:
         environment = os.environ | {"PYTHON": sys.executable, "no_proxy": "127.0.0.1"}

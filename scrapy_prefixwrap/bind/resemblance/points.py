@@ -1,7 +1,7 @@
 """Score how much a candidate resembles an old field, in points.
 
 No one trait is trusted alone, save for the values of the same pages. The weights were set on
-redesigns of real sites, some with a field taken out: see docs/refreshing.md.
+redesigns of real sites, some with a field taken out: see docs/how-fields-are-found-again.md.
 """
 
 from __future__ import annotations
