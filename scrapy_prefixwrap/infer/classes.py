@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 
 from scrapy_prefixwrap.infer.sample import (
@@ -47,9 +47,9 @@ class _Kind:
         labels = {label_of(each.first.text) if each.first else "" for each in self.members}
         return labels.pop() if len(labels) == 1 and len(self.rows) > 1 else ""
 
-    @property
-    def texts(self) -> Iterator[str]:
-        return (text_of(each.token) for each in self.members)
+    @cached_property
+    def texts(self) -> list[str]:
+        return [text_of(each.token) for each in self.members]
 
     @cached_property
     def width(self) -> float:
@@ -93,10 +93,12 @@ def split_by_marks(rows: list[Row]) -> list[Row]:
 def _is_former(group: _Kind, groups: Iterable[_Kind]) -> bool:
     if any(member.chars > MAX_LABEL or not member.texts for member in group.members):
         return False
-    return all(not isinstance(e.token, str) and is_struck(e.token) for e in group.members) or any(
+    if all(not isinstance(e.token, str) and is_struck(e.token) for e in group.members):
+        return True
+    return all(map(has_digit, group.texts)) and any(
         are_reduced(zip(group.texts, other.texts, strict=True))
         for other in groups
-        if other.rows == group.rows and other is not group
+        if other.rows.items() == group.rows.items() and other is not group
     )
 
 

@@ -17,7 +17,7 @@ from scrapy_prefixwrap.infer.writing import (
     kind_of,
     length,
 )
-from scrapy_prefixwrap.page.outline import HEADINGS, is_brief, is_contents
+from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE, is_brief, is_contents
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.grammar import Symbol
 from scrapy_prefixwrap.ufre.unwrapping import is_plain
@@ -34,7 +34,7 @@ def frame_in(rows: list[Row]) -> Frame:
         for each in row:
             if each.tag != TEXT and each.tag not in HEADINGS and not is_contents(each.token):
                 for kind in _kinds(each):
-                    if not is_plain(kind) or (each in lead and is_brief(each.token)):
+                    if not is_plain(kind) or (each in lead and _is_brief(each)):
                         places[kind][number].append(each)
     frame: Frame = {}
     taken: set[Occurrence] = set()
@@ -72,7 +72,7 @@ def _belongs(kind: Symbol, found: dict[int, Row], group: Row, rows: list[Row]) -
         return True
     if not all(_stand_aside(some, rows[number]) for number, some in found.items()):
         return False
-    return all(is_brief(each.token) for each in group) or have_values([[each] for each in group])
+    return all(map(_is_brief, group)) or have_values([[each] for each in group])
 
 
 def _stand_aside(parts: Row, row: Row) -> bool:
@@ -86,10 +86,17 @@ def _span(row: Row, without: Row) -> slice:
     written = [
         index
         for index, each in enumerate(row)
-        if each not in without and is_written([each]) and not is_brief(each.token)
+        if each not in without and is_written([each]) and not _is_brief(each)
     ] or [0, len(row)]
     headings = [index for index, each in enumerate(row) if each.tag in HEADINGS]
     return slice(min(written[0], *headings[1:2], len(row)), written[-1] + 1)
+
+
+def _is_brief(occurrence: Occurrence) -> bool:
+    """Like `is_brief`, without reading a text that is known to be long."""
+    return (occurrence.chars < SENTENCE or occurrence.tag == "figure") and is_brief(
+        occurrence.token
+    )
 
 
 def _are_printed(group: Row) -> bool:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
@@ -80,6 +80,8 @@ class Occurrence:
     """Whether it is an inline element with a sentence's worth of text around it."""
     digest = wording = 0
     """Hashes of everything in it, and of its texts alone."""
+    writing: tuple[int, int] | None = None
+    """The characters in its own paragraphs and in nested ones, once `infer.writing` has counted."""
 
     def __init__(self, token: Token, symbol: Symbol) -> None:
         self.token = token
@@ -115,6 +117,7 @@ class Sample:
         """For each bit, a symbol that can be enclosed, or a detail that starts with a space."""
         self._bit = cache(self._new_bit)
         self._look = cache(self._new_look)
+        self._looks: dict[tuple[object, ...], _Look] = {}
         self._step = cache(lambda parent, child: self._bit(f" {parent}>{child}"))
         self.roots = [self.occurrence(root, 0) for root in roots]
 
@@ -135,12 +138,15 @@ class Sample:
         return _Look(Symbol(tag), frozenset(marks), bits, self._bit(f" {tag}{classes[:3]}{names}"))
 
     def _element(self, element: Tree, depth: int) -> tuple[Occurrence, int]:
-        tag, attributes = element.tag, element.items()
-        symbol, marks, bits, holder = self._look(tag, *marks_of(element) if attributes else ())
+        start = (tag := element.tag), *element.items()
+        if (look := self._looks.get(start)) is None:
+            look = self._looks[start] = self._look(tag, *marks_of(element))
+        symbol, marks, bits, holder = look
         this = Occurrence(element, symbol)
         inside = holders = 0
         links = tag == "a"
         worded: Row = []
+        digests: list[object] = [start]
         for token in children(element) if depth < MAX_DEPTH else [text_of(element)]:
             if isinstance(token, str):
                 if worded and (label := worded[-1].last) and token.lstrip()[:1] in (":", "："):
@@ -157,12 +163,13 @@ class Sample:
                 if child.tag not in VOID:
                     inside |= child.inside | child_bits | self._step(tag, child.tag)
             this.children.append(child)
+            digests.append(child.digest)
             if child.texts:
                 worded.append(child)
         this.marks, this.inside, this.holders, this.links = marks, inside, holders, links
         if worded:
             _sum_up(this, worded)
-        this.digest = hash((tag, *attributes, *[child.digest for child in this.children]))
+        this.digest = hash(tuple(digests))
         return this, bits
 
 
@@ -179,7 +186,7 @@ def _text(token: str) -> Occurrence:
 
 
 def _pass_label(label: Occurrence, value: Occurrence) -> None:
-    if label.texts == value.texts == 1 and label.first and value.links:
+    if label.texts == value.texts == 1 and label.first:
         inner: Occurrence | None = value
         while inner:
             inner.caption = label.first.text
@@ -194,23 +201,38 @@ def _sum_up(this: Occurrence, worded: Row) -> None:
         this.texts, this.chars, this.width = only.texts, only.chars, only.width
         this.wording, this.lists = only.wording, only.lists
     else:
-        for previous, child in pairwise(worded):
-            previous.after = child
-            _pass_label(previous, child)
-        if sum(child.chars for child in worded if child.tag == TEXT) >= SENTENCE:
-            _set_in_sentence(worded)
-        this.texts = sum(child.texts for child in worded)
-        this.chars = sum(child.chars for child in worded)
-        this.wording = hash(tuple(child.wording for child in worded))
-        cells = sum(child.tag in CELLS for child in worded)
-        this.width = max(this.holders.bit_count(), cells, *(child.width for child in worded))
-        this.lists = any(child.lists for child in worded) or _has_records(worded)
+        _sum_up_several(this, worded)
     if this.tag == MEMBER:  # length is a measure of what the page shows
         this.chars = 0
     if this.texts == 1 and this.first and this.tag in _CUES:
         cue = _CUES[this.tag]
         if this.first.cue is Cue.NONE or (cue is Cue.EXPLICIT and this.tag != "th"):
             this.first.cue = cue
+
+
+def _sum_up_several(this: Occurrence, worded: Row) -> None:
+    for previous, child in pairwise(worded):
+        previous.after = child
+        if child.links:
+            _pass_label(previous, child)
+    texts = chars = own_chars = cells = widest = 0
+    lists = False
+    for child in worded:
+        texts += child.texts
+        chars += child.chars
+        lists |= child.lists
+        if child.width > widest:
+            widest = child.width
+        if child.tag == TEXT:
+            own_chars += child.chars
+        elif child.tag in CELLS:
+            cells += 1
+    if own_chars >= SENTENCE:
+        _set_in_sentence(worded)
+    this.texts, this.chars = texts, chars
+    this.wording = hash(tuple([child.wording for child in worded]))
+    this.width = max(this.holders.bit_count(), cells, widest)
+    this.lists = lists or (widest > 1 and len(worded) > 2 and _has_records(worded))
 
 
 def _set_in_sentence(siblings: Row) -> None:
@@ -267,4 +289,4 @@ def common_marks(group: Sequence[Occurrence]) -> frozenset[str]:
 
 
 def flat(rows: Iterable[Row]) -> Row:
-    return [occurrence for row in rows for occurrence in row]
+    return list(chain.from_iterable(rows))

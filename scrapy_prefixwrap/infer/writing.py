@@ -33,12 +33,23 @@ def are_written(group: Row) -> bool:
 
 def is_written(row: Row) -> bool:
     loose = nested = 0
-    for block in blocks_in(row):
-        if _is_writing(block):
-            loose += block.chars
-        else:
-            nested += _writing_in(block)
+    for each in row:
+        own, inner = each.writing or _count_writing(each)
+        loose += own
+        nested += inner
     return loose > 0 and loose + nested / 2 >= WRITTEN * length(row)
+
+
+def _count_writing(occurrence: Occurrence) -> tuple[int, int]:
+    """It is counted once, though every element around it may be tried as a document."""
+    if is_wrapper(occurrence):
+        counts = [each.writing or _count_writing(each) for each in worded(occurrence.children)]
+        occurrence.writing = sum(own for own, _ in counts), sum(inner for _, inner in counts)
+    elif _is_writing(occurrence):
+        occurrence.writing = occurrence.chars, 0
+    else:
+        occurrence.writing = 0, _writing_in(occurrence)
+    return occurrence.writing
 
 
 def _is_writing(block: Occurrence) -> bool:
@@ -107,7 +118,7 @@ def blocks_in(row: Row) -> Iterator[Occurrence]:
 def is_wrapper(occurrence: Occurrence) -> bool:
     if occurrence.tag not in WRAPPERS or is_contents(occurrence.token):
         return False
-    return all(each.tag != TEXT for each in occurrence.children) or has_heading(occurrence)
+    return TEXT not in [each.tag for each in occurrence.children] or has_heading(occurrence)
 
 
 def has_heading(occurrence: Occurrence, tag: str = "") -> bool:
@@ -120,4 +131,4 @@ def worded(row: Row) -> Row:
 
 
 def length(row: Row) -> int:
-    return sum(each.chars for each in row)
+    return sum([each.chars for each in row])

@@ -56,14 +56,18 @@ def _options(symbol: Symbol) -> Iterator[tuple[str, Symbol]]:
 
 def _count(records: Iterable[Token], node: Element) -> _Counts:
     symbols = [each.symbol for each in walk(node) if isinstance(each, Element)]
-    marked = {symbol.tag for symbol in symbols if symbol.marks}
+    marked = {symbol.tag for symbol in symbols if symbol.marks and not symbol.tests}
     labelled = {symbol.tag for symbol in symbols if is_labelled(symbol)}
     signs = []
+    marks: dict[tuple[object, ...], list[tuple[str, str]]] = {}  # by start tag: most recur
     for record in records:
         for element in record.iterdescendants("*") if isinstance(record, _Element) else ():
-            signs.append((tag := element.tag, ""))
+            if (tag := element.tag) in ONCE:
+                signs.append((tag, ""))
             if tag in marked:
-                signs += [(tag, mark) for mark in marks_of(element)]
+                if (start := (tag, *element.items())) not in marks:
+                    marks[start] = [(tag, mark) for mark in marks_of(element)]
+                signs += marks[start]
             if tag in labelled:
                 signs.append((tag, "label:" + label_of(edge_text(element))))
     return Counter(signs)

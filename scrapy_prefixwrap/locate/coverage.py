@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from scrapy_prefixwrap.infer.sample import Occurrence, Row
 from scrapy_prefixwrap.page.outline import SENTENCE
@@ -26,48 +27,56 @@ class TextCoverage:
                     self._values[page][letters_of(value)].append(column)
                     longer[page] += [value] * (len(value) >= SENTENCE and not column.furniture)
         self._longer = ["\0".join(map(letters_of, texts)) for texts in longer]
-        pages = Counter(text for root in roots for text in {t.text for t in texts_in(root)})
-        most = max(1, TEMPLATE * len(roots))
-        self._usual = {text for text, count in pages.items() if count > most}
         self.columns: dict[Occurrence, list[Column]] = {}
         """For each text, the columns that have it, or its line, as a value."""
         self.buried: set[Occurrence] = set()
         """The texts that are only a part of a long value, or that the grammar has no place for."""
+        self._texts: Row = []
+        self._spans: dict[Occurrence, slice] = {}
+        """Where each element's texts are among all of them."""
         for page, root in enumerate(roots):
             self._note(root, page, [])
-
-    def varying(self, occurrence: Occurrence) -> Row:
-        """Its texts, less those of the template."""
-        return [
+        shown = ({each.text for each in self._texts[self._spans[root]]} for root in roots)
+        pages, most = Counter(chain.from_iterable(shown)), max(1, TEMPLATE * len(roots))
+        self._varying = {
             each
-            for each in texts_in(occurrence)
-            if self.columns[each] or (each in self.buried and each.text not in self._usual)
-        ]
+            for each, columns in self.columns.items()
+            if columns or (each in self.buried and pages[each.text] <= most)
+        }
+
+    def varying(self, element: Occurrence) -> Row:
+        """Its texts, less those of the template."""
+        return list(filter(self._varying.__contains__, self._texts[self._spans[element]]))
 
     def having(self, page: int, value: str) -> list[Column]:
         return self._values[page].get(letters_of(value), [])
 
     def is_buried(self, page: int, value: str) -> bool:
-        return not self.having(page, value) and letters_of(value) in self._longer[page]
+        letters = letters_of(value)
+        return letters not in self._values[page] and letters in self._longer[page]
 
-    def _note(self, occurrence: Occurrence, page: int, outer: list[Column]) -> None:
-        if occurrence.tag == TEXT:
-            self.columns[occurrence] = found = outer or self.having(page, occurrence.text)
-            if not found and self.is_buried(page, occurrence.text):
-                self.buried.add(occurrence)
-            return
-        if occurrence.texts > 1 and is_line(occurrence):
-            whole = "".join(each.text for each in texts_in(occurrence))
-            outer = self.having(page, whole) or outer
-        for child in occurrence.children:
-            if child.texts and child.tag not in ("head", MEMBER):
+    def _note(self, element: Occurrence, page: int, outer: list[Column]) -> None:
+        if element.texts > 1 and is_line(element):
+            outer = self.having(page, "".join(each.text for each in texts_in(element))) or outer
+        start = len(self._texts)
+        for child in element.children:
+            if child.tag == TEXT:
+                self._texts.append(child)
+                self.columns[child] = found = outer or self.having(page, child.text)
+                if not found and self.is_buried(page, child.text):
+                    self.buried.add(child)
+            elif child.texts and child.tag not in ("head", MEMBER):
                 self._note(child, page, outer)
+        self._spans[element] = slice(start, len(self._texts))
 
 
 def is_line(occurrence: Occurrence) -> bool:
     """Whether a browser shows all that is in it without a break."""
-    worded = (each for each in occurrence.children if each.texts or each.tag == "br")
-    return all(each.tag == TEXT or (each.tag in INLINE and is_line(each)) for each in worded)
+    for each in occurrence.children:
+        is_shown = each.texts or each.tag == "br"
+        if is_shown and each.tag != TEXT and not (each.tag in INLINE and is_line(each)):
+            return False
+    return True
 
 
 def texts_in(occurrence: Occurrence) -> Iterator[Occurrence]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from lxml.etree import _Element
 
@@ -26,9 +25,12 @@ def observe(
     observed = Observed(learner.grammar(), roots)
     if not preprocess:  # MATCH alone may fall back to the whole body, and that is its result
         return observed
-    coverage = TextCoverage(sample.roots, observed, drafted(observed))
+    observed.draft = drafted(observed)
+    coverage = TextCoverage(sample.roots, observed, observed.draft)
     proposals = *propose_paths(sample.roots, coverage), *propose_labels(roots, coverage)
     searches = tuple(learner.search(search, roots, many) for search, many in proposals)
     if len(roots) > 1 and not (searches or observed.has_template):
         raise LearningError("the pages have no template in common")
-    return Observed(replace(observed.grammar, searches=searches), roots) if searches else observed
+    if searches:
+        observed.add_searches(searches)
+    return observed

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import product
 from statistics import fmean, mode
 from typing import NamedTuple
@@ -35,6 +36,9 @@ ALONE = frozenset({"h1", "h2", "time", "address"})
 """Tags that say without a class what a value is."""
 
 Path = tuple[Symbol, ...]
+_Paths = frozenset[Path]
+_Kind = tuple[str, frozenset[str]]
+"""An element's tag and marks."""
 
 
 class SearchProposal(NamedTuple):
@@ -68,33 +72,40 @@ def propose_paths(roots: Row, coverage: TextCoverage) -> list[SearchProposal]:
 def _by_path(roots: Row) -> dict[Path, list[Row]]:
     """What each path finds on each page."""
     found: dict[Path, list[Row]] = defaultdict(lambda: [[] for _ in roots])
+
+    @cache  # pages repeat their kinds of element, within and between them
+    def step(kind: _Kind, item: _Kind | None, around: _Paths) -> tuple[list[list[Row]], _Paths]:
+        paths = set(_paths_to(kind, item, around)) - around
+        return [found[path] for path in paths], around | paths
+
     for page, root in enumerate(roots):
-        pending: list[tuple[Occurrence, frozenset[Path]]] = [(root, frozenset())]
+        pending: list[tuple[Occurrence, _Paths]] = [(root, frozenset())]
         while pending:
             parent, around = pending.pop()
             for each in parent.children:
                 if each.texts and each.tag not in (TEXT, "head", MEMBER):
-                    paths = set(_paths_to(each, parent, around)) - around
-                    for path in paths:
-                        found[path][page].append(each)
-                    pending.append((each, around | paths))
+                    item = ("li", parent.marks) if parent.tag == "li" and each.width > 1 else None
+                    lists, inner = step((each.tag, each.marks), item, around)
+                    for rows in lists:
+                        rows[page].append(each)
+                    pending.append((each, inner))
     return found
 
 
-def _paths_to(element: Occurrence, parent: Occurrence, around: frozenset[Path]) -> Iterator[Path]:
-    symbols = _symbols(element)
+def _paths_to(kind: _Kind, item: _Kind | None, around: _Paths) -> Iterator[Path]:
+    """*item* is the ``li`` around a record. That of a comment holds its replies too."""
+    symbols = _symbols(*kind)
     # Rows and list items without a class are everywhere, so they need an element around them.
     yield from ((each,) for each in symbols if each.marks or each.tag not in ("tr", "li"))
-    if element.tag in RECORDS:
-        bare = Symbol(element.tag)
+    if kind[0] in RECORDS:
+        bare = Symbol(kind[0])
         yield from ((*path, bare) for path in around if len(path) == 1 and path[0].marks)
-    if parent.tag == "li" and element.width > 1:  # as in a comment, whose li holds its replies too
-        yield from product((each for each in _symbols(parent) if each.marks), symbols)
+    if item:
+        yield from product((each for each in _symbols(*item) if each.marks), symbols)
 
 
-def _symbols(element: Occurrence) -> list[Symbol]:
-    marked = [Symbol(element.tag, (mark,)) for mark in element.marks]
-    return marked + [Symbol(element.tag)] * (element.tag in RECORDS | ALONE)
+def _symbols(tag: str, marks: frozenset[str]) -> list[Symbol]:
+    return [Symbol(tag, (mark,)) for mark in marks] + [Symbol(tag)] * (tag in RECORDS | ALONE)
 
 
 def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
@@ -102,13 +113,15 @@ def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
     members = flat(rows)
     if sum(map(bool, rows)) < max(min(2, len(rows)), SOME * len(rows)) or len(members) < 3:
         return 0
-    if fmean(each.texts for each in members) > MAX_TEXTS or _mostly(e.lists for e in members):
+    if fmean([each.texts for each in members]) > MAX_TEXTS or _mostly(e.lists for e in members):
+        return 0
+    texts = list(map(coverage.varying, members))
+    if not _mostly(map(bool, texts)):
         return 0
     is_record = _mostly(each.width > 1 and not _is_sentence(each) for each in members)
-    if not _could_be_a_field(path, rows, is_record) or not (alike := _likeness(members)):
-        return 0
-    texts = [coverage.varying(each) for each in members]
     if not _mostly(len(some) > is_record for some in texts):
+        return 0
+    if not _could_be_a_field(path, rows, is_record) or not (alike := _likeness(members)):
         return 0
     every = flat(texts)
     if len(rows) == 1:  # on a single page, any list of records may be the one that is wanted
@@ -137,7 +150,7 @@ def _could_be_a_field(path: Path, rows: list[Row], is_record: bool) -> bool:
 
 
 def _mostly(answers: Iterable[bool]) -> bool:
-    return fmean(answers) > ALIKE
+    return fmean(list(answers)) > ALIKE
 
 
 def _likeness(members: Row) -> float:
@@ -160,4 +173,4 @@ def _is_split(records: list[Row], coverage: TextCoverage) -> bool:
 
 
 def _is_sentence(occurrence: Occurrence) -> bool:
-    return is_line(occurrence) and is_paragraph(occurrence)
+    return is_paragraph(occurrence) and is_line(occurrence)

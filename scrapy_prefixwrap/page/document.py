@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
 from functools import cached_property
 from urllib.parse import urljoin
 
@@ -15,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page.payloads import script_with, unpack
 from scrapy_prefixwrap.page.repair import repair
-from scrapy_prefixwrap.page.scripts import decode_all, is_json
+from scrapy_prefixwrap.page.scripts import AS_HTML, decode_all, is_json
 
 MAX_SIZE = 20_000_000
 """Characters. A long novel on one page has 3 million."""
@@ -28,15 +27,12 @@ MAX_ATTRIBUTES = 1_000
 
 _ATTRIBUTE = re.compile(r"""[^\s=]+(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|\S*))?""")
 _CODE = re.compile(r"<(script|style)\b.*?(?:</\1|$)", re.IGNORECASE | re.DOTALL)
-_INVISIBLE = (
-    re.compile(rb"\xc2\xad"),
-    re.compile(rb"\xe2(?:\x80[\x8e\x8f\xaa-\xae]|\x81[\xa6-\xa9])"),
-    re.compile(rb"&(?:shy|lrm|rlm|#173|#820[67]|#x(?:[aA][dD]|200[eEfF]));"),
-)
-"""Soft hyphens and the marks of writing direction. As one pattern they take ten times as long."""
+_INVISIBLE = "\xad\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+"""The soft hyphen and the marks of writing direction."""
+_INVISIBLE_ENTITY = re.compile(r"&(?:shy|lrm|rlm|#173|#820[67]|#x(?:[aA][dD]|200[eEfF]));")
 
 # parsel's parser, less the Python class that it looks up for every element. Threads may share it.
-_PARSER = etree.HTMLParser(recover=True, encoding="utf-8", huge_tree=True)
+_PARSER = etree.HTMLParser(recover=True, encoding="utf-8", huge_tree=True, collect_ids=False)
 
 
 class Page:
@@ -68,9 +64,10 @@ class Page:
         if is_json(self.text):
             root = _parse("<body></body>")
             root[0].append(script_with(json.dumps(decode_all(self.text)), "response"))
+            root.set(AS_HTML, "")
             return root
-        root = _parse(self.text, _INVISIBLE)
-        repair(root, self.text)
+        root = _parse(_visible(self.text))
+        repair(root)
         unpack(root, self.text)
         return root
 
@@ -118,11 +115,16 @@ def _has_crowded_tag(text: str) -> bool:
     return False
 
 
-def _parse(text: str, dropped: Iterable[re.Pattern[bytes]] = ()) -> _Element:
+def _visible(text: str) -> str:
+    for character in _INVISIBLE:  # a search for one character is far quicker than a pattern
+        if character in text:
+            text = text.replace(character, "")
+    return _INVISIBLE_ENTITY.sub("", text)
+
+
+def _parse(text: str) -> _Element:
     # As bytes, because a string may have lone surrogates, which the parser refuses.
-    body = text.replace("\0", "").encode(errors="replace")
-    for pattern in dropped:
-        body = pattern.sub(b"", body)
+    body = (text.replace("\0", "") if "\0" in text else text).encode(errors="replace")
     root = etree.fromstring(body.strip() or b"<html/>", _PARSER)
     return etree.Element("html") if root is None else _checked(root)
 

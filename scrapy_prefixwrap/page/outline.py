@@ -19,7 +19,7 @@ TITLE, HEADING = "h1", "h2"
 SENTENCE = 50
 """Characters. Paragraphs are longer on average, and names, labels and list entries shorter."""
 
-_CONTENTS = re.compile(r"(?<![a-z])(?:toc|toctree|table-?of-?contents)(?![a-z])", re.IGNORECASE)
+_CONTENTS = re.compile(r"(?<![a-z])(?:toc|toctree|table-?of-?contents)(?![a-z])")
 
 
 def outline(tokens: list[Token], stays_closed: Callable[[Token], bool]) -> Iterator[Token]:
@@ -59,7 +59,8 @@ def is_contents(token: Token) -> bool:
     """Whether it says that it is a table of contents."""
     if isinstance(token, str):
         return False
-    return _CONTENTS.search(f"{token.get('class')} {token.get('id')}") is not None
+    names = f"{token.get('class')} {token.get('id')}".lower()
+    return ("toc" in names or "contents" in names) and _CONTENTS.search(names) is not None
 
 
 def is_heading(token: Token) -> bool:

@@ -16,7 +16,8 @@ from scrapy_prefixwrap.page.scripts import AS_HTML, decode
 MAX_COPIES = 20
 """Of one object that a payload refers to again and again. Copies of copies grow without bound."""
 
-_JSON_ATTRIBUTE = re.compile(r"""=["']\[?\{\s*(?:"|&quot;|&#34;)""")
+_JSON_ATTRIBUTE = re.compile(r"""\{(?:(?<==["']\{)|(?<==["']\[\{))\s*(?:"|&quot;|&#34;)""")
+"""It starts at the brace, which a page has far less often than the equals sign before it."""
 _JSON_ATTRIBUTES = etree.XPath(
     """body/descendant::*/@*[starts-with(., '{"') or starts-with(., '[{')]"""
 )
@@ -26,14 +27,15 @@ _FLIGHT_ROW = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
 
 def unpack(root: _Element, text: str) -> None:
     """Change *root*, which was parsed from *text*, in place."""
+    root.set(AS_HTML, "")
     for script in list(root.iter("script")):
-        script.set(AS_HTML, "")
-        with suppress(ValueError, RecursionError):  # broken JSON is reported where it is read
-            if "ld+json" in script.get("type", "").lower():
+        if "ld+json" in script.get("type", "").lower():
+            with suppress(ValueError, RecursionError):  # broken JSON is reported where it is read
                 _part_linked_data(script)
-            elif script.get("id") == "__NUXT_DATA__":
+        elif script.get("id") == "__NUXT_DATA__":
+            with suppress(ValueError, RecursionError):
                 script.text = json.dumps(_unflattened(json.loads(script.text or "")))
-    if "__next_f" in text:
+    if "self.__next_f" in text:
         with suppress(ValueError, RecursionError):
             props = {k: v if v[1:] else v[0] for k, v in _flight_props(text).items()}
             root.append(script_with(json.dumps(props), "props"))
@@ -43,7 +45,7 @@ def unpack(root: _Element, text: str) -> None:
 
 
 def script_with(data: str, name: str = "", kind: str = "application/json") -> _Element:
-    script = etree.Element("script", {"type": kind, "id": name, AS_HTML: ""})
+    script = etree.Element("script", {"type": kind, "id": name})
     script.text = data
     return script
 

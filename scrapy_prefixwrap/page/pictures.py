@@ -15,15 +15,19 @@ _CANDIDATE = re.compile(r"(?P<url>[^\s,]\S*[^\s,])(?:\s+(?P<size>\d+(?:\.\d+)?)[
 def set_sources(root: _Element) -> None:
     """Give each ``img`` that is loaded late, or has only a ``srcset``, its picture as ``src``."""
     for image in root.iter("img"):
-        if source := _late_source(image):
+        is_plain = _is_shown(image.get("src", "").strip()) and image.get("data-lazy") is None
+        if not is_plain and (source := _late_source(image)):
             with suppress(ValueError):  # a URL with control characters
                 image.set("src", source)
 
 
+def _is_shown(source: str) -> bool:
+    return source[:5] not in ("", "data:")
+
+
 def _late_source(image: _Element) -> str:
     attributes = {str(name): str(value).strip() for name, value in image.items()}
-    source = attributes.get("src", "")
-    is_shown = source and not source.startswith("data:")
+    is_shown = _is_shown(attributes.get("src", ""))
     for name, value in attributes.items():
         is_late = name.startswith("data-") and (not is_shown or name == "data-lazy")
         if is_late and not _STAND_IN.search(name) and _IMAGE_FILE.fullmatch(value):

@@ -24,12 +24,13 @@ _NUMBER = re.compile(r"\d(?:[\d.,' ]{0,18}\d)?")
 def is_struck(element: Tree) -> bool:
     if element.tag in STRUCK:
         return True
-    return says_struck(element.get("class")) or says_struck(element.get("style"))
+    classes, style = element.get("class"), element.get("style")
+    return bool((classes and says_struck(classes)) or (style and says_struck(style)))
 
 
 @lru_cache(maxsize=1024)
-def says_struck(style: str | None) -> bool:
-    return _STRUCK_STYLE.search(style or "") is not None
+def says_struck(style: str) -> bool:
+    return _STRUCK_STYLE.search(style) is not None
 
 
 def are_reduced(pairs: Iterable[tuple[str, str]]) -> bool:

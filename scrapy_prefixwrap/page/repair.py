@@ -18,25 +18,26 @@ MAX_PRICE_PARTS = 6
 _IN_HEAD = frozenset("base link meta noscript script style template title".split())
 _UNNESTED = {"tr": "table", "li": "ul ol menu", "p": "td th li dd div blockquote"}
 """Elements that end the open one of their tag, unless one of the others was opened since."""
+_WORDS = INLINE - {"a"}
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*(?P<mark>[.,]?)$")
 
 
-def repair(root: _Element, text: str) -> None:
-    """Change *root*, which was parsed from *text*, in place."""
+def repair(root: _Element) -> None:
+    """Change *root* in place."""
     etree.strip_elements(root, "rt", "rp", with_tail=False)  # readings that are set above a line
     set_sources(root)
     # lxml does not know that the first two have no content, and nests what follows in them.
     etree.strip_tags(root, "wbr", "source", "ruby", "rb")
-    steps = [_end_head, _end_unclosed, _drop_hidden_words, _lower_cents, _link_buttons]
-    for step in [_attach_shadow_roots, *steps] if "shadowroot" in text else steps:
+    steps = _end_head, _end_unclosed, _drop_hidden_words, _lower_cents, _link_buttons
+    for step in (_attach_shadow_roots, *steps):
         with suppress(ValueError):  # lxml parses control characters, but refuses to move them
             step(root)
 
 
 def _end_head(root: _Element) -> None:
     """Without a ``<body>`` tag, lxml leaves elements that are new in HTML5 in the head."""
-    head = root.find("head")
+    head = next(root.iterchildren("head"), None)
     shown = [] if head is None else [e for e in head.iterchildren("*") if e.tag not in _IN_HEAD]
     if shown:
         if (body := root.find("body")) is None:
@@ -47,7 +48,7 @@ def _end_head(root: _Element) -> None:
 
 def _end_unclosed(root: _Element) -> None:
     """After an unclosed ``<font>`` or the like, lxml nests each row in the one before."""
-    for element in [each for each in root.iter(*_UNNESTED) if _parent(each).tag in INLINE]:
+    for element in [e for e in root.iter(*_UNNESTED) if e.getparent().tag in INLINE]:  # type: ignore[union-attr]
         outer = next(element.iterancestors(element.tag, *_UNNESTED[element.tag].split()), None)
         if outer is not None and outer.tag == element.tag:
             for sibling in reversed([element, *element.itersiblings()]):
@@ -56,7 +57,7 @@ def _end_unclosed(root: _Element) -> None:
 
 def _attach_shadow_roots(root: _Element) -> None:
     """Show each component's template, with the component's own content in its slots."""
-    for template in reversed(root.findall(".//template[@shadowrootmode]")):
+    for template in reversed([e for e in root.iter("template") if "shadowrootmode" in e.attrib]):
         host = _parent(template)
         content = [each for each in host.iterchildren("*") if each is not template]
         loose = (host.text or "") + (template.tail or "")
@@ -71,7 +72,7 @@ def _attach_shadow_roots(root: _Element) -> None:
 
 def _drop_hidden_words(root: _Element) -> None:
     """A hidden block may be a tab and a long hidden text the rest of an excerpt, so those stay."""
-    hidden = filter(_is_hidden, root.iter(*INLINE - {"a"}))
+    hidden = filter(_is_hidden, root.iter(*_WORDS))
     words = [each for each in hidden if len(text_of(each)) <= MAX_LABEL]
     for each in words:
         if each.get("itemprop") or each.get("datetime"):  # data for machines stays, as metadata
@@ -108,7 +109,7 @@ def _as_cents(raised: _Element) -> str:
 
 def _link_buttons(root: _Element) -> None:
     """A button that is all there is to a GET form is a link, as in many pagers."""
-    for form in root.iter("form"):
+    for form in [each for each in root.iter("form") if list(each.iter("button"))]:
         inputs = form.findall(".//input")
         if form.get("method", "get").lower() != "get" or form.find(".//select") is not None:
             continue

@@ -21,12 +21,13 @@ MEMBER = "json"
 ENTRY = "json-entry"
 """The tag of an array's entries."""
 AS_HTML = "data-as-html"
-"""The attribute that the repair gives to scripts. Entities and tags in their strings are read."""
+"""The attribute of a repaired tree's root. Entities and tags in its scripts' strings are read."""
 BLANK = "\ufeff \t\r\n"
 
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:var|let|const)\s+)?([\w$.\[\]"']{1,80})\s*=\s*(?=[{\[])""")
 _MARKUP = re.compile(r"</(?:p|div|span|a|li|tr|b|i|em|strong|h[1-6])>|<br\s*/?>", re.IGNORECASE)
 _OPENING = re.compile(r"</?(?P<name>[A-Za-z][\w-]*)(?=[^<>]*(?P<end>>?))")
+_JSON_START = re.compile(rf"[{BLANK}]*[\[{{]")
 _GAP = re.compile(r"\s+")
 _ENTITY = re.compile(r"&#?\w+;")
 _PARSER = etree.HTMLParser(encoding="utf-8")
@@ -41,7 +42,7 @@ def decode(text: str, start: int = 0) -> Any:
 
 def is_json(text: str) -> bool:
     """Whether a whole response is a JSON object or array, or has one on each line."""
-    return re.match(rf"[{BLANK}]*[\[{{]", text) is not None and bool(data_in(text).children)
+    return _JSON_START.match(text) is not None and bool(data_in(text).children)
 
 
 def decode_all(text: str) -> Any:
@@ -57,20 +58,21 @@ def decode_all(text: str) -> Any:
 def data_of(script: _Element) -> Virtual | None:
     """The data of a script that is JSON, or that starts by assigning a literal to a name."""
     text, kind = (script.text or "").lstrip(), script.get("type", "").lower()
-    parse = partial(_parse, as_html=script.get(AS_HTML) is not None)
+    assignment = None if "json" in kind else _ASSIGNMENT.match(text)
+    if not (assignment or "json" in kind):
+        return None
+    parse = partial(_parse, as_html=script.getroottree().getroot().get(AS_HTML) is not None)
+    if assignment:
+        read = partial(parse_js_object, loader=decode)
+        attributes = {"name": assignment[1], "rel": "state"}
+        return Virtual(MEMBER, attributes, partial(parse, read, text[assignment.end() :]))
     if "ld+json" in kind:
         # One page often has several of these, told apart by the type of what they describe.
         described = re.search(r'"@type"\s*:\s*"([^"]+)"', text)
         attributes = {"name": described[1] if described else "", "rel": "ld"}
     else:
         attributes = {"name": script.get("id") or "", "rel": "state"}
-    if "json" in kind:
-        return Virtual(MEMBER, attributes, partial(parse, decode, text))
-    if assignment := _ASSIGNMENT.match(text):
-        read = partial(parse_js_object, loader=decode)
-        attributes["name"] = assignment[1]
-        return Virtual(MEMBER, attributes, partial(parse, read, text[assignment.end() :]))
-    return None
+    return Virtual(MEMBER, attributes, partial(parse, decode, text))
 
 
 def data_in(text: str, as_html: bool = True) -> Virtual:
@@ -86,21 +88,19 @@ def _parse(read: Callable[[str], object], text: str, as_html: bool) -> list[Toke
 
 
 def _children(value: object, as_html: bool) -> list[Token]:
+    if isinstance(value, str):
+        return [_as_html(value) if as_html else value] if value.strip() else []
     if isinstance(value, dict):
         members = sorted(value.items())
         return [Virtual(MEMBER, {"name": k}, partial(_children, v, as_html)) for k, v in members]
     if isinstance(value, list):
         return [Virtual(ENTRY, {}, partial(_children, entry, as_html)) for entry in value]
-    if isinstance(value, bool):
-        return [json.dumps(value)]
-    if not isinstance(value, str) or not value.strip():
-        return []
-    return [_as_html(value) if as_html else value]
+    return [str(value).lower()] if isinstance(value, bool) else []
 
 
 def _as_html(text: str) -> Token:
-    if not _MARKUP.search(text):
-        return _ENTITY.sub(lambda found: unescape(found[0]), text)
+    if "<" not in text or not _MARKUP.search(text):
+        return _ENTITY.sub(lambda found: unescape(found[0]), text) if "&" in text else text
     markup = _OPENING.sub(lambda tag: tag[0] if _is_tag(tag) else "&lt;" + tag[0][1:], text)
     body = etree.fromstring(f"<body>{markup}".encode(errors="replace"), _PARSER)[0]
     body.tag = "div"

@@ -31,6 +31,7 @@ MAX_LABEL = 50
 
 _LABEL_END = re.compile(r":(?!//|\d\d)|：")
 _NOISE = re.compile(r"[\W_]+")
+_ASCII_NOISE = bytes(code for code in range(128) if not chr(code).isalnum())
 _COUNT = re.compile(r"\s*[(\[（][\d.,\s]*s?[)\]）]$")
 
 
@@ -40,7 +41,9 @@ def squeeze(text: str) -> str:
 
 def letters_of(text: str) -> str:
     """The letters and digits in one case, by which two spellings of a value are compared."""
-    return _NOISE.sub("", text).casefold() or text
+    # Most of the noise is ASCII, which bytes lose in a fraction of the pattern's time.
+    kept = text.encode(errors="replace").translate(None, _ASCII_NOISE).decode()
+    return (kept if kept.isascii() else _NOISE.sub("", kept)).casefold() or text
 
 
 def is_separator(text: str) -> bool:
@@ -70,23 +73,25 @@ def text_of_run(tokens: Sequence[Token]) -> str:
 
 
 def _pieces(element: _Element) -> list[str]:
-    pieces: list[str] = []
-    pending: list[str | _Element] = [element]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, str):
-            pieces.append(part)
-        elif (tag := part.tag) not in HIDDEN:
-            if part is not element and is_struck(part):
-                continue  # an old price is no part of the new one
+    if (tag := element.tag) in HIDDEN:
+        return []
+    edge = "" if tag in INLINE else " "
+    pieces = [" " if tag == "sup" and _would_join_digits(element) else edge, element.text or ""]
+    entered = [(iter(element), edge)]  # each with the text that follows its children
+    while entered:
+        for child in entered[-1][0]:
+            # An old price is no part of the new one.
+            if (tag := child.tag) in HIDDEN or is_struck(child):
+                pieces.append(child.tail or "")
+                continue
             edge = "" if tag in INLINE else " "
-            if tag == "sup" and _would_join_digits(part):
-                pieces.append(" ")
-            pieces += edge, part.text or ""
-            pending.append(edge)
-            if len(part):
-                for child in reversed(part):
-                    pending += child.tail or "", child
+            pieces += " " if tag == "sup" and _would_join_digits(child) else edge, child.text or ""
+            if len(child):
+                entered.append((iter(child), edge + (child.tail or "")))
+                break
+            pieces += edge, child.tail or ""
+        else:
+            pieces.append(entered.pop()[1])
     return pieces
 
 

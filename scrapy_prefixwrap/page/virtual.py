@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from typing import TypeAlias
 
 from lxml.etree import _Element
@@ -12,16 +11,21 @@ from lxml.etree import _Element
 class Virtual:
     """Stands where an lxml element would. Its children are made on first use."""
 
+    __slots__ = ("_attributes", "_children", "_make", "tag")
+
     def __init__(
         self, tag: str, attributes: Mapping[str, str], make: Callable[[], list[Token]]
     ) -> None:
         self.tag = tag
         self._attributes = attributes
         self._make = make
+        self._children: list[Token] | None = None
 
-    @cached_property
+    @property
     def children(self) -> list[Token]:
-        return self._make()
+        if self._children is None:
+            self._children = self._make()
+        return self._children
 
     def get(self, name: str) -> str | None:
         return self._attributes.get(name)

@@ -39,6 +39,9 @@ MAIN_SHARE = 0.5
 
 def drafted(observed: Observed) -> list[Candidate]:
     """The sample's columns and lists, once each, with their texts whole."""
+    if (entries := observed.draft) is not None:
+        observed.draft = None  # the caller may change them
+        return entries
     entries = without_constants(turn_tables(gather(observed)), observed.page_keys)
     mark_furniture(entries)
     return merge_layouts(without_copies(best_readings(entries, observed.pages)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from lxml.etree import _Element
@@ -16,8 +16,8 @@ from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.model import Source
-from scrapy_prefixwrap.schema.values import value_of
-from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Repeat, Slot, parts, walk
+from scrapy_prefixwrap.schema.values import reader_of
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Repeat, Slot, Symbol, parts, walk
 from scrapy_prefixwrap.ufre.marks import IS_STRUCK
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 
@@ -67,10 +67,7 @@ class Column:
 
     @property
     def is_struck(self) -> bool:
-        return any(
-            symbol.tag in STRUCK or IS_STRUCK in symbol.tests or any(map(says_struck, symbol.marks))
-            for symbol in (element.symbol for element in self.trail[-3:])
-        )
+        return any(_is_struck(element.symbol) for element in self.trail[-3:])
 
     @property
     def in_list(self) -> bool:
@@ -87,7 +84,7 @@ class Column:
 
     @property
     def in_head(self) -> bool:
-        return any(element.symbol.tag == "head" for element in self.trail[:2])
+        return self.trail[:2][-1].symbol.tag == "head"
 
     @property
     def in_script(self) -> bool:
@@ -96,10 +93,11 @@ class Column:
     @property
     def in_document(self) -> bool:
         """Whether it is a document's title, or one of its headings or texts."""
-        *around, last = self.trail[-2:]
-        if last.has_sections:
+        last = self.trail[-1]
+        if last.document and last.has_sections:
             return self.sources[0].node != last.id
-        return last.symbol.tag in (TITLE, HEADING) and any(each.has_sections for each in around)
+        is_heading = last.symbol.tag in (TITLE, HEADING)
+        return is_heading and any(each.has_sections for each in self.trail[-2:-1])
 
     @property
     def is_body(self) -> bool:
@@ -170,15 +168,31 @@ class Observed:
         self.trails: dict[int, Trail] = {}
         languages = {(root.get("lang") or "").strip() for root in roots}
         self._language = languages.pop() if len(languages) == 1 else ""
-        self._lists = {node.id for node in walk(grammar) if isinstance(node, Repeat)}
-        self._trace(grammar, ())
-        # A text that is an element's whole content is read from the element, without entering.
-        whole = {n.content[0].id for n in walk(grammar) if is_leaf(n) and n.content}  # type: ignore[union-attr]
-        strays = {node.id for node in walk(grammar) if isinstance(node, Free) and node.stray}
-        matcher = Matcher(grammar, frozenset(self.trails.keys() - whole - strays))
-        self.bindings = list(map(matcher.match, roots))
+        self.draft: list[Candidate] | None = None
+        """Its columns and lists, if they have been drafted and no one has changed them yet."""
+        self._values: dict[tuple[int, str], dict[Key, str]] = {}
+        self.bindings = list(map(self._prepare().match, roots))
         for number, binding in enumerate(self.bindings):
             self._note(binding.scope, (number,))
+
+    def add_searches(self, searches: tuple[Element, ...]) -> None:
+        """Give the grammar its searches. What has been matched and read stays as it is."""
+        self.grammar, self.draft = replace(self.grammar, searches=searches), None
+        matcher = self._prepare()
+        for number, binding in enumerate(self.bindings):
+            known = set(binding.scope)
+            matcher.add_searches(binding)
+            self._note({k: v for k, v in binding.scope.items() if k not in known}, (number,))
+
+    def _prepare(self) -> Matcher:
+        """Index the grammar, and return a matcher for all of it."""
+        nodes = list(walk(self.grammar))
+        self._lists = {node.id for node in nodes if isinstance(node, Repeat)}
+        self._trace(self.grammar, ())
+        # A text that is an element's whole content is read from the element, without entering.
+        whole = {n.content[0].id for n in nodes if is_leaf(n) and n.content}  # type: ignore[union-attr]
+        strays = {node.id for node in nodes if isinstance(node, Free) and node.stray}
+        return Matcher(self.grammar, frozenset(self.trails.keys() - whole - strays))
 
     def _trace(self, node: Node, trail: Trail) -> None:
         if isinstance(node, Element):
@@ -208,8 +222,10 @@ class Observed:
 
     def column(self, node: int, attribute: str = "") -> Column:
         """A slot's whole texts, or one of its attributes. Empty values are left out."""
-        values = ((key, value_of(each, attribute)) for key, each in self.matched[node].items())
-        found = {key: value for key, value in values if value}
+        if (found := self._values.get((node, attribute))) is None:
+            read, matched = reader_of(attribute), self.matched[node]
+            found = {key: value for key, each in matched.items() if (value := read(each))}
+            self._values[node, attribute] = found
         return Column([Source(node, attribute)], self.trails[node], found, language=self._language)
 
     def attributes(self, node: int) -> list[str]:
@@ -220,6 +236,10 @@ class Observed:
         if elements and all(isinstance(each, _Element) for each in elements):
             names.add(drawn_rating(elements))
         return sorted(filter(is_attribute, names))
+
+
+def _is_struck(symbol: Symbol) -> bool:
+    return symbol.tag in STRUCK or IS_STRUCK in symbol.tests or any(map(says_struck, symbol.marks))
 
 
 def is_leaf(node: Node) -> bool:

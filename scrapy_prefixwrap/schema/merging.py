@@ -28,18 +28,20 @@ def merge_alternatives(parts: Sequence[list[Candidate]], depth: int) -> list[Can
     merged: list[Candidate] = []
     rivals: dict[Hashable, list[int]] = {}
     for part in parts:
-        start, taken = len(merged), set()
+        added, taken = [], set()
         for entry in part:
-            places = [k for k in rivals.get(_role(entry), ()) if k not in taken]
+            role = _role(entry)
+            places = [k for k in rivals.get(role, ()) if k not in taken]
             keys = entry.keys(depth) if places else set()
             place = next((k for k in places if keys.isdisjoint(merged[k].keys(depth))), None)
             if place is None or type(merged[place]) is not type(entry):
+                added.append((role, len(merged)))
                 merged.append(entry)
             else:
                 _absorb(merged[place], entry, depth)
                 taken.add(place)
-        for place in range(start, len(merged)):
-            if role := _role(merged[place]):
+        for role, place in added:
+            if role:
                 rivals.setdefault(role, []).append(place)
     return _into_lists(merged, depth)
 
@@ -60,7 +62,8 @@ def _into_lists(entries: list[Candidate], depth: int) -> list[Candidate]:
         if not isinstance(table, Table) or len(table.entries) > 3:
             continue
         roles = {_role(each, table.label) for each in table.entries} - {None}
-        single = [e for e in entries if type(e) is Column and _role(e) in roles and e not in moved]
+        columns = (e for e in entries if roles and type(e) is Column and e not in moved)
+        single = [each for each in columns if _role(each) in roles]
         single = [each for each in single if not each.in_document]
         if single and all(table.keys(depth).isdisjoint(each.values) for each in single):
             for column in single:
@@ -87,8 +90,9 @@ def _role(entry: Candidate, label: str = "") -> Hashable:
     if entry.sources[0].node != entry.trail[-1].id or symbol.tests:
         return None
     telling = symbol.marks or symbol.tag not in _PLAIN_TAGS
-    role = symbol.tag, symbol.marks, entry.attribute, entry.section, entry.is_struck
-    return role if telling else None
+    if not telling:
+        return None
+    return symbol.tag, symbol.marks, entry.attribute, entry.section, entry.is_struck
 
 
 def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:

@@ -16,7 +16,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import cast
 
 from lxml.etree import _Element
 
@@ -40,8 +41,7 @@ _IDENTIFIER = re.compile(r"[A-Za-z][\w-]{1,39}")
 
 def marks_of(element: Tree) -> list[str]:
     marks = []
-    for name, value in element.items():
-        name, value = str(name), str(value)
+    for name, value in cast("Iterable[tuple[str, str]]", element.items()):
         if name == "class":
             marks += ["." + word for word in value.split()]
         elif name == "id":

@@ -164,6 +164,11 @@ class Matcher:
         self._enter(self._door(self._grammar), root, binding.scope, binding)
         return binding
 
+    def add_searches(self, binding: Binding) -> None:
+        """Add what the root's searches find to a *binding* that was made without them."""
+        root = binding.scope[self._grammar.id]
+        self._search(self._door(self._grammar), root, binding.scope, binding)
+
     def _enter(self, door: _Door, element: Tree, scope: Scope, binding: Binding) -> None:
         if door.searches:
             self._search(door, element, scope, binding)
