@@ -124,10 +124,17 @@ def _labels(rows: list[Row], last: bool) -> dict[str, _Label]:
     for number, row in enumerate(rows):
         for occurrence in row:
             text = occurrence.last if last else occurrence.first
+            if occurrence.tag == "dd" and _starts_with_terms(occurrence):
+                continue
             if text and (label := label_of(text.text)) and not _CALENDAR.match(label):
                 labels[label].members.append(occurrence)
                 labels[label].rows.add(number)
     return dict(labels)
+
+
+def _starts_with_terms(occurrence: Occurrence) -> bool:
+    """Whether it starts with a ``<dl>``. The first term is then a label in that list alone."""
+    return next((each.tag for each in occurrence.children if each.texts), "") == "dl"
 
 
 def _annotate_sole_label(rows: list[Row], labels: dict[str, _Label]) -> bool:

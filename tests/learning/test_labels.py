@@ -224,3 +224,27 @@ def test_a_declared_value_is_no_label_though_it_recurs_in_one_order():
 
     text, rows = page(Maker(100))
     assert rows in learned(page).extract(text).values()
+
+
+def test_lists_of_terms_under_two_labels_stay_apart():
+    def terms(names, maker):
+        return (
+            "<dd><dl>"
+            + each("<dt>{name}</dt><dd>{text}</dd>", described(names, maker))
+            + "</dl></dd>"
+        )
+
+    def described(names, maker):
+        return [{"name": name, "text": maker.sentence()} for name in names]
+
+    def make(maker):
+        # Some terms recur, so that they look like labels.
+        inputs = [maker.choice(["data", "width", maker.word()]), *maker.names(2, 5)]
+        outputs = [maker.choice(["figure", maker.word()])]
+        lists = f"<dt>Inputs</dt>{terms(inputs, maker)}<dt>Outputs</dt>{terms(outputs, maker)}"
+        return html(f"<h1>{maker.name()}</h1><dl>{lists}</dl>"), inputs
+
+    wrapper = learned(make, pages=14)
+    for seed in range(100, 105):
+        page, inputs = make(Maker(seed))
+        assert [next(iter(row.values())) for row in wrapper.extract(page)["inputs"]] == inputs
