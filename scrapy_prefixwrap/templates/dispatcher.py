@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.documents import has_teasers, is_written
 from scrapy_prefixwrap.templates.drift import Drift, Observation
 from scrapy_prefixwrap.templates.layout import Layout, Novelty
+from scrapy_prefixwrap.templates.predecessors import OVERLAP
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.shape import unpack
 from scrapy_prefixwrap.templates.waiting import Group, PendingPage, Policy, WaitingGroups
@@ -157,6 +158,11 @@ class Dispatcher:
         # Pages that have waited are the odd ones. Seen again in a row, they would look like drift.
         if pending.monitored_by is layout.monitor or pending.expected:
             return
+        if pending.number < layout.sampled_until:
+            # It came among the sample's pages, so it shows how the site was and not a change.
+            layout.monitor.remember(values)
+            pending.monitored_by = layout.monitor
+            return
         for earlier in pending.preceded_by:
             self._see(layout, earlier, True)
         observation = self._see(layout, values, is_whole)
@@ -217,8 +223,10 @@ class Dispatcher:
         for group in stale + [group for layout in added for group in self.groups.like(layout)]:
             self.ready += self.groups.empty(group)
 
-    def release(self, group: Group, sample: Iterable[PendingPage], layout: Layout) -> None:
+    def release(self, group: Group, sample: Sequence[PendingPage], layout: Layout) -> None:
         """Offer a group's pages again, after *layout* was learned from a *sample* of them."""
+        if numbers := sorted(each.number for each in sample if not group.layout):
+            layout.sampled_until = numbers[-1 - int(OVERLAP * len(numbers))]
         for pending in sample:
             pending.expected, pending.last = layout, True
             if pending.monitored_by is not layout.monitor:

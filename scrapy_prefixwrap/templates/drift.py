@@ -174,6 +174,12 @@ class DriftMonitor:
         self.suspects_change = observation.suspect or strongest >= SUSPECT
         return observation
 
+    def remember(self, item: Mapping[str, Any]) -> None:
+        """Add an item to the history, without testing it."""
+        for _, _, series, hit in self._trials(item):
+            series.hits += hit
+            series.trials += 1
+
     def finds_odd(self, item: Mapping[str, Any]) -> bool:
         """Whether an item lacks something that nearly all have. It is not taken in."""
         return any(not hit and series.is_steady for _, _, series, hit in self._trials(item))

@@ -127,6 +127,8 @@ class Layout:
     """The arrival number of its first page in this crawl, or zero."""
     latest_pages: list[int] = field(default_factory=list)
     """The arrival numbers of its latest pages, in order."""
+    sampled_until: int = 0
+    """The arrival number by which nearly all of its sample had come, if that was in this crawl."""
     batch: int = FIRST_BATCH
     """Pages that must wait before it is widened."""
     resting: int = 0

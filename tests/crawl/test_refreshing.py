@@ -180,3 +180,17 @@ def test_a_frozen_crawl_and_a_pinned_template_learn_nothing(crawl):
         items = crawl(books(range(10), redesigned), store="store.db")
         assert all("has changed, but is pinned" in item["_error"] for item in items.values())
         assert [(each.template, each.number) for each in store.in_use()] == [("book", 1)]
+
+
+def test_pages_that_were_left_out_of_the_sample_are_no_change(crawl):
+    def page(k):
+        if k % 2:
+            return book(k, "<form><p><em>Be the first</em> <a>to write</a> <u>one</u></p></form>")
+        rows = "".join(
+            f"<li><b>{word(k + n)}</b><q>{word(3 * k + n)} it is</q></li>" for n in range(2 + k % 3)
+        )
+        return book(k, f"<section><h3>{word(k + 7)}</h3><ul class=reviews>{rows}</ul></section>")
+
+    items = crawl(books(range(40), page))
+    assert_read(items, range(40))
+    assert "drifts" not in crawl.stats
