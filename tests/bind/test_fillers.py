@@ -44,3 +44,13 @@ def test_other_spellings_of_the_filler_in_the_sample_are_null_too(taught):
     read = taught(pages, {"weight": "2 kg"}, {"weight": None})
     found = [read(page(layout, 9, text))["weight"] for text in ("n/a", "-", "30 kg")]
     assert found == [None, None, "30 kg"]
+
+
+def test_a_first_entry_that_every_page_has_and_no_example_is_left_out(taught):
+    def page(*steps):
+        links = "".join(f"<li><a href='/{step}'>{step}</a></li>" for step in ("Start", *steps))
+        return f"<html><body><ul>{links}</ul><h1>All about {steps[-1]}</h1></body></html>"
+
+    paths = [["Trees", "Oak"], ["Birds", "Owls", "Barn"], ["Fish"], ["Trees", "Pines", "Fir"]]
+    read = taught([page(*each) for each in paths], {"path": paths[0]}, {"path": paths[1]})
+    assert read(page("Moths", "Hawk")) == {"path": ["Moths", "Hawk"]}

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import product, takewhile
 from math import log
 from statistics import fmean
 
@@ -31,7 +31,7 @@ from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema import amounts
 from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Source, samples_of, sources_in
-from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.schema.sequences import shared_start, spread
 from scrapy_prefixwrap.ufre.grammar import Text
 
 SEEDS, MAX_SEEDS = 3, 9
@@ -52,6 +52,8 @@ FURTHER = 0.15
 """What a second place costs a single value. One rule that explains all examples is likelier."""
 SHORT = 4
 """Examples with no more characters than this between them are met by chance in many places."""
+MIN_LISTS = 3
+"""Fewer different lists may start with the same value by chance."""
 LIKELY = 0.5
 """How like the examples' values a source's must be for it to be added without an example."""
 
@@ -243,11 +245,23 @@ class FieldScorer:
                 recurs = counts[text] > 1 and not is_figure(text)
                 is_filler = not target.expected and (recurs or outputs.likeness.rules_out(text))
                 is_filler |= any(value.is_read_as(text) for value in target.rejected)
-                if is_filler and not any(value.is_read_as(text) for value in self._expected):
+                if is_filler and not self._is_expected(text):
                     unless.add(text)
+        if self._wanted.many:
+            unless |= self._skipped_constants(sources)
         if known := set(map(key, unless)):  # In any spelling, and so is a dash in its place.
             unless |= {text for text in counts if key(text) in known or is_separator(text)}
         return unless
+
+    def _skipped_constants(self, sources: Sources) -> set[str]:
+        """Return what every list starts with and no example has, as "Home" in a breadcrumb."""
+        every = (*(target.context for target in self._targets), *self._others)
+        lists = {tuple(texts) for context in every if (texts := self._read(sources, context))}
+        start = min(lists)[: shared_start(list(lists))] if len(lists) >= MIN_LISTS else ()
+        return set(takewhile(lambda text: not self._is_expected(text), start))
+
+    def _is_expected(self, text: str) -> bool:
+        return any(value.is_read_as(text) for value in self._expected)
 
     def _held_in_place(self, sources: Sources) -> Sources:
         """Make a source that goes by position read nothing where its neighbours have changed."""
