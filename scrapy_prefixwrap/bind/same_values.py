@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import cached_property
 from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind
@@ -15,7 +16,7 @@ from scrapy_prefixwrap.bind.documents import same_part
 from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, values_at
 from scrapy_prefixwrap.schema.columns import Observed, Trail
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.schema.reading import Reading
 from scrapy_prefixwrap.schema.shortcuts import shortcuts
 from scrapy_prefixwrap.wrapper import Style, Wrapper
@@ -56,7 +57,14 @@ class SameValuesEvidence(Evidence):
         before = _steps(self._trails[old.node], old.attribute)
         after = _steps(self._sample.observed.trails[new.node], new.attribute)
         likeness = SequenceMatcher(None, before, after).ratio() + (old.cut == new.cut) / 100
-        return len(self._known[wanted.path] & self._given(sources)) + likeness / 2
+        # A searched list has the old records, and those at other depths too, such as replies.
+        is_wider = wanted.many and new.node in self._in_searched_lists
+        return len(self._known[wanted.path] & self._given(sources)) + likeness / 3 + is_wider / 2
+
+    @cached_property
+    def _in_searched_lists(self) -> set[int]:
+        lists = tuple(each for each in self._sample.suggested if isinstance(each, Records))
+        return set(filter(self._sample.search_of, nodes_of(lists)))
 
     def _given(self, sources: Sources) -> set[tuple[int, str]]:
         return {pair for source in sources for pair in _pairs(self._sample.column((source,)))}

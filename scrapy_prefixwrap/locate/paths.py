@@ -54,10 +54,13 @@ def propose_paths(roots: Row, coverage: TextCoverage) -> list[SearchProposal]:
     texts = {path: {t for e in flat(kinds[path]) for t in coverage.varying(e)} for path in useful}
 
     def is_a_row_of_records(path: Path) -> bool:
+        """Whether another path finds the same texts, in twice as many elements."""
+        own = texts[path]
         return any(
-            len(flat(kinds[inner])) >= 2 * len(flat(kinds[path]))
-            and len(texts[inner] & texts[path]) >= NEARLY_ALL * len(texts[path])
+            sum(not own.isdisjoint(coverage.varying(each)) for each in flat(kinds[inner]))
+            >= 2 * len(flat(kinds[path]))
             for inner in useful
+            if len(texts[inner] & own) >= NEARLY_ALL * len(own)
         )
 
     taken: set[Occurrence] = set()

@@ -128,3 +128,28 @@ def test_a_new_field_of_the_page_takes_no_key_from_its_records():
     assert before["price"] == "$70.10"
     assert before.pop("_warnings") == ["no field reads '$6.99'"]
     assert after == {**before, "price_2": "$6.99"}
+
+
+def discussed(number, deepest):
+    """Return a post and its comments. Its header has the same layout classes as they have."""
+    comments = []
+
+    def comment(depth):
+        p = product(100 * number + len(comments))
+        comments.append([p["title"], p["code"], p["price"]])
+        own = "<b class=who>{}</b><i class=ref>{}</i><p class=bid>{}</p>".format(*comments[-1])
+        replies = f"<ol>{comment(depth + 1)}</ol>" if depth < deepest else ""
+        return f"<li class=comment><div class=row>{own}</div>{replies}</li>"
+
+    thread = "".join(comment(k % 3) for k in range(2 + number % 3))
+    return f"<h1>{product(number)['title']}</h1><ol class=comments>{thread}</ol>", comments
+
+
+def test_replies_that_the_first_sample_lacked_join_the_comments():
+    sample = [discussed(number, 0)[0] for number in range(1, 9)]
+    more = [discussed(number, 2)[0] for number in range(10, 18)]
+    old = learn(sample)
+    new = widen(old, sample + more)
+    page, comments = discussed(30, 4)
+    assert new.field_names == old.field_names
+    assert [list(each.values()) for each in new.extract(page)["comments"]] == comments

@@ -1,5 +1,7 @@
 """What the grammar alone would lose: values in prose, split lists, outliers and later changes."""
 
+from itertools import cycle
+
 import pytest
 from samples import Maker, check, each, fields, html, learned
 
@@ -213,3 +215,28 @@ def test_a_wrapper_from_pages_with_an_empty_id_can_be_loaded():
 
     wrapper = learn(page(Maker(k)) for k in range(5))
     assert Wrapper.loads(wrapper.dumps()) == wrapper
+
+
+def test_replies_are_found_though_the_rest_of_the_page_has_their_layout_class():
+    def make(maker):
+        comments = []
+
+        def thread(depth):
+            comments.append({"author": maker.name(), "message": maker.sentence()})
+            own = "<b class=author>{author}</b><p class=message>{message}</p>"
+            own = f"<div class=row>{own.format(**comments[-1])}</div>"
+            replies = f"<ol>{thread(depth + 1)}</ol>" if depth < 3 and maker.random() < 0.5 else ""
+            return f"<li class=comment>{own}{replies}</li>"
+
+        threads = "".join(thread(0) for _ in range(maker.randint(5, 9)))
+        staff = "".join(
+            f"<div class=row><b class=author>{maker.name()}</b><{tag}>{maker.name()}</{tag}></div>"
+            for tag, _ in zip(cycle("uq"), comments)
+        )
+        body = f"<h1>{maker.name()}</h1><aside>{staff}</aside><ol>{threads}</ol>"
+        return html(f"<main>{body}</main>"), comments
+
+    wrapper = learned(make)
+    for seed in range(100, 105):
+        page, comments = make(Maker(seed))
+        assert comments in wrapper.extract(page).values()
