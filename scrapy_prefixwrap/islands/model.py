@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+_NOT_EMPTY = Meta(min_length=1)
 
 #: Literal pieces. Between two pieces any text may stand that leaves neither its tag nor its line.
-Anchor = tuple[str, ...]
+Anchor = Annotated[tuple[Annotated[str, _NOT_EMPTY], ...], _NOT_EMPTY]
 
 #: How a value is spelled in the source: as it is, with tags and entities, or with JSON escapes.
 Spelling = Literal["text", "markup", "json"]
@@ -40,8 +44,8 @@ class Island:
     """A field. Its values run from any *left* anchor to the nearest *right* one."""
 
     name: str
-    left: tuple[Anchor, ...]
-    right: tuple[Anchor, ...]
+    left: Annotated[tuple[Anchor, ...], _NOT_EMPTY]
+    right: Annotated[tuple[Anchor, ...], _NOT_EMPTY]
     region: Region | None = None
     spelling: Spelling = "text"
     #: A tuple may lack this field.
@@ -56,7 +60,7 @@ class Island:
 class IslandWrapper:
     """Islands in the order that each tuple has them in a document, and their folding."""
 
-    islands: tuple[Island, ...]
+    islands: Annotated[tuple[Island, ...], _NOT_EMPTY]
     folding: Folding = Folding.A
     #: Documents are HTML or XML, in which comments and the amount of white space mean nothing.
     markup: bool = False

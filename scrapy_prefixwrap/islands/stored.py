@@ -3,37 +3,22 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection
-from typing import Any, get_args
+from typing import Any
+
+import msgspec
 
 from ..errors import WrapperError
-from .model import SIMPLEST_FIRST, Anchor, Folding, Island, IslandWrapper, Region, Spelling
+from .model import SIMPLEST_FIRST, Anchor, Island, IslandWrapper
 
 VERSION = 1
-_FLAGS = ("optional", "inline", "loose")
+_KEYS = ("folding", "markup", "many", "islands")
+"""In the order of the file."""
 
 
 def to_data(wrapper: IslandWrapper) -> dict[str, Any]:
     """The wrapper as dicts, lists, strings and booleans."""
-    return {
-        "version": VERSION,
-        "folding": wrapper.folding.value,
-        "markup": wrapper.markup,
-        "many": wrapper.many,
-        "islands": [_island_data(island) for island in wrapper.islands],
-    }
-
-
-def _island_data(island: Island) -> dict[str, Any]:
-    region = island.region
-    return {
-        "name": island.name,
-        "left": [list(anchor) for anchor in island.left],
-        "right": [list(anchor) for anchor in island.right],
-        "region": region and {"start": list(region.start), "end": list(region.end)},
-        "spelling": island.spelling,
-        **{flag: getattr(island, flag) for flag in _FLAGS},
-    }
+    data = json.loads(json.dumps(msgspec.to_builtins(wrapper)))
+    return {"version": VERSION, **{key: data[key] for key in _KEYS}}
 
 
 def from_data(data: object) -> IslandWrapper:
@@ -42,61 +27,20 @@ def from_data(data: object) -> IslandWrapper:
         raise WrapperError(
             f"island wrapper has version {data['version']!r}; this release reads version {VERSION}"
         )
-    top = _object(data, "the top level", ("version", "folding", "markup", "many", "islands"))
-    _require(top["folding"] in SIMPLEST_FIRST, "folding", "A, B, C or D")
-    islands = tuple(
-        _island(island, f"islands[{i}]")
-        for i, island in enumerate(_list(top["islands"], "islands"))
-    )
-    _require(len({i.name for i in islands}) == len(islands), "each island's name", "unique")
-    return IslandWrapper(
-        islands, Folding(top["folding"]), _flag(top["markup"], "markup"), _flag(top["many"], "many")
-    )
+    try:
+        wrapper = msgspec.convert(data, IslandWrapper)
+    except (msgspec.ValidationError, ValueError) as error:
+        raise WrapperError(f"damaged island wrapper: {error}") from None
+    names = [island.name for island in wrapper.islands]
+    _require(wrapper.folding in SIMPLEST_FIRST, "folding must be A, B, C or D")
+    _require(len(set(names)) == len(names), "each island's name must be unique")
+    _require(to_data(wrapper) == data, "a key is unknown or missing")
+    return wrapper
 
 
-def _island(data: object, where: str) -> Island:
-    found = _object(data, where, ("name", "left", "right", "region", "spelling", *_FLAGS))
-    _require(isinstance(found["name"], str), f"{where}.name", "a string")
-    spellings = get_args(Spelling)
-    _require(found["spelling"] in spellings, f"{where}.spelling", " or ".join(spellings))
-    left, right = (
-        tuple(_anchor(a, f"{where}.{side}") for a in _list(found[side], f"{where}.{side}"))
-        for side in ("left", "right")
-    )
-    region = None
-    if found["region"] is not None:
-        ends = _object(found["region"], f"{where}.region", ("start", "end"))
-        region = Region(*(_anchor(ends[end], f"{where}.region") for end in ("start", "end")))
-    flags = {flag: _flag(found[flag], f"{where}.{flag}") for flag in _FLAGS}
-    return Island(found["name"], left, right, region, found["spelling"], **flags)
-
-
-def _anchor(data: object, where: str) -> Anchor:
-    pieces = _list(data, f"an anchor of {where}")
-    sound = all(isinstance(piece, str) and piece for piece in pieces)
-    _require(sound, f"an anchor of {where}", "a list of strings, none of them empty")
-    return tuple(pieces)
-
-
-def _object(data: Any, where: str, keys: Collection[str]) -> dict[str, Any]:
-    sound = isinstance(data, dict) and set(data) == set(keys)
-    _require(sound, where, f"an object with the keys {', '.join(keys)}")
-    return dict(data)
-
-
-def _list(data: Any, where: str) -> list[Any]:
-    _require(isinstance(data, list) and bool(data), where, "a list that is not empty")
-    return list(data)
-
-
-def _flag(data: object, where: str) -> bool:
-    _require(isinstance(data, bool), where, "true or false")
-    return bool(data)
-
-
-def _require(holds: bool, where: str, expected: str) -> None:
+def _require(holds: bool, rule: str) -> None:
     if not holds:
-        raise WrapperError(f"damaged island wrapper: {where} must be {expected}")
+        raise WrapperError(f"damaged island wrapper: {rule}")
 
 
 def notation(wrapper: IslandWrapper) -> str:
