@@ -106,9 +106,18 @@ def adds_nothing_to_documents(draft: Draft, pages: int) -> bool:
 
 
 def _kind(wrapper: Wrapper) -> str:
-    is_listing = any(isinstance(each, Records) and each.main for each in wrapper.fields)
-    is_document = any(each.has_sections for each in documents_in(wrapper.grammar))
-    return "document" if is_document else "listing" if is_listing else "page"
+    """Return a word for what the wrapper's pages are. What has a price is taken for a product."""
+    if any(each.has_sections for each in documents_in(wrapper.grammar)):
+        return "document"
+    for entry in wrapper.fields:
+        if isinstance(entry, Records) and entry.main:
+            return "category" if _has_price(entry.fields) else "listing"
+    return "product" if _has_price(wrapper.fields) else "page"
+
+
+def _has_price(entries: tuple[Entry, ...]) -> bool:
+    fields = (each for each in entries if isinstance(each, Field) and not each.furniture)
+    return any(field.kind and field.kind.name == "price" for field in fields)
 
 
 def taught(

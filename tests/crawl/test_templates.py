@@ -343,4 +343,8 @@ def test_templates_without_a_word_in_their_urls_are_named_for_what_they_are():
         pages = [Page(make(k), f"http://shop.test/{k}") for k in range(8)]
         return jobs.learn_first(pages, None, True, True, None).template
 
-    assert [name(make) for make in (article, shelf, book)] == ["document", "listing", "page"]
+    def unpriced(make):
+        return lambda k: make(k).replace("£", "")
+
+    assert [name(make) for make in (article, shelf, book)] == ["document", "category", "product"]
+    assert [name(unpriced(make)) for make in (shelf, book)] == ["listing", "page"]
