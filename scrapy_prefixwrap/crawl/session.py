@@ -60,6 +60,7 @@ class Session:
         if self._spool.is_read_only and not config.freeze:
             store = public_name(config.store_of(name))
             raise SettingError(f"PREFIXWRAP_STORE: {store} is read-only: set PREFIXWRAP_FREEZE")
+        self._spool.adopt_left_over()
         self.examples = CrawlExamples(crawler, config, self._registry)
         self._example_index = self.examples.index
         self._coordinator = Coordinator(
@@ -86,7 +87,9 @@ class Session:
         """Return the response's items, or none if it has to wait."""
         meta = self._receive(response)
         pending = PendingPage(next(self._numbers), monotonic(), meta.get("template"))
-        outcome = self._offer(response, pending, meta) if self.examples.is_settled else None
+        # A page that replaces a left-over copy is held in its place, until its items are stored.
+        may_leave = self.examples.is_settled and not self._spool.is_left_over(self._id_of(response))
+        outcome = self._offer(response, pending, meta) if may_leave else None
         if isinstance(outcome, Outcome):
             return self._items(outcome, meta, response)
         self._hold(response, meta, pending)
@@ -129,8 +132,24 @@ class Session:
 
     def _hold(self, response: TextResponse, meta: Mapping[str, Any], pending: PendingPage) -> None:
         meta = {**meta, "arrival": pending.number}
-        pending.key = self._spool.hold(StoredPage(response.url, response.text, meta))
+        page = StoredPage(response.url, response.text, meta)
+        pending.key = self._spool.hold(page, self._id_of(response))
         self.reporter.count("pages/held")
+
+    def _id_of(self, response: TextResponse) -> str:
+        """Return the fingerprint of the response's request, by which Scrapy knows duplicates."""
+        assert self._crawler.request_fingerprinter
+        assert response.request
+        return self._crawler.request_fingerprinter.fingerprint(response.request).hex()
+
+    def _take_over(self, keys: list[str]) -> None:
+        if keys:
+            self._dispatcher.ready += (
+                PendingPage(next(self._numbers), monotonic(), key=key) for key in keys
+            )
+            self.reporter.count("pages/adopted", len(keys))
+            message = "Taking over %d pages that an earlier crawl or another worker left held"
+            self.reporter.log(logging.INFO, message, len(keys))
 
     def _offer(
         self, response: TextResponse, pending: PendingPage, meta: Mapping[str, Any]
@@ -221,13 +240,7 @@ class Session:
         try:
             await self._spool.write()
             await self._registry.sync()
-            if keys := await self._spool.adopt():
-                self._dispatcher.ready += (
-                    PendingPage(next(self._numbers), monotonic(), key=k) for k in keys
-                )
-                self.reporter.count("pages/adopted", len(keys))
-                message = "Taking over %d pages that an earlier crawl or another worker left held"
-                self.reporter.log(logging.INFO, message, len(keys))
+            self._take_over(await self._spool.adopt())
             await self._forget_stored()
         except StoreError as error:
             self.reporter.error(error)
@@ -288,6 +301,9 @@ class Session:
         self._ticker.start(TICK)
 
     def _on_idle(self) -> None:
+        # The spider's own handler of this signal may have scheduled further requests.
+        if self._crawler.engine and self._crawler.engine.spider_is_idle():
+            self._take_over(self._spool.take_left_over())
         # Learning is better done now than while closing, which one Ctrl-C would cut short.
         if self._working or self._is_busy:
             self._urgency = Urgency.IDLE
@@ -297,6 +313,7 @@ class Session:
     async def _flush(self) -> None:
         self._urgency = Urgency.CLOSING
         self._coordinator.process.set_deadline()
+        self._take_over([] if self._halted else self._spool.take_left_over())
         while self._working or (self._dispatcher.waiting and not self._halted):
             self._wake()
             await sleep(POLL)

@@ -88,6 +88,19 @@ def test_a_wrong_example_stops_the_crawl_and_its_pages_wait_for_the_next(crawl):
     assert fields_of(items) == {f"/book/{k}": wanted(k, name="title") for k in range(3)}
 
 
+def test_a_page_that_is_held_and_fetched_again_gives_one_item_from_its_new_copy(crawl):
+    file = teach(crawl, ("/book/0", {"name": "No Such Title"}))
+    for numbers in range(6), range(4):
+        assert crawl(books(numbers), examples=file, errors=True) == {}
+    file = teach(crawl, ("/book/0", wanted(0, name="title")))
+    changed = {"/book/2": books([9])["/book/9"]}
+    items = crawl(books(range(3)) | changed, examples=file)
+    assert fields_of(items) == {
+        f"/book/{k}": wanted(9 if k == 2 else k, name="title") for k in range(6)
+    }
+    assert crawl({}, examples=file) == {}
+
+
 def test_examples_teach_responses_that_are_not_html(crawl):
     texts = {f"/text/{k}.txt": "Title: {title}\nPrice: 5\n".format(**truth(k)) for k in range(4)}
     data = {f"/api/{k}.json": json.dumps({"book": truth(k)}) for k in range(4)}

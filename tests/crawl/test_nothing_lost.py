@@ -97,6 +97,29 @@ def test_pages_stay_held_if_their_feed_cannot_be_stored(crawl):
     assert_read(crawl({}), range(3))
 
 
+def test_a_held_page_is_replaced_only_by_the_same_request_and_outlives_another_failure(crawl):
+    spider = """
+    from scrapy.exporters import JsonLinesItemExporter
+
+    class Failing(JsonLinesItemExporter):
+        def export_item(self, item):
+            raise OSError("no space left")
+
+    class Spider(Base):
+        async def start(self):
+            for url in self.start_urls:
+                fields = {"prefixwrap_fields": {"form": self.settings["FORM"]}}
+                yield scrapy.Request(url, body=self.settings["FORM"], meta=fields)
+    """
+    failing = {"FEED_EXPORTERS": {"jsonlines": "spider.Failing"}}
+    for _ in range(2):
+        crawl(books(range(3)), spider, errors=True, FORM="a", **failing)
+    crawl.start(books([0]), spider, FORM="b")
+    crawl.process.wait(90)
+    found = sorted(item["url"][-1] + item["form"] for item in crawl.lines("items"))
+    assert found == ["0a", "0b", "1a", "2a"]
+
+
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_pages_stay_held_until_a_full_disk_has_room(crawl):
     pages = books(range(120))  # Their items are more than a file's buffer holds.
