@@ -15,6 +15,7 @@ from scrapy_prefixwrap.errors import PageError, PrefixwrapError
 from scrapy_prefixwrap.report.rendering import render
 from scrapy_prefixwrap.report.section import Section
 from scrapy_prefixwrap.store import Store, curation, public_name
+from scrapy_prefixwrap.templates.asking import gives_items
 from scrapy_prefixwrap.wrapper import Wrapper
 
 
@@ -45,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
 
 def run_on_store(store: Store, templates: list[str], options: argparse.Namespace) -> None:
     sections = []
-    for template in templates:
+    for template in _wanted_first(store, templates):
         history, pinned = store.history(template), template in store.pins()
         for version in curation.in_use(store, template):
             sections.append(
@@ -57,6 +58,18 @@ def run_on_store(store: Store, templates: list[str], options: argparse.Namespace
     command = shlex.join(["prefixwrap", "store", "edit", *named, "--from", "edits.json"])
     feed = _feed(options.items) if options.items else ()
     options.output.write_bytes(render(sections, command, feed))
+
+
+def _wanted_first(store: Store, templates: list[str]) -> list[str]:
+    """Put the templates that give items first, and then those that lack the fewest asked fields."""
+    wrappers = {name: Wrapper.loads(curation.in_use(store, name)[0].wrapper) for name in templates}
+
+    def rank(name: str) -> tuple[bool, int]:
+        wrapper = wrappers[name]
+        doubts = len(wrapper.notes) if wrapper.asked else 0
+        return not gives_items(wrapper, wrappers.values()), doubts
+
+    return sorted(templates, key=rank)
 
 
 def _feed(path: Path) -> Iterator[dict[str, Any]]:

@@ -77,7 +77,7 @@ class CrawlExamples:
             return False
         pattern = pattern_of(url)
         return pattern in self._patterns or any(
-            pattern in layout.profile.patterns and gives_items(layout.wrapper, self._layouts())
+            pattern in layout.profile.patterns and self._gives_items(layout)
             for layout in self._layouts()
         )
 
@@ -87,7 +87,10 @@ class CrawlExamples:
             return True
         if not outcome.layout:
             return self.covers(outcome.values["url"])
-        return gives_items(outcome.layout.wrapper, self._layouts())
+        return self._gives_items(outcome.layout)
+
+    def _gives_items(self, layout: Layout) -> bool:
+        return gives_items(layout.wrapper, (each.wrapper for each in self._layouts()))
 
     def _layouts(self) -> Iterator[Layout]:
         return (layout for each in self._registry.templates.values() for layout in each)

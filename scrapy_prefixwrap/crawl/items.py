@@ -15,6 +15,7 @@ from scrapy_prefixwrap.crawl.pipeline import PageItem
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.feeds.split import note_template
 from scrapy_prefixwrap.templates.dispatcher import Outcome
+from scrapy_prefixwrap.templates.layout import Layout
 
 
 class ItemMaker:
@@ -25,6 +26,7 @@ class ItemMaker:
         self._config = config
         self._examples = examples
         self._reporter = reporter
+        self._templates_with_items: set[str] = set()
 
     def items(
         self, outcome: Outcome, added: Mapping[str, Any], response: Response
@@ -40,6 +42,7 @@ class ItemMaker:
         if layout and "_error" not in values:
             self._reporter.count("pages/read")
             self._reporter.count_by("template", layout.template)
+            self._report_doubts(layout)
             classes = self._config.item_class
             if item_class := classes.get(layout.template, classes.get(None)):
                 note_template(response, item_class, layout.template)
@@ -66,6 +69,13 @@ class ItemMaker:
             except Exception:
                 message = "Error in parse_page_item on %s"
                 self._reporter.log(logging.ERROR, message, response.url, trace=True)
+
+    def _report_doubts(self, layout: Layout) -> None:
+        """Say which asked fields a template lacks, when it gives its first item."""
+        if layout.template not in self._templates_with_items:
+            self._templates_with_items.add(layout.template)
+            if layout.wrapper.asked and layout.wrapper.taught:
+                self._reporter.doubts(layout.template, layout.wrapper.notes)
 
     def _report_untaught(self, outcome: Outcome) -> None:
         self._reporter.count("pages/untaught")

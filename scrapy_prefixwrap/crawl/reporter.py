@@ -78,8 +78,7 @@ class Reporter:
             layout.profile.patterns[0],
             draft.note,
         )
-        for doubt in draft.doubts:
-            self.log(logging.WARNING, "Template %r: %s", layout.template, doubt)
+        self.doubts(layout.template, draft.doubts)
         details = {"template": layout.template, "version": layout.number, "wrapper": layout.wrapper}
         if layout.number == 1:
             self._send(signals.wrapper_learned, **details)
@@ -87,6 +86,10 @@ class Reporter:
             self._send(signals.wrapper_refreshed, cause=cause, **details)
         if cause == "redesign":
             self.lost(layout.template, draft.lost)
+
+    def doubts(self, template: str, notes: Sequence[str]) -> None:
+        for note in notes:
+            self.once(logging.WARNING, f"Template {template!r}: {note}")
 
     def drifted(self, layout: Layout, drifts: Sequence[Drift], is_news: bool = True) -> None:
         """Report a change. It shows in one field after another, and only the first *is_news*."""

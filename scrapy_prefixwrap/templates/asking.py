@@ -10,7 +10,7 @@ from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.templates.jobs import Draft, LayoutData, checked_history, listed
-from scrapy_prefixwrap.templates.layout import Layout, Profile
+from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_FOUND = 0.5
@@ -23,11 +23,11 @@ def found_in(wrapper: Wrapper) -> set[str]:
     return {each.name for each in entries if not each.absent}
 
 
-def gives_items(wrapper: Wrapper, layouts: Iterable[Layout]) -> bool:
+def gives_items(wrapper: Wrapper, others: Iterable[Wrapper]) -> bool:
     """Whether a wrapper's pages give items. A listing must have more than any other page has."""
     if not wrapper.per_record:
         return wrapper.taught
-    pages = (x.wrapper for x in layouts if x.wrapper.taught and not x.wrapper.per_record)
+    pages = (each for each in others if each.taught and not each.per_record)
     return all(len(found_in(each)) < len(found_in(wrapper)) for each in pages)
 
 
@@ -70,4 +70,4 @@ def _draft(
 ) -> Draft:
     profile = Profile.of(pages, checked_history(wrapper, pages), lessons)
     note = f"fields {listed(sorted(found_in(wrapper)))}"
-    return Draft(cause, wrapper.dumps(), profile, note, doubts=wrapper.notes * wrapper.taught)
+    return Draft(cause, wrapper.dumps(), profile, note)

@@ -46,3 +46,12 @@ def fields(item):
 
 
 STRANGER = "<html><body><center><font>Back in an hour</font></center></body></html>"
+
+
+def shelf(k, linked=True):
+    rows = (
+        f"<li><h3><a href='/{'plant/' if linked else '#'}{n}'>{truth(n)['title']}</a></h3>"
+        f"<span class=price>{truth(n)['price']}</span></li>"
+        for n in range(4 * k, 4 * k + 4)
+    )
+    return framed(f"<h1>Shelf {'ABC'[k]}</h1><ol>{''.join(rows)}</ol>")

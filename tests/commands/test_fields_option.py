@@ -4,7 +4,7 @@ import dataclasses
 import json
 from pathlib import Path
 
-from plants import fields, framed, plant, truth
+from plants import fields, plant, shelf, truth
 from scrapy.settings import Settings
 from sites import FAST, crawled
 
@@ -20,15 +20,6 @@ class Plant:
 
 def part(k, *names):
     return {name: truth(k)[name] for name in names}
-
-
-def shelf(k, linked=True):
-    rows = (
-        f"<li><h3><a href='/{'plant/' if linked else '#'}{n}'>{truth(n)['title']}</a></h3>"
-        f"<span class=price>{truth(n)['price']}</span></li>"
-        for n in range(4 * k, 4 * k + 4)
-    )
-    return framed(f"<h1>Shelf {'ABC'[k]}</h1><ol>{''.join(rows)}</ol>")
 
 
 def test_learn_takes_names_or_a_schema(run, learned):
@@ -49,6 +40,15 @@ def test_only_pages_with_the_fields_give_items_and_the_fields_may_change(spawn, 
         found = {path: fields(item) for path, item in crawled(site).items()}
         assert found == {f"/plant/{k}": part(k, *names) for k in range(12)}
         assert "origin 67%" in " ".join(result.err.split())
+
+
+def test_each_crawl_tells_once_what_is_lacking_and_only_of_templates_that_give_items(spawn, serve):
+    pages = {f"/plant/{k}": plant(k) for k in range(12)}
+    site = serve(pages | {f"/shelf/{k}": shelf(k) for k in range(3)})
+    for _ in range(2):
+        result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,isbn")
+        [warning] = [line for line in result.err.splitlines() if line.startswith("WARNING")]
+        assert warning.startswith("WARNING: Template 'plant': isbn: not found")
 
 
 def test_records_are_items_where_only_a_listing_has_the_fields(spawn, serve):

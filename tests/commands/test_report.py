@@ -9,7 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from plants import fields, framed, plant, truth, word
+from plants import fields, framed, plant, shelf, truth, word
+from sites import FAST
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
 from scrapy_prefixwrap.schema.model import Field
@@ -274,6 +275,21 @@ def test_wanted_fields_come_first_and_a_click_settles_each(report):
     want = truth(20)
     assert [*report.extract(plant(20)).values()] == [want["title"], want["price"], want["origin"]]
     assert Wrapper.load("w.json").notes == ()
+
+
+def test_a_crawls_report_opens_on_its_items_and_pick_picks_a_field_that_was_not_found(
+    report, spawn, serve
+):
+    shelves = {f"/aisle/{k}": shelf(k) for k in range(3)}
+    site = serve(shelves | {f"/plant/{k}": plant(k) for k in range(12)})
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,isbn")
+    report.open("store report")
+    assert report.tab.locator("#templates a").all_inner_texts()[:2] == ["plant v1", "aisle v1"]
+    report.turn_to("/plant/5")
+    report.press("Pick isbn")
+    report.click(truth(5)["origin"])
+    expect(report.tab.locator("#use")).to_have_text("Set value")
+    assert "isbn has a value on" in report.apply()
 
 
 def test_500_fields_are_searched_filtered_and_chosen_in_bulk(report, run):

@@ -29,7 +29,7 @@ function makeRow(field) {
   name.oninput = () => fields.change(fields.fieldOf(key), { name: name.value }, `name ${key}`);
   const pick = !field.records &&
     make("button", { title: "Click its right value on the page" }, "Pick");
-  if (pick) pick.onclick = () => show({ misfit: null, picking: view.picking === key ? null : key });
+  if (pick) pick.onclick = () => startPicking(key);
   const share = coverage === undefined ? "new" : `${Math.floor(coverage * 100)}%`;
   const [samples, problem] = ["samples dim", "problem"].map((className) =>
     make("p", { className })
@@ -49,6 +49,12 @@ function makeRow(field) {
   element.style.cssText = `--depth: ${field.path.length - 1}; --hue: ${field.hue}`;
   const text = values.join("\n").toLowerCase();
   return { element, tick, name, pick, samples, problem, doubt, coverage, values, text };
+}
+
+/** A second press does not stop it, since a field in doubt is being picked from the start. */
+function startPicking(key) {
+  show({ misfit: null, picking: key });
+  byId("find").focus();
 }
 
 function sampleValues(field) {

@@ -132,9 +132,6 @@ byId("find").onkeydown = onFindKey;
 document.addEventListener("keydown", onEscape);
 on(["section", "frame", "active", "picking", "edits"], () => showHint(""));
 on(["edits"], () => view.picking && !fields.fieldOf(view.picking) && show({ picking: null }));
-on(["picking"], () => {
-  if (view.picking && byId("list").contains(document.activeElement)) byId("find").focus();
-});
 on(["frame"], () => {
   cursor = null;
   pageDocument().addEventListener("mousedown", onPress);
