@@ -1,12 +1,14 @@
 """Score the `prefixwrap` command on a corpus: learn on a site's first pages, score on the rest.
 
     field   F1 over values, the mean of a site's fields
+    wrong   share of a field's values that are wrong, the mean of the fields that have values
     record  F1 over whole records, whose values must be right and stand together
     exact   share of the right values that are also spelled right: case, signs, no label left on
     cols    columns in the output, so that dumping every path of a page does not pass for good
 
 Without examples, fields that have one value in the learning pages are left out. With examples,
-names and shape must match too. Totals are means over sites, and the median for `cols`.
+or with --schema, which gives the truth's names and no values, names and shape must match too.
+Totals are means over sites, and the median for `cols`.
 
 With --paper, it learns and extracts on all pages, as the 2008 paper does, and counts the right
 values less the wrong ones, without and with preprocessing.
@@ -29,7 +31,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks import scoring
-from benchmarks.corpus import Site, plain, sites
+from benchmarks.corpus import Site, plain, schema_of, sites
 
 COMMAND = (sys.executable, "-m", "scrapy_prefixwrap")
 MAX_LEARNING_PAGES = 20
@@ -40,7 +42,11 @@ Row = dict[str, Any]
 
 
 def extracted(
-    site: Site, size: int, flags: Sequence[str] = (), taught: Sequence[int] = ()
+    site: Site,
+    size: int,
+    flags: Sequence[str] = (),
+    taught: Sequence[int] = (),
+    schema: bool = False,
 ) -> tuple[list[Row], bool]:
     """An item for each page, and whether the command failed. The truth is out of its reach."""
     with TemporaryDirectory() as scratch:
@@ -50,6 +56,10 @@ def extracted(
             lines = (json.dumps({"page": pages[k], "item": plain(site.items[k])}) for k in taught)
             examples.write_text("\n".join(lines))
             flags = [*flags, "--examples", str(examples)]
+        if schema:
+            asked = Path(scratch, "schema.json")
+            asked.write_text(json.dumps(schema_of(list(map(plain, site.items[:size])))))
+            flags = [*flags, "--schema", str(asked)]
         run = partial(subprocess.run, capture_output=True, timeout=DEADLINE, check=True)
         try:
             run([*COMMAND, "learn", *pages[:size], "-o", wrapper, *flags])
@@ -58,14 +68,18 @@ def extracted(
             reason = (error.stderr or b"past the deadline").decode(errors="replace").strip()
             print(f"{site.name} failed: {reason[-200:]}", file=sys.stderr)
             return [{} for _ in pages], True
-    return [json.loads(line) for line in output.splitlines()], False
+    items = [json.loads(line) for line in output.splitlines()]
+    if len(items) != len(pages):
+        print(f"{site.name} failed: {len(items)} items for {len(pages)} pages", file=sys.stderr)
+        return [{} for _ in pages], True
+    return items, False
 
 
 def learning_size(site: Site) -> int:
     return min(MAX_LEARNING_PAGES, -(-len(site.items) * 3 // 5))
 
 
-def score(site: Site, examples: int = 0) -> Row:
+def score(site: Site, examples: int = 0, schema: bool = False) -> Row:
     truths = [scoring.columns(item) for item in site.items]
     size = learning_size(site)
     taught: list[int] = []
@@ -73,20 +87,25 @@ def score(site: Site, examples: int = 0) -> Row:
         covered = {field for k in taught for field in truths[k]}
         new = {k: len(truths[k].keys() - covered) for k in range(size) if k not in taught}
         taught.append(max(new, key=new.__getitem__))
-    items, failed = extracted(site, size, taught=taught)
-    if taught:
+    items, failed = extracted(site, size, taught=taught, schema=schema)
+    if taught or schema:
         items = [scoring.in_shape(*pair) or {} for pair in zip(items, site.items, strict=True)]
     outputs = [scoring.columns(item) for item in items]
     if taught:
         fields = dict.fromkeys(field for k in taught for field in truths[k])
         pairings = [scoring.Pairing(field, field) for field in fields]
+    elif schema:
+        pairings = [scoring.Pairing(f, f) for f in scoring.varying_fields(truths[:size])]
     else:
         pairings = [
             scoring.best_pairing(field, truths[:size], outputs[:size])
             for field in scoring.varying_fields(truths[:size])
         ]
+    tallies = [each.tally(truths[size:], outputs[size:]) for each in pairings]
+    errors = [1 - right / given for right, given, _ in tallies if given]
     return {
-        "field": fmean(scoring.f1(*p.tally(truths[size:], outputs[size:])) for p in pairings),
+        "field": fmean(scoring.f1(*each) for each in tallies),
+        "wrong": fmean(errors) if errors else None,
         "record": scoring.record_f1(pairings, site.items[size:], items[size:]),
         "exact": scoring.exactness(pairings, truths[size:], outputs[size:]),
         "cols": len({column for output in outputs for column in output}),
@@ -119,10 +138,10 @@ def total(rows: list[Row]) -> Row:
 
 
 def measure(
-    chosen: list[Site], examples: int = 0, paper: bool = False
+    chosen: list[Site], examples: int = 0, paper: bool = False, schema: bool = False
 ) -> Iterator[tuple[str, Row]]:
     """A row for each site, then for each family of sites (``name-*``), and last for ``all``."""
-    method: Callable[[Site], Row] = partial(score, examples=examples)
+    method: Callable[[Site], Row] = partial(score, examples=examples, schema=schema)
     if paper:
         chosen, method = [site for site in chosen if site.paper], score_as_the_paper
     table = {}
@@ -148,9 +167,12 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="see benchmarks/corpus.py")
     parser.add_argument("sites", nargs="*", help="names or glob patterns")
     parser.add_argument("--examples", type=int, default=0, metavar="N")
+    parser.add_argument("--schema", action="store_true")
     parser.add_argument("--paper", action="store_true")
     options = parser.parse_intermixed_args()
-    rows = measure(sites(options.corpus, options.sites), options.examples, options.paper)
+    rows = measure(
+        sites(options.corpus, options.sites), options.examples, options.paper, options.schema
+    )
     for number, (name, row) in enumerate(rows):
         if number == 0:
             print(line("site", list(row)))

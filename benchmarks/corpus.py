@@ -43,3 +43,13 @@ def plain(node: Any) -> Any:
     if isinstance(node, dict):
         return node["$any"][0] if "$any" in node else {k: plain(v) for k, v in node.items()}
     return [plain(child) for child in node] if isinstance(node, list) else node
+
+
+def schema_of(values: list[Any]) -> dict[str, Any]:
+    """A JSON Schema with the names and the shape of some true values, and none of the values."""
+    if lists := [each for each in values if isinstance(each, list)]:
+        return {"type": "array", "items": schema_of([entry for each in lists for entry in each])}
+    records = [each for each in values if isinstance(each, dict)]
+    names = dict.fromkeys(name for each in records for name in each)
+    fields = {name: schema_of([each.get(name) for each in records]) for name in names}
+    return {"type": "object", "properties": fields} if records else {"type": "string"}

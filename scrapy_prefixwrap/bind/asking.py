@@ -23,6 +23,7 @@ from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper, unnamed
 
 SETTLE = "Give an example of it, or pick it in the report"
+CHECK = "If that is wrong, give an example of it, or pick it in the report"
 
 
 def ask(sample: AskedSample, asked: tuple[Asked, ...], template: str | None) -> Wrapper:
@@ -121,6 +122,8 @@ def _notes(
     for each in wanted:
         if each not in choices:
             yield f"{each.path}: {evidence.explain(each, made)}. {SETTLE}"
+        elif doubt := choices[each].doubt:
+            yield f"{each.path}: only the order of the names points to {doubt}. {CHECK}"
         elif each.fields:
             choice = choices[each]
             yield from _notes(list(each.fields.values()), choice.inner, evidence.within(choice))
@@ -147,7 +150,8 @@ def _is_listing(listed: _Answer, own: _Answer) -> bool:
         is_main = records.text_size > MAIN_SHARE * listed.evidence.scope.text_size
         outside = [each for each in own.choices.values() if not own.evidence.is_in(each, records)]
         # Any record has something like a title, so one field does not make a listing.
-        return is_main and len(choice.inner) >= (max(2, len(outside)) if outside else 1)
+        sure = sum(map(listed.evidence.within(choice).is_sure, choice.inner))
+        return is_main and sure >= (max(2, len(outside)) if outside else 1)
     return False
 
 

@@ -27,7 +27,7 @@ class Placement:
     inner: tuple[Placement, ...] = ()
     """For a list of records, the choices that were made for its fields."""
     doubt: str = ""
-    """Names a rival that did nearly as well."""
+    """Names a rival that did nearly as well, or the column if little speaks for it."""
 
     @property
     def sources(self) -> Sources:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy_prefixwrap.schema.sequences import shared_start
 from scrapy_prefixwrap.schema.words import words_of
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 SYNONYM = 0.8
 """How alike two words of one line in the vocabulary are. A word and itself count as 1."""
@@ -19,12 +23,20 @@ MIN_ROOT = 5
 """Letters that two words must share to be of one root. With fewer, "count" is "coupon"."""
 
 _FILLERS = frozenset("a an and as at by de der die da do for in is its of on per the to".split())
-_LISTED = ("name", "person", "term", "image", "link")
+_LISTED = ("name", "place", "region", "person", "term", "image", "link")
+_WIDTHS = ("wide", "abbreviated")
+_NAMES_IN_LOCALES: dict[str, Callable[[Locale], Iterable[str]]] = {
+    "country": lambda locale: locale.territories.values(),
+    "language": lambda locale: (name for code, name in locale.languages.items() if not code[2:]),
+    "month": lambda locale: (n for w in _WIDTHS for n in locale.months["format"][w].values()),
+    "weekday": lambda locale: (n for w in _WIDTHS for n in locale.days["format"][w].values()),
+}
 
 
 class Meaning(NamedTuple):
     kind: str
     words: frozenset[str]
+    in_values: frozenset[str]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -46,15 +58,33 @@ def _vocabulary() -> dict[str, list[Meaning]]:
     text = files(__package__).joinpath("vocabulary.txt").read_text(encoding="utf-8")
     meanings: dict[str, list[Meaning]] = {}
     for kind, entry in re.findall(r"^(\w+):(.*(?:\n .*)*)", text, re.MULTILINE):
-        names, _, others = entry.partition("|")
-        for name in stems(names):
-            meanings.setdefault(name, []).append(Meaning(kind, frozenset(stems(names + others))))
+        names, others, values = map(stems, f"{entry}|".split("|")[:3])
+        meaning = Meaning(kind, frozenset(names + others), frozenset(values))
+        for name in names:
+            meanings.setdefault(name, []).append(meaning)
     return meanings
 
 
 def kinds_of(word: str) -> list[str]:
     """Return the kinds of value that a stem may stand for, the likeliest first."""
-    return [meaning.kind for meaning in _vocabulary().get(word, ())]
+    return [each.kind for each in _vocabulary().get(word, ()) if each.kind != "qualifier"]
+
+
+@lru_cache(maxsize=1024)
+def words_in_values(word: str, language: str) -> frozenset[str]:
+    """Return stems that the values of a field with this stem often have, on a page in *language*.
+
+    >>> {"croatia", "kroatien"} <= words_in_values("country", "de-AT")
+    True
+    """
+    found = {each for meaning in _vocabulary().get(word, ()) for each in meaning.in_values}
+    for listed in _synonyms(word).intersection(_NAMES_IN_LOCALES):
+        from babel import Locale, localedata
+
+        for code in filter(localedata.exists, {"en", *words_of(language)[:1]}):
+            names = _NAMES_IN_LOCALES[listed](Locale(code))
+            found.update(stem for name in names for stem in stems(name)[:1])
+    return frozenset(found)
 
 
 @cache

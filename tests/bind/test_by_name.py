@@ -134,6 +134,55 @@ def test_two_columns_with_the_same_claim_leave_the_field_null():
     assert "night_phone" in wrapper.notes[0]
 
 
+def records(fields, row):
+    def table(k):
+        rows = (f"<tr>{''.join(f'<td>{c}</td>' for c in row(n))}</tr>" for n in range(k, k + 4))
+        return f"<h1>Part {k}</h1><table>{''.join(rows)}</table>"
+
+    asked = schema(rows={"items": schema(**{name: {} for name in fields.split()})})
+    wrapper = learn(sample(table), fields=asked)
+    return values(wrapper, table)["rows"][0], wrapper.notes
+
+
+def test_the_order_of_names_places_a_field_between_two_that_are_found_and_says_so():
+    first, [note] = records(
+        "date grower price", lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Farm", price(n))
+    )
+    assert first == {"date": "2021-03-18", "grower": "Rowan Farm", "price": "$68.34"}
+    assert note.startswith("rows.grower: only the order of the names points to ")
+
+
+def test_the_order_of_names_does_not_choose_among_several_texts():
+    def row(n):
+        return f"2021-03-{10 + n}", *(f"{tree(n + k)} Farm" for k in range(3)), price(n)
+
+    assert records("date grower price", row)[0]["grower"] is None
+
+
+def test_the_order_of_names_does_not_overrule_a_label():
+    fields = "title,price,upc,weight,finish,tags"
+    assert values(learn(sample(product), fields=fields), product)["finish"] is None
+
+
+def test_values_tell_a_country_in_the_language_of_the_page():
+    countries = ["Kroatien", "Frankreich", "Italien", "Spanien", "Schweden"]
+
+    def boat(k):
+        texts = f"<h1>{tree(k)} 40</h1><p>{tree(k + 3)}</p><div>{countries[k % 5]}</div>"
+        return Page(f"<html lang=de><body>{texts}</body></html>")
+
+    assert learn(map(boat, range(6)), fields="country").extract(boat(8))["country"] == "Spanien"
+
+
+def test_a_list_of_links_is_not_taken_for_records_that_the_page_lacks():
+    def documented(k):
+        links = "".join(f"<li><a href=/{n}>{tree(n)}</a> {n}</li>" for n in range(k, k + 2 + k % 2))
+        return f"<h1>{tree(k)}</h1><p>{f'{tree(k)} is planted early. ' * 20}</p><ul>{links}</ul>"
+
+    fields = schema(parameters={"items": schema(name={}, type={}, description={})})
+    assert not values(learn(sample(documented), fields=fields), documented)["parameters"]
+
+
 def test_an_example_wins_and_names_give_the_rest():
     pages = sample(product)
     example = Example(pages[1], {"title": "A171X"})

@@ -8,12 +8,15 @@ from math import inf
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
 from scrapy_prefixwrap.bind.by_name.clues import Question
-from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope
+from scrapy_prefixwrap.bind.by_name.order import chances_by_elimination, chances_by_order
+from scrapy_prefixwrap.bind.by_name.points import BY_ORDER
+from scrapy_prefixwrap.bind.by_name.shortlist import MOST, Option, Scope
 from scrapy_prefixwrap.bind.by_name.types import typed_field
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.asked import Asked
+from scrapy_prefixwrap.schema.build import MAIN_SHARE
 from scrapy_prefixwrap.schema.model import Records
 from scrapy_prefixwrap.schema.vocabulary import stems
 
@@ -23,6 +26,8 @@ NEAREST = 2
 """Columns that a note offers for a field which was not bound."""
 SAME = 0.8
 """Two columns that agree on this share of the pages or records are no rivals."""
+MIN_ORDERED = 2
+"""Fields that it takes to have an order."""
 LIST_NAME_POINTS = 3.0
 """For a list of records that the page calls as it was asked for."""
 LIST_SIZE_POINTS = 3.0
@@ -37,20 +42,27 @@ class NameEvidence(Evidence):
 
     def __init__(self, asked: Iterable[Asked], scope: Scope, list_name: str = "") -> None:
         self.scope = scope
-        self._questions = {each.name: Question(each, scope, list_name) for each in asked}
+        self.questions = {
+            each.name: Question(each, scope, list_name, is_first=not number)
+            for number, each in enumerate(asked)
+        }
+        values = [each for each in self.questions.values() if not each.asked.fields]
+        # Names are in some order on any page, so most of them must be found there first.
+        if scope.table or sum(map(_is_found, values)) > MOST * len(values):
+            _compare(values)
         self._ranked: dict[str, dict[Sources, tuple[float, Option]]] = {}
-        self._inner: dict[tuple[str, tuple[int, ...]], NameEvidence] = {}
-        """The evidence within each list that was tried, by the field's name and the nodes."""
+        self._typed: dict[Sources, Option] = {}
+        """The chosen options, by the sources that read them as the asked type."""
+        self._inner: dict[tuple[Placement, ...], NameEvidence] = {}
+        """The evidence within each list that was tried, by the choices that it made."""
 
     def ranked(self, name: str) -> dict[Sources, tuple[float, Option]]:
         """Return the best options for a field, with their points."""
         if name not in self._ranked:
-            question = self._questions[name]
-            forms = (
-                ("list", "split", "value") if question.asked.many else ("value", "first", "last")
+            question = self.questions[name]
+            scored = sorted(
+                ((question.points(o), o) for o in question.options), key=lambda x: -x[0]
             )
-            options = (each for each in self.scope.options if each.form in forms)
-            scored = sorted(((question.points(o), o) for o in options), key=lambda x: -x[0])
             readable = (x for x in scored[: 4 * MAX_OPTIONS] if typed_field(question.asked, x[1]))
             self._ranked[name] = {x[1].sources: x for x in list(readable)[:MAX_OPTIONS]}
         return self._ranked[name]
@@ -66,12 +78,14 @@ class NameEvidence(Evidence):
     ) -> Iterator[Placement]:
         if chosen:
             return
-        question = self._questions[wanted.name]
+        question = self.questions[wanted.name]
         bound = {scope: self._records(wanted, scope, candidates) for scope in self.scope.lists}
         for scope, choice in bound.items():
             names = filter(None, map(stems, scope.names))
-            points = LIST_NAME_POINTS * question.match(names)
+            points = LIST_NAME_POINTS * question.name.match(names)
             points += LIST_SIZE_POINTS * scope.text_size / max(1, self.scope.text_size)
+            if not _has_fields(choice, is_likely=points >= LIST_SIZE_POINTS * MAIN_SHARE):
+                continue
             # Replies to comments, say, are records of the same list.
             nested = (bound[each].entry for each in scope.lists if each.is_like(scope))
             more = tuple(each for each in nested if isinstance(each, Records))
@@ -82,9 +96,10 @@ class NameEvidence(Evidence):
     def _records(self, wanted: Wanted, scope: Scope, candidates: Candidates) -> Placement:
         assert scope.table
         region = RecordRegion(tuple(scope.table.nodes), scope.table.across)
-        inner = NameEvidence(self._questions[wanted.name].asked.fields, scope, wanted.name)
-        self._inner[wanted.name, region.nodes] = inner
-        return bind_records(wanted, region, inner, candidates)
+        inner = NameEvidence(self.questions[wanted.name].asked.fields, scope, wanted.name)
+        choice = bind_records(wanted, region, inner, candidates)
+        self._inner[choice.inner] = inner
+        return choice
 
     def score_beside(
         self, choice: Placement, made: Sequence[Placement], candidates: Candidates
@@ -96,7 +111,7 @@ class NameEvidence(Evidence):
     def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         if isinstance(best.entry, Records):
             return False
-        question, options = self._questions[best.wanted.name], map(self._option, (best, other))
+        question, options = self.questions[best.wanted.name], map(self._option, (best, other))
         lead = question.lead(*options)
         if lead >= self.margin:
             return False
@@ -107,13 +122,19 @@ class NameEvidence(Evidence):
     def finish(self, choice: Placement, candidates: Candidates) -> Placement:
         if isinstance(choice.entry, Records):
             return choice
-        field = typed_field(self._questions[choice.wanted.name].asked, self._option(choice))
-        return replace(choice, entry=field or choice.entry)
+        question, option = self.questions[choice.wanted.name], self._option(choice)
+        field = typed_field(question.asked, option) or choice.entry
+        self._typed[field.sources] = option
+        is_sure = question.points(option, BY_ORDER) >= self.enough
+        return replace(choice, entry=field, doubt="" if is_sure else option.describe())
 
     def within(self, choice: Placement) -> NameEvidence:
         """Return the evidence by which the fields of a chosen list were bound."""
-        assert isinstance(choice.entry, Records)
-        return self._inner[choice.wanted.name, choice.entry.nodes]
+        return self._inner[choice.inner]
+
+    def is_sure(self, choice: Placement) -> bool:
+        """Whether the field is beyond doubt, and most of the pages or records have a value."""
+        return not choice.doubt and self._option(choice).coverage > MOST
 
     def is_in(self, choice: Placement, records: Scope) -> bool:
         """Whether a field of the page was given a column of those records."""
@@ -130,4 +151,28 @@ class NameEvidence(Evidence):
         return f"{verdict}; the nearest are {nearest}" if nearest else verdict
 
     def _option(self, choice: Placement) -> Option:
-        return self.ranked(choice.wanted.name)[choice.sources][1]
+        return self._typed.get(choice.sources) or self.ranked(choice.wanted.name)[choice.sources][1]
+
+
+def _has_fields(records: Placement, is_likely: bool) -> bool:
+    """Whether a list has enough of its fields. Any list has a name, and texts in some order.
+
+    It needs fewer if it *is_likely* the wanted one, by what the page calls it or by its size.
+    """
+    most, sure = MOST * len(records.wanted.fields), sum(not x.doubt for x in records.inner)
+    return sure > min(1, most) or (is_likely and (sure > 0 or len(records.inner) > most))
+
+
+def _is_found(question: Question) -> bool:
+    return any(question.points(each) >= NameEvidence.enough for each in question.options)
+
+
+def _compare(questions: list[Question]) -> None:
+    """Tell each question which texts the others, and the order of their names, leave to it."""
+    texts = [each for each in questions if each.kind not in ("link", "image")]
+    if len(texts) < MIN_ORDERED:
+        return
+    points = [each.points_by_place() for each in texts]
+    chances = chances_by_order(points), chances_by_elimination(points, NameEvidence.enough)
+    for question, in_order, left_over in zip(texts, *chances, strict=True):
+        question.chances = {"in order": in_order, "left over": left_over}

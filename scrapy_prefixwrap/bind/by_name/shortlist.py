@@ -71,6 +71,11 @@ class Option:
         return found
 
     @cached_property
+    def words(self) -> list[Phrase]:
+        """The stems at the start of each of its texts."""
+        return [stems(text[: 2 * MAX_PHRASE]) for text in self.texts]
+
+    @cached_property
     def _suited(self) -> dict[str, Suitability]:
         return {}
 
@@ -84,12 +89,17 @@ class Option:
         """Whether it is one text that a visitor sees, and no menu or the like."""
         column = self.column
         return (
-            self.form == "value" and is_shown(column) and not (column.furniture or column.is_whole)
+            self.form == "value" and is_seen(column) and not (column.furniture or column.is_whole)
         )
 
     @property
     def coverage(self) -> float:
         return len(self.owners) / self.scope.size
+
+    @cached_property
+    def is_listed(self) -> bool:
+        """Whether some page or record has several values in its column."""
+        return len(self.column.values) > len(self.owners)
 
     @cached_property
     def variety(self) -> float:
@@ -195,6 +205,20 @@ class Scope:
         return {each.column: count for each, count in zip(self.options, counts, strict=False)}
 
     @cached_property
+    def places(self) -> dict[Column, int]:
+        """The number of each text that a visitor sees. A whole has that of its first part."""
+        columns = dict.fromkeys(each.column for each in self.options if not each.is_link)
+        seen = [each for each in columns if is_seen(each) and not each.furniture]
+        counts = accumulate((not each.is_whole for each in seen), initial=0)
+        return dict(zip(seen, counts, strict=False))
+
+    @cached_property
+    def labels(self) -> Counter[str]:
+        """The number of texts, however they are cut, that stand under each label."""
+        texts = {(c.label, c.sources[0].node) for c in self.places if not c.is_whole}
+        return Counter(label for label, _ in texts)
+
+    @cached_property
     def longest(self) -> float:
         """The characters that the longest text, or list of texts, has on average."""
         shown = (x for x in self.options if is_shown(x.column) and not x.column.furniture)
@@ -211,9 +235,12 @@ class Scope:
         return own[0] if own else None
 
     @cached_property
-    def cut_nodes(self) -> set[int]:
-        """The slots whose texts are offered both whole and in parts."""
-        return {each.sources[0].node for each in self.options if each.column.is_whole}
+    def wholes(self) -> dict[Column, Option]:
+        """For each part of a text that is also offered whole, the shortest such whole."""
+        wholes = [x for x in self.options if x.column.is_whole and x.form in ("value", "list")]
+        by_node = {each.column.trail[-1].id: each for each in wholes}
+        parts = (x.column for x in self.options if not (x.column.is_whole or x.column.attribute))
+        return {c: by_node[e.id] for c in parts for e in c.trail[-3:] if e.id in by_node}
 
     @cached_property
     def main_links(self) -> list[Option]:
@@ -254,6 +281,11 @@ def _is_cut(whole: Column, siblings: list[Candidate]) -> bool:
 def is_shown(column: Column) -> bool:
     is_attribute = column.attribute and not column.attribute.startswith(DRAWN)
     return not (is_attribute or column.in_head or column.in_script)
+
+
+def is_seen(column: Column) -> bool:
+    """Whether a visitor sees its values, in it or in a copy."""
+    return any(map(is_shown, (column, *column.copies)))
 
 
 def _forms(option: Option, in_list: bool) -> Iterator[Option]:

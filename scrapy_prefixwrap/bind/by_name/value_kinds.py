@@ -24,7 +24,7 @@ _NAME = r"[A-ZÀ-ÞА-Я](?:[^\W\dA-Z]+(?:[-'][^\W\d]+)?|\.)"
 _PATTERNS = {
     "price": (rf".{{0,12}}(?:{_MONEY} ?\d[\d.,' ]*|\d ?{_MONEY})[^/]{{0,12}}", r".{0,20}\d.{0,25}"),
     "date": (rf".{{0,14}}(?:{_DATE}).{{0,22}}", r"(?=.*\d).{4,45}"),
-    "time": (r"\D{0,8}\d\d?[:h]\d\d(?!.*\d{4}).{0,16}", r"(?=.*\d).{3,30}"),
+    "time": (r"\D{0,8}\d\d?(?:[:h]|\.(?=\d\d ?[^\d.]))\d\d(?!.*\d{4}).{0,16}", r"(?=.*\d).{3,30}"),
     "year": (r"\(?(?:1[5-9]|20)\d\d\)?", r".{0,12}\d{4}.{0,8}"),
     "duration": (r"(?i)\d+ ?(?:(?:h|hrs?|hours?|m|min\w*|мин)\b|分).{0,14}", r"(?=.*\d).{1,30}"),
     "phone": (
@@ -34,7 +34,7 @@ _PATTERNS = {
     "email": (r"\S+@\S+\.\w+", r".*@.*"),
     "area": (r"(?i)[\d.,' –-]+(?:[mм][²2]|㎡|sq\.? ?(?:ft|m)|ft²)\D{0,10}", _COUNTED),
     "address": (rf"{_TEXT}(?!.*(?:{_DATE}))(?=.*\d)(?=.*,).{{15,120}}", rf"{_TEXT}.{{5,160}}"),
-    "rating": (r"\d(?:[.,]\d\d?)(?: ?/ ?(?:5|10))?", r".{1,30}"),
+    "rating": (r"\d(?:[.,]\d\d?)(?: ?/ ?(?:5|10))?|\d\d? ?/ ?(?:5|10)|\d\d%", r".{1,30}"),
     "coordinates": (r"-?\d+\.\d{3,}(?:, ?-?\d+\.\d{3,})?", r"(?=.*\d).{3,50}"),
     "rank": (r"#\d+|\d{1,3}\.?", _COUNTED),
     "number": (_NUMBER, _COUNTED),
@@ -48,6 +48,10 @@ _PATTERNS = {
     "subtitle": ("", rf"{_TEXT}.{{2,250}}"),
     "title": ("", rf"(?=.*[^\W\d])(?!(?:{_DATE})$).{{1,200}}"),
     "name": ("", _SHORT_TEXT),
+    "place": (rf"{_NAME}(?: {_NAME})?(?:, | ?[-/] ?)(?:[A-Z]{{2}}|{_NAME}.{{0,30}})", _SHORT_TEXT),
+    "region": (r"[A-Z]{2}", _SHORT_TEXT),
+    "percent": (r"[-+]?[\d.,]+ ?%|0?\.\d+", _COUNTED),
+    "pronunciation": (r".*[\u0250-\u02cc].*|/.+/|\[\D+\]", r".{1,80}"),
     "term": ("", rf"(?=.*[^\W\d])(?!.{{0,10}}(?:{_DATE})).{{1,70}}"),
 }
 _COMPILED = {kind: tuple(map(re.compile, patterns)) for kind, patterns in _PATTERNS.items()}

@@ -1,0 +1,128 @@
+"""Fit the points by which fields are found by name, on sites with known values.
+
+    pip install numpy scipy
+    python -m benchmarks.fit_names CORPUS [CORPUS ...]
+
+The model is a conditional logit: each true field chooses among its columns and "not found". The fit
+is drawn towards the present points, since some clues are rare in any corpus. It prints the share
+of the fields whose best column is right, on sites that were left out of the fit, and the points.
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from benchmarks import scoring
+from benchmarks.accuracy import learning_size
+from benchmarks.corpus import Site, plain, schema_of, sites
+from scrapy_prefixwrap import Page
+from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence
+from scrapy_prefixwrap.bind.by_name.points import POINTS
+from scrapy_prefixwrap.bind.by_name.sample import AskedSample
+from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope
+from scrapy_prefixwrap.locate.observing import observe
+from scrapy_prefixwrap.schema.asked import Asked, asked_from
+
+RIGHT = 0.7
+"""The F1 from which a column counts as the true field."""
+RIVALS = 60
+"""Columns that are kept for a field. The others have too few points to bear on the fit."""
+PULL = 2.0
+"""The weight of the squared distance from the present points."""
+FOLDS = 4
+
+PRESENT = np.array(list(POINTS.values()))
+
+
+class Choice(NamedTuple):
+    """The strengths of the clues for each column that a field may take, and which are right."""
+
+    clues: Any
+    right: Any
+
+
+def choices_of(site: Site) -> list[Choice]:
+    size = learning_size(site)
+    pages = [Page(page.read_bytes()) for page in site.pages[:size]]
+    scope = AskedSample(observe([page.root for page in pages]), pages).shortlist
+    asked = asked_from(schema_of([plain(item) for item in site.items[:size]]))
+    truths = [scoring.columns(item) for item in site.items[:size]]
+    return list(_choices(asked, (), scope, truths))
+
+
+def _choices(
+    asked: tuple[Asked, ...], path: tuple[str, ...], page: Scope, truths: list[dict]
+) -> Iterator[Choice]:
+    """Yield the fields' choices in the list of records that has most of them."""
+    scopes = page.lists if path else [page]
+    found = [list(_choices_in(scope, asked, path, truths)) for scope in scopes]
+    yield from max(found, key=lambda some: sum(x.right.any() for x in some), default=())
+    for each in (each for each in asked if each.fields):
+        yield from _choices(each.fields, (*path, each.name), page, truths)
+
+
+def _choices_in(
+    scope: Scope, asked: tuple[Asked, ...], path: tuple[str, ...], truths: list[dict]
+) -> Iterator[Choice]:
+    evidence = NameEvidence(asked, scope, *path[-1:])
+    for name, question in evidence.questions.items():
+        if question.options and not question.asked.fields:
+            options = sorted(question.options, key=question.points, reverse=True)[:RIVALS]
+            strengths = [dict(question.clues(each)) for each in options]
+            yield Choice(
+                np.array([[each.get(clue, 0) for clue in POINTS] for each in strengths], float),
+                np.array([_f1(each, (*path, name), truths) >= RIGHT for each in options]),
+            )
+
+
+def _f1(option: Option, field: tuple[str, ...], truths: list[dict]) -> float:
+    outputs: list[dict] = [defaultdict(list) for _ in truths]
+    for (page, *_), value in option.values.items():
+        outputs[page][field].append(value)
+    return scoring.f1(*scoring.Pairing(field, field).tally(truths, outputs))
+
+
+def fitted(choices: list[Choice]) -> Any:
+    def loss(points: Any) -> tuple[float, Any]:
+        total, slope = PULL / 2 * ((points - PRESENT) ** 2).sum(), PULL * (points - PRESENT)
+        for clues, right in choices:
+            odds = np.exp(clues @ points - NameEvidence.enough)
+            every, true = 1 + odds.sum(), odds[right].sum() or 1
+            total += np.log(every / true)
+            slope += (odds / every - odds * right / true) @ clues
+        return total, slope
+
+    return minimize(loss, PRESENT, jac=True, method="L-BFGS-B").x
+
+
+def is_right(choice: Choice, points: Any) -> bool:
+    scores = choice.clues @ points
+    return bool(choice.right[scores.argmax()] and scores.max() >= NameEvidence.enough)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("corpora", type=Path, nargs="+", help="see benchmarks/corpus.py")
+    by_site = [choices_of(site) for each in parser.parse_args().corpora for site in sites(each, [])]
+    left_out = []
+    for fold in range(FOLDS):
+        points = fitted([x for k, some in enumerate(by_site) if k % FOLDS != fold for x in some])
+        left_out += [is_right(each, points) for some in by_site[fold::FOLDS] for each in some]
+    every = [each for some in by_site for each in some]
+    print(f"right with the present points: {np.mean([is_right(x, PRESENT) for x in every]):.3f}")
+    print(f"right with points fitted to other sites: {np.mean(left_out):.3f}")
+    for clue, old, new in zip(POINTS, PRESENT, fitted(every), strict=True):
+        print(f"{clue:<26}{old:>6.1f}{new:>6.1f}")
+
+
+if __name__ == "__main__":
+    main()
