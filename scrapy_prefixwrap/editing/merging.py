@@ -13,7 +13,7 @@ from scrapy_prefixwrap.wrapper import Wrapper
 def merged(wrapper: Wrapper, other: Wrapper) -> Wrapper:
     """*wrapper*, with the fields of *other* in place of its own of the same names."""
     root = wrapper.grammar.id
-    spare = max(node for each in (wrapper.grammar, *wrapper.earlier) for node in _ids(each)) + 1
+    spare = max(node for each in (wrapper.grammar, *wrapper.earlier) for node in ids_in(each)) + 1
     other_root = other.grammar.id
     other = renumbered(other, lambda node: root if node == other_root else spare + 1 + node)
     by_name = {entry.name: entry for entry in other.fields}
@@ -23,7 +23,7 @@ def merged(wrapper: Wrapper, other: Wrapper) -> Wrapper:
     result = replace(wrapper, fields=entries)
     main, second = wrapper.grammar, other.grammar
     # The main grammar says whether a page fits, which it cannot do without a field in items.
-    if nodes_of(result.shown()).isdisjoint(_ids(main) - {root}):
+    if nodes_of(result.shown()).isdisjoint(ids_in(main) - {root}):
         main, second = second, main
     earlier = (replace(second, id=spare), *wrapper.earlier, *other.earlier)
     needed = (pruned(each, nodes_of(entries)) for each in earlier)
@@ -48,5 +48,5 @@ def _like(old: Entry, new: Entry | None) -> Entry:
     return replace(with_fields(records, completed), furniture=old.furniture, main=old.main)
 
 
-def _ids(grammar: Element) -> set[int]:
+def ids_in(grammar: Element) -> set[int]:
     return {node.id for node in walk(grammar) if isinstance(node, Slot | Repeat)}

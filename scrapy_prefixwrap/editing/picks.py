@@ -1,7 +1,8 @@
 """Teach a wrapper the values that a user has picked on its pages.
 
 Only the picked fields are learned again, so every other field stays exactly as it is. A field of
-records is learned with its whole list, whose other fields must then give what they gave before.
+records is learned inside the records that its list has. Where that fails, it is learned with the
+whole list, whose other fields must then give what they gave before.
 """
 
 from __future__ import annotations
@@ -13,13 +14,16 @@ from typing import Annotated, Any
 import msgspec
 from price_parser import Price
 
+from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
 from scrapy_prefixwrap.editing.edits import unknown_field
 from scrapy_prefixwrap.editing.merging import merged
+from scrapy_prefixwrap.editing.record_fields import Place, with_record_field
 from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Field, entries_in
+from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import absolute
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
@@ -50,10 +54,16 @@ def with_picks(
     changed = {name for name in picks if not all(before.gives(name, each) for each in picks[name])}
     if not changed:
         return wrapper
-    taught = learn(pages.values(), examples=before.examples(picks, changed))
     settled = tuple(f"{name}:" for name in changed)
-    notes = [note for note in wrapper.notes if not note.startswith(settled)]
-    result = replace(merged(wrapper, taught), notes=tuple(dict.fromkeys([*notes, *taught.notes])))
+    wrapper = replace(wrapper, notes=tuple(n for n in wrapper.notes if not n.startswith(settled)))
+    for name in sorted(changed):
+        values = before.by_record(name, picks[name])
+        if result := with_record_field(wrapper, name, values, pages, before.shown):
+            _check(before, _Readings(result, pages), {name: picks[name]})
+            return with_picks(result, {n: picks[n] for n in picks if n != name}, pages)
+    taught = learn(pages.values(), examples=before.examples(picks, changed))
+    notes = tuple(dict.fromkeys([*wrapper.notes, *taught.notes]))
+    result = replace(merged(wrapper, taught), notes=notes)
     _check(before, _Readings(result, pages), {name: picks[name] for name in sorted(changed)})
     return result
 
@@ -70,6 +80,7 @@ class _Readings:
             name: wrapper.extract(pages[name]) if "_error" in item else item
             for name, item in items.items()
         }
+        self.shown = {name: wrapper.shown("_error" not in item) for name, item in items.items()}
 
     def values(self, name: str, page: str) -> list[Any]:
         return list(values_at(self.items[page], name))
@@ -109,25 +120,37 @@ class _Readings:
         present = self.present(name, pick)
         return len(present) == len(pick.values) and self.has(name, pick, present)
 
-    def examples(self, picks: Mapping[str, Sequence[Pick]], changed: set[str]) -> list[Example]:
-        """The picks, with the present values of the fields that have to be learned beside them.
+    def rejects(self, name: str, picks: Sequence[Pick]) -> bool:
+        """Whether a pick corrects a value. One that only fills a gap confirms the others."""
+        return any(self.present(name, each) and not self.gives(name, each) for each in picks)
 
-        A pick that only fills a gap confirms the field's other values. Any other rejects them.
-        """
+    def taught(self, name: str, pick: Pick) -> Any:
+        """The value of the *pick*, as an example has it."""
+        values = self.picked(name, pick)
+        return values if self.fields[name].many or len(values) > 1 else values[0]
+
+    def by_record(self, name: str, picks: Sequence[Pick]) -> dict[Place, Any]:
+        """The values that a field is to have: those picked, and some of those that they confirm."""
+        *lists, key = name.split(".")
+        confirmed = [
+            (Place(page, indices), record[key])
+            for page, item in ({} if self.rejects(name, picks) else self.items).items()
+            for indices, record in _records(item, lists)
+            if record.get(key) not in (None, [])
+        ]
+        picked = {Place(each.page, each.record): self.taught(name, each) for each in picks}
+        return dict(spread(confirmed, MAX_CONTEXTS)) | picked
+
+    def examples(self, picks: Mapping[str, Sequence[Pick]], changed: set[str]) -> list[Example]:
+        """The picks, with the present values of the fields that have to be learned beside them."""
         tops = {name.partition(".")[0] for name in changed}
         names = [name for name in self.fields if name.partition(".")[0] in tops]
-        rejected = {
-            name
-            for name in changed
-            if any(self.present(name, each) and not self.gives(name, each) for each in picks[name])
-        }
-        confirmed = set(names) - rejected
+        confirmed = set(names) - {name for name in changed if self.rejects(name, picks[name])}
         items = {page: _only(item, confirmed, tops) for page, item in self.items.items()}
         for name in names:
             for pick in picks.get(name, ()):
-                record, values = _record(items[pick.page], name, pick), self.picked(name, pick)
-                is_list = self.fields[name].many or len(values) > 1
-                record[name.rpartition(".")[2]] = values if is_list else values[0]
+                record = _record(items[pick.page], name, pick)
+                record[name.rpartition(".")[2]] = self.taught(name, pick)
         given = {page: _without_blanks(item) for page, item in items.items()}
         return [Example(self.pages[page], item, name=page) for page, item in given.items() if item]
 

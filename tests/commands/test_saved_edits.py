@@ -89,8 +89,53 @@ def test_a_field_of_records_is_corrected_beside_a_dropped_one(apply):
     apply({"name": "reviews", "fields": [{"name": "author", "keep": False}, comment]})
     wanted = [{"comment": each["comment"][:-5]} for each in truth(23)["reviews"]]
     assert item(plant(23))["reviews"] == wanted
-    kept = apply({"name": "reviews", "fields": [{"name": "author", "keep": True}]})
-    assert "no place for reviews.author" in kept.err
+    apply({"name": "reviews", "fields": [{"name": "author", "keep": True}]})
+    assert item(plant(23))["reviews"][0]["author"] == truth(23)["reviews"][0]["author"]
+
+
+def busy_listing(k):
+    """Rows of which some are given twice, have a badge or a list, or name their shop elsewhere."""
+
+    def row(n):
+        badge = f"<em class=badge>{word(n + 300)}</em>" * (n % 3 == 0)
+        shop = f"<span class={'near' if n % 2 else 'far'}>{word(n % 3 + 600)}</span>"
+        shop = f"<address>{shop}</address>" if n % 2 else f"<footer><small>{shop}</small></footer>"
+        sizes = "".join(f"<li><b>{n + s} cm</b><i>£{n + 2 * s}</i></li>" for s in range(n % 4))
+        inside = f"<h3>{word(n)}</h3>{badge}{shop}<ul>{sizes}</ul><div><p><u>In stock</u></p></div>"
+        return f"<div class=row>{inside}</div>" * (1 + (n % 5 == 0))
+
+    rows = "".join(map(row, range(9 * k, 9 * k + 9)))
+    return framed(f"<h1>{word(k + 900)}</h1><main>{rows}</main>")
+
+
+def test_a_list_that_is_laid_out_by_column_is_learned_again_with_a_pick(apply):
+    def rows(k):
+        return [{"size": f"{k + n} cm", "name": word(9 * k + n)} for n in range(3 + k % 2)]
+
+    def page(k):
+        lines = ("".join(f"<td>{row[key]}</td>" for row in rows(k)) for key in ("size", "name"))
+        return framed("<table><tr class=size>{}</tr><tr class=name>{}</tr></table>".format(*lines))
+
+    pages = save_pages(page)
+    learn(pages, examples=[Example(pages[1], {"rows": rows(1)})], template="plant").save("w.json")
+    assert Wrapper.load("w.json").listing.across
+    size = {"name": "size", "picks": [pick(k, str(k + n), n) for k in (1, 2) for n in range(3)]}
+    assert apply({"name": "rows", "fields": [size]}).status == 0
+    assert item(page(20))["rows"] == [row | {"size": row["size"][:-3]} for row in rows(20)]
+
+
+@pytest.mark.parametrize("value", [word(10), "In stock"])
+def test_a_pick_in_a_record_leaves_a_busy_list_as_it_is(apply, run, value):
+    save_pages(busy_listing)
+    run("learn pages -o w.json --template plant")
+    name, before = Wrapper.load("w.json").listing.name, item(busy_listing(20))
+    new = {"name": "picked", "new": True, "picks": [pick(1, value, 1)]}
+    assert apply({"name": name, "fields": [new, {"name": "badge", "keep": False}]}).status == 0
+    run(f"edit w.json --keep {name}.badge")
+    after = item(busy_listing(20))
+    picked = [record.pop("picked") for record in after[name]]
+    assert after == before
+    assert picked == [value if value == "In stock" else each["title"] for each in before[name]]
 
 
 def test_a_pick_finds_its_record_where_a_round_of_edits_has_moved_it(apply, run):

@@ -83,7 +83,7 @@ def with_searches(
 ) -> Element:
     """Return *grammar* with searches for the *fields*. *others* are the unlabelled pages."""
     last = max(node.id for node in walk(grammar) if isinstance(node, Slot | Repeat))
-    return replace(grammar, searches=_SearchProposer(last + 1).searches(fields, examples, others))
+    return replace(grammar, searches=SearchProposer(last + 1).searches(fields, examples, others))
 
 
 def pruned_with_searches(sample: MatchedSample, read: frozenset[int]) -> Element:
@@ -119,7 +119,7 @@ def pruned_with_searches(sample: MatchedSample, read: frozenset[int]) -> Element
     return pruned(root, read)
 
 
-class _SearchProposer:
+class SearchProposer:
     def __init__(self, first_id: int) -> None:
         self._ids = count(first_id)
         self._text = cache(text_of)
