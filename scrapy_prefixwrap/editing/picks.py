@@ -22,7 +22,7 @@ from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Field, entries_in
+from scrapy_prefixwrap.schema.model import Field, Records, entries_in
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import absolute
 from scrapy_prefixwrap.wrapper import Style, Wrapper
@@ -74,6 +74,9 @@ class _Readings:
     def __init__(self, wrapper: Wrapper, pages: Mapping[str, Page]) -> None:
         self.pages = pages
         self.fields = {n: e for n, e in entries_in(wrapper.shown()) if isinstance(e, Field)}
+        self.by_column = {
+            n for n, e in entries_in(wrapper.shown()) if isinstance(e, Records) and e.across
+        }
         # A pick counts the records as the report does, with those that have only furniture.
         items = {name: wrapper.extract(page, _EVERYTHING) for name, page in pages.items()}
         self.items = {
@@ -158,6 +161,8 @@ class _Readings:
 def _check(before: _Readings, after: _Readings, picks: Mapping[str, Sequence[Pick]]) -> None:
     """Refuse a wrapper that lacks a pick, or that has changed in what was not picked."""
     for name in picks:
+        if name.rpartition(".")[0] in before.by_column - after.by_column:
+            raise EditError(f"{name} is in a list laid out by column: teach it with an example")
         for pick in picks[name]:
             if not after.has(name, pick, after.values(name, pick.page)):
                 raise EditError(f"{pick.page}: found no rule that gives {name} as picked")

@@ -108,7 +108,7 @@ def busy_listing(k):
     return framed(f"<h1>{word(k + 900)}</h1><main>{rows}</main>")
 
 
-def test_a_list_that_is_laid_out_by_column_is_learned_again_with_a_pick(apply):
+def test_a_pick_is_refused_if_a_list_by_column_would_repeat_one_cell_in_every_record(apply):
     def rows(k):
         return [{"size": f"{k + n} cm", "name": word(9 * k + n)} for n in range(3 + k % 2)]
 
@@ -119,9 +119,9 @@ def test_a_list_that_is_laid_out_by_column_is_learned_again_with_a_pick(apply):
     pages = save_pages(page)
     learn(pages, examples=[Example(pages[1], {"rows": rows(1)})], template="plant").save("w.json")
     assert Wrapper.load("w.json").listing.across
-    size = {"name": "size", "picks": [pick(k, str(k + n), n) for k in (1, 2) for n in range(3)]}
-    assert apply({"name": "rows", "fields": [size]}).status == 0
-    assert item(page(20))["rows"] == [row | {"size": row["size"][:-3]} for row in rows(20)]
+    size = {"name": "size", "picks": [pick(1, "2", 1)]}
+    assert "laid out by column" in apply({"name": "rows", "fields": [size]}).error
+    assert item(page(21))["rows"] == rows(21)
 
 
 @pytest.mark.parametrize("value", [word(10), "In stock"])
