@@ -32,6 +32,9 @@ from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper, template_name, unnamed
 
+GC_THRESHOLD = 2_000_000
+"""Objects between collections, for a process that only learns. Nearly all live to the end."""
+
 
 def learn(
     pages: Iterable[Page | str | bytes],

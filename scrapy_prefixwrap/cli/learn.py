@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
 from scrapy_prefixwrap.cli.fields import add_fields
 from scrapy_prefixwrap.cli.files import add_pages, read_sample
 from scrapy_prefixwrap.errors import PrefixwrapError
-from scrapy_prefixwrap.learning import learn
+from scrapy_prefixwrap.learning import GC_THRESHOLD, learn
 from scrapy_prefixwrap.report.text import count_fields
 from scrapy_prefixwrap.store.examples import read_examples
 from scrapy_prefixwrap.store.saved_pages import HTML
@@ -36,6 +37,7 @@ def run(options: argparse.Namespace) -> int:
         raise PrefixwrapError(
             f"{options.output}: -o names the wrapper to write, and this is a page"
         )
+    gc.set_threshold(GC_THRESHOLD)
     pages = read_sample(options.pages, options.canonical)
     examples = read_examples(options.examples) if options.examples else ()
     wrapper = learn(

@@ -12,12 +12,14 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.learning import GC_THRESHOLD
 
 
 def main(megabytes: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Held pages still need learning after Ctrl-C.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    gc.set_threshold(100_000)  # Learning makes many objects and few cycles.
+    gc.set_threshold(GC_THRESHOLD)
+    gc.freeze()
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
     _limit_memory(megabytes << 20)
@@ -25,6 +27,7 @@ def main(megabytes: int) -> None:
         while True:
             answers.write(pickle.dumps(_run(jobs.get())))
             answers.flush()
+            gc.collect()  # The job's sample has cycles, and the next may be long in coming.
     except BaseException as error:
         sys.excepthook(type(error), error, error.__traceback__)
         os._exit(1)  # An ordinary exit would wait for the thread that reads the input.

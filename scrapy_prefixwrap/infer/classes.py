@@ -17,6 +17,7 @@ from scrapy_prefixwrap.infer.sample import (
 )
 from scrapy_prefixwrap.infer.writing import are_written
 from scrapy_prefixwrap.page.prices import are_reduced, is_struck
+from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import MAX_LABEL, label_of, text_of
 from scrapy_prefixwrap.ufre.marks import NAMING, attribute_of, has_digit
 
@@ -92,6 +93,8 @@ def split_by_marks(rows: list[Row]) -> list[Row]:
 
 def _is_former(group: _Kind, groups: Iterable[_Kind]) -> bool:
     if any(member.chars > MAX_LABEL or not member.texts for member in group.members):
+        return False
+    if group.members[0].tag == MEMBER:  # JSON is known by its names, and `chars` leaves it out
         return False
     if all(not isinstance(e.token, str) and is_struck(e.token) for e in group.members):
         return True

@@ -89,9 +89,11 @@ def _annotate_marks(rows: list[Row]) -> bool:
 
 
 def _annotate_struck(rows: list[Row]) -> bool:
+    if any(each.texts > MAX_PRICE_TEXTS for each in flat(rows)):
+        return False
     ask = asker("struck")
-    answers = {each: ask(each.token) for each in flat(rows) if each.texts <= MAX_PRICE_TEXTS}
-    if len(answers) < sum(map(len, rows)) or len(set(answers.values())) < 2:
+    answers = {each: ask(each.token) for each in flat(rows)}
+    if len(set(answers.values())) < 2:
         return False
     for each, answer in answers.items():
         each.symbol = each.symbol.with_test(answer)

@@ -21,6 +21,7 @@ from scrapy_prefixwrap.infer.writing import (
     SOME,
     blocks_in,
     has_heading,
+    has_writing,
     have_values,
     is_wrapper,
     is_written,
@@ -105,6 +106,8 @@ def _unframed(rows: list[Row], outer: Frame, is_body: bool) -> tuple[list[Row], 
 
     If that is one element, it is opened: its class, such as chapter or appendix, must not matter.
     """
+    if fmean(any(map(has_writing, row)) for row in rows) < MOST:  # whatever the frame is
+        return None
     frame = outer | frame_in(rows)
     framing = {each for group in frame.values() for each in group}
     rows = [[each for each in worded(row) if each not in framing] for row in rows]

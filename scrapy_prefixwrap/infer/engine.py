@@ -224,8 +224,8 @@ class Learner:
         if symbol.tag == TEXT:
             return Text(next(self._ids), symbol)
         if self._disambiguator:
-            shapes = {frozenset(child.tag for child in each.children) for each in group}
-            holds = tuple(sorted(frozenset.intersection(*shapes)))
+            shapes = {tuple([child.tag for child in each.children]) for each in group}
+            holds = tuple(sorted(frozenset.intersection(*map(frozenset, shapes))))
             symbol = symbol._replace(marks=lasting_marks(group), holds=holds)
         return Element(next(self._ids), symbol)
 

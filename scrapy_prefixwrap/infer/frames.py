@@ -12,6 +12,7 @@ from scrapy_prefixwrap.infer.writing import (
     NEARLY_ALL,
     SOME,
     blocks_in,
+    has_writing,
     have_values,
     is_written,
     kind_of,
@@ -104,11 +105,15 @@ def _are_printed(group: Row) -> bool:
     if len({each.wording for each in group}) == 1:
         return True
     rows = [[each] for each in group]
-    texts = ([block for block in blocks_in(row) if not is_contents(block.token)] for row in rows)
-    if fmean(map(is_written, texts)) >= SOME:
+    if fmean(map(_is_written_without_contents, group)) >= SOME:
         return False
     headed = fmean(next(blocks_in(row), row[0]).tag in HEADINGS for row in rows) >= MOST
     return not headed or have_values(rows) or fmean(map(_are_links, group)) >= MOST
+
+
+def _is_written_without_contents(occurrence: Occurrence) -> bool:
+    blocks = blocks_in([occurrence]) if has_writing(occurrence) else ()
+    return is_written([block for block in blocks if not is_contents(block.token)])
 
 
 def _are_links(occurrence: Occurrence) -> bool:

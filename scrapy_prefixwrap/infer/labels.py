@@ -8,7 +8,15 @@ from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 
-from scrapy_prefixwrap.infer.sample import ALIKE, Cue, Occurrence, Row, flat, similarity
+from scrapy_prefixwrap.infer.sample import (
+    ALIKE,
+    Cue,
+    Occurrence,
+    Row,
+    flat,
+    similarity,
+    similarity_to,
+)
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT
@@ -126,10 +134,10 @@ def _labels(rows: list[Row], last: bool) -> dict[str, _Label]:
             text = occurrence.last if last else occurrence.first
             if occurrence.tag == "dd" and _starts_with_terms(occurrence):
                 continue
-            if text and (label := label_of(text.text)) and not _CALENDAR.match(label):
+            if text and (label := label_of(text.text)):
                 labels[label].members.append(occurrence)
                 labels[label].rows.add(number)
-    return dict(labels)
+    return {text: label for text, label in labels.items() if not _CALENDAR.match(text)}
 
 
 def _starts_with_terms(occurrence: Occurrence) -> bool:
@@ -248,11 +256,12 @@ def _annotate_rare(rows: list[Row], labels: dict[str, _Label], heads: list[str])
     models = [labels[text] for text in heads]
     cues, bare = {m.text.cue for m in models}, {is_bare(m.members[0]) for m in models}
     known = flat(model.members for model in models)
+    like_known = similarity_to(known)
     rare = [
         each
         for each in flat(rows)
         if not each.head and each.first and each.first.cue in cues and is_bare(each) in bare
-        if (split_label(each.text)[1] if each.tag == TEXT else similarity([each], known) >= ALIKE)
+        if (split_label(each.text)[1] if each.tag == TEXT else like_known([each]) >= ALIKE)
     ]
     # Without a cue, a value in the same mark-up as its label would pass for one.
     values = {id(each.after) for each in known if is_bare(each) and each.tag not in HEADINGS}

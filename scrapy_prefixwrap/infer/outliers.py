@@ -46,5 +46,5 @@ def without_odd_row(rows: list[Row]) -> list[Row]:
 
 def _kinds(root: _Element) -> set[tuple[str, str, str | None]]:
     """Each element of the body by its parent's tag, its own tag and its class."""
-    parents = (each for body in root.iter("body") for each in body.iter("*"))
-    return {(p.tag, e.tag, e.get("class")) for p in parents for e in p.iterchildren("*")}
+    elements = (each for body in root.iter("body") for each in body.iterdescendants("*"))
+    return {(e.getparent().tag, e.tag, e.get("class")) for e in elements}  # type: ignore[union-attr]

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from itertools import chain, pairwise
@@ -48,47 +49,49 @@ _CUES = {"a": Cue.LINK, "option": Cue.LINK} | dict.fromkeys(HEADINGS, Cue.HEADIN
 _CUES |= dict.fromkeys(("dt", "th", "label", "legend", "caption", "summary"), Cue.EXPLICIT)
 
 
+@dataclass(eq=False, repr=False, slots=True)
 class Occurrence:
-    """One token of one sample page. Most keep most of these defaults, which costs nothing."""
+    """One token of one sample page."""
 
+    token: Token
+    tag: str
+    symbol: Symbol
+    """Its annotation, which disambiguation refines."""
+    children: list[Occurrence]
     marks: frozenset[str] = frozenset()
     after: Occurrence | None = None
     """The next sibling that has text."""
-    head = False
+    head: bool = False
     """Whether it starts with a label by which a value is to be read."""
-    spent = False
+    spent: bool = False
     """Whether it is a label that an element around it already answers for."""
-    cue = Cue.NONE
-    text = ""
-    caption = ""
+    cue: Cue = Cue.NONE
+    text: str = ""
+    caption: str = ""
     """The text just before it, or before an element that holds nothing else."""
     first: Occurrence | None = None
     last: Occurrence | None = None
     """The first and last runs of text inside it."""
-    texts = chars = 0
-    inside = 0
+    texts: int = 0
+    chars: int = 0
+    inside: int = 0
     """What it encloses, as bits that `Sample.features` names."""
-    holders = 0
+    holders: int = 0
     """The kinds of element that hold its texts, as bits."""
-    width = 0
+    width: int = 0
     """About how many different values it has: a list of links counts as one."""
-    lists = False
+    lists: bool = False
     """Whether it holds a list of records."""
-    links = False
+    links: bool = False
     """Whether it is a link or holds one."""
-    in_sentence = False
+    in_sentence: bool = False
     """Whether it is an inline element with a sentence's worth of text around it."""
-    digest = wording = 0
-    """Hashes of everything in it, and of its texts alone."""
+    digest: int = 0
+    """A hash of everything in it."""
+    wording: int = 0
+    """A hash of its texts alone."""
     writing: tuple[int, int] | None = None
     """The characters in its own paragraphs and in nested ones, once `infer.writing` has counted."""
-
-    def __init__(self, token: Token, symbol: Symbol) -> None:
-        self.token = token
-        self.tag = symbol.tag
-        self.symbol = symbol
-        """Its annotation, which disambiguation refines."""
-        self.children: list[Occurrence] = []
 
     @property
     def is_declared(self) -> bool:
@@ -142,7 +145,7 @@ class Sample:
         if (look := self._looks.get(start)) is None:
             look = self._looks[start] = self._look(tag, *marks_of(element))
         symbol, marks, bits, holder = look
-        this = Occurrence(element, symbol)
+        this = Occurrence(element, symbol.tag, symbol, [], marks)
         inside = holders = 0
         links = tag == "a"
         worded: Row = []
@@ -166,7 +169,7 @@ class Sample:
             digests.append(child.digest)
             if child.texts:
                 worded.append(child)
-        this.marks, this.inside, this.holders, this.links = marks, inside, holders, links
+        this.inside, this.holders, this.links = inside, holders, links
         if worded:
             _sum_up(this, worded)
         this.digest = hash(tuple(digests))
@@ -174,7 +177,7 @@ class Sample:
 
 
 def _text(token: str) -> Occurrence:
-    this = Occurrence(token, _TEXT)
+    this = Occurrence(token, TEXT, _TEXT, [])
     this.text = squeeze(token)
     this.first = this.last = this
     this.texts = this.width = 1
@@ -250,8 +253,13 @@ def _has_records(siblings: Row) -> bool:
 def similarity(some: Sequence[Occurrence], others: Sequence[Occurrence]) -> float:
     """From 0 to 1: how much mark-up each of the smaller group shares with its nearest."""
     few, many = sorted((some, others), key=len)
+    return similarity_to(many)(few)
+
+
+def similarity_to(many: Sequence[Occurrence]) -> Callable[[Sequence[Occurrence]], float]:
+    """Return `similarity` as a function of the smaller group."""
     shapes = _shapes(many, 2 * COMPARED)
-    return fmean(max(_shared(a, b) for b in shapes) for a in _shapes(few, COMPARED))
+    return lambda few: fmean([max(_shared(a, b) for b in shapes) for a in _shapes(few, COMPARED)])
 
 
 def coherence(group: Sequence[Occurrence]) -> float:

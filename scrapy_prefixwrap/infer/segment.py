@@ -27,12 +27,12 @@ def at_landmarks(rows: list[Row]) -> Segments:
     """Cut around the symbols that every row has exactly once, in one order."""
     places = _places(rows)
     candidates = [s for s, found in places.items() if len(found) == len(rows)]
-    anchors = [s for s in places if len(places[s]) == len(rows) or _is_head(s, places, rows)]
+    anchors = [at for s, at in places.items() if len(at) == len(rows) or _is_head(s, places, rows)]
     landmarks = [
         symbol
         for symbol in candidates
         if _is_free_standing(places[symbol], rows)
-        if not any(_cross(places[symbol], places[other]) for other in anchors)
+        if not any(_cross(places[symbol], other) for other in anchors)
     ]
     if not landmarks:
         return []
@@ -150,9 +150,9 @@ def _places(rows: list[Row]) -> dict[Symbol, dict[int, int]]:
     repeated = set()
     for number, row in enumerate(rows):
         for index, occurrence in enumerate(row):
-            if number in places[occurrence.symbol]:
+            if number in (found := places[occurrence.symbol]):
                 repeated.add(occurrence.symbol)
-            places[occurrence.symbol][number] = index
+            found[number] = index
     return {symbol: found for symbol, found in places.items() if symbol not in repeated}
 
 
@@ -171,9 +171,12 @@ def _is_free_standing(found: dict[int, int], rows: list[Row]) -> bool:
     for number, index in found.items():
         row = rows[number]
         before = row[max(0, index - NEARBY) : index]
-        if row[index].head or any(b.head and b.after is row[index] and is_bare(b) for b in before):
+        if (this := row[index]).head:
             return False
-        interruptions += _interrupts(before, row[index], row[index + 1 : index + 1 + NEARBY])
+        for each in before:
+            if each.head and each.after is this and is_bare(each):
+                return False
+        interruptions += _interrupts(before, this, row[index + 1 : index + 1 + NEARBY])
     return 2 * interruptions < len(found)
 
 
@@ -181,6 +184,8 @@ def _interrupts(before: Row, this: Occurrence, after: Row) -> bool:
     if not before or not after or (this.texts == 1 and this.first and this.first.cue > Cue.NONE):
         return False
     around = {each.symbol for each in before} & {each.symbol for each in after}
+    if not around:
+        return False
     shared = [each for each in (*before, *after) if each.symbol in around and each.tag not in VOID]
     if len(shared) < 3:
         return False

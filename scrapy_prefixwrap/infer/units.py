@@ -47,6 +47,8 @@ def annotate_units(rows: list[Row]) -> bool:
 
 def under_icons(rows: list[Row]) -> dict[Symbol, list[Row]]:
     """For each icon, the runs that it heads, if the rows are icons and values in turn."""
+    if any(row[0].texts for row in rows if row):
+        return {}
     pairs = [[row[k : k + 2] for k in range(0, len(row), 2)] for row in rows]
     runs = [run for row in pairs for run in row]
     if max(map(len, pairs)) < 2 or any([each.texts for each in run] != [0, 1] for run in runs):

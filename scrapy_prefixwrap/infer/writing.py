@@ -40,6 +40,11 @@ def is_written(row: Row) -> bool:
     return loose > 0 and loose + nested / 2 >= WRITTEN * length(row)
 
 
+def has_writing(occurrence: Occurrence) -> bool:
+    """Whether any of its blocks is a paragraph or the like."""
+    return (occurrence.writing or _count_writing(occurrence))[0] > 0
+
+
 def _count_writing(occurrence: Occurrence) -> tuple[int, int]:
     """It is counted once, though every element around it may be tried as a document."""
     if is_wrapper(occurrence):

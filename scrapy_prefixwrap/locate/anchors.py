@@ -11,7 +11,16 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.text import edge_text, label_of
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.schema.columns import Observed
-from scrapy_prefixwrap.ufre.grammar import Element, Slot, Symbol, map_slots, records_in, walk
+from scrapy_prefixwrap.ufre.grammar import (
+    Element,
+    Node,
+    Repeat,
+    Slot,
+    Symbol,
+    map_slots,
+    parts,
+    records_in,
+)
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL, is_labelled, marks_of
 
 ONCE = frozenset({"h1", "h2", "h3", "h4", "main", "time", "address", "img"})
@@ -54,16 +63,27 @@ def _options(symbol: Symbol) -> Iterator[tuple[str, Symbol]]:
         yield "", Symbol(symbol.tag)
 
 
+def _symbols_in(node: Node) -> Iterator[Symbol]:
+    """Those of the elements under *node*, less the records of its lists, which count their own."""
+    for part in node.content if isinstance(node, Element) else parts(node):
+        if isinstance(part, Element):
+            yield part.symbol
+        if not isinstance(part, Repeat):
+            yield from _symbols_in(part)
+
+
 def _count(records: Iterable[Token], node: Element) -> _Counts:
-    symbols = [each.symbol for each in walk(node) if isinstance(each, Element)]
+    symbols = list(_symbols_in(node))
     marked = {symbol.tag for symbol in symbols if symbol.marks and not symbol.tests}
     labelled = {symbol.tag for symbol in symbols if is_labelled(symbol)}
+    tags = marked | labelled | (ONCE & {symbol.tag for symbol in symbols})
     signs = []
     marks: dict[tuple[object, ...], list[tuple[str, str]]] = {}  # by start tag: most recur
     for record in records:
         for element in record.iterdescendants("*") if isinstance(record, _Element) else ():
-            if (tag := element.tag) in ONCE:
-                signs.append((tag, ""))
+            if (tag := element.tag) not in tags:
+                continue
+            signs.append((tag, ""))
             if tag in marked:
                 if (start := (tag, *element.items())) not in marks:
                     marks[start] = [(tag, mark) for mark in marks_of(element)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import chain
 
 from scrapy_prefixwrap.infer.sample import Occurrence, Row
@@ -15,19 +15,23 @@ from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, column
 
 TEMPLATE = 0.8
 """A text that more than this share of the pages has is taken for the template's."""
+_NONE: frozenset[Column] = frozenset()
 
 
 class TextCoverage:
     def __init__(self, roots: Row, observed: Observed, entries: list[Candidate]) -> None:
-        self._values: list[dict[str, list[Column]]] = [defaultdict(list) for _ in roots]
+        self._values: list[dict[str, set[Column]]] = [defaultdict(set) for _ in roots]
         longer = [[text_of(token) for _, token in each.unread] for each in observed.bindings]
         for column in columns_in(entries):
             if not (column.attribute or column.in_head or column.in_script):
                 for (page, *_), value in column.values.items():
-                    self._values[page][letters_of(value)].append(column)
-                    longer[page] += [value] * (len(value) >= SENTENCE and not column.furniture)
+                    self._values[page][letters_of(value)].add(column)
+                    if len(value) >= SENTENCE and not column.furniture:
+                        longer[page].append(value)
         self._longer = ["\0".join(map(letters_of, texts)) for texts in longer]
-        self.columns: dict[Occurrence, list[Column]] = {}
+        self.single = {column for column in columns_in(entries) if not column.in_list}
+        """The columns that have one value on a page."""
+        self.columns: dict[Occurrence, Set[Column]] = {}
         """For each text, the columns that have it, or its line, as a value."""
         self.buried: set[Occurrence] = set()
         """The texts that are only a part of a long value, or that the grammar has no place for."""
@@ -35,7 +39,7 @@ class TextCoverage:
         self._spans: dict[Occurrence, slice] = {}
         """Where each element's texts are among all of them."""
         for page, root in enumerate(roots):
-            self._note(root, page, [])
+            self._note(root, page, _NONE)
         shown = ({each.text for each in self._texts[self._spans[root]]} for root in roots)
         pages, most = Counter(chain.from_iterable(shown)), max(1, TEMPLATE * len(roots))
         self._varying = {
@@ -48,22 +52,23 @@ class TextCoverage:
         """Its texts, less those of the template."""
         return list(filter(self._varying.__contains__, self._texts[self._spans[element]]))
 
-    def having(self, page: int, value: str) -> list[Column]:
-        return self._values[page].get(letters_of(value), [])
+    def having(self, page: int, value: str) -> Set[Column]:
+        return self._values[page].get(letters_of(value), _NONE)
 
     def is_buried(self, page: int, value: str) -> bool:
         letters = letters_of(value)
         return letters not in self._values[page] and letters in self._longer[page]
 
-    def _note(self, element: Occurrence, page: int, outer: list[Column]) -> None:
+    def _note(self, element: Occurrence, page: int, outer: Set[Column]) -> None:
         if element.texts > 1 and is_line(element):
             outer = self.having(page, "".join(each.text for each in texts_in(element))) or outer
         start = len(self._texts)
         for child in element.children:
             if child.tag == TEXT:
                 self._texts.append(child)
-                self.columns[child] = found = outer or self.having(page, child.text)
-                if not found and self.is_buried(page, child.text):
+                letters = letters_of(child.text)
+                self.columns[child] = found = outer or self._values[page].get(letters, _NONE)
+                if not found and letters in self._longer[page]:
                     self.buried.add(child)
             elif child.texts and child.tag not in ("head", MEMBER):
                 self._note(child, page, outer)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from statistics import fmean, mode
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.schema.columns import Column
 from scrapy_prefixwrap.ufre.grammar import Search, Symbol
 
 READ = 0.95
@@ -138,7 +139,7 @@ def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
         return 0
     # A text that is a field of the page already has nothing to gain from a list.
     plain = flat(some for some, each in zip(texts, members, strict=True) if not each.lists)
-    return alike * alike * sum(all(c.in_list for c in coverage.columns[text]) for text in plain)
+    return alike * alike * sum(coverage.single.isdisjoint(coverage.columns[t]) for t in plain)
 
 
 def _could_be_a_field(path: Path, rows: list[Row], is_record: bool) -> bool:
@@ -167,12 +168,14 @@ def _likeness(members: Row) -> float:
 
 def _is_split(records: list[Row], coverage: TextCoverage) -> bool:
     """Whether the records are spread over several lists, or over a list and single fields."""
-    holders = [{c for text in texts for c in coverage.columns[text]} for texts in records if texts]
+    none: frozenset[Column] = frozenset()
+    holders = [none.union(*map(coverage.columns.__getitem__, texts)) for texts in records if texts]
     if fmean(all(c.furniture or not c.in_list for c in some) for some in holders) > 1 - ALIKE:
         return False
     # A column with few different values has those of any record by chance.
-    shares = Counter(c for some in holders for c in some if 4 * len(c.distinct) > len(c.values))
-    return bool(shares) and max(shares.values()) < READ * len(holders)
+    counts = Counter(chain.from_iterable(holders))
+    shares = [count for c, count in counts.items() if 4 * len(c.distinct) > len(c.values)]
+    return bool(shares) and max(shares) < READ * len(holders)
 
 
 def _is_sentence(occurrence: Occurrence) -> bool:

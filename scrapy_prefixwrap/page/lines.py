@@ -19,21 +19,28 @@ _LABEL_TAGS = frozenset({"dt", "th"})
 
 def lines_of(element: _Element) -> list[str]:
     """A term or a row's header ends in a colon, as any other label does."""
-    return [line for line in map(squeeze, "".join(_pieces(element)).split("\0")) if line]
+    return list(filter(None, map(str.strip, squeeze("".join(_pieces(element))).split("\0"))))
 
 
-def _pieces(element: _Element) -> Iterator[str]:
-    pending: list[str | _Element] = [element]
-    while pending:
-        part = pending.pop()
-        if isinstance(part, str):
-            yield part
-        elif part.tag not in HIDDEN and part.tag != "head":
-            edge = "" if part.tag in INLINE else "\0"
-            yield edge + (part.text or "")
-            pending.append(":\0" if part.tag in _LABEL_TAGS else edge)
-            for child in reversed(part):
-                pending += child.tail or "", child
+def _pieces(element: _Element) -> list[str]:
+    pieces: list[str] = []
+    entered: list[tuple[Iterator[_Element], str]] = [(iter([element]), "")]
+    while entered:
+        for child in entered[-1][0]:
+            tail = "" if child is element else child.tail or ""
+            if (tag := child.tag) in HIDDEN or tag == "head":
+                pieces.append(tail)
+                continue
+            edge = "" if tag in INLINE else "\0"
+            end = ":\0" if tag in _LABEL_TAGS else edge
+            pieces += edge, child.text or ""
+            if len(child):
+                entered.append((iter(child), end + tail))
+                break
+            pieces += end, tail
+        else:
+            pieces.append(entered.pop()[1])
+    return pieces
 
 
 def labelled_lines(element: _Element) -> Iterator[tuple[str, str]]:
@@ -43,10 +50,12 @@ def labelled_lines(element: _Element) -> Iterator[tuple[str, str]]:
     >>> list(labelled_lines(fromstring("<p>1999, Town: Oslo | Wood:<br>oak</p>")))
     [('Town', 'Oslo'), ('Wood', 'oak')]
     """
-    lines = [split_label(part) for line in lines_of(element) for part in _BAR.split(line)]
-    for (before, colon, rest), following in pairwise([*lines, ("", "", "")]):
+    for line, following in pairwise([*_BAR.split("|".join(lines_of(element))), ""]):
+        if ":" not in line and "：" not in line:
+            continue
+        before, colon, rest = split_label(line)
         label = _CLAUSE_END.split(before)[-1].strip(SEPARATORS)
-        value = rest.strip(" :") or ("" if following[1] else following[0].strip())
+        value = rest.strip(" :") or ("" if split_label(following)[1] else following.strip())
         if colon and value.strip(SEPARATORS) and label_of(label):
             yield label, value
 

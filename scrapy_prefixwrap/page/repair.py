@@ -11,11 +11,12 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.pictures import set_sources
 from scrapy_prefixwrap.page.text import CURRENCIES, INLINE, MAX_LABEL, text_of
+from scrapy_prefixwrap.page.tokens import NO_TAGS
 
 MAX_PRICE_PARTS = 6
 """Elements in a price: its currency, units, mark and cents, and a word on each side."""
 
-_IN_HEAD = frozenset("base link meta noscript script style template title".split())
+_IN_HEAD = frozenset("base link meta noscript script style template title".split()) | NO_TAGS
 _UNNESTED = {"tr": "table", "li": "ul ol menu", "p": "td th li dd div blockquote"}
 """Elements that end the open one of their tag, unless one of the others was opened since."""
 _WORDS = INLINE - {"a"}
@@ -38,7 +39,7 @@ def repair(root: _Element) -> None:
 def _end_head(root: _Element) -> None:
     """Without a ``<body>`` tag, lxml leaves elements that are new in HTML5 in the head."""
     head = next(root.iterchildren("head"), None)
-    shown = [] if head is None else [e for e in head.iterchildren("*") if e.tag not in _IN_HEAD]
+    shown = [] if head is None else [e for e in head if e.tag not in _IN_HEAD]
     if shown:
         if (body := root.find("body")) is None:
             body = etree.SubElement(root, "body")
@@ -109,15 +110,16 @@ def _as_cents(raised: _Element) -> str:
 
 def _link_buttons(root: _Element) -> None:
     """A button that is all there is to a GET form is a link, as in many pagers."""
-    for form in [each for each in root.iter("form") if list(each.iter("button"))]:
+    named = [button for button in root.iter("button") if button.get("name") is not None]
+    for form in dict.fromkeys(form for each in named for form in each.iterancestors("form")):
         inputs = form.findall(".//input")
         if form.get("method", "get").lower() != "get" or form.find(".//select") is not None:
             continue
         if any(each.get("type") != "hidden" for each in inputs):
             continue
         for button in form.findall(".//button[@name]"):
-            named = (each for each in (*inputs, button) if each.get("name"))
-            query = urlencode([(each.get("name", ""), each.get("value", "")) for each in named])
+            sent = (each for each in (*inputs, button) if each.get("name"))
+            query = urlencode([(each.get("name", ""), each.get("value", "")) for each in sent])
             button.set("href", f"{form.get('action', '').partition('?')[0]}?{query}")
 
 

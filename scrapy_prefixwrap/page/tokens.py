@@ -22,7 +22,9 @@ UNSEEN = frozenset({"script", "style", "svg", "template", "wbr", "source", "base
 """Elements that show nothing, and hold no data unless they are JSON."""
 is_attribute = re.compile(r"[^{\x00-\x20\ud800-\udfff\ufffe\uffff]+").fullmatch
 """Whether lxml can look a name up. The parser also keeps others, such as ``{{checked}}``."""
-HIDDEN = UNSEEN | {Comment, Entity, ProcessingInstruction}  # lxml has these as their tags
+NO_TAGS = frozenset({Comment, Entity, ProcessingInstruction})
+"""What lxml gives as the tag of a node that is no element."""
+HIDDEN = UNSEEN | NO_TAGS
 _MAYBE_VIRTUAL = frozenset({MEMBER, ENTRY, FRAME, SEARCH, "h1", "h2", "dd", "tbody", "tr", *CELLS})
 
 
@@ -86,7 +88,7 @@ def _definitions(element: _Element) -> list[Token]:
     pending = _plain(element)[::-1]
     while pending:
         token = pending.pop()
-        if isinstance(token, _Element) and token.tag == "dd" and token.find("dd") is not None:
+        if isinstance(token, _Element) and token.tag == "dd" and list(token.iterchildren("dd")):
             inner = _plain(token)
             end = next(k for k, child in enumerate(inner) if tag_of(child) == "dd")
             token = _virtual(token, inner[:end])

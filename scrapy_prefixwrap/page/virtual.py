@@ -30,6 +30,9 @@ class Virtual:
     def get(self, name: str) -> str | None:
         return self._attributes.get(name)
 
+    def keys(self) -> Iterable[str]:
+        return self._attributes.keys()
+
     def items(self) -> Iterable[tuple[str, str]]:
         return self._attributes.items()
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 from lxml.etree import _Element
@@ -120,7 +122,7 @@ class Column:
         """The pages, or the records *depth* lists deep, that have a value."""
         if len(next(iter(self.values), ())) == depth + 1:
             return set(self.values)
-        return {key[: depth + 1] for key in self.values}
+        return set(map(itemgetter(slice(depth + 1)), self.values))
 
     def by_page(self) -> dict[int, list[str]]:
         pages = defaultdict(list)
@@ -231,13 +233,14 @@ class Observed:
     def attributes(self, node: int) -> list[str]:
         """The names of the attributes that an element has anywhere in the sample."""
         elements = [each for each in self.matched[node].values() if not isinstance(each, str)]
-        names = {str(name) for each in elements for name, _ in each.items()}
+        names = set().union(*[each.keys() for each in elements])
         names = {name for name in names if not name.startswith(DRAWN)}
         if elements and all(isinstance(each, _Element) for each in elements):
             names.add(drawn_rating(elements))
         return sorted(filter(is_attribute, names))
 
 
+@lru_cache(maxsize=1024)
 def _is_struck(symbol: Symbol) -> bool:
     return symbol.tag in STRUCK or IS_STRUCK in symbol.tests or any(map(says_struck, symbol.marks))
 

@@ -83,7 +83,9 @@ def _is_occasional(
     if len(column.distinct[0]) > MAX_BADGE or any(e.symbol.tag == "a" for e in column.trail):
         return False
     keys = column.keys(depth)
-    return not any(each is not column and each.keys(depth) == keys for each in siblings)
+    # A column with fewer values cannot have as many pages or records.
+    others = (e for e in siblings if isinstance(e, Table) or len(e.values) >= len(keys))
+    return not any(each is not column and each.keys(depth) == keys for each in others)
 
 
 def without_copies(entries: list[Candidate]) -> list[Candidate]:
@@ -103,16 +105,19 @@ def without_copies(entries: list[Candidate]) -> list[Candidate]:
 
 def _captions_with(column: Column, outer: Column) -> bool:
     """Whether a list's pictures all have the title of the page or record as their caption."""
+    if len(outer.distinct) < MIN_EVIDENCE:
+        return False
     depth = len(next(iter(outer.values)))
     same = sum(outer.values.get(key[:depth], "\0") in value for key, value in column.values.items())
-    return same >= MOSTLY * len(column.values) and len(outer.distinct) >= MIN_EVIDENCE
+    return same >= MOSTLY * len(column.values)
 
 
 def _copied_columns(columns: list[Column]) -> set[Candidate]:
     copies: set[Candidate] = set()
     kept: list[tuple[Column, dict[Key, str]]] = []
     for column in sorted(columns, key=_preference):
-        values = {key: _plain(v, column.attribute in LINKS) for key, v in column.values.items()}
+        is_link = column.attribute in LINKS
+        values = {key: _plain(value, is_link) for key, value in column.values.items()}
         original = next((c for c, known in kept if _repeats(column, values, c, known)), None)
         if original is None:
             kept.append((column, values))

@@ -82,9 +82,10 @@ class _Gatherer:
             texts = [c.distinct for c in columns_in(inner) if not c.attribute]
             captions = [text for each in texts for text in each] or self._pictured(node)
             link.caption = captions[0] if len(captions) == 1 else ""
+            folder = known_folder(link.distinct) if texts else ()
             for column in columns_in(inner):
-                column.leads_to = () if column.attribute else known_folder(link.distinct)
-        if any(not each.attribute and len(each.distinct) > 1 for each in columns_in(inner)):
+                column.leads_to = () if column.attribute else folder
+        if attributes and any(not c.attribute and len(c.distinct) > 1 for c in columns_in(inner)):
             for column in attributes:  # a class only tells what no text does
                 column.leave_out(STYLING * (column.attribute == "class"))
         if any(each.attribute.startswith(DRAWN) for each in attributes):

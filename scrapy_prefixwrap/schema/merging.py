@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import cache
 from statistics import median
 
 from scrapy_prefixwrap.page.outline import HEADINGS
@@ -11,7 +12,7 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
-from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
 
 EXPECTED_TOGETHER = 2.5
 """Columns that never meet are alternatives, if chance would have had them meet this often."""
@@ -57,13 +58,14 @@ def _absorb(entry: Candidate, other: Candidate, depth: int) -> None:
 
 def _into_lists(entries: list[Candidate], depth: int) -> list[Candidate]:
     """A value that stands where other pages have a list of such values is a list of one."""
-    moved = set()
+    moved, role_of = set(), cache(_role)
     for table in entries:
         if not isinstance(table, Table) or len(table.entries) > 3:
             continue
         roles = {_role(each, table.label) for each in table.entries} - {None}
-        columns = (e for e in entries if roles and type(e) is Column and e not in moved)
-        single = [each for each in columns if _role(each) in roles]
+        single = [
+            e for e in entries if type(e) is Column and role_of(e) in roles and e not in moved
+        ]
         single = [each for each in single if not each.in_document]
         if single and all(table.keys(depth).isdisjoint(each.values) for each in single):
             for column in single:
@@ -104,7 +106,8 @@ def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
     total = len(set().union(*(column.values for column in columns)))
     kept: list[Column] = []
     absorbed = set()
-    former = {column for column in columns if _is_former(column, columns)}
+    numbers = [each for each in columns if all(map(has_digit, each.distinct))]
+    former = {column for column in numbers if _is_former(column, numbers)}
     for column in sorted(columns, key=lambda column: (column in former, -len(column.values))):
         rivals = [
             (_resemblance(column, other), other)

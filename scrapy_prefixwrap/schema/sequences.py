@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeVar
+from itertools import compress
+from operator import ne
+from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 
 
-def shared_start(sequences: Sequence[Sequence[object]]) -> int:
+def shared_start(sequences: Sequence[Any]) -> int:
     """How many items all *sequences* start with.
 
     >>> shared_start(["/films/1", "/films/22"]), shared_end(["1.html", "22.html"])
     (7, 5)
     """
-    steps = enumerate(zip(*sequences, strict=False))
-    shortest = min(map(len, sequences), default=0)
-    return next((index for index, step in steps if len(set(step)) > 1), shortest)
+    # What the first and the last in order share, all share.
+    first, last = min(sequences, default=()), max(sequences, default=())
+    return next(compress(range(len(first)), map(ne, first, last)), len(first))
 
 
-def shared_end(sequences: Sequence[Sequence[object]]) -> int:
+def shared_end(sequences: Sequence[Any]) -> int:
     return shared_start([sequence[::-1] for sequence in sequences])
 
 

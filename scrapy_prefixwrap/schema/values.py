@@ -8,7 +8,6 @@ from functools import lru_cache
 from urllib.parse import urljoin
 
 from lxml.etree import _Element
-from w3lib.html import HTML5_WHITESPACE
 
 from scrapy_prefixwrap.page.ratings import DRAWN, read_drawn
 from scrapy_prefixwrap.page.text import text_of
@@ -20,6 +19,7 @@ LINKS = frozenset({"href", "poster", *IMAGES})
 """Attributes that hold a URL."""
 
 
+_WHITESPACE = " \t\n\r\f"  # as HTML defines it
 _BARE = str, list  # texts, which have no attributes
 _STEP = r"[\w%~+,-][\w%~+,.=-]*"
 _ROOTED = re.compile(rf"(?:/{_STEP})+/?(?:\?[\w%~+,.=&-]+)?", re.ASCII)
@@ -37,7 +37,7 @@ def reader_of(attribute: str) -> Callable[[Token | list[Token]], str]:
     def link(matched: Token | list[Token]) -> str:
         if isinstance(matched, _BARE):
             return ""
-        return (matched.get(attribute) or "").strip(HTML5_WHITESPACE)
+        return (matched.get(attribute) or "").strip(_WHITESPACE)
 
     def other(matched: Token | list[Token]) -> str:
         if isinstance(matched, _BARE):

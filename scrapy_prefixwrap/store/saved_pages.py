@@ -60,7 +60,9 @@ class SavedPage:
             return _read_warc_record(self.path, self.offset)
         if self.path.name == CACHED_BODY:
             return _read_cache_entry(self.path.parent)
-        _check_length(self.path.stat().st_size)
+        _check_length(size := self.path.stat().st_size)
+        if size and _has_suffix(self.path, HTML):  # A pipe or a device has no size.
+            return self.path.read_bytes(), None
         with (gzip.open if _has_suffix(self.path, ".gz") else open)(self.path, "rb") as file:
             data = _read_limited(file)
         return _read_mhtml(data) if _has_suffix(self.path, MHTML) else (data, None)

@@ -25,6 +25,9 @@ MAX_REFUSALS = 3
 """Failed attempts of that kind for one layout. A site may have any number of odd pages."""
 FRAMED = 0.8
 """A document that fits a wrapper this well has its frame, less a link to the next page or so."""
+ALERT = 100
+"""Pages that are all audited after one whose news only the audit found. News that one page in 20
+has is then hardly ever missed, and rarer news does not make every page dear."""
 PARTIAL_FIT = ""
 """The novelty of a page that fits only in part, or has content that the wrapper cannot place."""
 
@@ -128,10 +131,14 @@ class Dispatcher:
         if layout.wrapper.taught and not layout.wrapper.asked:  # It takes no new fields.
             return found
         found |= {PARTIAL_FIT} if match.unread else set()
-        found |= layout.profile.missing_constants(route.page)
-        # A signature is dear, so a trusted page gets one only if there is cause for doubt.
-        if found or not route.trusted or self.groups.has_pages_of(layout):
+        is_alert = layout.alert > 0 and self.groups.has_pages_of(layout)
+        is_audited = bool(found) or is_alert or not route.trusted
+        # Other wrappers know the constants beside their fields, and check them as they match.
+        if is_audited or layout.wrapper.taught or layout.wrapper.grammar.unrepaired:
+            found |= layout.profile.missing_constants(route.page)
+        if is_audited or found:
             found |= layout.profile.shape.new_spots(route.signature)
+        layout.alert = ALERT if found and PARTIAL_FIT not in found else layout.alert - 1
         return found
 
     def _try_documents(self, route: Route, template: str | None, is_last: bool) -> None:

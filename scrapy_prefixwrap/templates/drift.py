@@ -37,18 +37,17 @@ FILLED = "filled"
 History = dict[str, dict[str, tuple[float, float]]]
 """For each field, the hits and trials of being `FILLED` and of having its usual form."""
 
-_FORMS = (
-    ("links", re.compile(r"(https?:)?//").match),
-    ("amounts", re.compile(rf"\D{{0,3}}[{CURRENCIES}] ?\d|[\d., ]+[{CURRENCIES}]").match),
-    ("numbers", re.compile(r"[\W_]*\d[\W\d_]*$").match),
-    ("dates", re.compile(DATE).fullmatch),
+_FORM = re.compile(
+    r"(?P<links>(?:https?:)?//)"
+    rf"|(?P<amounts>\D{{0,3}}[{CURRENCIES}] ?\d|[\d., ]+[{CURRENCIES}])"
+    r"|(?P<numbers>[\W_]*\d[\W\d_]*$)"
+    rf"|(?P<dates>(?:{DATE})\Z)"
 )
 
 
 def form_of(value: object) -> str:
     """Return the value's form. The forms are so coarse that a field keeps to one."""
-    text = str(value)
-    return next((form for form, fits in _FORMS if fits(text)), "words")
+    return str(found.lastgroup) if (found := _FORM.match(str(value))) else "words"
 
 
 def values_in(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -133,6 +133,8 @@ class Layout:
     """Pages that must wait before it is widened."""
     resting: int = 0
     """Pages that are still to be let through, since the last attempt to improve it failed."""
+    alert: int = 0
+    """Pages that are still to be audited, though they are trusted."""
     refusals: int = 0
     """Failed attempts to widen it for a few pages that did not fit."""
     unmonitored: deque[dict[str, Any]] = field(default_factory=lambda: deque(maxlen=MIN_GAP))

@@ -16,6 +16,7 @@ import msgspec
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
+from scrapy_prefixwrap.page.tokens import NO_TAGS
 from scrapy_prefixwrap.templates.urls import pattern_of
 
 T = TypeVar("T")
@@ -40,7 +41,7 @@ SHORTLIST = 4
 """Shapes that a page is compared with in full, however many there are."""
 
 _VARIES = -1
-_UNSEEN = frozenset({"script", "style", "noscript", "svg", "template", "select"})
+_UNSEEN = frozenset({"script", "style", "noscript", "svg", "template", "select"}) | NO_TAGS
 _PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
 
@@ -55,18 +56,14 @@ def sign(page: Page) -> Signature:
     stack = [(page.root, 0)]
     while stack and len(signature) < MAX_SPOTS:
         parent, above = stack.pop()
-        own, content = 0, parent.text or ""
-        for child in parent:
-            tag = child.tag
+        own, content = _kind(tag := parent.tag, parent.get("class")), parent.text or ""
+        for child in parent[:] if len(parent) else ():  # type: ignore[index]  # as in `tokens`
             content += child.tail or ""
-            if isinstance(tag, str) and tag not in _UNSEEN:
-                own = own or _kind(parent.tag, parent.get("class"))
+            if child.tag not in _UNSEEN:
                 stack.append((child, own))
-        if parent.tag == "img":
-            content = parent.get("src", "")
-        if content := content.strip():
-            spot = (above * 31 + (own or _kind(parent.tag, parent.get("class")))) & 0xFFFFFFFF
-            signature[spot] = _checksum(content, signature.get(spot, 0))
+        if content := (parent.get("src", "") if tag == "img" else content).strip():
+            spot = (above * 31 + own) & 0xFFFFFFFF
+            signature[spot] = crc32(content.encode("utf-8", "replace"), signature.get(spot, 0))
     return signature
 
 
@@ -77,8 +74,8 @@ def _kind(tag: str, classes: str | None) -> int:
     return _checksum(f"{tag}.{name[0] if name else ''}")
 
 
-def _checksum(text: str, start: int = 0) -> int:
-    return crc32(text.encode(errors="replace"), start)
+def _checksum(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
 
 
 @dataclass

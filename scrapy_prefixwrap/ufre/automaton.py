@@ -39,6 +39,12 @@ class Move(NamedTuple):
     """The lists that get a new record on the way, each with the number of lists around it."""
     missed: tuple[Node, ...] = ()
 
+    def then(self, move: Move) -> Move:
+        return Move(self.cost + move.cost, self.opens + move.opens, self.missed + move.missed)
+
+
+_FREE = Move()
+
 
 class Automaton:
     def __init__(self, content: Sequence) -> None:
@@ -72,14 +78,15 @@ class Automaton:
         order = count()
         frontier = [(0, next(order), start, Move())]
         while frontier:
-            cost, _, state, way = heappop(frontier)
+            _, _, state, way = heappop(frontier)
             if state in best:
                 continue
             best[state] = way
             self.spend(5 + len(way.missed) // 20)  # in about the time of an aligner's steps
-            for target, (extra, opens, missed) in self._edges[state]:
-                further = Move(cost + extra, way.opens + opens, way.missed + missed)
-                heappush(frontier, (further.cost, next(order), target, further))
+            for target, move in self._edges[state]:
+                if target not in best:
+                    further = way if move is _FREE else way.then(move)
+                    heappush(frontier, (further.cost, next(order), target, further))
         return {self._before[state]: way for state, way in best.items() if state in self._before}
 
     def _state(self, source: int, move: Move | None = None) -> int:
@@ -88,7 +95,7 @@ class Automaton:
         return state
 
     def _link(self, source: int, target: int, move: Move | None = None) -> None:
-        self._edges[source].append((target, move or Move()))
+        self._edges[source].append((target, move or _FREE))
 
     def _sequence(self, nodes: Sequence, state: int, depth: int, guarded: bool = False) -> int:
         """Add *nodes* after *state*. In a *guarded* one, nothing matches without its label."""
@@ -132,7 +139,7 @@ class Automaton:
 
 def _doing_without(node: Node) -> Move:
     if isinstance(node, Optional | AnyOrder):
-        return Move()
+        return _FREE
     if isinstance(node, Element) and node.symbol.tag in VOID:
         return Move(MISS // 10)
     return Move(MISS, (), (node,))
