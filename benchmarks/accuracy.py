@@ -79,14 +79,21 @@ def learning_size(site: Site) -> int:
     return min(MAX_LEARNING_PAGES, -(-len(site.items) * 3 // 5))
 
 
+def example_pages(site: Site, count: int) -> list[int]:
+    """Their numbers. Each is the learning page with the most new fields."""
+    truths = [scoring.columns(item) for item in site.items[: learning_size(site)]]
+    taught: list[int] = []
+    for _ in range(min(count, len(truths))):
+        covered = {field for k in taught for field in truths[k]}
+        new = {k: len(each.keys() - covered) for k, each in enumerate(truths) if k not in taught}
+        taught.append(max(new, key=new.__getitem__))
+    return taught
+
+
 def score(site: Site, examples: int = 0, schema: bool = False) -> Row:
     truths = [scoring.columns(item) for item in site.items]
     size = learning_size(site)
-    taught: list[int] = []
-    for _ in range(min(examples, size)):  # Each example is the page with the most new fields.
-        covered = {field for k in taught for field in truths[k]}
-        new = {k: len(truths[k].keys() - covered) for k in range(size) if k not in taught}
-        taught.append(max(new, key=new.__getitem__))
+    taught = example_pages(site, examples)
     items, failed = extracted(site, size, taught=taught, schema=schema)
     if taught or schema:
         items = [scoring.in_shape(*pair) or {} for pair in zip(items, site.items, strict=True)]
