@@ -75,7 +75,7 @@ class Dispatcher:
     def offer(self, page: Page, pending: PendingPage) -> Outcome | Group | None:
         """Return the page's outcome, the group that it waits in, or None if it must queue."""
         self.arrived += not pending.key
-        route = self.router.route(page, pending.template, pending.expected)
+        route = self.router.route(page, pending.template, pending.expected, pending.signature)
         is_last = pending.last or self._policy.freeze
         if not (route.match and route.match.fit == 1):
             self._try_documents(route, pending.template, is_last)

@@ -8,7 +8,14 @@ from functools import cached_property
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.layout import Layout
-from scrapy_prefixwrap.templates.shape import ALIKE, ShapeIndex, Signature, alike_among, sign
+from scrapy_prefixwrap.templates.shape import (
+    ALIKE,
+    ShapeIndex,
+    Signature,
+    alike_among,
+    sign,
+    unpack,
+)
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.wrapper import Match, Style
 
@@ -29,10 +36,12 @@ class Route:
     match: Match | None = None
     trusted: bool = False
     """Whether its URL and a perfect fit were enough, so that no signature was computed."""
+    packed: bytes = b""
+    """The page's signature, if it got one before it waited."""
 
     @cached_property
     def signature(self) -> Signature:
-        return sign(self.page)
+        return unpack(self.packed) if self.packed else sign(self.page)
 
 
 class Router:
@@ -58,15 +67,17 @@ class Router:
         self._streaks.clear()
         return added
 
-    def route(self, page: Page, template: str | None, expected: Layout | None = None) -> Route:
+    def route(
+        self, page: Page, template: str | None, expected: Layout | None = None, packed: bytes = b""
+    ) -> Route:
         """Find the page's layout, within *template* if given. *expected* is tried first."""
-        route, pattern = Route(page), pattern_of(page.url)
+        route, pattern = Route(page, packed=packed), pattern_of(page.url)
         likely, streak = self._streaks.pop(pattern, (None, 0))
         matches: dict[Layout, Match] = {}
         if likely and streak >= TRUSTED and streak % AUDIT and template in (None, likely.template):
             matches[likely] = match = likely.wrapper.match(page, self._style)
             if match.fit == 1:
-                route = Route(page, likely, match, trusted=True)
+                route = Route(page, likely, match, trusted=True, packed=packed)
         if not route.trusted:
             self._search(route, template, expected, matches)
         if route.layout and route.match and route.match.fits:
