@@ -1,9 +1,10 @@
 import json
+import re
 import sys
 
 import pytest
 
-from benchmarks import generated, scoring, speed
+from benchmarks import generated, rivals, scoring, speed
 from benchmarks.accuracy import measure
 from benchmarks.corpus import sites
 
@@ -35,6 +36,21 @@ def test_a_corpus_is_scored_on_unseen_pages_and_a_failure_counts(tmp_path):
     table = dict(measure(sites(tmp_path, [])))
     assert (table["good"]["field"], table["same"]["field"]) == (0.5, 0)
     assert (table["all"]["field"], table["all"]["failed"]) == (pytest.approx(0.25), 1)
+
+
+def test_a_rival_gets_the_rule_that_is_best_on_the_examples(tmp_path):
+    (site := tmp_path / "books").mkdir()
+    titles = ["Emma", "Ulysses", "Beloved", "Dune", "Kim"]
+    for k, title in enumerate(titles):
+        (site / f"{k}.html").write_text(f"<b>Emma</b><h1>Title: {title}</h1>")
+    lines = ({"page": f"{k}.html", "item": {"title": t}} for k, t in enumerate(titles))
+    (site / "truth.jsonl").write_text("\n".join(map(json.dumps, lines)))
+
+    def teach(examples, scratch):
+        assert [values for _, values in examples] == [["Emma"], ["Ulysses"]]
+        return str, [re.compile(f"<{tag}>(.*?)<").findall for tag in ("b", "h1")]
+
+    assert rivals.field_f1(teach, sites(tmp_path, [])[0], examples=2) == 1
 
 
 def test_the_speed_benchmark_finds_selectors_and_can_route():

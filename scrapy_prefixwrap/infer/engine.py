@@ -81,10 +81,10 @@ class Learner:
         """The grammar of what a search finds from each of *starts*: one thing, or a list."""
         slot: Slot = Text(next(self._ids), Symbol(TEXT))
         if not search.label:
-            found = (cast(Tree, t) for start in starts for t in Searcher().find(search, start))
-            members = [self._sample.occurrence(each, 1) for each in found]
             slot = Element(slot.id, search.path[-1])
-            slot = self.descend(slot, members, 1) if many else slot
+            if many:
+                found = (cast(Tree, t) for start in starts for t in Searcher().find(search, start))
+                slot = self.descend(slot, [self._sample.occurrence(each, 1) for each in found], 1)
         content = Repeat(next(self._ids), (slot,)) if many else slot
         return Element(next(self._ids), Symbol(SEARCH), (content,), search=search)
 

@@ -28,11 +28,13 @@ def at_landmarks(rows: list[Row]) -> Segments:
     places = _places(rows)
     candidates = [s for s, found in places.items() if len(found) == len(rows)]
     anchors = [at for s, at in places.items() if len(at) == len(rows) or _is_head(s, places, rows)]
+    # Rows with the same symbols have them in the same order, so one of each stands for all.
+    models = {tuple([each.symbol for each in row]): k for k, row in enumerate(rows)}.values()
     landmarks = [
         symbol
         for symbol in candidates
         if _is_free_standing(places[symbol], rows)
-        if not any(_cross(places[symbol], other) for other in anchors)
+        if len(models) == 1 or not any(_cross(places[symbol], other, models) for other in anchors)
     ]
     if not landmarks:
         return []
@@ -54,7 +56,7 @@ def at_pivot(rows: list[Row], least: float) -> Segments:
     for found in sorted(places.values(), key=len, reverse=True):
         if len(found) < least * len(rows):
             break
-        if _is_free_standing(found, rows) and not any(_cross(found, head) for head in heads):
+        if _is_free_standing(found, rows) and not any(_cross(found, head, found) for head in heads):
             lean: Counter[Symbol] = Counter()
             for number, index in found.items():
                 lean.update({each.symbol for each in rows[number][:index]})
@@ -161,8 +163,8 @@ def _is_head(symbol: Symbol, places: dict[Symbol, dict[int, int]], rows: list[Ro
     return rows[number][index].head
 
 
-def _cross(one: dict[int, int], other: dict[int, int]) -> bool:
-    return len({index < other[number] for number, index in one.items() if number in other}) > 1
+def _cross(one: dict[int, int], other: dict[int, int], rows: Iterable[int]) -> bool:
+    return len({one[number] < other[number] for number in rows if number in other}) > 1
 
 
 def _is_free_standing(found: dict[int, int], rows: list[Row]) -> bool:

@@ -35,7 +35,7 @@ def unpack(root: _Element, text: str) -> None:
         elif script.get("id") == "__NUXT_DATA__":
             with suppress(ValueError, RecursionError):
                 script.text = json.dumps(_unflattened(json.loads(script.text or "")))
-    if "self.__next_f" in text:
+    if "self.__next_f.push([1," in text:
         with suppress(ValueError, RecursionError):
             props = {k: v if v[1:] else v[0] for k, v in _flight_props(text).items()}
             root.append(script_with(json.dumps(props), "props"))

@@ -27,7 +27,7 @@ BLANK = "\ufeff \t\r\n"
 _ASSIGNMENT = re.compile(r"""\s*(?:(?:var|let|const)\s+)?([\w$.\[\]"']{1,80})\s*=\s*(?=[{\[])""")
 _MARKUP = re.compile(r"</(?:p|div|span|a|li|tr|b|i|em|strong|h[1-6])>|<br\s*/?>", re.IGNORECASE)
 _OPENING = re.compile(r"</?(?P<name>[A-Za-z][\w-]*)(?=[^<>]*(?P<end>>?))")
-_JSON_START = re.compile(rf"[{BLANK}]*[\[{{]")
+_FIRST_SIGN = re.compile(rf"[{BLANK}]*(.?)")
 _GAP = re.compile(r"\s+")
 _ENTITY = re.compile(r"&#?\w+;")
 _PARSER = etree.HTMLParser(encoding="utf-8")
@@ -42,7 +42,8 @@ def decode(text: str, start: int = 0) -> Any:
 
 def is_json(text: str) -> bool:
     """Whether a whole response is a JSON object or array, or has one on each line."""
-    return _JSON_START.match(text) is not None and bool(data_in(text).children)
+    first = _FIRST_SIGN.match(text)
+    return first is not None and first[1] in ("[", "{") and bool(data_in(text).children)
 
 
 def decode_all(text: str) -> Any:

@@ -173,6 +173,7 @@ class Observed:
         self.draft: list[Candidate] | None = None
         """Its columns and lists, if they have been drafted and no one has changed them yet."""
         self._values: dict[tuple[int, str], dict[Key, str]] = {}
+        self._attributes: dict[int, list[str]] = {}
         self.bindings = list(map(self._prepare().match, roots))
         for number, binding in enumerate(self.bindings):
             self._note(binding.scope, (number,))
@@ -232,12 +233,18 @@ class Observed:
 
     def attributes(self, node: int) -> list[str]:
         """The names of the attributes that an element has anywhere in the sample."""
-        elements = [each for each in self.matched[node].values() if not isinstance(each, str)]
-        names = set().union(*[each.keys() for each in elements])
-        names = {name for name in names if not name.startswith(DRAWN)}
-        if elements and all(isinstance(each, _Element) for each in elements):
-            names.add(drawn_rating(elements))
-        return sorted(filter(is_attribute, names))
+        if node not in self._attributes:
+            self._attributes[node] = _attributes_of(self.matched[node].values())
+        return self._attributes[node]
+
+
+def _attributes_of(tokens: Iterable[Any]) -> list[str]:
+    elements = [each for each in tokens if not isinstance(each, str)]
+    names = set().union(*[each.keys() for each in elements])
+    names = {name for name in names if not name.startswith(DRAWN)}
+    if elements and all(isinstance(each, _Element) for each in elements):
+        names.add(drawn_rating(elements))
+    return sorted(filter(is_attribute, names))
 
 
 @lru_cache(maxsize=1024)
