@@ -9,6 +9,7 @@ from scrapy_prefixwrap.page.text import label_of, text_of
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.furniture import is_around
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, leading_to, map_slots
+from scrapy_prefixwrap.ufre.marks import ANY_LABEL
 
 MAX_WORDING = 300
 """Characters. A longer constant is a block of the template, and costs more to compare."""
@@ -23,7 +24,9 @@ def with_wordings(grammar: Element, observed: Observed, read: frozenset[int]) ->
             return slot
         if isinstance(slot, Element) and slot.id in entered:
             return replace(slot, content=map_slots(slot.content, noted))
-        if slot.id in entered or len(found := observed.matched[slot.id]) < 2:
+        # A row with a rare label stands for all unknown ones, so one sight of it is enough.
+        least = 1 if ANY_LABEL in slot.symbol.tests else 2
+        if slot.id in entered or len(found := observed.matched[slot.id]) < least:
             return slot
         if isinstance(slot, Element) and is_around(slot, observed.trails[slot.id][:-1]):
             return slot

@@ -3,6 +3,8 @@
 import pytest
 from samples import Maker, check, each, html, learned
 
+from scrapy_prefixwrap import learn
+
 LABELS = ("Colour", "Maker", "Material", "Origin")
 LAYOUTS = {
     "table": ("<table>{}</table>", "<tr><th>{label}</th><td>{value}</td></tr>"),
@@ -248,3 +250,13 @@ def test_lists_of_terms_under_two_labels_stay_apart():
     for seed in range(100, 105):
         page, inputs = make(Maker(seed))
         assert [next(iter(row.values())) for row in wrapper.extract(page)["inputs"]] == inputs
+
+
+def test_a_label_that_one_sample_page_had_is_noticed_when_it_comes_again():
+    def page(seed, **more):
+        maker = Maker(seed)
+        return labelled("table", {label: maker.name() for label in LABELS} | more)
+
+    wrapper = learn([page(0, Finish="Matt"), *map(page, range(1, 12))])
+    assert "Gloss" in str(wrapper.extract(page(20, Finish="Gloss")))
+    assert "_warnings" not in wrapper.extract(page(21))
