@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.columns import SampleColumn, with_parts
 from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.values import key
+from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, parts_in
 from scrapy_prefixwrap.schema.sequences import spread
 
@@ -100,14 +101,7 @@ class Candidates:
     def difference(self, one: Entry, other: Entry) -> str:
         """Describe where the two give different values. Return "" if they never do."""
         for context in spread(self.contexts, MAX_CONTEXTS):
-            ours, theirs = _joined(context.read(one)), _joined(context.read(other))
+            ours, theirs = (", ".join(map(str, leaves_of(context.read(e)))) for e in (one, other))
             if ours and theirs and key(ours) != key(theirs):
                 return f"{ours[:60]!r} or {theirs[:60]!r} on {context.matched.name}"
         return ""
-
-
-def _joined(value: Any) -> str:
-    if isinstance(value, list | dict):
-        parts = map(_joined, value.values() if isinstance(value, dict) else value)
-        return ", ".join(filter(None, parts))
-    return "" if value is None else str(value)

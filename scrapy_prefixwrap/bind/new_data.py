@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from scrapy_prefixwrap.bind.sample import MatchedSample
-from scrapy_prefixwrap.bind.wanted import fields_in
+from scrapy_prefixwrap.bind.wanted import fields_in, leaves_of
 from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in
 from scrapy_prefixwrap.ufre.grammar import pruned
@@ -34,7 +34,7 @@ def _with_new_data(
     carried: tuple[Entry, ...], sample: MatchedSample, items: Sequence[Mapping[str, Any]]
 ) -> tuple[Entry, ...]:
     """Add those of the sample's suggested fields whose values the *items* lack."""
-    had = [set(_strings([item[each.name] for each in carried])) for item in items]
+    had = [set(map(str, leaves_of([item[each.name] for each in carried]))) for item in items]
     fillers = {text for _, field in fields_in(carried) for text in field.unless}
     used = {(s.node, s.attribute, s.cut) for _, field in fields_in(carried) for s in field.sources}
 
@@ -80,14 +80,6 @@ def _adds_no_record(known: Records, added: Entry, sample: MatchedSample) -> bool
         for each in ((added,), known.fields)
     )
     return known.across or not own.isdisjoint(others)
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, list | dict):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)
-    elif value is not None:
-        yield str(value)
 
 
 def _overlap(one: str, other: str) -> bool:

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from scrapy_prefixwrap.bind.resemblance.points import TELLING
 from scrapy_prefixwrap.bind.teaching import Teacher, teach
 from scrapy_prefixwrap.bind.values import key
-from scrapy_prefixwrap.bind.wanted import fields_in, values_at, wanted_from
+from scrapy_prefixwrap.bind.wanted import fields_in, texts_at, wanted_from
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
@@ -171,7 +171,7 @@ def _dropped(wrapper: Wrapper, entry: Records, pages: Sequence[Page]) -> Counter
         for page in pages:
             kept, every = (each.extract(page) for each in (wrapper, lax))
             for path, field in fields_in((entry,)):
-                extra = set(values_at(every, path)) - set(values_at(kept, path))
+                extra = set(texts_at(every, path)) - set(texts_at(kept, path))
                 dropped.update((field.name, value) for value in extra)
     return dropped
 

@@ -14,7 +14,7 @@ from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.columns import SampleColumn, Sources
 from scrapy_prefixwrap.bind.documents import same_part
 from scrapy_prefixwrap.bind.sample import MatchedSample
-from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, values_at
+from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, texts_at
 from scrapy_prefixwrap.schema.columns import Observed, Trail
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.schema.reading import Reading
@@ -47,7 +47,7 @@ class SameValuesEvidence(Evidence):
             for pair in _pairs(column):
                 self._holders[pair].append(column)
         self._known = {
-            path: {(k, v) for k, item in enumerate(self.items) for v in values_at(item, path)}
+            path: {(k, v) for k, item in enumerate(self.items) for v in texts_at(item, path)}
             for path, _ in fields_in(wrapper.fields)
         }
 

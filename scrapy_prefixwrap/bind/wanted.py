@@ -52,8 +52,21 @@ def wanted_from(entries: Iterable[Entry], prefix: str = "") -> dict[str, Wanted]
     return found
 
 
-def values_at(value: Any, path: str) -> Iterator[str]:
-    """Yield the values that an item has under a dotted name, as strings."""
+def leaves_of(value: Any) -> Iterator[Any]:
+    """Yield the values at any depth of an item, without nulls."""
+    if isinstance(value, list | tuple | Mapping):
+        for each in value.values() if isinstance(value, Mapping) else value:
+            yield from leaves_of(each)
+    elif value is not None:
+        yield value
+
+
+def values_at(value: Any, path: str) -> Iterator[Any]:
+    """Yield the values that an item has under a dotted name, without nulls.
+
+    >>> list(values_at({"rows": [{"tags": ["a", "b"]}, {"tags": None}]}, "rows.tags"))
+    ['a', 'b']
+    """
     if isinstance(value, list):
         for each in value:
             yield from values_at(each, path)
@@ -62,7 +75,12 @@ def values_at(value: Any, path: str) -> Iterator[str]:
         for name in (name for name in value if f"{path}.".startswith(f"{name}.")):
             yield from values_at(value[name], path[len(name) + 1 :])
     elif value is not None and not path:
-        yield str(value)
+        yield value
+
+
+def texts_at(item: Any, path: str) -> list[str]:
+    """Return the values that an item has under a dotted name, as strings."""
+    return list(map(str, values_at(item, path)))
 
 
 def fields_in(entries: tuple[Entry, ...]) -> Iterator[tuple[str, Field]]:

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from scrapy_prefixwrap.bind.wanted import values_at
 from scrapy_prefixwrap.cli import files
 from scrapy_prefixwrap.editing import Edits, names_in, read_edits
-from scrapy_prefixwrap.editing.picks import Pick, values_at, with_picks
+from scrapy_prefixwrap.editing.picks import Pick, with_picks
 from scrapy_prefixwrap.editing.saved import Saved
 from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.page import Page

@@ -15,6 +15,7 @@ import msgspec
 from price_parser import Price
 
 from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
+from scrapy_prefixwrap.bind.wanted import values_at
 from scrapy_prefixwrap.editing.edits import unknown_field
 from scrapy_prefixwrap.editing.merging import merged
 from scrapy_prefixwrap.editing.record_fields import Place, with_record_field
@@ -180,22 +181,6 @@ def _check(before: _Readings, after: _Readings, picks: Mapping[str, Sequence[Pic
             f"learning {', '.join(picks)} would change the values of {', '.join(harmed)}: "
             "drop those fields, or pick their values too"
         )
-
-
-def values_at(data: Any, name: str) -> Iterator[Any]:
-    """The values under a dotted name, without nulls.
-
-    >>> list(values_at({"rows": [{"tags": ["a", "b"]}, {"tags": None}]}, "rows.tags"))
-    ['a', 'b']
-    """
-    if isinstance(data, list):
-        for each in data:
-            yield from values_at(each, name)
-    elif isinstance(data, dict):
-        key, _, rest = name.partition(".")
-        yield from values_at(data.get(key), rest)
-    elif data is not None:
-        yield data
 
 
 def _records(item: _Item, lists: list[str]) -> Iterator[tuple[tuple[int, ...], _Item]]:

@@ -6,10 +6,11 @@ If it does, the selector still finds it, and the spider has left it out on purpo
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from scrapy_prefixwrap.bind.resemblance.mentions import WordIndex
+from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.heal.plan import USUAL
 
 _EXACT = "="
@@ -30,7 +31,10 @@ def has_moved(usual: Sequence[str], index: WordIndex, value: Any, exactly: bool)
 def _markup(index: WordIndex, value: Any) -> set[str]:
     """Return the tags and classes above a value, its exact path, and the captions before it."""
     markup: set[str] = set()
-    for mention in index.mentions(next(_texts(value), "")):
+    first = next(leaves_of(value), "")
+    if isinstance(first, float):
+        first = f"{first:.2f}" if first % 1 else f"{first:.0f}"
+    for mention in index.mentions(str(first)):
         markup.update(f"{family} {name}" for family, name in mention.signs if family == "caption")
         steps = list(mention.ancestry.steps())
         tags = "/".join(tag for tag, _, _ in steps)
@@ -38,13 +42,3 @@ def _markup(index: WordIndex, value: Any) -> set[str]:
         markup.update(f"{tags} {up}.{mark}" for up, step in enumerate(steps) for mark in step[1])
         markup.add(_EXACT + "/".join(f"{'.'.join([t, *marks])}[{n}]" for t, marks, n in steps))
     return markup
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, list | tuple | Mapping):
-        for each in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(each)
-    elif isinstance(value, float):
-        yield f"{value:.2f}" if value % 1 else f"{value:.0f}"
-    elif value is not None:
-        yield str(value)

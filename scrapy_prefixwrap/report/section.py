@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from scrapy_prefixwrap.editing.picks import values_at
+from scrapy_prefixwrap.bind.wanted import values_at
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.coverage import Coverage

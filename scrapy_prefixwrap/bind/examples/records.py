@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import log
 from statistics import fmean, mode
-from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
 from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates, RecordRegion
@@ -23,7 +22,7 @@ from scrapy_prefixwrap.bind.examples.expected import (
 from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
 from scrapy_prefixwrap.bind.sample import Context, MatchedPage, MatchedSample
-from scrapy_prefixwrap.bind.wanted import Wanted, fields_in
+from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.schema.sequences import spread
 
@@ -135,8 +134,8 @@ class RecordsProposer:
 
     def _scored(self, entry: Records, inner: tuple[Placement, ...], surplus: int = 0) -> Placement:
         """Score a list by its faults, then by how much it gives on the other pages."""
-        elsewhere = sum(_size(each.read(entry)) for each in spread(self.others, MAX_OTHERS))
-        points = YIELD * log(1 + elsewhere)
+        elsewhere = leaves_of([each.read(entry) for each in spread(self.others, MAX_OTHERS)])
+        points = YIELD * log(1 + len(list(elsewhere)))
         points += FIELDS * fmean([each.points for each in inner[: len(self.wanted.fields)]] or [0])
         places = len(entry.more) + sum(len(f.sources[1:]) for _, f in fields_in(entry.fields))
         points -= SEARCHED * any(map(self._sample.search_of, entry.nodes)) + PLACE * places
@@ -295,13 +294,6 @@ def _missed(target: Target, entry: Records) -> list[Expected]:
         else:
             missed.append(record)
     return missed
-
-
-def _size(value: Any) -> int:
-    """Count the values in what was read."""
-    if isinstance(value, list | dict):
-        return sum(map(_size, value.values() if isinstance(value, dict) else value))
-    return value is not None
 
 
 def _length(column: Entry, context: Context) -> int:

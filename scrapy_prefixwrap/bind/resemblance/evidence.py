@@ -25,7 +25,7 @@ from scrapy_prefixwrap.bind.resemblance.points import (
     weigh,
 )
 from scrapy_prefixwrap.bind.resemblance.profiles import ValueProfile, WordIndexes
-from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, values_at
+from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, texts_at
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.scripts import MEMBER
@@ -83,7 +83,7 @@ class ResemblanceEvidence(Evidence):
         """What each field was like, by its dotted name."""
         self._media: dict[str, str] = {}
         for path, field in fields_in(fields):
-            values = {number: list(values_at(item, path)) for number, item in enumerate(items)}
+            values = {number: texts_at(item, path) for number, item in enumerate(items)}
             elements = _elements(observed, field.sources)
             self.old[path] = ValueProfile.of(field, values, indexes, elements, path != field.name)
             self._media[path] = _medium(observed, field.sources[0]) if field.sources else "text"
