@@ -65,8 +65,6 @@ def teach(
     """
     pages = list(pages)
     located = [_located(example, n, pages) for n, example in enumerate(examples, 1)]
-    if not located:
-        raise ExampleError("there are no examples")
     fields, left_out = {}, {}
     given = by_name([(example.name, example.item) for example, _ in located])
     notes = _own_url(given, [page for _, page in located])

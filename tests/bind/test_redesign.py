@@ -450,3 +450,39 @@ def test_a_value_that_the_new_layout_joins_to_another_by_a_word():
         return labelled(p).replace(p["maker"], f"{p['maker']} at {p['code']}").replace("p>", "div>")
 
     assert carried(labelled, after, OLD)[0]["maker"] == product(UNSEEN)["maker"]
+
+
+def test_a_list_that_the_new_layout_has_in_two_places():
+    def many(p):
+        return [*p["offers"], *product(p["k"] + 100)["offers"]]
+
+    def rows(offers, row, first, second):
+        cells = f"<{first} class=shop>{{shop}}</{first}><{second} class=stock>{{stock}}</{second}>"
+        return each(f"<{row}>{cells}</{row}>", offers)
+
+    def before(p):
+        return f"<h1>{p['title']}</h1><ul>{rows(many(p), 'li', 'b', 'i')}</ul>"
+
+    def after(p):
+        first = rows(p["offers"], "p", "em", "q")
+        rest = rows(many(p)[len(p["offers"]) :], "div", "u", "span")
+        return f"<section>{first}</section><h1>{p['title']}</h1><aside>{rest}</aside>"
+
+    _, _, item = carried(before, after, OLD)
+    assert many(product(UNSEEN)) in item.values()
+
+
+def test_a_field_of_records_that_was_lost_comes_back_with_more_pages():
+    def layout(form):
+        return lambda p: f"<h1>{p['title']}</h1><ul>{each(form, p['offers'])}</ul>"
+
+    full = layout("<li><b class=shop>{shop}</b><i class=stock>{stock}</i><q>{shop}s</q></li>")
+    bare = layout("<li><u class=shop>{shop}</u><q>{shop}s</q></li>")
+    back = layout("<li><u class=shop>{shop}</u><q>{shop}s</q><s class=stock>{stock}</s></li>")
+    old, new = pages(full, OLD), pages(bare, NEW)
+    moved = relearn(learn(old), old, new)
+    (lost,) = moved.lost
+    wider = widen(moved, new + pages(back, range(30, 40)))
+    records, name = lost.split(".")
+    found = [each[name] for each in wider.extract(pages(back, [UNSEEN])[0])[records]]
+    assert found == [offer["stock"] for offer in product(UNSEEN)["offers"]]

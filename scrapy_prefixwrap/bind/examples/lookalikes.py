@@ -157,7 +157,7 @@ def _row(source: Source, peers: Peers, context: Context) -> PeerRow:
 
 def _peers(sample: MatchedSample, source: Source) -> Iterator[Peers]:
     """Yield the rows of look-alikes in which only its position identifies the source."""
-    if source.islands or source.carried or source.label or source.unit:
+    if source.carried or source.label or source.unit:
         return
     if source.cut:
         edges = source.cut.literals[source.cut.part : source.cut.part + 2]

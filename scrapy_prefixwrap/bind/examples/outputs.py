@@ -95,7 +95,7 @@ class Outputs:
 
     def _label_of(self, source: Source) -> str:
         """Return the label that the examples' values have at this source, if it surely is one."""
-        if source.label or source.span or source.islands:
+        if source.label or source.span:
             return source.label
         contexts = [
             c.context

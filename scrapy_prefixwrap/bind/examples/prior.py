@@ -34,7 +34,7 @@ TITLE = 0.15
 HIDDEN = 0.35
 """An attribute or a script: the user typed what they saw, and the two may part."""
 PARTIAL = 0.4
-"""A cut, a split or an island depends on the wording as well as on the mark-up."""
+"""A cut or a split depends on the wording as well as on the mark-up."""
 CROSSING = 0.6
 """A cut of a text that is made of several slots ignores what the mark-up says."""
 BULK = 0.05
@@ -119,8 +119,6 @@ class Prior:
         self._bulk = cache(self._of_bulk)
 
     def of(self, source: Source) -> float:
-        if source.islands:
-            return -PARTIAL
         column = replace(source, cut=None, separators=())
         weight = self._column(column) + self._of_cut(source.cut)
         if source.cut or source.separators or source.unit:
