@@ -251,7 +251,8 @@ class ResemblanceEvidence(Evidence):
                 least = SAME if new is other_new else SAME / 2
                 if self._is_same(new, other_new) and self._likeness(old, other_old) < least:
                     return -inf
-        return neighbours(*own[0], taken)
+        # What is read from several places has the neighbours of each.
+        return max(neighbours(old, new, taken) for old, new in own if old is own[0][0])
 
     def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         is_weak = best.points < ENOUGH + LIFT and is_thin(*next(self._pairs(best)))
