@@ -146,6 +146,7 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
     if turns:
         # They take turns in one place. Containers with nothing in common are alternatives.
         leaves = all(len(k.members[0].children) <= 1 and not _nested(k) for k in (kind, group))
+        shared = shared or _without_digits(kind.marks) == _without_digits(group.marks)
         return shared or leaves or not (kind.marks and group.marks)
     if _alternate(kind, group):
         return False

@@ -177,7 +177,8 @@ def _have_wording(rows: list[Row]) -> bool:
 
 def _are_records(rows: list[Row]) -> bool:
     """Whether the would-be sections are teasers of other pages, or each have the same values."""
-    headings = [each for row in rows for each in blocks_in(row) if each.tag in HEADINGS]
+    # Those that recur are labels within the teasers, and count once.
+    headings = {e.wording: e for row in rows for e in blocks_in(row) if e.tag in HEADINGS}.values()
     if 2 * sum(each.links and leads_away(each.token) for each in headings) > len(headings):
         return True
     kinds: dict[Symbol, Row] = defaultdict(list)

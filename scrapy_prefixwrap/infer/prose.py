@@ -7,6 +7,8 @@ from collections import Counter
 from statistics import fmean
 from typing import Any
 
+from lxml.etree import _Element
+
 from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, flat
 from scrapy_prefixwrap.infer.squares import fold_runs
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
@@ -29,7 +31,16 @@ def is_running_text(rows: list[Row]) -> bool:
     every = flat(rows)
     elements = [each for each in every if each.tag != TEXT]
     texts = [each for each in every if each.tag == TEXT]
-    if not texts or not elements or not all(map(_is_inline, elements)):
+    if not texts or not elements:
+        return False
+    # What is often one long text is not a list where its writer added a link or broke a line.
+    is_plain = (
+        fmean(len(row) == 1 and row[0].tag == TEXT and is_paragraph(row[0]) for row in rows)
+        > TEMPLATE
+    )
+    if is_plain and all(each.tag == "br" or _is_inline(each) for each in elements):
+        return _labelled(every) <= TEMPLATE / 2
+    if not all(map(_is_inline, elements)):
         return False
     if _labelled(every) > TEMPLATE / 2:
         return False
@@ -65,9 +76,27 @@ def is_one_text(members: Row) -> bool:
     tags = {each.tag for each in inside}
     if TEXT in tags and tags <= {TEXT, "code", "acronym", "abbr", "sub"}:
         return True
+    if tags == {TEXT, "br"} and all(member.texts <= 1 for member in members):
+        return True  # a later page may have a further line
+    if any(map(_is_in_a_word, inside)):
+        return all(map(_is_inline, inside))
     if (tag not in HEADINGS and tag != "dt") or any(member.links for member in members):
         return False
     return all(map(_is_inline, inside)) and _is_irregular(Counter(m.inside for m in members))
+
+
+def _is_in_a_word(occurrence: Occurrence) -> bool:
+    """Whether it marks a letter or two in the middle of a word."""
+    element = occurrence.token
+    if occurrence.tag not in INLINE or not 0 < occurrence.chars <= 2:
+        return False
+    if not isinstance(element, _Element) or (parent := element.getparent()) is None:
+        return False
+    before = parent.text if (previous := element.getprevious()) is None else previous.tail
+    return all(
+        text.islower()
+        for text in ((before or "")[-1:], element.text or "", (element.tail or "")[:1])
+    )
 
 
 def _is_amount(occurrence: Occurrence) -> bool:

@@ -39,6 +39,12 @@ def _is_unread(label: str, pages: dict[int, set[str]], coverage: TextCoverage) -
         return False
     if fmean(map(len, distinct)) > SENTENCE and 2 * len(distinct) < len(values):
         return False  # the template's wording, in a few versions
+    holders = (column for page, value in values.items() for column in coverage.having(page, value))
+    if any(
+        label_of(each.label) == label_of(label) and len(min(distinct, key=len)) > SENTENCE
+        for each in holders
+    ):
+        return False  # the first line of a text that has its column
     buried = (
         coverage.is_buried(page, value) and not coverage.having(page, label + value)
         for page, value in values.items()

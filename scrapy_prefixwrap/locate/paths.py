@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain, product
-from statistics import fmean, mode
+from statistics import fmean
 from typing import NamedTuple
 
 from scrapy_prefixwrap.infer.classes import WIDE
@@ -31,6 +31,8 @@ MAX_TEXTS = 40
 """Texts in a record, on average. What has more is a part of the page."""
 MAX_PATHS = 12
 """Each costs a pass over every page that is read."""
+BUILDS_TRIED = 2
+"""The commonest builds of record that the others are compared with."""
 RECORDS = frozenset({"article", "dl", "li", "p", "tr"})
 """Tags that say without a class that an element is a record."""
 ALONE = frozenset({"h1", "h2", "time", "address"})
@@ -64,9 +66,17 @@ def propose_paths(roots: Row, coverage: TextCoverage) -> list[SearchProposal]:
             if len(texts[inner] & own) >= NEARLY_ALL * len(own)
         )
 
+    members = {path: set(flat(kinds[path])) for path in useful}
+
+    def widest(path: Path) -> Path:
+        """The path that finds the same records and a few more, such as those with no picture."""
+        own = members[path]
+        wider = (p for p in useful if members[p] >= own and len(own) >= ALIKE * len(members[p]))
+        return max(wider, key=lambda each: len(members[each]))
+
     taken: set[Occurrence] = set()
     chosen = []
-    for path in useful:
+    for path in map(widest, useful):
         if 2 * len(texts[path] & taken) < len(texts[path]) and not is_a_row_of_records(path):
             taken |= texts[path]
             chosen.append(SearchProposal(Search(path), max(map(len, kinds[path])) > 1))
@@ -159,7 +169,13 @@ def _mostly(answers: Iterable[bool]) -> bool:
 
 def _likeness(members: Row) -> float:
     """How far they have their texts in the same kinds of element. It is 0 for several kinds."""
-    usual = mode(each.holders for each in members)
+    counts = Counter(each.holders for each in members)
+    # Where few are built exactly alike, the commonest build may be an unusual one.
+    likeness = (_likeness_to(usual, members) for usual, _ in counts.most_common(BUILDS_TRIED))
+    return next(filter(None, likeness), 0)
+
+
+def _likeness_to(usual: int, members: Row) -> float:
     shared = [((usual & each.holders).bit_count(), each.holders) for each in members]
     alike = fmean(count / (usual | own).bit_count() for count, own in shared)
     strays = fmean(2 * count < min(usual.bit_count(), own.bit_count()) for count, own in shared)

@@ -42,7 +42,7 @@ def with_labels(
         end = next((k for k in range(index + 1, len(parts)) if labels[k]), len(parts))
         named = _named_by(label, parts[index + 1 : end], depth)
         if index == len(parts) - 1 and _is_unit(label, parts[:index], depth):
-            named = parts[index - 1]
+            named = _last(parts[:index])
         if named:
             _pass_on(label.distinct[0], named)
             used.add(id(label))
@@ -115,10 +115,15 @@ def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> li
     return named if 2 * len(found & present) >= len(present) or _is_marked(label) else []
 
 
+def _last(parts: list[list[Candidate]]) -> list[Candidate]:
+    """The last part that has columns, as a line break has not."""
+    return next(filter(None, reversed(parts)), [])
+
+
 def _is_unit(label: Column, before: list[list[Candidate]], depth: int) -> bool:
     """Whether it closes an element after a lone value: "12 <span>reviews</span>"."""
     texts = [c for part in before for c in columns_in(part) if not c.attribute]
-    if len(texts) != 1 or texts[0] not in before[-1] or texts[0].label:
+    if len(texts) != 1 or texts[0] not in _last(before) or texts[0].label:
         return False
     if look_of(texts[0].distinct) == "price":  # it has its unit, and "In stock" may follow it
         return False

@@ -7,7 +7,14 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-from scrapy_prefixwrap.page.text import CURRENCIES, SEPARATORS, is_separator, label_of, split_label
+from scrapy_prefixwrap.page.text import (
+    COLONS,
+    CURRENCIES,
+    SEPARATORS,
+    is_separator,
+    label_of,
+    split_label,
+)
 from scrapy_prefixwrap.schema.columns import Column
 from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.model import Cut
@@ -23,6 +30,7 @@ MAX_WORDS = 5
 """Words, on average, in a value that stands inside a sentence."""
 
 _AMOUNT = re.compile(r"\d[\d,.]*[.,]\d\d")
+_NUMBER = re.compile(r"[\W\d_][^ ]*(?: [\W\d]+)*(?: \S+){0,2}")
 _CJK = "\u2e80-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(
     rf"(?:https?://|www\.)\S+[^\s.,;)]|[{_CJK}]|"
@@ -147,6 +155,8 @@ def _part(column: Column, cut: Cut, pieces: dict[str, list[str]]) -> Column:
 
 
 def _label_only(texts: list[str]) -> tuple[str, ...]:
+    if all(text.startswith(COLONS) and text[1:] for text in texts):  # it stands in another element
+        return texts[0][0], ""
     labels = {"".join(split_label(text)[:1]) for text in texts}
     label = labels.pop()
     if labels or not label_of(label) or not all(split_label(text)[2].strip() for text in texts):
@@ -200,7 +210,8 @@ def _prefix(run: str, texts: list[str]) -> str:
         return "" if run.strip() in (".", "-") and not run.endswith(" ") else run
     if any(map(str.isdigit, run)) or _DATE_WORDS.search(run) or not _has_word(run):
         return ""
-    numbers = all(not text[len(run) :].lstrip()[:1].isalpha() for text in texts)
+    # A name may go on with a digit too, as the models of one maker do.
+    numbers = all(_NUMBER.fullmatch(text[len(run) :].strip()) for text in texts)
     return (
         run
         if numbers

@@ -149,6 +149,8 @@ def _is_data(column: Column, columns: list[Column]) -> bool:
         is_own = 2 * len(column.distinct) > max(pages, len(column.values))
     if is_own and ("a" not in tags or all(map(_FILE.search, column.distinct))):
         return True
+    if is_own and column.attribute == "href" and column.in_list and column.is_searched:
+        return True  # a record's link
     for marks in (element.symbol.marks for element in column.trail[-4:]):
         if any(telling_words(marks, known=True)) or any(m.startswith("[itemprop") for m in marks):
             return True

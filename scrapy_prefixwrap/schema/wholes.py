@@ -29,10 +29,12 @@ def with_whole_lines(
     for entry in entries:
         if isinstance(entry, Table):
             entry.entries = with_whole_lines(entry.entries, observed, depth + 1)
-        texts = [each for each in columns_in([entry]) if not (each.attribute or each.furniture)]
-        if texts and not (texts[0].in_script or texts[0].in_head):
-            block = next(e for e in reversed(texts[0].trail) if e.symbol.tag not in INLINE)
-            lines[block.id].append(entry)
+        # A part may have been dropped for being a copy of a value that stands elsewhere.
+        for part in (entry, *(entry.copies if isinstance(entry, Column) else ())):
+            texts = [each for each in columns_in([part]) if not (each.attribute or each.furniture)]
+            if texts and not (texts[0].in_script or texts[0].in_head):
+                block = next(e for e in reversed(texts[0].trail) if e.symbol.tag not in INLINE)
+                lines[block.id].append(part)
     wholes = {parts[0]: _whole(parts, observed, depth) for parts in lines.values() if parts[1:]}
     return [each for entry in entries for each in (wholes.get(entry), entry) if each]
 

@@ -225,3 +225,20 @@ def test_the_heading_of_a_sidebar_is_no_field():
         return article(maker, f"<div id='side'><h3>{heading}</h3><ul>{links}</ul></div>")
 
     check(make)
+
+
+def test_teasers_with_labelled_parts_are_records_and_no_document():
+    def make(maker):
+        rows = [
+            {"title": name, "date": f"2020-01-{maker.randint(10, 28)}"}
+            for name in maker.names(1, 1)
+        ]
+        teaser = (
+            "<section><h3><a href='/notices/{title}'>{title}</a></h3><time>{date}</time>"
+            f"<p>{' '.join(maker.sentence() for _ in range(8))}</p>"
+            f"<h5>Products</h5><p>{maker.sentence()}</p><h5>Amount</h5><p>{maker.sentence()}</p></section>"
+        )
+        return html(f"<h1>{maker.name()}</h1><div>{each(teaser, rows)}</div>"), rows[0]
+
+    page, row = make(Maker(99))
+    assert set(row.values()) <= set(map(str, learned(make).extract(page).values()))

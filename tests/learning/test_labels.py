@@ -260,3 +260,23 @@ def test_a_label_that_one_sample_page_had_is_noticed_when_it_comes_again():
     wrapper = learn([page(0, Finish="Matt"), *map(page, range(1, 12))])
     assert "Gloss" in str(wrapper.extract(page(20, Finish="Gloss")))
     assert "_warnings" not in wrapper.extract(page(21))
+
+
+def test_a_label_under_its_value_names_it_across_a_line_break():
+    def make(maker):
+        rooms, baths = str(maker.randint(2, 9)), str(maker.randint(2, 9))
+        chips = each(
+            "<li><b>{n}</b><br><span>{word}</span></li>",
+            [{"n": rooms, "word": "Rooms"}, {"n": baths, "word": "Baths"}],
+        )
+        return html(f"<ul>{chips}</ul>"), {"rooms": rooms, "baths": baths}
+
+    check(make)
+
+
+def test_a_colon_outside_its_label_is_no_part_of_the_value():
+    def make(maker):
+        status = maker.choice(["Open", "Closed"])
+        return html(f"<p><b>Status</b><span>: {status}</span></p>"), {"status": status}
+
+    check(make)

@@ -200,3 +200,15 @@ def test_siblings_of_one_declared_property_are_a_list_though_the_second_ones_sha
     pages = [page(k, Maker(k).name(), *[f"{Maker(-k - 9).word()} Ito"] * (k < 3)) for k in range(9)]
     names = ["Ann Lee", "Bo Chan", "Cy Dunn"]
     assert names in learn(pages).extract(page(20, *names)).values()
+
+
+def test_rows_that_a_class_numbers_have_the_same_fields():
+    def make(maker):
+        rows = [row | {"brand": maker.name()} for row in products(maker, 3, 7)]
+        cells = "<td class=name>{name}</td><td class=brand>{brand}</td><td class=price>{price}</td>"
+        body = "".join(
+            f"<tr class=row-{k}>{cells.format(**row)}</tr>" for k, row in enumerate(rows)
+        )
+        return html(f"<table class=products>{body}</table>"), {"products": rows}
+
+    assert "row-3" not in check(make).dumps()

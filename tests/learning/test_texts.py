@@ -1,7 +1,9 @@
 """Values inside a text, and texts that are one value."""
 
 import pytest
-from samples import Maker, check, each, html, learned
+from samples import Maker, check, each, fields, html, learned
+
+from scrapy_prefixwrap import learn
 
 
 def test_a_sentence_of_the_template_is_cut_into_its_values():
@@ -112,5 +114,45 @@ def test_an_abbreviation_does_not_end_a_text():
         name, more = maker.name(), maker.choice(["", " <abbr>SQL</abbr> Language"])
         text = name + " SQL Language" * bool(more)
         return html(f'<div class="subject">{name}{more}</div>'), {"subject": text}
+
+    check(make)
+
+
+def test_a_first_word_that_all_names_share_stays_in_them():
+    def make(maker):
+        name = f"Falcon {maker.randint(3, 9)} {maker.randint(1000, 9000)}X {maker.name()} Box"
+        return html(f"<p class=name>{name}</p>"), {"name": name}
+
+    check(make)
+
+
+def test_a_letter_in_italics_does_not_part_a_word():
+    def make(maker):
+        start, letter, end = maker.word(), maker.choice(["", "u"]), maker.choice("mn")
+        marked = f"<span class=weak>{letter}</span>{end}" * bool(letter)
+        return html(f"<p class=name>{start}{marked}</p>"), {
+            "name": start + (letter and letter + end)
+        }
+
+    check(make)
+
+
+def test_a_text_that_ends_in_line_breaks_may_have_a_further_line():
+    def page(*lines):
+        return html(f"<div class=description>{'<br>'.join(lines)}<br><br></div>")
+
+    wrapper = learn([page(Maker(seed).sentence()) for seed in range(6)])
+    assert fields(wrapper.extract(page("One.", "Two."))) == {"description": "One. Two."}
+
+
+def test_a_labelled_text_with_links_and_breaks_in_a_few_pages_is_one_value():
+    def make(maker):
+        parts = [
+            f"{maker.sentence()} {maker.sentence()}" for _ in range(maker.choice([1, 1, 2, 3]))
+        ]
+        link = maker.choice(["", "", maker.word()])
+        text = f"See <a href=/code>{link}</a>. " * bool(link) + "<br>".join(parts)
+        page = html(f"<blockquote><span>Abstract:</span> {text}</blockquote>")
+        return page, {"abstract": f"See {link}. " * bool(link) + " ".join(parts)}
 
     check(make)
