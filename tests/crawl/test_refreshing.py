@@ -108,13 +108,13 @@ def test_every_later_page_that_is_out_of_stock_says_so(crawl):
 
 def test_a_changed_text_in_a_long_constant_block_is_found_by_the_audit(crawl):
     def page(k):
-        maker = word(k) if k >= 60 else "Acme"
+        maker = word(k + 900) if k >= 60 else "Acme"
         return book(
             k, f"<div><p>{'We ship to every country. ' * 20}</p><p class=by>{maker}</p></div>"
         )
 
     items = crawl.through_a_change(books(range(30), page), books(range(30, 130), page))
-    assert all(word(k) in items[f"/book/{k}"].values() for k in range(90, 130))
+    assert all(word(k + 900) in items[f"/book/{k}"].values() for k in range(90, 130))
 
 
 def test_another_kind_of_product_on_the_same_template_gets_its_own_fields(crawl):
