@@ -48,6 +48,10 @@ class _Kind:
         labels = {label_of(each.first.text) if each.first else "" for each in self.members}
         return labels.pop() if len(labels) == 1 and len(self.rows) > 1 else ""
 
+    @property
+    def is_constant(self) -> bool:
+        return len({member.wording for member in self.members}) == 1
+
     @cached_property
     def texts(self) -> list[str]:
         return [text_of(each.token) for each in self.members]
@@ -141,6 +145,8 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
             return True  # one badge or state, with a class for each of its values
     if turns and not (kind.repeats or group.repeats) and kind.is_written and group.is_written:
         return True  # a chapter or an appendix: what is in it is up to its writer
+    if alike and shared and _is_repeated_record(group, kind, rows):
+        return True
     if not alike or (group.label and group.label != kind.label and not wide and not kind.repeats):
         return False
     if turns:
@@ -151,13 +157,19 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
     if _alternate(kind, group):
         return False
     usual = len(group.rows) >= USUAL * rows and not group.repeats
-    if usual and len({member.wording for member in group.members}) == 1 and group.label:
+    if usual and group.is_constant and group.label:
         return wide and shared and not entries  # a header row, unless it is a pinned record
     if _without_digits(kind.marks) == _without_digits(group.marks) and (wide or not group.label):
         return wide or entries or kind.repeats
     if kind.repeats or group.repeats:
         return entries or wide or (shared and (not usual or group.width > 1.5))
     return not usual and (entries or (shared and wide))
+
+
+def _is_repeated_record(group: _Kind, others: _Kind, rows: int) -> bool:
+    """Whether it never varies because several pages list it: it is rare, or a class numbers it."""
+    is_own = len(group.rows) < USUAL * rows or any(map(has_digit, group.marks - others.marks))
+    return is_own and group.is_constant and group.width > 1 and bool(group.members[0].links)
 
 
 def _alternate(one: _Kind, other: _Kind) -> bool:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from itertools import islice
+from typing import cast
+
+from lxml.etree import _Element
 
 from scrapy_prefixwrap.infer.sample import Occurrence, Row, coherence, flat
 from scrapy_prefixwrap.page.text import is_separator
@@ -35,11 +38,13 @@ def scattered_records(roots: Row) -> dict[Occurrence, Symbol]:
 
 
 def _scattered(root: Occurrence) -> dict[Symbol, Occurrence]:
+    # Articles may have any layout, unless one has the page's title: then they are its sections.
+    is_titled = len(cast(_Element, root.token).findall(".//article//h1")) == 1
     kinds = {
         symbol: paths
         for symbol, paths in sorted(_linked_records(root).items())
         if len(paths) >= MIN_SCATTERED
-        if not symbol.marks or coherence([path[-1] for path in paths]) >= COHERENT
+        if (coherence([path[-1] for path in paths]) >= COHERENT if symbol.marks else not is_titled)
     }
     sizes = {symbol: sum(path[-1].chars for path in paths) for symbol, paths in kinds.items()}
     if not kinds:

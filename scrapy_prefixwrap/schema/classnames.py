@@ -10,6 +10,8 @@ from scrapy_prefixwrap.schema.words import words_of
 
 MAX_CLASSES = 2
 """An element with more is styled by utility classes. Only known words name it."""
+MAX_QUALIFIED = 4
+"""Of more classes, the shortest names the thing, and the rest give its state: ``status-open``."""
 
 _KNOWN = frozenset(
     """abstract actor address age album amount answer article artist author availability avatar
@@ -56,8 +58,9 @@ def telling_words(marks: tuple[str, ...], known: bool) -> Iterator[tuple[str, ..
     >>> list(telling_words(marks, known=True))
     [('card', 'price'), ('old', 'price')]
     """
-    styled = sum(mark[0] == "." for mark in marks) > MAX_CLASSES
-    for mark in marks:
+    classes = sum(mark[0] == "." for mark in marks)
+    styled = classes > MAX_CLASSES
+    for mark in sorted(marks, key=len) if classes > MAX_QUALIFIED else marks:
         name = mark[:-1].partition("=")[2] if mark.startswith(_TEST_IDS) else mark[1:]
         if (mark[0] == "[" and not mark.startswith(_TEST_IDS)) or _UTILITY.search(name):
             continue

@@ -212,3 +212,31 @@ def test_rows_that_a_class_numbers_have_the_same_fields():
         return html(f"<table class=products>{body}</table>"), {"products": rows}
 
     assert "row-3" not in check(make).dumps()
+
+
+def test_a_post_that_several_listings_repeat_is_a_record_like_the_others():
+    def post(number):
+        maker = Maker(number)
+        row = {"title": maker.name(), "summary": maker.sentence(), "url": f"/{number}"}
+        line = "<h2 class=title><a href={url}>{title}</a></h2><p class=summary>{summary}</p>"
+        return f"<li class='post post-{number}'>{line.format(**row)}</li>", row
+
+    def make(maker):
+        lines, rows = zip(*map(post, maker.sample(range(24), 6)), strict=True)
+        return html(f"<ul>{''.join(lines)}</ul>"), {"posts": list(rows)}
+
+    check(make)
+
+
+def test_articles_that_are_the_sections_of_a_page_are_no_list():
+    def make(maker):
+        item = {"title": maker.name(), "price": maker.price(), "description": maker.sentence()}
+        menu = "<article class=links><a href=/a>About</a></article>" * 4
+        body = (
+            "<article class=main><h1>{title}</h1><b class=price>{price}</b><a href=/b>Buy</a>"
+            "</article><section><article class=more><p class=description>{description}</p>"
+            f"<a href=/m>More</a></article></section><div><div>{menu}</div></div>"
+        )
+        return html(f"<main>{body.format(**item)}</main>"), item
+
+    check(make)
