@@ -209,10 +209,11 @@ class Reading:
         if len(lengths) > 1:
             self.warnings[f"{entry.name}: its columns have different lengths"] = None
             return []
-        return [
+        records = (
             {name: column[index] if column else None for name, column in columns.items()}
             for index in range(max(lengths, default=0))
-        ]
+        )
+        return [each for each in records if any(value is not None for value in each.values())]
 
     def _folded(self, entry: Records, reader: Islands, scopes: Open) -> list[dict[str, Any]]:
         fields = [each for each in entry.fields if isinstance(each, Field)]

@@ -159,6 +159,11 @@ def test_the_order_of_names_does_not_choose_among_several_texts():
     assert records("date grower price", row)[0]["grower"] is None
 
 
+def test_the_order_of_names_does_not_overrule_the_kind_of_value():
+    first, _ = records("date time price", lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Gate", price(n)))
+    assert first["time"] is None
+
+
 def test_the_order_of_names_does_not_overrule_a_label():
     fields = "title,price,upc,weight,finish,tags"
     assert values(learn(sample(product), fields=fields), product)["finish"] is None

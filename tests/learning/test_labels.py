@@ -114,6 +114,17 @@ def across(rows, names):
     return f"<table>{each('<tr>{}</tr>', lines)}</table>"
 
 
+def test_an_empty_column_of_a_table_that_runs_across_is_no_record():
+    def make(maker):
+        rows = [
+            {"model": n, "price": maker.price(), "maker": maker.name()} for n in maker.names(2, 6)
+        ]
+        return html(across(rows, ("Model", "Price", "Maker"))), rows
+
+    page, rows = make(Maker(99))
+    assert learned(make).extract(page.replace("</tr>", "<td></td></tr>"))["items"] == rows
+
+
 def test_records_that_run_across_a_table():
     def make(maker):
         rows = [

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from functools import cached_property
 from math import inf
+from statistics import fmean
 
 from scrapy_prefixwrap.bind.by_name.points import BY_ORDER, POINTS, Clue
-from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope, is_seen, is_shown
+from scrapy_prefixwrap.bind.by_name.shortlist import MOST, Option, Scope, is_seen, is_shown
 from scrapy_prefixwrap.bind.by_name.wording import Name
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import COLONS
@@ -72,8 +73,13 @@ class Question:
             self._clues[option] = [each for each in self._own_clues(option) if each[1]]
         yield from self._clues[option]
         at = self._scope.places.get(option.column)
-        if at is not None and ("other label", True) not in self._clues[option]:
+        if at is not None and self._may_be(option):
             yield from ((clue, strengths[at]) for clue, strengths in self.chances.items())
+
+    def _may_be(self, option: Option) -> bool:
+        """Whether neither its label nor its values rule it out."""
+        is_of_kind = option.suits(self.kind).impossible <= MOST
+        return is_of_kind and ("other label", True) not in self._clues[option]
 
     def _own_clues(self, option: Option) -> Iterator[Clue]:
         yield from self.name.clues(option)
@@ -104,7 +110,7 @@ class Question:
         kind = self.kind
         sure, impossible = option.suits(kind)
         yield "wrong kind", 2 if option.is_link else impossible * (1 - labelled)
-        yield "label as value", all(text.endswith(COLONS) for text in option.texts)
+        yield "label as value", fmean(text.endswith(COLONS) for text in option.texts)
         yield "named first", self._is_first and option is self._scope.headline and kind in _NAMING
         if kind in ("term", "region"):
             yield "repeated term", (1 - option.variety) * (1 - impossible)
@@ -163,5 +169,5 @@ class Question:
         yield "part", bool(cut and len(cut.literals) > 2)
         is_part = bool(cut and column.label) and column in self._scope.wholes
         yield "part of a labelled text", is_part and not option.suits(self.kind).sure
-        if column.is_whole and not is_labelled:
+        if column.is_whole and not is_labelled and self.kind not in _PROSE:
             yield "whole title" if self.kind == "title" else "whole", 1
