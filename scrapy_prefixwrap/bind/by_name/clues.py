@@ -112,7 +112,7 @@ class Question:
         yield "wrong kind", 2 if option.is_link else impossible * (1 - labelled)
         yield "label as value", fmean(text.endswith(COLONS) for text in option.texts)
         yield "named first", self._is_first and option is self._scope.headline and kind in _NAMING
-        if kind in ("term", "region"):
+        if kind in ("term", "region") and option.texts[1:]:
             yield "repeated term", (1 - option.variety) * (1 - impossible)
         if whole := self._scope.wholes.get(option.column):
             yield "part of its kind", whole.suits(kind).sure
