@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from itertools import islice
-from typing import cast
 
 from lxml.etree import _Element
 
@@ -39,7 +38,7 @@ def scattered_records(roots: Row) -> dict[Occurrence, Symbol]:
 
 def _scattered(root: Occurrence) -> dict[Symbol, Occurrence]:
     # Articles may have any layout, unless one has the page's title: then they are its sections.
-    is_titled = len(cast(_Element, root.token).findall(".//article//h1")) == 1
+    is_titled = isinstance(root.token, _Element) and len(root.token.findall(".//article//h1")) == 1
     kinds = {
         symbol: paths
         for symbol, paths in sorted(_linked_records(root).items())

@@ -160,7 +160,9 @@ def test_the_order_of_names_does_not_choose_among_several_texts():
 
 
 def test_the_order_of_names_does_not_overrule_the_kind_of_value():
-    first, _ = records("date time price", lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Gate", price(n)))
+    first, _ = records(
+        "date time price", lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Gate", price(n))
+    )
     assert first["time"] is None
 
 
