@@ -26,6 +26,7 @@ PACKAGE = "scrapy_prefixwrap"
 HEURISTICS: dict[str, Any] = {
     "infer.classes._alternate": False,
     "infer.classes._is_former": False,
+    "infer.classes._is_repeated_record": False,
     "infer.disambiguate._annotate_struck": False,
     "infer.documents._are_labelled": False,
     "infer.documents._are_records": False,
@@ -51,6 +52,7 @@ HEURISTICS: dict[str, Any] = {
     "infer.partition.annotate_digits": False,
     "infer.prose._inserts": set(),
     "infer.prose._is_amount": False,
+    "infer.prose._is_in_a_word": False,
     "infer.segment._interrupts": False,
     "infer.squares._is_out_of_step": False,
     "infer.squares._strands_a_heading": False,
