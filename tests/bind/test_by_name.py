@@ -9,6 +9,7 @@ import pytest
 import scrapy
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
+from scrapy_prefixwrap.bind.by_name.order import chances_by_order
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import relearn, widen
 from scrapy_prefixwrap.schema.asked import Asked, asked_from
@@ -331,3 +332,9 @@ def test_a_schema_that_cannot_be_served_is_refused_with_its_place(fields, messag
     with pytest.raises(LearningError) as raised:
         learn(sample(product), fields=fields)
     assert message in str(raised.value)
+
+
+def test_hundreds_of_names_in_another_order_than_the_page_tell_nothing():
+    places = [*range(200, 400), *range(200)]
+    points = [[12 if text == place else -1 for text in range(400)] for place in places]
+    assert max(map(max, chances_by_order(points))) < 0.1

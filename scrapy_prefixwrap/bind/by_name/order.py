@@ -31,7 +31,8 @@ def chances_by_order(points: Points) -> list[list[float]]:
         placed = [earlier[at] * min(1, each) * later[at + 1] for at, each in enumerate(row)]
         ends = (more - less for less, more in zip([0.0, *earlier], earlier, strict=False))
         skipped = ELSEWHERE * sum(end * rest for end, rest in zip(ends, later, strict=True))
-        total = sum(placed) + skipped
+        # With hundreds of fields out of order, all the odds may be too small for a float.
+        total = sum(placed) + skipped or 1.0
         chances.append([each / total for each in placed])
     return chances
 
