@@ -30,7 +30,8 @@ MAX_WORDS = 5
 """Words, on average, in a value that stands inside a sentence."""
 
 _AMOUNT = re.compile(r"\d[\d,.]*[.,]\d\d")
-_NUMBER = re.compile(r"[\W\d_][^ ]*(?: [\W\d]+)*(?: \S+){0,2}")
+_NUMBER = re.compile(r"[\W\d_][^ ]*(?: [\W\d]+)?(?: \S+){0,2}")
+_COLON_NAME = re.compile(r":+[a-z]")
 _CJK = "\u2e80-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(
     rf"(?:https?://|www\.)\S+[^\s.,;)]|[{_CJK}]|"
@@ -97,6 +98,8 @@ def _without_outliers(texts: list[str]) -> list[str]:
 
 def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
     """Literals to cut at, the most first."""
+    if _start_with_own_colon(column, texts):
+        return []
     if len(texts) < MIN_VALUES:
         return [literals for literals in [_label_only(texts)] if any(literals)]
     tags = {element.symbol.tag for element in column.trail[-3:]}
@@ -112,6 +115,12 @@ def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
     choices = [(first, *inner, last)] * bool(inner) + [outer]
     finer = _between_kinds(choices[0], texts)
     return [literals for literals in (*finer, *choices) if any(literals)]
+
+
+def _start_with_own_colon(column: Column, texts: list[str]) -> bool:
+    """Whether they are names such as ``:hover``, which fill an element that follows no label."""
+    fills_element = column.sources[0].node == column.trail[-1].id
+    return fills_element and not column.label and all(map(_COLON_NAME.match, texts))
 
 
 def _between_kinds(literals: tuple[str, ...], texts: list[str]) -> list[tuple[str, ...]]:

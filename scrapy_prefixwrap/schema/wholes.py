@@ -35,7 +35,12 @@ def with_whole_lines(
             if texts and not (texts[0].in_script or texts[0].in_head):
                 block = next(e for e in reversed(texts[0].trail) if e.symbol.tag not in INLINE)
                 lines[block.id].append(part)
-    wholes = {parts[0]: _whole(parts, observed, depth) for parts in lines.values() if parts[1:]}
+    kept = set(entries)
+    wholes = {
+        first: _whole(parts, observed, depth)
+        for parts in lines.values()
+        if parts[1:] and (first := next((each for each in parts if each in kept), None))
+    }
     return [each for entry in entries for each in (wholes.get(entry), entry) if each]
 
 

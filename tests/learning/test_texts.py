@@ -156,3 +156,33 @@ def test_a_labelled_text_with_links_and_breaks_in_a_few_pages_is_one_value():
         return page, {"abstract": f"See {link}. " * bool(link) + " ".join(parts)}
 
     check(make)
+
+
+def test_a_long_run_of_numbers_after_a_shared_word_is_learned():
+    """Each further number once doubled the time, so that this never ended."""
+
+    def make(maker):
+        sizes = " ".join(str(maker.randint(10, 99)) for _ in range(60))
+        text = f"Sizes {sizes} {maker.word()} {maker.word()} {maker.word()}"
+        return html(f'<p class="note">{text}</p>'), {"note": text}
+
+    check(make)
+
+
+@pytest.mark.parametrize("pages", [2, 12])
+def test_a_colon_that_follows_no_label_stays_with_its_word(pages):
+    def make(maker):
+        name = f":{maker.word()}"
+        return html(f"<h1>{name}</h1>"), {"title": name}
+
+    check(make, pages)
+
+
+def test_a_heading_stays_whole_though_one_part_repeats_an_earlier_value():
+    def make(maker):
+        brand, model, finish = maker.name(), maker.word(), maker.word()
+        heading = f"<h2><span>{brand}</span> {model} <i>{finish}</i></h2>"
+        return html(f"<h1>{brand}</h1>{heading}"), f"{brand} {model} {finish}"
+
+    page, heading = make(Maker(99))
+    assert heading in learned(make).extract(page).values()
