@@ -88,7 +88,8 @@ class Session:
         meta = self._receive(response)
         pending = PendingPage(next(self._numbers), monotonic(), meta.get("template"))
         # A page that replaces a left-over copy is held in its place, until its items are stored.
-        may_leave = self.examples.is_settled and not self._spool.is_left_over(self._id_of(response))
+        is_refetched = self._spool.is_left_over(self._fingerprint(response))
+        may_leave = self.examples.is_settled and not is_refetched
         outcome = self._offer(response, pending, meta) if may_leave else None
         if isinstance(outcome, Outcome):
             return self._items(outcome, meta, response)
@@ -133,10 +134,10 @@ class Session:
     def _hold(self, response: TextResponse, meta: Mapping[str, Any], pending: PendingPage) -> None:
         meta = {**meta, "arrival": pending.number}
         page = StoredPage(response.url, response.text, meta)
-        pending.key = self._spool.hold(page, self._id_of(response))
+        pending.key = self._spool.hold(page, self._fingerprint(response))
         self.reporter.count("pages/held")
 
-    def _id_of(self, response: TextResponse) -> str:
+    def _fingerprint(self, response: TextResponse) -> str:
         """Return the fingerprint of the response's request, by which Scrapy knows duplicates."""
         assert self._crawler.request_fingerprinter
         assert response.request

@@ -167,7 +167,10 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
 
 
 def _is_repeated_record(group: _Kind, others: _Kind, rows: int) -> bool:
-    """Whether it never varies because several pages list it: it is rare, or a class numbers it."""
+    """Whether *group* is no template, but one linked record that several pages list.
+
+    The sign is that few pages have it, or that it has a numbered class which the *others* lack.
+    """
     is_own = len(group.rows) < USUAL * rows or any(map(has_digit, group.marks - others.marks))
     return is_own and group.is_constant and group.width > 1 and bool(group.members[0].links)
 

@@ -26,8 +26,8 @@ MAX_REFUSALS = 3
 FRAMED = 0.8
 """A document that fits a wrapper this well has its frame, less a link to the next page or so."""
 ALERT = 100
-"""Pages that are all audited after one whose news only the audit found. News that one page in 20
-has is then hardly ever missed, and rarer news does not make every page dear."""
+"""After a page that fits but has new content, so many pages in a row are checked for it. Content
+that one page in 20 has is then hardly ever missed, and rarer content does not slow every page."""
 PARTIAL_FIT = ""
 """The novelty of a page that fits only in part, or has content that the wrapper cannot place."""
 
@@ -133,7 +133,7 @@ class Dispatcher:
         found |= {PARTIAL_FIT} if match.unread else set()
         is_alert = layout.alert > 0 and self.groups.has_pages_of(layout)
         is_audited = bool(found) or is_alert or not route.trusted
-        # Other wrappers know the constants beside their fields, and check them as they match.
+        # An unaided wrapper has the constants in its grammar, unless that came from format 1.
         if is_audited or layout.wrapper.taught or layout.wrapper.grammar.unrepaired:
             found |= layout.profile.missing_constants(route.page)
         if is_audited or found:

@@ -58,12 +58,12 @@ class Question:
         ignored = (*BY_ORDER, "late") if is_named else ()
         return self.points(best, ignored) - self.points(other, ignored)
 
-    def points_by_place(self) -> list[float]:
+    def points_by_text(self) -> list[float]:
         """Return the points of the best option at each of the texts that a visitor sees."""
-        places = self._scope.places
-        points = [-inf] * (max(places.values(), default=0) + 1)
-        for option in (each for each in self.options if each.column in places):
-            at = places[option.column]
+        indices = self._scope.text_indices
+        points = [-inf] * (max(indices.values(), default=0) + 1)
+        for option in (each for each in self.options if each.column in indices):
+            at = indices[option.column]
             points[at] = max(points[at], self.points(option))
         return points
 
@@ -72,7 +72,7 @@ class Question:
         if option not in self._clues:
             self._clues[option] = [each for each in self._own_clues(option) if each[1]]
         yield from self._clues[option]
-        at = self._scope.places.get(option.column)
+        at = self._scope.text_indices.get(option.column)
         if at is not None and self._may_be(option):
             yield from ((clue, strengths[at]) for clue, strengths in self.chances.items())
 
@@ -121,8 +121,8 @@ class Question:
             yield f"long {kind}", min(1, option.size / self._scope.longest)
             yield "main text", kind == "body" and option.column in self._scope.main_text
         elif kind in _BESIDE_HEADLINE and (headline := self._scope.headline):
-            places = self._scope.positions
-            distance = places[option.column] - places[headline.column]
+            positions = self._scope.positions
+            distance = positions[option.column] - positions[headline.column]
             yield "beside the headline", option.is_content and distance == _BESIDE_HEADLINE[kind]
         elif kind == "title":
             yield from self._prominence(option)

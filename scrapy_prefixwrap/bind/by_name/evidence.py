@@ -47,9 +47,9 @@ class NameEvidence(Evidence):
             for number, each in enumerate(asked)
         }
         values = [each for each in self.questions.values() if not each.asked.fields]
-        # Names are in some order on any page, so most of them must be found there first.
+        # Order alone would bind names on any page, so other clues must find most of them first.
         if scope.table or sum(map(_is_found, values)) > MOST * len(values):
-            _compare(values)
+            _add_order_clues(values)
         self._ranked: dict[str, dict[Sources, tuple[float, Option]]] = {}
         self._typed: dict[Sources, Option] = {}
         """The chosen options, by the sources that read them as the asked type."""
@@ -155,7 +155,7 @@ class NameEvidence(Evidence):
 
 
 def _has_fields(records: Placement, is_likely: bool) -> bool:
-    """Whether a list has enough of its fields. Any list has a name, and texts in some order.
+    """Whether enough of a list's fields were bound by more than their order.
 
     It needs fewer if it *is_likely* the wanted one, by what the page calls it or by its size.
     """
@@ -167,12 +167,12 @@ def _is_found(question: Question) -> bool:
     return any(question.points(each) >= NameEvidence.enough for each in question.options)
 
 
-def _compare(questions: list[Question]) -> None:
+def _add_order_clues(questions: list[Question]) -> None:
     """Tell each question which texts the others, and the order of their names, leave to it."""
     texts = [each for each in questions if each.kind not in ("link", "image")]
     if len(texts) < MIN_ORDERED:
         return
-    points = [each.points_by_place() for each in texts]
+    points = [each.points_by_text() for each in texts]
     chances = chances_by_order(points), chances_by_elimination(points, NameEvidence.enough)
     for question, in_order, left_over in zip(texts, *chances, strict=True):
         question.chances = {"in order": in_order, "left over": left_over}

@@ -205,8 +205,8 @@ class Scope:
         return {each.column: count for each, count in zip(self.options, counts, strict=False)}
 
     @cached_property
-    def places(self) -> dict[Column, int]:
-        """The number of each text that a visitor sees. A whole has that of its first part."""
+    def text_indices(self) -> dict[Column, int]:
+        """Each column's index among the visible texts. A whole has that of its first part."""
         columns = dict.fromkeys(each.column for each in self.options if not each.is_link)
         seen = [each for each in columns if is_seen(each) and not each.furniture]
         counts = accumulate((not each.is_whole for each in seen), initial=0)
@@ -215,7 +215,7 @@ class Scope:
     @cached_property
     def labels(self) -> Counter[str]:
         """The number of texts, however they are cut, that stand under each label."""
-        texts = {(c.label, c.sources[0].node) for c in self.places if not c.is_whole}
+        texts = {(c.label, c.sources[0].node) for c in self.text_indices if not c.is_whole}
         return Counter(label for label, _ in texts)
 
     @cached_property
