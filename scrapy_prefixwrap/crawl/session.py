@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator, Mapping
+from hashlib import sha256
 from time import monotonic, time_ns
 from typing import Any
 
@@ -138,10 +139,17 @@ class Session:
         self.reporter.count("pages/held")
 
     def _fingerprint(self, response: TextResponse) -> str:
-        """Return the fingerprint of the response's request, by which Scrapy knows duplicates."""
-        assert self._crawler.request_fingerprinter
-        assert response.request
-        return self._crawler.request_fingerprinter.fingerprint(response.request).hex()
+        """Return what the response shares with another copy of the same page.
+
+        That is its request's fingerprint, by which Scrapy knows duplicates. A spider that repeats a
+        request past the duplicate filter may get other pages, so then the body counts too.
+        """
+        request, fingerprinter = response.request, self._crawler.request_fingerprinter
+        assert request
+        assert fingerprinter
+        is_repeated = request.dont_filter and not request.meta.get("is_start_request")
+        body = sha256(response.body).hexdigest() if is_repeated else ""
+        return fingerprinter.fingerprint(request).hex() + body
 
     def _take_over(self, keys: list[str]) -> None:
         if keys:

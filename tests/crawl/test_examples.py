@@ -88,6 +88,24 @@ def test_a_wrong_example_stops_the_crawl_and_its_pages_wait_for_the_next(crawl):
     assert fields_of(items) == {f"/book/{k}": wanted(k, name="title") for k in range(3)}
 
 
+def test_a_held_page_is_kept_if_a_repeated_request_gives_another(crawl):
+    spider = """
+    class Spider(Base):
+        async def start(self):
+            yield scrapy.Request(self.start_urls[0], self.more)
+
+        def more(self, response):
+            yield response.follow("/next", dont_filter=True)
+    """
+    file = teach(crawl, ("/book/0", {"name": "No Such Title"}))
+    crawl(books([0]) | {"/next": books([1])["/book/1"]}, spider, examples=file, errors=True)
+    file = teach(crawl, ("/book/0", wanted(0, name="title")))
+    crawl.start(books([0]) | {"/next": books([2])["/book/2"]}, spider, examples=file)
+    crawl.process.wait(90)
+    names = sorted(item["name"] for item in crawl.lines("items"))
+    assert names == sorted(wanted(k, name="title")["name"] for k in range(3))
+
+
 def test_a_page_that_is_held_and_fetched_again_gives_one_item_from_its_new_copy(crawl):
     file = teach(crawl, ("/book/0", {"name": "No Such Title"}))
     for numbers in range(6), range(4):
