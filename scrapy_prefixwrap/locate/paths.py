@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, reduce
 from itertools import chain, product
+from operator import or_
 from statistics import fmean
 from typing import NamedTuple
 
@@ -72,7 +73,8 @@ def propose_paths(roots: Row, coverage: TextCoverage) -> list[SearchProposal]:
         """The path that finds the same records and a few more, such as those with no picture."""
         own = members[path]
         wider = (p for p in useful if members[p] >= own and len(own) >= ALIKE * len(members[p]))
-        return max(wider, key=lambda each: len(members[each]))
+        alike = (p for p in wider if p == path or _are_alike(members[p] - own, own))
+        return max(alike, key=lambda each: len(members[each]))
 
     taken: set[Occurrence] = set()
     chosen = []
@@ -180,6 +182,13 @@ def _likeness_to(usual: int, members: Row) -> float:
     alike = fmean(count / (usual | own).bit_count() for count, own in shared)
     strays = fmean(2 * count < min(usual.bit_count(), own.bit_count()) for count, own in shared)
     return alike if 2 * alike > 1 and strays <= STRAYS else 0
+
+
+def _are_alike(added: set[Occurrence], own: set[Occurrence]) -> bool:
+    """Whether the *added* elements have their texts in the kinds of element that the others have."""
+    usual = reduce(or_, (each.holders for each in own))
+    shares = [(usual & each.holders).bit_count() / each.holders.bit_count() for each in added]
+    return bool(shares) and fmean(shares) > ALIKE
 
 
 def _is_split(records: list[Row], coverage: TextCoverage) -> bool:

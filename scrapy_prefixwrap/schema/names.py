@@ -70,7 +70,7 @@ def _precedence(entry: Candidate) -> tuple[object, ...]:
         plain,
         not entry.label,
         not titled,
-        not (isinstance(entry, Column) and _is_headline(entry)),
+        not (isinstance(entry, Table) or _is_headline(entry)),
         -size,
     )
 
@@ -106,7 +106,7 @@ def _is_text(entry: Candidate) -> bool:
 
 
 def _identifier(words: tuple[str, ...]) -> str:
-    name = "_".join(filter(None, words[:MAX_WORDS])) or "value"
+    name = "_".join(dict.fromkeys(filter(None, words[:MAX_WORDS]))) or "value"
     if not name.isidentifier():
         name = f"n_{name}"
     return f"{name}_" if iskeyword(name) else name
@@ -274,7 +274,8 @@ def _site(column: Column) -> tuple[str, ...]:
 
 
 def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
-    yield ("authors",) if table.label.lower() == "by" else words_of(table.label)
+    label = words_of(table.label)
+    yield ("authors",) if label in _BY else label * (not _PREPOSITIONS.issuperset(label))
     columns = list(columns_in(table.entries))
     if columns[0].in_script:
         yield from declared_names(table.trail, own)
@@ -283,6 +284,8 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
         entry = tuple(e for e in entry if all(e in column.trail for column in columns))
     yield from map(_plural, declared_names(entry, entry))
     yield from map(_plural, _classes(entry[::-1]))
+    for step in (step for e in table.trail[-1:] if e.search for step in e.search.path):
+        yield from map(_plural, telling_words(step.marks, known=True))
     yield from map(_plural, _shared_block(columns))
     yield from map(_plural, _classes(own))
     yield _plural(next((c.leads_to for c in columns[:2] if c.leads_to), ()))

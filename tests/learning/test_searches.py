@@ -240,3 +240,26 @@ def test_replies_are_found_though_the_rest_of_the_page_has_their_layout_class():
     for seed in range(100, 105):
         page, comments = make(Maker(seed))
         assert comments in wrapper.extract(page).values()
+
+
+def test_a_posts_own_details_are_no_comment_though_they_have_the_layout_class():
+    def make(maker):
+        comments = []
+
+        def thread(depth):
+            comments.append({"author": maker.name(), "message": maker.sentence()})
+            own = "<b class=author>{author}</b><p class=message>{message}</p>"
+            own = f"<div class=row>{own.format(**comments[-1])}</div>"
+            replies = f"<ol>{thread(depth + 1)}</ol>" if depth < 3 and maker.random() < 0.5 else ""
+            return f"<li class=comment>{own}{replies}</li>"
+
+        threads = "".join(thread(0) for _ in range(maker.randint(1, 3)))
+        details = f"<p class=message>{maker.name()}</p><u>{maker.name()}</u>"
+        count = f"<h2 class=comments-title>{len(comments)} responses</h2>"
+        body = f"<h1>{maker.name()}</h1><div class=row>{details}</div>{count}<ol>{threads}</ol>"
+        return html(f"<main>{body}</main>"), comments
+
+    wrapper = learned(make)
+    for seed in range(100, 105):
+        page, comments = make(Maker(seed))
+        assert wrapper.extract(page)["comments"] == comments
