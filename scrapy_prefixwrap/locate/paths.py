@@ -185,7 +185,7 @@ def _likeness_to(usual: int, members: Row) -> float:
 
 
 def _are_alike(added: set[Occurrence], own: set[Occurrence]) -> bool:
-    """Whether the *added* elements have their texts in the kinds of element that the others have."""
+    """Whether the *added* elements have their texts in the same kinds of element as the rest."""
     usual = reduce(or_, (each.holders for each in own))
     shares = [(usual & each.holders).bit_count() / each.holders.bit_count() for each in added]
     return bool(shares) and fmean(shares) > ALIKE

@@ -25,6 +25,7 @@ from scrapy_prefixwrap.schema.model import (
     samples_of,
 )
 from scrapy_prefixwrap.schema.names import names_for
+from scrapy_prefixwrap.schema.terms import with_term_lists
 from scrapy_prefixwrap.schema.units import with_units
 from scrapy_prefixwrap.schema.wholes import with_whole_lines
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, documents_in, own_nodes
@@ -58,10 +59,11 @@ def candidates(observed: Observed) -> list[Candidate]:
 
 def build_schema(observed: Observed) -> tuple[Entry, ...]:
     entries = candidates(observed)
+    main = _main_list(entries, observed.pages)
+    entries = with_term_lists(entries)
     fields = as_fields(entries, frozenset({"url"}))
     if (count := len(list(entries_in(fields)))) > MAX_FIELDS:
         raise LearningError(f"the pages have {count:,} fields, past the limit of {MAX_FIELDS:,}")
-    main = _main_list(entries, observed.pages)
     fields = tuple(
         replace(each, main=True) if type(each) is Records and entry is main else each
         for each, entry in zip(fields, entries, strict=True)
@@ -151,7 +153,7 @@ def _fillers(column: Column, many: bool) -> tuple[str, ...]:
 
 def _entry(entry: Candidate, name: str) -> Entry:
     if isinstance(entry, Column):
-        return field_for(entry, name)
+        return field_for(entry, name, many=bool(entry.sources[0].separators))
     if len(entry.entries) == 1 and isinstance(column := entry.entries[0], Column):
         return field_for(replace(column, label=entry.label), name, many=True)
     fields = as_fields(entry.entries, frozenset())

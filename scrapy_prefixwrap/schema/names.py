@@ -46,7 +46,9 @@ def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
     taken = set(reserved)
     for entry in sorted(entries, key=_precedence):
         options = [_identifier(words) for words in _options(entry, sharing, names) if words]
-        if _is_whole(entry) and (parts := entries[entries.index(entry) + 1 :]):
+        if isinstance(entry, Column) and entry.sources[0].separators:
+            options = [f"{names[entries[entries.index(entry) - 1]].rstrip('_')}_list"]
+        elif _is_whole(entry) and (parts := entries[entries.index(entry) + 1 :]):
             options = [f"full_{names.get(parts[0], options[0])}"]
         if 0 < len(section := words_of(entry.section)) < 3 and options[0] != "_".join(section):
             options.insert(1, _identifier((*section, options[0])))

@@ -4,6 +4,7 @@ import pytest
 from samples import Maker, check, each, fields, html, learned
 
 from scrapy_prefixwrap import learn
+from scrapy_prefixwrap.learning import relearn, widen
 
 
 def test_a_sentence_of_the_template_is_cut_into_its_values():
@@ -186,3 +187,32 @@ def test_a_heading_stays_whole_though_one_part_repeats_an_earlier_value():
 
     page, heading = make(Maker(99))
     assert heading in learned(make).extract(page).values()
+
+
+GENRES = "Drama", "Comedy", "Science Fiction", "Western", "Film Noir"
+
+
+def film(maker):
+    genres = maker.sample(GENRES, maker.randint(1, 3))
+    town = maker.name() + maker.choice([", AB", ", BC", ""])
+    facts = f"<p>Genres: {', '.join(genres)}</p><p>Town: {town}</p>"
+    return html(f"<h1>{maker.name()}</h1>{facts}"), genres
+
+
+def test_a_text_that_lists_terms_is_a_list_too_and_a_place_is_not():
+    page, genres = film(Maker(98))
+    item = learned(film).extract(page)
+    assert item["genres"] == ", ".join(genres)
+    assert item["genres_list"] == genres
+    assert "town" in item
+    assert "town_list" not in item
+
+
+def test_a_list_of_terms_is_kept_through_a_widening_and_a_redesign():
+    old = [film(Maker(k))[0] for k in range(12)]
+    wrapper = widen(learn(old), [*old, old[0].replace("</h1>", "</h1><b>New</b>")])
+    new = [page.replace("<p>", "<div><i>").replace("</p>", "</i></div>") for page in old]
+    for reader, pages in (wrapper, old), (relearn(wrapper, old, new), new):
+        assert [reader.extract(page)["genres_list"] for page in pages] == [
+            film(Maker(k))[1] for k in range(12)
+        ]

@@ -1,0 +1,46 @@
+"""A text that lists terms, such as "Drama, Comedy", is a list too."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Table
+from scrapy_prefixwrap.schema.cuts import MAX_WORDS, MIN_VALUES
+from scrapy_prefixwrap.ufre.marks import has_digit
+
+SEPARATORS = (" | ", " / ", "; ", "、", ", ")
+"""The rarest first, since a term may have a comma in it."""
+SEVERAL = 0.3
+"""The share of the texts that must have several terms. Fewer titles than this have a comma."""
+
+
+def with_term_lists(entries: list[Candidate]) -> list[Candidate]:
+    """Return *entries*, with a list after each such text. The text stays, for it may be a name."""
+    found: list[Candidate] = []
+    for entry in entries:
+        found.append(entry)
+        if isinstance(entry, Table):
+            # A list of one thing must not become a list of records.
+            if sum(not each.furniture for each in entry.entries) > 1:
+                entry.entries = with_term_lists(entry.entries)
+        elif sign := next((each for each in SEPARATORS if _lists_terms(entry, each)), ""):
+            sources = [replace(source, separators=(sign,)) for source in entry.sources]
+            found.append(replace(entry, sources=sources, is_whole=True))
+    return found
+
+
+def _lists_terms(column: Column, sign: str) -> bool:
+    """Whether the parts are short, have no digits as an address has, and vary in number."""
+    if column.furniture or column.attribute or column.is_whole or column.in_document:
+        return False
+    rows = [text.split(sign) for text in column.distinct]
+    counts = set(map(len, rows))
+    if len(rows) < MIN_VALUES or len(counts) < 2:
+        return False
+    # "Calgary, AB" and "Athens Foods, Inc." have two parts, and the second never comes first.
+    firsts = {row[0] for row in rows}
+    return (
+        sum(len(row) > 1 for row in rows) > SEVERAL * len(rows)
+        and (max(counts) > 2 or any(row[-1] in firsts for row in rows if row[1:]))
+        and not any(has_digit(t) or len(t.split()) > MAX_WORDS for row in rows for t in row)
+    )
