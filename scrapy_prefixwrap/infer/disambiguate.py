@@ -8,7 +8,7 @@ from itertools import pairwise
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.labels import annotate_labels, is_bare
 from scrapy_prefixwrap.infer.partition import annotate_digits, annotate_enclosed
-from scrapy_prefixwrap.infer.prose import are_paragraphs
+from scrapy_prefixwrap.infer.prose import are_lines, are_paragraphs
 from scrapy_prefixwrap.infer.sample import Occurrence, Row, Sample, flat
 from scrapy_prefixwrap.infer.units import annotate_units
 from scrapy_prefixwrap.page.outline import HEADINGS
@@ -55,7 +55,7 @@ class Disambiguator:
             ambiguous = max(map(len, rows)) > 1
             changed = _annotate_marks(rows) or annotate_labels(rows) or _annotate_struck(rows)
             if ambiguous and not changed:
-                changed = annotate_enclosed(rows, self._sample)
+                changed = not are_lines(rows) and annotate_enclosed(rows, self._sample)
                 changed = changed or annotate_units(rows) or annotate_digits(rows)
         if not changed:
             self._settled.add(key)

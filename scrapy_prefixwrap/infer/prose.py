@@ -23,6 +23,7 @@ TEMPLATE = 0.3
 REGULAR = 0.8
 """If this share of the paragraphs has the same mark-up of several values, they are records."""
 
+_IN_A_LINE = EMPHASIS | {"a", TEXT}
 _AMOUNT = re.compile(r"\D{0,4}\d[\d,. ]*[.,]\d\d\D{0,4}")
 
 
@@ -133,6 +134,12 @@ def are_paragraphs(rows: list[Row]) -> bool:
     """Whether these are sentences in any number, which nothing that they enclose tells apart."""
     every = flat(rows)
     return len(set(map(len, rows))) > 1 and fmean(map(is_paragraph, every)) > 0.5
+
+
+def are_lines(rows: list[Row]) -> bool:
+    """Whether these are texts in any number, some of which have a link or emphasis in them."""
+    tags = ({child.tag for child in each.children if child.texts} for each in flat(rows))
+    return len(set(map(len, rows))) > 2 and all(TEXT in own and own <= _IN_A_LINE for own in tags)
 
 
 def is_paragraph(occurrence: Occurrence) -> bool:

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from typing import Any
 from unicodedata import category
 
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.infer.prose import EMPHASIS
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.captions import label_cells, with_labels
 from scrapy_prefixwrap.schema.classnames import known_folder
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in, is_leaf
@@ -30,6 +35,8 @@ from scrapy_prefixwrap.ufre.grammar import (
 
 MAX_CLASS_VALUES = 12
 """Classes that vary more than this are ids or hashes, and not a rating or a state."""
+GOING_ON = 0.25
+"""If fewer lines go on after their link, it is a value of its own at the end of some."""
 
 STYLING = "it is a class that only styles"
 
@@ -120,9 +127,12 @@ class _Gatherer:
         if any(isinstance(each, Table) or each.label for each in texts):
             return inner
         keys = [each.keys(depth) for each in texts]
-        if sum(map(len, keys)) > len(set().union(*keys)):
-            return inner
         whole = self._observed.column(node.id)
+        if sum(map(len, keys)) > len(set().union(*keys)):
+            if not _is_marked_up_at_times(self._observed.matched[node.id].values()):
+                return inner
+            # The bare texts are the whole line in one place, and the rest of it in another.
+            return [whole, *(e for e in inner if e not in texts or e.trail[-1] is not node)]
         parts = {k: v for each in texts if isinstance(each, Column) for k, v in each.values.items()}
         if any(parts.get(key, "") != value for key, value in whole.values.items()):
             return inner
@@ -143,6 +153,18 @@ class _Gatherer:
                 column = _class_as_data(column)
             if len(column.distinct) > 1 or (column.values and name in ("href", "src", "content")):
                 yield column
+
+
+def _is_marked_up_at_times(lines: Collection[Any]) -> bool:
+    """Whether some lines are plain, and others go on after a link or emphasis that varies."""
+    if not all(isinstance(each, _Element) for each in lines):
+        return False
+    marked = [each for each in lines if len(each)]
+    children = [child for each in marked for child in each]
+    if len(marked) == len(lines) or any(each.tag not in EMPHASIS | {"a"} for each in children):
+        return False
+    go_on = sum(any(_says_something(child.tail or "") for child in each) for each in marked)
+    return go_on >= GOING_ON * len(marked) and 2 * len(set(map(text_of, children))) > len(children)
 
 
 def _says_something(text: str) -> bool:

@@ -31,7 +31,7 @@ def with_term_lists(entries: list[Candidate]) -> list[Candidate]:
 
 def _lists_terms(column: Column, sign: str) -> bool:
     """Whether the parts are short, have no digits as an address has, and vary in number."""
-    if column.furniture or column.attribute or column.is_whole or column.in_document:
+    if column.furniture or column.attribute or column.in_document:
         return False
     rows = [text.split(sign) for text in column.distinct]
     counts = set(map(len, rows))
@@ -42,5 +42,5 @@ def _lists_terms(column: Column, sign: str) -> bool:
     return (
         sum(len(row) > 1 for row in rows) > SEVERAL * len(rows)
         and (max(counts) > 2 or any(row[-1] in firsts for row in rows if row[1:]))
-        and not any(has_digit(t) or len(t.split()) > MAX_WORDS for row in rows for t in row)
+        and all(0 < len(t.split()) <= MAX_WORDS and not has_digit(t) for row in rows for t in row)
     )

@@ -52,6 +52,8 @@ def _whole(parts: list[Candidate], observed: Observed, depth: int) -> Column | N
     if line.search or line.document or not (is_heading or _are_one_value(parts, shared)):
         return None
     whole = observed.column(line.id)
+    if any(each.sources == whole.sources for each in columns):
+        return None
     texts = whole.distinct
     if {len(key) for key in whole.values} != {depth + 1} or any(map(strings_values, texts)):
         return None

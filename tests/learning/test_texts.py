@@ -216,3 +216,54 @@ def test_a_list_of_terms_is_kept_through_a_widening_and_a_redesign():
         assert [reader.extract(page)["genres_list"] for page in pages] == [
             film(Maker(k))[1] for k in range(12)
         ]
+
+
+def columns_of(records):
+    return [[record[name] for record in records] for name in records[0]]
+
+
+def test_lines_with_a_link_here_and_there_are_one_list_of_whole_lines():
+    def make(maker):
+        lines, shown = [], []
+        for _ in range(maker.randint(3, 8)):
+            start, middle, end = (maker.word() for _ in range(3))
+            link = f'<a href="/{middle}">{middle}</a>' if maker.random() < 0.3 else middle
+            lines.append(f"{start} {middle} {end}")
+            shown.append(f"{start} {link} {end}")
+        return html(f"<ul>{each('<li>{}</li>', shown)}</ul>"), lines
+
+    wrapper = learned(make)
+    for seed in range(100, 105):
+        page, lines = make(Maker(seed))
+        (records,) = fields(wrapper.extract(page)).values()
+        assert lines in columns_of(records)
+
+
+def test_a_title_and_its_year_are_the_same_fields_with_and_without_a_link():
+    def make(maker):
+        films = [(name, str(maker.randint(1950, 2020))) for name in maker.names(4, 8)]
+        shown = (
+            f'<a href="/{maker.word()}">{name}</a> ({year})'
+            if maker.random() < 0.6
+            else f"{name} ({year})"
+            for name, year in films
+        )
+        return html(f"<ul>{each('<li>{}</li>', shown)}</ul>"), films
+
+    page, films = make(Maker(100))
+    (records,) = fields(learned(make).extract(page)).values()
+    for column in zip(*films, strict=True):
+        assert list(column) in columns_of(records)
+    assert any(record["url"] for record in records)
+
+
+def test_names_of_which_only_some_are_links_are_one_list():
+    def make(maker):
+        names = maker.names(2, 5)
+        shown = (f'<a href="/{n[:4]}">{n}</a>' if maker.random() < 0.6 else n for n in names)
+        return html(f"<dl><dt>Cast</dt><dd>{', '.join(shown)}</dd></dl>"), names
+
+    wrapper = learned(make)
+    for seed in range(100, 105):
+        page, names = make(Maker(seed))
+        assert names in wrapper.extract(page).values()
