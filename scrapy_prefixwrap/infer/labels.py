@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
@@ -35,7 +35,10 @@ FEW = 0.1
 MANY_LABELS = 25
 RARE = 0.35
 """So many labels, each in a smaller share of the rows, are data: they give a list of pairs."""
+MIN_SERIES = 4
+"""So many texts that differ only in a number, as "Episode 2" does, number a list's entries."""
 
+_NUMBER = re.compile(r"\d+(?:st|nd|rd|th)?")
 _CALENDAR = re.compile(
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?! ?[-–])|.*\b\d\d?\b.*\b\d{4}\b"
 )
@@ -137,7 +140,12 @@ def _labels(rows: list[Row], last: bool) -> dict[str, _Label]:
             if text and (label := label_of(text.text)):
                 labels[label].members.append(occurrence)
                 labels[label].rows.add(number)
-    return {text: label for text, label in labels.items() if not _CALENDAR.match(text)}
+    series = Counter(_NUMBER.sub("", text) for text in labels)
+    return {
+        text: label
+        for text, label in labels.items()
+        if series[_NUMBER.sub("", text)] < MIN_SERIES and not _CALENDAR.match(text)
+    }
 
 
 def _starts_with_terms(occurrence: Occurrence) -> bool:
@@ -200,6 +208,7 @@ def _row_labels(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
         for text, label in labels.items()
         if len(label.rows) > 1 and label.unique and label.text.cue is not Cue.LINK
         if not label.is_value
+        if not text[0].isdigit() or len(label.rows) >= MOSTLY * len(rows)  # "22 May" recurs too
     }
     group = flat(rows)
     if len(found) < 2 or _size(list(found.values())) < MOSTLY * sum(o.texts > 0 for o in group):
@@ -239,11 +248,21 @@ def _are_records(labels: list[_Label]) -> bool:
     every = flat(bodies)
     listed = fmean(any(body.lists for body in some) for some in bodies) >= MOSTLY
     wide = fmean(body.tag == "tr" and body.width > WIDEST for body in every) >= MOSTLY
+    wide = wide and fmean(map(_have_two_labels, bodies)) < MOSTLY
     if listed:
         bodies = [[body for body in some if body.lists] or some for some in bodies]
     if not (listed or wide):
         return False
     return fmean(similarity(bodies[0], body) for body in bodies[1:]) >= (1 + ALIKE) / 2
+
+
+def _have_two_labels(rows: Row) -> bool:
+    """Whether the table rows that start with one label go on with a value and another label."""
+    cells = [[cell.wording for cell in row.children] for row in rows]
+    if {len(row) for row in cells} not in ({4}, {6}):
+        return False
+    varies = [len(set(column)) > 1 for column in zip(*cells, strict=True)]
+    return varies[1] and not any(varies[::2])
 
 
 def _first_list(body: Occurrence) -> Occurrence:

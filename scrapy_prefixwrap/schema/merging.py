@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable, Sequence
 from functools import cache
 from statistics import median
@@ -9,6 +10,7 @@ from statistics import median
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.prices import are_reduced
 from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.text import label_of
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
@@ -19,6 +21,7 @@ EXPECTED_TOGETHER = 2.5
 RESEMBLANCE = 0.5
 """How alike, from 0 to 1, the alternatives of one field are at least."""
 
+_ENDING = re.compile(r"(?<=\w{4})[aeinoyыи]{1,2}$")
 _PLAIN_TAGS = frozenset("div span td p b i font li".split())
 
 
@@ -81,20 +84,29 @@ def _role(entry: Candidate, label: str = "") -> Hashable:
     """What an entry is, wherever it stands. None if nothing says."""
     if isinstance(entry, Table):
         inner = _role(entry.entries[0])
-        return (entry.label, entry.section, inner) if entry.label or inner else None
+        return (_uninflected(entry.label), entry.section, inner) if entry.label or inner else None
     symbol = entry.trail[-1].symbol
     if entry.in_document:
         return "document", symbol.tag if symbol.tag in HEADINGS else ""
     if entry.in_script:
         return tuple(e.symbol.marks for e in entry.trail if e.symbol.tag == MEMBER)[1:]
     if entry.label or label:
-        return entry.label or label, entry.attribute
+        return _uninflected(entry.label or label), entry.attribute
     if entry.sources[0].node != entry.trail[-1].id or symbol.tests:
         return None
     telling = symbol.marks or symbol.tag not in _PLAIN_TAGS
     if not telling:
         return None
     return symbol.tag, symbol.marks, entry.attribute, entry.section, entry.is_struck
+
+
+def _uninflected(label: str) -> str:
+    """What the singular and the plural of a label share.
+
+    >>> {_uninflected(each) for each in ("Country", "Countries", "Autor", "Autoren")} - {"countr"}
+    {'autor'}
+    """
+    return _ENDING.sub("", label_of(label)) or label
 
 
 def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:

@@ -1,7 +1,7 @@
 """Labelled rows and tables."""
 
 import pytest
-from samples import Maker, check, each, html, learned
+from samples import Maker, check, each, fields, html, learned
 
 from scrapy_prefixwrap import learn
 
@@ -291,3 +291,52 @@ def test_a_colon_outside_its_label_is_no_part_of_the_value():
         return html(f"<p><b>Status</b><span>: {status}</span></p>"), {"status": status}
 
     check(make)
+
+
+@pytest.mark.parametrize("entry", ["<b>Episode {number}</b> {name}", "Part {number}: {name}"])
+def test_numbered_entries_are_a_list_however_many_a_later_page_has(entry):
+    def page(names):
+        rows = [{"number": number, "name": name} for number, name in enumerate(names, 1)]
+        return html(f"<ul>{each(f'<li>{entry}</li>', rows)}</ul>")
+
+    wrapper = learn(page(Maker(seed).names(4, 7)) for seed in range(8))
+    names = Maker(100).names(12, 12)
+    (records,) = fields(wrapper.extract(page(names))).values()
+    assert [list(record.values())[-1] for record in records] == names
+
+
+def test_days_that_recur_at_the_end_of_records_are_no_labels():
+    def make(maker):
+        days = sorted(maker.sample(range(1, 11), maker.randint(3, 5)))
+        events = [{"title": maker.name(), "date": f"{day} May"} for day in days]
+        shown = each("<div class=event><h3>{title}</h3><time>{date}</time></div>", events)
+        return html(shown), {"items": events}
+
+    check(make, pages=6)
+
+
+@pytest.mark.parametrize("colon", ["", ":"])
+def test_table_rows_with_two_labels_each_give_a_field_for_each_label(colon):
+    def make(maker):
+        item = {label: maker.name() for label in "make age model doors town seats".split()}
+        cells = [f"<td>{label.title()}{colon}</td><td>{text}</td>" for label, text in item.items()]
+        rows = [cells[k] + cells[k + 1] for k in range(0, len(cells), 2)]
+        if maker.random() < 0.2:
+            del rows[1]
+            item["model"] = item["doors"] = None
+        return html(f"<table>{each('<tr>{}</tr>', rows)}</table>"), item
+
+    check(make)
+
+
+@pytest.mark.parametrize("labels", [("Country", "Countries"), ("Autor", "Autoren")])
+def test_the_singular_and_the_plural_of_a_label_are_one_field(labels):
+    def make(maker):
+        name, year = maker.name(), str(maker.randint(1950, 2020))
+        facts = f"<p><b>{maker.choice(labels)}:</b> {name}</p><p><b>Year:</b> {year}</p>"
+        return html(facts), {name, year}
+
+    wrapper = learned(make)
+    for seed in range(100, 106):
+        page, values = make(Maker(seed))
+        assert set(fields(wrapper.extract(page)).values()) == values
