@@ -71,6 +71,9 @@ def question_predicate(test: str, tag: str) -> str:
             return f".//{inner}"
         case ["cells", count] if count.isdecimal():
             return f"count(td|th)={count}"
+        case ["link", folder] if folder:
+            pattern = rf"^{folder}:|^((https?:)?//[^/]*)?[./]*{re.escape(folder)}/"
+            return f"re:test(@href, {literal(pattern)})"
         case ["struck", answer]:
             search = f're:test(concat(@class, " ", @style), {literal(STRUCK_STYLE)}, "i")'
             return search if answer == "yes" else f"not({search})"

@@ -9,6 +9,7 @@ from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.labels import annotate_labels, is_bare
 from scrapy_prefixwrap.infer.partition import annotate_digits, annotate_enclosed
 from scrapy_prefixwrap.infer.prose import are_lines, are_paragraphs
+from scrapy_prefixwrap.infer.roles import annotate_columns, annotate_links
 from scrapy_prefixwrap.infer.sample import Occurrence, Row, Sample, flat
 from scrapy_prefixwrap.infer.units import annotate_units
 from scrapy_prefixwrap.page.outline import HEADINGS
@@ -51,11 +52,14 @@ class Disambiguator:
             changed = _annotate_marks(rows) or annotate_labels(rows)
         elif columns and symbol.tag in CELLS:  # a cell's column says what it is
             changed = annotate_labels(rows)
+        elif symbol.tag in CELLS and annotate_columns(rows):
+            changed = True
         else:
             ambiguous = max(map(len, rows)) > 1
             changed = _annotate_marks(rows) or annotate_labels(rows) or _annotate_struck(rows)
             if ambiguous and not changed:
                 changed = not are_lines(rows) and annotate_enclosed(rows, self._sample)
+                changed = changed or (symbol.tag == "a" and annotate_links(rows))
                 changed = changed or annotate_units(rows) or annotate_digits(rows)
         if not changed:
             self._settled.add(key)

@@ -41,7 +41,9 @@ def is_list(squares: list[list[Row]]) -> bool:
     single = len(every) == len(flat_squares(filled))
     alike = not single or coherence(every) >= ALIKE
     if single and tags <= set(CELLS):
-        return alike and (width(every) > WIDE or (not fixed and _is_series(filled)))
+        are_cards = longest > 2 and all(each.links and each.texts > 1 for each in every)
+        is_wide = width(every) > WIDE or (are_cards and not _have_own_looks(filled))
+        return alike and (is_wide or (not fixed and _is_series(filled)))
     if single and not fixed and every[0].is_declared and len({e.marks for e in every}) == 1:
         return True
     if not fixed and (longest >= MANY or len({len(row) for row in filled}) > 2):

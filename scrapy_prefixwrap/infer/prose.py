@@ -138,7 +138,8 @@ def are_paragraphs(rows: list[Row]) -> bool:
 
 def are_lines(rows: list[Row]) -> bool:
     """Whether these are texts in any number, some of which have a link or emphasis in them."""
-    tags = ({child.tag for child in each.children if child.texts} for each in flat(rows))
+    # An element with no text is an icon, which says what the line is.
+    tags = ({child.texts and child.tag for child in each.children} for each in flat(rows))
     return len(set(map(len, rows))) > 2 and all(TEXT in own and own <= _IN_A_LINE for own in tags)
 
 

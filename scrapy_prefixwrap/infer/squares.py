@@ -76,6 +76,8 @@ def _squares(words: Counter[Word], delimiter: int, opens: bool, void: frozenset[
     head = heads.most_common(1)[0][0]
     if _is_out_of_step(usual, words, void) or _strands_a_heading(head, squares, words, void):
         cost += OUT_OF_STEP * squares.total()
+    if not opens and any(len(usual) > 1 and set(tail) == {usual[0]} for tail in tails):
+        cost += OUT_OF_STEP * squares.total()  # records go on after the last of an optional part
     return Squares(cost + NODE + entropy(lengths.values()) + LEFTOVER * leftovers + breaks, edges)
 
 

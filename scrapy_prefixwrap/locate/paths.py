@@ -159,6 +159,8 @@ def _could_be_a_field(path: Path, rows: list[Row], is_record: bool) -> bool:
     members, symbol = flat(rows), path[-1]
     if fmean(each.in_sentence for each in members) > 1 - READ:
         return False
+    if symbol.tag == "tr" and STRAYS < fmean(len(each.children) == 1 for each in members) < 1:
+        return False  # rows of one cell, among others, are headings or notes
     if max(map(len, rows)) == 1:
         return all(map(is_line, members))
     # Blocks that repeat in a text, such as notes and listings, are the writer's.

@@ -34,6 +34,15 @@ def grid(rows: Iterable[_Element]) -> list[list[_Element]]:
     return table
 
 
+def header_of(cell: _Element) -> _Element | None:
+    """The ``th`` over a cell, if its table starts with a row of as many cells as the cell's has."""
+    row, table = cell.getparent(), next(cell.iterancestors("table"), None)
+    if row is None or table is None or len(first := next(table.iter("tr"), row)) != len(row):
+        return None
+    header = first[row.index(cell)]
+    return header if header.tag == "th" and first is not row else None
+
+
 def _span(cell: _Element, name: str) -> int:
     value = cell.get(name, "").strip()[:4]
     if name == "rowspan" and value == "0":  # down to the last row

@@ -266,7 +266,7 @@ def _common_runs(texts: list[str]) -> list[str]:
 
 
 def _as_all_spell_it(run: str, texts: list[str]) -> str:
-    spellings = (run, run.rstrip(), run.lstrip(), run.strip())
+    spellings = (run and run + ":", run, run.rstrip(), run.lstrip(), run.strip())
     return next((each for each in spellings if all(each in text for text in texts)), "")
 
 

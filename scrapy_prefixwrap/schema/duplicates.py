@@ -82,6 +82,8 @@ def _is_occasional(
         return len(column.values) < MIN_EVIDENCE or 2 * len(column.values) < len(everywhere)
     if len(column.distinct[0]) > MAX_BADGE or any(e.symbol.tag == "a" for e in column.trail):
         return False
+    if column.trail[-1].symbol.tag == "th":  # the header of a column that some tables lack
+        return False
     keys = column.keys(depth)
     # A column with fewer values cannot have as many pages or records.
     others = (e for e in siblings if isinstance(e, Table) or len(e.values) >= len(keys))

@@ -198,6 +198,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
         yield words_of(column.distinct[0])[:3]
     yield column.leads_to or _counted(column)
     yield from _classes(own, known=False)
+    yield _icon(column)
     if marked and kind:
         yield (*marked[0], *kind)
     context = next(_classes(column.trail[-3:]), ()) or words_of(column.section)[:2]
@@ -218,6 +219,14 @@ def _unit(column: Column) -> tuple[str, ...]:
         return ()
     word = mode(map(word_of, column.distinct))
     return words_of(word) if len(word) > 2 else ()
+
+
+def _icon(column: Column) -> tuple[str, ...]:
+    """What the icon that tells it from its look-alikes shows: "user", of ``fa-user``."""
+    tests = column.trail[-1].symbol.tests
+    return next(
+        (words_of(test.partition("-")[2]) for test in tests if test.startswith("has:.")), ()
+    )
 
 
 def _beside(column: Column) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from scrapy_prefixwrap.page.text import split_label
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table
 from scrapy_prefixwrap.schema.cuts import MAX_WORDS, MIN_VALUES
 from scrapy_prefixwrap.ufre.marks import has_digit
@@ -32,6 +33,8 @@ def with_term_lists(entries: list[Candidate]) -> list[Candidate]:
 def _lists_terms(column: Column, sign: str) -> bool:
     """Whether the parts are short, have no digits as an address has, and vary in number."""
     if column.furniture or column.attribute or column.in_document:
+        return False
+    if any(split_label(text)[1] for text in column.distinct):
         return False
     rows = [text.split(sign) for text in column.distinct]
     counts = set(map(len, rows))

@@ -7,6 +7,8 @@
 ``last:price``            its last text is this label
 ``has:img``, ``has:.ad``  it encloses this tag or class; ``has:#text``, a text of its own
 ``cells:4``               it is a row with so many cells
+``column:age``            it is a cell under this header
+``link:genre``            it is a link to this folder, or with this scheme, such as ``tel``
 ``struck:yes``            it is struck out (or ``no``)
 ``unit:bed``              its number counts this; ``unit:@alt=bed``, by its icon
 ``digits:yes``            its first text has a digit (or ``no``)
@@ -22,7 +24,7 @@ from typing import cast
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.prices import is_struck
-from scrapy_prefixwrap.page.tables import CELLS
+from scrapy_prefixwrap.page.tables import CELLS, header_of
 from scrapy_prefixwrap.page.text import edge_text, is_separator, label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT, children, is_attribute, tag_of
 from scrapy_prefixwrap.page.units import unit_of
@@ -36,6 +38,7 @@ NAMING = ("itemprop", "property", "name", "rel", "http-equiv")
 """Attributes by which an author says what an element is."""
 
 _DIGIT = re.compile(r"\d")
+_FOLDER = re.compile(r"(mailto|tel):|(?:(?:https?:)?//[^/]*)?[./]*([a-z_-]+)/[^?#]")
 _IDENTIFIER = re.compile(r"[A-Za-z][\w-]{1,39}")
 
 
@@ -98,6 +101,16 @@ def _cells(token: Token) -> str:
     return f"cells:{sum(tag_of(child) in CELLS for child in inside)}"
 
 
+def _column(token: Token) -> str:
+    header = header_of(token) if isinstance(token, _Element) else None
+    return "column:" + ("" if header is None else label_of(edge_text(header)))
+
+
+def _link(token: Token) -> str:
+    found = None if isinstance(token, str) else _FOLDER.match(token.get("href") or "")
+    return "link:" + (found[1] or found[2] if found else "")
+
+
 def _struck(token: Token) -> str:
     return IS_STRUCK if not isinstance(token, str) and is_struck(token) else "struck:no"
 
@@ -109,6 +122,8 @@ _ASKERS: dict[str, Callable[[Token], str]] = {
     "digits": lambda token: "digits:yes" if has_digit(edge_text(token)) else "digits:no",
     "unit": lambda token: UNIT + unit_of(token),
     "cells": _cells,
+    "column": _column,
+    "link": _link,
     "struck": _struck,
 }
 

@@ -1,0 +1,57 @@
+"""Tell look-alike siblings apart by the header over each cell, or by where each link leads."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import combinations, groupby
+
+from scrapy_prefixwrap.infer.labels import MOSTLY
+from scrapy_prefixwrap.infer.sample import Row, flat
+from scrapy_prefixwrap.infer.units import MAX_SIBLINGS
+from scrapy_prefixwrap.ufre.marks import asker
+
+MIN_ROWS = 3
+"""Fewer rows can have a folder in common, and agree in their order, by chance."""
+
+
+def annotate_columns(rows: list[Row]) -> bool:
+    """Split the cells of tables that have different columns on different pages. Says if it did."""
+    if len(set(map(len, rows))) < 2 or not (words := _answers(rows, "column")):
+        return False
+    if any(len(set(word)) < len(word) for word in words):
+        return False
+    # Headers that one table alone has, such as the names of products, are data.
+    tables = Counter(header for word in set(words) for header in word)
+    if sum(count > 1 for count in tables.values()) < MOSTLY * len(tables):
+        return False
+    return _annotate(rows, words)
+
+
+def annotate_links(rows: list[Row]) -> bool:
+    """Split a few links that lead to different folders in a fixed order. Says if it did."""
+    if max(map(len, rows)) > MAX_SIBLINGS or not (words := _answers(rows, "link")):
+        return False
+    orders = [tuple(folder for folder, _ in groupby(word)) for word in words]
+    counts = Counter(folder for order in orders for folder in order)
+    pairs = {pair for order in orders for pair in combinations(order, 2)}
+    if sum(len(order) > 1 for order in orders) < MIN_ROWS or min(counts.values()) < MIN_ROWS:
+        return False
+    if any((b, a) in pairs for a, b in pairs) or len({row[0].wording for row in rows}) == 1:
+        return False  # a list, or a breadcrumb, which always starts alike
+    return _annotate(rows, words)
+
+
+def _answers(rows: list[Row], question: str) -> list[tuple[str, ...]]:
+    """Each row's answers. There are none unless all have one, and some differ."""
+    ask, words = asker(question), []
+    for row in rows:
+        words.append(tuple(ask(each.token) for each in row))
+        if f"{question}:" in words[-1]:
+            return []
+    return words if len({answer for word in words for answer in word}) > 1 else []
+
+
+def _annotate(rows: list[Row], words: list[tuple[str, ...]]) -> bool:
+    for each, test in zip(flat(rows), (test for word in words for test in word), strict=True):
+        each.symbol = each.symbol.with_test(test)
+    return True
