@@ -3,14 +3,16 @@
     pip install numpy scipy
     python -m benchmarks.fit_names CORPUS [CORPUS ...]
 
-The model is a conditional logit: each true field chooses among its columns and "not found". The fit
-is drawn towards the present points, since some clues are rare in any corpus. It prints the share
-of the fields whose best column is right, on sites that were left out of the fit, and the points.
+The model is a conditional logit: each true field chooses among "not found" and the columns that
+surer fields leave to it. Each site is also asked for a field that it lacks. The fit is drawn
+towards the present points, since some clues are rare in any corpus. It prints the share of the
+fields whose best column is right, on sites that were left out of the fit, and the points.
 """
 
 from __future__ import annotations
 
 import argparse
+import random
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +26,7 @@ from benchmarks.accuracy import learning_size
 from benchmarks.corpus import Site, plain, schema_of, sites
 from scrapy_prefixwrap import Page
 from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence
-from scrapy_prefixwrap.bind.by_name.points import POINTS
+from scrapy_prefixwrap.bind.by_name.points import NOT_FOUND, POINTS
 from scrapy_prefixwrap.bind.by_name.sample import AskedSample
 from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope
 from scrapy_prefixwrap.locate.observing import observe
@@ -34,9 +36,12 @@ RIGHT = 0.7
 """The F1 from which a column counts as the true field."""
 RIVALS = 60
 """Columns that are kept for a field. The others have too few points to bear on the fit."""
-PULL = 2.0
+PULL = 8.0
 """The weight of the squared distance from the present points."""
 FOLDS = 4
+LACKING = """altitude bedrooms brand capacity coach color cuisine deadline director discount email
+isbn material mileage nickname phone publisher salary sku sponsor venue voltage warranty weight"""
+"""Names that few pages have. Known values give no example of a field that is not on the page."""
 
 PRESENT = np.array(list(POINTS.values()))
 
@@ -61,25 +66,43 @@ def _choices(
     asked: tuple[Asked, ...], path: tuple[str, ...], page: Scope, truths: list[dict]
 ) -> Iterator[Choice]:
     """Yield the fields' choices in the list of records that has most of them."""
-    scopes = page.lists if path else [page]
-    found = [list(_choices_in(scope, asked, path, truths)) for scope in scopes]
-    yield from max(found, key=lambda some: sum(x.right.any() for x in some), default=())
+    found = {x: list(_choices_in(x, asked, path, truths)) for x in (page.lists if path else [page])}
+    if found:
+        scope = max(found, key=lambda scope: sum(x.right.any() for x in found[scope]))
+        yield from found[scope]
+        names = " ".join(each.name for each in asked)
+        draw = random.Random(names)
+        lacking = Asked(draw.choice([name for name in LACKING.split() if name not in names]))
+        at = draw.randint(1, len(asked))
+        if any(not each.fields for each in asked):
+            yield from _choices_in(
+                scope, (*asked[:at], lacking, *asked[at:]), path, truths, lacking
+            )
     for each in (each for each in asked if each.fields):
         yield from _choices(each.fields, (*path, each.name), page, truths)
 
 
 def _choices_in(
-    scope: Scope, asked: tuple[Asked, ...], path: tuple[str, ...], truths: list[dict]
+    scope: Scope,
+    asked: tuple[Asked, ...],
+    path: tuple[str, ...],
+    truths: list[dict],
+    only: Asked | None = None,
 ) -> Iterator[Choice]:
-    evidence = NameEvidence(asked, scope, *path[-1:])
-    for name, question in evidence.questions.items():
-        if question.options and not question.asked.fields:
-            options = sorted(question.options, key=question.points, reverse=True)[:RIVALS]
+    questions = NameEvidence(asked, scope, *path[-1:]).questions.values()
+    values = [each for each in questions if each.options and not each.asked.fields]
+    taken: set[Option] = set()
+    for question in sorted(values, key=lambda each: -max(map(each.points, each.options))):
+        free = (each for each in question.options if each not in taken)
+        options = sorted(free, key=question.points, reverse=True)[:RIVALS]
+        if options and only in (None, question.asked):
+            field = (*path, question.asked.name)
             strengths = [dict(question.clues(each)) for each in options]
             yield Choice(
                 np.array([[each.get(clue, 0) for clue in POINTS] for each in strengths], float),
-                np.array([_f1(each, (*path, name), truths) >= RIGHT for each in options]),
+                np.array([_f1(each, field, truths) >= RIGHT for each in options]),
             )
+        taken.update(x for x in options[:1] if question.points(x) >= NameEvidence.enough)
 
 
 def _f1(option: Option, field: tuple[str, ...], truths: list[dict]) -> float:
@@ -93,7 +116,7 @@ def fitted(choices: list[Choice]) -> Any:
     def loss(points: Any) -> tuple[float, Any]:
         total, slope = PULL / 2 * ((points - PRESENT) ** 2).sum(), PULL * (points - PRESENT)
         for clues, right in choices:
-            odds = np.exp(clues @ points - NameEvidence.enough)
+            odds = np.exp(clues @ points - NOT_FOUND)
             every, true = 1 + odds.sum(), odds[right].sum() or 1
             total += np.log(every / true)
             slope += (odds / every - odds * right / true) @ clues

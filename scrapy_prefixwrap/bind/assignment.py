@@ -80,6 +80,10 @@ class Evidence(ABC):
         is_close = best.points - other.points < self.margin
         return is_close and bool(candidates.difference(best.entry, other.entry))
 
+    def is_likely(self, placements: Sequence[Placement]) -> bool:
+        """Whether the first of a field's *placements*, which are ranked, is good enough to make."""
+        return placements[0].points >= self.enough
+
     def finish(self, placement: Placement, candidates: Candidates) -> Placement:
         """Return the choice that was made, with what else the evidence says about reading it."""
         return placement
@@ -178,7 +182,7 @@ def _decided(
 
     *others* are the ranked choices of each other field that is still undecided.
     """
-    if not placements or placements[0].points < evidence.enough:
+    if not placements or not evidence.is_likely(placements):
         return None
     best = placements[0]
     rival = next(

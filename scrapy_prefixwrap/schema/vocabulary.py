@@ -58,10 +58,10 @@ def _vocabulary() -> dict[str, list[Meaning]]:
     text = files(__package__).joinpath("vocabulary.txt").read_text(encoding="utf-8")
     meanings: dict[str, list[Meaning]] = {}
     for kind, entry in re.findall(r"^(\w+):(.*(?:\n .*)*)", text, re.MULTILINE):
-        names, others, values = map(stems, f"{entry}|".split("|")[:3])
-        meaning = Meaning(kind, frozenset(names + others), frozenset(values))
+        names, others, values = map(stems, f"{entry}||".split("|")[:3])
         for name in names:
-            meanings.setdefault(name, []).append(meaning)
+            words = frozenset(names + others if "|" in entry else [name])
+            meanings.setdefault(name, []).append(Meaning(kind, words, frozenset(values)))
     return meanings
 
 
@@ -114,6 +114,8 @@ def likeness(wanted: str, seen: str) -> float:
     synonyms = _synonyms(wanted)
     if seen in synonyms:
         return SYNONYM
+    if synonyms and seen in _vocabulary():
+        return 0.0  # both are known, and differ: a subtitle is no title
     shared = shared_start([wanted, seen])
     if shared >= max(MIN_ROOT, min(len(wanted), len(seen)) - 1) or MIN_ROOT - 1 <= shared == len(
         seen

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from functools import partial
 
 import attrs
 import pydantic
@@ -9,7 +10,7 @@ import pytest
 import scrapy
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
-from scrapy_prefixwrap.bind.by_name.order import chances_by_order
+from scrapy_prefixwrap.bind.by_name.order import chances_by_neighbours, chances_by_order
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import relearn, widen
 from scrapy_prefixwrap.schema.asked import Asked, asked_from
@@ -133,6 +134,78 @@ def test_two_columns_with_the_same_claim_leave_the_field_null():
         "phone: in doubt; the nearest are day_phone ('+44 20 7946 01"
     )
     assert "night_phone" in wrapper.notes[0]
+
+
+def test_a_small_lead_over_many_columns_leaves_the_field_null():
+    def dated(k, count):
+        classes = ["date", *(f"date-{each.lower()}" for each in TREES[: count - 1])]
+        dates = (f"<p class={c}>{10 + k + n}.0{1 + n}.2021</p>" for n, c in enumerate(classes))
+        return f"<h1>{tree(k)}</h1>{''.join(dates)}"
+
+    one, many = partial(dated, count=1), partial(dated, count=7)
+    assert values(learn(sample(one), fields="date"), one) == {"date": "18.01.2021"}
+    wrapper = learn(sample(many), fields="date")
+    assert values(wrapper, many) == {"date": None}
+    assert wrapper.notes[0].startswith("date: in doubt")
+
+
+def found(name, html):
+    """Return what a field is on a later page, where *html* gives the pages under their heading."""
+
+    def content(k):
+        return f"<h1>{tree(k)} {tree(2 * k + 1)}</h1>{html(k)}"
+
+    return values(learn(sample(content), fields=name), content)[name]
+
+
+def test_a_known_word_is_not_taken_for_another_of_its_root():
+    assert (
+        found("publisher", lambda k: f"<dl><dt>Published:</dt><dd>{tree(k + 3)}</dd></dl>") is None
+    )
+
+
+def test_a_page_need_not_repeat_what_it_is_about():
+    html = "<dl><dt>Ref:</dt><dd>{}-{}</dd></dl>"
+    assert found("job_id", lambda k: html.format(tree(k + 3), k)) == "Oak-8"
+
+
+@pytest.mark.parametrize(
+    "forms", [("{} March", "{} May"), ("Sat {}.03.", "Sun {}.04."), ("{} days ago", "{} weeks ago")]
+)
+def test_a_date_needs_no_year(forms):
+    date = found("date", lambda k: f"<p>{k + 2}</p><div>{forms[k % 2].format(k + 10)}</div>")
+    assert date == forms[0].format(18)
+
+
+def test_a_text_with_a_word_of_the_template_loses_to_a_bare_one():
+    html = "<p class=brand-a>{} Guide</p><p class=brand-b>{}</p>"
+    assert found("brand", lambda k: html.format(tree(k + 3), tree(k + 5))) == "Elm"
+
+
+def test_a_field_stands_right_beside_those_that_are_named_next_to_it():
+    points = [[9, 0, 0, 0, 0, 0], [0] * 6, [0, 0, 0, 0, 0, 9]]
+    assert [round(each) for each in chances_by_neighbours(points, 3)[1]] == [0, 1, 0, 0, 1, 0]
+
+
+def test_a_company_is_written_as_a_proper_name():
+    def html(k):
+        texts = f"{tree(k + 2).lower()} and {tree(k).lower()}", f"{tree(k + 3)} {tree(k + 5)}"
+        return f"<p class=company-a>{texts[0]}</p><p class=company-b>{texts[1]}</p>"
+
+    assert found("company", html) == "Oak Elm"
+
+
+def test_the_url_of_a_record_is_that_of_its_title():
+    def listing(k):
+        rows = (
+            f"<li><div><a href='/by/{3 * n}'><i></i></a></div>"
+            f"<h3><a href='/{n}'>{tree(n)} {n}</a></h3></li>"
+            for n in range(5 * k, 5 * k + 5)
+        )
+        return f"<ul>{''.join(rows)}</ul>"
+
+    wrapper = learn(sample(listing), fields=schema(trees={"items": schema(title={}, link={})}))
+    assert values(wrapper, listing)["trees"][0]["link"] == "https://a.example/40"
 
 
 def records(fields, row):

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.bind.by_name.wording import Name
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import COLONS
 from scrapy_prefixwrap.schema.asked import Asked
-from scrapy_prefixwrap.schema.vocabulary import kinds_of
+from scrapy_prefixwrap.schema.vocabulary import kinds_of, words_in_values
 
 EARLY = 4
 """So many texts into the content, a column has half the penalty for being late."""
@@ -21,6 +21,8 @@ EARLY = 4
 _TELLING = frozenset("price date time year duration phone email area address percent".split())
 _TELLING |= {"coordinates", "pronunciation"}
 _NAMING = ("", "title", "name", "person", "place")
+_PROPER = ("name", "person", "place", "region")
+_WORDY = (*_PROPER, "term", "title", "date", "summary")
 _PROSE = ("summary", "body")
 _BESIDE_HEADLINE = {"kicker": -1, "subtitle": 1}
 
@@ -109,9 +111,17 @@ class Question:
         """A label that is like the name outweighs what the name led us to expect."""
         kind = self.kind
         sure, impossible = option.suits(kind)
+        if kind == "date":
+            months = words_in_values("month", option.column.language)
+            sure = max(sure, option.share_with(months) - impossible)
         yield "wrong kind", 2 if option.is_link else impossible * (1 - labelled)
         yield "label as value", fmean(text.endswith(COLONS) for text in option.texts)
         yield "named first", self._is_first and option is self._scope.headline and kind in _NAMING
+        is_proper = kind in _PROPER and option is not self._scope.headline
+        yield "proper name", is_proper and option.suits("proper name").sure
+        yield "figure", not kind and option.suits("figure").sure
+        yield "template words", kind in _WORDY and option.is_padded and 1 - max(sure, labelled)
+        yield "short term", kind == "term" and option.suits("short term").sure
         if kind in ("term", "region") and option.texts[1:]:
             yield "repeated term", (1 - option.variety) * (1 - impossible)
         if whole := self._scope.wholes.get(option.column):
@@ -156,6 +166,7 @@ class Question:
         yield "furniture", column.furniture
         yield "hidden", not (is_seen(column) or is_drawn)
         yield "missing", 1 - option.coverage
+        yield "constant", len(option.texts) == 1 < len(option.owners)
         yield "late", 1 - EARLY / (EARLY + self._scope.positions[column])
 
     def _form(self, option: Option, is_labelled: bool) -> Iterator[Clue]:

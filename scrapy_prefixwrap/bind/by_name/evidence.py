@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import inf
+from math import exp, inf, log
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
 from scrapy_prefixwrap.bind.by_name.clues import Question
-from scrapy_prefixwrap.bind.by_name.order import chances_by_elimination, chances_by_order
-from scrapy_prefixwrap.bind.by_name.points import BY_ORDER
+from scrapy_prefixwrap.bind.by_name.order import (
+    chances_by_elimination,
+    chances_by_neighbours,
+    chances_by_order,
+)
+from scrapy_prefixwrap.bind.by_name.points import BY_ORDER, NOT_FOUND
 from scrapy_prefixwrap.bind.by_name.shortlist import MOST, Option, Scope
 from scrapy_prefixwrap.bind.by_name.types import typed_field
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
@@ -26,6 +30,8 @@ NEAREST = 2
 """Columns that a note offers for a field which was not bound."""
 SAME = 0.8
 """Two columns that agree on this share of the pages or records are no rivals."""
+MIN_CHANCE = 0.4
+"""The chance of being right that a column needs. The rest is spread over many, and "not found"."""
 MIN_ORDERED = 2
 """Fields that it takes to have an order."""
 LIST_NAME_POINTS = 3.0
@@ -37,7 +43,7 @@ LIST_SIZE_POINTS = 3.0
 class NameEvidence(Evidence):
     """Scores the options of one *scope*: a page, or the records of one list."""
 
-    enough = 2.5
+    enough = NOT_FOUND + log(MIN_CHANCE / (1 - MIN_CHANCE))
     margin = 0.2
 
     def __init__(self, asked: Iterable[Asked], scope: Scope, list_name: str = "") -> None:
@@ -119,6 +125,19 @@ class NameEvidence(Evidence):
         both = ours.keys() & theirs.keys()
         return sum(ours[k] in theirs[k] or theirs[k] in ours[k] for k in both) < SAME * len(both)
 
+    def is_likely(self, placements: Sequence[Placement]) -> bool:
+        """Points are log odds. Columns that have the same values add up their chances."""
+        if isinstance(placements[0].entry, Records):
+            return super().is_likely(placements)
+        ours, same, every = self._option(placements[0]).owners, 0.0, 1.0
+        for each in placements:
+            theirs, odds = self._option(each).owners, exp(each.points - NOT_FOUND)
+            # A column that only other pages have may be the same field in another layout.
+            if both := ours.keys() & theirs.keys():
+                same += odds * (sum(ours[k] == theirs[k] for k in both) >= SAME * len(both))
+                every += odds
+        return same >= MIN_CHANCE * every
+
     def finish(self, choice: Placement, candidates: Candidates) -> Placement:
         if isinstance(choice.entry, Records):
             return choice
@@ -173,6 +192,9 @@ def _add_order_clues(questions: list[Question]) -> None:
     if len(texts) < MIN_ORDERED:
         return
     points = [each.points_by_text() for each in texts]
-    chances = chances_by_order(points), chances_by_elimination(points, NameEvidence.enough)
+    chances = chances_by_order(points), chances_by_elimination(points, NOT_FOUND)
     for question, in_order, left_over in zip(texts, *chances, strict=True):
         question.chances = {"in order": in_order, "left over": left_over}
+    beside = chances_by_neighbours([each.points_by_text() for each in texts], NOT_FOUND)
+    for question, strengths in zip(texts, beside, strict=True):
+        question.chances["next in order"] = strengths

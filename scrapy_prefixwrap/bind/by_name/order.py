@@ -48,6 +48,22 @@ def _odds_before(odds: list[list[float]]) -> list[list[float]]:
     return found
 
 
+def chances_by_neighbours(points: Points, enough: float) -> list[list[float]]:
+    """Return for each field and text the chances that its two neighbours are right beside that.
+
+    >>> [round(each, 1) for each in chances_by_neighbours([[9, 0, 0], [0, 0, 0]], 3)[1]]
+    [0.0, 1.0, 0.0]
+    """
+    nowhere = [0.0] * len(points[0])
+    odds = [[exp(each - enough) for each in row] for row in points]
+    totals = (1 + sum(row) for row in odds)
+    own = [[each / total for each in row] for row, total in zip(odds, totals, strict=True)]
+    return [
+        [a + b for a, b in zip([0.0, *earlier[:-1]], [*later[1:], 0.0], strict=True)]
+        for earlier, later in zip([nowhere, *own[:-1]], [*own[1:], nowhere], strict=True)
+    ]
+
+
 def chances_by_elimination(points: Points, enough: float) -> list[list[float]]:
     """Return the chance that each field is each text that no other has *enough* points for.
 

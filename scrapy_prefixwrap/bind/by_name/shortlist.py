@@ -32,6 +32,8 @@ MAX_BESIDE = 12
 """Grammar nodes around a value that are searched for an icon or a word."""
 MAX_LEADING = 4
 """Texts at the start of a page's content, or of a record, among which its headline is."""
+MIN_PADDED = 3
+"""Different texts that must share a word before it is taken for the template's."""
 FEW = 4
 """An element with more texts is a part of the page, and its classes name none of them."""
 MOST = 0.5
@@ -107,6 +109,14 @@ class Option:
         return min(1, len(set(self.owners.values())) / min(len(self.owners), MAX_VALUES))
 
     @cached_property
+    def is_padded(self) -> bool:
+        """Whether all its texts start, or all end, with one word that the template has added."""
+        words = [text.split() for text in self.texts]
+        is_varied = len(words) >= MIN_PADDED and all(each[1:] for each in words)
+        ends = ({each[end] for each in words} for end in (0, -1))
+        return is_varied and any(len(end) == 1 and not end.pop().isdecimal() for end in ends)
+
+    @cached_property
     def tags(self) -> set[str]:
         """The tags around it, and around its copies."""
         return {e.symbol.tag for c in (self.column, *self.column.copies) for e in c.trail[-3:]}
@@ -115,6 +125,10 @@ class Option:
         """Whether any of its phrases has this stem, or one like it."""
         phrases = (phrase for each in self.phrases.values() for phrase in each)
         return any(likeness(word, seen) for phrase in phrases for seen in phrase)
+
+    def share_with(self, words: frozenset[str]) -> float:
+        """Return the share of its texts that have one of these stems near their start."""
+        return sum(not words.isdisjoint(each) for each in self.words) / len(self.words)
 
     def describe(self) -> str:
         samples = ", ".join(repr(text[:MAX_PHRASE]) for text in self.texts[:2])
@@ -244,11 +258,16 @@ class Scope:
 
     @cached_property
     def main_links(self) -> list[Option]:
-        """The first link and the first picture that most have one of their own."""
+        """Of those that most have one of their own, the first picture and the headline's link.
+
+        If the headline has no link, it is the first link.
+        """
         own = [x for x in self.options if x.form == "value" and not x.column.furniture]
         own = [each for each in own if each.is_link and each.coverage * each.variety > MOST]
         pictures, links = [x for x in own if x.is_image], [x for x in own if not x.is_image]
-        return pictures[:1] + links[:1]
+        around = self.headline.column.ids if self.headline else frozenset()
+        anchors = ((x, c.trail[-1].id) for x in links for c in (x.column, *x.column.copies))
+        return pictures[:1] + [*(link for link, anchor in anchors if anchor in around), *links][:1]
 
     def _options(
         self, entries: list[Candidate], tables: tuple[Table, ...], sharing: Counter[int]

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from scrapy_prefixwrap.page.text import CURRENCIES
 
-_MONEY = rf"(?:[{CURRENCIES}元円]|\b(?:USD|EUR|CHF|GBP|[A-Z]{{2}}[DKNRYL]|kr|zł|Kč|руб|Rs|Rp)\b)"
+_CODES = "USD|EUR|CHF|GBP|[A-Z]{2}[DKNRYL]|kr|zł|Kč|руб|грн|лв|lei|TL|Rs|Rp"
+_MONEY = rf"(?:[{CURRENCIES}元円원]|\b(?:{_CODES})\b)"
 _MONTH = r"[^\W\d]{3,}\.?"
 _DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\b\d\d?[-/.]\d\d?[-/.]\d{2,4}\b|\d+ ?[月월] ?\d+ ?[日일]|"
     rf"\b\d\d?\w{{0,2}}\.?[ -](?:de )?{_MONTH},?[ -](?:de )?\d{{4}}|"
     rf"{_MONTH} \d\d?\w{{0,2}},? \d{{4}}|\b\d\d? {_MONTH} \d\d$|^{_MONTH} (?:19|20)\d\d$"
 )
+_YEARLESS = r"\b[0-3]\d\.[01]\d\.(?!\d)|\d \w+ (?:ago|назад)|\b(?i:vor|il y a|hace|há) \d|\d\w+前"
 _NUMBER = r"[-+#(]?(?:\d[\d.,' ]*|\.\d+)[kKM%+)]?"
 _COUNTED = r"\D{0,12}\d[\d.,' –-]*\D{0,16}\d?"
 _TEXT = r"(?=.*[^\W\d]{2})"
@@ -23,7 +25,7 @@ _NAME = r"[A-ZÀ-ÞА-Я](?:[^\W\dA-Z]+(?:[-'][^\W\d]+)?|\.)"
 # For each kind, a pattern of the values that surely are of it, and one of those that may be.
 _PATTERNS = {
     "price": (rf".{{0,12}}(?:{_MONEY} ?\d[\d.,' ]*|\d ?{_MONEY})[^/]{{0,12}}", r".{0,20}\d.{0,25}"),
-    "date": (rf".{{0,14}}(?:{_DATE}).{{0,22}}", r"(?=.*\d).{4,45}"),
+    "date": (rf".{{0,14}}(?:{_DATE}|{_YEARLESS}).{{0,22}}", r"(?=.*\d).{4,45}"),
     "time": (r"\D{0,8}\d\d?(?:[:h]|\.(?=\d\d ?[^\d.]))\d\d(?!.*\d{4}).{0,16}", r"(?=.*\d).{3,30}"),
     "year": (r"\(?(?:1[5-9]|20)\d\d\)?", r".{0,12}\d{4}.{0,8}"),
     "duration": (r"(?i)\d+ ?(?:(?:h|hrs?|hours?|m|min\w*|мин)\b|分).{0,14}", r"(?=.*\d).{1,30}"),
@@ -44,6 +46,12 @@ _PATTERNS = {
     "summary": ("", rf"{_TEXT}.{{8,}}"),
     "body": ("", rf"{_TEXT}.{{8,}}"),
     "person": (rf"(?:[Bb]y |[Vv]on |[Pp][ao]r )?{_NAME}(?: {_NAME}){{1,2}}", _SHORT_TEXT),
+    "proper name": (
+        r"(?!.*\d)(?!.*(?:^| )[a-zß-ÿа-я]\w{3})[A-ZÀ-ÞА-Я].{1,99}|[一-鿿가-힣]{2,8}",
+        ".*",
+    ),
+    "short term": (r"[^\d ]+(?: [^\d ]+){0,2}", ".*"),
+    "figure": (r".*\d.*", ".*"),
     "kicker": ("", _SHORT_TEXT),
     "subtitle": ("", rf"{_TEXT}.{{2,250}}"),
     "title": ("", rf"(?=.*[^\W\d])(?!(?:{_DATE})$).{{1,200}}"),

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from math import sqrt
-from statistics import fmean
 
 from scrapy_prefixwrap.bind.by_name.points import POINTS, Clue
 from scrapy_prefixwrap.bind.by_name.shortlist import Option, Phrase
@@ -29,6 +28,8 @@ MAX_ABBREVIATION = 4
 """Letters in a label such as "pts" that may stand for a longer name."""
 
 _GENERIC = frozenset("name number count url link text date total value type main".split())
+_SUBJECTS = frozenset("listing item product job post article book movie course property".split())
+"""What a page is about. It does not say so beside each value, as ``job_title`` does."""
 _WORDED = ("label", "declared", "class", "around", "unit", "beside", "name")
 
 
@@ -37,6 +38,7 @@ class Name:
 
     def __init__(self, asked: Asked, list_name: str = "") -> None:
         self.words, self._list_words = stems(asked.name), stems(list_name)
+        self._list_words += tuple(word for word in self.words[:-1] if word in _SUBJECTS)
         self._described = set(stems(asked.description)) - {*self.words, *self._list_words}
         self._matches: dict[Phrase, float] = {}
 
@@ -84,14 +86,19 @@ class Name:
         is_worded = any(len(word) > MAX_ABBREVIATION for word in label)
         is_understood = (is_english and is_worded) or not known_words().isdisjoint(label)
         is_own = option.scope.labels[column.label] <= 1
-        return is_understood and is_own and not self.match(option.phrases["label"])
+        is_ours = self.match(option.phrases["label"]) or self._usual(option).intersection(label)
+        return is_understood and is_own and not is_ours
+
+    def _usual(self, option: Option) -> frozenset[str]:
+        """Return the stems that the field's values often have, in the language of *option*."""
+        language = option.column.language
+        return frozenset(stem for word in self.words for stem in words_in_values(word, language))
 
     def clues(self, option: Option) -> Iterator[Clue]:
         """Yield what the words around a column say, and the words in its values."""
         matches = {place: self.match(option.phrases[place]) for place in _WORDED}
         best = max(_WORDED, key=lambda place: POINTS[place] * matches[place])
         yield best, matches[best]
-        yield "further words", sum(matches[p] for p in _WORDED if p not in (best, "name"))
         yield "exact words", matches[best] == 1
         named = (p for place in ("label", "declared", "unit") for p in option.phrases[place])
         yield "description", any(map(self._described.issuperset, named)) * (1 - matches[best])
@@ -99,11 +106,12 @@ class Name:
         yield "missing word", any(not option.mentions(word) for word in telling)
         label = stems(option.column.label)
         yield "abbreviation", not matches["label"] and _abbreviates(label, self.words)
-        usual = [words_in_values(word, option.column.language) for word in self.words]
-        found = (any(not each.isdisjoint(words) for each in usual) for words in option.words)
-        yield "usual words", any(usual) and fmean(found)
-        if matches["label"]:
-            yield "label in value", option.words[0][: shared_start(option.words)] == label != ()
+        usual = self._usual(option)
+        yield "usual words", bool(usual) and option.share_with(usual)
+        start = option.words[0][: shared_start(option.words)] if option.texts[1:] else ()
+        is_label = matches["label"] and start[: len(label)] == label != ()
+        is_name = start and usual.isdisjoint(start) and self.match([start]) >= SYNONYM
+        yield "label in value", bool(is_label or is_name)
 
 
 def _abbreviates(label: Phrase, words: Phrase) -> bool:
