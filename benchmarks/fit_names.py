@@ -6,7 +6,7 @@
 The model is a conditional logit: each true field chooses among "not found" and the columns that
 surer fields leave to it. Each site is also asked for a field that it lacks. The fit is drawn
 towards the present points, since some clues are rare in any corpus. It prints the share of the
-fields whose best column is right, on sites that were left out of the fit, and the points.
+fields that are rightly taken or left null, on sites that were left out of the fit, and the points.
 """
 
 from __future__ import annotations
@@ -126,8 +126,10 @@ def fitted(choices: list[Choice]) -> Any:
 
 
 def is_right(choice: Choice, points: Any) -> bool:
+    """Whether the best column is right and is taken, or none is right and none is taken."""
     scores = choice.clues @ points
-    return bool(choice.right[scores.argmax()] and scores.max() >= NameEvidence.enough)
+    is_taken = scores.max() >= NameEvidence.enough
+    return bool(choice.right[scores.argmax()] if is_taken else not choice.right.any())
 
 
 def main() -> None:

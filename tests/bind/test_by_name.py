@@ -208,6 +208,15 @@ def test_the_url_of_a_record_is_that_of_its_title():
     assert values(wrapper, listing)["trees"][0]["link"] == "https://a.example/40"
 
 
+def test_fields_are_found_in_the_data_of_a_page_that_a_script_draws():
+    def shell(k):
+        data = json.dumps({"item": {"name": f"{tree(k)} {tree(k + 2)}", "price": f"{k + 3}.50"}})
+        return f"<div id=app>Loading</div><script type=application/json>{data}</script>"
+
+    wrapper = learn(sample(shell), fields="name,price")
+    assert values(wrapper, shell) == {"name": "Rowan Pine", "price": "11.50"}
+
+
 def records(fields, row):
     def table(k):
         rows = (f"<tr>{''.join(f'<td>{c}</td>' for c in row(n))}</tr>" for n in range(k, k + 4))

@@ -164,6 +164,8 @@ class Question:
         column = option.column
         is_drawn = column.attribute == "class" or (option.is_link and not column.in_head)
         yield "furniture", column.furniture
+        # Where a script draws the whole page or record, its data is what a visitor sees.
+        is_drawn |= column.in_script and not self._scope.content
         yield "hidden", not (is_seen(column) or is_drawn)
         yield "missing", 1 - option.coverage
         yield "constant", len(option.texts) == 1 < len(option.owners)
