@@ -8,7 +8,7 @@ Clue: TypeAlias = tuple[str, float]
 """A clue's name, and its strength."""
 
 # Log odds, fitted to sites with known values as in ``python -m benchmarks.fit_names``. Clues that
-# are rare on those sites are set by judgement.
+# are rare on those sites are set by judgement, and "part" is lower, as it is often wrong.
 POINTS = {
     # The words that stand with the column.
     "label": 6.8,
@@ -68,7 +68,7 @@ POINTS = {
     "label as value": -3.0,
     "label in value": -3.0,
     "template words": -2.1,
-    "part": -0.3,
+    "part": -1.2,
     "part of its kind": -0.9,
     "part of a labelled text": -0.9,
     "whole": -1.2,
