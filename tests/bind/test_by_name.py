@@ -313,6 +313,19 @@ def test_replies_are_records_of_the_list_of_comments():
     assert authors == ["Hazel", "Rowan", "Maple", "Ash", "Elm"]
 
 
+def test_a_list_of_teasers_is_no_body():
+    def index(k):
+        teasers = (
+            f"<li><h2>{tree(k + n)}</h2><p>The {tree(k + n)} grows best where the soil is deep and "
+            f"damp, and a young one costs {price(k + n)}.</p></li>"
+            for n in range(3 + k % 2)
+        )
+        return f"<h1>{tree(k)} and others</h1><ul>{''.join(teasers)}</ul>"
+
+    asked = schema(body={}, teasers={"items": schema(title={})})
+    assert values(learn(sample(index), fields=asked), index)["body"] is None
+
+
 def test_a_label_names_the_whole_text_beside_it():
     def stocked(k):
         return product(k, f"<tr><th>Availability</th><td>In stock ({k + 2} available)</td></tr>")

@@ -97,8 +97,15 @@ def _wholes(entries: list[Candidate], observed: Observed) -> Iterator[tuple[Cand
         first, texts = parts[0], [c for c in columns_in(parts) if not c.attribute]
         tags = {e.symbol.tag for c in texts for e in c.trail[len(observed.trails[node]) :]}
         is_line = tags <= {*INLINE, TEXT} and len({c.sources[0].node for c in texts}) > 1
-        is_joint = is_line or all(isinstance(each, Table) for each in parts)
+        is_joint = is_line or all(map(_is_list_of_lines, parts))
         labels = {each.label for each in parts} - {""}
         if is_joint and len(texts) <= MAX_PARTS and len(labels) <= 1 and tuple(parts) not in seen:
             seen.add(tuple(parts))
             yield first, replace(observed.column(node), label="".join(labels))
+
+
+def _is_list_of_lines(entry: Candidate) -> bool:
+    """Whether each entry is one block. Teasers and comments have several, and make no one text."""
+    trails = (reversed(each.trail) for each in columns_in([entry]) if not each.attribute)
+    blocks = {next(e.id for e in trail if e.symbol.tag not in INLINE) for trail in trails}
+    return isinstance(entry, Table) and len(blocks) == 1
