@@ -37,7 +37,7 @@ def best_readings(entries: list[Candidate], pages: int) -> list[Candidate]:
             continue
         lists = [each for each in overlapping if isinstance(each, Table)]
         covered = (each for each in lists if _share(_texts([each]), texts) >= COVERED)
-        if beaten := [each for each in covered if named == [each] or not each.label]:
+        if beaten := [each for each in covered if named in ([], [each]) or not each.label]:
             searched.label = next((each.label for each in beaten if each.label), "")
             rest = (each for each in others if each not in beaten[1:])
             entries = [searched if each is beaten[0] else each for each in rest]

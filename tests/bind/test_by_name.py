@@ -313,6 +313,22 @@ def test_replies_are_records_of_the_list_of_comments():
     assert authors == ["Hazel", "Rowan", "Maple", "Ash", "Elm"]
 
 
+def test_replies_that_are_deeper_than_any_in_the_sample_are_comments_too():
+    def thread(k, depth):
+        own = f"<b class=author>{tree(k)} {k}</b><p class=text>{price(k)} is fair</p>"
+        replies = f"<ol>{thread(k + 20, depth - 1)}</ol>" if depth else ""
+        return f"<li class=comment><div class=row>{own}</div>{replies}</li>"
+
+    def post(k, depth=None):
+        threads = (thread(k + n, depth or (k + n) % 3) for n in range(2 + k % 4))
+        comments = f"<h2>Comments</h2><ul>{''.join(threads)}</ul>" * (k % 2 == 0)
+        return f"<h1>{tree(k)}</h1><div>{comments}</div>"
+
+    wrapper = learn(sample(post), fields=schema(comments={"items": schema(author={}, text={})}))
+    comments = values(wrapper, partial(post, depth=4))["comments"]
+    assert len({each["author"] for each in comments}) == 10
+
+
 def test_a_list_of_teasers_is_no_body():
     def index(k):
         teasers = (

@@ -86,14 +86,17 @@ class NameEvidence(Evidence):
             return
         question = self.questions[wanted.name]
         bound = {scope: self._records(wanted, scope, candidates) for scope in self.scope.lists}
+        replies = {scope: [each for each in scope.lists if each.is_like(scope)] for scope in bound}
         for scope, choice in bound.items():
+            if any(scope in each for each in replies.values()):
+                continue
             names = filter(None, map(stems, scope.names))
             points = LIST_NAME_POINTS * question.name.match(names)
             points += LIST_SIZE_POINTS * scope.text_size / max(1, self.scope.text_size)
             if not _has_fields(choice, is_likely=points >= LIST_SIZE_POINTS * MAIN_SHARE):
                 continue
             # Replies to comments, say, are records of the same list.
-            nested = (bound[each].entry for each in scope.lists if each.is_like(scope))
+            nested = (bound[each].entry for each in replies[scope])
             more = tuple(each for each in nested if isinstance(each, Records))
             assert isinstance(choice.entry, Records)
             entry = replace(choice.entry, more=more)
