@@ -71,6 +71,10 @@ def question_predicate(test: str, tag: str) -> str:
             return f".//{inner}"
         case ["cells", count] if count.isdecimal():
             return f"count(td|th)={count}"
+        case ["column", label] if label:
+            header = f"(ancestor::table[1]//th[{question_predicate(f'label:{label}', 'th')}])[1]"
+            before = "preceding-sibling::*"
+            return f"{header} and count({before})=count({header}/{before})"
         case ["link", folder] if folder:
             pattern = rf"^{folder}:|^((https?:)?//[^/]*)?[./]*{re.escape(folder)}/"
             return f"re:test(@href, {literal(pattern)})"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean
@@ -36,9 +36,9 @@ MANY_LABELS = 25
 RARE = 0.35
 """So many labels, each in a smaller share of the rows, are data: they give a list of pairs."""
 MIN_SERIES = 4
-"""So many texts that differ only in a number, as "Episode 2" does, number a list's entries."""
+"""Fewer numbered texts may be labels, as "Address 1" to "Address 3" are."""
 
-_NUMBER = re.compile(r"\d+(?:st|nd|rd|th)?")
+_NUMBER = re.compile(r"(\d+)(?:st|nd|rd|th)?")
 _CALENDAR = re.compile(
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)day\b(?! ?[-–])|.*\b\d\d?\b.*\b\d{4}\b"
 )
@@ -140,11 +140,22 @@ def _labels(rows: list[Row], last: bool) -> dict[str, _Label]:
             if text and (label := label_of(text.text)):
                 labels[label].members.append(occurrence)
                 labels[label].rows.add(number)
-    series = Counter(_NUMBER.sub("", text) for text in labels)
+    numbered = _numbering(labels)
+    return {t: label for t, label in labels.items() if not (t in numbered or _CALENDAR.match(t))}
+
+
+def _numbering(labels: dict[str, _Label]) -> set[str]:
+    """The texts that count the entries of lists of different lengths: "Episode 1", "Episode 2"."""
+    series: dict[str, dict[int, str]] = defaultdict(dict)
+    for text in labels:
+        if number := _NUMBER.search(text):
+            series[_NUMBER.sub("", text, count=1)][int(number[1])] = text
     return {
-        text: label
-        for text, label in labels.items()
-        if series[_NUMBER.sub("", text)] < MIN_SERIES and not _CALENDAR.match(text)
+        text
+        for texts in series.values()
+        if MIN_SERIES <= len(texts) == max(texts) - min(texts) + 1
+        if len({len(labels[each].rows) for each in texts.values()}) > 1
+        for text in texts.values()
     }
 
 
@@ -262,7 +273,9 @@ def _have_two_labels(rows: Row) -> bool:
     if {len(row) for row in cells} not in ({4}, {6}):
         return False
     varies = [len(set(column)) > 1 for column in zip(*cells, strict=True)]
-    return varies[1] and not any(varies[::2])
+    # A unit, such as "mg" after "Salt" and its amount, is not written as the label is.
+    cases = {cell.first and cell.first.text[0].islower() for cell in rows[0].children[::2]}
+    return varies[1] and not any(varies[::2]) and len(cases) == 1
 
 
 def _first_list(body: Occurrence) -> Occurrence:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.classes import WIDE
@@ -19,8 +19,6 @@ MANY = 5
 """Entries that make a list of any tag."""
 TELLING = 0.8
 """A position has a look of its own if this share of its values has it, and few others do."""
-MIN_RECURRENCES = 6
-"""The entries of a list stay in their positions so many times only once in sixty, by chance."""
 
 _PLURAL = re.compile(
     r"(?:\(s\)|\b(?:author|director|writer|creator|artist|actor|star|producer|speaker|studio|"
@@ -55,7 +53,7 @@ def is_list(squares: list[list[Row]]) -> bool:
     records = is_record(every) if single else len({e.symbol for e in every if e.texts}) > 1
     if records and (longest > 2 or not fixed) and (not single or width(every) > WIDE):
         return longest >= MANY or not _have_own_looks(filled)
-    if _have_own_looks(filled) or _have_own_values(filled):
+    if _have_own_looks(filled):
         return False
     return (
         records
@@ -112,27 +110,6 @@ def _have_own_looks(squares: list[list[Row]]) -> bool:
         for position in positions
     ]
     return fmean(telling) > 0.5 or (len(telling) == 2 and telling[1])
-
-
-def _have_own_values(squares: list[list[Row]]) -> bool:
-    """Whether values recur, and each only at its position: "Diesel" always after the town.
-
-    The steps of a breadcrumb do so too, but there a step always follows the same one.
-    """
-    rows = [[tuple(each.wording for each in square) for square in row] for row in squares]
-    positions: dict[object, set[int]] = defaultdict(set)
-    after: dict[object, set[object]] = defaultdict(set)
-    for row in rows:
-        for index, value in enumerate(row):
-            positions[value].add(index)
-            after[value].add(tuple(row[:index]))
-    if any(len(each) > 1 for each in positions.values()):
-        return False
-    # Where rows differ in length, the last position that all have shows that nothing has moved up.
-    last = min(map(len, rows)) - 1 if len(set(map(len, rows))) > 1 else 0
-    counts = Counter(value for row in rows for value in row[last:])
-    is_free = sum(len(after[value]) > 1 for value in counts) > 1
-    return is_free and counts.total() - len(counts) >= MIN_RECURRENCES
 
 
 def _look(square: Row) -> set[str]:

@@ -18,7 +18,6 @@ from scrapy_prefixwrap.infer.sample import (
     is_record,
     similarity,
 )
-from scrapy_prefixwrap.infer.squares import fold_runs
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.marks import has_digit
 
@@ -28,8 +27,6 @@ MAX_TRIED = 12
 """Partitions of one symbol that are weighed. They come best first."""
 MAX_SHAPES = 200
 """With more different shapes than this, the occurrences are free text or the entries of a list."""
-MAX_SHORT = 4
-"""A longer row of look-alikes is a list, though it may be sorted with its numbers first."""
 UNLIKE = 0.35
 """Subtrees that share less mark-up than this are different things wherever they stand."""
 
@@ -170,12 +167,12 @@ def _take_turns(words: Counter[tuple[int, ...]]) -> bool:
 
 
 def annotate_digits(rows: list[Row]) -> bool:
-    """Tell a number from names by its digits, where short rows always have it at the same end."""
-    if len({len(row) for row in rows}) == 1 or max(map(len, rows)) > MAX_SHORT:
+    """Tell a number from a name by its digits, where a row has at most one of each."""
+    if len({len(row) for row in rows}) == 1 or max(map(len, rows)) != 2:
         return False
     words = [tuple(has_digit(o.first.text) if o.first else None for o in row) for row in rows]
-    several = [fold_runs(word) for word in words if len(word) > 1]
-    if len(several) < 2 or set(several) not in ({(True, False)}, {(False, True)}):
+    pairs = [word for word in words if len(word) == 2]
+    if len(pairs) < 2 or set(pairs) not in ({(True, False)}, {(False, True)}):
         return False
     for row, word in zip(rows, words, strict=True):
         for each, digits in zip(row, word, strict=True):

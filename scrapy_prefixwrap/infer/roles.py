@@ -18,8 +18,11 @@ def annotate_columns(rows: list[Row]) -> bool:
     """Split the cells of tables that have different columns on different pages. Says if it did."""
     if len(set(map(len, rows))) < 2 or not (words := _answers(rows, "column")):
         return False
+    longest = max(words, key=len)
     if any(len(set(word)) < len(word) for word in words):
         return False
+    if all(word == longest[: len(word)] for word in words):
+        return False  # only the last columns are optional, so the order tells the cells apart
     # Headers that one table alone has, such as the names of products, are data.
     tables = Counter(header for word in set(words) for header in word)
     if sum(count > 1 for count in tables.values()) < MOSTLY * len(tables):

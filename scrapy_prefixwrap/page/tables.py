@@ -35,12 +35,13 @@ def grid(rows: Iterable[_Element]) -> list[list[_Element]]:
 
 
 def header_of(cell: _Element) -> _Element | None:
-    """The ``th`` over a cell, if its table starts with a row of as many cells as the cell's has."""
+    """The header over a cell. Its row must be as wide as the first with several ``th``."""
     row, table = cell.getparent(), next(cell.iterancestors("table"), None)
-    if row is None or table is None or len(first := next(table.iter("tr"), row)) != len(row):
+    if row is None or table is None:
         return None
-    header = first[row.index(cell)]
-    return header if header.tag == "th" and first is not row else None
+    first = next((each for each in table.iter("tr") if each.findall("th")[1:]), row)
+    (headers,), (cells,) = grid([first]), grid([row])
+    return headers[cells.index(cell)] if first is not row and len(headers) == len(cells) else None
 
 
 def _span(cell: _Element, name: str) -> int:

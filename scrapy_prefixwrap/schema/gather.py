@@ -9,7 +9,6 @@ from unicodedata import category
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.prose import EMPHASIS
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.text import text_of
@@ -129,7 +128,7 @@ class _Gatherer:
         keys = [each.keys(depth) for each in texts]
         whole = self._observed.column(node.id)
         if sum(map(len, keys)) > len(set().union(*keys)):
-            if not _is_marked_up_at_times(self._observed.matched[node.id].values()):
+            if not _is_linked_at_times(self._observed.matched[node.id].values()):
                 return inner
             # The bare texts are the whole line in one place, and the rest of it in another.
             return [whole, *(e for e in inner if e not in texts or e.trail[-1] is not node)]
@@ -155,13 +154,13 @@ class _Gatherer:
                 yield column
 
 
-def _is_marked_up_at_times(lines: Collection[Any]) -> bool:
-    """Whether some lines are plain, and others go on after a link or emphasis that varies."""
+def _is_linked_at_times(lines: Collection[Any]) -> bool:
+    """Whether some lines are plain, and others go on after a link whose text varies."""
     if not all(isinstance(each, _Element) for each in lines):
         return False
     marked = [each for each in lines if len(each)]
     children = [child for each in marked for child in each]
-    if len(marked) == len(lines) or any(each.tag not in EMPHASIS | {"a"} for each in children):
+    if len(marked) == len(lines) or any(each.tag != "a" for each in children):
         return False
     go_on = sum(any(_says_something(child.tail or "") for child in each) for each in marked)
     return go_on >= GOING_ON * len(marked) and 2 * len(set(map(text_of, children))) > len(children)

@@ -21,7 +21,6 @@ EXPECTED_TOGETHER = 2.5
 RESEMBLANCE = 0.5
 """How alike, from 0 to 1, the alternatives of one field are at least."""
 
-_ENDING = re.compile(r"(?<=\w{4})[aeinoyыи]{1,2}$")
 _PLAIN_TAGS = frozenset("div span td p b i font li".split())
 
 
@@ -84,14 +83,14 @@ def _role(entry: Candidate, label: str = "") -> Hashable:
     """What an entry is, wherever it stands. None if nothing says."""
     if isinstance(entry, Table):
         inner = _role(entry.entries[0])
-        return (_uninflected(entry.label), entry.section, inner) if entry.label or inner else None
+        return (_singular(entry.label), entry.section, inner) if entry.label or inner else None
     symbol = entry.trail[-1].symbol
     if entry.in_document:
         return "document", symbol.tag if symbol.tag in HEADINGS else ""
     if entry.in_script:
         return tuple(e.symbol.marks for e in entry.trail if e.symbol.tag == MEMBER)[1:]
     if entry.label or label:
-        return _uninflected(entry.label or label), entry.attribute
+        return _singular(entry.label or label), entry.attribute
     if entry.sources[0].node != entry.trail[-1].id or symbol.tests:
         return None
     telling = symbol.marks or symbol.tag not in _PLAIN_TAGS
@@ -100,13 +99,9 @@ def _role(entry: Candidate, label: str = "") -> Hashable:
     return symbol.tag, symbol.marks, entry.attribute, entry.section, entry.is_struck
 
 
-def _uninflected(label: str) -> str:
-    """What the singular and the plural of a label share.
-
-    >>> {_uninflected(each) for each in ("Country", "Countries", "Autor", "Autoren")} - {"countr"}
-    {'autor'}
-    """
-    return _ENDING.sub("", label_of(label)) or label
+def _singular(label: str) -> str:
+    """One spelling for "Country" and "Countries", which a page chooses between by its values."""
+    return re.sub("ie$", "y", label_of(label)) or label
 
 
 def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:

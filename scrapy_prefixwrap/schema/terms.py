@@ -26,7 +26,8 @@ def with_term_lists(entries: list[Candidate]) -> list[Candidate]:
                 entry.entries = with_term_lists(entry.entries)
         elif sign := next((each for each in SEPARATORS if _lists_terms(entry, each)), ""):
             sources = [replace(source, separators=(sign,)) for source in entry.sources]
-            found.append(replace(entry, sources=sources, is_whole=True))
+            firsts = {key: text.split(sign)[0] for key, text in entry.values.items()}
+            found.append(replace(entry, sources=sources, values=firsts, is_whole=True))
     return found
 
 
@@ -45,5 +46,9 @@ def _lists_terms(column: Column, sign: str) -> bool:
     return (
         sum(len(row) > 1 for row in rows) > SEVERAL * len(rows)
         and (max(counts) > 2 or any(row[-1] in firsts for row in rows if row[1:]))
-        and all(0 < len(t.split()) <= MAX_WORDS and not has_digit(t) for row in rows for t in row)
+        and all(_is_term(part) for row in rows for part in row)
     )
+
+
+def _is_term(text: str) -> bool:
+    return 0 < len(text.split()) <= MAX_WORDS and not (has_digit(text) or text.endswith(","))

@@ -329,8 +329,29 @@ def test_table_rows_with_two_labels_each_give_a_field_for_each_label(colon):
     check(make)
 
 
-@pytest.mark.parametrize("labels", [("Country", "Countries"), ("Autor", "Autoren")])
-def test_the_singular_and_the_plural_of_a_label_are_one_field(labels):
+def test_labels_that_differ_in_a_number_stay_labels_if_they_count_nothing():
+    def make(maker):
+        item = {f"vitamin_b{n}": f"{maker.randint(1, 99)} mg" for n in (1, 2, 6, 12)}
+        rows = (f"<th>{name.replace('_', ' ')}</th><td>{text}</td>" for name, text in item.items())
+        return html(f"<table>{each('<tr>{}</tr>', rows)}</table>"), item
+
+    check(make)
+
+
+def test_a_column_of_units_is_no_column_of_labels():
+    def page(maker):
+        units = {"Fat": "g", "Salt": "mg", "Energy": "kcal", "Sugar": "g", "Iron": "mg"}
+        cells = ((name, maker.randint(1, 99), unit, maker.price()) for name, unit in units.items())
+        return html(
+            f"<table>{each('<tr>{}</tr>', (each('<td>{}</td>', c) for c in cells))}</table>"
+        )
+
+    assert "kcal" not in learn(page(Maker(seed)) for seed in range(8)).extract(page(Maker(100)))
+
+
+def test_the_singular_and_the_plural_of_a_label_are_one_field():
+    labels = "Country", "Countries"
+
     def make(maker):
         name, year = maker.name(), str(maker.randint(1950, 2020))
         facts = f"<p><b>{maker.choice(labels)}:</b> {name}</p><p><b>Year:</b> {year}</p>"

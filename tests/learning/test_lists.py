@@ -1,6 +1,5 @@
 """Lists, however their records are laid out."""
 
-import pytest
 from samples import Maker, check, each, fields, html, learned
 
 from scrapy_prefixwrap import learn
@@ -241,46 +240,3 @@ def test_articles_that_are_the_sections_of_a_page_are_no_list():
         return html(f"<main>{body.format(**item)}</main>"), item
 
     check(make)
-
-
-def cards(cells):
-    """Makes pages of cards, each with a title and the unmarked entries that *cells* gives."""
-
-    def make(maker):
-        rows = [(name, *cells(maker)) for name in maker.names(3, 6)]
-        shown = (
-            f"<h3>{r[0]}</h3><ul>{each('<li>{}</li>', filter(None, r[1:]))}</ul>" for r in rows
-        )
-        return html(each("<div class=card>{}</div>", shown)), rows
-
-    return make
-
-
-TOWNS, HOURS = ("Leeds", "York", "Hull", "Bath"), ("Days", "Nights")
-
-
-@pytest.mark.parametrize(
-    "cells",
-    [
-        lambda m: (m.name(), m.choice(TOWNS), m.choice(HOURS)),
-        lambda m: (m.name(), m.choice(TOWNS), m.choice((*HOURS, None))),
-        lambda m: (m.name(), m.choice((*TOWNS, None, None)), f"{m.randint(1, 28)}.05.2020"),
-    ],
-)
-def test_entries_whose_values_keep_to_their_positions_are_fields(cells):
-    page, rows = cards(cells)(Maker(100))
-    (records,) = fields(learned(cards(cells)).extract(page)).values()
-    assert [tuple(record.values()) for record in records] == rows
-
-
-@pytest.mark.parametrize(
-    "cells",
-    [
-        lambda m: sorted(m.sample(TOWNS, 2)),
-        lambda m: m.choice([("Home", "Beds"), ("Home", "Lamps"), ("Garden", "Seeds")]),
-    ],
-)
-def test_sorted_terms_and_the_steps_of_a_path_stay_a_list(cells):
-    page, rows = cards(cells)(Maker(100))
-    (records,) = fields(learned(cards(cells)).extract(page)).values()
-    assert [list(record.values()) for record in records] == [[r[0], list(r[1:])] for r in rows]

@@ -1,14 +1,15 @@
 """Look-alike cells, links and lines, which are told apart by their header, target or icon."""
 
+from parsel import Selector
 from samples import Maker, check, each, fields, html, learned
 
 from scrapy_prefixwrap import Wrapper, learn
+from scrapy_prefixwrap.export.callback import callback, load
 
 
 def standings(maker):
-    names = [n for n in ("name", "age", "team", "laps") if len(n) == 4 or maker.random() < 0.5]
-    if maker.random() < 0.5:
-        names.remove("laps")
+    lacking = [name for name in ("age", "laps") if maker.random() < 0.5]
+    names = [name for name in ("name", "age", "team", "laps") if name not in lacking]
     rows = [{name: maker.name() for name in names} for _ in range(maker.randint(3, 6))]
     head = each("<th>{}</th>", map(str.title, names))
     body = each("<tr>{}</tr>", (each("<td>{}</td>", row.values()) for row in rows))
@@ -19,6 +20,16 @@ def standings(maker):
 def test_a_cell_is_known_by_its_header_where_tables_have_different_columns():
     wrapper = check(standings)
     assert Wrapper.loads(wrapper.dumps()) == wrapper
+    exported = load(callback(wrapper).source)
+    for page, item in map(standings, map(Maker, range(100, 106))):
+        assert exported(Selector(page))["items"] == item["items"]
+
+
+def test_comments_and_a_title_row_move_no_cell_from_under_its_header():
+    page, item = standings(Maker(100))
+    page = page.replace("<tr>", "<tr><!-- a row -->")
+    page = page.replace("<table>", "<table><tr><th colspan=9>Group A</th></tr>")
+    assert learned(standings).extract(page)["items"] == item["items"]
 
 
 def test_links_to_different_folders_are_different_fields():
@@ -32,9 +43,11 @@ def test_links_to_different_folders_are_different_fields():
         return html(f"<p>{' '.join(links)}</p>"), names
 
     wrapper = learned(make)
+    exported = load(callback(wrapper).source)
     for seed in range(100, 106):
         page, names = make(Maker(seed))
         item = wrapper.extract(page)
+        assert [link["name"] for link in exported(Selector(page))["genres"]] == names["genre"]
         assert {key: [link["name"] for link in item[f"{key}s"]] for key in names} == names
 
 

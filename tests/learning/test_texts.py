@@ -267,3 +267,14 @@ def test_names_of_which_only_some_are_links_are_one_list():
     for seed in range(100, 105):
         page, names = make(Maker(seed))
         assert names in wrapper.extract(page).values()
+
+
+def test_a_badge_before_some_prices_is_no_part_of_them():
+    def make(maker):
+        price, badge = maker.price(), f"<strong>-{maker.randint(5, 60)}%</strong> "
+        return html(f"<p class=price>{badge * (maker.random() < 0.5)}{price}</p>"), price
+
+    wrapper = learned(make)
+    for seed in range(100, 106):
+        page, price = make(Maker(seed))
+        assert wrapper.extract(page)["price"] == price
