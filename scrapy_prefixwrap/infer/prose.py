@@ -138,9 +138,14 @@ def are_paragraphs(rows: list[Row]) -> bool:
 
 def are_lines(rows: list[Row]) -> bool:
     """Whether these are texts in any number, some of which have a link or emphasis in them."""
-    # An element with no text is an icon, which says what the line is.
-    tags = ({child.texts and child.tag for child in each.children} for each in flat(rows))
-    return len(set(map(len, rows))) > 2 and all(TEXT in own and own <= _IN_A_LINE for own in tags)
+    return len(set(map(len, rows))) > 2 and all(map(_is_plain_line, flat(rows)))
+
+
+def _is_plain_line(occurrence: Occurrence) -> bool:
+    """Whether it has a text of its own, and no icon or other part that could say what it is."""
+    parts = occurrence.children
+    has_text = any(each.tag == TEXT for each in parts)
+    return has_text and all(each.texts and each.tag in _IN_A_LINE for each in parts)
 
 
 def is_paragraph(occurrence: Occurrence) -> bool:

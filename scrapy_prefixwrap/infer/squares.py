@@ -76,8 +76,8 @@ def _squares(words: Counter[Word], delimiter: int, opens: bool, void: frozenset[
     head = heads.most_common(1)[0][0]
     if _is_out_of_step(usual, words, void) or _strands_a_heading(head, squares, words, void):
         cost += OUT_OF_STEP * squares.total()
-    if not opens and any(len(usual) > 1 and set(tail) == {usual[0]} for tail in tails):
-        cost += OUT_OF_STEP * squares.total()  # records go on after the last of an optional part
+    if not opens and _strands_records(usual, tails):
+        cost += OUT_OF_STEP * squares.total()
     return Squares(cost + NODE + entropy(lengths.values()) + LEFTOVER * leftovers + breaks, edges)
 
 
@@ -97,6 +97,11 @@ def _strands_a_heading(
     """Whether what comes before the list also ends some squares, but never the list itself."""
     ends = {square[-1:] for square in squares if len(square) > 1}
     return head[-1:] in ends and all(_trim(word, void)[-1:] != head[-1:] for word in words)
+
+
+def _strands_records(square: Word, tails: Counter[Word]) -> bool:
+    """Whether records go on after the list, which shows that the end of *square* is optional."""
+    return len(square) > 1 and any(set(tail) == {square[0]} for tail in tails)
 
 
 def _edges(word: Word, delimiter: int, opens: bool) -> list[int]:

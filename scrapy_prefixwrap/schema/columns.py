@@ -15,6 +15,7 @@ from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.prices import STRUCK, says_struck
 from scrapy_prefixwrap.page.ratings import DRAWN, drawn_rating
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
+from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.model import Source
@@ -66,6 +67,11 @@ class Column:
     def ids(self) -> frozenset[int]:
         """The elements that it stands in."""
         return frozenset(element.id for element in self.trail)
+
+    @property
+    def block(self) -> Element:
+        """The innermost element around it that is not inline."""
+        return next(each for each in reversed(self.trail) if each.symbol.tag not in INLINE)
 
     @property
     def is_struck(self) -> bool:

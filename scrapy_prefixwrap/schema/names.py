@@ -286,7 +286,10 @@ def _site(column: Column) -> tuple[str, ...]:
 
 def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
     label = words_of(table.label)
-    yield ("authors",) if label in _BY else label * (not _PREPOSITIONS.issuperset(label))
+    if label in _BY:
+        yield ("authors",)
+    elif not _PREPOSITIONS.issuperset(label):
+        yield label
     columns = list(columns_in(table.entries))
     if columns[0].in_script:
         yield from declared_names(table.trail, own)

@@ -9,7 +9,7 @@ from scrapy_prefixwrap.schema.columns import Candidate, Column, Table
 from scrapy_prefixwrap.schema.cuts import MAX_WORDS, MIN_VALUES
 from scrapy_prefixwrap.ufre.marks import has_digit
 
-SEPARATORS = (" | ", " / ", "; ", "、", ", ")
+TERM_SEPARATORS = (" | ", " / ", "; ", "、", ", ")
 """The rarest first, since a term may have a comma in it."""
 SEVERAL = 0.3
 """The share of the texts that must have several terms. Fewer titles than this have a comma."""
@@ -24,20 +24,25 @@ def with_term_lists(entries: list[Candidate]) -> list[Candidate]:
             # A list of one thing must not become a list of records.
             if sum(not each.furniture for each in entry.entries) > 1:
                 entry.entries = with_term_lists(entry.entries)
-        elif sign := next((each for each in SEPARATORS if _lists_terms(entry, each)), ""):
+        elif sign := _separator_of(entry):
             sources = [replace(source, separators=(sign,)) for source in entry.sources]
             firsts = {key: text.split(sign)[0] for key, text in entry.values.items()}
             found.append(replace(entry, sources=sources, values=firsts, is_whole=True))
     return found
 
 
-def _lists_terms(column: Column, sign: str) -> bool:
-    """Whether the parts are short, have no digits as an address has, and vary in number."""
+def _separator_of(column: Column) -> str:
+    """The sign between the terms of a column's texts, or nothing if they are no lists."""
     if column.furniture or column.attribute or column.in_document:
-        return False
+        return ""
     if any(split_label(text)[1] for text in column.distinct):
-        return False
-    rows = [text.split(sign) for text in column.distinct]
+        return ""
+    return next((sign for sign in TERM_SEPARATORS if _list_terms(column.distinct, sign)), "")
+
+
+def _list_terms(texts: list[str], sign: str) -> bool:
+    """Whether the parts are short, have no digits as an address has, and vary in number."""
+    rows = [text.split(sign) for text in texts]
     counts = set(map(len, rows))
     if len(rows) < MIN_VALUES or len(counts) < 2:
         return False

@@ -7,7 +7,6 @@ from dataclasses import replace
 from statistics import fmean
 
 from scrapy_prefixwrap.page.outline import HEADINGS
-from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.cuts import strings_values
@@ -33,8 +32,7 @@ def with_whole_lines(
         for part in (entry, *(entry.copies if isinstance(entry, Column) else ())):
             texts = [each for each in columns_in([part]) if not (each.attribute or each.furniture)]
             if texts and not (texts[0].in_script or texts[0].in_head):
-                block = next(e for e in reversed(texts[0].trail) if e.symbol.tag not in INLINE)
-                lines[block.id].append(part)
+                lines[texts[0].block.id].append(part)
     kept = set(entries)
     wholes = {
         first: _whole(parts, observed, depth)

@@ -198,6 +198,7 @@ def _add_order_clues(questions: list[Question]) -> None:
     chances = chances_by_order(points), chances_by_elimination(points, NOT_FOUND)
     for question, in_order, left_over in zip(texts, *chances, strict=True):
         question.chances = {"in order": in_order, "left over": left_over}
+    # The points are taken again, since they now include the two clues above.
     beside = chances_by_neighbours([each.points_by_text() for each in texts], NOT_FOUND)
     for question, strengths in zip(texts, beside, strict=True):
         question.chances["next in order"] = strengths

@@ -106,6 +106,5 @@ def _wholes(entries: list[Candidate], observed: Observed) -> Iterator[tuple[Cand
 
 def _is_list_of_lines(entry: Candidate) -> bool:
     """Whether each entry is one block. Teasers and comments have several, and make no one text."""
-    trails = (reversed(each.trail) for each in columns_in([entry]) if not each.attribute)
-    blocks = {next(e.id for e in trail if e.symbol.tag not in INLINE) for trail in trails}
+    blocks = {each.block.id for each in columns_in([entry]) if not each.attribute}
     return isinstance(entry, Table) and len(blocks) == 1
