@@ -217,18 +217,23 @@ def test_a_wrapper_from_pages_with_an_empty_id_can_be_loaded():
     assert Wrapper.loads(wrapper.dumps()) == wrapper
 
 
+def comment_threads(maker, least, most):
+    """The mark-up of comments with nested replies, and all of them as records."""
+    comments = []
+
+    def thread(depth):
+        comments.append({"author": maker.name(), "message": maker.sentence()})
+        own = "<b class=author>{author}</b><p class=message>{message}</p>"
+        own = f"<div class=row>{own.format(**comments[-1])}</div>"
+        replies = f"<ol>{thread(depth + 1)}</ol>" if depth < 3 and maker.random() < 0.5 else ""
+        return f"<li class=comment>{own}{replies}</li>"
+
+    return "".join(thread(0) for _ in range(maker.randint(least, most))), comments
+
+
 def test_replies_are_found_though_the_rest_of_the_page_has_their_layout_class():
     def make(maker):
-        comments = []
-
-        def thread(depth):
-            comments.append({"author": maker.name(), "message": maker.sentence()})
-            own = "<b class=author>{author}</b><p class=message>{message}</p>"
-            own = f"<div class=row>{own.format(**comments[-1])}</div>"
-            replies = f"<ol>{thread(depth + 1)}</ol>" if depth < 3 and maker.random() < 0.5 else ""
-            return f"<li class=comment>{own}{replies}</li>"
-
-        threads = "".join(thread(0) for _ in range(maker.randint(5, 9)))
+        threads, comments = comment_threads(maker, 5, 9)
         staff = "".join(
             f"<div class=row><b class=author>{maker.name()}</b><{tag}>{maker.name()}</{tag}></div>"
             for tag, _ in zip(cycle("uq"), comments)
@@ -244,16 +249,7 @@ def test_replies_are_found_though_the_rest_of_the_page_has_their_layout_class():
 
 def test_a_posts_own_details_are_no_comment_though_they_have_the_layout_class():
     def make(maker):
-        comments = []
-
-        def thread(depth):
-            comments.append({"author": maker.name(), "message": maker.sentence()})
-            own = "<b class=author>{author}</b><p class=message>{message}</p>"
-            own = f"<div class=row>{own.format(**comments[-1])}</div>"
-            replies = f"<ol>{thread(depth + 1)}</ol>" if depth < 3 and maker.random() < 0.5 else ""
-            return f"<li class=comment>{own}{replies}</li>"
-
-        threads = "".join(thread(0) for _ in range(maker.randint(1, 3)))
+        threads, comments = comment_threads(maker, 1, 3)
         details = f"<p class=message>{maker.name()}</p><u>{maker.name()}</u>"
         count = f"<h2 class=comments-title>{len(comments)} responses</h2>"
         body = f"<h1>{maker.name()}</h1><div class=row>{details}</div>{count}<ol>{threads}</ol>"
