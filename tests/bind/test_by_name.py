@@ -164,6 +164,11 @@ def test_a_known_word_is_not_taken_for_another_of_its_root():
     )
 
 
+def test_a_label_may_name_a_person_by_what_they_do():
+    html = "<dl><dt>Owned by:</dt><dd>{}</dd><dt>Seen by:</dt><dd>{}</dd></dl>"
+    assert found("owner", lambda k: html.format(tree(k + 3), tree(k + 5))) == "Oak"
+
+
 def test_a_page_need_not_repeat_what_it_is_about():
     html = "<dl><dt>Ref:</dt><dd>{}-{}</dd></dl>"
     assert found("job_id", lambda k: html.format(tree(k + 3), k)) == "Oak-8"
