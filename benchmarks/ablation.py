@@ -51,7 +51,6 @@ HEURISTICS: dict[str, Any] = {
     "infer.outliers.without_odd_row": [],
     "infer.partition._is_part_of": False,
     "infer.partition._take_turns": False,
-    "infer.partition.annotate_digits": False,
     "infer.prose._inserts": set(),
     "infer.prose._is_amount": False,
     "infer.prose._is_in_a_word": False,
@@ -59,7 +58,6 @@ HEURISTICS: dict[str, Any] = {
     "infer.roles.annotate_links": False,
     "infer.segment._interrupts": False,
     "infer.squares._is_out_of_step": False,
-    "infer.squares._strands_a_heading": False,
     "infer.units._alternatives": set(),
     "infer.units.annotate_units": False,
     "infer.units.under_icons": {},
@@ -73,7 +71,6 @@ HEURISTICS: dict[str, Any] = {
     "schema.cuts._shreds": False,
     "schema.furniture._is_among_facts": False,
     "schema.furniture.is_around": False,
-    "schema.merging._is_former": False,
     "schema.units._by_unit": [],
     "schema.wholes._whole": None,
 }

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.labels import annotate_labels, is_bare
-from scrapy_prefixwrap.infer.partition import annotate_digits, annotate_enclosed
+from scrapy_prefixwrap.infer.partition import annotate_enclosed
 from scrapy_prefixwrap.infer.prose import are_lines, are_paragraphs
 from scrapy_prefixwrap.infer.roles import annotate_columns, annotate_links
 from scrapy_prefixwrap.infer.sample import Occurrence, Row, Sample, flat
@@ -60,7 +60,7 @@ class Disambiguator:
             if ambiguous and not changed:
                 changed = not are_lines(rows) and annotate_enclosed(rows, self._sample)
                 changed = changed or (symbol.tag == "a" and annotate_links(rows))
-                changed = changed or annotate_units(rows) or annotate_digits(rows)
+                changed = changed or annotate_units(rows)
         if not changed:
             self._settled.add(key)
         return changed

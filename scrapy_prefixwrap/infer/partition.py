@@ -19,7 +19,6 @@ from scrapy_prefixwrap.infer.sample import (
     similarity,
 )
 from scrapy_prefixwrap.page.tokens import TEXT
-from scrapy_prefixwrap.ufre.marks import has_digit
 
 MAX_STEPS = 500
 """Set partitioning is NP-complete, but a template's partition turns up in a few dozen steps."""
@@ -164,18 +163,3 @@ def _take_turns(words: Counter[tuple[int, ...]]) -> bool:
         if len(set(cycle)) == 2 and all(w == (cycle * len(w))[: len(w)] for w in words):
             return True
     return len(words) == 1 and words.total() > 2
-
-
-def annotate_digits(rows: list[Row]) -> bool:
-    """Tell a number from a name by its digits, where a row has at most one of each."""
-    if len({len(row) for row in rows}) == 1 or max(map(len, rows)) != 2:
-        return False
-    words = [tuple(has_digit(o.first.text) if o.first else None for o in row) for row in rows]
-    pairs = [word for word in words if len(word) == 2]
-    if len(pairs) < 2 or set(pairs) not in ({(True, False)}, {(False, True)}):
-        return False
-    for row, word in zip(rows, words, strict=True):
-        for each, digits in zip(row, word, strict=True):
-            test = "digits:yes" if digits else "digits:no"
-            each.symbol = each.symbol.with_test(test)
-    return True

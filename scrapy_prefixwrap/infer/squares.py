@@ -73,8 +73,7 @@ def _squares(words: Counter[Word], delimiter: int, opens: bool, void: frozenset[
     # A break inside a record is possible, but one at its edge is likelier.
     usual = squares.most_common(1)[0][0]
     breaks = sum(s in void for s in usual)
-    head = heads.most_common(1)[0][0]
-    if _is_out_of_step(usual, words, void) or _strands_a_heading(head, squares, words, void):
+    if _is_out_of_step(usual, words, void):
         cost += OUT_OF_STEP * squares.total()
     if not opens and _strands_records(usual, tails):
         cost += OUT_OF_STEP * squares.total()
@@ -89,14 +88,6 @@ def _is_out_of_step(square: Word, words: Counter[Word], void: frozenset[int]) ->
     return (
         seams[0][0] in pairwise(solid) and seams[0][0] != (solid[-1], solid[0]) if solid else False
     )
-
-
-def _strands_a_heading(
-    head: Word, squares: Counter[Word], words: Counter[Word], void: frozenset[int]
-) -> bool:
-    """Whether what comes before the list also ends some squares, but never the list itself."""
-    ends = {square[-1:] for square in squares if len(square) > 1}
-    return head[-1:] in ends and all(_trim(word, void)[-1:] != head[-1:] for word in words)
 
 
 def _strands_records(square: Word, tails: Counter[Word]) -> bool:
