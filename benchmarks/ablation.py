@@ -2,7 +2,8 @@
 
 A heuristic is a function that a constant can stand in for. A first run notes on which sites each
 one ever gives another answer than that constant, and only those are learned again. The changes in
-field and record F1 are summed over them. A heuristic that gains nothing should be deleted.
+field and record F1 are summed over them. A heuristic that gains nothing should be deleted, unless
+a test in ``tests/learning`` shows a page that is misread without it.
 """
 
 from __future__ import annotations
@@ -71,6 +72,7 @@ HEURISTICS: dict[str, Any] = {
     "schema.cuts._shreds": False,
     "schema.furniture._is_among_facts": False,
     "schema.furniture.is_around": False,
+    "schema.merging._is_former": False,
     "schema.units._by_unit": [],
     "schema.wholes._whole": None,
 }

@@ -8,12 +8,13 @@ from functools import cache
 from statistics import median
 
 from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.prices import are_reduced
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import label_of
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
-from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
 
 EXPECTED_TOGETHER = 2.5
 """Columns that never meet are alternatives, if chance would have had them meet this often."""
@@ -112,7 +113,9 @@ def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
     total = len(set().union(*(column.values for column in columns)))
     kept: list[Column] = []
     absorbed = set()
-    for column in sorted(columns, key=lambda column: -len(column.values)):
+    numbers = [each for each in columns if all(map(has_digit, each.distinct))]
+    former = {column for column in numbers if _is_former(column, numbers)}
+    for column in sorted(columns, key=lambda column: (column in former, -len(column.values))):
         rivals = [
             (_resemblance(column, other), other)
             for other in kept
@@ -126,6 +129,15 @@ def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
         else:
             kept.append(column)
     return [entry for entry in entries if entry not in absorbed]
+
+
+def _is_former(column: Column, columns: list[Column]) -> bool:
+    """Whether it is a price beside a reduced one, which has the better claim to be the price."""
+    return any(
+        are_reduced((text, other.values[key]) for key, text in column.values.items())
+        for other in columns
+        if other is not column and other.values.keys() == column.values.keys()
+    )
 
 
 def _resemblance(one: Column, other: Column) -> float:

@@ -73,3 +73,11 @@ def test_values_under_different_labels_are_not_joined():
     page, item = product(Maker(50), mark_ups, True)
     found = wrapper.extract(html(page))
     assert (found["price"], found["now"]) == (None, item["price"])
+
+
+def test_the_reduced_price_of_another_layout_joins_the_usual_price():
+    mark_ups = "<p class='a7f'>{now}</p>", "<section><i>{was}</i><b>{now}</b></section>"
+    wrapper = learn(html(product(Maker(seed), mark_ups)[0]) for seed in range(16))
+    for is_reduced in False, True:
+        page, item = product(Maker(50), mark_ups, is_reduced)
+        assert wrapper.extract(html(page))["price"] == item["price"]
