@@ -11,7 +11,7 @@
 ``link:genre``            it is a link to this folder, or with this scheme, such as ``tel``
 ``struck:yes``            it is struck out (or ``no``)
 ``unit:bed``              its number counts this; ``unit:@alt=bed``, by its icon
-``digits:yes``            its first text has a digit (or ``no``), in format 1
+``digits:yes``            its first text has a digit (or ``no``), in older wrappers
 ========================  ==============================================================
 """
 
