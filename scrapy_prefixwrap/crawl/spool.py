@@ -42,6 +42,7 @@ class Spool:
         self._left_over: dict[str, list[str]] = {}  # keys, by fingerprint
         self._replaced: dict[str, str] = {}  # the key of a left-over page, by that of its new copy
         self._is_failing = False
+        self._is_write_queued = False  # one write takes all pages that came before it starts
         self._beat: Future[None] | None = None
 
     async def call(
@@ -84,7 +85,8 @@ class Spool:
             if copies:
                 self._left_over[fingerprint] = copies
         self._unwritten[key], self._metas[key] = page.pack(), page.meta
-        if not self.is_read_only:
+        if not (self.is_read_only or self._is_write_queued):
+            self._is_write_queued = True
             self._thread.submit(self._write_unless_failing)
         return key
 
@@ -98,6 +100,7 @@ class Spool:
         return [] if self.is_read_only else await self.call(lambda store: store.adopt())
 
     def _write_unless_failing(self) -> None:
+        self._is_write_queued = False
         if not self._is_failing:
             self._write(self._store)
 
