@@ -26,9 +26,9 @@ from benchmarks.accuracy import learning_size
 from benchmarks.corpus import Site, plain, schema_of, sites
 from scrapy_prefixwrap import Page
 from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence
-from scrapy_prefixwrap.bind.by_name.points import NOT_FOUND, POINTS
 from scrapy_prefixwrap.bind.by_name.sample import AskedSample
 from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope
+from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND
 from scrapy_prefixwrap.locate.observing import observe
 from scrapy_prefixwrap.schema.asked import Asked, asked_from
 
@@ -43,7 +43,7 @@ LACKING = """altitude bedrooms brand capacity coach color cuisine deadline direc
 isbn material mileage nickname phone publisher salary sku sponsor venue voltage warranty weight"""
 """Names that few pages have. Known values give no example of a field that is not on the page."""
 
-PRESENT = np.array(list(POINTS.values()))
+PRESENT = np.array(list(NAMES.values()))
 
 
 class Choice(NamedTuple):
@@ -99,7 +99,7 @@ def _choices_in(
             field = (*path, question.asked.name)
             strengths = [dict(question.clues(each)) for each in options]
             yield Choice(
-                np.array([[each.get(clue, 0) for clue in POINTS] for each in strengths], float),
+                np.array([[each.get(clue, 0) for clue in NAMES] for each in strengths], float),
                 np.array([_f1(each, field, truths) >= RIGHT for each in options]),
             )
         taken.update(x for x in options[:1] if question.points(x) >= NameEvidence.enough)
@@ -145,7 +145,7 @@ def main() -> None:
     every = [each for some in by_site for each in some]
     print(f"right with the present points: {np.mean([is_right(x, PRESENT) for x in every]):.3f}")
     print(f"right with points fitted to other sites: {np.mean(left_out):.3f}")
-    for clue, old, new in zip(POINTS, PRESENT, fitted(every), strict=True):
+    for clue, old, new in zip(NAMES, PRESENT, fitted(every), strict=True):
         print(f"{clue:<26}{old:>6.1f}{new:>6.1f}")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from scrapy_prefixwrap.bind.columns import SampleColumn, with_parts
+from scrapy_prefixwrap.bind.columns import Column, with_parts
 from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.values import key
 from scrapy_prefixwrap.bind.wanted import leaves_of
@@ -42,7 +42,7 @@ class Candidates:
         self._old, self._around = old, around
         self.depth = max(len(sample.nesting.lists[n]) for n in region.nodes) if region else 0
         """The number of lists around a record, its own included."""
-        self._columns: dict[bool, list[SampleColumn]] = {}
+        self._columns: dict[bool, list[Column]] = {}
 
     def within(self, region: RecordRegion) -> Candidates:
         return Candidates(self.sample, self._old, region, self)
@@ -58,7 +58,7 @@ class Candidates:
         outer = spread(self._around.contexts, MAX_CONTEXTS)
         return [record for each in outer for node in nodes for record in each.records(node, headed)]
 
-    def columns(self, many: bool) -> list[SampleColumn]:
+    def columns(self, many: bool) -> list[Column]:
         """Return the candidates for a list of values or, without *many*, for a single value."""
         if many not in self._columns:
             if not many:
@@ -71,7 +71,7 @@ class Candidates:
             self._columns[many] = found
         return self._columns[many]
 
-    def _all_columns(self) -> list[SampleColumn]:
+    def _all_columns(self) -> list[Column]:
         """Return the fields that the unaided learner suggests, then every place and its parts."""
         sample = self.sample
         fields = [each for each in parts_in(sample.suggested) if isinstance(each, Field)]

@@ -34,7 +34,7 @@ JOINTS = (", ", " | ", " - ", " – ", " · ", " / ", " (")
 
 
 @dataclass(frozen=True, eq=False)
-class SampleColumn:
+class Column:
     sources: Sources
     values: dict[Key, str]
     """By the page's number, then the id of each list around the value and the record's number."""
@@ -55,14 +55,14 @@ class SampleColumn:
         is_alone = len(self.records(depth)) >= MIN_SINGLE * len(self.values)
         return is_alone and not self.sources[0].separators
 
-    def part(self, cut: Cut) -> SampleColumn:
+    def part(self, cut: Cut) -> Column:
         """Return the column of the parts that *cut* takes from these texts."""
         pieces = ((key, cut.split(value)) for key, value in self.values.items())
         values = ((key, parts[cut.part].strip()) for key, parts in pieces if parts)
         sources = tuple(replace(source, cut=cut) for source in self.sources)
-        return SampleColumn(sources, {key: value for key, value in values if value})
+        return Column(sources, {key: value for key, value in values if value})
 
-    def split(self, separators: tuple[str, ...]) -> SampleColumn:
+    def split(self, separators: tuple[str, ...]) -> Column:
         """Return the column of the entries that these texts list."""
         pattern = "|".join(map(re.escape, separators))
         values = {
@@ -71,10 +71,10 @@ class SampleColumn:
             for number, piece in enumerate(re.split(pattern, value))
             if piece.strip()
         }
-        return SampleColumn(tuple(replace(s, separators=separators) for s in self.sources), values)
+        return Column(tuple(replace(s, separators=separators) for s in self.sources), values)
 
 
-def with_parts(columns: Sequence[SampleColumn], old: Sequence[Source]) -> list[SampleColumn]:
+def with_parts(columns: Sequence[Column], old: Sequence[Source]) -> list[Column]:
     """Return *columns*, the likely parts of their texts, and the lists that those texts may be.
 
     The ways in which the *old* sources were cut and split are tried too.
@@ -91,12 +91,12 @@ def with_parts(columns: Sequence[SampleColumn], old: Sequence[Source]) -> list[S
     return [column for column in found if column.values]
 
 
-def _is_short(column: SampleColumn) -> bool:
+def _is_short(column: Column) -> bool:
     longest = max(map(len, column.values.values()), default=0)
     return column.sources[0].attribute not in LINKS and longest <= MAX_CUT
 
 
-def _cut_as_before(columns: Sequence[SampleColumn], cut: Cut) -> Iterator[SampleColumn]:
+def _cut_as_before(columns: Sequence[Column], cut: Cut) -> Iterator[Column]:
     words = [literal for literal in cut.literals if literal]
     for column in columns:
         unsuited = (1 for text in column.values.values() if not all(w in text for w in words))
@@ -107,7 +107,7 @@ def _cut_as_before(columns: Sequence[SampleColumn], cut: Cut) -> Iterator[Sample
                 yield part
 
 
-def _likely_cuts(column: SampleColumn) -> Iterator[Cut]:
+def _likely_cuts(column: Column) -> Iterator[Cut]:
     """Yield cuts that drop the words which all texts start or end with, or that part at a joint."""
     texts = sorted(set(column.values.values()))
     if len(texts) < MIN_VALUES:

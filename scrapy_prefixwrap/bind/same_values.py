@@ -11,7 +11,7 @@ from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates
-from scrapy_prefixwrap.bind.columns import SampleColumn, Sources
+from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.documents import same_part
 from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, texts_at
@@ -42,7 +42,7 @@ class SameValuesEvidence(Evidence):
         self._trails: dict[int, Trail] = {}
         for grammar in (wrapper.grammar, *wrapper.earlier):
             self._trails |= Observed(grammar, ()).trails
-        self._holders: dict[tuple[int, str], list[SampleColumn]] = defaultdict(list)
+        self._holders: dict[tuple[int, str], list[Column]] = defaultdict(list)
         for column in sample.whole_columns:
             for pair in _pairs(column):
                 self._holders[pair].append(column)
@@ -85,7 +85,7 @@ class SameValuesEvidence(Evidence):
                 return found
         return ()
 
-    def _holding(self, wanted: Wanted, page: int, value: str) -> Iterator[SampleColumn]:
+    def _holding(self, wanted: Wanted, page: int, value: str) -> Iterator[Column]:
         yield from self._holders.get((page, value), ())
         assert isinstance(wanted.old, Field)
         for cut in dict.fromkeys(source.cut for source in wanted.old.sources if source.cut):
@@ -170,7 +170,7 @@ def _is_within(old: Any, new: Any) -> bool:
     return old is None or bool(old == new)
 
 
-def _pairs(column: SampleColumn) -> set[tuple[int, str]]:
+def _pairs(column: Column) -> set[tuple[int, str]]:
     return {(key[0], value) for key, value in column.values.items()}
 
 

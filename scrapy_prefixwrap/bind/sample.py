@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from lxml.etree import Comment
 
-from scrapy_prefixwrap.bind.columns import SampleColumn, Sources
+from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.layouts import OtherLayouts
 from scrapy_prefixwrap.bind.slots import SlotTree
 from scrapy_prefixwrap.bind.values import Value, key
@@ -210,7 +210,7 @@ class MatchedSample(SlotTree):
         super().__init__(grammar)
         self.matcher = Matcher(grammar, frozenset(self.slots), places=True)
         self.pages = [MatchedPage(self, page, (names or {}).get(page.text, "")) for page in pages]
-        self._columns: dict[Sources, SampleColumn] = {}
+        self._columns: dict[Sources, Column] = {}
 
     @classmethod
     def of(cls, observed: Observed, pages: Sequence[Page]) -> MatchedSample:
@@ -240,7 +240,7 @@ class MatchedSample(SlotTree):
         return build_schema(self.observed)
 
     @cached_property
-    def whole_columns(self) -> list[SampleColumn]:
+    def whole_columns(self) -> list[Column]:
         """Every whole text and every attribute, in the order of the page."""
         sources = []
         for node, slot in self.slots.items():
@@ -250,14 +250,14 @@ class MatchedSample(SlotTree):
                 sources += [Source(node, name) for name in self.observed.attributes(node)]
         return [column for source in sources if (column := self.column((source,))).values]
 
-    def column(self, sources: Sources) -> SampleColumn:
+    def column(self, sources: Sources) -> Column:
         """Return all that *sources* give on the sample's pages."""
         if sources not in self._columns:
             values: dict[Key, str] = {}
             for source in sources:
                 for at, value in self._values(source).items():
                     values.setdefault(at, value)
-            self._columns[sources] = SampleColumn(sources, values)
+            self._columns[sources] = Column(sources, values)
         return self._columns[sources]
 
     def _values(self, source: Source) -> dict[Key, str]:

@@ -7,9 +7,9 @@ from functools import cached_property
 from math import inf
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.by_name.points import BY_ORDER, POINTS, Clue
 from scrapy_prefixwrap.bind.by_name.shortlist import MOST, Option, Scope, is_seen, is_shown
 from scrapy_prefixwrap.bind.by_name.wording import Name
+from scrapy_prefixwrap.bind.weights import BY_ORDER, NAMES, Feature, points
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import COLONS
 from scrapy_prefixwrap.schema.asked import Asked
@@ -38,7 +38,7 @@ class Question:
         self.kind = "" if asked.type == "boolean" else self.name.kind
         self.chances: dict[str, list[float]] = {}
         """For the clues that come from the other fields, their strength at each of the texts."""
-        self._clues: dict[Option, list[Clue]] = {}
+        self._clues: dict[Option, list[Feature]] = {}
 
     @cached_property
     def options(self) -> list[Option]:
@@ -52,7 +52,7 @@ class Question:
         return sum(each.suits(self.kind).sure * each.coverage for each in self._scope.content)
 
     def points(self, option: Option, ignored: Container[str] = ()) -> float:
-        return sum(POINTS[clue] * each for clue, each in self.clues(option) if clue not in ignored)
+        return points((each for each in self.clues(option) if each[0] not in ignored), NAMES)
 
     def lead(self, best: Option, other: Option) -> float:
         """Return the points by which *best* leads. Place does not decide between two labels."""
@@ -69,7 +69,7 @@ class Question:
             points[at] = max(points[at], self.points(option))
         return points
 
-    def clues(self, option: Option) -> Iterator[Clue]:
+    def clues(self, option: Option) -> Iterator[Feature]:
         """Yield the names of the clues that *option* has, each with its strength."""
         if option not in self._clues:
             self._clues[option] = [each for each in self._own_clues(option) if each[1]]
@@ -83,7 +83,7 @@ class Question:
         is_of_kind = option.suits(self.kind).impossible <= MOST
         return is_of_kind and ("other label", True) not in self._clues[option]
 
-    def _own_clues(self, option: Option) -> Iterator[Clue]:
+    def _own_clues(self, option: Option) -> Iterator[Feature]:
         yield from self.name.clues(option)
         # A headline is a title under any label.
         is_title = self.kind == "title" and option is self._scope.headline
@@ -96,7 +96,7 @@ class Question:
         yield from self._place(option)
         yield from self._form(option, is_labelled=labelled == 1)
 
-    def _link(self, option: Option) -> Iterator[Clue]:
+    def _link(self, option: Option) -> Iterator[Feature]:
         is_link = option.is_link or option.texts[0].startswith("www.")
         if not is_link or option.is_image != (self.kind == "image"):
             yield "wrong kind", 2
@@ -107,7 +107,7 @@ class Question:
         )
         yield "main link", is_plain and option in self._scope.main_links
 
-    def _text(self, option: Option, labelled: float) -> Iterator[Clue]:
+    def _text(self, option: Option, labelled: float) -> Iterator[Feature]:
         """A label that is like the name outweighs what the name led us to expect."""
         kind = self.kind
         sure, impossible = option.suits(kind)
@@ -151,7 +151,7 @@ class Question:
             return -1 if former else 1
         return 2 * any(not option.mentions(word) for word in former)
 
-    def _prominence(self, option: Option) -> Iterator[Clue]:
+    def _prominence(self, option: Option) -> Iterator[Feature]:
         """A title is a heading or a link, comes first, and is another on each page or record."""
         yield "main heading", "h1" in option.tags
         yield "heading", not option.tags.isdisjoint(HEADINGS)
@@ -160,7 +160,7 @@ class Question:
         yield "headline", option is self._scope.headline
         yield "repeated title", 1 - option.variety
 
-    def _place(self, option: Option) -> Iterator[Clue]:
+    def _place(self, option: Option) -> Iterator[Feature]:
         column = option.column
         is_drawn = column.attribute == "class" or (option.is_link and not column.in_head)
         yield "furniture", column.furniture
@@ -171,7 +171,7 @@ class Question:
         yield "constant", len(option.texts) == 1 < len(option.owners)
         yield "late", 1 - EARLY / (EARLY + self._scope.positions[column])
 
-    def _form(self, option: Option, is_labelled: bool) -> Iterator[Clue]:
+    def _form(self, option: Option, is_labelled: bool) -> Iterator[Feature]:
         column, cut = option.column, option.sources[0].cut
         yield "one of a list", option.form in ("first", "last") and option.is_listed
         yield "last of a list", option.form == "last"

@@ -13,12 +13,12 @@ from scrapy_prefixwrap.bind.by_name.order import (
     chances_by_neighbours,
     chances_by_order,
 )
-from scrapy_prefixwrap.bind.by_name.points import BY_ORDER, NOT_FOUND
 from scrapy_prefixwrap.bind.by_name.shortlist import MOST, Option, Scope
 from scrapy_prefixwrap.bind.by_name.types import typed_field
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.weights import BY_ORDER, NOT_FOUND
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
 from scrapy_prefixwrap.schema.model import Records

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from math import sqrt
 
-from scrapy_prefixwrap.bind.by_name.points import POINTS, Clue
 from scrapy_prefixwrap.bind.by_name.shortlist import Option, Phrase
+from scrapy_prefixwrap.bind.weights import NAMES, Feature
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.sequences import shared_start
 from scrapy_prefixwrap.schema.vocabulary import (
@@ -94,10 +94,10 @@ class Name:
         language = option.column.language
         return frozenset(stem for word in self.words for stem in words_in_values(word, language))
 
-    def clues(self, option: Option) -> Iterator[Clue]:
+    def clues(self, option: Option) -> Iterator[Feature]:
         """Yield what the words around a column say, and the words in its values."""
         matches = {place: self.match(option.phrases[place]) for place in _WORDED}
-        best = max(_WORDED, key=lambda place: POINTS[place] * matches[place])
+        best = max(_WORDED, key=lambda place: NAMES[place] * matches[place])
         yield best, matches[best]
         yield "exact words", matches[best] == 1
         named = (p for place in ("label", "declared", "unit") for p in option.phrases[place])

@@ -1,15 +1,16 @@
-"""The points that each clue is worth, at full strength, that a column is an asked field."""
+"""The linear model that scores a column for a wanted field, and its tables of weights."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-Clue: TypeAlias = tuple[str, float]
-"""A clue's name, and its strength."""
+Feature: TypeAlias = tuple[str, float]
+"""One reason for or against a column: its name in a table of weights, and its strength."""
 
 # Log odds, fitted to sites with known values as in ``python -m benchmarks.fit_names``. Clues that
 # are rare on those sites are set by judgement, and "part" is lower, as it is often wrong.
-POINTS = {
+NAMES = {
     # The words that stand with the column.
     "label": 6.8,
     "declared": 4.0,
@@ -78,3 +79,12 @@ NOT_FOUND = 3.0
 """The points of the rival that every column has: that the page lacks the field."""
 BY_ORDER = ("in order", "next in order", "left over")
 """The clues that come from the other asked fields, and say nothing of the column itself."""
+
+
+def points(features: Iterable[Feature], weights: Mapping[str, float]) -> float:
+    """Return the sum of the features' strengths, each times its weight.
+
+    >>> points([("label", 0.5), ("hidden", True)], {"label": 6.0, "hidden": -2.0})
+    1.0
+    """
+    return sum(weights[name] * strength for name, strength in features)
