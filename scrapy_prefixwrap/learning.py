@@ -19,6 +19,7 @@ from scrapy_prefixwrap.infer.outliers import foreign_pages
 from scrapy_prefixwrap.locate.anchors import with_anchors
 from scrapy_prefixwrap.locate.constants import with_wordings
 from scrapy_prefixwrap.locate.observing import observe
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of, tree_of
 from scrapy_prefixwrap.schema.asked import Asked, Fields, asked_from
@@ -89,11 +90,11 @@ def _learn_unaided(sample: list[Page], preprocess: bool, template: str | None) -
         raise LearningError("the pages differ in nothing that could be a field")
     grammar = pruned(observed.grammar, nodes_of(fields))
     notes = tuple(
-        f"{page.name or 'a page'} was set aside, for it has another template than the rest"
-        for page in foreign
+        Note("", "set_aside", f"{name} was set aside, for it has another template than the rest")
+        for name in (page.name or "a page" for page in foreign)
     )
     name = template or unnamed(notation(grammar, {}))
-    return _with_anchors_and_wordings(Wrapper(name, fields, grammar, notes=notes), observed)
+    return _with_anchors_and_wordings(Wrapper(name, fields, grammar, doubts=notes), observed)
 
 
 def _listing_alone(fields: tuple[Entry, ...]) -> tuple[Entry, ...]:

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.codec import from_data, to_data
 from scrapy_prefixwrap.errors import PageError, WrapperError
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
@@ -39,7 +40,7 @@ from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
 from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding, Matcher
 
-FORMAT = 2
+FORMAT = 3
 """The version of the wrapper file."""
 MIN_FIT = 0.5
 """A page that has less in common with the grammar than it lacks is of another template."""
@@ -66,6 +67,13 @@ _WORD = re.compile(r"[^\W_]+")
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
+class Extracted(NamedTuple):
+    """The values of a page by field name, and what is wrong with them."""
+
+    values: dict[str, Any]
+    warnings: list[Note]
+
+
 @dataclass(frozen=True)
 class Match:
     """One page against one wrapper."""
@@ -73,7 +81,7 @@ class Match:
     page: Page
     binding: Binding
     style: Style
-    read: tuple[dict[str, Any], list[str]] | None = None
+    read: Extracted | None = None
     """The values and warnings, if matching had to read them."""
     causes: Sequence[str] = ()
 
@@ -113,8 +121,8 @@ class Wrapper:
     """Former grammars of this layout, for the fields that only they can give. They never judge."""
     taught: bool = False
     """Examples chose its fields, so learning again adds none."""
-    notes: tuple[str, ...] = ()
-    """What teaching left in doubt."""
+    doubts: tuple[Note, ...] = ()
+    """What learning left in doubt."""
     spider: str = ""
     """If a spider's items taught it, how its fields map to theirs, as JSON."""
     prefixed: tuple[str, ...] = ()
@@ -123,6 +131,11 @@ class Wrapper:
     """The fields that were asked for by name. Learning again looks for those not yet found."""
     per_record: bool = False
     """The asked fields are in the records of its listing, so each record is an item."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """The warnings from learning, as they are shown."""
+        return tuple(map(str, self.doubts))
 
     @property
     def lost(self) -> tuple[str, ...]:
@@ -190,30 +203,42 @@ class Wrapper:
         absent = [name for name, value in values.items() if value in (None, [])]
         binding = Binding(found=len(values) - len(absent), lacking=len(reading.warnings))
         warnings = list(reading.warnings)
-        causes = warnings or [f"no anchors of {name}" for name in absent]
-        return Match(page, binding, style, (values, warnings), causes)
+        causes = list(map(str, warnings)) or [f"no anchors of {name}" for name in absent]
+        return Match(page, binding, style, Extracted(values, warnings), causes)
 
     def fill(self, match: Match) -> dict[str, Any]:
+        """The item of a matched page."""
         page, style = match.page, match.style
         if not match.fits:
             return self.blank(page.url, match.reason, style)
+        values, warnings = self.read(match)
+        if style.markdown:
+            values = with_markdown(values, page)
+        item = {"url": page.url, "_template": self.template, **values}
+        if warnings:
+            # A record may become an item of its own, so a warning leaves out the list's name.
+            own = (replace(note, field=note.field.rpartition(".")[2]) for note in warnings)
+            item["_warnings"] = list(dict.fromkeys(map(str, own)))[:MAX_WARNINGS]
+        return item
+
+    def read(self, match: Match) -> Extracted:
+        """The values and warnings of a page that fits."""
+        page, style = match.page, match.style
         if style not in self._shortcuts:
             shown = self._shown[style.furniture]
             self._shortcuts[style] = shortcuts(shown, self._nesting, style.typed)
         quick = self._shortcuts[style]
         reading = Reading(
-            self._nesting, match.binding, page.base_url, style.typed, page.text, quick
+            self._nesting, match.binding, page.base_url, style.typed, page.text, quick, self._paths
         )
         shown = self._checks[style.furniture].passed(reading)
         values, warnings = match.read or (reading.item(shown), list(reading.warnings))
         if match.binding.unread and not self.taught and match.drops_the_text:
-            warnings = [f"most of the page's text was not read: {match.reason}", *warnings]
+            text = f"most of the page's text was not read: {match.reason}"
+            warnings = [Note("", "mostly_unread", text), *warnings]
         if not (self.taught or self.grammar.unrepaired):
             warnings = [*warnings, *_unread_content(match, values)]
-        if style.markdown:
-            values = with_markdown(values, page)
-        item = {"url": page.url, "_template": self.template, **values}
-        return {**item, "_warnings": warnings[:MAX_WARNINGS]} if warnings else item
+        return Extracted(values, warnings)
 
     def blank(self, url: str | None, reason: str, style: Style = _PLAIN) -> dict[str, Any]:
         """The item of a page that cannot be read."""
@@ -250,10 +275,13 @@ class Wrapper:
         if version > FORMAT:
             raise WrapperError(f"a wrapper of format {version} needs a newer scrapy-prefixwrap")
         try:
+            notes = from_data(data.pop("notes", []), tuple[str, ...]) if version < 3 else ()
             wrapper = from_data(data, cls)
             wrapper._check()
         except WrapperError as error:
             raise WrapperError(f"a damaged wrapper: {error}") from None
+        if notes:
+            wrapper = _with_notes_of_format_2(wrapper, notes)
         return _from_format_1(wrapper) if version == 1 else wrapper
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -318,6 +346,10 @@ class Wrapper:
         return {}
 
     @cached_property
+    def _paths(self) -> dict[int, str]:
+        return {id(e): name for shown in self._shown.values() for name, e in entries_in(shown)}
+
+    @cached_property
     def _nesting(self) -> Nesting:
         return Nesting(self.grammar, *self.earlier)
 
@@ -345,7 +377,7 @@ def _check_searches(elements: list[Element]) -> None:
         raise WrapperError("an anchor or a search has an empty mark")
 
 
-def _unread_content(match: Match, values: dict[str, Any]) -> list[str]:
+def _unread_content(match: Match, values: dict[str, Any]) -> list[Note]:
     """A warning for each text that stands among the fields and is in none of them."""
     texts = [text_of(token) for _, token in match.binding.reworded]
     if match.binding.unread:  # A search or an anchor may have read what alignment did not.
@@ -353,9 +385,8 @@ def _unread_content(match: Match, values: dict[str, Any]) -> list[str]:
         letters = letters_of(whole)
         unread = (text_of(token) for _, token in match.binding.unread)
         texts += [t for t in unread if _as_json(t) not in whole and not _is_among(t, letters)]
-    return [f"no field reads {text[:QUOTED]!r}" for text in dict.fromkeys(texts)][
-        :MAX_UNREAD_WARNINGS
-    ]
+    texts = list(dict.fromkeys(texts))[:MAX_UNREAD_WARNINGS]
+    return [Note("", "unread", f"no field reads {text[:QUOTED]!r}") for text in texts]
 
 
 def _is_among(text: str, read: str) -> bool:
@@ -367,6 +398,17 @@ def _is_among(text: str, read: str) -> bool:
 def _from_format_1(wrapper: Wrapper) -> Wrapper:
     grammar, *earlier = (replace(g, unrepaired=True) for g in (wrapper.grammar, *wrapper.earlier))
     return replace(wrapper, grammar=grammar, earlier=tuple(earlier))
+
+
+def _with_notes_of_format_2(wrapper: Wrapper, notes: Sequence[str]) -> Wrapper:
+    """Formats 1 and 2 have notes as text. One about a field starts with the field's name."""
+    names = sorted((name for name, _ in entries_in(wrapper.fields)), key=len, reverse=True)
+
+    def note(text: str) -> Note:
+        name = next((each for each in names if text.startswith((f"{each}: ", f"{each} "))), "")
+        return Note(name, "migrated", text.removeprefix(name).lstrip(": "))
+
+    return replace(wrapper, doubts=tuple(map(note, notes)))
 
 
 def _without_furniture(entries: tuple[Entry, ...]) -> tuple[Entry, ...]:

@@ -13,6 +13,7 @@ from scrapy_prefixwrap.bind.examples.searches import pruned_with_searches
 from scrapy_prefixwrap.bind.renumbering import renumbered
 from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
 from scrapy_prefixwrap.schema.captions import with_headers
@@ -44,7 +45,7 @@ def ask(sample: AskedSample, asked: tuple[Asked, ...], template: str | None) -> 
     name = template or unnamed(notation(grammar, {}) + " ".join(each.name for each in asked))
     notes = tuple(found.notes())
     return Wrapper(
-        name, fields, grammar, taught=True, notes=notes, asked=asked, per_record=per_record
+        name, fields, grammar, taught=True, doubts=notes, asked=asked, per_record=per_record
     )
 
 
@@ -59,10 +60,10 @@ def asked_again(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
     asked = _as_list(wrapper.asked) if wrapper.per_record else wrapper.asked
     answer = _Answer(asked, sample)
     fields = _filled(wrapper.fields, with_headers(answer.entries, sample.observed))
-    found = tuple(f"{path}:" for path, entry in entries_in(fields) if not entry.absent)
-    notes = tuple(note for note in wrapper.notes if not note.startswith(found))
+    found = {path for path, entry in entries_in(fields) if not entry.absent}
+    notes = tuple(note for note in wrapper.doubts if note.field not in found)
     grammar = _grammar_for(fields, sample)
-    return replace(wrapper, fields=fields, grammar=grammar, notes=notes)
+    return replace(wrapper, fields=fields, grammar=grammar, doubts=notes)
 
 
 def with_examples(named: Wrapper, taught: Wrapper) -> Wrapper:
@@ -78,14 +79,16 @@ def with_examples(named: Wrapper, taught: Wrapper) -> Wrapper:
         given.get(e.name) or own.get(e.name) or _wanted(e).unbound() for e in named.asked
     )
     rest = tuple(each for each in fields if each.name not in given)
-    notes = [note for note in named.notes if note.partition(":")[0].split(".")[0] not in given]
+    notes = [note for note in named.doubts if not any(map(note.is_about, given))]
     unasked = given.keys() - {each.name for each in named.asked}
-    notes += [f"{name} is in an example, but is not asked for" for name in sorted(unasked)]
+    notes += [
+        Note(name, "unasked", "is in an example, but is not asked for") for name in sorted(unasked)
+    ]
     return replace(
         taught,
         fields=fields,
         earlier=(*taught.earlier, *[pruned(named.grammar, nodes_of(rest))] * bool(nodes_of(rest))),
-        notes=(*taught.notes, *notes),
+        doubts=(*taught.doubts, *notes),
         asked=named.asked,
     )
 
@@ -111,19 +114,20 @@ class _Answer:
             for each in self.wanted
         )
 
-    def notes(self) -> Iterator[str]:
+    def notes(self) -> Iterator[Note]:
         return _notes(self.wanted, list(self.choices.values()), self.evidence)
 
 
 def _notes(
     wanted: Sequence[Wanted], made: Sequence[Placement], evidence: NameEvidence
-) -> Iterator[str]:
+) -> Iterator[Note]:
     choices = {choice.wanted: choice for choice in made}
     for each in wanted:
         if each not in choices:
-            yield f"{each.path}: {evidence.explain(each, made)}. {SETTLE}"
+            yield Note(each.path, "not_found", f"{evidence.explain(each, made)}. {SETTLE}")
         elif doubt := choices[each].doubt:
-            yield f"{each.path}: only the order of the names points to {doubt}. {CHECK}"
+            text = f"only the order of the names points to {doubt}. {CHECK}"
+            yield Note(each.path, "by_order", text)
         elif each.fields:
             choice = choices[each]
             yield from _notes(list(each.fields.values()), choice.inner, evidence.within(choice))

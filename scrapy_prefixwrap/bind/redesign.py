@@ -48,7 +48,7 @@ def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: MatchedSample) -> 
         or _moved(entry, _entry_of(placements.get(entry.name)), entry.name, evidence, sample)
         for entry in wrapper.fields
     )
-    carried = replace(wrapper, fields=fields, grammar=sample.grammar, earlier=(), notes=())
+    carried = replace(wrapper, fields=fields, grammar=sample.grammar, earlier=(), doubts=())
     return Redesigned(finished(carried, sample), evidence.pairs)
 
 

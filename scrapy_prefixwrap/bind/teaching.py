@@ -26,6 +26,7 @@ from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
 from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.locate.anchors import with_anchors
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import DATA, format_of, tree_of
 from scrapy_prefixwrap.schema.captions import with_headers
@@ -39,7 +40,6 @@ from scrapy_prefixwrap.wrapper import Wrapper, unnamed
 MAX_FAULTS = 0.1
 """A lenient teaching leaves out a field that misses a larger share of its values."""
 BY_PLACE = "is known only by its place among look-alikes, and is null where they are more or fewer"
-IN_DOUBT = "the first is taken, and an example of that page would settle it"
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def teach(
 
     `ExampleError` says that an example is malformed or cannot be given. A *lenient* teaching is
     for items that a program made: their lists are taken as complete, and a field that cannot be
-    given is left out. What remains in doubt is in the wrapper's ``notes``.
+    given is left out. What remains in doubt is in the wrapper's ``doubts``.
     """
     pages = list(pages)
     located = [_located(example, n, pages) for n, example in enumerate(examples, 1)]
@@ -80,7 +80,13 @@ def teach(
             raise ExampleError(f"{path} names both a field and one in a list; rename either")
     teacher = Teacher(pages, located, fields, lenient, preprocess)
     wrapper = teacher.wrapper(template)
-    return Teaching(replace(wrapper, notes=(*notes, *wrapper.notes)), left_out | teacher.left_out)
+    return Teaching(replace(wrapper, doubts=(*notes, *wrapper.doubts)), left_out | teacher.left_out)
+
+
+def in_doubt(path: str, choices: str) -> Note:
+    """The note that the examples allow several *choices* for a field."""
+    advice = "the first is taken, and an example of that page would settle it"
+    return Note(path, "in_doubt", f"may be {choices}; {advice}")
 
 
 def _located(example: Example, number: int, pages: list[Page]) -> tuple[Example, Page]:
@@ -95,12 +101,12 @@ def _located(example: Example, number: int, pages: list[Page]) -> tuple[Example,
     return replace(example, name=name), page
 
 
-def _own_url(given: dict[str, list[tuple[str, Any]]], pages: list[Page]) -> list[str]:
+def _own_url(given: dict[str, list[tuple[str, Any]]], pages: list[Page]) -> list[Note]:
     """Every item has its page's address as ``url``, so that name cannot be taught."""
     own = {None, *(page.url for page in pages)}
     if all(isinstance(url, str | None) and url in own for _, url in given.pop("url", ())):
         return []
-    return ["url is not taught: it is the page's own address; give a link another name"]
+    return [Note("url", "reserved", "is the page's own address, so give a link another name")]
 
 
 def _sample(
@@ -145,7 +151,7 @@ class Teacher:
         self._sample = _sample(pages, examples, fields, preprocess)
         matched = {each.page.text: each for each in self._sample.pages}
         self._examples = [PageExample.of(e, matched[page.text], fields) for e, page in examples]
-        self._notes: list[str] = []
+        self._notes: list[Note] = []
         self.left_out: dict[str, str] = {}
 
     def wrapper(self, template: str | None) -> Wrapper:
@@ -159,7 +165,7 @@ class Teacher:
         identity = notation(grammar, {}) + " ".join(self._fields)
         wrapper = Wrapper(template or unnamed(identity), entries, grammar, taught=True)
         self._audit(wrapper)
-        return replace(wrapper, notes=tuple(dict.fromkeys(self._notes)))
+        return replace(wrapper, doubts=tuple(dict.fromkeys(self._notes)))
 
     def _audit(self, wrapper: Wrapper) -> None:
         """Run the finished wrapper on each example's page, and note what does not come back."""
@@ -168,9 +174,10 @@ class Teacher:
             for breach in example.breaches(item, self._fields):
                 raise ExampleError(breach)
             if "_error" in item:
-                self._notes.append(f"{example.name}: {item['_error']}")
+                self._notes.append(Note("", "misfit", f"{example.name}: {item['_error']}"))
             elif not self._lenient:
-                self._notes += example.misses(item, self._fields)
+                read = wrapper.read(wrapper.match(example.matched.page))
+                self._notes += example.misses(read, self._fields)
 
     def _entries(self) -> tuple[Entry, ...]:
         examples, sample = self._examples, self._sample
@@ -209,7 +216,9 @@ class Teacher:
         """Return the field as it was bound or as an island wrapper, or None to leave it out."""
         name, entry, cause = wanted.name, placement.entry if placement else wanted.unbound(), ""
         if not self._size(name):
-            self._notes.append(f"{name} stays empty, for no example has a value of it")
+            self._notes.append(
+                Note(name, "no_value", "stays empty, for no example has a value of it")
+            )
             return wanted.unbound()
         examples = [each for each in self._examples if name in each.expected]
         targets, others = [each.target(name) for each in examples], evidence.others(wanted)
@@ -218,13 +227,12 @@ class Teacher:
         except LearningError as error:
             cause = f": {error}"
         for each in placement.walk() if placement and entry is placement.entry else ():
-            self._notes += [f"{each.wanted.path} may be {each.doubt}; {IN_DOUBT}"] * bool(
-                each.doubt
-            )
+            if each.doubt:
+                self._notes.append(in_doubt(each.wanted.path, each.doubt))
         held = (
             path for path, each in entries_in((entry,)) if type(each) is Field and is_held(each)
         )
-        self._notes += [f"{path} {BY_PLACE}" for path in held]
+        self._notes += [Note(path, "by_place", BY_PLACE) for path in held]
         counts = [faults(entry, [target]) for target in targets]
         message = f"{examples[counts.index(max(counts))].name}: {name} {NOT_GIVEN}{cause}"
         if self._lenient and sum(counts) > MAX_FAULTS * self._size(name):

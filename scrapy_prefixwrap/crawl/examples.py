@@ -105,7 +105,7 @@ class CrawlExamples:
         wrappers = [each.wrapper for each in self._layouts() if each.wrapper.asked]
         if not (self._asked and wrappers) or any(each.taught for each in wrappers):
             return ""
-        nearest = min(wrappers, key=lambda each: len(each.notes))
+        nearest = min(wrappers, key=lambda each: len(each.doubts))
         headline = f"No template has enough of the asked fields. {nearest.template!r} is nearest:"
         return "\n".join([headline, *nearest.notes])
 

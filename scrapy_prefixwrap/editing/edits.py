@@ -59,17 +59,11 @@ class Edits:
 
     def apply(self, wrapper: Wrapper) -> Wrapper:
         """*wrapper*, with the edits to the fields that it has."""
-        names = names_in(wrapper)
-        notes = tuple(self._note(note, names) for note in wrapper.notes)
-        edited = replace(wrapper, fields=self._entries(wrapper.fields, ""), notes=notes)
+        notes = tuple(replace(note, field=self.renamed(note.field)) for note in wrapper.doubts)
+        edited = replace(wrapper, fields=self._entries(wrapper.fields, ""), doubts=notes)
         if not edited.field_names:
             raise EditError("that would leave no field")
         return self._with_same_keys(wrapper, edited)
-
-    def _note(self, note: str, names: list[str]) -> str:
-        """A note that starts with a field's name and a colon follows that field's renaming."""
-        name = next((name for name in names if note.startswith(f"{name}:")), None)
-        return self.renamed(name) + note.removeprefix(name) if name else note
 
     def _with_same_keys(self, old: Wrapper, new: Wrapper) -> Wrapper:
         """With an item for each record, no edit may change the key of a field that it spares."""

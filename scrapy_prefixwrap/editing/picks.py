@@ -55,16 +55,15 @@ def with_picks(
     changed = {name for name in picks if not all(before.gives(name, each) for each in picks[name])}
     if not changed:
         return wrapper
-    settled = tuple(f"{name}:" for name in changed)
-    wrapper = replace(wrapper, notes=tuple(n for n in wrapper.notes if not n.startswith(settled)))
+    wrapper = replace(wrapper, doubts=tuple(n for n in wrapper.doubts if n.field not in changed))
     for name in sorted(changed):
         values = before.by_record(name, picks[name])
         if result := with_record_field(wrapper, name, values, pages, before.shown):
             _check(before, _Readings(result, pages), {name: picks[name]})
             return with_picks(result, {n: picks[n] for n in picks if n != name}, pages)
     taught = learn(pages.values(), examples=before.examples(picks, changed))
-    notes = tuple(dict.fromkeys([*wrapper.notes, *taught.notes]))
-    result = replace(merged(wrapper, taught), notes=notes)
+    notes = tuple(dict.fromkeys([*wrapper.doubts, *taught.doubts]))
+    result = replace(merged(wrapper, taught), doubts=notes)
     _check(before, _Readings(result, pages), {name: picks[name] for name in sorted(changed)})
     return result
 

@@ -19,9 +19,10 @@ from scrapy_prefixwrap.bind.examples.expected import Target, expected_of, faults
 from scrapy_prefixwrap.bind.examples.islands import is_held
 from scrapy_prefixwrap.bind.examples.searches import SearchProposer
 from scrapy_prefixwrap.bind.sample import Context, MatchedSample
-from scrapy_prefixwrap.bind.teaching import BY_PLACE, IN_DOUBT
+from scrapy_prefixwrap.bind.teaching import BY_PLACE, in_doubt
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.editing.merging import ids_in
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of, with_fields
 from scrapy_prefixwrap.schema.sequences import spread
@@ -91,8 +92,10 @@ def with_record_field(
         layouts, around = set(lists[-1].nodes) - {node}, sample.nesting.around
         elsewhere = tuple(each for each in new.sources if layouts & around[each.node])
         new = replace(placement.entry, sources=elsewhere + placement.sources)
-        notes += [f"{path} may be {placement.doubt}; {IN_DOUBT}"] * bool(placement.doubt)
-    notes += [f"{path} {BY_PLACE}"] * is_held(new)
+        if placement.doubt:
+            notes.append(in_doubt(path, placement.doubt))
+    if is_held(new):
+        notes.append(Note(path, "by_place", BY_PLACE))
     fields = _with_field(wrapper.fields, names, new)
     grammars[number] = pruned(sample.grammar, nodes_of((*wrapper.fields, *fields)))
     return replace(
@@ -100,7 +103,7 @@ def with_record_field(
         fields=fields,
         grammar=grammars[0],
         earlier=tuple(grammars[1:]),
-        notes=(*wrapper.notes, *notes),
+        doubts=(*wrapper.doubts, *notes),
     )
 
 

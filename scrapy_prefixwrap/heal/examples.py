@@ -23,6 +23,7 @@ from scrapy_prefixwrap.heal.plan import (
     SpiderItem,
     is_empty,
 )
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Wrapper
@@ -59,15 +60,16 @@ def taught(
     if not any(sort.taught for sort in sorts):
         raise LearningError("no field of the spider's items is read from the page as it stands")
     notes = [
-        f"{column.key} is not read from the page, or is reworked: it cannot be healed"
+        Note(column.key, "unhealable", "cannot be healed, for it is reworked or is not on the page")
         for before, after in zip(plan.sorts, sorts, strict=True)
         for column, checked in zip(before.columns, after.columns, strict=True)
         if column.name and not checked.name
     ]
     if not all(sort.exact for sort in sorts):
-        notes.append("the spider picks among the page's records: missing items cannot be rebuilt")
+        text = "the spider picks among the page's records: missing items cannot be rebuilt"
+        notes.append(Note("", "unhealable", text))
     plan = replace(plan, sorts=tuple(sorts), barren=tuple(barren))
-    return replace(wrapper, spider=plan.dumps(), notes=tuple(notes))
+    return replace(wrapper, spider=plan.dumps(), doubts=tuple(notes))
 
 
 def _example(plan: ItemPlan, given: Sequence[Sequence[Row]]) -> dict[str, Any]:

@@ -76,9 +76,7 @@ def _fields(
     wrapper = section.wrapper
     for position, entry in enumerate(entries):
         key = path + entry.name
-        notes = [
-            note.removeprefix(f"{key}:") for note in wrapper.notes if note.startswith(f"{key}:")
-        ]
+        notes = [note.message for note in wrapper.doubts if note.field == key]
         data = {
             "key": key,
             "parent": path.removesuffix("."),
@@ -86,7 +84,7 @@ def _fields(
             "name": entry.name,
             "furniture": entry.furniture,
             "coverage": section.coverage.of(key),
-            "note": ";".join(notes).strip(),
+            "note": "; ".join(notes),
         }
         if isinstance(entry, Records):
             keys = wrapper.record_keys if entry is wrapper.listing else None

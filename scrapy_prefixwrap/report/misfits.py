@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.text import squeeze, text_of
+from scrapy_prefixwrap.notes import Note
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.model import Field, entries_in
 from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading
 from scrapy_prefixwrap.ufre.grammar import Element, Node, Repeat, Slot, own_nodes, walk
@@ -61,9 +61,9 @@ class Misfits:
         """Those that are not read come first, and then the largest."""
         return sorted(self._groups.values(), key=lambda group: (group.is_read, -group.count))
 
-    def add_page(self, name: str, match: Match, item: dict[str, Any]) -> bool:
+    def add_page(self, name: str, match: Match, warnings: Sequence[Note]) -> bool:
         """Note the reasons of a page, and say whether it has any."""
-        reasons = list(self._reasons(match, item))
+        reasons = list(self._reasons(match, warnings))
         if not match.fits:  # The rest follows from the gravest.
             reasons = [max(reasons, key=lambda r: len(r.fields), default=Reason(OTHER_KIND))]
         for reason in {each.text: each for each in reversed(reasons)}.values():
@@ -85,7 +85,7 @@ class Misfits:
         if len(group.pages) < MAX_LISTED:
             group.pages.append(name)
 
-    def _reasons(self, match: Match, item: dict[str, Any]) -> Iterator[Reason]:
+    def _reasons(self, match: Match, warnings: Sequence[Note]) -> Iterator[Reason]:
         explained: set[str] = set()
         for parent, node in {id(each[1]): each for each in match.binding.missed}.values():
             if reason := self._lack(node):
@@ -95,13 +95,11 @@ class Misfits:
             text = text_of(token)
             place = token if isinstance(token, _Element) else text
             yield Reason(UNKNOWN_PART, place=place, detail=f"such as “{text[:QUOTED]}”")
-        for warning in item.get("_warnings", ()):
-            name, _, problem = warning.partition(": ")
-            fields = [each for each in self._fields if f".{each}".endswith(f".{name}")]
+        for note in warnings:
+            fields = [each for each in self._fields if each == note.field]
             if explained.isdisjoint(fields) and not all(self._fields[f].is_lost for f in fields):
-                quoted = re.match(r"(['\"])(.*)\1 (.*)", problem)
-                text = f"a problem with {name}: {f'its text {quoted[3]}' if quoted else problem}"
-                yield Reason(text, fields, quoted and squeeze(quoted[2]))
+                problem = f"its text {note.text}" if note.quote else note.text
+                yield Reason(f"a problem with {note.field}: {problem}", fields, note.quote or None)
 
     def _lack(self, node: Node) -> Reason | None:
         """What a page without *node* lacks, if that is any field."""

@@ -56,7 +56,8 @@ class Section:
             return
         self.pages += 1
         reasons = len(self.misfits.groups)
-        differs = self.misfits.add_page(name, match, self.wrapper.fill(match))
+        warnings = self.wrapper.read(match).warnings if match.fits else []
+        differs = self.misfits.add_page(name, match, warnings)
         if not match.fits:
             return
         self.fitting += 1

@@ -68,7 +68,7 @@ class Checks:
             return self._entries
         reasons = dict(self._failures(reading))
         for field, reason in (*self._doubts(reading), *reasons.items()):
-            reading.warnings[f"{field.name}: {reason}"] = None
+            reading.warn(field, "check", reason)
         return _emptied(self._entries, reasons.keys()) if reasons else self._entries
 
     def _doubts(self, reading: Reading) -> Iterator[tuple[Field, str]]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap import islands
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Islands, Peers, Records, Source
 from scrapy_prefixwrap.schema.places import label_before, markup_of, text_across
@@ -79,7 +80,9 @@ class Reading:
     response: str = ""
     """The page's own text, for islands at the root."""
     shortcuts: Mapping[int, Shortcut] = field(default_factory=dict)
-    warnings: dict[str, None] = field(default_factory=dict)
+    paths: Mapping[int, str] = field(default_factory=dict)
+    """The dotted name of each entry, by its identity."""
+    warnings: dict[Note, None] = field(default_factory=dict)
     _carried: dict[int, dict[int, Any]] = field(default_factory=dict, init=False)
 
     def item(self, entries: tuple[Entry, ...]) -> dict[str, Any]:
@@ -97,11 +100,11 @@ class Reading:
                 record[entry.name] = read(scopes[owner], self)
                 continue
             if entry.is_lost:
-                self.warnings[f"{entry.name}: not found since the layout changed"] = None
+                self.warn(entry, "lost", "not found since the layout changed")
                 record[entry.name] = None
                 continue
             if self.binding.interrupted and self._is_interrupted(entry):
-                self.warnings[f"{entry.name}: something unknown in the list was not read"] = None
+                self.warn(entry, "interrupted", "something unknown in the list was not read")
             if isinstance(entry, Records):
                 record[entry.name] = self._records(entry, scopes, barred)
                 continue
@@ -115,10 +118,13 @@ class Reading:
             if value is not None and not entry.many:
                 self.forget_warnings(known)
             if self.binding.crowded and any(map(self._is_crowded, entry.sources)):
-                self.warnings[f"{entry.name}: the page has more values than the sample had"] = None
+                self.warn(entry, "crowded", "the page has more values than the sample had")
             if value and self.binding.moved and any(map(self._has_moved, entry.sources)):
-                self.warnings[f"{entry.name}: found in another place than the sample had it"] = None
+                self.warn(entry, "moved", "found in another place than the sample had it")
         return record
+
+    def warn(self, entry: Entry, code: str, text: str, quote: str = "") -> None:
+        self.warnings[Note(self.paths.get(id(entry), entry.name), code, text, quote)] = None
 
     def forget_warnings(self, kept: int) -> None:
         """Take back the latest, for a later source has had the value."""
@@ -207,7 +213,7 @@ class Reading:
         columns = {each.name: list(self.values(each, scopes, barred)) for each in fields}
         lengths = {len(column) for column in columns.values()} - {0}
         if len(lengths) > 1:
-            self.warnings[f"{entry.name}: its columns have different lengths"] = None
+            self.warn(entry, "uneven_columns", "its columns have different lengths")
             return []
         records = (
             {name: column[index] if column else None for name, column in columns.items()}
@@ -220,16 +226,16 @@ class Reading:
         return [
             {f.name: self.value(f, record.get(f.name), f.name in reader.links) for f in fields}
             for node in entry.nodes
-            for record in self._extracted(entry.name, reader, node, scopes)
+            for record in self._extracted(entry, reader, node, scopes)
         ]
 
     def _extracted(
-        self, name: str, reader: Islands, node: int, scopes: Open
+        self, entry: Entry, reader: Islands, node: int, scopes: Open
     ) -> Iterator[dict[str, str | None]]:
         for markup in self.markups(node, scopes):
             extraction = islands.extract(reader.wrapper, markup)
             if extraction.misfit:
-                self.warnings[f"{name}: {extraction.misfit}"] = None
+                self.warn(entry, "anchors", extraction.misfit)
             yield from extraction.records
 
     def markups(self, node: int, scopes: Open) -> list[str]:
@@ -259,18 +265,18 @@ class Reading:
             if barred and not barred.isdisjoint(around):
                 continue
             if source.islands:
-                for record in self._extracted(entry.name, source.islands, source.node, scopes):
+                for record in self._extracted(entry, source.islands, source.node, scopes):
                     yield self.value(entry, record.popitem()[1], bool(source.islands.links))
                 continue
             among = source.among
             if among and len(self.peers(source, among, scopes)) not in (0, among.count):
-                self.warnings[f"{entry.name}: nothing tells it from its look-alikes"] = None
+                self.warn(entry, "look_alikes", "nothing tells it from its look-alikes")
                 continue
             for text in self.texts(source, scopes):
                 if text is None and not around.isdisjoint(self.binding.doubtful):
-                    self.warnings[f"{entry.name}: the page can be read in two ways"] = None
+                    self.warn(entry, "ambiguous", "the page can be read in two ways")
                 if text is None and not around.isdisjoint(self.binding.absent):
-                    self.warnings[f"{entry.name}: missing, though the sample always had it"] = None
+                    self.warn(entry, "missing", "missing, though the sample always had it")
                 for piece in self.pieces(entry, source, text) if text else (None,):
                     yield self.value(entry, piece, source.attribute in LINKS)
 
@@ -328,9 +334,7 @@ class Reading:
             pieces = source.cut.split(text)
             if pieces is None:
                 if text not in entry.unless:
-                    self.warnings[f"{entry.name}: {text[: 2 * QUOTED]!r} has an unknown form"] = (
-                        None
-                    )
+                    self.warn(entry, "unknown_form", "has an unknown form", text[: 2 * QUOTED])
                 return [""]
             text = pieces[source.cut.part].strip()
         if not source.separators:
@@ -345,5 +349,5 @@ class Reading:
         if not (entry.kind and (self.typed or entry.numeric)):
             return text
         if (value := entry.kind.read(text)) is None:
-            self.warnings[f"{entry.name}: {text[:QUOTED]!r} is not a {entry.kind.name}"] = None
+            self.warn(entry, "wrong_kind", f"is not a {entry.kind.name}", text[:QUOTED])
         return value

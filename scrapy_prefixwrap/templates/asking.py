@@ -44,7 +44,7 @@ def first_asked(
     if len(found) > MIN_FOUND * len(asked) and all(e.name in found for e in asked if e.required):
         return replace(_draft(new, pages, unaided.cause), template=unaided.template)
     note = f"it lacks {listed([each.name for each in asked if each.name not in found])}"
-    return replace(unaided, wrapper=replace(old, asked=asked, notes=new.notes).dumps(), note=note)
+    return replace(unaided, wrapper=replace(old, asked=asked, doubts=new.doubts).dumps(), note=note)
 
 
 def asked_anew(known: LayoutData, asked: tuple[Asked, ...], preprocess: bool) -> Draft:
@@ -61,7 +61,7 @@ def asked_anew(known: LayoutData, asked: tuple[Asked, ...], preprocess: bool) ->
     else:
         new = learn(pages, fields=asked, preprocess=preprocess, template=old.template)
     changed = {each.name for each in old.asked if each not in asked}
-    kept = replace(old, fields=tuple(e for e in old.fields if e.name not in changed), notes=())
+    kept = replace(old, fields=tuple(e for e in old.fields if e.name not in changed), doubts=())
     return _draft(with_examples(new, kept), pages, "taught", lessons)
 
 

@@ -165,7 +165,7 @@ def test_an_extracted_item_can_be_pasted_as_an_example(taught):
     item = {"url": None, "_template": "t1", "tea": "Sencha", "note": None}
     read = taught(PAGES, item)
     assert read(PAGES[2]) == {"tea": "Assam", "note": None}
-    assert read.wrapper.notes == ("note stays empty, for no example has a value of it",)
+    assert read.wrapper.notes == ("note: stays empty, for no example has a value of it",)
 
 
 def test_the_sign_before_an_optional_neighbour_is_no_part_of_the_value(taught):
@@ -204,7 +204,7 @@ def test_a_value_that_does_not_come_back_is_named_with_its_example(taught):
         html(f"<b>{a}</b><i>{b}</i>") for a, b in (("Oak", "Fir"), ("Ash", "Yew"), ("Elm", "Box"))
     ]
     (note,) = taught(pages, {"tree": "Oak"}, {"tree": "Yew"}, {"tree": "Elm"}).wrapper.notes
-    assert note.startswith("example 2: tree")
+    assert note.startswith("tree: the value of example 2")
     assert note.endswith("for tree 'Yew' it reads 'Ash'")
 
 

@@ -109,7 +109,7 @@ def test_of_bare_numbers_only_the_one_that_keeps_its_place_in_the_sample_is_read
     found = read(page := home(layout, 22, "beds"))
     assert "beds: nothing tells it from its look-alikes" in found.pop("_warnings")
     assert found == item(22, "beds", "baths") == exported(read.wrapper)(page)
-    assert "beds is known only by its place" in " ".join(read.wrapper.notes)
+    assert "beds: is known only by its place" in " ".join(read.wrapper.notes)
 
 
 @pytest.mark.parametrize("layout", BARE.values(), ids=BARE)

@@ -13,6 +13,7 @@ from plants import fields, framed, plant, shelf, truth, word
 from sites import FAST
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.schema.model import Field
 
 sync_api = pytest.importorskip("playwright.sync_api")
@@ -264,7 +265,8 @@ def test_wanted_fields_come_first_and_a_click_settles_each(report):
     teach_title(plant)
     wrapper = Wrapper.load("w.json")
     wanted = (*wrapper.fields, Field("cost", ()), Field("home", ()))
-    replace(wrapper, fields=wanted, notes=("cost: in doubt", "home: not found")).save("w.json")
+    doubts = Note("cost", "not_found", "in doubt"), Note("home", "not_found", "not found")
+    replace(wrapper, fields=wanted, doubts=doubts).save("w.json")
     report.open("report w.json pages").turn_to("05.html")
     assert report.listed() == ["cost", "home", "title"]
     expect(report.tab.locator("#list li").first).to_contain_text("in doubt")

@@ -9,6 +9,7 @@ from plants import fields, framed, plant, truth, word
 
 from scrapy_prefixwrap import Example, Wrapper, learn
 from scrapy_prefixwrap.learning import widen
+from scrapy_prefixwrap.notes import Note
 
 RELEASED = Path(__file__).parents[1] / "released" / "edits-format-1.json"
 
@@ -46,6 +47,19 @@ def test_edits_of_format_1_apply_and_may_be_repeated(run):
     for said in "renamed title to name", "nothing to change":
         assert said in run("edit w.json --from", str(RELEASED)).err
         assert item(plant(4)) == {"name": want["title"], "price": want["price"], "reviews": reviews}
+
+
+def test_edits_of_format_2_apply_and_may_be_repeated(run):
+    want = truth(20)
+    reviews = [{"by": each["author"]} for each in want["reviews"]]
+    for said in "renamed title to name", "nothing to change":
+        assert said in run("edit w.json --from", str(RELEASED.with_stem("edits-format-2"))).err
+        assert item(plant(20)) == {
+            "name": want["title"],
+            "price": want["price"],
+            "reviews": reviews,
+            "genus": word(20),
+        }
 
 
 def test_swapped_names_stay_swapped(apply):
@@ -187,7 +201,8 @@ def test_a_corrected_number_stays_a_number(apply):
 def test_a_note_follows_its_field_until_a_pick_settles_it(apply):
     wrapper = Wrapper.load("w.json")
     wanted = replace(wrapper.fields[0], name="genus", sources=())
-    replace(wrapper, fields=(*wrapper.fields, wanted), notes=("genus: not found",)).save("w.json")
+    note = Note("genus", "not_found", "not found")
+    replace(wrapper, fields=(*wrapper.fields, wanted), doubts=(note,)).save("w.json")
     apply({"name": "kind", "was": ["genus"]})
     assert Wrapper.load("w.json").notes == ("kind: not found",)
     apply({"name": "kind", "was": ["genus"], "picks": [pick(1, word(1))]})

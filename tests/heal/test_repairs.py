@@ -88,9 +88,7 @@ def test_a_reworked_field_is_named_and_never_filled():
 
     comparison, wrapper = compared(spider, [tree | {"metres": None} for tree in trees(9)])
     assert not list(comparison.repairs())
-    assert wrapper.notes == (
-        "metres is not read from the page, or is reworked: it cannot be healed",
-    )
+    assert wrapper.notes == ("metres: cannot be healed, for it is reworked or is not on the page",)
 
 
 def test_a_spider_that_picks_among_records_gets_none_rebuilt():

@@ -23,7 +23,9 @@ from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.islands.document import SourceText, is_markup
 from scrapy_prefixwrap.islands.tokens import Tokens
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.schema.examples import Example
+from scrapy_prefixwrap.wrapper import Extracted
 
 NOT_GIVEN = "is on the page, but no rule gives it as typed"
 MAX_ABSENT = 0.2
@@ -91,8 +93,9 @@ class PageExample:
         hint = f"the nearest text is {nearest!r}" if nearest else "no text there is like it"
         return f"{self.name}: {path} {value!r:.80} is not on the page; {hint}"
 
-    def misses(self, item: Mapping[str, Any], fields: dict[str, Wanted]) -> Iterator[str]:
-        """Yield a message for each field that *item* does not give as the example has it."""
+    def misses(self, extracted: Extracted, fields: dict[str, Wanted]) -> Iterator[Note]:
+        """Yield a note for each field that is not read as the example has it."""
+        item = extracted.values
         for name, expected in self.expected.items():
             got, count = item.get(name), sum(1 for _ in values_in(expected))
             if shared(expected, got) == count and (expected or got in (None, [])):
@@ -106,8 +109,9 @@ class PageExample:
                     instead = f"it reads {read[0]!r:.60}" if len(read) == 1 else "it is not read"
                     reason = f"for {wanted.path} {value!r:.60} {instead}"
                     break
-            warnings = [each for each in item.get("_warnings", ()) if each.startswith(f"{name}:")]
-            yield f"{self.name}: {name} {NOT_GIVEN}: {'; '.join([reason, *warnings[:1]])}"
+            warnings = [each.message for each in extracted.warnings if each.is_about(name)]
+            reason = "; ".join([reason, *warnings[:1]])
+            yield Note(name, "not_given", f"the value of {self.name} {NOT_GIVEN}: {reason}")
 
     def breaches(self, item: Mapping[str, Any], fields: dict[str, Wanted]) -> Iterator[str]:
         """Yield a message for each rejected record or value that *item* has."""

@@ -1,0 +1,35 @@
+"""Doubts about a wrapper and warnings about an item, as data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that a user should know. Code tests `field` and `code`, and never the text.
+
+    >>> print(Note("offers.price", "unknown_form", "has an unknown form", "Sold out"))
+    offers.price: 'Sold out' has an unknown form
+    """
+
+    field: str
+    """The dotted name of the field. It is empty in a note about a page or the whole wrapper."""
+    code: str
+    """The kind of note, such as ``not_found``."""
+    text: str
+    """What happened and what to do. It leaves out the field's name, which an edit may change."""
+    quote: str = ""
+    """The text of the page that the note is about."""
+
+    def __str__(self) -> str:
+        return f"{self.field}: {self.message}" if self.field else self.message
+
+    @property
+    def message(self) -> str:
+        """The note without the name of its field."""
+        return f"{self.quote!r} {self.text}" if self.quote else self.text
+
+    def is_about(self, path: str) -> bool:
+        """Whether the note is about the field at *path*, or about a field of its records."""
+        return f"{self.field}.".startswith(f"{path}.")
