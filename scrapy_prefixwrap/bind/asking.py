@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from statistics import fmean
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
 from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence
@@ -47,6 +48,18 @@ def ask(sample: AskedSample, asked: tuple[Asked, ...], template: str | None) -> 
     return Wrapper(
         name, fields, grammar, taught=True, doubts=notes, asked=asked, per_record=per_record
     )
+
+
+def confidences(wrapper: Wrapper) -> dict[str, float]:
+    """Return for each key of an item the chance that it is right, or 0 if it was not found."""
+    entries = wrapper.listing.fields if wrapper.per_record and wrapper.listing else wrapper.shown()
+    return {each.name: _confidence(each) for each in entries}
+
+
+def _confidence(entry: Entry) -> float:
+    if entry.absent or entry.is_lost:
+        return 0.0
+    return fmean(map(_confidence, entry.fields)) if isinstance(entry, Records) else entry.confidence
 
 
 def asked_again(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
@@ -109,8 +122,11 @@ class _Answer:
 
     @property
     def entries(self) -> tuple[Entry, ...]:
+        made = list(self.choices.values())
         return tuple(
-            self.choices[each.name].entry if each.name in self.choices else each.unbound()
+            self.choices[each.name].entry
+            if each.name in self.choices
+            else self.evidence.unbound(each, made)
             for each in self.wanted
         )
 

@@ -39,7 +39,8 @@ class Page:
     """A document, parsed on first use and only once.
 
     Bytes are decoded by their BOM or declared charset. *root* is parsel's tree of the page, if
-    the caller has it; it is never changed. *name* is for messages.
+    the caller has it; it is never changed. *name* is for messages. *teasers* are the texts that
+    cards on other pages show for this page, such as its title and its price.
     """
 
     def __init__(
@@ -49,12 +50,14 @@ class Page:
         *,
         root: _Element | None = None,
         name: str | None = None,
+        teasers: tuple[str, ...] = (),
     ) -> None:
         if not isinstance(body, str | bytes):
             raise TypeError(f"a page is its HTML as str or bytes, not a {type(body).__name__}")
         self.text = body if isinstance(body, str) else html_to_unicode(None, body)[1]
         self.url = url
         self.name = name or url
+        self.teasers = teasers
         self._parsed = root
 
     @cached_property

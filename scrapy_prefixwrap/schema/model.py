@@ -142,6 +142,14 @@ class Trait(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """A column that a user may choose for a field, by asking for ``name=column``."""
+
+    column: str
+    sample: str
+
+
+@dataclass(frozen=True)
 class Field:
     """A string from the first of its sources that has one, or with *many* a list from all."""
 
@@ -168,6 +176,10 @@ class Field:
     flag: Flag | None = None
     reason: str = ""
     """Why the learner took it for furniture."""
+    confidence: float = 1.0
+    """If it was found by its name, the chance that it reads what the user meant."""
+    nearest: tuple[Suggestion, ...] = ()
+    """If its name found no column for certain, the columns that it may be, the likeliest first."""
 
     @property
     def is_lost(self) -> bool:

@@ -10,6 +10,7 @@ import pytest
 import scrapy
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
+from scrapy_prefixwrap.bind.asking import confidences
 from scrapy_prefixwrap.bind.by_name.order import chances_by_neighbours, chances_by_order
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import relearn, widen
@@ -111,6 +112,14 @@ def test_a_field_that_is_not_found_is_null_and_is_told_once():
     [note] = wrapper.notes
     assert note.startswith("colour: not found; the nearest are ")
     assert note.endswith("Give an example of it, or pick it in the report")
+
+
+def test_a_saved_wrapper_tells_how_sure_each_field_is_and_what_a_missing_one_may_be():
+    wrapper = Wrapper.loads(learn(sample(product), fields="upc,colour").dumps())
+    assert confidences(wrapper)["upc"] > 0.9
+    assert confidences(wrapper)["colour"] == 0
+    assert all(each.column and each.sample for each in wrapper.fields[1].nearest[:1])
+    assert wrapper.fields[1].nearest
 
 
 @pytest.mark.parametrize("name", ["old_price", "author", "sku", "pages"])

@@ -21,7 +21,7 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import BY_ORDER, NOT_FOUND
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
-from scrapy_prefixwrap.schema.model import Records
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, Suggestion
 from scrapy_prefixwrap.schema.vocabulary import stems
 
 MAX_OPTIONS = 8
@@ -148,6 +148,8 @@ class NameEvidence(Evidence):
         field = typed_field(question.asked, option) or choice.entry
         self._typed[field.sources] = option
         is_sure = question.points(option, BY_ORDER) >= self.enough
+        assert isinstance(field, Field)
+        field = replace(field, confidence=round(1 / (1 + exp(NOT_FOUND - choice.points)), 2))
         return replace(choice, entry=field, doubt="" if is_sure else option.describe())
 
     def within(self, choice: Placement) -> NameEvidence:
@@ -171,6 +173,15 @@ class NameEvidence(Evidence):
         verdict = "in doubt" if free and free[0][0] >= self.enough else "not found"
         nearest = " or ".join(option.describe() for _, option in free[:NEAREST])
         return f"{verdict}; the nearest are {nearest}" if nearest else verdict
+
+    def unbound(self, wanted: Wanted, made: Sequence[Placement]) -> Entry:
+        """Return the field as always null, with the nearest columns that no other field has."""
+        if isinstance(entry := wanted.unbound(), Records):
+            return entry
+        taken = {other.sources for other in made}
+        free = [x for sources, (_, x) in self.ranked(wanted.name).items() if sources not in taken]
+        nearest = tuple(Suggestion(each.name, each.texts[0][:40]) for each in free[:NEAREST])
+        return replace(entry, nearest=nearest)
 
     def _option(self, choice: Placement) -> Option:
         return self._typed.get(choice.sources) or self.ranked(choice.wanted.name)[choice.sources][1]
