@@ -21,7 +21,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.markdown import with_markdown
-from scrapy_prefixwrap.page.text import letters_of, text_of
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.checks import Checks
@@ -36,6 +36,7 @@ from scrapy_prefixwrap.schema.model import (
 )
 from scrapy_prefixwrap.schema.reading import Nesting, Reading, Shortcut
 from scrapy_prefixwrap.schema.shortcuts import shortcuts
+from scrapy_prefixwrap.text import letters_of
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
 from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding, Matcher

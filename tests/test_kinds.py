@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_prefixwrap.errors import WrapperError
-from scrapy_prefixwrap.schema.kinds import Kind, kind_of
+from scrapy_prefixwrap.text import Kind, kind_of
 
 TYPED = [
     {"3": 3, "0": 0, "-12": -12, "+7": 7, "−4": -4},
@@ -37,6 +37,17 @@ TYPED = [
     {"5 de mayo de 2021": "2021-05-05"},
     {"1er août 2020": "2020-08-01"},
     {"7 ноября 2019 г.": "2019-11-07"},
+    {
+        "Dec. 28, 2023, 12:31 p.m.": "2023-12-28T12:31:00",
+        "May 7, 2023, 9 p.m.": "2023-05-07T21:00:00",
+    },
+    {"Jan. 3, 2023, midnight": "2023-01-03T00:00:00", "June 4, 2023, noon": "2023-06-04T12:00:00"},
+    {"2021. március 15.": "2021-03-15", "2020. július 9.": "2020-07-09"},
+    {"15. ožujka 2021.": "2021-03-15", "2. siječnja 2022.": "2022-01-02"},
+    {"2021. gada 15. marts": "2021-03-15"},
+    {"3. März 2024 um 12:30 Uhr": "2024-03-03T12:30:00"},
+    {"١٫٢٥٠": 1.25, "٣٬٥٠٠٫٥": 3500.5},
+    {"١٬٢٥٠": 1250},
     {"2 listopada 2020": "2020-11-02", "1 stycznia 2021": "2021-01-01"},
 ]
 STRINGS = {
@@ -134,12 +145,12 @@ def test_a_damaged_kind_is_refused(change):
         Kind.from_json(kind_of(["1"]).to_json() | change)
 
 
-def test_common_columns_import_no_library():
-    columns = [["Some title"], ["12"], ["£5.00"], ["3 March 2024"], ["Issue 3, 2020"], ["3 stars"]]
+def test_learning_common_columns_does_not_import_dateparser():
+    columns = [["Some title"], ["12"], ["£5.00"], ["3 May 2024 9:30"], ["Issue 3, 2020"]]
     script = (
-        "import sys; from scrapy_prefixwrap.schema.kinds import kind_of;"
+        "import sys; from scrapy_prefixwrap.text import kind_of;"
         f"[kind_of(column) for column in {columns!a}];"
-        "print({'dateparser', 'price_parser'} & set(sys.modules))"
+        "print({'dateparser'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.columns import Column, with_parts
 from scrapy_prefixwrap.bind.sample import Context, MatchedSample
-from scrapy_prefixwrap.bind.values import key
 from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, parts_in
 from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.text import typed_key
 
 MAX_CONTEXTS = 200
 """Pages or records that a candidate is tried on. More would hardly change its score."""
@@ -102,6 +102,6 @@ class Candidates:
         """Describe where the two give different values. Return "" if they never do."""
         for context in spread(self.contexts, MAX_CONTEXTS):
             ours, theirs = (", ".join(map(str, leaves_of(context.read(e)))) for e in (one, other))
-            if ours and theirs and key(ours) != key(theirs):
+            if ours and theirs and typed_key(ours) != typed_key(theirs):
                 return f"{ours[:60]!r} or {theirs[:60]!r} on {context.matched.name}"
         return ""

@@ -14,6 +14,7 @@ from scrapy_prefixwrap.schema.columns import Key
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.text import LIST_SEPARATORS
 
 Sources: TypeAlias = tuple[Source, ...]
 
@@ -29,7 +30,7 @@ MIN_LISTS = 0.25
 """The share of a column's texts that must have a separator for it to be offered as a list."""
 MIN_SINGLE = 0.9
 """The share of its values that must be alone in their record for a column to give one value."""
-JOINTS = (", ", " | ", " - ", " – ", " · ", " / ", " (")
+JOINTS = (*LIST_SEPARATORS, " - ", " – ", " (")
 """What stands between two values in one text."""
 
 

@@ -17,8 +17,8 @@ from scrapy_prefixwrap.bind.same_values import rebound
 from scrapy_prefixwrap.bind.sample import MatchedSample
 from scrapy_prefixwrap.bind.wanted import fields_in, wanted_from
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in
+from scrapy_prefixwrap.text import Kind, kind_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_FURNITURE = 50
@@ -121,7 +121,7 @@ def _moved(
         return replace(kept, nodes=nodes, fields=fields)
     values = list(sample.column(new.sources).values.values()) if isinstance(new, Field) else []
     if not (isinstance(new, Field) and values) or (
-        old.flag and old.flag.of(values) != old.flag.found
+        old.flag and not any(old.flag.is_in(text, new.sources[0].attribute) for text in values)
     ):
         is_known = path in evidence.old and not old.furniture
         traits = old.traits or (evidence.old[path].stored() if is_known else ())
@@ -138,6 +138,6 @@ def _kind(field: Field, values: list[str]) -> Kind | None:
         return old
     if new.name != old.name and not (field.numeric and new.name != "date"):
         return old
-    if all(old.read(value) == new.read(value) for value in values):
+    if old == new or all(old.read(value) == new.read(value) for value in values):
         return old
     return replace(new, fractions=old.fractions or new.fractions)

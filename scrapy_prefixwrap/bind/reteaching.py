@@ -12,7 +12,6 @@ from typing import Any, TypeVar
 
 from scrapy_prefixwrap.bind.resemblance.points import TELLING
 from scrapy_prefixwrap.bind.teaching import Teacher, teach
-from scrapy_prefixwrap.bind.values import key
 from scrapy_prefixwrap.bind.wanted import fields_in, texts_at, wanted_from
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
@@ -20,6 +19,7 @@ from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, parts_in
+from scrapy_prefixwrap.text import typed_key
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_PAIRS = 2
@@ -143,7 +143,7 @@ def _may_have(page: Page, value: object) -> bool:
     """Whether the page may still show a value. Only a text of several words is looked for."""
     if not isinstance(value, str) or " " not in value or format_of(page.text) != "html":
         return True
-    return key(value) in key(text_of(page.root)) or value in page.text
+    return typed_key(value) in typed_key(text_of(page.root)) or value in page.text
 
 
 def _without_rejected(wrapper: Wrapper, old: Sequence[Page], carried: Wrapper) -> Wrapper:

@@ -15,17 +15,17 @@ from lxml.etree import Comment
 from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.layouts import OtherLayouts
 from scrapy_prefixwrap.bind.slots import SlotTree
-from scrapy_prefixwrap.bind.values import Value, key
+from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.ratings import DRAWN
-from scrapy_prefixwrap.page.text import COLONS, MAX_LABEL, label_of
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.build import build_schema
 from scrapy_prefixwrap.schema.columns import Key, Observed
 from scrapy_prefixwrap.schema.model import Entry, Source
 from scrapy_prefixwrap.schema.reading import PAGE, Open, Reading
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
+from scrapy_prefixwrap.text import COLONS, MAX_LABEL, label_of, typed_key
 from scrapy_prefixwrap.ufre.grammar import Element, Free, walk
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 
@@ -117,7 +117,7 @@ class MatchedPage:
 
     @cached_property
     def _index(self) -> tuple[str, list[int]]:
-        keys = [key(cell.text) + "\0" for cell in self.cells]
+        keys = [typed_key(cell.text) + "\0" for cell in self.cells]
         return "".join(keys), [0, *accumulate(map(len, keys))]
 
     def occurrences(self, value: Value) -> list[ValueCell]:

@@ -10,7 +10,7 @@ from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.schema.columns import is_leaf
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.reading import Nesting
-from scrapy_prefixwrap.schema.words import terms
+from scrapy_prefixwrap.text import terms
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, Slot, parts, walk
 
 MAX_TWIN_HEIGHT = 3

@@ -21,7 +21,6 @@ from scrapy_prefixwrap.bind.examples.expected import (
 from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
 from scrapy_prefixwrap.bind.examples.searches import pruned_with_searches, with_searches
 from scrapy_prefixwrap.bind.sample import MatchedSample
-from scrapy_prefixwrap.bind.values import key
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
 from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.infer import infer
@@ -33,6 +32,7 @@ from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
+from scrapy_prefixwrap.text import typed_key
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Wrapper, unnamed
@@ -158,7 +158,7 @@ class Teacher:
         try:
             entries = self._entries()
         finally:
-            key.cache_clear()
+            typed_key.cache_clear()
         grammar = pruned_with_searches(self._sample, nodes_of(entries))
         observed = Observed(grammar, [each.root for each in self._sample.pages])
         entries, grammar = with_headers(entries, observed), with_anchors(grammar, observed)

@@ -5,28 +5,22 @@ from __future__ import annotations
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 from urllib.parse import unquote, urldefrag, urljoin
 
-from scrapy_prefixwrap.islands.tokens import key as _key
-from scrapy_prefixwrap.schema import amounts
+from scrapy_prefixwrap.text import amounts, numbers_in, typed_key
 
 Span = tuple[int, int]
 
 MAX_BASE = 300
 """Characters that resolving adds to a link."""
 
-_NUMBER = re.compile(r"(?:(?<![\w.,])[-−])?(?:(?<![\w.,])\.)?\d+(?:[.,']\d+)*")
-_SPACED_NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)")
 _PATH_END = re.compile(r"[/?]|%\w\w|[^!-~]")
 _ENTITY = re.compile(r"&#?\w+;")
 _ABSOLUTE = re.compile(r"https?://[^/\s\[\]]+", re.I)
 # Scripts from Thai on are written without spaces, and have no word ends to respect.
 _JOINED = re.compile(r"\d\d|[^\W\d_\u0e00-\ud7ff]{2}")
-
-key = lru_cache(maxsize=1 << 14)(_key)
 
 
 class Value:
@@ -42,12 +36,12 @@ class Value:
         self._base_url = base_url
         text = str(typed)
         unescaped = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-        self.keys = tuple(filter(None, dict.fromkeys((key(text), key(unescaped)))))
+        self.keys = tuple(filter(None, dict.fromkeys((typed_key(text), typed_key(unescaped)))))
         """What is left of it without white space, letter case and entities."""
         self.text = unescaped
         self.longest = 4 * len(text) + MAX_BASE
         """No longer text is the value, even with white space or as an absolute link."""
-        self._tail = "" if self.is_number else key(_PATH_END.split(unescaped.strip("/ "))[-1])
+        self._tail = "" if self.is_number else typed_key(_PATH_END.split(unescaped.strip("/ "))[-1])
         self.is_loose = self.is_number or len(self.keys) > 1 or "/" in text or " " not in text
         """Whether a text can be the value without having its first key."""
 
@@ -62,8 +56,8 @@ class Value:
 
     def may_be_in(self, text: str) -> bool:
         if self.is_number:
-            return any(self.marks(number[0]) for number in numbers(text))
-        return any(each in key(text) for each in self.keys)
+            return any(self.marks(number[0]) for number in numbers_in(text))
+        return any(each in typed_key(text) for each in self.keys)
 
     def is_read_as(self, got: object) -> bool:
         """Whether it is what a wrapper gave."""
@@ -76,19 +70,19 @@ class Value:
         """Whether all of *text* is this value. A *link* may be relative on either side."""
         if self.is_number:
             return bool(self.marks(text))
-        return key(text) in self.keys or (link and self._leads_to(text.strip()))
+        return typed_key(text) in self.keys or (link and self._leads_to(text.strip()))
 
     def marks(self, text: str) -> list[str]:
         """Return the decimal marks under which *text* is this number."""
-        text = text.strip().replace("−", "-")
-        if not (_NUMBER.fullmatch(text) or _SPACED_NUMBER.fullmatch(text)):
+        text = text.strip()
+        if all(number[0] != text for number in numbers_in(text)):
             return []
         return [mark for mark in amounts.MARKS if amounts.read(text, mark) == self.typed]
 
     def spans(self, text: str) -> list[Span]:
         """Return where the value stands in *text*, splitting no word and no number."""
         if self.is_number:
-            return [m.span() for m in numbers(text) if self.marks(m[0])]
+            return [m.span() for m in numbers_in(text) if self.marks(m[0])]
         keyed, ends = _keyed(text)
         expected = next((each for each in self.keys if each in keyed), "")
         spans, at = [], -1
@@ -100,7 +94,7 @@ class Value:
         return spans
 
     def _leads_to(self, link: str) -> bool:
-        if self._tail not in key(link):
+        if self._tail not in typed_key(link):
             return False
         pair = self.text.strip(), link
         try:
@@ -116,14 +110,8 @@ class Value:
 @lru_cache(maxsize=64)
 def _keyed(text: str) -> tuple[str, list[int]]:
     """Return the key of a text, and where in it each character ends."""
-    keys = list(map(key, text))
+    keys = list(map(typed_key, text))
     return "".join(keys), list(accumulate(map(len, keys)))
-
-
-def numbers(text: str) -> Iterator[re.Match[str]]:
-    """Yield the numbers in *text*. Digits that a space parts count both as one and as several."""
-    yield from _SPACED_NUMBER.finditer(text)
-    yield from _NUMBER.finditer(text)
 
 
 def _could_resolve(relative: str, absolute: str) -> bool:

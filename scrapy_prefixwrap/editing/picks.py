@@ -12,7 +12,6 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import msgspec
-from price_parser import Price
 
 from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
 from scrapy_prefixwrap.bind.wanted import values_at
@@ -26,6 +25,7 @@ from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Field, Records, entries_in
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import absolute
+from scrapy_prefixwrap.text import number_in, typed_key
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 _Item = dict[str, Any]
@@ -224,10 +224,8 @@ def _without_blanks(data: Any) -> Any:
 
 
 def _number(text: str) -> str | float:
-    if (amount := Price.fromstring(text).amount) is None:
-        return text
-    return float(amount) if "." in str(amount) else int(amount)
+    return text if (number := number_in(text)) is None else number
 
 
 def _comparable(value: Any) -> Any:
-    return "".join(value.split()).casefold() if isinstance(value, str) else value
+    return typed_key(value) if isinstance(value, str) else value

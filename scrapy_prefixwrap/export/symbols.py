@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from scrapy_prefixwrap.page.prices import STRUCK_STYLE
-from scrapy_prefixwrap.page.text import CURRENCIES
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.page.units import STEM
+from scrapy_prefixwrap.text import CURRENCIES
 from scrapy_prefixwrap.ufre.marks import attribute_of, has_digit
 
 WORDS = rf'text()[re:test(., "[\w{CURRENCIES}]")]'

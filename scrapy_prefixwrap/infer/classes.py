@@ -18,7 +18,8 @@ from scrapy_prefixwrap.infer.sample import (
 from scrapy_prefixwrap.infer.writing import are_written
 from scrapy_prefixwrap.page.prices import are_reduced, is_struck
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.text import MAX_LABEL, label_of, text_of
+from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.text import MAX_LABEL, label_of
 from scrapy_prefixwrap.ufre.marks import NAMING, attribute_of, has_digit
 
 ENTRIES = frozenset({"li", "tr", "dd", "dt", "option", "article"})

@@ -18,8 +18,8 @@ from scrapy_prefixwrap.infer.sample import (
     similarity_to,
 )
 from scrapy_prefixwrap.page.outline import HEADINGS
-from scrapy_prefixwrap.page.text import label_of, split_label
 from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.text import label_of, split_label
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
 
 MOSTLY = 0.7

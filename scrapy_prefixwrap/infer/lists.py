@@ -10,8 +10,8 @@ from scrapy_prefixwrap.infer.classes import WIDE
 from scrapy_prefixwrap.infer.sample import ALIKE, Row, coherence, flat, is_record, width
 from scrapy_prefixwrap.page.scripts import ENTRY
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.page.text import CURRENCIES
 from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.text import CURRENCIES
 
 LISTED = frozenset({"li", "a", "tr", "option", "article", "img", "dd", "dt", "figure"})
 """Tags that make a list from two in a row."""

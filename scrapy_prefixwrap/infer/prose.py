@@ -12,8 +12,9 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, flat
 from scrapy_prefixwrap.infer.squares import fold_runs
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
-from scrapy_prefixwrap.page.text import INLINE, split_label, text_of
+from scrapy_prefixwrap.page.text import INLINE, text_of
 from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.text import split_label
 from scrapy_prefixwrap.ufre.grammar import Symbol
 
 BLOCKS = HEADINGS | {"p", "ul", "ol", "blockquote", "pre", "br", "hr"}

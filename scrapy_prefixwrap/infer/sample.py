@@ -15,9 +15,10 @@ from typing import NamedTuple, TypeAlias
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.page.text import INLINE, is_separator, split_label, squeeze, text_of
+from scrapy_prefixwrap.page.text import INLINE, text_of
 from scrapy_prefixwrap.page.tokens import TEXT, children
 from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.text import is_separator, split_label, squeeze
 from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import MAX_DEPTH, Symbol
 from scrapy_prefixwrap.ufre.marks import has_digit, marks_of

@@ -8,9 +8,9 @@ from itertools import islice
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.infer.sample import Occurrence, Row, coherence, flat
-from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.page.tokens import TEXT, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Virtual
+from scrapy_prefixwrap.text import is_separator
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 

@@ -11,8 +11,8 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.infer.prose import is_paragraph
 from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE, WRAPPERS, is_contents
-from scrapy_prefixwrap.page.text import label_of
 from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import Symbol
 from scrapy_prefixwrap.ufre.marks import has_digit
 

@@ -13,6 +13,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
+from scrapy_prefixwrap.text import typed_key
+
 from .contexts import Risk
 from .document import SourceText
 from .examples import Budget, LocatedExample
@@ -20,7 +22,7 @@ from .extraction import Mark, marks, within
 from .model import Anchor, Island, Region, Spelling
 from .regions import regions_around
 from .targets import Fit, Hit, Targets
-from .tokens import TokenRange, key
+from .tokens import TokenRange
 
 #: Alternatives on one side. More than this is a list of the examples, not a rule.
 MAX_ALTERNATIVES = 6
@@ -284,7 +286,7 @@ class FieldSearch:
 
     def _gives_wanted(self, candidate: Candidate) -> bool:
         given = Counter(
-            (n, key(located.document.shown(mark.start, mark.end, candidate.island.spelling)))
+            (n, typed_key(located.document.shown(mark.start, mark.end, candidate.island.spelling)))
             for n, located in enumerate(self._examples)
             for mark in candidate.marks[n]
             if mark.closed

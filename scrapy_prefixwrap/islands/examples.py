@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from scrapy_prefixwrap.text import typed_key
+
 from ..errors import ExampleError, LearningError
 from .contexts import Contexts, Vocabulary
 from .document import SourceText
-from .tokens import TokenRange, Tokens, key
+from .tokens import TokenRange, Tokens
 
 Typed = Mapping[str, str | None]
 
@@ -47,7 +49,7 @@ class Budget:
 
 def keyed(record: Typed) -> dict[str, str]:
     """The keys of the values that *record* has."""
-    return {field: found for field, value in record.items() if (found := key(value or ""))}
+    return {field: found for field, value in record.items() if (found := typed_key(value or ""))}
 
 
 class LocatedExample:
@@ -102,7 +104,7 @@ class LocatedExample:
                 if left[values] < 0:
                     faults.append(f"wanted {dict(record)} in {self.name}")
         for record in self.example.rejected:
-            named = {field: key(value or "") for field, value in record.items()}
+            named = {field: typed_key(value or "") for field, value in record.items()}
             if named and any(all(r.get(f, "") == v for f, v in named.items()) for r in found):
                 faults.append(f"rejected {dict(record)} in {self.name}")
         if self.example.complete and +left:

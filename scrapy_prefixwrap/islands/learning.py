@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, permutations, product
 
+from scrapy_prefixwrap.text import typed_key
+
 from ..errors import ExampleError
 from .candidates import MAX_ALTERNATIVES, Candidate, FieldSearch
 from .contexts import Vocabulary
@@ -15,7 +17,6 @@ from .document import SourceText, is_markup
 from .examples import Budget, IslandExample, LocatedExample
 from .extraction import fold
 from .model import SIMPLEST_FIRST, Folding, IslandWrapper
-from .tokens import key
 
 __all__ = ["IslandExample", "learn"]
 
@@ -184,7 +185,7 @@ class _WrapperSearch:
                 found.append(defaultdict(list))
                 for start, end, _ in marks:
                     value = located.document.shown(start, end, candidate.island.spelling)
-                    found[-1][key(value)].append(start)
+                    found[-1][typed_key(value)].append(start)
         return self._positions[id(candidate)]
 
     def _fold(self, choice: Choice, loose: bool) -> _Trial:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import html
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import accumulate
 from typing import Literal, NamedTuple
+
+from scrapy_prefixwrap.text import typed_key
 
 from .document import BLOCK, ESCAPE, TAG, SourceText, unescape
 
@@ -28,7 +29,6 @@ _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "meta", "so
 _ENDS = {"dd": "dd dt", "dt": "dd dt", "td": "td th", "th": "td th"}
 _ENDS |= {name: name for name in ("li", "option", "tr")}
 _SCOPES = {"dl", "ol", "select", "table", "ul"}
-_TYPED = str.maketrans("‘’“”–—", "''\"\"--", "\xad\u200b\u200e\u200f\ufeff")
 
 #: Elements deeper than this, which unclosed tags produce, are not told apart.
 MAX_DEPTH = 64
@@ -57,11 +57,6 @@ class TokenRange(NamedTuple):
     last: int
 
 
-def key(value: str) -> str:
-    """What is left of a value however it is typed."""
-    return "".join(unicodedata.normalize("NFKD", value).casefold().translate(_TYPED).split())
-
-
 class Tokens:
     """The tokens of a document, searchable by what they show."""
 
@@ -75,7 +70,7 @@ class Tokens:
         """The keys of one kind of token, joined, and the token that starts and ends where."""
         keys: dict[int, str] = {}
         for index, token in enumerate(self.all):
-            if token.kind == kind and (shown := key(self._shown(token))):
+            if token.kind == kind and (shown := typed_key(self._shown(token))):
                 keys[index] = shown
             elif token.kind == "tag" and kind != "text":
                 keys[index] = "\0"

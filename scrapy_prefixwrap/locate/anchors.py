@@ -8,9 +8,10 @@ from dataclasses import replace
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.text import edge_text, label_of
+from scrapy_prefixwrap.page.text import edge_text
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.schema.columns import Observed
+from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import (
     Element,
     Node,

@@ -11,10 +11,10 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.text import squeeze
 from scrapy_prefixwrap.page.tokens import children
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.schema.model import Field, entries_in
+from scrapy_prefixwrap.text import squeeze
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 _WORD = re.compile(r"\d+|[^\W\d]+")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.text import label_of, text_of
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.furniture import is_around
+from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, leading_to, map_slots
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
 

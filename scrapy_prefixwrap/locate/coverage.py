@@ -9,9 +9,10 @@ from itertools import chain
 from scrapy_prefixwrap.infer.sample import Occurrence, Row
 from scrapy_prefixwrap.page.outline import SENTENCE
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.text import INLINE, letters_of, text_of
+from scrapy_prefixwrap.page.text import INLINE, text_of
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, columns_in
+from scrapy_prefixwrap.text import letters_of
 
 TEMPLATE = 0.8
 """A text that more than this share of the pages has is taken for the template's."""

@@ -9,8 +9,9 @@ from itertools import pairwise
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.text import INLINE, SEPARATORS, label_of, split_label, squeeze
+from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import HIDDEN
+from scrapy_prefixwrap.text import SEPARATORS, label_of, split_label, squeeze
 
 _BAR = re.compile(r"[|·•｜]")
 _CLAUSE_END = re.compile(r"[,;] ")

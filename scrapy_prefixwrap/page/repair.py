@@ -10,8 +10,9 @@ from lxml import etree
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.pictures import set_sources
-from scrapy_prefixwrap.page.text import CURRENCIES, INLINE, MAX_LABEL, text_of
+from scrapy_prefixwrap.page.text import INLINE, text_of
 from scrapy_prefixwrap.page.tokens import NO_TAGS
+from scrapy_prefixwrap.text import CURRENCIES, MAX_LABEL
 
 MAX_PRICE_PARTS = 6
 """Elements in a price: its currency, units, mark and cents, and a word on each side."""

@@ -1,10 +1,8 @@
-"""The text that a page shows, and the labels in it."""
+"""The text that a page shows."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from lxml.etree import _Element
 
@@ -12,42 +10,15 @@ from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import HIDDEN, children, leading_text
 from scrapy_prefixwrap.page.virtual import Token
+from scrapy_prefixwrap.text import is_separator, squeeze
 
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp "
     "small span strike strong sub sup time tt u var wbr".split()
 )
 """Elements whose edges do not break a word."""
-SEPARATORS = " \t\r\n\xa0\u2009\u200b\ufeff,;:|/\\·•-–—()[]<>»«›‹→.、，；：（）｜"
-"""A run of these alone parts values, and is never one."""
-CONNECTORS = frozenset({"", "and", "&", "or", "und", "et", "y", "e", "en", "и", "和"})
-"""Words that part the entries of a list as a comma does."""
-COLONS = (":", "：")
-CURRENCIES = "$€£¥₹"
 CAPTIONS = frozenset("dt th label legend caption h2 h3 h4 h5 h6 b strong".split())
 """Elements whose text may name what follows it."""
-MAX_LABEL = 50
-"""Characters. Anything longer is a sentence."""
-
-_LABEL_END = re.compile(r":(?!//|\d\d)|：")
-_NOISE = re.compile(r"[\W_]+")
-_ASCII_NOISE = bytes(code for code in range(128) if not chr(code).isalnum())
-_COUNT = re.compile(r"\s*[(\[（][\d.,\s]*s?[)\]）]$")
-
-
-def squeeze(text: str) -> str:
-    return " ".join(text.split())
-
-
-def letters_of(text: str) -> str:
-    """The letters and digits in one case, by which two spellings of a value are compared."""
-    # Most of the noise is ASCII, which bytes lose in a fraction of the pattern's time.
-    kept = text.encode(errors="replace").translate(None, _ASCII_NOISE).decode()
-    return (kept if kept.isascii() else _NOISE.sub("", kept)).casefold() or text
-
-
-def is_separator(text: str) -> bool:
-    return text.strip(SEPARATORS) in CONNECTORS
 
 
 def text_of(token: Token | list[Token]) -> str:
@@ -119,26 +90,3 @@ def edge_text(token: Token, last: bool = False) -> str:
         elif not is_separator(part):
             return part
     return ""
-
-
-def split_label(text: str) -> tuple[str, str, str]:
-    """Like ``partition`` at a label's colon, which is not that of a URL or a time."""
-    colon = _LABEL_END.search(text)
-    return (text[: colon.start()], ":", text[colon.end() :]) if colon else (text, "", "")
-
-
-def label_of(text: str) -> str:
-    """What *text* says if it is a label, in one spelling; empty if it cannot be one.
-
-    >>> label_of("Directors (2): "), label_of("Director"), label_of("12.")
-    ('director', 'director', '')
-    """
-    return _label_of(text.lstrip()[: 4 * MAX_LABEL])
-
-
-@lru_cache(maxsize=4096)
-def _label_of(text: str) -> str:
-    label = _COUNT.sub("", split_label(squeeze(text))[0].strip()).strip(SEPARATORS).casefold()
-    if len(label) > MAX_LABEL or not any(map(str.isalpha, label)):
-        return ""
-    return label.removesuffix("s") or label

@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.text import CURRENCIES, MAX_LABEL, text_of
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.virtual import Token
+from scrapy_prefixwrap.text import CURRENCIES, MAX_LABEL
 
 STEM = 4
 """Letters of a unit that its singular and its plural share: "reply" and "replies"."""

@@ -15,11 +15,12 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.text import squeeze, text_of
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.virtual import Virtual
 from scrapy_prefixwrap.report.page_text import PageText, is_shown
 from scrapy_prefixwrap.schema.model import Field, entries_in, map_fields
 from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading
+from scrapy_prefixwrap.text import squeeze
 from scrapy_prefixwrap.wrapper import Match, Wrapper
 
 MAX_ENTRIES = 500

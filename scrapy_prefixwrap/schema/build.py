@@ -13,7 +13,6 @@ from scrapy_prefixwrap.schema.cuts import cut_up
 from scrapy_prefixwrap.schema.duplicates import mark_echoes, without_constants, without_copies
 from scrapy_prefixwrap.schema.furniture import mark_furniture, settle_tables
 from scrapy_prefixwrap.schema.gather import gather
-from scrapy_prefixwrap.schema.kinds import kind_of
 from scrapy_prefixwrap.schema.merging import merge_layouts
 from scrapy_prefixwrap.schema.model import (
     Entry,
@@ -28,6 +27,7 @@ from scrapy_prefixwrap.schema.names import names_for
 from scrapy_prefixwrap.schema.terms import with_term_lists
 from scrapy_prefixwrap.schema.units import with_units
 from scrapy_prefixwrap.schema.wholes import with_whole_lines
+from scrapy_prefixwrap.text import kind_of
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, documents_in, own_nodes
 
 MAX_FIELDS = 2000

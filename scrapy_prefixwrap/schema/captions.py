@@ -10,11 +10,11 @@ from itertools import islice, pairwise
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.page.text import CAPTIONS, COLONS, SEPARATORS, label_of, split_label
+from scrapy_prefixwrap.page.text import CAPTIONS
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.headers import Headers, as_label, cell_in
-from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.model import Cut, Entry, Field, map_fields
+from scrapy_prefixwrap.text import COLONS, SEPARATORS, label_of, look_of, split_label
 from scrapy_prefixwrap.ufre.grammar import Element
 
 MAX_WORDS = 6

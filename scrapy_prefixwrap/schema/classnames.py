@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 
 from scrapy_prefixwrap.schema.sequences import shared_start
-from scrapy_prefixwrap.schema.words import words_of
+from scrapy_prefixwrap.text import stem, terms, words_of
 
 MAX_CLASSES = 2
 """An element with more is styled by utility classes. Only known words name it."""
 MAX_QUALIFIED = 4
 """Of more classes, the shortest names the thing, and the rest give its state: ``status-open``."""
 
-_KNOWN = frozenset(
+_KNOWN = terms(
     """abstract actor address age album amount answer article artist author availability avatar
     award badge bio birthday book brand breadcrumb byline caption cast category character city code
     comment company condition count country cover creator credit currency date day
@@ -26,7 +26,7 @@ _KNOWN = frozenset(
     shipping size sku song source speaker spec star stat state status stock story street studio
     subject subtitle summary synopsis tag tagline team teaser tel thumbnail time title topic total
     track type updated user username variant vendor venue version video view vote website weight
-    width year zip""".split()
+    width year zip"""
 )
 _UTILITY = re.compile(
     r"[:\[/]|^(?:[mp][trblxyse]?|[whdzgl]|col|text|bg|font|fs|fw|flex|grid|gap|justify|items|align|"
@@ -85,7 +85,7 @@ def known_folder(links: list[str]) -> tuple[str, ...]:
 
 
 def _is_known(word: str) -> bool:
-    return not _KNOWN.isdisjoint((word, word.removesuffix("s"), re.sub("ies$", "y", word)))
+    return stem(word) in _KNOWN
 
 
 def _is_telling(word: str) -> bool:

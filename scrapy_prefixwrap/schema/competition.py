@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from scrapy_prefixwrap.page.text import letters_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
+from scrapy_prefixwrap.text import letters_of
 
 COVERED = 0.9
 """One reading has another's content if it has this share of its text."""

@@ -7,18 +7,18 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
-from scrapy_prefixwrap.page.text import (
+from scrapy_prefixwrap.schema.columns import Column
+from scrapy_prefixwrap.schema.model import Cut
+from scrapy_prefixwrap.schema.sequences import shared_start
+from scrapy_prefixwrap.text import (
     COLONS,
     CURRENCIES,
     SEPARATORS,
     is_separator,
     label_of,
+    look_of,
     split_label,
 )
-from scrapy_prefixwrap.schema.columns import Column
-from scrapy_prefixwrap.schema.looks import look_of
-from scrapy_prefixwrap.schema.model import Cut
-from scrapy_prefixwrap.schema.sequences import shared_start
 
 MIN_VALUES = 3
 """Different texts that it takes to tell a template's words from a coincidence."""

@@ -7,9 +7,9 @@ from collections import defaultdict
 from functools import lru_cache
 
 from scrapy_prefixwrap.page.outline import HEADINGS
-from scrapy_prefixwrap.page.text import letters_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.text import letters_of
 
 MIN_EVIDENCE = 3
 """Different values that two columns must share before one is taken for a copy."""

@@ -10,10 +10,9 @@ from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
-from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
-from scrapy_prefixwrap.schema.words import words_of
+from scrapy_prefixwrap.text import look_of, words_of
 from scrapy_prefixwrap.ufre.grammar import Element, walk
 from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
 from scrapy_prefixwrap.ufre.notation import symbol_notation

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.tables import CELLS, grid
-from scrapy_prefixwrap.page.text import SEPARATORS, split_label, text_of
+from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.text import SEPARATORS, split_label
 from scrapy_prefixwrap.ufre.grammar import Element
 
 Row = list[_Element]

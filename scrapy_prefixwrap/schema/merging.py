@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Sequence
 from functools import cache
 from statistics import median
@@ -10,10 +9,10 @@ from statistics import median
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.prices import are_reduced
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.text import label_of
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
 from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.text import label_of, stems
 from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
 
 EXPECTED_TOGETHER = 2.5
@@ -83,25 +82,24 @@ def _role(entry: Candidate, label: str = "") -> Hashable:
     """What an entry is, wherever it stands. None if nothing says."""
     if isinstance(entry, Table):
         inner = _role(entry.entries[0])
-        return (_singular(entry.label), entry.section, inner) if entry.label or inner else None
+        return (
+            (stems(label_of(entry.label)) or entry.label, entry.section, inner)
+            if entry.label or inner
+            else None
+        )
     symbol = entry.trail[-1].symbol
     if entry.in_document:
         return "document", symbol.tag if symbol.tag in HEADINGS else ""
     if entry.in_script:
         return tuple(e.symbol.marks for e in entry.trail if e.symbol.tag == MEMBER)[1:]
     if entry.label or label:
-        return _singular(entry.label or label), entry.attribute
+        return stems(label_of(entry.label or label)) or entry.label or label, entry.attribute
     if entry.sources[0].node != entry.trail[-1].id or symbol.tests:
         return None
     telling = symbol.marks or symbol.tag not in _PLAIN_TAGS
     if not telling:
         return None
     return symbol.tag, symbol.marks, entry.attribute, entry.section, entry.is_struck
-
-
-def _singular(label: str) -> str:
-    """One spelling for "Country" and "Countries", which a page chooses between by its values."""
-    return re.sub("ie$", "y", label_of(label)) or label
 
 
 def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap import islands
-from scrapy_prefixwrap.schema.kinds import Kind
+from scrapy_prefixwrap.text import Kind
 
 SAMPLES = 3
 """Values that a field keeps, to show what it is."""
@@ -125,12 +125,22 @@ class Flag(NamedTuple):
     """Makes a field true or false, by whether the page has a value for it."""
 
     text: str = ""
-    """If given, only a value that is this text, or has it as a word, counts."""
+    """If given, only a value that is exactly this text, or an element with this class, counts."""
     found: bool = True
     """What the field is where there is such a value. "Sold out" makes `in_stock` false."""
 
-    def of(self, values: Iterable[str]) -> bool:
-        return self.found == any(self.text in ("", each, *each.split()) for each in values)
+    def of(self, texts: Iterable[tuple[Source, str]]) -> bool:
+        """Return the field's value, given each text that the page has at one of its sources."""
+        signs = (self.is_in(_after_cut(source, text), source.attribute) for source, text in texts)
+        return self.found == any(signs)
+
+    def is_in(self, text: str, attribute: str) -> bool:
+        return self.text in ("", text) or (attribute == "class" and self.text in text.split())
+
+
+def _after_cut(source: Source, text: str) -> str:
+    parts = source.cut.split(text) if source.cut else None
+    return parts[source.cut.part].strip() if source.cut and parts else text
 
 
 class Trait(NamedTuple):

@@ -7,8 +7,9 @@ from html import escape
 
 from lxml.etree import _Element, tostring
 
-from scrapy_prefixwrap.page.text import edge_text, label_of, text_of, text_of_run
+from scrapy_prefixwrap.page.text import edge_text, text_of, text_of_run
 from scrapy_prefixwrap.page.virtual import Token
+from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.matcher import Place
 
 _CLOSING = {"(": ")", "[": "]", "（": "）"}

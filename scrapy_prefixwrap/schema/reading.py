@@ -109,8 +109,8 @@ class Reading:
                 record[entry.name] = self._records(entry, scopes, barred)
                 continue
             if entry.flag and entry.sources:
-                texts = (text for source in entry.sources for text in self.texts(source, scopes))
-                record[entry.name] = entry.flag.of(text for text in texts if text is not None)
+                texts = ((s, text) for s in entry.sources for text in self.texts(s, scopes))
+                record[entry.name] = entry.flag.of((s, t) for s, t in texts if t is not None)
                 continue
             known = len(self.warnings)
             values = (value for value in self.values(entry, scopes, barred) if value is not None)

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from scrapy_prefixwrap.page.text import split_label
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table
 from scrapy_prefixwrap.schema.cuts import MAX_WORDS, MIN_VALUES
+from scrapy_prefixwrap.text import LIST_SEPARATORS, split_label
 from scrapy_prefixwrap.ufre.marks import has_digit
 
-TERM_SEPARATORS = (" | ", " / ", "; ", "、", ", ")
-"""The rarest first, since a term may have a comma in it."""
 SEVERAL = 0.3
 """The share of the texts that must have several terms. Fewer titles than this have a comma."""
 
@@ -37,7 +35,7 @@ def _separator_of(column: Column) -> str:
         return ""
     if any(split_label(text)[1] for text in column.distinct):
         return ""
-    return next((sign for sign in TERM_SEPARATORS if _list_terms(column.distinct, sign)), "")
+    return next((sign for sign in LIST_SEPARATORS if _list_terms(column.distinct, sign)), "")
 
 
 def _list_terms(texts: list[str], sign: str) -> bool:

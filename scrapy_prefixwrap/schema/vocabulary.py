@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy_prefixwrap.schema.sequences import shared_start
-from scrapy_prefixwrap.schema.words import words_of
+from scrapy_prefixwrap.text import stems, words_of
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -22,7 +22,6 @@ COGNATE = 0.7
 MIN_ROOT = 5
 """Letters that two words must share to be of one root. With fewer, "count" is "coupon"."""
 
-_FILLERS = frozenset("a an and as at by de der die da do for in is its of on per the to".split())
 _LISTED = ("name", "place", "region", "person", "term", "image", "link")
 _WIDTHS = ("wide", "abbreviated")
 _NAMES_IN_LOCALES: dict[str, Callable[[Locale], Iterable[str]]] = {
@@ -37,19 +36,6 @@ class Meaning(NamedTuple):
     kind: str
     words: frozenset[str]
     in_values: frozenset[str]
-
-
-@lru_cache(maxsize=1 << 14)
-def stems(text: str) -> tuple[str, ...]:
-    """Return the telling words of *text*, without accents and without an English plural.
-
-    >>> stems("Catégories of the day")
-    ('category', 'day')
-    """
-    words = (word for word in words_of(text) if word not in _FILLERS)
-    plain = (re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)) for word in words)
-    parts = (part for word in plain for part in re.findall(r"\d+|\D+", word))
-    return tuple(re.sub(r"(?<=..[^s])s$", "", re.sub(r"(?<=...)ies$", "y", p)) for p in parts)
 
 
 @cache

@@ -10,8 +10,8 @@ from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.cuts import strings_values
-from scrapy_prefixwrap.schema.looks import look_of
 from scrapy_prefixwrap.schema.sequences import shared_start
+from scrapy_prefixwrap.text import look_of
 from scrapy_prefixwrap.ufre.marks import has_digit
 
 MAX_LINE = 150

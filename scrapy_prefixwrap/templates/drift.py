@@ -13,8 +13,7 @@ from dataclasses import dataclass, field
 from math import log
 from typing import Any
 
-from scrapy_prefixwrap.page.text import CURRENCIES
-from scrapy_prefixwrap.schema.looks import DATE
+from scrapy_prefixwrap.text import CURRENCIES, look_of
 
 FALL = 0.1
 """The change that is looked for: a rate that falls to this share of what it was."""
@@ -37,17 +36,22 @@ FILLED = "filled"
 History = dict[str, dict[str, tuple[float, float]]]
 """For each field, the hits and trials of being `FILLED` and of having its usual form."""
 
-_FORM = re.compile(
-    r"(?P<links>(?:https?:)?//)"
-    rf"|(?P<amounts>\D{{0,3}}[{CURRENCIES}] ?\d|[\d., ]+[{CURRENCIES}])"
-    r"|(?P<numbers>[\W_]*\d[\W\d_]*$)"
-    rf"|(?P<dates>(?:{DATE})\Z)"
-)
+_LINK = re.compile(r"(?:https?:)?//")
+_AMOUNT = re.compile(rf"\D{{0,3}}[{CURRENCIES}] ?\d|[\d., ]+[{CURRENCIES}]")
+_NUMBERS = re.compile(r"[\W_]*\d[\W\d_]*")
 
 
-def form_of(value: object) -> str:
-    """Return the value's form. The forms are so coarse that a field keeps to one."""
-    return str(found.lastgroup) if (found := _FORM.match(str(value))) else "words"
+def forms_of(value: object) -> tuple[str, ...]:
+    """Return the forms that the value has, the most specific first. A field keeps to one."""
+    text = str(value)
+    if _LINK.match(text):
+        return ("links",)
+    if _AMOUNT.match(text):  # also a range, or a price with a remark after it
+        return ("amounts",)
+    if _NUMBERS.fullmatch(text):
+        return ("numbers",)
+    form = {"price": "amounts", "date": "dates"}.get(look_of([text]))
+    return (form, "words") if form else ("words",)
 
 
 def values_in(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -191,7 +195,7 @@ class DriftMonitor:
                 if trait == FILLED:
                     yield name, trait, series, value is not None
                 elif value:
-                    yield name, trait, series, form_of(value) == trait
+                    yield name, trait, series, trait in forms_of(value)
 
     @property
     def alarms(self) -> list[Drift]:
@@ -232,7 +236,7 @@ def history_of(items: Iterable[Mapping[str, Any]]) -> History:
     history: History = {}
     for name, values in seen.items():
         history[name] = {FILLED: (sum(value is not None for value in values), len(values))}
-        forms = Counter(form_of(value) for value in values if value)
+        forms = Counter(forms_of(value)[0] for value in values if value)
         for form, times in forms.most_common(1):
             history[name][form] = times, forms.total()
     return history

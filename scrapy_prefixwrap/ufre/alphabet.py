@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from scrapy_prefixwrap.page.text import CONNECTORS, SEPARATORS
 from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
 from scrapy_prefixwrap.page.virtual import Token
+from scrapy_prefixwrap.text import CONNECTORS, SEPARATORS
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, Symbol, walk
 from scrapy_prefixwrap.ufre.marks import (
     ANY_LABEL,

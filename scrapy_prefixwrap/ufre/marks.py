@@ -25,10 +25,11 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.tables import CELLS, header_of
-from scrapy_prefixwrap.page.text import edge_text, is_separator, label_of, split_label
+from scrapy_prefixwrap.page.text import edge_text
 from scrapy_prefixwrap.page.tokens import TEXT, children, is_attribute, tag_of
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.text import is_separator, label_of, split_label
 from scrapy_prefixwrap.ufre.grammar import Symbol
 
 ANY_LABEL = "label:*"

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeAlias, cast
 
-from scrapy_prefixwrap.page.text import edge_text, squeeze, text_of
+from scrapy_prefixwrap.page.text import edge_text, text_of
 from scrapy_prefixwrap.page.tokens import SEARCH, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
+from scrapy_prefixwrap.text import squeeze
 from scrapy_prefixwrap.ufre.align import MAX_WORD, Aligner, Alignment, Step
 from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED, Word
 from scrapy_prefixwrap.ufre.grammar import (

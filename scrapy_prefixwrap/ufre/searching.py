@@ -11,8 +11,8 @@ from lxml import etree
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.lines import labelled_values
-from scrapy_prefixwrap.page.text import label_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
+from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED
 from scrapy_prefixwrap.ufre.grammar import Search, Symbol
 from scrapy_prefixwrap.ufre.marks import attribute_of, passes

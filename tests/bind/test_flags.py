@@ -4,7 +4,7 @@ import pytest
 
 from scrapy_prefixwrap import Page
 from scrapy_prefixwrap.errors import ExampleError
-from scrapy_prefixwrap.learning import relearn, widen
+from scrapy_prefixwrap.learning import learn, relearn, widen
 
 NAMES = "Anvil Bucket Chisel Drill Easel Funnel Gimlet Hammer Iron Jack Kettle Ladle".split()
 SIGNS = {
@@ -53,3 +53,15 @@ def test_pages_that_show_no_sign_of_it_are_an_error(taught):
     pages = [f"<h2>{'A long name of a tool, ' * 3}{name}</h2>" for name in NAMES]
     with pytest.raises(ExampleError, match="top is on the page, but no rule gives it"):
         taught(pages, {"top": True}, {"top": False})
+
+
+@pytest.mark.parametrize("line", ["{}", "Status: {}"])
+def test_a_negated_word_is_not_true(line):
+    states = ["Available" if number % 2 else "Not Available" for number in range(8)]
+    pages = [
+        f'<h1>Lamp {"abcdefgh"[number] * 3}</h1><p class="stock">{line.format(state)}</p>'
+        for number, state in enumerate(states)
+    ]
+    types = {"title": {"type": "string"}, "available": {"type": "boolean"}}
+    wrapper = learn(pages, fields={"type": "object", "properties": types})
+    assert [wrapper.extract(page)["available"] for page in pages] == [False, True] * 4

@@ -11,9 +11,9 @@ from scrapy_prefixwrap.bind.by_name.shortlist import MOST, Option, Scope, is_see
 from scrapy_prefixwrap.bind.by_name.wording import Name
 from scrapy_prefixwrap.bind.weights import BY_ORDER, NAMES, Feature, points
 from scrapy_prefixwrap.page.outline import HEADINGS
-from scrapy_prefixwrap.page.text import COLONS
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.vocabulary import kinds_of, words_in_values
+from scrapy_prefixwrap.text import COLONS
 
 EARLY = 4
 """So many texts into the content, a column has half the penalty for being late."""

@@ -22,7 +22,7 @@ from scrapy_prefixwrap.bind.weights import BY_ORDER, NOT_FOUND
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, Suggestion
-from scrapy_prefixwrap.schema.vocabulary import stems
+from scrapy_prefixwrap.text import stems
 
 MAX_OPTIONS = 8
 """Options that a field keeps. Other fields never take so many of its best."""

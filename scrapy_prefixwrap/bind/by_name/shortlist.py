@@ -9,16 +9,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, islice
 
-from scrapy_prefixwrap.bind.by_name.value_kinds import Suitability, suitability
 from scrapy_prefixwrap.bind.columns import MIN_LISTS, Sources
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.ratings import DRAWN
-from scrapy_prefixwrap.page.text import letters_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.names import declared_names, names_for
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
-from scrapy_prefixwrap.schema.vocabulary import likeness, stems
+from scrapy_prefixwrap.schema.vocabulary import likeness
+from scrapy_prefixwrap.text import LIST_SEPARATORS, Suitability, letters_of, stems, suitability
 from scrapy_prefixwrap.ufre.grammar import Element, Text, walk
 from scrapy_prefixwrap.ufre.marks import unit_in
 
@@ -38,7 +37,6 @@ FEW = 4
 """An element with more texts is a part of the page, and its classes name none of them."""
 MOST = 0.5
 """What more than this share of the values, pages or records has is usual for them."""
-SEPARATORS = (", ", "; ", " / ", " | ", "、")
 
 Phrase = tuple[str, ...]
 
@@ -317,7 +315,7 @@ def _forms(option: Option, in_list: bool) -> Iterator[Option]:
             sources = tuple(replace(each, index=index or None) for each in option.sources)
             yield replace(option, sources=sources, values=dict(sorted(values.items())), form=form)
     elif not option.is_link:
-        sign = max(SEPARATORS, key=lambda sign: sum(sign in text for text in option.texts))
+        sign = max(LIST_SEPARATORS, key=lambda sign: sum(sign in text for text in option.texts))
         if sum(sign in text for text in option.texts) > MIN_LISTS * len(option.texts):
             values = {
                 (*key, number): piece.strip()

@@ -8,14 +8,13 @@ from dataclasses import replace
 from scrapy_prefixwrap.bind.by_name.shortlist import Option
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import field_for
-from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Cut, Field, Flag
-from scrapy_prefixwrap.schema.vocabulary import stems
+from scrapy_prefixwrap.text import Kind, kind_of, stems
 
 MIN_NUMBERS = 0.7
 """The share of a column's texts that must be numbers. Others, such as "On request", are null."""
 
-_AROUND_NUMBER = re.compile(r"(\D*?)-?\d(?:[\d.,' ]*\d)?(\D*)")
+_AROUND_NUMBER = re.compile(r"(\D*?)[-−]?\d(?:[\d.,'٫٬ ]*\d)?(\D*)")
 _YES = frozenset("yes true y ja oui sí si sim да 是 ✓ ✔".split())
 
 

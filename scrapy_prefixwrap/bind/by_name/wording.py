@@ -16,9 +16,9 @@ from scrapy_prefixwrap.schema.vocabulary import (
     kinds_of,
     known_words,
     likeness,
-    stems,
     words_in_values,
 )
+from scrapy_prefixwrap.text import stems
 
 GENERIC = 0.35
 """The weight of a word such as "name" in ``brand_name``, which a page may well leave out."""

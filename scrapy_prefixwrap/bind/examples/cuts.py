@@ -9,6 +9,7 @@ from itertools import pairwise, product
 
 from scrapy_prefixwrap.bind.values import Span, Value
 from scrapy_prefixwrap.schema.model import Cut
+from scrapy_prefixwrap.text import LIST_SEPARATORS
 
 MAX_TOKENS = 4
 """Words and signs in a literal. More add nothing to tell it apart, and break sooner."""
@@ -16,7 +17,6 @@ MAX_HOPS = 3
 """Times that a literal may be passed on the way to a value. More is counting, not reading."""
 MAX_SEPARATOR = 7
 """Characters between the entries of a list, as in ``, and``."""
-COMMON_SEPARATORS = (",", " / ", "|", ";", "、", "·")
 
 _LEADING, _TRAILING = re.compile(r"^[|,;·•] "), re.compile(r" ?[|,;·•]$")
 _TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.S)
@@ -93,7 +93,9 @@ def listings(text: str, values: Sequence[Value]) -> Iterator[tuple[Span, tuple[s
         return
     gaps = {text[a[1] : b[0]] for a, b in pairwise(spans)}
     if not gaps:  # one entry stands for its list
-        options: list[tuple[str, ...]] = [(separator,) for separator in COMMON_SEPARATORS]
+        # A bare slash is also found in dates and units, so it keeps its spaces.
+        bare = (each if "/" in each else each.strip() for each in reversed(LIST_SEPARATORS))
+        options: list[tuple[str, ...]] = [(separator,) for separator in bare]
     else:
         signs = {gap if any(map(str.isalpha, gap)) else gap.strip() or gap for gap in gaps}
         options = [tuple(sorted(each, key=lambda s: (-len(s), s))) for each in (gaps, signs)]

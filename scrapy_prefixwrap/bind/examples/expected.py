@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from scrapy_prefixwrap.bind.sample import Context
-from scrapy_prefixwrap.bind.values import Value, key
+from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.errors import ExampleError
-from scrapy_prefixwrap.schema.amounts import MAX_DIGITS
 from scrapy_prefixwrap.schema.model import Entry
+from scrapy_prefixwrap.text import typed_key
+from scrapy_prefixwrap.text.amounts import MAX_DIGITS
 
 MAX_NESTING = 6
 """Lists in lists. No page shows more levels, and a thread is taught as one flat list."""
@@ -77,7 +78,9 @@ def by_name(records: Sequence[tuple[str, Mapping[str, Any]]]) -> dict[str, list[
 
 def _members(value: Any) -> list[Any]:
     members = value if isinstance(value, list | tuple) else [value]
-    return [m for m in members if m is not None and m != {} and (type(m) is not str or key(m))]
+    return [
+        m for m in members if m is not None and m != {} and (type(m) is not str or typed_key(m))
+    ]
 
 
 def _kind(value: Any, path: str, where: str) -> str:

@@ -25,13 +25,11 @@ from scrapy_prefixwrap.bind.examples.prior import (
 )
 from scrapy_prefixwrap.bind.examples.proposals import SourceProposer, rows
 from scrapy_prefixwrap.bind.sample import Context, MatchedSample
-from scrapy_prefixwrap.bind.values import Value, key
+from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.page.text import is_separator
-from scrapy_prefixwrap.schema import amounts
-from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Source, samples_of, sources_in
 from scrapy_prefixwrap.schema.sequences import shared_start, spread
+from scrapy_prefixwrap.text import Kind, amounts, is_separator, kind_of, typed_key
 from scrapy_prefixwrap.ufre.grammar import Text
 
 SEEDS, MAX_SEEDS = 3, 9
@@ -147,7 +145,7 @@ class FieldScorer:
     def _unmatched(self, sources: Sources, target: Target) -> tuple[list[Value], list[str]]:
         """Return the expected values that are not read, and the texts that are not expected."""
         missing, left = [], list(self._read(sources, target.context))
-        keys = list(map(key, left))
+        keys = list(map(typed_key, left))
         for value in target.expected:
             if not value.is_number and value.keys[0] in keys:
                 at = keys.index(value.keys[0])
@@ -249,8 +247,8 @@ class FieldScorer:
                     unless.add(text)
         if self._wanted.many:
             unless |= self._skipped_constants(sources)
-        if known := set(map(key, unless)):  # In any spelling, and so is a dash in its place.
-            unless |= {text for text in counts if key(text) in known or is_separator(text)}
+        if known := set(map(typed_key, unless)):  # In any spelling, and so is a dash in its place.
+            unless |= {text for text in counts if typed_key(text) in known or is_separator(text)}
         return unless
 
     def _skipped_constants(self, sources: Sources) -> set[str]:

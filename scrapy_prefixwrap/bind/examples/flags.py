@@ -9,10 +9,9 @@ from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.page.text import MAX_LABEL
 from scrapy_prefixwrap.schema.model import Field, Flag, Source
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.schema.words import terms
+from scrapy_prefixwrap.text import MAX_LABEL, terms
 
 NAMED = 2.0
 """Points for a badge whose text or class has a word of the field's name."""
@@ -38,7 +37,7 @@ class FlagScorer:
         self._answers = {t.context: value.typed for t in targets for value in t.expected[:1]}
         self._flags: dict[Source, tuple[float, Flag]] = {}
         for source, flag in dict.fromkeys(self._proposed()):
-            if all(flag.of(_texts(c, source)) == answer for c, answer in self._answers.items()):
+            if all(_read(flag, c, source) == answer for c, answer in self._answers.items()):
                 scored = self._points(source, flag), flag
                 self._flags[source] = max(scored, self._flags.get(source, scored))
 
@@ -60,7 +59,7 @@ class FlagScorer:
         texts = {text for context in contexts for text in _texts(context, source)}
         words = terms(flag.text) | self._sample.words(source.node)
         points = NAMED * (not words.isdisjoint(terms(self._wanted.name)))
-        points += RECURRING * (len({flag.of(_texts(each, source)) for each in self._others}) > 1)
+        points += RECURRING * (len({_read(flag, each, source) for each in self._others}) > 1)
         points += BADGE * (len(texts) == 1) + TEXT * bool(flag.text and not source.attribute)
         return points + POSITIVE * flag.found
 
@@ -72,6 +71,10 @@ class FlagScorer:
 
     def finish(self, sources: Sources) -> Field:
         return Field(self._wanted.name, sources, flag=self._flags[sources[0]][1])
+
+
+def _read(flag: Flag, context: Context, source: Source) -> bool:
+    return flag.of((source, text) for text in _texts(context, source))
 
 
 def _texts(context: Context, source: Source) -> list[str]:

@@ -10,7 +10,7 @@ from scrapy_prefixwrap.bind.examples.expected import Expected, Target, faults, v
 from scrapy_prefixwrap.bind.examples.fields import described
 from scrapy_prefixwrap.bind.examples.records import is_by_column
 from scrapy_prefixwrap.bind.sample import Context, MatchedPage, MatchedSample
-from scrapy_prefixwrap.bind.values import Value, numbers
+from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.islands.document import is_markup
@@ -25,6 +25,7 @@ from scrapy_prefixwrap.schema.model import (
 )
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.text import numbers_in
 
 MAX_EXAMPLES = 4
 """Pages that anchors are learned from. The others check them."""
@@ -201,7 +202,7 @@ def _spelled(
 def spelling(value: Value, matched: MatchedPage) -> tuple[str, bool]:
     wholes = [cell for cell, whole in matched.occurrences(value) if whole]
     if value.is_number:
-        found = (m[0] for m in numbers(matched.page.text) if value.marks(m[0]))
+        found = (m[0] for m in numbers_in(matched.page.text) if value.marks(m[0]))
         return wholes[0].text if wholes else next(found, str(value.typed)), False
     if wholes and all(cell.attribute in LINKS for cell in wholes):
         return wholes[0].text, True

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema.model import Peers, Source
+from scrapy_prefixwrap.text import is_separator
 from scrapy_prefixwrap.ufre.grammar import Free
 
 OWN = 0.8

@@ -15,7 +15,7 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.schema.words import terms
+from scrapy_prefixwrap.text import terms
 
 PROBE = 16
 """Records that every source is tried on."""
@@ -125,7 +125,7 @@ class Outputs:
         is_marked = context.matched.labels.get(other, False)
         if other == label or not (is_marked or self._sample.label_counts[other] > 1):
             return False
-        if is_marked and not _stems(label) & _stems(other):
+        if is_marked and terms(label).isdisjoint(terms(other)):
             return True
         return any(label in s.labels and other in s.labels for s in self._sample.pages)
 
@@ -147,8 +147,3 @@ class Outputs:
         return {
             unit for context in contexts if own for unit in by_unit(context.texts(source)[0])
         } - own
-
-
-def _stems(label: str) -> set[str]:
-    """Return word stems, so that "country" matches "countries"."""
-    return {word[:4] for word in terms(label)}

@@ -17,10 +17,9 @@ from scrapy_prefixwrap.bind.sample import Context, MatchedSample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.text import is_separator
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.values import LINKS
-from scrapy_prefixwrap.schema.words import terms
+from scrapy_prefixwrap.text import is_separator, terms
 from scrapy_prefixwrap.ufre.grammar import Free
 from scrapy_prefixwrap.ufre.marks import unit_in
 

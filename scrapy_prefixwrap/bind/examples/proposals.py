@@ -11,12 +11,13 @@ from itertools import islice, product, takewhile
 from scrapy_prefixwrap.bind.examples.cuts import cuts, listings
 from scrapy_prefixwrap.bind.sample import Cell, Context, MatchedSample
 from scrapy_prefixwrap.bind.values import Value
-from scrapy_prefixwrap.page.text import INLINE, label_of
+from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.places import text_across
 from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import Free
 from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
 from scrapy_prefixwrap.ufre.matcher import Place

@@ -12,7 +12,7 @@ from math import inf, log
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.columns import Sources
-from scrapy_prefixwrap.bind.resemblance.mentions import Sign, letters
+from scrapy_prefixwrap.bind.resemblance.mentions import Sign
 from scrapy_prefixwrap.bind.resemblance.points import (
     ENOUGH,
     FIXED,
@@ -33,6 +33,7 @@ from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.furniture import LINKED_DATA
 from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Records, Source, map_fields
+from scrapy_prefixwrap.text import letters_of
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 SAME = 0.7
@@ -272,7 +273,7 @@ class ResemblanceEvidence(Evidence):
         for column in self._sample.whole_columns if len(outer) > candidates.depth else ():
             source, texts = column.sources[0], set(column.values.values())
             if lists[source.node] == outer and not source.attribute:
-                own = [text for text in texts if letters(text).removesuffix("s") in headings]
+                own = [text for text in texts if letters_of(text).removesuffix("s") in headings]
                 if len(own) == 1 < len(texts):
                     guards = (Guard(source.node, own[0]),)
                     return replace(placement, entry=replace(entry, guards=guards))

@@ -18,12 +18,12 @@ from lxml.etree import _Element, iselement
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
-from scrapy_prefixwrap.page.text import CAPTIONS, COLONS, MAX_LABEL
+from scrapy_prefixwrap.page.text import CAPTIONS
 from scrapy_prefixwrap.page.tokens import children
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.schema.headers import Headers
 from scrapy_prefixwrap.schema.values import LINKS, absolute
-from scrapy_prefixwrap.schema.words import terms
+from scrapy_prefixwrap.text import COLONS, MAX_LABEL, letters_of, terms
 
 Sign: TypeAlias = tuple[str, str]
 """Something that stands at or near a value: its family, and its name."""
@@ -50,12 +50,6 @@ _SAME_TAG = {
     "s": "del",
 }
 _SAME_TAG |= dict.fromkeys(("h3", "h4", "h5", "h6"), "h2")
-
-
-@lru_cache(maxsize=1 << 16)
-def letters(text: str) -> str:
-    """Return the letters and digits of *text*: what is left of a value in any layout."""
-    return "".join(_WORD.findall(text.casefold()))
 
 
 class Ancestry:
@@ -161,7 +155,7 @@ class WordIndex:
 
         A short value is all over a page by chance, so it counts only in its own *elements*.
         """
-        wanted = letters(value)
+        wanted = letters_of(value)
         if wanted not in self._found:
             spans = list(islice(self._spans(wanted), MAX_SPANS)) if wanted else []
             close = [span for span in spans if self._slack(*span) <= MAX_LABEL]

@@ -10,9 +10,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
 
-from scrapy_prefixwrap.bind.resemblance.mentions import letters
 from scrapy_prefixwrap.bind.resemblance.profiles import MIN_OWN, MIN_SHARE, Traits, ValueProfile
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.text import letters_of
 
 ENOUGH = 3.0
 """Points that carry a name: a label on values of the right shape, or several weaker signs."""
@@ -233,7 +233,7 @@ def _is_free_form(field: ValueProfile, candidate: ValueProfile) -> bool:
 
 def _same_values(old: Mapping[str, float], new: Mapping[str, float]) -> float:
     shared = old.keys() & new.keys()
-    return sum(sqrt(old[v] * new[v]) * min(len(letters(v)) / TELLING, 1) for v in shared)
+    return sum(sqrt(old[v] * new[v]) * min(len(letters_of(v)) / TELLING, 1) for v in shared)
 
 
 def _overlap(

@@ -11,14 +11,12 @@ from math import log, sqrt
 from statistics import fmean, geometric_mean, mode
 from typing import TypeAlias
 
-from scrapy_prefixwrap.bind.resemblance.mentions import REACH, Mention, Sign, WordIndex, letters
+from scrapy_prefixwrap.bind.resemblance.mentions import REACH, Mention, Sign, WordIndex
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.text import SEPARATORS
 from scrapy_prefixwrap.page.virtual import Tree
-from scrapy_prefixwrap.schema.kinds import Kind, kind_of
 from scrapy_prefixwrap.schema.model import Field, Trait
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.schema.words import terms
+from scrapy_prefixwrap.text import SEPARATORS, Kind, kind_of, letters_of, terms
 
 Traits: TypeAlias = defaultdict[str, dict[str, float]]
 """For each family of traits, the share of a field's values that has each."""
@@ -96,7 +94,7 @@ class ValueProfile:
                 remembered[family][name] = share
             if not remembered and field.samples:
                 remembered = _looks(field.samples, [1], len(indexes.pages) + 1)
-                label = {letters(field.label).removesuffix("s"): 1.0} if field.label else {}
+                label = {letters_of(field.label).removesuffix("s"): 1.0} if field.label else {}
                 remembered |= {"label": label, "caption": label, "own label": label}
             profile.looks = profile.signs = remembered
             profile.indexes = WordIndexes(())  # its layout is not at hand
@@ -126,7 +124,7 @@ class ValueProfile:
 
     @cached_property
     def keys(self) -> dict[int, Counter[str]]:
-        return {page: Counter(map(letters, values)) for page, values in self.values.items()}
+        return {page: Counter(map(letters_of, values)) for page, values in self.values.items()}
 
     @cached_property
     def is_list(self) -> bool:
@@ -140,7 +138,7 @@ class ValueProfile:
     @cached_property
     def joined(self) -> tuple[str, ...]:
         """Each page's values as one text."""
-        return tuple(letters("".join(self.values[page])) for page in sorted(self.values))
+        return tuple(letters_of("".join(self.values[page])) for page in sorted(self.values))
 
     @cached_property
     def kind(self) -> Kind | None:
@@ -258,7 +256,7 @@ def _looks(values: Sequence[str], counts: Sequence[int], pages: int) -> Traits:
     least = max(2, MIN_SHARE * len(some))
     return defaultdict(
         dict,
-        value=_distribution(letters(value)[:80] for value in values),
+        value=_distribution(letters_of(value)[:80] for value in values),
         form=_distribution(map(_form, some)),
         character=dict(characters),
         word={word: count / len(some) for word, count in words.items() if count >= least},

@@ -1,30 +1,58 @@
-"""How well a column's values suit a kind of value, such as a price, a date or prose."""
+"""What values look like: prices, dates, prose and so on. A new kind of value is added here."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
-from scrapy_prefixwrap.page.text import CURRENCIES
+from scrapy_prefixwrap.text.signs import CURRENCIES
 
-_CODES = "USD|EUR|CHF|GBP|[A-Z]{2}[DKNRYL]|kr|zł|Kč|руб|грн|лв|lei|TL|Rs|Rp"
-_MONEY = rf"(?:[{CURRENCIES}元円원]|\b(?:{_CODES})\b)"
-_MONTH = r"[^\W\d]{3,}\.?"
-_DATE = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\b\d\d?[-/.]\d\d?[-/.]\d{2,4}\b|\d+ ?[月월] ?\d+ ?[日일]|"
-    rf"\b\d\d?\w{{0,2}}\.?[ -](?:de )?{_MONTH},?[ -](?:de )?\d{{4}}|"
-    rf"{_MONTH} \d\d?\w{{0,2}},? \d{{4}}|\b\d\d? {_MONTH} \d\d$|^{_MONTH} (?:19|20)\d\d$"
+MIN_SHARE_WITH_LOOK = 0.8
+"""The rest of a column may be texts such as "On request"."""
+MIN_PROSE = 120
+"""Characters, on average, in a text that describes something."""
+VALUES_TRIED = 20
+
+_CODES = (
+    "USD|EUR|CHF|GBP|[ACNSH][UAZGK]D|[SND][EOK]K|PLN|CZK|HUF|RON|RUB|TRY|JPY|CNY|INR|BRL|MXN|ZAR|"
+    "kr|zł|Kč|Ft|руб|грн|лв|lei|TL|Rs|Rp"
 )
+_MONEY = rf"(?:[A-Z]{{0,2}}[{CURRENCIES}₽₺₩₪₫₴元円원]|(?<![^\W\d])(?:{_CODES})(?![^\W\d])\.?)"
+_PRICE = rf"{_MONEY} ?\d[\d.,'٫٬ -]*|\d[\d.,'٫٬ ]*-? ?{_MONEY}"
+_MONTH = r"[^\W\d]{3,}\.?"
+_WHOLE_DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\b\d\d?[-/.]\d\d?[-/.]\d{2,4}\b|"
+    r"(?:\d{4} ?[年년] ?)?\d+ ?[月월] ?\d+ ?[日일]|"
+    rf"\b\d\d?\w{{0,2}}\.?[ -](?:de )?{_MONTH},?[ -](?:de )?\d{{4}}|"
+    rf"{_MONTH} \d\d?\w{{0,2}},? \d{{4}}"
+)
+_DATE = rf"{_WHOLE_DATE}|\b\d\d? {_MONTH} \d\d$|^{_MONTH} (?:19|20)\d\d$"
 _YEARLESS = r"\b[0-3]\d\.[01]\d\.(?!\d)|\d \w+ (?:ago|назад)|\b(?i:vor|il y a|hace|há) \d|\d\w+前"
-_NUMBER = r"[-+#(]?(?:\d[\d.,' ]*|\.\d+)[kKM%+)]?"
+_NUMBER = r"[-−+#(]?(?:\d[\d.,'٫٬ ]*|\.\d+)[kKM%+)]?"
 _COUNTED = r"\D{0,12}\d[\d.,' –-]*\D{0,16}\d?"
 _TEXT = r"(?=.*[^\W\d]{2})"
 _SHORT_TEXT = rf"{_TEXT}(?!.{{0,10}}(?:{_DATE})).{{2,100}}"
 _NAME = r"[A-ZÀ-ÞА-Я](?:[^\W\dA-Z]+(?:[-'][^\W\d]+)?|\.)"
 
-# For each kind, a pattern of the values that surely are of it, and one of those that may be.
+# The kinds that a value shows by itself, with no other words around it. The first match counts.
+_LOOKS = {
+    "price": _PRICE,
+    "year": r"(?:1[5-9]|20)\d\d",
+    "date": rf"(?:\w+,? )?(?:{_WHOLE_DATE})(?:T\S+|,? (?:at )?(?:\d.{{3,14}}|noon|midnight))?",
+    "time": r"\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|[AP]M)?(?: [A-Z]{3,4})?",
+    "duration": r"(?:\d+ ?(?:h|hrs?|hours?) ?)?\d+ ?(?:[mM]ins?|[mM]inutes?)\.?",
+    "email": r"[\w.+-]+@[\w-]+\.[\w.]+",
+    "phone": r"\+\d[\d ()/-]{7,}|\(?\d{3}\)?[ /.-]? ?\d{3}[ .-]\d{4}",
+    "link": r"(?:https?://|www\.)\S+",
+    "percent": r"-?[\d.,٫]+ ?[%٪]",
+    "number": r"[-−+#]?\d[\d.,٫٬]*",
+}
+# For each kind that may be wanted, a pattern of the values that surely are of it, perhaps among a
+# few words, and a pattern of those that may be.
 _PATTERNS = {
-    "price": (rf".{{0,12}}(?:{_MONEY} ?\d[\d.,' ]*|\d ?{_MONEY})[^/]{{0,12}}", r".{0,20}\d.{0,25}"),
+    "price": (rf".{{0,12}}(?:{_PRICE})[^/]{{0,12}}", r".{0,20}\d.{0,25}"),
     "date": (rf".{{0,14}}(?:{_DATE}|{_YEARLESS}).{{0,22}}", r"(?=.*\d).{4,45}"),
     "time": (r"\D{0,8}\d\d?(?:[:h]|\.(?=\d\d ?[^\d.]))\d\d(?!.*\d{4}).{0,16}", r"(?=.*\d).{3,30}"),
     "year": (r"\(?(?:1[5-9]|20)\d\d\)?", r".{0,12}\d{4}.{0,8}"),
@@ -62,9 +90,27 @@ _PATTERNS = {
     "pronunciation": (r".*[\u0250-\u02cc].*|/.+/|\[\D+\]", r".{1,80}"),
     "term": ("", rf"(?=.*[^\W\d])(?!.{{0,10}}(?:{_DATE})).{{1,70}}"),
 }
-_COMPILED = {kind: tuple(map(re.compile, patterns)) for kind, patterns in _PATTERNS.items()}
+_compiled = cache(re.compile)
 _LONGEST = 400
 """Characters of a value that are looked at. No pattern tells longer texts apart."""
+
+
+def look_of(values: Sequence[str]) -> str:
+    """Return the kind that most of *values* show by themselves, or "".
+
+    >>> look_of(["£5.99", "12,50 zł"]), look_of(["3 May 2001"]), look_of(["Oak", "Ash"])
+    ('price', 'date', '')
+    """
+    if sum(map(len, values)) > MIN_PROSE * len(values):
+        return "description"
+    some = values[:VALUES_TRIED]
+    if some and not _compiled(r"[\d@]|www\.|://").search("".join(some)):  # a short cut for words
+        return ""
+    for look, pattern in _LOOKS.items():
+        matches = sum(map(bool, map(_compiled(pattern).fullmatch, some)))
+        if matches >= MIN_SHARE_WITH_LOOK * len(some):
+            return look
+    return ""
 
 
 class Suitability(NamedTuple):
@@ -80,9 +126,9 @@ def suitability(kind: str, texts: list[str]) -> Suitability:
     >>> suitability("price", ["$5", "7.50", "free", "12 €"])
     Suitability(sure=0.5, impossible=0.25)
     """
-    if kind not in _COMPILED:
+    if kind not in _PATTERNS:
         return Suitability()
-    sure, possible = _COMPILED[kind]
+    sure, possible = map(_compiled, _PATTERNS[kind])
     texts = [text[:_LONGEST].replace("\n", " ") for text in texts]
     others = [text for text in texts if not sure.fullmatch(text)]
     impossible = sum(not possible.fullmatch(text) for text in others)

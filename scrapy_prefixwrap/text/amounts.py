@@ -1,10 +1,14 @@
-"""Numbers and prices. Their *readings* are the two decimal marks."""
+"""Numbers and prices. A *reading* is one of the two decimal marks.
+
+price-parser knows the currencies and converts the digits. It also finds a number in any text, drops
+the sign and accepts "1,2,3", so the patterns here first decide what may be an amount.
+"""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 MARKS = (".", ",")
@@ -33,9 +37,41 @@ _DIGITS = {
 }
 
 
+_NUMBER = re.compile(r"(?:(?<![\w.,])[-−])?(?:(?<![\w.,])\.)?\d+(?:[.,'٫٬]\d+)*")
+_SPACED_NUMBER = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)")
+_PLAIN_SIGNS = str.maketrans("−–’٫٬،", "--'.',")
+
+
+def plain(text: str) -> str:
+    """Return *text* with ASCII digits and signs."""
+    if text.isascii():
+        return text
+    # Only full-width forms are folded: NFKC as a whole would read "10²" as 102.
+    narrow = (unicodedata.normalize("NFKC", c) if "！" <= c <= "￦" else c for c in text)
+    digits = (str(unicodedata.decimal(c)) if c.isdecimal() else c for c in narrow)
+    return "".join(digits).translate(_PLAIN_SIGNS)
+
+
+def numbers_in(text: str) -> Iterator[re.Match[str]]:
+    """Yield the numbers in *text*. Digits with a space between count as one and also as several."""
+    yield from _SPACED_NUMBER.finditer(text)
+    yield from _NUMBER.finditer(text)
+
+
+def number_in(text: str, marks: Sequence[str] = MARKS) -> int | float | None:
+    """Return the first number in *text*. If both decimal *marks* suit, it is the whole number.
+
+    >>> number_in("about -2.5 °C"), number_in("1 200,50 zł"), number_in("2,205"), number_in("none")
+    (-2.5, 1200.5, 2205, None)
+    """
+    first = min(numbers_in(text), key=re.Match.start, default=None)
+    readings = (read(first[0], mark) for mark in marks) if first else ()
+    return max((each for each in readings if each is not None), key=abs, default=None)
+
+
 def affix(text: str) -> str | None:
-    """What stands beside the digits, perhaps nothing. None if *text* is not shaped as an amount."""
-    match = _AMOUNT.fullmatch(text)
+    """Return what stands beside the digits, or None if *text* is not shaped as an amount."""
+    match = _AMOUNT.fullmatch(plain(text))
     if not match or (match["before"] and match["after"]) or (match["sign"] and match["inner_sign"]):
         return None
     return match["before"] or match["after"]
@@ -53,18 +89,20 @@ def is_currency(symbol: str) -> bool:
 
 
 def read(text: str, mark: str) -> int | float | None:
-    """The amount in *text* if *mark* is the decimal mark: a float only if it has a fraction.
+    """Return the amount in *text* if *mark* is the decimal mark. Only a fraction makes a float."""
+    from price_parser.parser import parse_number
 
-    price-parser is not asked, since it finds a number in any text and drops the sign.
-    """
-    match = _AMOUNT.fullmatch(text)
+    if "٫" in text:  # The Arabic decimal mark never groups thousands.
+        mark = "."
+    match = _AMOUNT.fullmatch(plain(text))
     digits = match and _DIGITS[mark].fullmatch(match["digits"])
     if not match or not digits or mark in digits["whole"]:
         return None
-    whole, fraction = re.sub(r"\D", "", digits["whole"]), digits["fraction"] or ""
-    if len(whole + fraction) > MAX_DIGITS:
+    if sum(map(str.isdigit, digits[0])) > MAX_DIGITS:
         return None
-    number = float(f"{whole}.{fraction}") if fraction else int(whole)
+    if (amount := parse_number(digits[0].replace("'", ""), mark)) is None:
+        return None
+    number = float(amount) if digits["fraction"] else int(amount)
     return -number if "-" in (match["sign"], match["inner_sign"]) else number
 
 

@@ -6,13 +6,13 @@ that suit all of its values, and a value has a type only where those readings ag
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from scrapy_prefixwrap.errors import WrapperError
-from scrapy_prefixwrap.schema import amounts, dates
+from scrapy_prefixwrap.text import amounts, dates
+from scrapy_prefixwrap.text.compare import squeeze
 
 #: No number or date is longer, so prose is dismissed unread.
 MAX_LENGTH = 64
@@ -22,7 +22,6 @@ _READINGS = {
     "price": amounts.MARKS,
     "date": dates.ORDERS + dates.LANGUAGES,
 }
-_PLAIN_SIGNS = str.maketrans("−–’٫٬،", "--'.,,")
 
 
 @dataclass(frozen=True)
@@ -43,13 +42,14 @@ class Kind:
         text = _tidy(value)
         if self.name != "date" and amounts.affix(text) != self.currency:
             return None
-        results = {self._reader(text, reading) for reading in self.readings} - {None}
+        results = {self._read(text, reading) for reading in self.readings} - {None}
         result = results.pop() if len(results) == 1 else None
         return float(result) if self.fractions and isinstance(result, int) else result
 
-    @property
-    def _reader(self) -> Callable[[str, str], int | float | str | None]:
-        return dates.read if self.name == "date" else amounts.read
+    def _read(self, text: str, reading: str) -> int | float | str | None:
+        if self.name == "date":
+            return dates.read(amounts.plain(text), reading)
+        return amounts.read(text, reading)
 
     def to_json(self) -> dict[str, Any]:
         return {**asdict(self), "readings": list(self.readings)}
@@ -79,9 +79,9 @@ def kind_of(values: Sequence[str], language: str = "") -> Kind | None:
     texts = [text for text in map(_tidy, dict.fromkeys(values)) if text]
     if not texts:
         return None
-    return _amount_kind(texts, language) or _narrow(
-        Kind("date", dates.likely_readings(texts)), texts
-    )
+    if readings := dates.likely_readings(list(map(amounts.plain, texts))):
+        return Kind("date", readings)
+    return _amount_kind(texts, language)
 
 
 def _amount_kind(texts: Sequence[str], language: str) -> Kind | None:
@@ -101,17 +101,12 @@ def _amount_kind(texts: Sequence[str], language: str) -> Kind | None:
 
 def _narrow(kind: Kind, texts: Sequence[str]) -> Kind | None:
     """The kind with the readings that suit every text, if there are some and they agree."""
-    suited = (r for r in kind.readings if all(kind._reader(text, r) is not None for text in texts))
+    suited = (r for r in kind.readings if all(kind._read(text, r) is not None for text in texts))
     kind = replace(kind, readings=tuple(suited))
     return kind if all(kind.read(text) is not None for text in texts) else None
 
 
 def _tidy(value: str) -> str:
-    """The value with plain spaces, signs and widths, or nothing if it cannot have a type."""
-    text = " ".join(value.split())
-    if len(text) > MAX_LENGTH:
-        return ""
-    # Only full-width forms are folded: NFKC as a whole would read "10²" as 102.
-    narrow = (unicodedata.normalize("NFKC", c) if "！" <= c <= "￦" else c for c in text)
-    plain = (str(unicodedata.decimal(c)) if c.isdecimal() else c for c in narrow)
-    return (text if text.isascii() else "".join(plain)).translate(_PLAIN_SIGNS)
+    """Return the value with plain spaces, or nothing if it is too long to have a type."""
+    text = squeeze(value)
+    return text if len(text) <= MAX_LENGTH else ""

@@ -1,0 +1,54 @@
+"""Questions about plain strings, each with one answer that every part of the package uses.
+
+| question | answer |
+| --- | --- |
+| What do these values look like? | `look_of`, and `suitability` for one kind that is wanted |
+| Which number or date is this? | `kind_of` for a column, `number_in` and `numbers_in` for a text |
+| Is this the same text? | `letters_of` across layouts, `typed_key` for a value that was typed |
+| Is this the same word? | `stem`, and `stems` or `terms` for a phrase |
+| Is this a label? | `label_of`, `split_label` |
+| What separates the entries of a list? | `LIST_SEPARATORS`, `is_separator` |
+"""
+
+from scrapy_prefixwrap.text.amounts import number_in, numbers_in
+from scrapy_prefixwrap.text.compare import letters_of, squeeze, typed_key
+from scrapy_prefixwrap.text.kinds import Kind, kind_of
+from scrapy_prefixwrap.text.looks import Suitability, look_of, suitability
+from scrapy_prefixwrap.text.signs import (
+    COLONS,
+    CONNECTORS,
+    CURRENCIES,
+    LIST_SEPARATORS,
+    MAX_LABEL,
+    SEPARATORS,
+    is_separator,
+    label_of,
+    split_label,
+)
+from scrapy_prefixwrap.text.words import stem, stems, terms, words_of
+
+__all__ = [
+    "COLONS",
+    "CONNECTORS",
+    "CURRENCIES",
+    "LIST_SEPARATORS",
+    "MAX_LABEL",
+    "SEPARATORS",
+    "Kind",
+    "Suitability",
+    "is_separator",
+    "kind_of",
+    "label_of",
+    "letters_of",
+    "look_of",
+    "number_in",
+    "numbers_in",
+    "split_label",
+    "squeeze",
+    "stem",
+    "stems",
+    "suitability",
+    "terms",
+    "typed_key",
+    "words_of",
+]
