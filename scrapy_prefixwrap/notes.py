@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from scrapy_prefixwrap.stored import Stored
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(Stored, frozen=True):
     """Something that a user should know. Code tests `field` and `code`, and never the text.
 
     >>> print(Note("offers.price", "unknown_form", "has an unknown form", "Sold out"))

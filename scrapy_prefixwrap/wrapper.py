@@ -14,7 +14,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from scrapy_prefixwrap.codec import from_data, to_data
+import msgspec
+
+from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.errors import PageError, WrapperError
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
@@ -27,6 +29,7 @@ from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.checks import Checks
 from scrapy_prefixwrap.schema.model import (
     Entry,
+    Field,
     Records,
     entries_in,
     nodes_of,
@@ -36,7 +39,8 @@ from scrapy_prefixwrap.schema.model import (
 )
 from scrapy_prefixwrap.schema.reading import Nesting, Reading, Shortcut
 from scrapy_prefixwrap.schema.shortcuts import shortcuts
-from scrapy_prefixwrap.text import letters_of
+from scrapy_prefixwrap.stored import Stored
+from scrapy_prefixwrap.text import letters_of, squeeze
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
 from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding, Matcher
@@ -113,8 +117,7 @@ class Match:
         return f"the page fits {self.fit:.0%} of the wrapper: {differences}" if differences else ""
 
 
-@dataclass(frozen=True)
-class Wrapper:
+class Wrapper(Stored, frozen=True, dict=True):
     template: str
     fields: tuple[Entry, ...]
     grammar: Element
@@ -261,13 +264,14 @@ class Wrapper:
         return [own | {names[key]: value for key, value in each.items()} for each in records]
 
     def dumps(self) -> str:
-        text = json.dumps({"format": FORMAT, **to_data(self)}, ensure_ascii=False, indent=1) + "\n"
+        data = {"format": FORMAT, **msgspec.to_builtins(self)}
+        text = json.dumps(data, ensure_ascii=False, indent=1) + "\n"
         return text.encode(errors="backslashreplace").decode()  # JSON in a page can halve an emoji
 
     @classmethod
     def loads(cls, text: str | bytes) -> Wrapper:
         try:
-            data = json.loads(text)
+            data = json.loads(text, object_hook=_with_nested_islands)
         except (ValueError, RecursionError) as error:
             raise WrapperError(f"not a wrapper, for it is not JSON: {error}") from None
         version = data.pop("format", None) if isinstance(data, dict) else None
@@ -276,11 +280,11 @@ class Wrapper:
         if version > FORMAT:
             raise WrapperError(f"a wrapper of format {version} needs a newer scrapy-prefixwrap")
         try:
-            notes = from_data(data.pop("notes", []), tuple[str, ...]) if version < 3 else ()
-            wrapper = from_data(data, cls)
+            notes = msgspec.convert(data.pop("notes", []), list[str]) if version < 3 else []
+            wrapper = msgspec.convert(data, cls)
             wrapper._check()
-        except WrapperError as error:
-            raise WrapperError(f"a damaged wrapper: {error}") from None
+        except (WrapperError, ValueError, RecursionError) as error:
+            raise WrapperError(f"a damaged wrapper: {squeeze(str(error)):.200}") from None
         if notes:
             wrapper = _with_notes_of_format_2(wrapper, notes)
         return _from_format_1(wrapper) if version == 1 else wrapper
@@ -296,10 +300,7 @@ class Wrapper:
             raise WrapperError(f"{path}: {error}") from None
 
     def _check(self) -> None:
-        try:
-            template_name(self.template)
-        except ValueError as error:
-            raise WrapperError(str(error)) from None
+        template_name(self.template)
         grammars = self.grammar, *self.earlier
         nodes = [n for each in grammars for n in walk(each) if isinstance(n, Slot | Repeat)]
         slots = {node.id for node in nodes if isinstance(node, Slot)}
@@ -311,6 +312,12 @@ class Wrapper:
         for attribute in filterfalse(is_attribute, [*map(attribute_of, marks), *read]):
             raise WrapperError(f"no attribute can have the name {attribute!r:.60}")
         _check_searches([node for node in nodes if isinstance(node, Element)])
+        for part in (*parts_in(self.fields), *sources_in(self.fields)):
+            if isinstance(part, Field):
+                if part.kind:
+                    part.kind.from_json(part.kind.to_json())
+            elif part.islands:
+                islands.from_data(islands.to_data(part.islands.wrapper))
         entries = list(entries_in(self.fields))
         for name, count in Counter(["url", *(name for name, _ in entries)]).items():
             if count > 1 or name.startswith("_"):
@@ -399,6 +406,13 @@ def _is_among(text: str, read: str) -> bool:
 def _from_format_1(wrapper: Wrapper) -> Wrapper:
     grammar, *earlier = (replace(g, unrepaired=True) for g in (wrapper.grammar, *wrapper.earlier))
     return replace(wrapper, grammar=grammar, earlier=tuple(earlier))
+
+
+def _with_nested_islands(data: dict[str, Any]) -> dict[str, Any]:
+    """In formats 1 and 2, an island wrapper has a version, and its links among its own keys."""
+    if data.get("version") != 1 or "folding" not in data:
+        return data
+    return {"links": data.pop("links", []), "wrapper": data}
 
 
 def _with_notes_of_format_2(wrapper: Wrapper, notes: Sequence[str]) -> Wrapper:

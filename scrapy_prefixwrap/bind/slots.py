@@ -100,7 +100,9 @@ class SlotTree:
 
     def _look(self, node: int) -> object:
         slot = self.slots.get(node)
-        return None if slot is None or isinstance(slot, Free) else slot.symbol[:2]
+        return (
+            None if slot is None or isinstance(slot, Free) else (slot.symbol.tag, slot.symbol.marks)
+        )
 
     def twins(self, node: int) -> list[int]:
         """The slots with the tag of *node* among its siblings or, failing those, its cousins."""

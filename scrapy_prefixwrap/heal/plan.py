@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit, urlunsplit
 
-from scrapy_prefixwrap.codec import from_data, to_data
+import msgspec
 
 USUAL = 0.9
 """The share of a spider's items that must have a field for its absence to be suspect."""
@@ -168,11 +168,11 @@ class ItemPlan:
         )
 
     def dumps(self) -> str:
-        return json.dumps(to_data(self), ensure_ascii=False)
+        return json.dumps(msgspec.to_builtins(self), ensure_ascii=False)
 
     @classmethod
     def loads(cls, text: str) -> ItemPlan:
-        return from_data(json.loads(text), cls)
+        return msgspec.convert(json.loads(text), cls)
 
 
 def is_empty(value: Any) -> bool:

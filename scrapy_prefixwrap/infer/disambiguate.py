@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
@@ -83,7 +84,7 @@ def _annotate_marks(rows: list[Row]) -> bool:
     kinds = split_by_marks(rows)
     if len(kinds) == 1:
         return False
-    symbols = [kind[0].symbol._replace(marks=lasting_marks(kind)) for kind in kinds]
+    symbols = [replace(kind[0].symbol, marks=lasting_marks(kind)) for kind in kinds]
     if len(set(symbols)) == 1:
         return False
     for symbol, kind in zip(symbols, kinds, strict=True):

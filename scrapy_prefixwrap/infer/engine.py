@@ -170,7 +170,7 @@ class Learner:
         kinds = sorted(split_by_marks(records), key=len, reverse=True)
         branches = [self._slot(kind) for kind in kinds[:MAX_BRANCHES]]
         # A layout that the sample lacks is read as the commonest.
-        branches[0] = replace(branches[0], symbol=branches[0].symbol._replace(marks=symbol.marks))
+        branches[0] = replace(branches[0], symbol=replace(branches[0].symbol, marks=symbol.marks))
         body = (Choice(tuple((each,) for each in branches)),) if kinds[1:] else (branches[0],)
         head = self._sequence([row[: at[0]] for row, at in zip(rows, places, strict=True)], 0)
         tail = self._sequence([row[at[-1] + 1 :] for row, at in zip(rows, places, strict=True)], 0)
@@ -226,7 +226,7 @@ class Learner:
         if self._disambiguator:
             shapes = {tuple([child.tag for child in each.children]) for each in group}
             holds = tuple(sorted(frozenset.intersection(*map(frozenset, shapes))))
-            symbol = symbol._replace(marks=lasting_marks(group), holds=holds)
+            symbol = replace(symbol, marks=lasting_marks(group), holds=holds)
         return Element(next(self._ids), symbol)
 
     def _any_order(self, sections: dict[Symbol, list[Row]], nesting: int) -> AnyOrder:
@@ -241,7 +241,7 @@ class Learner:
                 continue
             branches.append((head, *self._sequence(rest, nesting)))
             if heads[0].head and is_bare(heads[0]):
-                strays[symbol._replace(tests=(ANY_LABEL,))] = None
+                strays[replace(symbol, tests=(ANY_LABEL,))] = None
         for symbol in (symbol for symbol in strays if symbol not in sections):
             kind = Text if symbol.tag == TEXT else Element
             branches.append((kind(next(self._ids), symbol), Free(next(self._ids), stray=True)))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from scrapy_prefixwrap import islands
+from scrapy_prefixwrap.stored import Stored, Tagged
 from scrapy_prefixwrap.text import Kind
 
 SAMPLES = 3
@@ -15,8 +16,7 @@ SAMPLES = 3
 SAMPLE_LENGTH = 80
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(Stored, frozen=True):
     """One part of a text, between the words that the template puts around it."""
 
     literals: tuple[str, ...]
@@ -58,27 +58,15 @@ class Cut:
         return [*before, text, *reversed(after)]
 
 
-@dataclass(frozen=True)
-class Islands:
+class Islands(Stored, frozen=True):
     """An island wrapper that reads a slot's mark-up or, at the grammar's root, the response."""
 
     wrapper: islands.IslandWrapper
     links: tuple[str, ...] = ()
     """The islands that hold URLs."""
 
-    def to_json(self) -> dict[str, Any]:
-        return {**islands.to_data(self.wrapper), "links": list(self.links)}
 
-    @classmethod
-    def from_json(cls, data: object) -> Islands:
-        match data:
-            case {"links": list(links), **rest}:
-                return cls(islands.from_data(rest), tuple(map(str, links)))
-        return cls(islands.from_data(data))
-
-
-@dataclass(frozen=True)
-class Peers:
+class Peers(Stored, frozen=True):
     """Look-alikes: the matches of some slots, or the parts of a text between a separator."""
 
     nodes: tuple[int, ...] = ()
@@ -86,8 +74,7 @@ class Peers:
     count: int = 0
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Stored, frozen=True, cache_hash=True):
     """A place in a grammar: a slot's whole text or one of its attributes, or a part of that."""
 
     node: int
@@ -110,8 +97,7 @@ class Source:
     """Only its place tells it from these, so it counts only where they are as many as taught."""
 
 
-@dataclass(frozen=True)
-class Guard:
+class Guard(Stored, frozen=True):
     """A test of a record: that a slot is there, or has this text or this class."""
 
     node: int
@@ -121,7 +107,7 @@ class Guard:
     """Whether the records that pass are kept or dropped."""
 
 
-class Flag(NamedTuple):
+class Flag(Stored, frozen=True, order=True):
     """Makes a field true or false, by whether the page has a value for it."""
 
     text: str = ""
@@ -143,7 +129,7 @@ def _after_cut(source: Source, text: str) -> str:
     return parts[source.cut.part].strip() if source.cut and parts else text
 
 
-class Trait(NamedTuple):
+class Trait(Stored, frozen=True):
     """Something that a share of a field's values has: a label, a form, a word."""
 
     family: str
@@ -151,7 +137,6 @@ class Trait(NamedTuple):
     share: float
 
 
-@dataclass(frozen=True)
 class Suggestion:
     """A column that a user may choose for a field, by asking for ``name=column``."""
 
@@ -159,8 +144,7 @@ class Suggestion:
     sample: str
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Tagged, frozen=True):
     """A string from the first of its sources that has one, or with *many* a list from all."""
 
     name: str
@@ -196,8 +180,7 @@ class Field:
         return not (self.sources or self.absent)
 
 
-@dataclass(frozen=True)
-class Records:
+class Records(Tagged, frozen=True):
     """A list of records: one for each time that one of *nodes*, a list or a slot, is matched.
 
     A source under one of the nodes serves that node's records. Any other serves them all.

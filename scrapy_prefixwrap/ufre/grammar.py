@@ -7,14 +7,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeAlias
+from dataclasses import replace
+from typing import TypeAlias
+
+from scrapy_prefixwrap.stored import Stored, Tagged
 
 MAX_DEPTH = 64
 """Elements in elements. Real templates stay under 40; anything deeper is read as free text."""
 
 
-class Symbol(NamedTuple):
+class Symbol(Stored, frozen=True, order=True, cache_hash=True):
     """A letter of the annotated alphabet, as questions that one page can answer alone.
 
     See `marks` for how each question is written.
@@ -29,10 +31,10 @@ class Symbol(NamedTuple):
     """The tags of its usual children. They only settle a doubt."""
 
     def with_test(self, test: str) -> Symbol:
-        return self._replace(tests=(*self.tests, test))
+        return replace(self, tests=(*self.tests, test))
 
 
-class Search(NamedTuple):
+class Search(Stored, frozen=True, order=True):
     """A way to tokens that does not depend on what else the page has around them."""
 
     path: tuple[Symbol, ...] = ()
@@ -41,8 +43,7 @@ class Search(NamedTuple):
     """If given, the tokens are the texts that stand beside this label in those elements."""
 
 
-@dataclass(frozen=True)
-class Element:
+class Element(Tagged, frozen=True):
     id: int
     symbol: Symbol
     content: Sequence = ()
@@ -75,15 +76,13 @@ class Element:
         return self.document and any(isinstance(node, Repeat) for node in own_nodes(self))
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Tagged, frozen=True):
     id: int
     symbol: Symbol
     wording: str | None = None
 
 
-@dataclass(frozen=True)
-class Free:
+class Free(Tagged, frozen=True):
     """Any run of siblings, read as one text."""
 
     id: int
@@ -91,26 +90,22 @@ class Free:
     """Never seen in the sample: it only keeps a new label's value out of its neighbours."""
 
 
-@dataclass(frozen=True)
-class Optional:
+class Optional(Tagged, frozen=True):
     body: Sequence
 
 
-@dataclass(frozen=True)
-class Repeat:
+class Repeat(Tagged, frozen=True):
     id: int
     body: Sequence
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Tagged, frozen=True):
     """Exactly one of its branches."""
 
     branches: tuple[Sequence, ...]
 
 
-@dataclass(frozen=True)
-class AnyOrder:
+class AnyOrder(Tagged, frozen=True):
     """Each of its branches at most once, in any order."""
 
     branches: tuple[Sequence, ...]

@@ -184,7 +184,11 @@ class Scope:
     def is_like(self, other: Scope) -> bool:
         """Whether the records of the two have one tag, and hold most of the same elements."""
         ours, theirs = (
-            {c.trail[-1].symbol[:2] for c in each.entries if isinstance(c, Column)}
+            {
+                (c.trail[-1].symbol.tag, c.trail[-1].symbol.marks)
+                for c in each.entries
+                if isinstance(c, Column)
+            }
             for each in (self, other)
         )
         is_same_tag = self._record[-1].symbol.tag == other._record[-1].symbol.tag

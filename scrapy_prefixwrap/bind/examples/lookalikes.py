@@ -177,7 +177,9 @@ def _peers(sample: MatchedSample, source: Source) -> Iterator[Peers]:
 
 def _look(sample: MatchedSample, node: int) -> tuple[object, ...]:
     slot = sample.slots[node]
-    return (None, (), ()) if isinstance(slot, Free) else slot.symbol[:3]
+    if isinstance(slot, Free):
+        return None, (), ()
+    return slot.symbol.tag, slot.symbol.marks, slot.symbol.tests
 
 
 def _twins(sample: MatchedSample, node: int) -> tuple[int, ...]:

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple
 from functools import cached_property, lru_cache
 from math import log, sqrt
 from statistics import fmean, geometric_mean, mode
@@ -90,7 +91,7 @@ class ValueProfile:
         profile = cls(values, indexes, elements)
         if not profile.values:
             remembered: Traits = defaultdict(dict)
-            for family, name, share in field.traits:
+            for family, name, share in map(astuple, field.traits):
                 remembered[family][name] = share
             if not remembered and field.samples:
                 remembered = _looks(field.samples, [1], len(indexes.pages) + 1)
