@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from scrapy_prefixwrap.errors import PrefixwrapError
-from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Style, Wrapper
@@ -12,6 +11,7 @@ from scrapy_prefixwrap.wrapper import Style, Wrapper
 if TYPE_CHECKING:
     from scrapy_prefixwrap.crawl.addon import Addon, PrefixwrapMiddleware, PrefixwrapPipeline
     from scrapy_prefixwrap.follow.spider import SiteSpider
+    from scrapy_prefixwrap.learning import learn
 
 __all__ = [
     "Addon",
@@ -28,8 +28,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Import Scrapy only when one of its components is asked for."""
+    """Import Scrapy and the learner only when they are asked for."""
     if name in __all__:
-        module = "follow.spider" if name == "SiteSpider" else "crawl.addon"
+        module = {"SiteSpider": "follow.spider", "learn": "learning"}.get(name, "crawl.addon")
         return getattr(import_module(f"scrapy_prefixwrap.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,4 +1,4 @@
-"""The ``prefixwrap`` command. Only the commands that need Scrapy import it, when they run."""
+"""The ``prefixwrap`` command. It imports only the subcommand that is run, to start quickly."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
-from scrapy_prefixwrap.cli import crawl, edit, explain, export, extract, learn, report, show, store
 from scrapy_prefixwrap.errors import PrefixwrapError
 
-COMMANDS = (crawl, learn, extract, show, explain, report, edit, export, store)
+COMMANDS = ("crawl", "learn", "extract", "show", "explain", "report", "edit", "export", "store")
 """Modules with ``add_arguments(parser)`` and ``run(options)``, which returns the exit status."""
 INTERRUPTED = 130
 """The status that a shell gives to a program ended by Ctrl-C."""
@@ -29,12 +29,12 @@ class _Version(argparse.Action):
         parser.exit()
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(names: Sequence[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="prefixwrap", description="Scrape without selectors.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in COMMANDS:
-        name = module.__name__.rpartition(".")[2]
+    for name in names:
+        module = import_module(f"{__name__}.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run)
         module.add_arguments(command)
@@ -44,7 +44,9 @@ def build_parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     gc.set_threshold(100_000)  # reading and learning make many objects and few cycles
     atexit.register(gc.freeze)  # collecting a sample at exit would take a third as long as learning
-    options = build_parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    options = build_parser(named or COMMANDS).parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
