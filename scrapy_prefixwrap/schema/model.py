@@ -137,7 +137,7 @@ class Trait(Stored, frozen=True):
     share: float
 
 
-class Suggestion:
+class Suggestion(Stored, frozen=True):
     """A column that a user may choose for a field, by asking for ``name=column``."""
 
     column: str
