@@ -314,8 +314,8 @@ class Wrapper(Stored, frozen=True, dict=True):
         _check_searches([node for node in nodes if isinstance(node, Element)])
         for part in (*parts_in(self.fields), *sources_in(self.fields)):
             if isinstance(part, Field):
-                if part.kind:
-                    part.kind.from_json(part.kind.to_json())
+                if part.kind and not part.kind.is_sound:
+                    raise WrapperError(f"{part.name!r} is of no known kind")
             elif part.islands:
                 islands.from_data(islands.to_data(part.islands.wrapper))
         entries = list(entries_in(self.fields))

@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scrapy_prefixwrap import Wrapper
 from scrapy_prefixwrap.errors import WrapperError
-from scrapy_prefixwrap.text import Kind, kind_of
+from scrapy_prefixwrap.schema.model import Field
+from scrapy_prefixwrap.text import kind_of
+from scrapy_prefixwrap.ufre.grammar import Element, Symbol
 
 TYPED = [
     {"3": 3, "0": 0, "-12": -12, "+7": 7, "−4": -4},
@@ -90,10 +93,14 @@ STRINGS = {
 }
 
 
+def wrapper_with(kind):
+    return Wrapper("t", (Field("a", (), kind=kind),), Element(0, Symbol("html")))
+
+
 @pytest.mark.parametrize("column", TYPED, ids=lambda column: ascii(next(iter(column))))
 def test_a_column_is_read_alike_also_after_storing(column):
     kind = kind_of([*column, ""])
-    stored = Kind.from_json(json.loads(json.dumps(kind.to_json())))
+    stored = Wrapper.loads(wrapper_with(kind).dumps()).fields[0].kind
     assert stored == kind
     assert [repr(stored.read(text)) for text in column] == list(map(repr, column.values()))
 
@@ -141,8 +148,10 @@ def test_a_later_value_is_never_guessed(column, later, expected):
     ],
 )
 def test_a_damaged_kind_is_refused(change):
+    data = json.loads(wrapper_with(kind_of(["1"])).dumps())
+    data["fields"][0]["kind"] |= change
     with pytest.raises(WrapperError):
-        Kind.from_json(kind_of(["1"]).to_json() | change)
+        Wrapper.loads(json.dumps(data))
 
 
 def test_learning_common_columns_does_not_import_dateparser():

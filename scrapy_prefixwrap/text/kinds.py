@@ -7,10 +7,8 @@ that suit all of its values, and a value has a type only where those readings ag
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
-from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.text import amounts, dates
 from scrapy_prefixwrap.text.compare import squeeze
 
@@ -51,22 +49,11 @@ class Kind:
             return dates.read(amounts.plain(text), reading)
         return amounts.read(text, reading)
 
-    def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "readings": list(self.readings)}
-
-    @classmethod
-    def from_json(cls, data: object) -> Kind:
-        match data:
-            case {
-                "name": str(name),
-                "readings": [_, *_] as readings,
-                "currency": str(currency),
-                "fractions": bool(fractions),
-            } if all(reading in _READINGS.get(name, ()) for reading in readings) and (
-                bool(currency) == (name == "price")
-            ):
-                return cls(name, tuple(dict.fromkeys(readings)), currency, fractions)
-        raise WrapperError(f"not the kind of a number, a price or a date: {data!r:.80}")
+    @property
+    def is_sound(self) -> bool:
+        """Whether its name, readings and currency go together, as those in a file may not."""
+        known = set() < set(self.readings) <= set(_READINGS.get(self.name, ()))
+        return known and bool(self.currency) == (self.name == "price")
 
 
 def kind_of(values: Sequence[str], language: str = "") -> Kind | None:
