@@ -37,8 +37,7 @@ from scrapy_prefixwrap.schema.model import (
     sources_in,
     with_fields,
 )
-from scrapy_prefixwrap.schema.reading import Nesting, Reading, Shortcut
-from scrapy_prefixwrap.schema.shortcuts import shortcuts
+from scrapy_prefixwrap.schema.reading import Nesting, Reading
 from scrapy_prefixwrap.stored import Stored
 from scrapy_prefixwrap.text import letters_of, squeeze
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
@@ -203,10 +202,9 @@ class Wrapper(Stored, frozen=True, dict=True):
         """Without a grammar, a page fits as far as the anchors of its fields are found."""
         check_size(page.text)
         reading = Reading(self._nesting, Binding(), page.base_url, style.typed, page.text)
-        values = reading.item(self._shown[style.furniture])
+        values, warnings = self._checks[style.furniture].read(reading)
         absent = [name for name, value in values.items() if value in (None, [])]
-        binding = Binding(found=len(values) - len(absent), lacking=len(reading.warnings))
-        warnings = list(reading.warnings)
+        binding = Binding(found=len(values) - len(absent), lacking=len(warnings))
         causes = list(map(str, warnings)) or [f"no anchors of {name}" for name in absent]
         return Match(page, binding, style, Extracted(values, warnings), causes)
 
@@ -228,15 +226,8 @@ class Wrapper(Stored, frozen=True, dict=True):
     def read(self, match: Match) -> Extracted:
         """The values and warnings of a page that fits."""
         page, style = match.page, match.style
-        if style not in self._shortcuts:
-            shown = self._shown[style.furniture]
-            self._shortcuts[style] = shortcuts(shown, self._nesting, style.typed)
-        quick = self._shortcuts[style]
-        reading = Reading(
-            self._nesting, match.binding, page.base_url, style.typed, page.text, quick, self._paths
-        )
-        shown = self._checks[style.furniture].passed(reading)
-        values, warnings = match.read or (reading.item(shown), list(reading.warnings))
+        reading = Reading(self._nesting, match.binding, page.base_url, style.typed, page.text)
+        values, warnings = match.read or self._checks[style.furniture].read(reading)
         if match.binding.unread and not self.taught and match.drops_the_text:
             text = f"most of the page's text was not read: {match.reason}"
             warnings = [Note("", "mostly_unread", text), *warnings]
@@ -348,14 +339,6 @@ class Wrapper(Stored, frozen=True, dict=True):
     @cached_property
     def _matchers(self) -> dict[bool, list[Matcher]]:
         return {}
-
-    @cached_property
-    def _shortcuts(self) -> dict[Style, dict[int, Shortcut]]:
-        return {}
-
-    @cached_property
-    def _paths(self) -> dict[int, str]:
-        return {id(e): name for shown in self._shown.values() for name, e in entries_in(shown)}
 
     @cached_property
     def _nesting(self) -> Nesting:

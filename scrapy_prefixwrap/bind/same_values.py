@@ -18,7 +18,6 @@ from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, texts_at
 from scrapy_prefixwrap.schema.columns import Observed, Trail
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.schema.reading import Reading
-from scrapy_prefixwrap.schema.shortcuts import shortcuts
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 MAX_PROBES = 12
@@ -154,9 +153,8 @@ def _placed(
 
 
 def _read(entry: Entry, sample: MatchedSample) -> Iterator[Any]:
-    quick = shortcuts((entry,), sample.nesting, typed=False)
     for each, binding in zip(sample.pages, sample.observed.bindings, strict=True):
-        reading = Reading(sample.nesting, binding, each.page.base_url, shortcuts=quick)
+        reading = Reading(sample.nesting, binding, each.page.base_url)
         yield reading.item((entry,))[entry.name]
 
 

@@ -9,10 +9,19 @@ from typing import Any
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.schema.headers import Headers, cell_in
-from scrapy_prefixwrap.schema.model import Entry, Field, map_fields, nodes_of, parts_in
+from scrapy_prefixwrap.schema.model import (
+    Entry,
+    Field,
+    Records,
+    entries_in,
+    map_fields,
+    nodes_of,
+    parts_in,
+)
 from scrapy_prefixwrap.schema.reading import Nesting, Reading
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
@@ -26,7 +35,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     walk,
 )
 from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
-from scrapy_prefixwrap.ufre.matcher import Scope
+from scrapy_prefixwrap.ufre.matcher import Binding, Scope
 
 MIN_UNKNOWN = 2
 """Unknown things where no known label is. One alone is as often a rare part of the page."""
@@ -38,6 +47,8 @@ class Checks:
     ) -> None:
         self._entries, self._nesting = entries, nesting
         self._fields = [e for e in parts_in(entries) if isinstance(e, Field) and e.sources]
+        self._paths = {e: path for path, e in _all_in(entries)}
+        self._has_lost = any(entry.is_lost for _, entry in entries_in(entries))
         needed = frozenset().union(*(nesting.around[node] for node in nodes_of(entries)))
         elements = {
             node.id: node
@@ -62,14 +73,51 @@ class Checks:
                 cells = self._cells.setdefault(nesting.lists[cell.id], {})
                 cells.setdefault((cell.id, field.header), []).append(field)
 
-    def passed(self, reading: Reading) -> tuple[Entry, ...]:
-        """The entries to read. A field that fails a check is read from nowhere, with a warning."""
-        if not (self._scripts or self._cells or reading.binding.unread):
-            return self._entries
+    def read(self, reading: Reading) -> tuple[dict[str, Any], list[Note]]:
+        """The page's values and warnings. A field that fails a check is null."""
+        binding, entries = reading.binding, self._entries
         reasons = dict(self._failures(reading))
-        for field, reason in (*self._doubts(reading), *reasons.items()):
-            reading.warn(field, "check", reason)
-        return _emptied(self._entries, reasons.keys()) if reasons else self._entries
+        notes = [
+            Note(self._paths[field], "check", reason)
+            for field, reason in (*self._doubts(reading), *reasons.items())
+        ]
+        values = reading.item(_emptied(entries, reasons.keys()) if reasons else entries)
+        notes += reading.warnings
+        if binding.faults or self._has_lost:
+            notes += self._explained(entries, [values], binding, "")
+        return values, list(dict.fromkeys(notes))
+
+    def _explained(
+        self,
+        entries: tuple[Entry, ...],
+        records: list[dict[str, Any]],
+        binding: Binding,
+        prefix: str,
+    ) -> Iterator[Note]:
+        for entry in entries if records else ():
+            path, values = prefix + entry.name, [each[entry.name] for each in records]
+            if entry.is_lost:
+                yield Note(path, "lost", "not found since the layout changed")
+                continue
+            if isinstance(entry, Records):
+                if any(self._nesting.owner[n] in binding.interrupted for n in entry.nodes):
+                    yield Note(path, "interrupted", "something unknown in the list was not read")
+                inner = [record for each in values for record in each]
+                yield from self._explained(entry.fields, inner, binding, f"{path}.")
+                continue
+            nodes = [source.node for source in entry.sources]
+            around = frozenset().union(*(self._nesting.around[node] for node in nodes))
+            if entry.many and any(self._nesting.owner[n] in binding.interrupted for n in nodes):
+                yield Note(path, "interrupted", "something unknown in the list was not read")
+            if any(each in (None, []) for each in values):
+                if around & binding.doubtful:
+                    yield Note(path, "ambiguous", "the page can be read in two ways")
+                if around & binding.absent:
+                    yield Note(path, "missing", "missing, though the sample always had it")
+            if any(s.node in binding.crowded and s.index is None for s in entry.sources):
+                yield Note(path, "crowded", "the page has more values than the sample had")
+            if any(values) and around & binding.moved:
+                yield Note(path, "moved", "found in another place than the sample had it")
 
     def _doubts(self, reading: Reading) -> Iterator[tuple[Field, str]]:
         """What is worth a warning, though the field is read."""
@@ -99,6 +147,13 @@ class Checks:
         for field in self._fields:
             if not any(nodes.isdisjoint(self._nesting.around[s.node]) for s in field.sources):
                 yield field, reason
+
+
+def _all_in(entries: tuple[Entry, ...], prefix: str = "") -> Iterator[tuple[str, Entry]]:
+    for entry in entries:
+        yield prefix + entry.name, entry
+        for part in (entry, *entry.more) if isinstance(entry, Records) else ():
+            yield from _all_in(part.fields, f"{prefix}{entry.name}.")
 
 
 def _emptied(entries: tuple[Entry, ...], failed: Set[Field]) -> tuple[Entry, ...]:

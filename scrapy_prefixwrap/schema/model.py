@@ -144,7 +144,7 @@ class Suggestion(Stored, frozen=True):
     sample: str
 
 
-class Field(Tagged, frozen=True):
+class Field(Tagged, frozen=True, cache_hash=True):
     """A string from the first of its sources that has one, or with *many* a list from all."""
 
     name: str
@@ -180,7 +180,7 @@ class Field(Tagged, frozen=True):
         return not (self.sources or self.absent)
 
 
-class Records(Tagged, frozen=True):
+class Records(Tagged, frozen=True, cache_hash=True):
     """A list of records: one for each time that one of *nodes*, a list or a slot, is matched.
 
     A source under one of the nodes serves that node's records. Any other serves them all.

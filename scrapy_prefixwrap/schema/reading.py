@@ -1,26 +1,33 @@
-"""Fill a schema's fields from what a page has for each node of the grammar."""
+"""Read fields from what a page has for each node of the grammar.
+
+Fields are compiled once into nested functions, so that reading a page makes no decision that
+depends on the fields alone.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from functools import reduce
+from itertools import pairwise, zip_longest
+from typing import Any, TypeAlias
 
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page.units import by_unit
-from scrapy_prefixwrap.schema.model import Entry, Field, Guard, Islands, Peers, Records, Source
+from scrapy_prefixwrap.schema.model import Cut, Entry, Field, Guard, Islands, Peers, Records, Source
 from scrapy_prefixwrap.schema.places import label_before, markup_of, text_across
-from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
+from scrapy_prefixwrap.schema.values import LINKS, absolute, reader_of, value_of
+from scrapy_prefixwrap.text import Kind
 from scrapy_prefixwrap.ufre.grammar import Element, Node, Repeat, Slot, parts
 from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding, Scope
 
 PAGE = -1
 Open: TypeAlias = dict[int, Scope]
 """The page's scope and that of each open record, by its list's id."""
+Read: TypeAlias = "Callable[[Reading, Open], Any]"
+_Convert: TypeAlias = "Callable[[Reading, str], Any]"
 _NONE: frozenset[int] = frozenset()
 
 
@@ -48,6 +55,8 @@ class Nesting:
             pending += [(part, lists, around) for part in reversed(parts(node))]
         self.owner = {node: (PAGE, *lists)[-1] for node, lists in self.lists.items()}
         """For each node, the list whose records have it, or the page."""
+        self.compiled: dict[Hashable, Read] = {}
+        """The functions that have been compiled to read fields from these nodes."""
 
     def is_list(self, node: int) -> bool:
         return self.lists[node][-1:] == (node,)
@@ -57,21 +66,9 @@ class Nesting:
         return scopes[self.owner[node]]
 
 
-class Shortcut(NamedTuple):
-    """A quicker way to an entry's value, from the scope of its *owner*."""
-
-    owner: int
-    nodes: frozenset[int]
-    """Those that it reads or passes through."""
-    read: Callable[[Scope, Reading], Any]
-
-
-_NO_SHORTCUT = PAGE, _NONE, None
-
-
 @dataclass
 class Reading:
-    """The reading of one page. A value that cannot be read is null, and has a warning."""
+    """The reading of one page. A text that cannot be read gives null, and a warning."""
 
     nesting: Nesting
     binding: Binding
@@ -79,10 +76,7 @@ class Reading:
     typed: bool = False
     response: str = ""
     """The page's own text, for islands at the root."""
-    shortcuts: Mapping[int, Shortcut] = field(default_factory=dict)
-    paths: Mapping[int, str] = field(default_factory=dict)
-    """The dotted name of each entry, by its identity."""
-    warnings: dict[Note, None] = field(default_factory=dict)
+    warnings: list[Note] = field(default_factory=list)
     _carried: dict[int, dict[int, Any]] = field(default_factory=dict, init=False)
 
     def item(self, entries: tuple[Entry, ...]) -> dict[str, Any]:
@@ -92,157 +86,21 @@ class Reading:
         self, entries: tuple[Entry, ...], scopes: Open, barred: frozenset[int] = _NONE
     ) -> dict[str, Any]:
         """*barred* are the nodes that give other records of the same list."""
-        record: dict[str, Any] = {}
-        shortcuts, troubled = {} if barred else self.shortcuts, self._troubled
-        for entry in entries:
-            owner, nodes, read = shortcuts.get(id(entry), _NO_SHORTCUT)
-            if read and owner in scopes and troubled.isdisjoint(nodes):
-                record[entry.name] = read(scopes[owner], self)
-                continue
-            if entry.is_lost:
-                self.warn(entry, "lost", "not found since the layout changed")
-                record[entry.name] = None
-                continue
-            if self.binding.interrupted and self._is_interrupted(entry):
-                self.warn(entry, "interrupted", "something unknown in the list was not read")
-            if isinstance(entry, Records):
-                record[entry.name] = self._records(entry, scopes, barred)
-                continue
-            if entry.flag and entry.sources:
-                texts = ((s, text) for s in entry.sources for text in self.texts(s, scopes))
-                record[entry.name] = entry.flag.of((s, t) for s, t in texts if t is not None)
-                continue
-            known = len(self.warnings)
-            values = (value for value in self.values(entry, scopes, barred) if value is not None)
-            record[entry.name] = value = list(values) if entry.many else next(values, None)
-            if value is not None and not entry.many:
-                self.forget_warnings(known)
-            if self.binding.crowded and any(map(self._is_crowded, entry.sources)):
-                self.warn(entry, "crowded", "the page has more values than the sample had")
-            if value and self.binding.moved and any(map(self._has_moved, entry.sources)):
-                self.warn(entry, "moved", "found in another place than the sample had it")
+        record: dict[str, Any] = self._compiled(_Compiler.record, entries, barred)(self, scopes)
         return record
 
-    def warn(self, entry: Entry, code: str, text: str, quote: str = "") -> None:
-        self.warnings[Note(self.paths.get(id(entry), entry.name), code, text, quote)] = None
+    def values(self, entry: Field, scopes: Open) -> Iterator[Any]:
+        """What each source of a field has, with None where a slot is empty."""
+        values: Iterator[Any] = self._compiled(_Compiler.values, entry, _NONE)(self, scopes)
+        return values
 
-    def forget_warnings(self, kept: int) -> None:
-        """Take back the latest, for a later source has had the value."""
-        while len(self.warnings) > kept:
-            self.warnings.popitem()
-
-    def _is_interrupted(self, entry: Entry) -> bool:
-        if isinstance(entry, Records):
-            nodes = list(entry.nodes)
-        else:
-            nodes = [source.node for source in entry.sources if entry.many]
-        return any(self.nesting.owner[node] in self.binding.interrupted for node in nodes)
-
-    def _has_moved(self, source: Source) -> bool:
-        return not self.binding.moved.isdisjoint(self.nesting.around[source.node])
-
-    def _is_crowded(self, source: Source) -> bool:
-        return source.node in self.binding.crowded and source.index is None
-
-    @cached_property
-    def _troubled(self) -> set[int]:
-        """The nodes that there may be something to warn of."""
-        binding = self.binding
-        return binding.doubtful.union(
-            binding.crowded, binding.absent, binding.interrupted, binding.moved
-        )
-
-    def _records(
-        self, entry: Records, scopes: Open, barred: frozenset[int]
-    ) -> list[dict[str, Any]]:
-        if entry.across:
-            return self._across(entry, scopes, barred)
-        if entry.islands:
-            return self._folded(entry, entry.islands, scopes)
-        found = []
-        for part in (entry, *entry.more):
-            for node in part.nodes:
-                if barred.isdisjoint(self.nesting.around[node]):
-                    others = barred.union(part.nodes) - self.nesting.around[node]
-                    for inner in self.occurrences(node, scopes, part.headed):
-                        if not part.guards or all(self.passes(g, inner) for g in part.guards):
-                            found.append((node, inner, self.record(part.fields, inner, others)))
-        if entry.more:
-            self._sort(found, scopes)
-        return [record for *_, record in found if any(v not in (None, []) for v in record.values())]
-
-    def _sort(self, found: list[tuple[int, Open, dict[str, Any]]], scopes: Open) -> None:
-        """Put the records of a list's several parts in the order of the page."""
-        lists, rank = self.nesting.lists, self.nesting.rank
-        numbers = {
-            id(scope): number
-            for repeat in {repeat for node, *_ in found for repeat in lists[node]}
-            for number, (_, scope) in enumerate(self.scopes(repeat, scopes))
-        }
-
-        def position(node: int, inner: Open) -> list[tuple[int, int]]:
-            path = [(rank[r], numbers.get(id(inner.get(r)), 0)) for r in lists[node]]
-            return [*path, (rank[node], 0)]
-
-        found.sort(key=lambda each: position(*each[:2]))
-
-    def occurrences(self, node: int, scopes: Open, headed: bool = False) -> Iterator[Open]:
-        """The open scopes of each record that *node* gives."""
-        lists = self.nesting.lists[node]
-        if not (headed and lists):
-            is_list = self.nesting.is_list(node)
-            yield from (each for each, s in self.scopes(node, scopes) if is_list or node in s)
-            return
-        owner, repeat = (PAGE, *lists)[-2:]
-        for outer, scope in self.scopes(owner if lists[1:] else self.nesting.root, scopes):
-            rows = scope.get(repeat, ())
-            heads = [number for number, row in enumerate(rows) if node in row]
-            for start, end in pairwise([*heads, len(rows)]):
-                yield {**outer, owner: {**scope, repeat: rows[start:end]}}
-
-    def passes(self, guard: Guard, scopes: Open) -> bool:
-        found = (s[guard.node] for _, s in self.scopes(guard.node, scopes) if guard.node in s)
-        return guard.wanted == any(
-            (not guard.text or value_of(each) == guard.text)
-            and (not guard.style or guard.style in value_of(each, "class").split())
-            for each in found
-        )
-
-    def _across(self, entry: Records, scopes: Open, barred: frozenset[int]) -> list[dict[str, Any]]:
-        fields = [each for each in entry.fields if isinstance(each, Field)]
-        columns = {each.name: list(self.values(each, scopes, barred)) for each in fields}
-        lengths = {len(column) for column in columns.values()} - {0}
-        if len(lengths) > 1:
-            self.warn(entry, "uneven_columns", "its columns have different lengths")
-            return []
-        records = (
-            {name: column[index] if column else None for name, column in columns.items()}
-            for index in range(max(lengths, default=0))
-        )
-        return [each for each in records if any(value is not None for value in each.values())]
-
-    def _folded(self, entry: Records, reader: Islands, scopes: Open) -> list[dict[str, Any]]:
-        fields = [each for each in entry.fields if isinstance(each, Field)]
-        return [
-            {f.name: self.value(f, record.get(f.name), f.name in reader.links) for f in fields}
-            for node in entry.nodes
-            for record in self._extracted(entry, reader, node, scopes)
-        ]
-
-    def _extracted(
-        self, entry: Entry, reader: Islands, node: int, scopes: Open
-    ) -> Iterator[dict[str, str | None]]:
-        for markup in self.markups(node, scopes):
-            extraction = islands.extract(reader.wrapper, markup)
-            if extraction.misfit:
-                self.warn(entry, "anchors", extraction.misfit)
-            yield from extraction.records
-
-    def markups(self, node: int, scopes: Open) -> list[str]:
-        """The documents that an island wrapper reads at *node*."""
-        if node == self.nesting.root:
-            return [self.response]
-        return [markup_of(scope[node]) for _, scope in self.scopes(node, scopes) if node in scope]
+    def _compiled(
+        self, compile_: Callable[..., Read], what: Hashable, barred: frozenset[int]
+    ) -> Read:
+        key, compiled = (what, self.typed, barred), self.nesting.compiled
+        if key not in compiled:
+            compiled[key] = compile_(_Compiler(self.nesting, self.typed, barred), what)
+        return compiled[key]
 
     def scopes(self, node: int, scopes: Open) -> list[tuple[Open, Scope]]:
         """Each scope that may have *node*, within the open records."""
@@ -258,27 +116,34 @@ class Reading:
                 ]
         return found
 
-    def values(self, entry: Field, scopes: Open, barred: frozenset[int] = _NONE) -> Iterator[Any]:
-        """What each source has, with None where a slot is empty."""
-        for source in entry.sources:
-            around = self.nesting.around[source.node]
-            if barred and not barred.isdisjoint(around):
-                continue
-            if source.islands:
-                for record in self._extracted(entry, source.islands, source.node, scopes):
-                    yield self.value(entry, record.popitem()[1], bool(source.islands.links))
-                continue
-            among = source.among
-            if among and len(self.peers(source, among, scopes)) not in (0, among.count):
-                self.warn(entry, "look_alikes", "nothing tells it from its look-alikes")
-                continue
-            for text in self.texts(source, scopes):
-                if text is None and not around.isdisjoint(self.binding.doubtful):
-                    self.warn(entry, "ambiguous", "the page can be read in two ways")
-                if text is None and not around.isdisjoint(self.binding.absent):
-                    self.warn(entry, "missing", "missing, though the sample always had it")
-                for piece in self.pieces(entry, source, text) if text else (None,):
-                    yield self.value(entry, piece, source.attribute in LINKS)
+    def occurrences(self, node: int, scopes: Open, headed: bool = False) -> list[Open]:
+        """The open scopes of each record that *node* gives."""
+        lists = self.nesting.lists[node]
+        if not (headed and lists):
+            is_list = self.nesting.is_list(node)
+            return [each for each, s in self.scopes(node, scopes) if is_list or node in s]
+        found = []
+        owner, repeat = (PAGE, *lists)[-2:]
+        for outer, scope in self.scopes(owner if lists[1:] else self.nesting.root, scopes):
+            rows = scope.get(repeat, ())
+            heads = [number for number, row in enumerate(rows) if node in row]
+            for start, end in pairwise([*heads, len(rows)]):
+                found.append({**outer, owner: {**scope, repeat: rows[start:end]}})
+        return found
+
+    def passes(self, guard: Guard, scopes: Open) -> bool:
+        found = (s[guard.node] for _, s in self.scopes(guard.node, scopes) if guard.node in s)
+        return guard.wanted == any(
+            (not guard.text or value_of(each) == guard.text)
+            and (not guard.style or guard.style in value_of(each, "class").split())
+            for each in found
+        )
+
+    def markups(self, node: int, scopes: Open) -> list[str]:
+        """The documents that an island wrapper reads at *node*."""
+        if node == self.nesting.root:
+            return [self.response]
+        return [markup_of(scope[node]) for _, scope in self.scopes(node, scopes) if node in scope]
 
     def texts(self, source: Source, scopes: Open) -> list[str | None]:
         """The source's texts before any cut, with None where its slot is not matched."""
@@ -329,25 +194,231 @@ class Reading:
         upwards = sorted(nesting.around[node], key=nesting.rank.__getitem__, reverse=True)
         return label_before(filter(None, (nesting.scope(n, scopes).get(~n) for n in upwards)))
 
-    def pieces(self, entry: Field, source: Source, text: str) -> list[str]:
-        if source.cut:
-            pieces = source.cut.split(text)
-            if pieces is None:
-                if text not in entry.unless:
-                    self.warn(entry, "unknown_form", "has an unknown form", text[: 2 * QUOTED])
-                return [""]
-            text = pieces[source.cut.part].strip()
-        if not source.separators:
-            return [text]
-        return [p.strip() for p in re.split("|".join(map(re.escape, source.separators)), text)]
 
-    def value(self, entry: Field, text: str | None, is_link: bool) -> Any:
-        if not text or text in entry.unless:
+@dataclass(frozen=True)
+class _Compiler:
+    """Makes the functions that read the fields of the page, or of the records of one list."""
+
+    nesting: Nesting
+    typed: bool
+    barred: frozenset[int]
+    prefix: str = ""
+    """What the dotted names of the fields start with."""
+
+    def record(self, entries: tuple[Entry, ...]) -> Read:
+        fields = [(entry.name, self._entry(entry)) for entry in entries]
+        return lambda reading, scopes: {name: read(reading, scopes) for name, read in fields}
+
+    def _entry(self, entry: Entry) -> Read:
+        if entry.is_lost:
+            return lambda reading, scopes: None
+        if isinstance(entry, Field):
+            return self._field(entry)
+        if entry.across:
+            return self._records_across(entry)
+        return self._island_records(entry, entry.islands) if entry.islands else self._records(entry)
+
+    def _records(self, entry: Records) -> Read:
+        around = self.nesting.around
+        parts = [
+            (node, part, self._within(entry, set(part.nodes), around[node]).record(part.fields))
+            for part in (entry, *entry.more)
+            for node in part.nodes
+            if self.barred.isdisjoint(around[node])
+        ]
+
+        def read(reading: Reading, scopes: Open) -> list[dict[str, Any]]:
+            found = [
+                (node, inner, record(reading, inner))
+                for node, part, record in parts
+                for inner in reading.occurrences(node, scopes, part.headed)
+                if not part.guards or all(reading.passes(each, inner) for each in part.guards)
+            ]
+            if entry.more:
+                _sort_as_on_page(found, reading, scopes)
+            return [record for _, _, record in found if _has_value(record)]
+
+        return read
+
+    def _within(self, entry: Records, nodes: Set[int] = _NONE, own: Set[int] = _NONE) -> _Compiler:
+        """The compiler for the records that one of a list's *nodes* gives, in the nodes *own*."""
+        barred = self.barred.union(nodes) - own
+        return _Compiler(self.nesting, self.typed, barred, f"{self.prefix}{entry.name}.")
+
+    def _records_across(self, entry: Records) -> Read:
+        inner = self._within(entry)
+        fields = {e.name: inner.values(e) for e in entry.fields if isinstance(e, Field)}
+
+        def read(reading: Reading, scopes: Open) -> list[dict[str, Any]]:
+            columns = {name: list(values(reading, scopes)) for name, values in fields.items()}
+            if len({len(column) for column in columns.values()} - {0}) > 1:
+                self._warn(reading, entry, "uneven_columns", "its columns have different lengths")
+                return []
+            rows = zip_longest(*columns.values())
+            return list(filter(_has_value, (dict(zip(columns, row, strict=True)) for row in rows)))
+
+        return read
+
+    def _island_records(self, entry: Records, reader: Islands) -> Read:
+        inner = self._within(entry)
+        fields = {
+            each.name: inner._converter(each, None, each.name in reader.links)
+            for each in entry.fields
+            if isinstance(each, Field)
+        }
+        return lambda reading, scopes: [
+            {
+                name: convert(reading, text) if (text := record.get(name)) else None
+                for name, convert in fields.items()
+            }
+            for node in entry.nodes
+            for record in self._islands(reading, entry, reader, reading.markups(node, scopes))
+        ]
+
+    def _islands(
+        self, reading: Reading, entry: Entry, reader: Islands, markups: list[str]
+    ) -> Iterator[dict[str, str | None]]:
+        for markup in markups:
+            extraction = islands.extract(reader.wrapper, markup)
+            if extraction.misfit:
+                self._warn(reading, entry, "anchors", extraction.misfit)
+            yield from extraction.records
+
+    def _field(self, entry: Field) -> Read:
+        if (flag := entry.flag) and entry.sources:
+            return lambda reading, scopes: flag.of(
+                (source, text)
+                for source in entry.sources
+                for text in reading.texts(source, scopes)
+                if text is not None
+            )
+        values = self.values(entry)
+        if entry.many:
+            return lambda reading, scopes: [v for v in values(reading, scopes) if v is not None]
+
+        def first(reading: Reading, scopes: Open) -> Any:
+            known = len(reading.warnings)
+            for value in values(reading, scopes):
+                if value is not None:
+                    del reading.warnings[known:]  # about sources that this one has made up for
+                    return value
             return None
+
+        match self._sources(entry):
+            case [source] if source == Source(source.node, source.attribute, source.cut):
+                return self._from_slot(entry, source, first)
+        return first
+
+    def _from_slot(self, entry: Field, source: Source, search: Read) -> Read:
+        """Most fields are one slot of the open record, so they need no *search* through lists."""
+        node, owner = source.node, self.nesting.owner[source.node]
+        text_at = reader_of(source.attribute)
+        convert = self._converter(entry, source.cut, source.attribute in LINKS)
+
+        def read(reading: Reading, scopes: Open) -> Any:
+            if (scope := scopes.get(owner)) is None:
+                return search(reading, scopes)
+            if node in scope and (text := text_at(scope[node])):
+                return text if convert is _unchanged else convert(reading, text)
+            return None
+
+        return read
+
+    def _sources(self, entry: Field) -> list[Source]:
+        return [s for s in entry.sources if self.barred.isdisjoint(self.nesting.around[s.node])]
+
+    def values(self, entry: Field) -> Read:
+        sources = [self._source(entry, source) for source in self._sources(entry)]
+        if len(sources) == 1:
+            return sources[0]
+        return lambda reading, scopes: (v for read in sources for v in read(reading, scopes))
+
+    def _source(self, entry: Field, source: Source) -> Read:
+        is_link = bool(source.islands.links) if source.islands else source.attribute in LINKS
+        convert = self._converter(entry, None, is_link)
+        cut = self._cutter(entry, source.cut) if source.cut and not source.islands else _unchanged
+        separators = "|".join(map(re.escape, source.separators))
+
+        def read(reading: Reading, scopes: Open) -> Iterator[Any]:
+            texts: Iterable[str | None]
+            if reader := source.islands:
+                found = self._islands(reading, entry, reader, reading.markups(source.node, scopes))
+                texts = (record.popitem()[1] for record in found)
+            elif (among := source.among) and (
+                len(reading.peers(source, among, scopes)) not in (0, among.count)
+            ):
+                self._warn(reading, entry, "look_alikes", "nothing tells it from its look-alikes")
+                return
+            else:
+                texts = reading.texts(source, scopes)
+            for whole in texts:
+                text = whole and cut(reading, whole)
+                if text and separators:
+                    pieces = map(str.strip, re.split(separators, text))
+                    yield from (convert(reading, piece) if piece else None for piece in pieces)
+                else:
+                    yield convert(reading, text) if text else None
+
+        return read
+
+    def _converter(self, entry: Field, cut: Cut | None, is_link: bool) -> _Convert:
+        """The function from a text that is not empty to its value, or to None."""
+        steps: list[_Convert] = []
+        if cut:
+            steps.append(self._cutter(entry, cut))
+        if entry.unless:
+            steps.append(lambda reading, text: None if text in entry.unless else text)
         if is_link and not entry.numeric:
-            return absolute(text, self.base_url)
-        if not (entry.kind and (self.typed or entry.numeric)):
-            return text
-        if (value := entry.kind.read(text)) is None:
-            self.warn(entry, "wrong_kind", f"is not a {entry.kind.name}", text[:QUOTED])
-        return value
+            steps.append(lambda reading, text: absolute(text, reading.base_url))
+        elif entry.kind and (self.typed or entry.numeric):
+            steps.append(self._typer(entry, entry.kind))
+        return reduce(_chained, steps) if steps else _unchanged
+
+    def _cutter(self, entry: Field, cut: Cut) -> _Convert:
+        def part(reading: Reading, text: str) -> str | None:
+            if parts := cut.split(text):
+                return parts[cut.part].strip() or None
+            if text not in entry.unless:
+                self._warn(reading, entry, "unknown_form", "has an unknown form", text)
+            return None
+
+        return part
+
+    def _typer(self, entry: Field, kind: Kind) -> _Convert:
+        def typed(reading: Reading, text: str) -> Any:
+            if (value := kind.read(text)) is None:
+                self._warn(reading, entry, "wrong_kind", f"is not a {kind.name}", text)
+            return value
+
+        return typed
+
+    def _warn(self, reading: Reading, entry: Entry, code: str, text: str, quote: str = "") -> None:
+        reading.warnings.append(Note(self.prefix + entry.name, code, text, quote[: 2 * QUOTED]))
+
+
+def _unchanged(reading: Reading, text: str) -> str:
+    return text
+
+
+def _chained(first: _Convert, then: _Convert) -> _Convert:
+    return lambda reading, text: (result := first(reading, text)) and then(reading, result)
+
+
+def _has_value(record: dict[str, Any]) -> bool:
+    return any(record.values()) or any(value not in (None, []) for value in record.values())
+
+
+def _sort_as_on_page(found: list[tuple[int, Open, Any]], reading: Reading, scopes: Open) -> None:
+    """Sort the records of a list's several parts, each given with its node and its scopes."""
+    lists, rank = reading.nesting.lists, reading.nesting.rank
+    numbers = {
+        id(scope): number
+        for repeat in {repeat for node, *_ in found for repeat in lists[node]}
+        for number, (_, scope) in enumerate(reading.scopes(repeat, scopes))
+    }
+
+    def position(node: int, inner: Open) -> list[tuple[int, int]]:
+        path = [(rank[r], numbers.get(id(inner.get(r)), 0)) for r in lists[node]]
+        return [*path, (rank[node], 0)]
+
+    found.sort(key=lambda each: position(*each[:2]))

@@ -37,7 +37,7 @@ def test_the_command_teaches_and_shows(tmp_path, capsys):
     examples, wrapper = tmp_path / "examples.jsonl", str(tmp_path / "wrapper.json")
     examples.write_text(json.dumps({"page": "1.html", "item": item(1) | {"sale": None}}))
     assert main(["learn", *map(str, files[:3]), "-o", wrapper, "--examples", str(examples)]) == 0
-    assert "warning: sale stays empty" in capsys.readouterr().err
+    assert "warning: sale: stays empty" in capsys.readouterr().err
     main(["extract", wrapper, str(files[3])])
     assert json.loads(capsys.readouterr().out).items() >= item(3).items()
 

@@ -75,8 +75,8 @@ def test_any_pages(seed, size, preprocess):
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(st.integers(0, 10**6), st.booleans(), st.booleans())
-def test_shortcuts_change_no_item_and_no_verdict(seed, furniture, typed):
-    """The slow way has a matcher that remembers nothing, and reads with no shortcut."""
+def test_caches_change_no_item_and_no_verdict(seed, furniture, typed):
+    """The slow way has a matcher that remembers nothing."""
     texts = [titled(seed, page) for page in range(8)]
     texts += [text.replace("<p", "<h3").replace("<b>", "<b>Size:</b><b>") for text in texts[4:]] * 2
     wrapper = learn(texts[:4])
@@ -88,7 +88,6 @@ def test_shortcuts_change_no_item_and_no_verdict(seed, furniture, typed):
 
     quick = [read(wrapper, text) for text in texts]
     with (
-        patch("scrapy_prefixwrap.wrapper.shortcuts", return_value={}),
         patch("scrapy_prefixwrap.page.text.leading_text", return_value=None),
     ):
         assert quick == [read(replace(wrapper), text) for text in texts]
