@@ -7,6 +7,7 @@ whole list, whose other fields must then give what they gave before.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any
@@ -15,6 +16,7 @@ import msgspec
 
 from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
 from scrapy_prefixwrap.bind.wanted import values_at
+from scrapy_prefixwrap.editing.clicks import PageCopy
 from scrapy_prefixwrap.editing.edits import unknown_field
 from scrapy_prefixwrap.editing.merging import merged
 from scrapy_prefixwrap.editing.record_fields import Place, with_record_field
@@ -42,14 +44,45 @@ class Pick(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """For a field of records, the index of the record in each of the lists around the field."""
     beside: tuple[str, ...] = ()
     """Other values of that record. They find it again where earlier edits have moved it."""
+    elements: tuple[Annotated[int, msgspec.Meta(ge=0)], ...] = ()
+    """What was clicked, as indices in `elements_of` the page."""
+    offset: int = 0
+    """The characters, other than spaces, before a value that is part of its element's text."""
+    attribute: bool = False
+    """The values are in attributes of the elements."""
 
 
 def with_picks(
     wrapper: Wrapper, picks: Mapping[str, Sequence[Pick]], pages: Mapping[str, Page]
 ) -> Wrapper:
     """*wrapper*, taught the *picks* of each dotted name. *pages* are the sample, by name."""
-    if not picks:
-        return wrapper
+    entries, together = dict(entries_in(wrapper.fields)), defaultdict(list)
+    for name in picks:
+        parent = entries.get(name.rpartition(".")[0])
+        together[parent.name if isinstance(parent, Records) and not parent.nodes else name].append(
+            name
+        )
+    for names in together.values():
+        copies = {pick.page: PageCopy(pages[pick.page]) for name in names for pick in picks[name]}
+        changed = {n: [_singled_out(p, copies[p.page]) for p in picks[n]] for n in names}
+        sample = {**pages, **{name: each.page for name, each in copies.items()}}
+        wrapper = _taught(wrapper, changed, sample)
+    return wrapper
+
+
+def _singled_out(pick: Pick, copy: PageCopy) -> Pick:
+    """Return the *pick* with the values that its elements are given in the *copy* of its page."""
+    is_paired = len(pick.elements) == len(pick.values)
+    values = tuple(
+        copy.single_out(value, pick.elements[n * is_paired :], pick.offset, pick.attribute)
+        for n, value in enumerate(pick.values)
+    )
+    return msgspec.structs.replace(pick, values=values)
+
+
+def _taught(
+    wrapper: Wrapper, picks: Mapping[str, Sequence[Pick]], pages: Mapping[str, Page]
+) -> Wrapper:
     before = _Readings(wrapper, pages)
     picks = {name: [before.located(name, each) for each in picks[name]] for name in picks}
     changed = {name for name in picks if not all(before.gives(name, each) for each in picks[name])}
@@ -60,7 +93,7 @@ def with_picks(
         values = before.by_record(name, picks[name])
         if result := with_record_field(wrapper, name, values, pages, before.shown):
             _check(before, _Readings(result, pages), {name: picks[name]})
-            return with_picks(result, {n: picks[n] for n in picks if n != name}, pages)
+            return _taught(result, {n: picks[n] for n in picks if n != name}, pages)
     taught = learn(pages.values(), examples=before.examples(picks, changed))
     notes = tuple(dict.fromkeys([*wrapper.doubts, *taught.doubts]))
     result = replace(merged(wrapper, taught), doubts=notes)
@@ -105,14 +138,15 @@ class _Readings:
         if name not in self.fields:
             raise unknown_field(name, list(self.fields))
         *lists, key = name.split(".")
-        records = dict(_records(self.items[pick.page], lists)) if pick.beside else {}
+        records = dict(_records(self.items[pick.page], lists)) if lists else {}
 
         def likeness(indices: tuple[int, ...]) -> tuple[int, bool, bool]:
             record = records[indices]
             shared = sum(value in pick.beside for value in record.values())
             return shared, self.has(name, pick, [*values_at(record, key)]), indices == pick.record
 
-        return msgspec.structs.replace(pick, record=max(records, key=likeness, default=pick.record))
+        alike = (indices for indices in records if any(likeness(indices)))
+        return msgspec.structs.replace(pick, record=max(alike, key=likeness, default=pick.record))
 
     def present(self, name: str, pick: Pick) -> list[Any]:
         """The values that the field has now, in the record of the *pick*."""
@@ -194,7 +228,9 @@ def _records(item: _Item, lists: list[str]) -> Iterator[tuple[tuple[int, ...], _
 def _record(item: _Item, name: str, pick: Pick) -> _Item:
     try:
         for key, index in zip(name.split(".")[:-1], pick.record, strict=True):
-            item[key] = item.get(key) or [{}]  # A pick may be the first value of its list.
+            records = item[key] = item.get(key) or []
+            if not any(records) or index == len(records):  # A pick may be a record's first value.
+                records += [{} for _ in range(len(records), index + 1)]
             item = item[key][index]
     except (LookupError, ValueError):
         raise EditError(f"{pick.page} lacks the record of {name}: make a new report") from None

@@ -8,10 +8,12 @@ from hashlib import sha256
 from html import escape
 from typing import Any
 
+from scrapy_prefixwrap.editing.clicks import elements_of
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
-from scrapy_prefixwrap.report.misfits import MisfitGroup
-from scrapy_prefixwrap.report.page_text import PageText
+from scrapy_prefixwrap.report.comparison import field_changes
+from scrapy_prefixwrap.report.misfits import MisfitGroup, Misfits
+from scrapy_prefixwrap.report.page_text import PageText, Place
 from scrapy_prefixwrap.report.preview import preview
 from scrapy_prefixwrap.report.ranking import likelihood
 from scrapy_prefixwrap.report.section import Section
@@ -19,6 +21,7 @@ from scrapy_prefixwrap.report.spots import Spot, spots
 from scrapy_prefixwrap.report.text import expression, when
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
 from scrapy_prefixwrap.schema.values import LINKS
+from scrapy_prefixwrap.store import Version
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_ENTRIES = 100
@@ -31,52 +34,69 @@ SIDE_WEIGHT = 0.5
 """Of a list that is not the page's main content, such as related products."""
 
 _Data = dict[str, Any]
-_Seen = Mapping[str, Sequence[tuple[PageText, Spot]]]
 
 
 def content(section: Section) -> _Data:
-    wrapper, pages, seen = section.wrapper, [], defaultdict(list)
+    wrapper, pages, first_spots = section.wrapper, [], defaultdict(list)
     for key, match, item in section.fullest_first():
-        text = _text_of(match.page, wrapper)
+        text = _text_of(match.page, wrapper.grammar.unrepaired)
         found = list(spots(wrapper, match, text))
         for name, spot in {spot.name: spot for spot in reversed(found)}.items():
-            seen[name].append((text, spot))
+            first_spots[name].append(spot)
         marks = [{"field": spot.name, "record": spot.record} for spot in found]
-        shown = _page(match.page, preview(text, [spot.place for spot in found]))
+        shown = _page(match.page, text, [spot.place for spot in found])
         pages.append({**shown, "key": key, "marks": marks, "item": _shortened(item)})
-    groups = section.misfits.groups
     return {
         "template": wrapper.template,
+        "label": section.label,
         "digest": sha256(wrapper.dumps().encode()).hexdigest()[:16],
         "version": section.version,
-        "pinned": section.pinned,
-        "counts": {"pages": section.pages, "fitting": section.fitting, "partial": section.partial},
-        "fields": list(_fields(section, wrapper.fields, "", seen)),
+        "read": section.fitting,
+        "fields": list(_fields(section, wrapper.fields, "", first_spots)),
         "pages": pages,
-        "misfits": [_misfit(group, section, k < MAX_EXAMPLES) for k, group in enumerate(groups)],
-        "history": [[v.number, when(v.time), v.cause, v.note] for v in reversed(section.history)],
+        "misfits": _misfits(section.faults, wrapper.grammar.unrepaired),
+        "history": list(_history(section.history))[::-1],
         "expression": expression(wrapper),
     }
 
 
-def _text_of(page: Page, wrapper: Wrapper) -> PageText:
+def content_without_template(misfits: Misfits) -> _Data:
+    """The section for the pages of a crawl that no template was found for."""
+    empty = dict.fromkeys(("fields", "pages", "history", "expression"), ())
+    return {**empty, "label": "no template", "read": 0, "misfits": _misfits(misfits.groups)}
+
+
+def _text_of(page: Page, unrepaired: bool) -> PageText:
     """The text of the tree that the wrapper reads. What is not HTML is shown as it is written."""
     if format_of(page.text) != "html":
         return PageText(Page(f"<pre>{escape(page.text)}</pre>").root)
-    return PageText(page.parsed if wrapper.grammar.unrepaired else page.root)
+    return PageText(page.parsed if unrepaired else page.root)
 
 
-def _page(page: Page, html: str) -> _Data:
+def _page(page: Page, text: PageText, places: Sequence[Place]) -> _Data:
+    numbers = {element: number for number, element in enumerate(elements_of(page))}
+    html = preview(text, places, numbers)
     return {"name": page.url or page.name, "base": page.base_url, "html": html}
 
 
+def _history(versions: Sequence[Version]) -> Iterator[list[object]]:
+    """Yield each version, with how its fields differ from those of the version that it follows."""
+    earlier: list[Wrapper] = []
+    for version in versions:
+        new = Wrapper.loads(version.wrapper)
+        # An edit stores every layout again, so the version before may be of another layout.
+        alike = [each for each in earlier if each.grammar == new.grammar]
+        changes = [line for old in (alike or earlier)[-1:] for line in field_changes(old, new)]
+        yield [version.number, when(version.time), version.cause, version.note, "\n".join(changes)]
+        earlier.append(new)
+
+
 def _fields(
-    section: Section, entries: tuple[Entry, ...], path: str, seen: _Seen
+    section: Section, entries: tuple[Entry, ...], path: str, first_spots: Mapping[str, list[Spot]]
 ) -> Iterator[_Data]:
     wrapper = section.wrapper
     for position, entry in enumerate(entries):
         key = path + entry.name
-        notes = [note.message for note in wrapper.doubts if note.field == key]
         data = {
             "key": key,
             "parent": path.removesuffix("."),
@@ -84,14 +104,16 @@ def _fields(
             "name": entry.name,
             "furniture": entry.furniture,
             "coverage": section.coverage.of(key),
-            "note": "; ".join(notes),
+            "note": "; ".join(note.message for note in wrapper.doubts if note.field == key),
         }
         if isinstance(entry, Records):
             keys = wrapper.record_keys if entry is wrapper.listing else None
             yield {**data, "records": True, "unplaced": not entry.nodes, "recordKeys": keys}
-            yield from _fields(section, entry.fields, f"{key}.", seen)
+            yield from _fields(section, entry.fields, f"{key}.", first_spots)
         else:
-            score = likelihood(entry, _weight(section, key), section.values(key), seen.get(key, ()))
+            score = likelihood(entry, section.values(key), first_spots.get(key, ()))
+            # Fields that the user chose stay in the user's order.
+            score *= 0 if wrapper.taught else _weight(section, key)
             yield {**data, **_field(entry), "likelihood": score}
 
 
@@ -112,25 +134,18 @@ def _field(field: Field) -> _Data:
     }
 
 
-def _misfit(group: MisfitGroup, section: Section, with_page: bool) -> _Data:
-    reason, page = group.reason, None
-    if group.example and with_page:
-        text = _text_of(group.example.page, section.wrapper)
-        places = text.find(reason.place) if isinstance(reason.place, str) else [reason.place]
-        marked = [place for place in places if place is not None][:1]
-        page = _page(group.example.page, preview(text, marked))
-    example = group.example and group.example.page
-    keys = (each.key for each in section.samples if each.match.page is example)
-    return {
-        "reason": reason.text,
-        "detail": reason.detail,
-        "fields": reason.fields,
-        "read": group.is_read,
-        "count": group.count,
-        "names": group.pages,
-        "page": page,
-        "sample": next(keys, None),
-    }
+def _misfits(groups: Sequence[MisfitGroup], unrepaired: bool = False) -> list[_Data]:
+    found = []
+    for index, group in enumerate(groups):
+        reason, page = group.reason, None
+        if group.example and not reason.is_gap and index < MAX_EXAMPLES:
+            text = _text_of(group.example, unrepaired)
+            places = text.find(reason.place) if isinstance(reason.place, str) else [reason.place]
+            page = _page(group.example, text, [each for each in places if each is not None][:1])
+        data = {"reason": reason.text, "detail": reason.detail, "fields": reason.fields}
+        data |= {"read": group.is_read, "count": group.count, "names": group.pages, "page": page}
+        found.append(data)
+    return found
 
 
 def _shortened(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Why pages do not fit a wrapper, in plain words, with the pages grouped by reason."""
+"""Why pages were not read or lack values, in plain words, with the pages grouped by reason."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.notes import Note
+from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.model import Field, entries_in
 from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading
@@ -32,6 +32,8 @@ class Reason(NamedTuple):
     place: _Element | str | None = None
     """The element or the text to mark on the page."""
     detail: str = ""
+    is_gap: bool = False
+    """A field is null, though the page is as the wrapper expects."""
 
 
 @dataclass
@@ -40,78 +42,88 @@ class MisfitGroup:
 
     reason: Reason
     is_read: bool
-    example: Match | None
+    example: Page | None
     """The page on which the reason has its place. A crawl's feed has no pages."""
     count: int = 0
     pages: list[str] = field(default_factory=list)
 
 
 class Misfits:
-    def __init__(self, wrapper: Wrapper) -> None:
-        self._grammar = wrapper.grammar
-        self._nesting = Nesting(wrapper.grammar)
+    def __init__(self) -> None:
         self._groups: dict[tuple[str, bool], MisfitGroup] = {}
-        entries = entries_in(wrapper.shown())
-        self._fields = {name: each for name, each in entries if isinstance(each, Field)}
-        self._judging = [n for part in wrapper.grammar.content for n in self._fields_under(part)]
-        """The fields whose places say whether a page fits."""
 
     @property
     def groups(self) -> list[MisfitGroup]:
         """Those that are not read come first, and then the largest."""
         return sorted(self._groups.values(), key=lambda group: (group.is_read, -group.count))
 
-    def add_page(self, name: str, match: Match, warnings: Sequence[Note]) -> bool:
-        """Note the reasons of a page, and say whether it has any."""
-        reasons = list(self._reasons(match, warnings))
-        if not match.fits:  # The rest follows from the gravest.
-            reasons = [max(reasons, key=lambda r: len(r.fields), default=Reason(OTHER_KIND))]
-        for reason in {each.text: each for each in reversed(reasons)}.values():
-            self._add(name, reason, match)
-        return bool(reasons)
+    def add(
+        self, name: str, reason: Reason, page: Page | None = None, is_read: bool = False
+    ) -> MisfitGroup:
+        group = self._groups.setdefault((reason.text, is_read), MisfitGroup(reason, is_read, page))
+        group.count += 1
+        if len(group.pages) < MAX_LISTED:
+            group.pages.append(name)
+        return group
 
-    def add_error(self, name: str, error: str) -> None:
-        """Note a page of which only the ``_error`` is known."""
+
+class Reasons:
+    """Says how pages differ from one wrapper."""
+
+    def __init__(self, wrapper: Wrapper) -> None:
+        self._wrapper = wrapper
+        self._nesting = Nesting(wrapper.grammar)
+        entries = entries_in(wrapper.shown())
+        self._fields = {name: each for name, each in entries if isinstance(each, Field)}
+        self._judging = [n for part in wrapper.grammar.content for n in self._fields_under(part)]
+        """The fields whose places say whether a page fits."""
+
+    def of_page(self, match: Match) -> list[Reason]:
+        """Return all reasons of a page that fits. Of another, the rest follow from the gravest."""
+        reasons = list(self._differences(match))
+        if not match.fits:
+            return [max(reasons, key=lambda r: len(r.fields), default=Reason(OTHER_KIND))]
+        values, warnings = self._wrapper.read(match)
+        explained = {name for reason in reasons for name in reason.fields}
+        explained.update(name for name, each in self._fields.items() if not each.sources)
+        for note in warnings:
+            if note.field in self._fields and note.field not in explained:
+                problem = f"its text {note.text}" if note.quote else note.text
+                text = f"a problem with {note.field}: {problem}"
+                reasons.append(Reason(text, [note.field], note.quote or None))
+        for name, value in values.items():
+            if value in (None, []) and name not in explained:
+                reasons.append(Reason(f"no {name}", [name], is_gap=True))
+        return list({each.text: each for each in reversed(reasons)}.values())
+
+    def of_error(self, error: str) -> Reason:
+        """Return the reason of a page of which only the ``_error`` is known."""
         differences = error.partition(" of the wrapper: ")[2].split("; ")
         known = [self._by_difference[each] for each in differences if each in self._by_difference]
         other = UNKNOWN_PART if differences[0].startswith("unknown") else OTHER_KIND
         default = Reason(other if differences[0] else f"a problem: {error}")
-        self._add(name, max(known, key=lambda r: len(r.fields), default=default), None)
+        return max(known, key=lambda r: len(r.fields), default=default)
 
-    def _add(self, name: str, reason: Reason, match: Match | None) -> None:
-        is_read = bool(match and match.fits)
-        group = self._groups.setdefault((reason.text, is_read), MisfitGroup(reason, is_read, match))
-        group.count += 1
-        if len(group.pages) < MAX_LISTED:
-            group.pages.append(name)
-
-    def _reasons(self, match: Match, warnings: Sequence[Note]) -> Iterator[Reason]:
-        explained: set[str] = set()
+    def _differences(self, match: Match) -> Iterator[Reason]:
         for parent, node in {id(each[1]): each for each in match.binding.missed}.values():
             if reason := self._lack(node):
-                explained.update(reason.fields)
                 yield reason._replace(place=self._holder(match, parent, node))
         for _, token in [*match.binding.unread, *match.binding.reworded][:1]:
             text = text_of(token)
             place = token if isinstance(token, _Element) else text
             yield Reason(UNKNOWN_PART, place=place, detail=f"such as “{text[:QUOTED]}”")
-        for note in warnings:
-            fields = [each for each in self._fields if each == note.field]
-            if explained.isdisjoint(fields) and not all(self._fields[f].is_lost for f in fields):
-                problem = f"its text {note.text}" if note.quote else note.text
-                yield Reason(f"a problem with {note.field}: {problem}", fields, note.quote or None)
 
     def _lack(self, node: Node) -> Reason | None:
         """What a page without *node* lacks, if that is any field."""
         if not (names := self._fields_under(node)):
             return None
         if len(names) == 1:
-            return Reason(f"no {names[0]} box", names)
+            return Reason(f"no {names[0]}", names)
         if set(names) >= set(self._judging):
             return Reason(OTHER_KIND, names)
         more = [f"{len(names) - MAX_NAMED} more fields"] if len(names) > MAX_NAMED + 1 else []
         *first, last = names[:MAX_NAMED] + more if more else names
-        return Reason(f"no box with {', '.join(first)} and {last}", names)
+        return Reason(f"no {', '.join(first)} or {last}", names)
 
     def _fields_under(self, node: Node) -> list[str]:
         ids = _ids(node)
@@ -130,7 +142,7 @@ class Misfits:
         """The reason for each line that an ``_error`` can have about a missing part."""
         return {
             Binding(missed=[(parent, node)]).differences()[0]: reason
-            for parent in walk(self._grammar)
+            for parent in walk(self._wrapper.grammar)
             if isinstance(parent, Element)
             for node in own_nodes(parent)
             if (reason := self._lack(node))

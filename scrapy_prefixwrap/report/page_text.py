@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
@@ -12,7 +13,10 @@ from lxml import etree
 from lxml.etree import _Element
 
 _WORD = re.compile(r"\w+|\S")
-_WITHOUT_TEXT = frozenset({"head", "script", "style", "svg", "template"})
+_WITHOUT_TEXT = frozenset({"head", "noscript", "script", "style", "svg", "template"})
+
+Place = tuple[int, int] | _Element
+"""A stretch of a page's text, or an element that has a value in an attribute."""
 
 
 class Run(NamedTuple):
@@ -41,6 +45,11 @@ class PageText:
         """The start and the end of each element's text."""
         for run in self.runs:
             self.extents[run.element].append(run.start)
+
+    def element_at(self, position: int) -> _Element:
+        run = self.runs[bisect_right(self.runs, position, key=lambda run: run.end)]
+        parent = run.element.getparent()
+        return run.element if run.event == "start" or parent is None else parent
 
     def find(self, value: str) -> Iterator[tuple[int, int]]:
         """The start and the end of each occurrence of *value*."""

@@ -10,18 +10,18 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import pairwise
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.report.page_text import PageText, Run
+from scrapy_prefixwrap.report.page_text import PageText, Place, Run
 from scrapy_prefixwrap.schema.values import IMAGES
 
 _OWN = "data-pw"
 """The prefix of our attributes. Alone, it lists the numbers of the marks on an element."""
-_REMOVED = frozenset("script template title".split())
+_REMOVED = frozenset("noscript script template title".split())
 """Elements that go with their content."""
 _UNWRAPPED = frozenset("base embed meta param source track".split())
 """Empty elements that go. lxml gives some of them the content that follows."""
@@ -39,8 +39,11 @@ _UNWANTED = re.compile(
 """Attributes that run or fetch something, take the focus, swallow clicks, or shadow the DOM's."""
 
 
-def preview(text: PageText, places: Sequence[tuple[int, int] | _Element]) -> str:
-    """The page's markup. A mark is known by the index of its place in *places*."""
+def preview(text: PageText, places: Sequence[Place], numbers: Mapping[_Element, int]) -> str:
+    """Return the page's markup. A mark is known by the index of its place in *places*.
+
+    The elements carry their *numbers*, by which a pick says what was clicked.
+    """
     on_element: dict[_Element, list[int]] = defaultdict(list)
     in_run: dict[int, list[tuple[int, int, int]]] = defaultdict(list)
     for number, place in enumerate(places):
@@ -56,12 +59,12 @@ def preview(text: PageText, places: Sequence[tuple[int, int] | _Element]) -> str
         if run.element.tag in _REMOVED:
             removed_depth += 1 if run.event == "start" else -1
         if not removed_depth:
-            pieces.append(_tag(run, on_element.get(run.element, [])))
+            pieces.append(_tag(run, on_element.get(run.element, []), numbers.get(run.element)))
             pieces += _text(run, in_run.get(index, []))
     return "".join(pieces)
 
 
-def _tag(run: Run, marks: list[int]) -> str:
+def _tag(run: Run, marks: list[int], number: int | None) -> str:
     own = run.element.tag
     if run.event == "comment" or own in _REMOVED or own in _UNWRAPPED:
         return ""
@@ -69,6 +72,8 @@ def _tag(run: Run, marks: list[int]) -> str:
     if run.event == "end":
         return "" if name in _VOID else f"</{name}>"
     attributes = dict(_attributes(run.element))
+    if number is not None:
+        attributes[f"{_OWN}-n"] = str(number)
     if marks:
         attributes[_OWN] = " ".join(map(str, marks))
     return f"<{name}" + "".join(f' {k}="{escape(v)}"' for k, v in attributes.items()) + ">"

@@ -5,37 +5,42 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from scrapy_prefixwrap.report.page_text import PageText
 from scrapy_prefixwrap.report.spots import Spot
 from scrapy_prefixwrap.schema.model import Field
+
+UNSEEN_WEIGHT = 0.4
+"""Of a value that is no text on the page, such as a link or the page's metadata."""
+CONTROL_WEIGHT = 0.1
+"""Of a value that never varies, or that stands in a menu or a button."""
 
 _NUMBERED = re.compile(r"_\d+$")
 
 
-def likelihood(
-    field: Field, coverage: float, values: Sequence[object], seen: Sequence[tuple[PageText, Spot]]
-) -> float:
-    """A score to sort by. *seen* has the field's first spot on each page that shows it.
+def likelihood(field: Field, values: Sequence[object], spots: Sequence[Spot]) -> float:
+    """Return a score to sort by: one point for each sign of a wanted field, weighed by its place.
 
-    Each sign of a wanted field counts one, and the sum is weighed by how often there is a value.
+    *spots* has the field's first spot on each page that shows it.
     """
-    is_title = any(_is_within(text, spot, "h1") for text, spot in seen)
-    is_heading = is_title or any(_is_within(text, spot, "h2", "h3", "h4") for text, spot in seen)
+    tags = {each.tag for spot in spots for each in (spot.element, *spot.element.iterancestors())}
+    is_heading = not tags.isdisjoint(("h1", "h2", "h3", "h4"))
+    distinct = len(set(map(str, values)))
     signs = (
-        len(set(map(str, values))) / (len(values) or 1),
-        bool(seen),
-        any(isinstance(spot.place, tuple) for _, spot in seen),
-        is_title,
+        1 + distinct / (len(values) or 1),
+        "h1" in tags,
         is_heading,
         bool(field.label or field.header or is_heading),
         bool(field.kind and field.kind.name == "price"),
         not _NUMBERED.search(field.name),
     )
-    return coverage * sum(signs)
+    if distinct == 1 < len(values) or (spots and all(map(_is_control, spots))):
+        return CONTROL_WEIGHT * sum(signs)
+    is_text = any(isinstance(spot.place, tuple) for spot in spots)
+    return sum(signs) * (1 if is_text else UNSEEN_WEIGHT)
 
 
-def _is_within(text: PageText, spot: Spot, *tags: str) -> bool:
-    if not isinstance(spot.place, tuple):
-        return False
-    extents = (text.extents[each] for each in text.runs[0].element.iter(*tags))
-    return any(start <= spot.place[0] < end for start, end in extents)
+def _is_control(spot: Spot) -> bool:
+    """Whether the spot is in a menu, or in a button or a link that is styled as one."""
+    around = [spot.element, *spot.element.iterancestors()]
+    classes = {name for each in around[:2] for name in each.get("class", "").split()}
+    is_menu = any(each.tag in ("nav", "button") for each in around)
+    return is_menu or not classes.isdisjoint(("btn", "button"))

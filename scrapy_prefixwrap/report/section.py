@@ -11,14 +11,18 @@ from scrapy_prefixwrap.bind.wanted import values_at
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.coverage import Coverage
-from scrapy_prefixwrap.report.misfits import Misfits
+from scrapy_prefixwrap.report.misfits import MisfitGroup, Misfits, Reasons
 from scrapy_prefixwrap.store import Version
 from scrapy_prefixwrap.wrapper import Match, Style, Wrapper
 
 USUAL_SAMPLES = 12
 """Pages that are kept as they come. They are stepped through, and picks are learned from them."""
-MAX_SAMPLES = 20
-"""Up to this many, a further page is kept if it is the first with a field, or with a fault."""
+MAX_SAMPLES = 24
+"""Up to this many, a further page is kept if it is the first with a field, or has a rare fault."""
+RARE_FAULT = 6
+"""Pages with one fault that are kept."""
+MAX_SHARE_OF_GAPS = 0.25
+"""A field that is null on more of the pages is optional."""
 
 _EVERYTHING = Style(furniture=True)
 
@@ -33,49 +37,55 @@ class ShownPage(NamedTuple):
 @dataclass
 class Section:
     wrapper: Wrapper
-    history: Sequence[Version] = ()
+    label: str
+    """The text of its tab."""
     version: int | None = None
-    """The wrapper's number in its *history*."""
-    pinned: bool = False
-    pages: int = 0
+    """The wrapper's number in a store."""
+    history: Sequence[Version] = ()
     fitting: int = 0
-    partial: int = 0
     coverage: Coverage = field(default_factory=Coverage)
+    misfits: Misfits = field(default_factory=Misfits)
     samples: list[ShownPage] = field(default_factory=list)
 
     @cached_property
-    def misfits(self) -> Misfits:
-        return Misfits(self.wrapper)
+    def _reasons(self) -> Reasons:
+        return Reasons(self.wrapper)
 
     def see(self, page: Page, key: str) -> None:
         name = page.url or page.name or key
         try:
             match = self.wrapper.match(page)
         except PageError as error:
-            self.miss(name, error)
+            self.miss(name, str(error))
             return
-        self.pages += 1
-        reasons = len(self.misfits.groups)
-        warnings = self.wrapper.read(match).warnings if match.fits else []
-        differs = self.misfits.add_page(name, match, warnings)
+        groups = [self.misfits.add(name, r, page, match.fits) for r in self._reasons.of_page(match)]
         if not match.fits:
             return
         self.fitting += 1
-        self.partial += differs
         # Furniture is read too, so that it can be ticked. It has no say in whether a page fits.
         whole = self.wrapper.match(page, _EVERYTHING)
         match = whole if whole.fits else match
         item = self.wrapper.fill(match)
         known = len(+self.coverage.filled)
         self.coverage.add(item)
-        is_novel = len(+self.coverage.filled) > known or len(self.misfits.groups) > reasons
+        is_novel = len(+self.coverage.filled) > known or any(
+            group.count <= RARE_FAULT and self._is_fault(group) for group in groups
+        )
         if len(self.samples) < (MAX_SAMPLES if is_novel else USUAL_SAMPLES):
             self.samples.append(ShownPage(key, match, item))
 
-    def miss(self, name: str, error: PageError) -> None:
-        """Count a page that cannot be read at all."""
-        self.pages += 1
-        self.misfits.add_error(name, str(error))
+    def miss(self, name: str, error: str) -> None:
+        """Count a page that was not read, and that cannot be shown."""
+        self.misfits.add(name, self._reasons.of_error(error))
+
+    @property
+    def faults(self) -> list[MisfitGroup]:
+        return list(filter(self._is_fault, self.misfits.groups))
+
+    def _is_fault(self, group: MisfitGroup) -> bool:
+        """A gap is a fault in a field that the user asked for, or that nearly all pages have."""
+        is_rare = group.count <= MAX_SHARE_OF_GAPS * self.fitting
+        return not group.reason.is_gap or self.wrapper.taught or is_rare
 
     def fullest_first(self) -> list[ShownPage]:
         def filled(sample: ShownPage) -> int:

@@ -17,7 +17,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.virtual import Virtual
-from scrapy_prefixwrap.report.page_text import PageText, is_shown
+from scrapy_prefixwrap.report.page_text import PageText, Place, is_shown
 from scrapy_prefixwrap.schema.model import Field, entries_in, map_fields
 from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading
 from scrapy_prefixwrap.text import squeeze
@@ -32,8 +32,9 @@ class Spot(NamedTuple):
     """The field's dotted name."""
     record: tuple[int, ...]
     """The index of its record in each list around the field."""
-    place: tuple[int, int] | _Element
-    """A stretch of the page's text, or an element that has the value in an attribute."""
+    place: Place
+    element: _Element
+    """The innermost element at the start of that place."""
 
 
 def spots(wrapper: Wrapper, match: Match, text: PageText) -> Iterator[Spot]:
@@ -51,7 +52,8 @@ def spots(wrapper: Wrapper, match: Match, text: PageText) -> Iterator[Spot]:
                 searches[name] = _Search(field, text, _elements(field, reading, text))
             if (place := searches[name].find(str(value), last)) is not None:
                 last = place[0] if isinstance(place, tuple) else text.extents[place][0]
-                yield Spot(name, record, place)
+                element = text.element_at(last) if isinstance(place, tuple) else place
+                yield Spot(name, record, place, element)
 
 
 def _values(
@@ -93,7 +95,7 @@ class _Search:
         self._extents = sorted(text.extents[element] for element in self._elements)
         self._taken: set[object] = set()
 
-    def find(self, value: str, near: int) -> tuple[int, int] | _Element | None:
+    def find(self, value: str, near: int) -> Place | None:
         place = (not self._is_attribute and self._in_text(value, near)) or self._in_element(value)
         self._taken.add(place)
         return place

@@ -61,8 +61,13 @@ class Report:
     def add(self, name, role=None):
         if role:
             self["Use it as"].select_option(label=role)
-        self["Name of the new field"].fill(name)
+        self["Name of the field"].fill(name)
         self.tab.keyboard.press("Enter")
+
+    def pick(self, name, target):
+        self.press(f"Pick {name}")
+        self.click(target) if isinstance(target, str) else target.click()
+        self.press("Done")
 
     def marked(self, name):
         self[f"Name of {name}"].focus()
@@ -86,6 +91,12 @@ class Report:
         assert result.status == 0, result.err
         return result.out + result.err
 
+    def apply_twice(self):
+        self.apply()
+        wrapper = Path("w.json").read_text()
+        assert "nothing to change" in self.apply_again()
+        assert Path("w.json").read_text() == wrapper
+
     def extract(self, html, wrapper="w.json"):
         Path("unseen.html").write_text(html, encoding="utf-8")
         item = self.run(f"extract {wrapper} unseen.html").items[0]
@@ -98,7 +109,11 @@ def tab():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("chromium is not installed")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
+        yield (
+            playwright.chromium.launch(executable_path=chromium, args=QUIET)
+            .new_context()
+            .new_page()
+        )
 
 
 @pytest.fixture
@@ -119,13 +134,16 @@ def learn_from(run, page, count=8):
     assert run("learn pages -o w.json --template plant").status == 0
 
 
-def teach_title(page):
-    """Leaves a wrapper that reads only the title, so that every other value is no field yet."""
+def teach(page, item):
+    """Leaves a wrapper that reads only what *item* has of page 1, so that the rest is no field."""
     Path("pages").mkdir()
     for k in range(8):
         Path(f"pages/{k:02}.html").write_text(page(k), encoding="utf-8")
-    example = Example(page(1), {"title": truth(1)["title"]})
-    learn(map(page, range(8)), examples=[example], template="plant").save("w.json")
+    learn(map(page, range(8)), examples=[Example(page(1), item)], template="plant").save("w.json")
+
+
+def teach_title(page):
+    teach(page, {"title": truth(1)["title"]})
 
 
 def test_the_page_the_fields_and_the_table_are_linked(report, learned):
@@ -138,7 +156,7 @@ def test_the_page_the_fields_and_the_table_are_linked(report, learned):
     expect(report.tab.locator("#tip")).to_have_text("price")
     expect(report.tab.locator("#list .hover")).to_have_attribute("data-field", "price")
     report.click(truth(5)["price"])
-    expect(report["Name of price"]).to_be_focused()
+    expect(report["Name of the field"]).to_be_focused()
     report.tab.get_by_role("cell", name=truth(7)["title"]).click()
     expect(report.loaded().page.locator(".pw-active")).to_have_text(truth(7)["title"])
 
@@ -171,7 +189,7 @@ def test_rounds_of_edits_follow_each_other_and_survive_a_reload(report, learned)
 def test_an_applied_field_can_be_undone_and_its_name_used_again(report, learned):
     report.open("report w.json pages").turn_to("05.html")
     report.click(truth(5)["price"])
-    report.add("cost")
+    report.add("cost", "One value of the page")
     report["Name of reviews.author"].fill("by")
     report.apply()
     report.press("Start over")
@@ -207,7 +225,7 @@ def test_clicked_and_selected_values_become_fields(report):
     teach_title(page)
     report.open("report w.json pages").turn_to("05.html")
     report.click(truth(5)["price"])
-    expect(report["Name of the new field"]).to_have_value("price")
+    expect(report["Name of the field"]).to_have_value("price")
     report.tab.keyboard.press("Enter")
     report.page.locator("address").dblclick(position={"x": 10, "y": 8})
     expect(report["Value"]).to_have_value("1915")
@@ -224,7 +242,7 @@ def test_clicked_and_selected_values_become_fields(report):
     report.click(first["comment"])
     report.add("comment", "One value of each record of items")
     report["Rows of the table"].select_option(label="A row for each page")
-    assert report.table()[0] == ["title", "price", "year", "tags", "photo", "items"]
+    assert report.table()[0] == ["price", "year", "tags", "photo", "items", "title"]
     assert "year has a value on 8 of 8 pages" in report.apply()
     assert "nothing to change" in report.apply_again()
     want = truth(22)
@@ -244,10 +262,10 @@ def test_clicks_correct_and_add_fields_in_a_store(report, run, learned):
     report.press("Pick origin")
     report.click(truth(5)["title"])
     report["Value"].fill(word(5))
-    report.press("Set value")
+    report.press("Done")
     report.click(truth(5)["reviews"][1]["comment"])
+    report["Use it as"].select_option(label="One value of each record of reviews")
     report["Value"].fill(truth(5)["reviews"][1]["comment"].split()[0])
-    expect(report["Use it as"]).to_have_value("One value of each record of reviews")
     report.add("variety")
     report["Keep price"].uncheck()
     assert "plant is at version 2" in report.apply()
@@ -272,7 +290,9 @@ def test_wanted_fields_come_first_and_a_click_settles_each(report):
     expect(report.tab.locator("#list li").first).to_contain_text("in doubt")
     for name, value in ("cost", truth(5)["price"]), ("home", truth(5)["origin"]):
         expect(report.tab.locator("#hint")).to_contain_text(f"Click the value of {name}")
-        report.click(value)
+        report.click(truth(5)["title"])
+        report.click(value)  # A second try is for the same field.
+        report.press("Done")
     report.apply()
     want = truth(20)
     assert [*report.extract(plant(20)).values()] == [want["title"], want["price"], want["origin"]]
@@ -286,11 +306,10 @@ def test_a_crawls_report_opens_on_its_items_and_pick_picks_a_field_that_was_not_
     site = serve(shelves | {f"/plant/{k}": plant(k) for k in range(12)})
     spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,isbn")
     report.open("store report")
-    assert report.tab.locator("#templates a").all_inner_texts()[:2] == ["plant v1", "aisle v1"]
+    assert report.tab.locator("#templates a").all_inner_texts()[:2] == ["plant", "aisle (no rows)"]
     report.turn_to("/plant/5")
     report.press("Pick isbn")
     report.click(truth(5)["origin"])
-    expect(report.tab.locator("#use")).to_have_text("Set value")
     assert "isbn has a value on" in report.apply()
 
 
@@ -313,6 +332,14 @@ def test_500_fields_are_searched_filtered_and_chosen_in_bulk(report, run):
     report.press("Undo")
     expect(report.tab.locator("#save")).to_be_disabled()
     report["Filter fields"].select_option(label="All fields")
+    last_row = report.tab.locator("#list li").nth(16)
+    last_row.evaluate("""(row) => {
+        const [list, tick] = [row.parentElement, row.querySelector("input")];
+        list.scrollTop += tick.getBoundingClientRect().bottom - list.getBoundingClientRect().bottom;
+    }""")
+    box = last_row.get_by_role("checkbox").bounding_box()
+    report.tab.mouse.click(box["x"] + 8, box["y"] + 8)
+    expect(report.tab.locator("#status")).to_have_text("1 edit")
     report["Search fields"].fill("V1X2101")
     report.press("Keep only these")
     report["Search fields"].fill(word(77))
@@ -363,13 +390,13 @@ def test_pages_that_did_not_fit_are_grouped_and_the_place_is_marked(report, run)
         Path(f"pages/sold{k}.html").write_text(page(k, price=False))
     Path("pages/sale.html").write_text(page(9, extra="<aside>Half price</aside>"))
     Path("pages/closed.html").write_text("<center>Back in an hour</center>")
-    report.open("report w.json pages").press("Pages that did not fit")
+    report.open("report w.json pages").press("Pages to check")
     assert report.tab.locator("#misfits strong").all_inner_texts() == [
         "1 page has none of the fields, and may be of another kind",
         "4 pages have a part that no field reads",
-        "3 pages have no price box",
+        "3 pages have no price",
     ]
-    places = report.tab.get_by_role("button", name="Show the place")
+    places = report.tab.get_by_role("button", name="Show one")
     places.nth(1).click()
     expect(report.page.locator(".pw-misfit")).to_have_text("Half price")
     places.nth(2).click()
@@ -388,6 +415,179 @@ def test_pages_that_did_not_fit_are_grouped_and_the_place_is_marked(report, run)
     expect(report.tab.locator("#misfits")).to_contain_text("2 pages have none of the fields")
     report.tab.get_by_role("link", name="no template").click()
     expect(report.tab.get_by_text("1 page has no template: the only one")).to_be_visible()
+    report.tab.get_by_role("link", name="plant").click()
+    report["Name of price"].fill("cost")
+    report.tab.get_by_role("link", name="no template").click()
+    report.tab.reload()
+    assert "renamed price to cost" in report.apply()
+
+
+def test_the_clicked_one_of_equal_values_is_learned(report):
+    def rows(k):
+        days = [(1 + (k + n) % 9, 1 + (k + n) % 9 + 3 * n) for n in range(3)]
+        return [
+            {"case": word(3 * k + n), "day": f"{a} May", "posted": f"{b} May"}
+            for n, (a, b) in enumerate(days)
+        ]
+
+    def page(k):
+        cells = ("".join(f"<td>{each}</td>" for each in row.values()) for row in rows(k))
+        table = "".join(f"<tr>{each}</tr>" for each in cells)
+        counts = f"<b class=count>{k + 2}</b><p>Part {k + 2}, <i>{2 * k - 3} Episodes</i></p>"
+        return framed(f"<h1>{word(k)}</h1>{counts}<table>{table}</table>")
+
+    teach(page, {"rows": [{"case": each["case"], "day": each["day"]} for each in rows(1)]})
+    report.open("report w.json pages").turn_to("05.html")
+    report.page.locator("td").nth(2).click()
+    report.add("posted", "One value of each record of rows")
+    report.page.locator("i").dblclick(position={"x": 3, "y": 8})
+    expect(report["Value"]).to_have_value("7")
+    report.add("episodes")
+    report.apply_twice()
+    for k in 5, 20:
+        assert report.extract(page(k)) == {"rows": rows(k), "episodes": str(2 * k - 3)}
+    report.pick("rows.day", report.page.locator("td").nth(2))
+    report.apply_twice()
+    assert [row["day"] for row in report.extract(page(20))["rows"]] == [
+        row["posted"] for row in rows(20)
+    ]
+
+
+def game(k):
+    """Labelled rows of links. The tags have another label on every fourth page."""
+    return {
+        "Platforms": [word(k + n + 100) for n in range(1 + (k + 1) % 2)],
+        "Keywords" if k % 4 == 2 else "Tags": [word(3 * k + n + 200) for n in range(2 + k % 3)],
+        "Makers": [word(2 * k + n + 400) for n in range(2)],
+    }
+
+
+def game_page(k):
+    def links(names):
+        return ", ".join(f'<a href="/find/{name.lower()}">{name}</a>' for name in names)
+
+    rows = (f"<tr><td>{label}</td><td>{links(each)}</td></tr>" for label, each in game(k).items())
+    return framed(f"<h1>{word(k)}</h1><table>{''.join(rows)}</table>")
+
+
+def test_a_picked_list_has_exactly_the_entries_of_its_row(report):
+    teach(game_page, {"tags": game(1)["Tags"]})
+    assert report.extract(game_page(22))["tags"] == []
+    report.open("report w.json pages").turn_to("05.html")
+    report.click(game(5)["Platforms"][0])
+    report.add("platforms", "A list of values of the page")
+    report.press("Pick tags")
+    report.click(game(5)["Tags"][1])
+    expect(report.tab.locator("#picker")).to_contain_text("tags is already so on this page")
+    expect(report.tab.locator("#status")).to_have_text("1 edit")
+    report.press("Go to a page where it is missing")
+    report.loaded().click(game(2)["Keywords"][0])
+    report.apply_twice()
+    for k in 2, 5, 20, 21, 22:
+        platforms, tags, _ = game(k).values()
+        assert report.extract(game_page(k)) == {"tags": tags, "platforms": platforms}
+
+
+def test_the_values_of_all_records_become_a_list_of_the_page(report, learned):
+    report.open("report w.json pages").turn_to("07.html")
+    report.click(truth(7)["reviews"][1]["author"])
+    report.add("names", "A list of values of the page")
+    report.apply_twice()
+    names = [each["author"] for each in truth(22)["reviews"]]
+    assert report.extract(plant(22)) == truth(22) | {"names": names}
+
+
+def test_picks_in_two_cards_are_two_records(report):
+    teach_title(plant)
+    report.open("report w.json pages").turn_to("07.html")
+    reviews = truth(7)["reviews"]
+    report.click(reviews[2]["author"])
+    report.add("author", "One value of each record of a new list")
+    report.click(reviews[0]["comment"])
+    report.add("comment", "One value of each record of items")
+    rows = [
+        [reviews[2]["author"], "learned on applying"],
+        ["learned on applying", reviews[0]["comment"]],
+    ]
+    assert report.table()[1:] == rows
+    report.apply_twice()
+    for k in 7, 22:
+        assert report.extract(plant(k))["items"] == truth(k)["reviews"]
+
+
+def test_a_selection_neither_keeps_a_dropped_field_nor_may_cut_a_word(report, learned):
+    report.open("report w.json pages").turn_to("05.html")
+    report["Keep title"].uncheck()
+    report.page.locator("h1").dblclick(position={"x": 10, "y": 15})
+    expect(report["Value"]).to_have_value(word(5))
+    report["Value"].fill(word(5)[:-2])
+    expect(report.tab.locator("#picker")).to_contain_text("Take whole words")
+    expect(report.tab.locator("#use")).to_be_disabled()
+    expect(report["Keep title"]).not_to_be_checked()
+    report.click(truth(5)["title"])
+    report.press("Keep field")
+    expect(report["Keep title"]).to_be_checked()
+
+
+def test_banners_and_overlays_do_not_take_the_clicks(report):
+    style = "inset: 0; background: white"
+    covers = (
+        f'<noscript><div style="position: fixed; {style}">Turn on scripts</div>'
+        "<style>main { display: none }</style></noscript>"
+        f'<div style="position: absolute; {style}">Loading</div>'
+        f'<div style="position: fixed; {style}; height: 40%">We use cookies</div>'
+    )
+    teach_title(lambda k: plant(k, covers))
+    report.open("report w.json pages").turn_to("05.html")
+    report.click(truth(5)["price"])
+    expect(report["Value"]).to_have_value(truth(5)["price"])
+
+
+def test_content_comes_before_links_and_buttons(report, run):
+    def page(k):
+        tags = "".join(f"<li class=tag>{word(k % 3 + n + 500)}</li>" for n in range(k % 4))
+        return framed(
+            f'<a class=account href="//accounts.example/in?next=/{k}">Log in</a>'
+            f"<p class=follow><a class=btn>{word(k + 700)} {k}</a></p>"
+            f"<h1>{word(k)}</h1><b class=author>{word(k % 3 + 50)}</b><ul class=tags>{tags}</ul>"
+        )
+
+    learn_from(run, page)
+    report.open("report w.json pages")["Filter fields"].select_option(label="All fields")
+    report.press("Keep")
+    assert report.listed()[:3] == report.table()[0][:3] == ["title", "author", "tags"]
+    assert len(report.listed()) > 4
+
+
+def test_edits_belong_to_their_template_and_two_tabs_share_them(report, run, learned):
+    run("learn pages -o other.json --template shrub")
+    run("store import w.json other.json --pages pages --store s.db")
+    report.open("store report --store s.db")["Name of title"].fill("name")
+    report["Search fields"].fill("name")
+    second = Report(report.tab.context.new_page(), run)
+    second.tab.goto(report.tab.url)
+    second.loaded()["Name of price"].fill("cost")
+    expect(report.tab.locator("#status")).to_have_text("2 edits")
+    second.tab.close()
+    report["Name of title"].fill("heading")
+    report.tab.get_by_role("link", name="shrub").click()
+    expect(report["Search fields"]).to_have_value("")
+    report.tab.keyboard.press("Control+z")
+    expect(report.tab.locator("#undo")).to_be_disabled()
+    assert "renamed title to heading, renamed price to cost" in report.apply()
+    report.open("store report --store s.db").press("History")
+    expect(report.tab.locator("#history")).to_contain_text("renamed: price to cost")
+
+
+def test_a_field_is_renamed_where_it_is_clicked_on_a_small_screen(report, learned):
+    report.tab.set_viewport_size({"width": 390, "height": 700})
+    report.open("report w.json pages").turn_to("05.html")
+    report.click(truth(5)["price"])
+    expect(report["Name of the field"]).to_be_in_viewport(ratio=1)
+    report.tab.keyboard.type("cost")
+    assert report["Keep price"].bounding_box()["height"] >= 24
+    report.apply()
+    assert report.extract(plant(20))["cost"] == truth(20)["price"]
 
 
 @pytest.fixture

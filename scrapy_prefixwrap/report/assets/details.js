@@ -1,7 +1,8 @@
-// The panels beside the table: pages that did not fit, the history and the expression.
+// The panels beside the table: pages to check, the history and the expression.
 
 import { byId, count, make } from "report/dom.js";
-import { on, report, show, view } from "report/view.js";
+import { fieldOf } from "report/fields.js";
+import { on, show, view } from "report/view.js";
 
 const tabs = [...byId("tabs").children];
 
@@ -21,58 +22,52 @@ function jump(label, changes) {
   return make("button", { onclick }, label);
 }
 
+const sentence = ({ count: pages, reason }) =>
+  `${count(pages, "page")} ${pages === 1 ? "has" : "have"} ${reason}`;
+
 function makeGroup(misfit) {
-  const { reason, detail, read, names, fields = [] } = misfit;
-  const sentence = `${count(misfit.count, "page")} ${
-    misfit.count === 1 ? "has" : "have"
-  } ${reason}`;
-  const hasField = (page) => page.marks.some((mark) => mark.field === fields[0]);
-  const page = fields.length > 0 && view.section.pages.find(hasField);
-  const own = fields.length === 1 && view.section.pages.find(({ key }) => key === misfit.sample);
+  const { detail, read, names, fields } = misfit;
+  const { pages } = view.section;
+  const own = pages.filter((page) => names.includes(page.name));
+  const whole = pages.find((page) => page.marks.some((mark) => mark.field === fields[0]));
+  const canPick = own.length && fields.length === 1 && !fieldOf(fields[0]).records;
   const line = make(
     "div",
     { className: "row" },
-    make("strong", {}, sentence),
+    make("strong", {}, sentence(misfit)),
     detail,
-    make("span", { className: "badge" }, read ? "read in part" : "not read"),
-    misfit.page && jump("Show the place", { misfit, picking: null }),
-    page && jump("Show it on a page that fits", { misfit: null, page, active: fields[0] }),
-    own && jump("Pick its value there", { misfit: null, page: own, picking: fields[0] }),
+    !read && make("span", { className: "badge" }, "not read"),
+    misfit.page && jump("Show one", { misfit, picking: null }),
+    canPick && jump("Pick its value there", { misfit: null, page: own[0], picking: fields[0] }),
+    whole && jump("Show a page that has it", { misfit: null, page: whole, active: fields[0] }),
   );
-  const more = misfit.count > names.length ? [`and ${misfit.count - names.length} more`] : [];
-  const pages = [...names, ...more].map((name) => make("div", {}, name));
+  const rows = names.map((name) => {
+    const page = own.find((each) => each.name === name);
+    return make("div", {}, name, " ", page && jump("Show", { misfit: null, page }));
+  });
+  const more = misfit.count > names.length && `and ${misfit.count - names.length} more`;
   const summary = make("summary", {}, "Which pages");
-  return make("div", {}, line, make("details", { className: "dim" }, summary, ...pages));
-}
-
-function showTabs(shown) {
-  for (const tab of tabs) tab.hidden = !shown[tab.dataset.panel];
-  showPanel(shown.table ? "table" : "misfits");
+  return make("div", {}, line, make("details", { className: "dim" }, summary, ...rows, more));
 }
 
 function drawSection() {
-  const { template, counts, misfits, history, expression, pages, version, pinned } = view.section;
-  const crawled = report.crawled.find((each) => each.template === template);
-  byId("counts").textContent = [
-    version && `version ${version}${pinned ? ", pinned" : ""}`,
-    `${counts.fitting} of ${counts.pages} pages fit`,
-    counts.partial && `${counts.partial} only in part`,
-    crawled && `the crawl missed ${crawled.unread} of ${crawled.pages}`,
-  ].filter(Boolean).join(" · ");
+  const { read, misfits, history, expression, pages } = view.section;
+  const unread = misfits.reduce((sum, each) => sum + (each.read ? 0 : each.count), 0);
+  const gap = misfits.find((each) => each.read && each.fields.length);
+  const counts = [
+    `${count(read, "page")} read`,
+    unread && `${unread} not read`,
+    gap && sentence(gap),
+  ];
+  byId("counts").textContent = counts.filter(Boolean).join(" · ");
   byId("misfits").replaceChildren(...misfits.map(makeGroup));
   const row = (tag, texts) => make("tr", {}, ...texts.map((text) => make(tag, {}, String(text))));
-  const head = row("th", ["version", "time", "cause", "what changed"]);
+  const head = row("th", ["version", "time", "cause", "what happened", "fields"]);
   byId("history").replaceChildren(make("table", {}, head, ...history.map((v) => row("td", v))));
   byId("expression").textContent = expression;
-  const table = pages.length || !misfits.length;
-  showTabs({ table, misfits: misfits.length, history: history.length, expression: true });
-}
-
-/** Show only the pages of a crawl that no template was found for. */
-export function drawStrays() {
-  byId("counts").textContent = "";
-  byId("misfits").replaceChildren(...report.strays.map(makeGroup));
-  showTabs({ misfits: true });
+  const contents = { table: pages, misfits, history, expression };
+  for (const tab of tabs) tab.hidden = !contents[tab.dataset.panel].length;
+  showPanel(pages.length ? "table" : "misfits");
 }
 
 for (const tab of tabs) tab.onclick = () => showPanel(tab.dataset.panel);

@@ -1,91 +1,77 @@
-// The user's edits: their history, and their copy in the browser's storage.
+// The user's edits of each template: their history, and their copy in the browser's storage.
 //
 // A template's edits map a field's key to what has changed: {name, keep, picks}. A field that the
 // user added also has {isNew, parent, many, records}. Its key starts with "_", as no name can.
 
-import { announce, report } from "report/view.js";
+import { announce, report, view } from "report/view.js";
 
-const templates = Map.groupBy(report.sections, (section) => section.template);
-// Edits belong to the wrappers that they were made on, so applied ones are not offered again.
-const storageKey = (template) =>
-  `prefixwrap ${templates.get(template).map((section) => [section.digest, section.version])}`;
-
-let edits = new Map();
-/** For each template, the names that its fields had in the files saved so far. */
-const saved = new Map();
-const [past, future] = [[], []];
-let lastGroup = null;
-
-for (const template of templates.keys()) {
-  const stored = load(template);
-  edits.set(template, new Map(stored.edits));
-  saved.set(template, new Map(stored.saved));
+/** `saved` has the names that the fields had in the files saved so far. */
+export const templates = new Map();
+for (const [name, layouts] of Map.groupBy(report.sections, (section) => section.template)) {
+  // Edits belong to the wrappers that they were made on, so applied ones are not offered again.
+  const storageKey = `prefixwrap ${layouts.map((each) => [each.digest, each.version])}`;
+  templates.set(name, load({ name, layouts, storageKey }));
 }
 
+export const current = () => templates.get(view.section.template);
+
 function load(template) {
+  let stored;
   try {
-    return JSON.parse(localStorage.getItem(storageKey(template))) ?? {};
-  } catch {
-    return {};
-  }
+    stored = JSON.parse(localStorage.getItem(template.storageKey));
+  } catch { /* The browser refuses its storage, so nothing was stored. */ }
+  const [edits, saved] = [new Map(stored?.edits), new Map(stored?.saved)];
+  return Object.assign(template, { edits, saved, past: [], future: [], group: null });
 }
 
 /** False if the browser refuses its storage, so that a reload would lose the edits. */
 export let isStored = true;
 
-function store() {
+function store({ storageKey, edits, saved }) {
   try {
-    for (const [template, own] of edits) {
-      const data = { edits: [...own], saved: [...saved.get(template)] };
-      localStorage.setItem(storageKey(template), JSON.stringify(data));
-    }
+    localStorage.setItem(storageKey, JSON.stringify({ edits: [...edits], saved: [...saved] }));
   } catch {
     isStored = false;
   }
   announce("edits");
 }
 
-export const layoutsOf = (template) => templates.get(template);
-export const allTemplates = () => [...templates.keys()];
-export const editsOf = (template) => edits.get(template);
-export const savedNames = (template) => saved.get(template);
-export const canUndo = () => past.length > 0;
-export const canRedo = () => future.length > 0;
+// Another tab of this report has stored an edit.
+addEventListener("storage", ({ key }) => {
+  for (const template of templates.values()) if (template.storageKey === key) load(template);
+  announce("edits");
+});
 
 /** Apply [key, change] pairs as one step. Steps in a row of one group are undone together. */
-export function edit(template, changes, group = null) {
-  const own = new Map(edits.get(template));
-  for (const [key, change] of changes) own.set(key, { ...own.get(key), ...change });
-  advance(new Map(edits).set(template, own), group);
+export function edit(changes, group = null) {
+  const edits = new Map(current().edits);
+  for (const [key, change] of changes) edits.set(key, { ...edits.get(key), ...change });
+  advance(edits, group);
 }
 
-export function reset() {
-  advance(new Map(allTemplates().map((template) => [template, new Map()])), null);
-}
-
-function advance(next, group) {
-  if (group === null || group !== lastGroup) past.push(edits);
-  [edits, lastGroup, future.length] = [next, group, 0];
-  store();
+function advance(edits, group) {
+  const template = current();
+  if (group === null || group !== template.group) template.past.push(template.edits);
+  store(Object.assign(template, { edits, group, future: [] }));
 }
 
 function travel(from, to) {
   if (!from.length) return;
-  to.push(edits);
-  [edits, lastGroup] = [from.pop(), null];
-  store();
+  to.push(current().edits);
+  store(Object.assign(current(), { edits: from.pop(), group: null }));
 }
 
-export const undo = () => travel(past, future);
-export const redo = () => travel(future, past);
+export const undo = () => travel(current().past, current().future);
+export const redo = () => travel(current().future, current().past);
+export const reset = () => advance(new Map(), null);
 
 /** Remember that these fields were saved, since the wrapper may have their names from now on. */
 export function noteSaved(template, fields) {
   for (const { key, parent, savedName } of fields) {
-    const names = new Set(saved.get(template).get(key)?.names).add(savedName);
-    saved.get(template).set(key, { parent, names: [...names] });
+    const names = new Set(template.saved.get(key)?.names).add(savedName);
+    template.saved.set(key, { parent, names: [...names] });
   }
-  store();
+  if (fields.length) store(template);
 }
 
 export const newKey = () => `_${Math.random().toString(36).slice(2)}`;

@@ -1,6 +1,6 @@
 // A template's fields as the edits leave them: their names, whether they are kept, and clashes.
 
-import { edit, editsOf, layoutsOf } from "report/edits.js";
+import { current, edit } from "report/edits.js";
 import { report, view } from "report/view.js";
 
 const NAME = new RegExp(`^(?:${report.namePattern})$`);
@@ -9,18 +9,17 @@ const TIER = 100;
 const cache = new WeakMap();
 
 /** The fields of all the template's layouts by key. The page itself is the list with the key "". */
-export function fieldsOf(template) {
-  const edits = editsOf(template);
-  if (!cache.has(edits)) cache.set(edits, build(template, edits));
+export function fieldsOf({ edits, layouts }) {
+  if (!cache.has(edits)) cache.set(edits, build(layouts, edits));
   return cache.get(edits);
 }
 
-export const fieldOf = (key) => fieldsOf(view.section.template).get(key);
+export const fieldOf = (key) => fieldsOf(current()).get(key);
 
-function build(template, edits) {
+function build(layouts, edits) {
   const page = { key: "", records: true, children: [], path: [], wasKept: true };
   const fields = new Map([["", page]]);
-  const learned = layoutsOf(template).flatMap((section) => section.fields);
+  const learned = layouts.flatMap((section) => section.fields);
   const added = [...edits].filter(([, each]) => each.isNew).map(([key, { parent }]) => ({
     key,
     parent,
@@ -94,14 +93,10 @@ export function freeName(list, stem) {
 export const dottedName = (field) => field.path.map((each) => each.name).join(".");
 export const leavesOf = (field) => field.records ? field.children.flatMap(leavesOf) : [field];
 
-export function change(field, changes, group) {
-  edit(view.section.template, [[field.key, changes]], group);
-}
-
 /** Keep some fields and drop others, in one step. */
 export function choose(kept, dropped = []) {
   const changes = (fields, keep) => fields.map((field) => [field.key, { keep }]);
-  edit(view.section.template, [...changes(dropped, false), ...changes(kept, true)]);
+  edit([...changes(dropped, false), ...changes(kept, true)]);
 }
 
 /** A wanted field that the learner did not find or was unsure of, and that has no pick yet. */
@@ -132,9 +127,33 @@ export function ranked() {
 export function recordsOf(list, page) {
   if (!list.key) return [{ values: page.item, indices: [] }];
   return recordsOf(list.list, page).flatMap(({ values, indices }) => {
-    const records = values[list.oldName] ?? (list.isNew || list.unplaced ? [{}] : []);
+    const learned = values[list.oldName];
+    const records = learned?.length ? learned : pickedRecords(list, page, indices);
     return records.map((each, index) => ({ values: each, indices: [...indices, index] }));
   });
+}
+
+/** The records that picks make where a list has none. */
+function pickedRecords(list, page, outer) {
+  const records = [];
+  for (const { key, picks } of list.children) {
+    for (const pick of picks) {
+      const index = pick.record.at(-1);
+      if (isPickOf(pick, page, [...outer, index])) (records[index] ??= {})[key] = pick.values[0];
+    }
+  }
+  return Array.from(records, (record) => record ?? {});
+}
+
+/** The page on which a field most likely needs a pick, and what the field is like there. */
+export function otherPage(field) {
+  const shape = (page) => {
+    const found = recordsOf(field.list, page).flatMap(({ values }) => values[field.oldName] ?? []);
+    return `${found[0] ?? ""}`.replace(/\d+/g, "9").replace(/\p{L}[\p{L} ]*/gu, "a");
+  };
+  const missing = view.section.pages.find((page) => !shape(page));
+  const unlike = view.section.pages.find((page) => shape(page) !== shape(view.page));
+  return missing ? [missing, "is missing"] : [unlike, "looks different"];
 }
 
 /** The field's values in one record, or null if they will be known only once picks are applied. */

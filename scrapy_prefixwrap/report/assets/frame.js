@@ -5,14 +5,16 @@ import { dottedName, fieldOf, leavesOf } from "report/fields.js";
 import { announce, on, report, show, view } from "report/view.js";
 
 const BOX = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='48' height='48'/>";
-/** A fixed element that hides this share of the frame is a dialog that only a script could close. */
+/** An element that lies over this share of the frame is a dialog that only a script could close. */
 const COVER = 0.5;
+/** Characters in a notice such as "Loading, please wait". */
+const MAX_NOTICE = 100;
 
 const frame = byId("frame");
 /** The marked elements of the loaded page, each with its marks: {field, record}. */
 export let marked = new Map();
-/** The elements of the loaded page. A pick remembers its places by their indices. */
-export let elements = [];
+/** The elements of the loaded page, by the numbers that picks name them by. */
+export let elements = new Map();
 
 export const pageDocument = () => frame.contentDocument;
 const shownPage = () => view.misfit?.page ?? view.page;
@@ -28,7 +30,7 @@ function load() {
     look === "remote" && page?.base && make("base", { href: page.base }),
     make("style", {}, report.pageStyle),
   ];
-  [marked, elements] = [new Map(), []];
+  [marked, elements] = [new Map(), new Map()];
   frame.ariaBusy = true;
   frame.srcdoc = "<!doctype html>" + head.map((each) => each?.outerHTML ?? "").join("") +
     (page?.html ?? "");
@@ -38,7 +40,8 @@ function onLoad() {
   const [page, look] = [shownPage(), byId("look").value];
   if (!page) return;
   const all = (selector) => [...pageDocument().querySelectorAll(selector)];
-  elements = all("body *");
+  elements = new Map(all("[data-pw-n]").map((each) => [Number(each.dataset.pwN), each]));
+  for (const element of all(".no-js")) element.classList.remove("no-js");
   for (const element of all("[data-pw]")) {
     const marks = element.dataset.pw.split(" ").map((number) => page.marks?.[number]);
     marked.set(element, marks.filter(Boolean));
@@ -51,8 +54,8 @@ function onLoad() {
       Object.assign(element, { style: "", hidden: false });
     }
   }
-  hideCovers();
   paint();
+  hideCovers();
   announce("frame");
   const keys = view.active === null ? [] : [view.active];
   const rows = [...byId("list").children].map((row) => row.dataset.field);
@@ -72,18 +75,21 @@ function fetchLook(all, base) {
   }
 }
 
+/** Hide dialogs and loading screens, and put fixed bars where they cover nothing. */
 function hideCovers() {
   const { innerWidth, innerHeight, getComputedStyle } = frame.contentWindow;
-  for (const element of pageDocument().elementsFromPoint(innerWidth / 2, innerHeight / 2)) {
-    const { width, height } = element.getBoundingClientRect();
-    const isLarge = width * height > COVER * innerWidth * innerHeight;
-    if (
-      isLarge && getComputedStyle(element).position === "fixed" &&
-      !element.querySelector("[data-pw]")
-    ) {
-      element.classList.add("pw-cover");
-    }
-  }
+  const all = [...pageDocument().querySelectorAll("body *")];
+  const positions = Map.groupBy(all, (element) => getComputedStyle(element).position);
+  const [fixed, absolute] = ["fixed", "absolute"].map((name) => positions.get(name) ?? []);
+  // Old pages lay out their columns absolutely, so only an element with few words is a cover.
+  const covers = [
+    ...fixed,
+    ...absolute.filter((each) => each.textContent.trim().length < MAX_NOTICE),
+  ]
+    .filter((each) => each.offsetWidth * each.offsetHeight > COVER * innerWidth * innerHeight)
+    .filter((each) => !each.matches("img, .pw-kept, :has(.pw-kept)"));
+  for (const element of fixed) element.classList.add("pw-unfixed");
+  for (const element of covers) element.classList.add("pw-cover");
 }
 
 function firstMark(keys) {
@@ -105,7 +111,9 @@ export function marksOf(key) {
 
 function pickedElements(field) {
   const picks = field.picks.filter((pick) => pick.page === view.page?.key);
-  return picks.flatMap((pick) => pick.places.map((index) => elements[index])).filter(Boolean);
+  return picks.flatMap((pick) => pick.elements?.map((number) => elements.get(number))).filter(
+    Boolean,
+  );
 }
 
 /** The fields that have a value in the element itself, the kept ones first. */

@@ -1,6 +1,7 @@
 // The list of fields: search, filter, rename, keep and drop.
 
 import { byId, count, make, scrollWithin } from "report/dom.js";
+import { edit } from "report/edits.js";
 import * as fields from "report/fields.js";
 import { on, show, view } from "report/view.js";
 
@@ -26,7 +27,7 @@ function makeRow(field) {
   const badge = field.records ? "records" : field.many ? "list" : kind;
   const tick = make("input", { type: "checkbox", onchange: () => setKept(key, tick.checked) });
   const name = make("input", { type: "text", spellcheck: false });
-  name.oninput = () => fields.change(fields.fieldOf(key), { name: name.value }, `name ${key}`);
+  name.oninput = () => edit([[key, { name: name.value }]], `name ${key}`);
   const pick = !field.records &&
     make("button", { title: "Click its right value on the page" }, "Pick");
   if (pick) pick.onclick = () => startPicking(key);
@@ -153,13 +154,9 @@ function revealActive() {
     byId("coverage").value = fields.fieldOf(view.active).kept ? "content" : "all";
     filter();
   }
-  if (row) scrollWithin(list, row.element);
+  // A row that moves while it is pressed would lose the click.
+  if (row && !row.element.matches(":hover")) scrollWithin(list, row.element);
   setTabStop();
-}
-
-export function focusName(key) {
-  rows.get(key)?.name.focus({ preventScroll: true });
-  rows.get(key)?.name.select();
 }
 
 const keyAt = (event) => event.target.closest("li")?.dataset.field ?? null;
@@ -175,7 +172,11 @@ byId("keep-listed").onclick = () => fields.choose(listedFields());
 byId("drop-listed").onclick = () => fields.choose([], listedFields());
 byId("keep-only-listed").onclick = () =>
   fields.choose(listedFields(), fields.leavesOf(fields.fieldOf("")));
-on(["section"], () => rows.clear());
+on(["section"], () => {
+  rows.clear();
+  byId("search").value = "";
+  byId("coverage").value = "content";
+});
 on(["section", "edits"], update);
 on(["section", "active", "hover", "picking"], highlight);
 on(["active"], revealActive);

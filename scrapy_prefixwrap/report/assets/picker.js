@@ -1,43 +1,45 @@
-// The form that makes a picked value a new field, or the right value of an existing one.
+// The form for a clicked value. It renames the value's field, makes a new one, or corrects one.
 
 import { byId, make } from "report/dom.js";
 import { edit, newKey } from "report/edits.js";
 import * as fields from "report/fields.js";
-import { elements, setClass } from "report/frame.js";
-import { lookAlikes, READERS, recordOf, suggestedName } from "report/values.js";
-import { on, show, view } from "report/view.js";
+import { fieldsAt, marksOf, setClass } from "report/frame.js";
+import * as values from "report/values.js";
+import { announce, on, show, view } from "report/view.js";
 
 const form = byId("picker");
-/** {element, part, field, reader, roles}. `part` is a selected text, and `field` is being corrected. */
+/** {element, part, offset, reader, roles}. `part` is a selected text, at `offset` in the element. */
 let picked = null;
 
 const role = () => picked.roles[byId("role").selectedIndex];
 const lines = () => byId("value").value.split("\n").map((line) => line.trim()).filter(Boolean);
 
-/** Open the form on an element. For a field that is being picked, the value is set at once. */
-export function openPicker(element, part = "", field = null) {
-  const offered = Object.keys(READERS).filter((name) => READERS[name](element));
+/** Open the form on what was clicked. For a field that is being picked, the value is set at once. */
+export function openPicker({ element: clicked, part = "", offset = 0 }, movesFocus = false) {
+  const field = view.picking && fields.fieldOf(view.picking);
+  const [owner] = field || part ? [] : fieldsAt(clicked);
+  const element = values.unmarked(clicked);
+  const offered = Object.keys(values.READERS).filter((name) => values.read(element, name));
   const wantsLink = field?.link ||
     (field?.unplaced && /(^|_)(url|link|image)s?$/i.test(field.name));
   const link = wantsLink && !part && offered.find((name) => ["Picture", "Link"].includes(name));
-  const roles = field ? correcting(field, element) : adding(element);
-  picked = { element, part, field, roles, reader: link || offered[0] || "Text" };
+  const roles = field ? [correcting(field, element)] : adding(element);
+  if (owner) roles.unshift({ label: `The field ${fields.dottedName(owner)}`, renames: owner.key });
+  if (!field) show({ active: owner?.key ?? null });
+  picked = { element, part, offset, roles, reader: link || offered[0] || "Text" };
   byId("role").replaceChildren(...roles.map(({ label }) => new Option(label)));
   const choose = (reader) => () => {
-    Object.assign(picked, { reader, part: "" });
+    Object.assign(picked, { reader, part: "", offset: 0 });
     fill();
   };
   const choices = offered.map((name) =>
     make("button", { type: "button", onclick: choose(name) }, name)
   );
   byId("choices").replaceChildren(...choices.length > 1 ? choices : []);
-  byId("use").textContent = field ? "Set value" : "Add field";
-  byId("new-name").hidden = Boolean(field);
-  byId("picker-about").value = "";
   form.hidden = false;
   fill();
   keepClearOf(element);
-  if (field && !check()) use();
+  if (movesFocus && !field) byId("new-name").select();
 }
 
 /** The form stands under the page, or over its top where it would hide what was just clicked. */
@@ -47,25 +49,21 @@ function keepClearOf(element) {
   const { top, bottom } = element.getBoundingClientRect();
   form.classList.toggle("above", bottom > frame.clientHeight && top > form.offsetHeight);
   form.style.top = `${frame.offsetTop}px`;
+  form.scrollIntoView({ block: "nearest" });
 }
 
 /** What a value can be for a new field, the likeliest first. */
 function adding(element) {
-  const { certain, possible } = recordOf(element);
-  const within = (chain) => ({
-    list: fields.fieldOf(chain.at(-1)?.list ?? ""),
-    record: chain.map((step) => step.index),
-  });
-  const chains = [certain, ...possible.map((_, depth) => possible.slice(0, depth + 1)), []];
-  const places = new Map(chains.map(within).map((place) => [place.list, place]));
-  for (const list of fields.fieldOf("").children) {
-    if (list.records && (list.isNew || list.unplaced)) places.set(list, { list, record: [0] });
-  }
-  const roles = [...places.values()].flatMap((place) => {
-    const where = place.list.key ? `each record of ${fields.dottedName(place.list)}` : "the page";
+  const { certain, possible } = values.recordOf(element);
+  const page = fields.fieldOf("");
+  const around = [certain.at(-1), ...possible].map((step) => fields.fieldOf(step?.list ?? ""));
+  const empty = page.children.filter((list) => list.records && (list.isNew || list.unplaced));
+  const roles = [...new Set([...around, page, ...empty])].flatMap((list) => {
+    const where = list.key ? `each record of ${fields.dottedName(list)}` : "the page";
+    const record = values.recordIn(list, element);
     return [
-      { ...place, label: `One value of ${where}` },
-      { ...place, label: `A list of values of ${where}`, many: true },
+      { list, record, label: `One value of ${where}` },
+      { list, record, label: `A list of values of ${where}`, many: true },
     ];
   });
   const list = { children: [], key: newKey() };
@@ -73,71 +71,99 @@ function adding(element) {
 }
 
 function correcting(field, element) {
-  const { list, many } = field;
-  const depth = list.path.length;
-  const { possible, chains } = recordOf(element);
-  const chain = [possible, ...chains].find((each) => each[depth - 1]?.list === list.key);
-  const isFirst = !depth || list.isNew || list.unplaced;
-  const record = isFirst
-    ? list.path.map(() => 0)
-    : chain?.slice(0, depth).map((step) => step.index);
-  return [{ list, many, record, label: `The value of ${fields.dottedName(field)}` }];
+  const { list, many, key } = field;
+  const label = `The value of ${fields.dottedName(field)}`;
+  return { list, many, record: values.recordIn(list, element), label, corrects: key };
 }
 
 function fill() {
-  const { element, part, reader, field } = picked;
-  picked.places = role().many && !part ? lookAlikes(element) : [element];
-  byId("value").value = part || picked.places.map(READERS[reader]).filter(Boolean).join("\n");
+  const { element, part, reader, typedName } = picked;
+  const { list, record, many, renames, corrects } = role();
+  const field = fields.fieldOf(renames ?? corrects);
+  const places = many && !part ? values.lookAlikes(element, record?.length) : [element];
+  picked.places = places.filter((each) => values.read(each, reader));
+  byId("value").value = part || picked.places.map((each) => values.read(each, reader)).join("\n");
   for (const button of byId("choices").children) button.ariaPressed = button.textContent === reader;
-  if (!field && !picked.isNamed) {
-    byId("new-name").value = fields.freeName(role().list, suggestedName(element, reader));
-  }
-  setClass("pw-active", picked.places);
-  check();
+  byId("new-name").value = field?.name ?? typedName ??
+    fields.freeName(list, values.suggestedName(element, reader));
+  byId("value-row").hidden = Boolean(renames);
+  byId("new-name").hidden = Boolean(corrects);
+  byId("use").textContent = !field ? "Add field" : field.kept || corrects ? "Done" : "Keep field";
+  setClass("pw-active", renames ? marksOf(renames) : picked.places);
+  onInput();
 }
 
-function check() {
-  const { list, record } = role();
-  const name = byId("new-name").value.trim();
-  const problem = (!lines().length && "There is no value here.") ||
-    (!record && `Click a value in a record of ${fields.dottedName(list)}.`) ||
-    (picked.field ? "" : fields.nameProblem(list, name));
-  byId("picker-problem").value = problem;
+function onInput() {
+  const problem = problemOf(role());
+  byId("picker-problem").replaceChildren(problem);
   byId("use").disabled = Boolean(problem);
-  return problem;
+  if (problem || !role().corrects) return;
+  const field = fields.fieldOf(role().corrects);
+  if (isAlreadySo(field)) byId("picker-problem").append(...leadElsewhere(field));
+  else use();
 }
 
-/** The texts of a record, by which it is found again if applied edits change the list. */
-function valuesBeside(list, record) {
+function problemOf({ list, record, renames, corrects }) {
+  if (renames) return fields.fieldOf(renames).problem ?? "";
+  if (!lines().length) return "There is no value here.";
+  if (!record) return `Click a value in a record of ${fields.dottedName(list)}.`;
+  const wrong = lines().find((line) => !values.isOnPage(line, picked));
+  if (wrong) return `“${wrong.slice(0, 60)}” is not here in whole words. Take whole words.`;
+  return corrects ? "" : fields.nameProblem(list, byId("new-name").value.trim());
+}
+
+function recordValues() {
+  const { list, record } = role();
   const found = fields.recordsOf(list, view.page).find(({ indices }) =>
     `${indices}` === `${record}`
   );
-  return Object.values(found?.values ?? {}).filter((value) => typeof value === "string");
+  return found?.values ?? {};
+}
+
+/** Whether the field reads the picked values from the clicked elements without any pick. */
+function isAlreadySo(field) {
+  const present = [recordValues()[field.oldName] ?? []].flat();
+  const marks = marksOf(field.key);
+  const isMarked = (place) => marks.some((mark) => place.contains(mark) || mark.contains(place));
+  const isSame = (line, index) => values.isReadAs(line, present[index], field);
+  return !field.picks.length && present.length === lines().length && lines().every(isSame) &&
+    picked.places.every(isMarked);
+}
+
+function leadElsewhere(field) {
+  const [page, how] = fields.otherPage(field);
+  const onclick = () => show({ page });
+  const button = page &&
+    make("button", { type: "button", onclick }, `Go to a page where it ${how}`);
+  return [`${fields.dottedName(field)} is already so on this page. `, button ?? ""];
 }
 
 function use() {
-  const { list, record, many } = role();
-  const key = picked.field?.key ?? newKey();
+  const { list, record, many, corrects } = role();
+  const key = corrects ?? newKey();
+  const beside = list.path?.length ? Object.values(recordValues()) : [];
   const pick = {
     page: view.page.key,
     values: many ? lines() : [lines().join(" ")],
     record,
-    beside: list.path?.length ? valuesBeside(list, record) : undefined,
-    places: picked.places.map((element) => elements.indexOf(element)),
+    beside: beside.filter((value) => typeof value === "string"),
+    elements: picked.places.flatMap((each) => values.numberOf(each, picked.reader)),
+    offset: picked.offset,
+    attribute: picked.reader !== "Text",
   };
   const others = fields.fieldOf(key)?.picks.filter((p) => !fields.isPickOf(p, view.page, record));
   const change = { picks: [...others ?? [], pick], keep: true };
   const name = byId("new-name").value.trim();
   const changes = [[
     key,
-    picked.field ? change : { ...change, isNew: true, parent: list.key, name, many },
+    corrects ? change : { ...change, isNew: true, parent: list.key, name, many },
   ]];
   if (!fields.fieldOf(list.key)) {
     const listName = fields.freeName(fields.fieldOf(""), "items");
     changes.unshift([list.key, { isNew: true, records: true, parent: "", name: listName }]);
   }
-  edit(view.section.template, changes);
-  show({ active: key, picking: view.picking === key ? null : view.picking });
+  edit(changes, `pick ${key} ${view.page.key} ${record}`);
+  show({ active: key });
 }
 
 export function closePicker() {
@@ -148,22 +174,29 @@ export function closePicker() {
 
 form.onsubmit = (event) => {
   event.preventDefault();
-  if (check()) return;
-  use();
+  if (byId("use").disabled) return;
+  const { renames, corrects } = role();
+  if (renames && !fields.fieldOf(renames).kept) fields.choose([fields.fieldOf(renames)]);
+  if (!renames && !corrects) use();
   closePicker();
+  if (corrects) announce("picked");
 };
 byId("value").onkeydown = (event) => {
   if (event.key === "Enter" && !role().many) form.onsubmit(event);
 };
-byId("value").oninput = check;
-byId("new-name").oninput = () => {
-  picked.isNamed = true;
-  check();
+byId("value").oninput = onInput;
+byId("new-name").oninput = ({ target: { value: name } }) => {
+  const { renames } = role();
+  if (renames) edit([[renames, { name, keep: true }]], `name ${renames}`);
+  else picked.typedName = name;
+  onInput();
 };
 byId("role").onchange = fill;
 byId("close").onclick = closePicker;
 byId("wider").onclick = () => {
-  const { element, part, field } = picked;
-  if (element.localName !== "body") openPicker(part ? element : element.parentElement, "", field);
+  const { element, part } = picked;
+  if (element.localName !== "body") openPicker({ element: part ? element : element.parentElement });
 };
-on(["section", "page", "misfit", "frame"], closePicker);
+on(["section", "page", "misfit", "frame", "picking"], closePicker);
+// An undo may take away a field or a list that the form offers.
+on(["edits"], () => form.contains(document.activeElement) || view.picking || closePicker());

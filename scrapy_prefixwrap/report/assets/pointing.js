@@ -1,48 +1,29 @@
 // What a click, a selection or a key does on the sample page, and the hint that says so.
 
 import { byId, make } from "report/dom.js";
+import { current } from "report/edits.js";
 import * as fields from "report/fields.js";
-import { fieldsAt, marked, marksOf, pageDocument, reveal, setClass } from "report/frame.js";
-import { focusName } from "report/list.js";
+import { marked, marksOf, pageDocument, reveal, setClass } from "report/frame.js";
 import { closePicker, openPicker } from "report/picker.js";
 import { onShortcut } from "report/saving.js";
-import { elementsWith, textOf } from "report/values.js";
-import { announce, on, show, view } from "report/view.js";
+import { elementsWith, letters, textOf, unmarked } from "report/values.js";
+import { on, show, view } from "report/view.js";
 
 /** The element that the keyboard has found. */
 let cursor = null;
-/** The field that the last click was for. The second click of a double click is for the same. */
-let lastPicking = null;
 
-/** Our own marks are no part of the page's structure. */
-const unmarked = (element) => element.localName === "pw-value" ? element.parentElement : element;
-
-function point(element, part, picking, movesFocus) {
-  if (view.misfit) return;
-  const [field] = picking || part ? [] : fieldsAt(element.closest("[data-pw]") ?? element);
-  const isOwn = field && (element.matches("[data-pw], .pw-picked") || !textOf(element));
-  if (isOwn && !field.kept) fields.choose([field]);
-  if (!picking) show({ active: isOwn ? field.key : null });
-  openPicker(unmarked(element), part, picking && fields.fieldOf(picking));
-  if (isOwn) {
-    byId("picker-about").value = "This is a field already. You can make a further one here.";
-    announce("active");
-  }
-  if (picking) return fields.fieldOf(picking).unplaced && pickNextUnsettled();
-  if (movesFocus && isOwn) focusName(field.key);
-  else if (movesFocus) {
-    byId("new-name").focus({ preventScroll: true });
-    byId("new-name").select();
-  }
-}
-
+/** The selected text, its element, and how many characters other than spaces come before it. */
 function selected() {
   const selection = pageDocument().getSelection();
   if (selection.isCollapsed) return null;
   const range = selection.getRangeAt(0);
   const { commonAncestorContainer: node } = range;
-  const element = node.nodeType === Node.ELEMENT_NODE ? node : node.parentElement;
-  return { element, part: textOf(range.cloneContents()) };
+  const element = unmarked(node.nodeType === Node.ELEMENT_NODE ? node : node.parentElement);
+  const before = range.cloneRange();
+  before.collapse(true);
+  before.setStart(element, 0);
+  const offset = [...letters(textOf(before.cloneContents()))].length;
+  return { element, part: textOf(range.cloneContents()), offset };
 }
 
 /** A browser keeps the selection through a click on a picture, or within the selection itself. */
@@ -52,19 +33,15 @@ function onPress({ detail, shiftKey }) {
 
 function onClick(event) {
   event.preventDefault();
-  if (event.detail < 2) lastPicking = view.picking;
-  const { element = event.target, part = "" } = selected() ?? {};
-  if (!part && element.matches("html, body")) return closePicker();
-  point(element, part, lastPicking, event.pointerType !== "touch");
+  const clicked = selected() ?? { element: event.target };
+  if (!clicked.part && clicked.element.matches("html, body")) closePicker();
+  else if (!view.misfit) openPicker(clicked, event.pointerType !== "touch");
 }
 
 /** On a touch screen a selection ends without a click. */
 function onSelection() {
-  const { element, part } = selected() ?? {};
-  if (part && matchMedia("(pointer: coarse)").matches) {
-    lastPicking = view.picking && byId("picker").hidden ? view.picking : lastPicking;
-    point(element, part, lastPicking, false);
-  }
+  const isTouch = matchMedia("(pointer: coarse)").matches;
+  if (isTouch && !view.misfit && selected()?.part) openPicker(selected());
 }
 
 function find(step) {
@@ -82,7 +59,7 @@ function find(step) {
 function onFindKey(event) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (step) find(step);
-  else if (event.key === "Enter" && cursor) point(cursor, "", view.picking, true);
+  else if (event.key === "Enter" && cursor && !view.misfit) openPicker({ element: cursor }, true);
   else return;
   event.preventDefault();
 }
@@ -93,35 +70,40 @@ function onEscape(event) {
   closePicker();
 }
 
-export function pickNextUnsettled() {
+function pickNextUnsettled() {
   const next = fields.ranked().find((each) =>
     !each.records && each.note && fields.isUnsettled(each)
   );
-  if (view.picking === null && next) show({ picking: next.key });
+  show({ picking: next?.key ?? null });
 }
 
 function usualHint() {
   if (!view.page) return "There is no page that fits to show.";
   const field = view.active && fields.fieldOf(view.active);
   if (!field || marksOf(field.key).length) {
-    return "Click a value, or select part of a text, to make it a field.";
+    return "Click a value to rename its field or to make it one. You can also select a part of it.";
   }
   return `This page shows no value of ${fields.dottedName(field)}.`;
 }
 
+function pickingHint(field, text) {
+  const { layouts } = current();
+  const layout = `layout ${layouts.indexOf(view.section) + 1} of ${layouts.length}`;
+  return [
+    "Click the value of ",
+    make("strong", {}, fields.dottedName(field)),
+    layouts.length > 1 ? ` on the page. That corrects ${layout} only. ` : " on the page. ",
+    text,
+    make("button", { onclick: () => show({ picking: null }) }, "Stop picking"),
+  ];
+}
+
 function showHint(text) {
   const field = view.picking && fields.fieldOf(view.picking);
-  const cancel = make("button", { onclick: () => show({ picking: null }) }, "Cancel");
   const parts = view.misfit
     ? [`This page has ${view.misfit.reason}.`, marked.size ? " The place is outlined in red." : ""]
     : field
-    ? [
-      "Click the value of ",
-      make("strong", {}, fields.dottedName(field)),
-      " on the page. ",
-      text,
-      cancel,
-    ]
+    ? pickingHint(field, text)
     : [text || usualHint()];
   byId("hint").replaceChildren(...parts);
   byId("hint").classList.toggle("urgent", Boolean(view.misfit || field));
@@ -130,6 +112,7 @@ function showHint(text) {
 byId("find").oninput = () => find(0);
 byId("find").onkeydown = onFindKey;
 document.addEventListener("keydown", onEscape);
+on(["section", "picked"], pickNextUnsettled);
 on(["section", "frame", "active", "picking", "edits"], () => showHint(""));
 on(["edits"], () => view.picking && !fields.fieldOf(view.picking) && show({ picking: null }));
 on(["frame"], () => {

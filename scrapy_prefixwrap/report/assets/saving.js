@@ -13,7 +13,7 @@ function isChanged(field) {
 
 /** The entries for a list's fields. Those saved before are there too, so that an undo is applied. */
 function entriesOf(template, list, written) {
-  const saved = edits.savedNames(template);
+  const { saved } = template;
   const entries = list.children.flatMap((field) => {
     const fields = entriesOf(template, field, written);
     if (!isChanged(field) && !saved.has(field.key) && !fields.length) return [];
@@ -28,7 +28,7 @@ function entriesOf(template, list, written) {
       keep: list.kept || field.isNew ? field.kept : undefined,
       new: field.isNew,
       many: (field.isNew && field.many) || undefined,
-      picks: field.picks.length ? field.picks.map(savedPick) : undefined,
+      picks: field.picks.length ? field.picks : undefined,
       fields: fields.length ? fields : undefined,
     };
   });
@@ -41,19 +41,20 @@ function entriesOf(template, list, written) {
 }
 
 const undoneName = (key) => `undone${key}`;
-const savedPick = (pick) => ({ ...pick, places: undefined });
+/** Pages without a template have a section too, but no fields. */
+const templates = [...edits.templates.values()].filter((template) => template.name);
 
 function save() {
-  const templates = edits.allTemplates().flatMap((template) => {
+  const entries = templates.flatMap((template) => {
     const written = [];
     const fields = entriesOf(template, fieldsOf(template).get(""), written);
     edits.noteSaved(template, written);
-    const [section] = edits.layoutsOf(template);
+    const [section] = template.layouts;
     const needsPages = !section.version && written.some((field) => field.picks.length);
     const pages = needsPages ? section.pages.map((page) => page.key) : undefined;
-    return fields.length ? [[template, { fields, pages }]] : [];
+    return fields.length ? [[template.name, { fields, pages }]] : [];
   });
-  const data = { format: report.format, edits: Object.fromEntries(templates) };
+  const data = { format: report.format, edits: Object.fromEntries(entries) };
   const file = new Blob([JSON.stringify(data, null, 1) + "\n"], { type: "application/json" });
   make("a", { href: URL.createObjectURL(file), download: "edits.json" }).click();
   byId("next").hidden = false;
@@ -61,23 +62,24 @@ function save() {
 
 function problemOf(template) {
   const [page, ...fields] = fieldsOf(template).values();
-  if (!leavesOf(page).some((field) => field.kept)) return `Keep at least one field of ${template}.`;
+  if (!leavesOf(page).some((field) => field.kept)) {
+    return `Keep at least one field of ${template.name}.`;
+  }
   const field = fields.find((each) => each.problem);
   return field && `${dottedName(field)}: ${field.problem}`;
 }
 
-export function showStatus() {
-  const templates = edits.allTemplates();
+function showStatus() {
   const fields = templates.flatMap((template) => [...fieldsOf(template).values()].slice(1));
   const changed = fields.filter(isChanged).length;
   const problem = templates.map(problemOf).find(Boolean);
-  const wasSaved = templates.some((template) => edits.savedNames(template).size);
+  const wasSaved = templates.some((template) => template.saved.size);
   const warning = edits.isStored ? "" : ", which a reload would lose";
   byId("status").value = problem ?? (changed ? count(changed, "edit") + warning : "");
   byId("save").disabled = Boolean(problem) || !(changed || wasSaved);
-  byId("reset").disabled = !templates.some((template) => edits.editsOf(template).size);
-  byId("undo").disabled = !edits.canUndo();
-  byId("redo").disabled = !edits.canRedo();
+  byId("reset").disabled = !edits.current().edits.size;
+  byId("undo").disabled = !edits.current().past.length;
+  byId("redo").disabled = !edits.current().future.length;
   byId("next").hidden = true;
 }
 
@@ -94,4 +96,4 @@ byId("undo").onclick = edits.undo;
 byId("redo").onclick = edits.redo;
 byId("reset").onclick = edits.reset;
 document.addEventListener("keydown", onShortcut);
-on(["edits"], showStatus);
+on(["section", "edits"], showStatus);

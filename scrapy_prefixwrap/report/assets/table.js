@@ -31,9 +31,7 @@ function cell(field, page, record) {
 
 function columnsOf(list, ranked) {
   const kept = ranked.filter((field) => field.list === list && field.kept);
-  const shown = new Set(kept.slice(0, MAX_COLUMNS));
-  const isShown = (field) => shown.has(field) || (field.kept && field.key === view.active);
-  const columns = list.children.filter(isShown);
+  const columns = kept.filter((field, index) => index < MAX_COLUMNS || field.key === view.active);
   return { columns, hidden: kept.length - columns.length };
 }
 

@@ -1,12 +1,15 @@
 // What an element of the sample page offers as a value, and which record it belongs to.
 
-import { fieldOf } from "report/fields.js";
-import { marked, pageDocument } from "report/frame.js";
+import { fieldOf, leavesOf, recordsOf } from "report/fields.js";
+import { elements, marked, pageDocument } from "report/frame.js";
+import { view } from "report/view.js";
 
 const INLINE =
   /^(a|abbr|b|bdi|big|cite|code|del|em|font|i|ins|mark|pw-value|q|s|small|span|strong|sub|time|tt|u)$/;
 /** Characters. A longer text before a value is a sentence, not its label. */
 const MAX_LABEL = 30;
+/** Two characters of one word or number. Scripts from Thai on have no spaces between words. */
+const JOINED = /^(\d\d|((?![\u0e00-\ud7ff])\p{L}){2})$/u;
 
 function rawText(node) {
   if (node.nodeType === Node.TEXT_NODE) return node.data;
@@ -16,34 +19,103 @@ function rawText(node) {
 }
 
 export const textOf = (node) => rawText(node).replace(/\s+/g, " ").trim();
+export const letters = (text) => text.replace(/\s/g, "");
+/** Our own marks are no part of the page's structure. */
+export const unmarked = (element) => element.matches("pw-value") ? element.parentElement : element;
+const classOf = (element) => [...element.classList].find((name) => !name.startsWith("pw-"));
 
-const attribute = (name) => (element) =>
-  (element.closest(`[${name}]`) ?? element.querySelector(`[${name}]`))?.getAttribute(name);
-const own = (name) => (element) => element.getAttribute(name);
-
-/** The ways to read a value from an element, by the label of their button. */
+/** The ways to read a value, by the label of their button: the attribute that has it. */
 export const READERS = {
-  Text: textOf,
-  Picture: attribute("data-pw-src"),
-  Link: attribute("data-pw-href"),
-  Date: own("datetime"),
-  Title: own("title"),
-  Alt: own("alt"),
+  Text: "",
+  Picture: "data-pw-src",
+  Link: "data-pw-href",
+  Date: "datetime",
+  Title: "title",
+  Alt: "alt",
 };
 
-/** The elements that are built like this one, in the smallest part of the page that has several. */
-export function lookAlikes(element) {
+/** The element that has the value. A link or a picture may be around or inside the clicked one. */
+function holderOf(element, reader) {
+  if (!["Picture", "Link"].includes(reader)) return element;
+  return element.closest(`[${READERS[reader]}]`) ?? element.querySelector(`[${READERS[reader]}]`);
+}
+
+export const read = (element, reader) =>
+  READERS[reader] ? holderOf(element, reader)?.getAttribute(READERS[reader]) : textOf(element);
+
+/** The number by which the file of edits names an element. A page that is not HTML has none. */
+export function numberOf(element, reader) {
+  const numbered = holderOf(element, reader).closest("[data-pw-n]");
+  return numbered ? [Number(numbered.dataset.pwN)] : [];
+}
+
+/** Whether the clicked elements have the value, so that it cuts no word and no number. */
+export function isOnPage(value, { places, reader }) {
+  const texts = places.map((each) => read(each, reader).replace(/\s+/g, " "));
+  return texts.some((text) =>
+    text.split(value.replace(/\s+/g, " ")).some((after, index, all) =>
+      index && !JOINED.test(all[index - 1].slice(-1) + value[0]) &&
+      !JOINED.test(value.at(-1) + after.slice(0, 1))
+    )
+  );
+}
+
+/** Whether an item has the text as this value. Items have numbers parsed and links resolved. */
+export function isReadAs(text, value, field) {
+  if (typeof value !== "string") return true;
+  return letters(text) === letters(value) || (field.link && URL.parse(text, value)?.href === value);
+}
+
+/**
+ * The elements that are built like this one and stand under the same label, in the smallest part of
+ * the page that has several. They are those of one record, `depth` lists deep.
+ */
+export function lookAlikes(element, depth = 0) {
+  const recordKey = (each) => JSON.stringify(recordOf(each).certain.slice(0, depth));
   const steps = [];
   for (let inner = element; inner.parentElement; inner = inner.parentElement) {
-    steps.unshift(CSS.escape(inner.localName));
-    const kind = [...element.classList].find((name) => !name.startsWith("pw-"));
-    const selector = `:scope > ${steps.join(" > ")}${kind ? `.${CSS.escape(kind)}` : ""}`;
-    const found = [...inner.parentElement.querySelectorAll(selector)];
-    const record = JSON.stringify(recordOf(element).certain);
-    const inRecord = found.filter((each) => JSON.stringify(recordOf(each).certain) === record);
-    if (found.length > 1) return inRecord;
+    const outer = inner.parentElement;
+    // Rows and items often have classes such as "odd" and "first", which say nothing of their kind.
+    const kind = !inner.matches("li, tr") && classOf(inner);
+    const column = inner.matches(":not(th) + td, td:first-child") &&
+      `:nth-child(${inner.cellIndex + 1})`;
+    steps.unshift(CSS.escape(inner.localName) + (column || (kind ? `.${CSS.escape(kind)}` : "")));
+    const found = [...outer.querySelectorAll(`:scope > ${steps.join(" > ")}`)];
+    if (recordOf(outer).certain.length > depth) continue;
+    if (found.length > 1 || inner.matches("li")) {
+      const labels = labelsOf(found, outer);
+      return found.filter((each) =>
+        labels.get(each) === labels.get(element) && recordKey(each) === recordKey(element)
+      );
+    }
   }
   return [element];
+}
+
+/** For each of the entries, the last label before it in the box. */
+function labelsOf(entries, box) {
+  const walker = pageDocument().createTreeWalker(box, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  while (walker.nextNode()) {
+    if (/\p{L}/u.test(walker.currentNode.data)) nodes.push(walker.currentNode);
+  }
+  const once = [...Map.groupBy(nodes, (node) => node.data.trim()).values()].filter((all) =>
+    !all[1]
+  );
+  const labels = once.flat().filter((node) =>
+    isLabel(node) && !entries.some((e) => e.contains(node))
+  );
+  const isBefore = (entry) => (node) =>
+    node.compareDocumentPosition(entry) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return new Map(entries.map((entry) => [entry, labels.findLast(isBefore(entry))]));
+}
+
+/** A label is marked up as one, or is the whole text of an element that other pages have too. */
+function isLabel(node) {
+  const [text, element] = [node.data.trim(), unmarked(node.parentElement)];
+  const having = view.section.pages.filter((page) => page.html.includes(text));
+  return /[:：]$/.test(text) || element.closest("th, dt") ||
+    (textOf(element) === text && having.length > Math.max(view.section.pages.length / 3, 1));
 }
 
 /** A mark's record, as a {list, index} for each list around it. */
@@ -71,6 +143,48 @@ export function recordOf(element) {
   return { certain: end < 0 ? nearest : nearest.slice(0, end), possible: nearest, chains };
 }
 
+/** The indices of the element's record in a list, or undefined if it is in none of its records. */
+export function recordIn(list, element) {
+  const depth = list.path.length;
+  if (!depth) return [];
+  const { possible, chains } = recordOf(element);
+  const chain = [possible, ...chains].find((each) => each[depth - 1]?.list === list.key);
+  if (chain) return chain.slice(0, depth).map((step) => step.index);
+  const outer = recordIn(list.list, element);
+  const around = recordsOf(list.list, view.page).find(({ indices }) => `${indices}` === `${outer}`);
+  if (!around || around.values[list.oldName]?.length) return undefined;
+  // The list has no records here yet, so each card that is picked in becomes one.
+  const picks = leavesOf(list).flatMap((field) => field.picks).filter((p) =>
+    p.page === view.page.key
+  );
+  const same = picks.find((pick) =>
+    !inTwoCards(elements.get(pick.elements[0]) ?? element, element)
+  );
+  const next = Math.max(-1, ...picks.map((pick) => pick.record[depth - 1])) + 1;
+  return [...outer, same?.record[depth - 1] ?? next];
+}
+
+/** Whether two elements are different values in two records of one kind. */
+function inTwoCards(...pair) {
+  const [one, two] = pair.map((card, side) => {
+    let path = "";
+    for (; !card.parentElement.contains(pair[1 - side]); card = card.parentElement) {
+      path = ` > ${CSS.escape(card.localName)}${
+        classOf(card) ? `.${CSS.escape(classOf(card))}` : ""
+      }${path}`;
+    }
+    return { card, path, has: (other) => card.querySelector(`:scope${other.path}`) };
+  });
+  if (one.card.localName === two.card.localName) {
+    return one.path !== two.path && Boolean(one.has(two) || two.has(one));
+  }
+  // Records that are runs of siblings: a whole one stands between the two.
+  const siblings = [...one.card.parentElement.children];
+  const [from, to] = [one, two].map(({ card }) => siblings.indexOf(card)).sort((a, b) => a - b);
+  const between = siblings.slice(from + 1, to).map((each) => each.localName);
+  return [one, two].every(({ card }) => between.includes(card.localName));
+}
+
 /** A name for a new field: the page's own label for the value, or its microdata or class. */
 export function suggestedName(element, reader) {
   if (reader !== "Text") return reader.toLowerCase();
@@ -78,20 +192,18 @@ export function suggestedName(element, reader) {
   const text = before ? textOf(before) : "";
   const isLabel = text.length <= MAX_LABEL &&
     (/[:：]$/.test(text) || /^(dt|th)$/.test(before?.localName));
-  const kind = [...element.classList].find((name) => !name.startsWith("pw-"));
-  const name = element.getAttribute("itemprop") ?? (isLabel ? text : kind) ?? "";
+  const name = element.getAttribute("itemprop") ?? (isLabel ? text : classOf(element)) ?? "";
   return name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu)?.join("_") ?? "field";
 }
 
-const letters = (text) => text.replace(/\s/g, "").toLowerCase();
-
 /** The smallest elements that have the text. With no text, all the page's texts and pictures. */
 export function elementsWith(text, element = pageDocument().body) {
-  const wanted = letters(text);
+  const wanted = letters(text).toLowerCase();
+  const has = (whole) => letters(whole).toLowerCase().includes(wanted);
   if (element.localName === "img") return wanted ? [] : [element];
-  if (element.matches("style, svg") || !letters(element.textContent).includes(wanted)) return [];
+  if (element.matches("style, svg") || !has(element.textContent)) return [];
   const inner = [...element.children].flatMap((child) => elementsWith(text, child));
   const hasText = (node) => node.nodeType === Node.TEXT_NODE && node.data.trim();
   const isFound = wanted ? !inner.length : [...element.childNodes].some(hasText);
-  return isFound && letters(textOf(element)).includes(wanted) ? [element, ...inner] : inner;
+  return isFound && has(textOf(element)) ? [element, ...inner] : inner;
 }

@@ -15,7 +15,7 @@ export const view = {
 
 const listeners = [];
 
-/** Call the listener when one of the topics changes: a key of `view`, or "edits". */
+/** Call the listener when one of the topics changes: a key of `view`, or an event. */
 export function on(topics, listener) {
   listeners.push({ topics, listener });
 }
