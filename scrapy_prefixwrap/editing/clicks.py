@@ -20,6 +20,7 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
+from scrapy_prefixwrap.text import typed_key
 
 _LAST_DIGIT_OF_NUMBER = re.compile(r"\d(?!\d)")
 _LAST_LETTER = re.compile(r"\w(?=\W*$)|.$")
@@ -35,7 +36,7 @@ class PageCopy:
         self.page = Page(page.text, page.url, name=page.name)
         self._elements = elements_of(self.page)
         attributes = (value for each in self._elements for value in each.values())
-        self._content = _letters("".join(map(str, chain(self.page.root.itertext(), attributes))))
+        self._content = typed_key("".join(map(str, chain(self.page.root.itertext(), attributes))))
 
     def single_out(
         self, value: str, clicked: Sequence[int], offset: int, in_attribute: bool
@@ -44,7 +45,7 @@ class PageCopy:
 
         *offset* counts the characters, other than spaces, that come before it in that element.
         """
-        if self._content.count(_letters(value)) < 2 and not _LAST_DIGIT_OF_NUMBER.search(value):
+        if self._content.count(typed_key(value)) < 2 and not _LAST_DIGIT_OF_NUMBER.search(value):
             return value
         found = _LAST_DIGIT_OF_NUMBER.search(value) or _LAST_LETTER.search(value)
         at = found.start() if found else 0
@@ -52,12 +53,12 @@ class PageCopy:
         changed = value[:at] + new + value[at + 1 :]
         for element in (self._elements[n] for n in clicked if n < len(self._elements)):
             names = [
-                name for name, text in element.items() if _letters(str(text)) == _letters(value)
+                name for name, text in element.items() if typed_key(str(text)) == typed_key(value)
             ]
             for name in names if in_attribute else ():
                 element.set(name, changed)
             if names if in_attribute else _change_text(element, value, offset, at, new):
-                self._content += _letters(changed)
+                self._content += typed_key(changed)
                 return changed
         return value
 
@@ -68,7 +69,7 @@ class PageCopy:
             each for each in near if unicodedata.category(each) == unicodedata.category(letter)
         )
         tried = chain(alike, (letter * times for times in count(2)))
-        return next(each for each in tried if _letters(before + each + after) not in self._content)
+        return next(each for each in tried if typed_key(before + each + after) not in self._content)
 
 
 def _change_text(element: _Element, value: str, offset: int, at: int, new: str) -> bool:
@@ -90,7 +91,3 @@ def _change_text(element: _Element, value: str, offset: int, at: int, new: str) 
         text.getparent(), "tail" if text.is_tail else "text", text[:index] + new + text[index + 1 :]
     )
     return True
-
-
-def _letters(text: str) -> str:
-    return "".join(text.split()).casefold()

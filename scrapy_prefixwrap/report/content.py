@@ -142,7 +142,7 @@ def _misfits(groups: Sequence[MisfitGroup], unrepaired: bool = False) -> list[_D
             text = _text_of(group.example, unrepaired)
             places = text.find(reason.place) if isinstance(reason.place, str) else [reason.place]
             page = _page(group.example, text, [each for each in places if each is not None][:1])
-        data = {"reason": reason.text, "detail": reason.detail, "fields": reason.fields}
+        data: _Data = {"reason": reason.text, "detail": reason.detail, "fields": reason.fields}
         data |= {"read": group.is_read, "count": group.count, "names": group.pages, "page": page}
         found.append(data)
     return found

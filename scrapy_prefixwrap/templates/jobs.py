@@ -13,7 +13,7 @@ from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 from scrapy_prefixwrap.templates.documents import body_of
 from scrapy_prefixwrap.templates.drift import History, history_of
 from scrapy_prefixwrap.templates.health import Health
@@ -195,8 +195,9 @@ def moved(known: LayoutData, new: Wrapper, pages: Sequence[Page]) -> Draft:
     """Return the draft of a wrapper that has *known*'s fields in other places."""
     old = known.wrapper
     lost = [name for name in new.lost if name not in old.lost]
-    kept = [name for name in old.field_names if name not in new.lost]
-    note = f"found {len(kept)} of {len(old.field_names)} fields again, {_news(old, new)}"
+    names = _value_names(old)
+    found = f"found {len(set(names) - set(new.lost))} of {len(names)} fields again"
+    note = found + (f", lost {listed(lost)}" if lost else "") + f", {_news(old, new)}"
     profile = Profile.of(pages, checked_history(new, pages), known.profile.lessons)
     return Draft("layout", new.dumps(), profile, note, lost)
 
@@ -230,8 +231,13 @@ def listed(names: Sequence[str]) -> str:
 
 
 def _news(old: Wrapper, new: Wrapper) -> str:
-    added = [name for name in new.field_names if name not in old.field_names]
+    added = [name for name in _value_names(new) if name not in _value_names(old)]
     return f"new fields {listed(added)}" if added else "no new fields"
+
+
+def _value_names(wrapper: Wrapper) -> list[str]:
+    """Return the dotted names of the fields that hold values, at any depth."""
+    return [name for name, entry in entries_in(wrapper.shown()) if isinstance(entry, Field)]
 
 
 def checked_history(wrapper: Wrapper, pages: Sequence[Page]) -> History:

@@ -1,10 +1,13 @@
+import re
 from pathlib import Path
 
 import pytest
 from plants import framed, plant, truth
 
 from scrapy_prefixwrap import Page, Wrapper, learn
+from scrapy_prefixwrap.learning import relearn
 from scrapy_prefixwrap.store import StoredPage, Version, open_store
+from scrapy_prefixwrap.templates import jobs
 from scrapy_prefixwrap.templates.drift import history_of
 from scrapy_prefixwrap.templates.layout import Profile
 
@@ -130,3 +133,14 @@ def test_an_error_is_one_line_and_changes_nothing(run, learned, line, message):
 def test_one_of_several_stores_must_be_named(run):
     open_store(".scrapy/prefixwrap/other.db").close()
     assert "nursery.db, .scrapy/prefixwrap/other.db" in run("store list").error
+
+
+def test_history_names_the_fields_of_a_list_that_a_new_layout_lost_and_added():
+    def redesigned(k):
+        stars = (f'<data class="stars">{1 + (k + n) % 5}</data>' for n in range(4))
+        return re.sub('<p class="comment">.*?</p>', lambda _: next(stars), plant(k))
+
+    old, new = ([Page(make(k)) for k in range(12)] for make in (plant, redesigned))
+    known = jobs.LayoutData(learn(old).dumps(), Profile.of(old, {}), old)
+    note = jobs.moved(known, relearn(known.wrapper, old, new), new).note
+    assert note == "found 4 of 5 fields again, lost reviews.comment, new fields reviews.stars"
