@@ -5,6 +5,7 @@ from scrapy.http import HtmlResponse
 
 from scrapy_prefixwrap import Page, Style, learn
 from scrapy_prefixwrap.errors import LearningError, PageError
+from scrapy_prefixwrap.page.document import response_text
 from scrapy_prefixwrap.schema import build
 
 
@@ -71,13 +72,20 @@ def test_a_file_without_markup_is_a_misfit(wrapper, body):
         ("こころ", "shift_jis", "<meta charset='Shift_JIS'>"),
         ("红楼梦", "gb18030", '<?xml version="1.0" encoding="gb2312"?>'),
         ("Café", "utf-16", ""),
+        ("Café Müller – £5", "cp1252", ""),
+        ("Русский чайник со свистком", "cp1251", ""),
         ("Café", "utf-8-sig", "<meta charset=iso-8859-1>"),
     ],
 )
 def test_a_saved_page_reads_as_in_a_crawl(title, codec, declaration):
     body = (declaration + book(title)).encode(codec)
-    crawled = HtmlResponse("http://shop.test/", body=body).css("h1::text").get()
-    assert Page(body).root.findtext(".//h1") == crawled == title
+    assert Page(body).text == response_text(HtmlResponse("http://shop.test/", body=body))
+    assert Page(body).root.findtext(".//h1") == title
+
+
+def test_a_rendered_response_is_read_in_the_encoding_that_it_was_made_with():
+    source = "<meta charset=koi8-r>" + book("Война")
+    assert response_text(HtmlResponse("http://shop.test/", body=source, encoding="utf-8")) == source
 
 
 @pytest.mark.parametrize(("href", "base"), [("/b/", "/b/"), ("http://[broken", "/a")])

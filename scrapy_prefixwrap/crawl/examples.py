@@ -17,6 +17,7 @@ from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.registry import Registry
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.document import response_text
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.store.examples import read_examples
 from scrapy_prefixwrap.templates.asking import gives_items
@@ -68,7 +69,7 @@ class CrawlExamples:
 
     def _supply(self, key: str, response: TextResponse) -> None:
         if key in self._missing:
-            self.index.supply(self._missing[key], Page(response.text, response.url))
+            self.index.supply(self._missing[key], Page(response_text(response), response.url))
             del self._missing[key]
 
     def covers(self, url: str) -> bool:

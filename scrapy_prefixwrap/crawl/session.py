@@ -29,6 +29,7 @@ from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError, StoreError
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.document import response_text
 from scrapy_prefixwrap.store import StoredPage, public_name
 from scrapy_prefixwrap.templates.dispatcher import Dispatcher, Outcome
 from scrapy_prefixwrap.templates.waiting import Group, PendingPage, Urgency
@@ -134,7 +135,7 @@ class Session:
 
     def _hold(self, response: TextResponse, meta: Mapping[str, Any], pending: PendingPage) -> None:
         meta = {**meta, "arrival": pending.number}
-        page = StoredPage(response.url, response.text, meta)
+        page = StoredPage(response.url, response_text(response), meta)
         pending.key = self._spool.hold(page, self._fingerprint(response))
         self.reporter.count("pages/held")
 
@@ -164,7 +165,7 @@ class Session:
         self, response: TextResponse, pending: PendingPage, meta: Mapping[str, Any]
     ) -> Outcome | Group | None:
         try:
-            return self._dispatcher.offer(Page(response.text, response.url), pending)
+            return self._dispatcher.offer(Page(response_text(response), response.url), pending)
         except PageError as error:
             return Outcome.unread(response.url, None, str(error))
         except Exception as error:

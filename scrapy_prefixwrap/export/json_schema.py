@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from scrapy_prefixwrap.schema.model import Entry, Field, Records
@@ -12,7 +13,7 @@ DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 def json_schema(wrapper: Wrapper, style: Style) -> dict[str, Any]:
     """Items may have more keys than it names, since a wrapper that is widened gains fields."""
-    record = _record(wrapper.shown(style.furniture), style)
+    record = _record(_columns(wrapper, style), style)
     return {
         "$schema": DIALECT,
         "title": wrapper.template,
@@ -26,6 +27,16 @@ def json_schema(wrapper: Wrapper, style: Style) -> dict[str, Any]:
         },
         "required": ["url", "_template", *record["required"]],
     }
+
+
+def _columns(wrapper: Wrapper, style: Style) -> tuple[Entry, ...]:
+    """The fields of an item. Those of a listing's records stand in for it, if each is an item."""
+    shown, listing = wrapper.shown(style.furniture), wrapper.listing
+    if not (wrapper.per_record and listing):
+        return shown
+    own = [entry for entry in shown if entry.name != listing.name]
+    inner = (entry for entry in listing.fields if style.furniture or not entry.furniture)
+    return *own, *(replace(entry, name=wrapper.record_keys[entry.name]) for entry in inner)
 
 
 def _record(entries: tuple[Entry, ...], style: Style) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from lxml import etree
@@ -15,6 +16,9 @@ from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page.payloads import script_with, unpack
 from scrapy_prefixwrap.page.repair import repair
 from scrapy_prefixwrap.page.scripts import AS_HTML, decode_all, is_json
+
+if TYPE_CHECKING:
+    from scrapy.http import TextResponse
 
 MAX_SIZE = 20_000_000
 """Characters. A long novel on one page has 3 million."""
@@ -38,7 +42,7 @@ _PARSER = etree.HTMLParser(recover=True, encoding="utf-8", huge_tree=True, colle
 class Page:
     """A document, parsed on first use and only once.
 
-    Bytes are decoded by their BOM or declared charset. *root* is parsel's tree of the page, if
+    Bytes are decoded as a browser would. *root* is parsel's tree of the page, if
     the caller has it; it is never changed. *name* is for messages. *teasers* are the texts that
     cards on other pages show for this page, such as its title and its price.
     """
@@ -54,7 +58,7 @@ class Page:
     ) -> None:
         if not isinstance(body, str | bytes):
             raise TypeError(f"a page is its HTML as str or bytes, not a {type(body).__name__}")
-        self.text = body if isinstance(body, str) else html_to_unicode(None, body)[1]
+        self.text = body if isinstance(body, str) else decoded(body)
         self.url = url
         self.name = name or url
         self.teasers = teasers
@@ -93,6 +97,22 @@ class Page:
             return urljoin(self.url, href.strip())
         except ValueError:  # A browser too ignores a base that is no URL.
             return self.url
+
+
+def decoded(body: bytes, content_type: str | None = None) -> str:
+    """The text of a file or a response, by its BOM, its declared charset, or else its bytes."""
+    return html_to_unicode(content_type, body)[1]
+
+
+def response_text(response: TextResponse) -> str:
+    """The text that the response would have as a saved file.
+
+    Scrapy's own ``text`` misreads a legacy charset that is not declared. An encoding that the
+    response was made with still counts, for a rendered page keeps the ``<meta>`` of its source.
+    """
+    given = response._encoding and f"charset={response._encoding}"
+    header = response.headers.get("Content-Type") or b""
+    return decoded(response.body, given or header.decode("latin-1"))
 
 
 def check_size(text: str) -> None:

@@ -10,12 +10,13 @@ import pytest
 from demo_shop.catalog import book
 from demo_shop.designs import Classic, Modern
 from parsel import Selector
-from plants import fields, framed, plant, truth, word
+from plants import fields, framed, plant, shelf, truth, word
 from scrapy.http import HtmlResponse
 
-from scrapy_prefixwrap import Example, Page, learn
+from scrapy_prefixwrap import Example, Page, Style, learn
 from scrapy_prefixwrap.editing import Edits
 from scrapy_prefixwrap.export.callback import callback, load
+from scrapy_prefixwrap.export.json_schema import json_schema
 from scrapy_prefixwrap.export.xpath import xpath_of
 
 URL = "https://nursery.example/plants/1"
@@ -166,3 +167,11 @@ def test_items_are_valid_under_the_json_schema(run, learned, style):
     assert [validator.is_valid(item) for item in items] == [True] * 13
     assert not validator.is_valid(items[0] | {"price": "£3" if style else 3})
     assert not validator.is_valid(items[0] | {"reviews": [{"author": "Ann"}]})
+
+
+def test_the_schema_of_a_listing_asked_for_by_name_is_that_of_one_record():
+    wrapper = learn(map(shelf, range(3)), fields="title,price")
+    validator = jsonschema.Draft202012Validator(json_schema(wrapper, Style()))
+    items = wrapper.records(wrapper.extract(shelf(1)))
+    assert [validator.is_valid(item) for item in items] == [True] * 4
+    assert not validator.is_valid(items[0] | {"price": 3})
