@@ -3,35 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 
-from scrapy_prefixwrap.bind.asking import ask, asked_again, with_examples
+from scrapy_prefixwrap.bind.asking import ask, asked_again
 from scrapy_prefixwrap.bind.by_name.sample import AskedSample
-from scrapy_prefixwrap.bind.redesign import redesigned
-from scrapy_prefixwrap.bind.resemblance.points import pair_pages
-from scrapy_prefixwrap.bind.reteaching import is_better, retaught, taught_wider, unplaced
-from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.fixing import with_examples
+from scrapy_prefixwrap.bind.new_data import new_data
+from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, unplaced, with_placements
+from scrapy_prefixwrap.bind.redesign import found_again, redesigned
+from scrapy_prefixwrap.bind.reteaching import taught_again, with_old_values
+from scrapy_prefixwrap.bind.same_values import rebound
+from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.teaching import teach
-from scrapy_prefixwrap.bind.widening import widened
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer.outliers import foreign_pages
-from scrapy_prefixwrap.locate.anchors import with_anchors
-from scrapy_prefixwrap.locate.constants import with_wordings
 from scrapy_prefixwrap.locate.observing import observe
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of, tree_of
 from scrapy_prefixwrap.schema.asked import Asked, Fields, asked_from
-from scrapy_prefixwrap.schema.build import build_schema
-from scrapy_prefixwrap.schema.captions import with_headers
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Records, nodes_of
+from scrapy_prefixwrap.schema.model import Entry, Records
 from scrapy_prefixwrap.schema.richness import shortcomings
-from scrapy_prefixwrap.ufre.grammar import Element, Symbol, pruned
-from scrapy_prefixwrap.ufre.notation import notation
-from scrapy_prefixwrap.wrapper import Wrapper, template_name, unnamed
+from scrapy_prefixwrap.wrapper import Wrapper, template_name
 
 GC_THRESHOLD = 2_000_000
 """Objects between collections, for a process that only learns. Nearly all live to the end."""
@@ -58,43 +53,34 @@ def learn(
         except ValueError as error:
             raise LearningError(str(error)) from None
     asked = () if fields is None else asked_from(fields)
-    if examples := list(examples):
-        if not all(isinstance(example, Example) for example in examples):
-            raise TypeError("each of examples must be an Example")
-        given = [page if isinstance(page, Page) else Page(page) for page in pages]
-        taught = teach(given, examples, preprocess=preprocess, template=template).wrapper
-        if not asked:
-            return taught
-        return with_examples(_learn_by_name(as_sample(given), asked, preprocess, template), taught)
+    examples = list(examples)
+    if not all(isinstance(example, Example) for example in examples):
+        raise TypeError("each of examples must be an Example")
+    given = [page if isinstance(page, Page) else Page(page) for page in pages]
+    if examples and not asked:
+        return teach(given, examples, preprocess=preprocess, template=template).wrapper
+    distinct = as_sample(given)
+    foreign = [distinct[number] for number in foreign_pages([page.root for page in distinct])]
+    own = [page for page in distinct if page not in foreign]
+    observed = _observe(own, preprocess)
     if asked:
-        return _learn_by_name(as_sample(pages), asked, preprocess, template)
-    return _learn_unaided(as_sample(pages), preprocess, template)
-
-
-def _learn_by_name(
-    sample: list[Page], asked: tuple[Asked, ...], preprocess: bool, template: str | None
-) -> Wrapper:
-    foreign = foreign_pages([page.root for page in sample])
-    sample = [page for number, page in enumerate(sample) if number not in foreign]
-    matched = AskedSample(_observe(sample, preprocess), sample)
-    return _with_anchors_and_wordings(ask(matched, asked, template), matched.observed)
-
-
-def _learn_unaided(sample: list[Page], preprocess: bool, template: str | None) -> Wrapper:
-    foreign = [sample[number] for number in foreign_pages([page.root for page in sample])]
-    observed = _observe([page for page in sample if page not in foreign], preprocess)
-    fields = with_headers(build_schema(observed), observed)
-    if observed.pages == 1:
-        fields = _listing_alone(fields)
-    if all(entry.furniture for entry in fields):
-        raise LearningError("the pages differ in nothing that could be a field")
-    grammar = pruned(observed.grammar, nodes_of(fields))
-    notes = tuple(
+        wrapper = ask(AskedSample(observed, own), asked, template)
+    else:
+        wrapper = _unaided(Sample(observed.grammar, own, observed=observed), template)
+    notes = (
         Note("", "set_aside", f"{name} was set aside, for it has another template than the rest")
         for name in (page.name or "a page" for page in foreign)
     )
-    name = template or unnamed(notation(grammar, {}))
-    return _with_anchors_and_wordings(Wrapper(name, fields, grammar, doubts=notes), observed)
+    wrapper = replace(wrapper, doubts=(*wrapper.doubts, *notes))
+    return with_examples(wrapper, examples, given, preprocess) if examples else wrapper
+
+
+def _unaided(sample: Sample, template: str | None) -> Wrapper:
+    fields = sample.suggested if len(sample.pages) > 1 else _listing_alone(sample.suggested)
+    if all(entry.furniture for entry in fields):
+        raise LearningError("the pages differ in nothing that could be a field")
+    blank = Wrapper(template or "", (), NO_GRAMMAR)
+    return with_placements(blank, {entry.name: entry for entry in fields}, sample)
 
 
 def _listing_alone(fields: tuple[Entry, ...]) -> tuple[Entry, ...]:
@@ -110,31 +96,22 @@ def _listing_alone(fields: tuple[Entry, ...]) -> tuple[Entry, ...]:
     )
 
 
-def _with_anchors_and_wordings(wrapper: Wrapper, observed: Observed) -> Wrapper:
-    """*wrapper*, ready for later pages where a field has moved or a constant has changed."""
-    grammar = with_anchors(wrapper.grammar, observed)
-    if not wrapper.taught:
-        grammar = with_wordings(grammar, observed, nodes_of(wrapper.shown()))
-    return replace(wrapper, grammar=grammar)
-
-
 def widen(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> Wrapper:
     """*wrapper*, learned again from its sample and from pages that fit it only in part.
 
     Every field keeps its name, shape and meaning. New data gets new names, unless it was taught.
     """
-    sample = as_sample(pages)
-    if wrapper.asked or not wrapper.taught:
-        matched = _matched(wrapper, sample)
-        return _with_anchors_and_wordings(
-            asked_again(widened(wrapper, matched), matched), matched.observed
-        )
-    wider = taught_wider(wrapper, sample)
-    if wider.lost:
-        with suppress(LearningError):
-            if is_better(again := relearn(wider, sample, sample), wider, sample):
-                return again
-    return wider
+    if wrapper.taught and not wrapper.asked:
+        try:
+            sample, placements = taught_again(wrapper, as_sample(pages))
+        except LearningError:
+            return wrapper
+    else:
+        sample = _sample_for(wrapper, as_sample(pages))
+        placements = rebound(wrapper, wrapper.fields, sample)
+    if wrapper.lost and _is_html(each.page for each in sample.pages):
+        placements = {**placements, **found_again(wrapper, placements, sample)}
+    return _with_additions(wrapper, placements, sample)
 
 
 def relearn(
@@ -148,18 +125,39 @@ def relearn(
     and listed in `Wrapper.lost`. New data gets new names.
     """
     old, new = as_sample(old_pages), as_sample(new_pages)
-    if wrapper.taught and any(format_of(page.text) != "html" for page in (*old[:1], *new[:1])):
-        # Outside HTML nothing but the values of the same URLs is evidence.
-        lost = tuple(map(unplaced, wrapper.fields))
-        carried = replace(wrapper, fields=lost, grammar=Element(0, Symbol("html")), earlier=())
-        pairs = pair_pages(old, (), new, ())
-    else:
-        matched = _matched(wrapper, new)
-        carried, pairs = redesigned(wrapper, old, matched)
-        carried = _with_anchors_and_wordings(asked_again(carried, matched), matched.observed)
-        if wrapper.asked:
-            return carried
-    return retaught(wrapper, old, carried, new, pairs) if wrapper.taught else carried
+    lost = tuple(map(unplaced, wrapper.fields))
+    carried = replace(wrapper, fields=lost, grammar=NO_GRAMMAR, earlier=(), doubts=())
+    # Outside HTML, nothing but the old values is evidence.
+    if not wrapper.taught or _is_html([*old[:1], *new[:1]]):
+        sample = _sample_for(wrapper, new)
+        carried = _with_additions(carried, redesigned(wrapper, old, sample), sample)
+    return with_old_values(wrapper, old, carried, new) if wrapper.taught else carried
+
+
+def with_asked(
+    wrapper: Wrapper, asked: tuple[Asked, ...], pages: Iterable[Page], preprocess: bool = True
+) -> Wrapper:
+    """A taught *wrapper* with just the *asked* fields. Those that it has keep their places."""
+    own = as_sample(pages)
+    sample = AskedSample(_observe(own, preprocess), own)
+    named = ask(sample, asked, wrapper.template)
+    changed = {each.name for each in wrapper.asked if each not in asked}
+    kept = {e.name: e for e in wrapper.fields if not e.absent and e.name not in changed}
+    found = {each.name: each for each in named.fields if each.name not in kept}
+    fields = tuple(kept.get(each.name) or unplaced(each) for each in named.fields)
+    doubts = tuple(note for note in named.doubts if not any(map(note.is_about, kept)))
+    blank = replace(wrapper, fields=fields, asked=asked, per_record=named.per_record, doubts=doubts)
+    return with_placements(blank, found, sample, only=found)
+
+
+def _with_additions(wrapper: Wrapper, placements: Placements, sample: Sample) -> Wrapper:
+    """Place the fields that *wrapper* had, and those that only the new sample shows."""
+    more = (asked_again if wrapper.taught else new_data)(wrapper, placements, sample)
+    return with_placements(wrapper, {**placements, **more}, sample)
+
+
+def _is_html(pages: Iterable[Page]) -> bool:
+    return all(format_of(page.text) == "html" for page in pages)
 
 
 def lacks(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> list[str]:
@@ -176,11 +174,12 @@ def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
     return [distinct[text] for text in sorted(distinct)]
 
 
-def _matched(wrapper: Wrapper, sample: list[Page]) -> MatchedSample:
-    """Return the sample under a new grammar, of the kind that *wrapper* was learned with."""
+def _sample_for(wrapper: Wrapper, pages: list[Page]) -> Sample:
+    """Return the pages under a new grammar, of the kind that *wrapper* was learned with."""
     if wrapper.taught and wrapper.asked:
-        return AskedSample(_observe(sample), sample)
-    return MatchedSample.of(_observe(sample, constants=wrapper.taught), sample)
+        return AskedSample(_observe(pages), pages)
+    observed = _observe(pages, constants=wrapper.taught)
+    return Sample(observed.grammar, pages, observed=observed)
 
 
 def _observe(sample: list[Page], preprocess: bool = True, constants: bool = False) -> Observed:

@@ -10,19 +10,14 @@ from scrapy_prefixwrap.bind.assignment import Placement, bind
 from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence
 from scrapy_prefixwrap.bind.by_name.sample import AskedSample
 from scrapy_prefixwrap.bind.candidates import Candidates
-from scrapy_prefixwrap.bind.examples.searches import pruned_with_searches
-from scrapy_prefixwrap.bind.renumbering import renumbered
-from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, counterparts, with_placements
+from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
-from scrapy_prefixwrap.schema.captions import with_headers
-from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, nodes_of, sources_in
-from scrapy_prefixwrap.schema.reading import Nesting
-from scrapy_prefixwrap.ufre.grammar import Element, pruned
-from scrapy_prefixwrap.ufre.notation import notation
-from scrapy_prefixwrap.wrapper import Wrapper, unnamed
+from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, sources_in
+from scrapy_prefixwrap.wrapper import Wrapper
 
 SETTLE = "Give an example of it, or pick it in the report"
 CHECK = "If that is wrong, give an example of it, or pick it in the report"
@@ -38,16 +33,13 @@ def ask(sample: AskedSample, asked: tuple[Asked, ...], template: str | None) -> 
         listed = _Answer(_as_list(asked), sample)
         if per_record := _is_listing(listed, found):
             found = listed
-    fields = with_headers(found.entries, sample.observed)
+    fields = found.entries
     lists = [each for each in fields if isinstance(each, Records) and each.nodes]
     if len(lists) == 1:
         fields = tuple(replace(lists[0], main=True) if e is lists[0] else e for e in fields)
-    grammar = _grammar_for(fields, sample)
-    name = template or unnamed(notation(grammar, {}) + " ".join(each.name for each in asked))
-    notes = tuple(found.notes())
-    return Wrapper(
-        name, fields, grammar, taught=True, doubts=notes, asked=asked, per_record=per_record
-    )
+    blank = Wrapper(template or "", (), NO_GRAMMAR, taught=True, asked=asked, per_record=per_record)
+    wrapper = with_placements(blank, {each.name: each for each in fields}, sample)
+    return replace(wrapper, doubts=tuple(found.notes()))
 
 
 def confidences(wrapper: Wrapper) -> dict[str, float]:
@@ -62,54 +54,21 @@ def _confidence(entry: Entry) -> float:
     return fmean(map(_confidence, entry.fields)) if isinstance(entry, Records) else entry.confidence
 
 
-def asked_again(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
-    """Return *wrapper* with the fields that were never found, if the sample now shows them.
-
-    The wrapper's nodes must be those of the sample's grammar, which it need not have whole.
-    """
-    is_whole = not any(entry.absent for _, entry in entries_in(wrapper.fields))
-    if is_whole or not isinstance(sample, AskedSample):
-        return wrapper
-    asked = _as_list(wrapper.asked) if wrapper.per_record else wrapper.asked
-    answer = _Answer(asked, sample)
-    fields = _filled(wrapper.fields, with_headers(answer.entries, sample.observed))
-    found = {path for path, entry in entries_in(fields) if not entry.absent}
-    notes = tuple(note for note in wrapper.doubts if note.field not in found)
-    grammar = _grammar_for(fields, sample)
-    return replace(wrapper, fields=fields, grammar=grammar, doubts=notes)
-
-
-def with_examples(named: Wrapper, taught: Wrapper) -> Wrapper:
-    """Return the fields of *named*, read as examples have *taught* them where they have.
-
-    The examples' grammar judges the pages. The other is kept for the fields that only it gives.
-    """
-    offset = max(Nesting(taught.grammar, *taught.earlier).rank) + 1
-    named = renumbered(named, offset.__add__)
-    given = {each.name: each for each in taught.fields if not each.absent}
-    own = {each.name: each for each in named.fields}
-    fields = tuple(
-        given.get(e.name) or own.get(e.name) or _wanted(e).unbound() for e in named.asked
-    )
-    rest = tuple(each for each in fields if each.name not in given)
-    notes = [note for note in named.doubts if not any(map(note.is_about, given))]
-    unasked = given.keys() - {each.name for each in named.asked}
-    notes += [
-        Note(name, "unasked", "is in an example, but is not asked for") for name in sorted(unasked)
-    ]
-    return replace(
-        taught,
-        fields=fields,
-        earlier=(*taught.earlier, *[pruned(named.grammar, nodes_of(rest))] * bool(nodes_of(rest))),
-        doubts=(*taught.doubts, *notes),
-        asked=named.asked,
-    )
-
-
-def _grammar_for(fields: tuple[Entry, ...], sample: MatchedSample) -> Element:
-    """With no field to read, the whole grammar is kept, so that pages still fit the wrapper."""
-    read = nodes_of(fields)
-    return pruned_with_searches(sample, read) if read else sample.grammar
+def asked_again(wrapper: Wrapper, placements: Placements, sample: Sample) -> Placements:
+    """Return the asked fields that were never found, if the sample shows them in other places."""
+    absent = {path for path, entry in entries_in(wrapper.fields) if entry.absent}
+    if not (absent and isinstance(sample, AskedSample)):
+        return {}
+    answer = _Answer(_as_list(wrapper.asked) if wrapper.per_record else wrapper.asked, sample)
+    placed = tuple(placements[each.name] for each in wrapper.fields if each.name in placements)
+    taken = set(sources_in(placed))
+    return {
+        path + entry.name: entry
+        for path, _, entry in counterparts(placed, answer.entries)
+        if path + entry.name in absent
+        and not entry.absent
+        and taken.isdisjoint(sources_in((entry,)))
+    }
 
 
 class _Answer:
@@ -173,21 +132,3 @@ def _is_listing(listed: _Answer, own: _Answer) -> bool:
         sure = sum(map(listed.evidence.within(choice).is_sure, choice.inner))
         return is_main and sure >= (max(2, len(outside)) if outside else 1)
     return False
-
-
-def _filled(old: tuple[Entry, ...], new: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    """Return the *old* entries, each absent one replaced by a *new* one that reads other data."""
-    taken = set(sources_in(old))
-    by_name = {each.name: each for each in new}
-
-    def filled(entry: Entry) -> Entry:
-        other = by_name.get(entry.name, entry)
-        if entry.absent:
-            return other if taken.isdisjoint(sources_in((other,))) else entry
-        if isinstance(entry, Records) and isinstance(other, Records) and entry.nodes == other.nodes:
-            return (
-                entry if entry.more else replace(entry, fields=_filled(entry.fields, other.fields))
-            )
-        return entry
-
-    return tuple(map(filled, old))

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.columns import Column, with_parts
-from scrapy_prefixwrap.bind.sample import Context, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, parts_in
 from scrapy_prefixwrap.schema.sequences import spread
@@ -33,7 +33,7 @@ class Candidates:
 
     def __init__(
         self,
-        sample: MatchedSample,
+        sample: Sample,
         old: Sequence[Source] = (),
         region: RecordRegion | None = None,
         around: Candidates | None = None,

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
 
-from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, counterparts, placed_in
+from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import fields_in, leaves_of
-from scrapy_prefixwrap.schema.captions import with_headers
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of, sources_in
-from scrapy_prefixwrap.ufre.grammar import pruned
-from scrapy_prefixwrap.wrapper import Style, Wrapper
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of, sources_in
+from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_TRIED = 20
 """Values of a column that are enough to tell whether it is new."""
@@ -20,23 +17,17 @@ MIN_NEW = 0.5
 """The share of a column's values that no field may have yet, for it to be new data."""
 
 
-def finished(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
-    """Return *wrapper* with the sample's new data, and with only the grammar that it reads."""
-    fields = wrapper.fields
-    if not wrapper.taught:
-        items = [wrapper.extract(each.page, Style(furniture=True)) for each in sample.pages]
-        fields = _with_new_data(fields, sample, items)
-    fields = with_headers(fields, sample.observed)
-    return replace(wrapper, fields=fields, grammar=pruned(wrapper.grammar, nodes_of(fields)))
-
-
-def _with_new_data(
-    carried: tuple[Entry, ...], sample: MatchedSample, items: Sequence[Mapping[str, Any]]
-) -> tuple[Entry, ...]:
-    """Add those of the sample's suggested fields whose values the *items* lack."""
-    had = [set(map(str, leaves_of([item[each.name] for each in carried]))) for item in items]
-    fillers = {text for _, field in fields_in(carried) for text in field.unless}
-    used = {(s.node, s.attribute, s.cut) for _, field in fields_in(carried) for s in field.sources}
+def new_data(wrapper: Wrapper, placements: Placements, sample: Sample) -> Placements:
+    """Return the fields that the sample suggests, and whose values no old field gives."""
+    entries = placed_in(wrapper.fields, placements)
+    placed = tuple(each for each in entries if each.name in placements)
+    had = [set(map(str, leaves_of(item))) for item in sample.items(placed)]
+    rest = [each.name for each in entries if each.name not in placements and nodes_of((each,))]
+    for values, each in zip(had, sample.pages if rest else (), strict=False):
+        item = wrapper.extract(each.page, ALL_FIELDS)
+        values.update(map(str, leaves_of([item[name] for name in rest])))
+    fillers = {text for _, field in fields_in(entries) for text in field.unless}
+    used = {(s.node, s.attribute, s.cut) for s in sources_in(placed)}
 
     def is_new(field: Field) -> bool:
         if any((s.node, s.attribute, s.cut) in used for s in field.sources) and not field.many:
@@ -48,31 +39,25 @@ def _with_new_data(
         ]
         return bool(seen) and seen.count(False) >= MIN_NEW * len(seen)
 
+    taken = {"url", *(path for path, _ in entries_in(entries))}
     # With one item for each record, a page's field of the same name would take a record's key.
-    listings = [each for each in carried if type(each) is Records and each.main]
-    keys = {k for m in listings for f in m.fields for k in (f.name, f"{m.name}_{f.name}")}
-
-    def merged(old: tuple[Entry, ...], new: tuple[Entry, ...]) -> tuple[Entry, ...]:
-        entries = list(old)
-        for entry in new:
-            same = (k for k, each in enumerate(old) if _same_list(each, entry))
-            index = next(same, -1)
-            if index >= 0 and type(known := entries[index]) is Records and type(entry) is Records:
-                fitting = tuple(
-                    each for each in entry.fields if _adds_no_record(known, each, sample)
-                )
-                entries[index] = replace(known, fields=merged(known.fields, fitting))
-            elif any(
-                is_new(f) for _, f in fields_in((entry,)) if entry.furniture or not f.furniture
-            ):
-                taken = {"url", *(each.name for each in entries), *(keys if old is carried else ())}
-                entries.append(_added(entry, taken))
-        return tuple(entries)
-
-    return merged(carried, sample.suggested)
+    for listing in (each for each in entries if isinstance(each, Records) and each.main):
+        taken.update(key for f in listing.fields for key in (f.name, f"{listing.name}_{f.name}"))
+    found = {}
+    for path, known, entry in counterparts(placed, sample.suggested):
+        inner = (
+            field for _, field in fields_in((entry,)) if entry.furniture or not field.furniture
+        )
+        if (not known or _is_in_records(entry, known, sample)) and any(map(is_new, inner)):
+            names = (entry.name if n == 1 else f"{entry.name}_{n}" for n in count(1))
+            name = next(each for each in names if path + each not in taken)
+            entry = replace(entry, name=name)
+            found[path + name] = replace(entry, main=False) if isinstance(entry, Records) else entry
+            taken.add(path + name)
+    return found
 
 
-def _adds_no_record(known: Records, added: Entry, sample: MatchedSample) -> bool:
+def _is_in_records(added: Entry, known: Records, sample: Sample) -> bool:
     """Whether *added* has values in the records that the list gives, and not only in empty ones."""
     depth = max((len(sample.nesting.lists[node]) for node in known.nodes), default=0)
     own, others = (
@@ -84,25 +69,5 @@ def _adds_no_record(known: Records, added: Entry, sample: MatchedSample) -> bool
 
 def _overlap(one: str, other: str) -> bool:
     """Whether they are one text, cut in two ways."""
-    return (one in other and 2 * len(one) > len(other)) or (
-        other in one and 2 * len(other) > len(one)
-    )
-
-
-def _same_list(one: Entry, other: Entry) -> bool:
-    return (
-        isinstance(one, Records)
-        and isinstance(other, Records)
-        and set(one.nodes) == set(other.nodes)
-        and one.across == other.across
-    )
-
-
-def _added(entry: Entry, taken: set[str]) -> Entry:
-    numbered = (f"{entry.name}_{number}" for number in count(2))
-    name = entry.name if entry.name not in taken else next(n for n in numbered if n not in taken)
-    return (
-        replace(entry, name=name, main=False)
-        if type(entry) is Records
-        else replace(entry, name=name)
-    )
+    short, long = sorted((one, other), key=len)
+    return short in long and 2 * len(short) > len(long)

@@ -6,18 +6,26 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.documents import same_part
-from scrapy_prefixwrap.bind.new_data import finished
+from scrapy_prefixwrap.bind.placing import Placements, unplaced
 from scrapy_prefixwrap.bind.resemblance.evidence import ResemblanceEvidence
 from scrapy_prefixwrap.bind.same_values import rebound
-from scrapy_prefixwrap.bind.sample import MatchedSample
-from scrapy_prefixwrap.bind.wanted import fields_in, wanted_from
+from scrapy_prefixwrap.bind.sample import Sample
+from scrapy_prefixwrap.bind.wanted import fields_in, texts_at, wanted_from
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in
+from scrapy_prefixwrap.schema.model import (
+    Entry,
+    Field,
+    Records,
+    entries_in,
+    map_fields,
+    parts_in,
+    sources_in,
+)
 from scrapy_prefixwrap.text import Kind, kind_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -25,13 +33,7 @@ MAX_FURNITURE = 50
 """Fields of furniture that are looked for. A script's state has hundreds, which nobody reads."""
 
 
-class Redesigned(NamedTuple):
-    wrapper: Wrapper
-    pairs: dict[int, int]
-    """The numbers of old and new pages that are about the same thing."""
-
-
-def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: MatchedSample) -> Redesigned:
+def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: Sample) -> Placements:
     """Bind the fields that *wrapper* reads from the *old* pages to the layout of *sample*."""
     shown = tuple(entry for entry in wrapper.fields if not entry.furniture)
     furniture = [entry for entry in wrapper.fields if entry.furniture]
@@ -42,17 +44,48 @@ def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: MatchedSample) -> 
     placements = bind(wanted_from(shown).values(), evidence, candidates)
     placements |= bind(wanted_from(rest).values(), evidence, candidates, list(placements.values()))
     withheld = _withheld(wrapper, [each for each in shown if each.name not in placements], sample)
-    fields = tuple(
-        same_part(entry, wrapper.grammar, sample.grammar)
+    found = {
+        entry.name: same_part(entry, wrapper.grammar, sample.grammar)
         or withheld.get(entry.name)
         or _moved(entry, _entry_of(placements.get(entry.name)), entry.name, evidence, sample)
         for entry in wrapper.fields
+    }
+    return {
+        each.name: _without_rejected(wrapper, old, each, found[each.name])
+        for each in wrapper.fields
+    }
+
+
+def _without_rejected(wrapper: Wrapper, old: Sequence[Page], entry: Entry, moved: Entry) -> Entry:
+    """Return a *moved* list as lost, if it would let in records that *entry* was taught to drop.
+
+    A record that most pages had, such as a row of headings, is still known by its texts.
+    """
+    is_guarded = any(isinstance(e, Records) and e.guards for e in parts_in((entry,)))
+    if moved.is_lost or not (is_guarded and wrapper.taught):
+        return moved
+    lax = replace(wrapper, fields=tuple(map(_unguarded, wrapper.fields)))
+    dropped: Counter[tuple[str, str]] = Counter()
+    for kept, every in ((wrapper.extract(page), lax.extract(page)) for page in old):
+        for path, field in fields_in((entry,)):
+            extra = set(texts_at(every, path)) - set(texts_at(kept, path))
+            dropped.update((field.name, text) for text in sorted(extra))
+    if any(2 * pages <= len(old) for pages in dropped.values()):
+        return unplaced(moved)
+    return map_fields(
+        moved,
+        lambda f: replace(f, unless=(*f.unless, *(t for name, t in dropped if name == f.name))),
     )
-    carried = replace(wrapper, fields=fields, grammar=sample.grammar, earlier=(), doubts=())
-    return Redesigned(finished(carried, sample), evidence.pairs)
 
 
-def _withheld(wrapper: Wrapper, lost: Sequence[Entry], sample: MatchedSample) -> dict[str, Entry]:
+def _unguarded(entry: Any) -> Any:
+    if not isinstance(entry, Records):
+        return entry
+    fields, more = tuple(map(_unguarded, entry.fields)), tuple(map(_unguarded, entry.more))
+    return replace(entry, fields=fields, more=more, guards=())
+
+
+def _withheld(wrapper: Wrapper, lost: Sequence[Entry], sample: Sample) -> dict[str, Entry]:
     """Return the *lost* fields whose place is still there, but holds a notice instead of a value.
 
     "Sign in to see the price" is such a notice. The field keeps its place, and is null while the
@@ -73,32 +106,25 @@ def _withheld(wrapper: Wrapper, lost: Sequence[Entry], sample: MatchedSample) ->
     }
 
 
-def with_lost_fields(wrapper: Wrapper, sample: MatchedSample) -> Wrapper:
-    """Return *wrapper*, which has the sample's grammar, with the lost fields that it now shows."""
-    shown = tuple(entry for entry in wrapper.fields if not entry.furniture)
-    everywhere = Candidates(sample)
+def found_again(wrapper: Wrapper, placed: Placements, sample: Sample) -> Placements:
+    """Return the places of the lost fields that the sample shows, beside those *placed* already."""
+    shown, everywhere = wrapper.shown(), Candidates(sample)
     evidence = ResemblanceEvidence(wrapper, shown, [each.page for each in sample.pages], everywhere)
-    made = list(map(evidence.as_made, wanted_from(shown).values()))
-
-    def again(entries: tuple[Entry, ...], path: str, candidates: Candidates) -> tuple[Entry, ...]:
-        lost = wanted_from((each for each in entries if each.is_lost and not each.furniture), path)
-        placements = bind(lost.values(), evidence, candidates, made)
-        found: list[Entry] = []
-        for entry in entries:
-            name = path + entry.name
-            if entry.name in placements:
-                entry = _moved(entry, placements[entry.name].entry, name, evidence, sample)
-            elif (
-                isinstance(entry, Records)
-                and not (entry.furniture or entry.more)
-                and sample.has(entry.nodes)
-            ):
-                within = candidates.within(RecordRegion(entry.nodes, entry.across))
-                entry = replace(entry, fields=again(entry.fields, f"{name}.", within))
-            found.append(entry)
-        return tuple(found)
-
-    return replace(wrapper, fields=again(wrapper.fields, "", everywhere))
+    entries = replace(wrapper, fields=tuple(placed.values())).shown()
+    made = list(map(evidence.as_made, wanted_from(entries).values()))
+    scopes = {"": everywhere}
+    for path, entry in entries_in(entries):
+        outer = scopes.get(path.removesuffix(entry.name))
+        if outer and isinstance(entry, Records) and entry.nodes and not entry.more:
+            scopes[f"{path}."] = outer.within(RecordRegion(entry.nodes, entry.across))
+    found = {}
+    for prefix, candidates in scopes.items():
+        lost = {path: e for path, e in entries_in(shown) if e.is_lost and path == prefix + e.name}
+        wanted = wanted_from(lost.values(), prefix).values()
+        for each in bind(wanted, evidence, candidates, made).values():
+            path = each.wanted.path
+            found[path] = _moved(lost[path], each.entry, path, evidence, sample)
+    return found
 
 
 def _entry_of(placement: Placement | None) -> Entry | None:
@@ -106,7 +132,7 @@ def _entry_of(placement: Placement | None) -> Entry | None:
 
 
 def _moved(
-    old: Entry, new: Entry | None, path: str, evidence: ResemblanceEvidence, sample: MatchedSample
+    old: Entry, new: Entry | None, path: str, evidence: ResemblanceEvidence, sample: Sample
 ) -> Entry:
     """Return the *old* entry at the places of the *new*. With none, it is lost."""
     if isinstance(old, Records):

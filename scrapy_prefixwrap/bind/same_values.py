@@ -7,22 +7,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
+from operator import eq
 from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.documents import same_part
-from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.placing import ALL_FIELDS
+from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, texts_at
 from scrapy_prefixwrap.schema.columns import Observed, Trail
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
-from scrapy_prefixwrap.schema.reading import Reading
-from scrapy_prefixwrap.wrapper import Style, Wrapper
+from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_PROBES = 12
 """Values that are looked for in vain before a field is given up."""
-_ALL = Style(furniture=True)
 
 
 class SameValuesEvidence(Evidence):
@@ -30,8 +30,8 @@ class SameValuesEvidence(Evidence):
 
     margin, guesses = 0.0, True
 
-    def __init__(self, wrapper: Wrapper, sample: MatchedSample) -> None:
-        matches = [wrapper.match(each.page, _ALL) for each in sample.pages]
+    def __init__(self, wrapper: Wrapper, sample: Sample) -> None:
+        matches = [wrapper.match(each.page, ALL_FIELDS) for each in sample.pages]
         self.items = [wrapper.fill(match) for match in matches]
         self.whole = {
             k for k, m in enumerate(matches) if not (m.binding.unread or m.binding.missed)
@@ -99,13 +99,16 @@ class SameValuesEvidence(Evidence):
         return 0.0  # Two fields that gave the same values go on doing so.
 
 
-def rebound(
-    wrapper: Wrapper, entries: tuple[Entry, ...], sample: MatchedSample
-) -> dict[str, Entry]:
+def rebound(wrapper: Wrapper, entries: tuple[Entry, ...], sample: Sample) -> dict[str, Entry]:
     """Return those of a wrapper's *entries* that the sample's grammar can give as they were."""
     evidence = SameValuesEvidence(wrapper, sample)
     # The values of each field are found on their own. The lists follow from where they stand.
-    leaves = [(path, field) for path, field in fields_in(entries) if field.sources]
+    # A field that an example has tied to a label or to its look-alikes keeps its old grammar.
+    leaves = [
+        (path, field)
+        for path, field in fields_in(entries)
+        if field.sources and not any(each.label or each.among for each in field.sources)
+    ]
     wanted = [
         Wanted(path, path, field.many or path != field.name, old=field) for path, field in leaves
     ]
@@ -116,16 +119,16 @@ def rebound(
         if not moved and all(p in placements or not f.sources for p, f in fields_in((entry,))):
             moved = _placed(entry, entry.name, placements, sample)
         if moved and all(
-            item[entry.name] == new if k in evidence.whole else _is_within(item[entry.name], new)
-            for k, (item, new) in enumerate(zip(evidence.items, _read(moved, sample), strict=True))
+            (eq if k in evidence.whole else _is_within)(
+                evidence.items[k][entry.name], new[entry.name]
+            )
+            for k, new in enumerate(sample.items((moved,)))
         ):
             found[entry.name] = moved
     return found
 
 
-def _placed(
-    entry: Entry, path: str, placements: dict[str, Placement], sample: MatchedSample
-) -> Entry:
+def _placed(entry: Entry, path: str, placements: dict[str, Placement], sample: Sample) -> Entry:
     """Return *entry* with the sources that were chosen for the fields in it."""
     if isinstance(entry, Field):
         sources = placements[path].sources if path in placements else ()
@@ -150,12 +153,6 @@ def _placed(
         entry.main,
         absent=entry.absent,
     )
-
-
-def _read(entry: Entry, sample: MatchedSample) -> Iterator[Any]:
-    for each, binding in zip(sample.pages, sample.observed.bindings, strict=True):
-        reading = Reading(sample.nesting, binding, each.page.base_url)
-        yield reading.item((entry,))[entry.name]
 
 
 def _is_within(old: Any, new: Any) -> bool:

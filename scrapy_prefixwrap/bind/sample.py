@@ -22,12 +22,13 @@ from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.build import build_schema
 from scrapy_prefixwrap.schema.columns import Key, Observed
-from scrapy_prefixwrap.schema.model import Entry, Source
+from scrapy_prefixwrap.schema.model import Entry, Records, Source
 from scrapy_prefixwrap.schema.reading import PAGE, Open, Reading
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
 from scrapy_prefixwrap.text import COLONS, MAX_LABEL, label_of, typed_key
-from scrapy_prefixwrap.ufre.grammar import Element, Free, walk
-from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, map_slots, pruned, walk
+from scrapy_prefixwrap.ufre.matcher import Binding, Scope
+from scrapy_prefixwrap.ufre.searching import Searcher
 
 _T = TypeVar("_T")
 
@@ -81,19 +82,14 @@ class _CachedReading(Reading):
 class MatchedPage:
     """One page of the sample, matched in full."""
 
-    def __init__(self, sample: MatchedSample, page: Page, name: str) -> None:
+    def __init__(self, sample: Sample, page: Page, name: str, binding: Binding) -> None:
         self.page, self.name, self._sample = page, name, sample
-        self.root = tree_of(page, sample.grammar.symbol.tag)
+        self.root = binding.scope[sample.grammar.id]
+        self.reading: Reading = _CachedReading(
+            sample.nesting, binding, page.base_url, response=page.text
+        )
+        self.context = Context(self, {PAGE: binding.scope})
         self._occurrences: dict[str | float, list[ValueCell]] = {}
-
-    @cached_property
-    def reading(self) -> Reading:
-        binding, page = self._sample.matcher.match(self.root), self.page
-        return _CachedReading(self._sample.nesting, binding, page.base_url, response=page.text)
-
-    @cached_property
-    def context(self) -> Context:
-        return Context(self, {PAGE: self.reading.binding.scope})
 
     @cached_property
     def cells(self) -> list[Cell]:
@@ -200,28 +196,46 @@ class Context:
         stand_in = lists[-2] if headed else self.stand_in
         return [Context(self.matched, scopes, node, stand_in) for scopes in found]
 
+    def given_records(self, entry: Records) -> Iterator[Context]:
+        """Yield the records that an item has: those that pass the guards and have a value."""
+        for node in entry.nodes:
+            barred = frozenset(entry.nodes) - self.reading.nesting.around[node]
+            for record in self.records(node, entry.headed):
+                values = self.reading.record(entry.fields, record.scopes, barred).values()
+                passes = all(self.reading.passes(guard, record.scopes) for guard in entry.guards)
+                if passes and any(value not in (None, []) for value in values):
+                    yield record
 
-class MatchedSample(SlotTree):
-    """Pages under their grammar. *names* are what messages call the pages, by their texts."""
+    def shows(self, value: Value) -> bool:
+        """Whether the value stands in this record."""
+        own = id(self.scopes[self.reading.nesting.owner[self.anchor]])
+        return any(own in cell.rows for cell, _ in self.matched.occurrences(value))
+
+
+class Sample(SlotTree):
+    """Pages matched against a grammar. Every way of choosing fields starts from one.
+
+    *observed* has the matches, by node. It is given if inference has matched the pages already.
+    """
 
     def __init__(
-        self, grammar: Element, pages: Sequence[Page], names: Mapping[str, str] | None = None
+        self,
+        grammar: Element,
+        pages: Sequence[Page],
+        names: Mapping[str, str] | None = None,
+        observed: Observed | None = None,
     ) -> None:
+        """*names* are what messages call the pages, by their texts."""
         super().__init__(grammar)
-        self.matcher = Matcher(grammar, frozenset(self.slots), places=True)
-        self.pages = [MatchedPage(self, page, (names or {}).get(page.text, "")) for page in pages]
+        roots = [tree_of(page, grammar.symbol.tag, grammar.unrepaired) for page in pages]
+        self.observed = observed or Observed(grammar, roots)
+        self.pages = [
+            MatchedPage(
+                self, page, (names or {}).get(page.text) or page.name or f"page {n}", binding
+            )
+            for n, (page, binding) in enumerate(zip(pages, self.observed.bindings, strict=True), 1)
+        ]
         self._columns: dict[Sources, Column] = {}
-
-    @classmethod
-    def of(cls, observed: Observed, pages: Sequence[Page]) -> MatchedSample:
-        """Return the sample of *pages* that are *observed* already."""
-        sample = cls(observed.grammar, pages)
-        sample.observed = observed
-        return sample
-
-    @cached_property
-    def observed(self) -> Observed:
-        return Observed(self.grammar, [each.root for each in self.pages])
 
     @cached_property
     def drawn_ratings(self) -> dict[int, list[str]]:
@@ -249,6 +263,10 @@ class MatchedSample(SlotTree):
             if not isinstance(slot, Free):
                 sources += [Source(node, name) for name in self.observed.attributes(node)]
         return [column for source in sources if (column := self.column((source,))).values]
+
+    def items(self, entries: tuple[Entry, ...]) -> list[dict[str, Any]]:
+        """Return what each page has for some fields."""
+        return [each.reading.item(entries) for each in self.pages]
 
     def column(self, sources: Sources) -> Column:
         """Return all that *sources* give on the sample's pages."""
@@ -280,3 +298,36 @@ class MatchedSample(SlotTree):
     @cached_property
     def label_counts(self) -> Counter[str]:
         return Counter(label for matched in self.pages for label in matched.labels)
+
+    def grammar_for(self, read: frozenset[int]) -> Element:
+        """Return the grammar, pruned to the nodes that are *read*.
+
+        Searches have no say in whether a page fits. If nothing else is read, they therefore start
+        from the deepest element that serves as well as the root, and a page must have that element.
+        """
+        grammar = pruned(self.grammar, read)
+        if grammar.content or not grammar.searches:
+            return grammar
+        searches, find = [each.search for each in grammar.searches if each.search], Searcher().find
+
+        def serves(node: int) -> bool:
+            starts = ((each.root, each.reading.binding.scope.get(node)) for each in self.pages)
+            return isinstance(self.slots[node], Element) and all(
+                start is not None
+                and all(find(each, start) == find(each, root) for each in searches)
+                for root, start in starts
+            )
+
+        def moved(slot: Slot) -> Slot:
+            if slot.id == path[-1] and isinstance(slot, Element):
+                return replace(slot, searches=grammar.searches)
+            if slot.id in path and isinstance(slot, Element):
+                return replace(slot, content=map_slots(slot.content, moved))
+            return slot
+
+        path = [grammar.id]
+        while inner := next(filter(serves, self.children.get(path[-1], ())), None):
+            path.append(inner)
+        root = moved(replace(self.grammar, searches=()))
+        assert isinstance(root, Element)
+        return pruned(root, read)

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.examples.audit import NOT_GIVEN, PageExample, check, leave_out, sift
 from scrapy_prefixwrap.bind.examples.evidence import ExampleEvidence
 from scrapy_prefixwrap.bind.examples.expected import (
+    Target,
     by_name,
     expected_of,
     faults,
@@ -19,33 +20,29 @@ from scrapy_prefixwrap.bind.examples.expected import (
     wanted_from_values,
 )
 from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
-from scrapy_prefixwrap.bind.examples.searches import pruned_with_searches, with_searches
-from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.examples.searches import with_searches
+from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, with_placements
+from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
 from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.infer import infer
-from scrapy_prefixwrap.locate.anchors import with_anchors
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import DATA, format_of, tree_of
-from scrapy_prefixwrap.schema.captions import with_headers
-from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
-from scrapy_prefixwrap.text import typed_key
-from scrapy_prefixwrap.ufre.grammar import Element, Symbol
-from scrapy_prefixwrap.ufre.notation import notation
-from scrapy_prefixwrap.wrapper import Wrapper, unnamed
+from scrapy_prefixwrap.schema.model import Entry, Records, nodes_of
+from scrapy_prefixwrap.ufre.grammar import Symbol
+from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_FAULTS = 0.1
 """A lenient teaching leaves out a field that misses a larger share of its values."""
 BY_PLACE = "is known only by its place among look-alikes, and is null where they are more or fewer"
+IN_DOUBT = "the first is taken, and an example of that page would settle it"
 
 
-@dataclass(frozen=True)
-class Teaching:
+class Teaching(NamedTuple):
     wrapper: Wrapper
-    left_out: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, str]
     """Why a lenient teaching has left each field out, by its dotted name."""
 
 
@@ -63,33 +60,15 @@ def teach(
     for items that a program made: their lists are taken as complete, and a field that cannot be
     given is left out. What remains in doubt is in the wrapper's ``doubts``.
     """
-    pages = list(pages)
-    located = [_located(example, n, pages) for n, example in enumerate(examples, 1)]
-    fields, left_out = {}, {}
-    given = by_name([(example.name, example.item) for example, _ in located])
-    notes = _own_url(given, [page for _, page in located])
-    for name, values in given.items():
-        try:
-            fields[name] = wanted_from_values(name, values)
-        except ExampleError as error:
-            if not lenient:
-                raise
-            left_out[name] = str(error)
-    for path, count in Counter(wanted.path for wanted in wanted_in(fields)).most_common(1):
-        if count > 1:
-            raise ExampleError(f"{path} names both a field and one in a list; rename either")
-    teacher = Teacher(pages, located, fields, lenient, preprocess)
-    wrapper = teacher.wrapper(template)
-    return Teaching(replace(wrapper, doubts=(*notes, *wrapper.doubts)), left_out | teacher.left_out)
+    teacher = Teacher(list(pages), list(examples), lenient=lenient, preprocess=preprocess)
+    blank = Wrapper(template or "", (), NO_GRAMMAR, taught=True)
+    wrapper = with_placements(blank, teacher.placements(), teacher.sample)
+    notes = dict.fromkeys([*teacher.notes, *teacher.audit(wrapper)])
+    return Teaching(replace(wrapper, doubts=tuple(notes)), teacher.left_out)
 
 
-def in_doubt(path: str, choices: str) -> Note:
-    """The note that the examples allow several *choices* for a field."""
-    advice = "the first is taken, and an example of that page would settle it"
-    return Note(path, "in_doubt", f"may be {choices}; {advice}")
-
-
-def _located(example: Example, number: int, pages: list[Page]) -> tuple[Example, Page]:
+def with_page(example: Example, number: int, pages: Sequence[Page]) -> tuple[Example, Page]:
+    """Return the example under the name that messages give it, and its page."""
     page = example.page
     if page is None:
         page = next((each for each in pages if example.url and each.url == example.url), None)
@@ -98,15 +77,147 @@ def _located(example: Example, number: int, pages: list[Page]) -> tuple[Example,
     name = example.name or f"example {number}" + (f" ({page.url})" if page and page.url else "")
     if page is None:
         raise ExampleError(f'{name}: no page of the sample has its URL; give the "page" as well')
-    return replace(example, name=name), page
+    return replace(example, page=page, name=name), page
 
 
-def _own_url(given: dict[str, list[tuple[str, Any]]], pages: list[Page]) -> list[Note]:
-    """Every item has its page's address as ``url``, so that name cannot be taught."""
-    own = {None, *(page.url for page in pages)}
-    if all(isinstance(url, str | None) and url in own for _, url in given.pop("url", ())):
-        return []
-    return [Note("url", "reserved", "is the page's own address, so give a link another name")]
+def notes_on(placement: Placement) -> Iterator[Note]:
+    """Yield what the examples leave in doubt about a field, or about the fields of a list."""
+    for each in placement.walk():
+        if each.doubt:
+            yield Note(each.wanted.path, "in_doubt", f"may be {each.doubt}; {IN_DOUBT}")
+        if not each.wanted.fields and is_held(each.entry):
+            yield Note(each.wanted.path, "by_place", BY_PLACE)
+
+
+class Teacher:
+    """Checks examples against their pages, and binds their fields.
+
+    The fields have the shape of the examples' values, unless they are *known* from a wrapper.
+    """
+
+    def __init__(
+        self,
+        pages: Sequence[Page],
+        examples: Sequence[Example],
+        known: dict[str, Wanted] | None = None,
+        lenient: bool = False,
+        preprocess: bool = True,
+    ) -> None:
+        if not examples:
+            raise ExampleError("there are no examples")
+        located = [with_page(example, n, pages) for n, example in enumerate(examples, 1)]
+        self._lenient = lenient
+        self.notes: list[Note] = []
+        self.left_out: dict[str, str] = {}
+        self.fields = self._shape(located, known or {})
+        self.sample = _sample(pages, located, self.fields, preprocess)
+        matched = {each.page.text: each for each in self.sample.pages}
+        self.examples = [PageExample.of(e, matched[page.text], self.fields) for e, page in located]
+        if lenient:
+            for path, reason in sift(self.examples, self.fields).items():
+                self._leave_out(path, reason)
+        else:
+            check(self.examples, self.fields)
+
+    def _shape(
+        self, located: Sequence[tuple[Example, Page]], known: dict[str, Wanted]
+    ) -> dict[str, Wanted]:
+        fields = dict(known)
+        given = by_name([(example.name, example.item) for example, _ in located])
+        own = {None, *(page.url for _, page in located)}
+        if not all(isinstance(url, str | None) and url in own for _, url in given.pop("url", ())):
+            text = "is the page's own address, so give a link another name"
+            self.notes.append(Note("url", "reserved", text))
+        for name in (name for name in given if name not in known):
+            try:
+                fields[name] = wanted_from_values(name, given[name])
+            except ExampleError as error:
+                if not self._lenient:
+                    raise
+                self.left_out[name] = str(error)
+        for path, count in Counter(wanted.path for wanted in wanted_in(fields)).most_common(1):
+            if count > 1:
+                raise ExampleError(f"{path} names both a field and one in a list; rename either")
+        return fields
+
+    def targets(self, name: str) -> list[Target]:
+        return [each.target(name) for each in self.examples if name in each.expected]
+
+    def bind(self, targets: dict[str, list[Target]]) -> dict[str, Placement]:
+        """Return the best way to read each field: by the grammar, or else by an island wrapper."""
+        rejected = {(path, e.matched): v for e in self.examples for path, v in e.rejected.items()}
+        candidates = Candidates(self.sample)
+        evidence = ExampleEvidence(
+            self.sample, targets, candidates.contexts, rejected, self._lenient
+        )
+        fields = [self.fields[name] for name in targets if _size(targets[name])]
+        found = bind(fields, evidence, candidates)
+        for wanted in fields:
+            placement = found.get(wanted.name) or Placement(wanted, wanted.unbound(), 0)
+            own, others = targets[wanted.name], evidence.others(wanted)
+            try:
+                entry = with_islands(
+                    self.sample, wanted, placement.entry, own, others, self._lenient
+                )
+            except LearningError as error:
+                found[wanted.name] = replace(placement, doubt=str(error))
+            else:
+                is_same = entry is placement.entry
+                found[wanted.name] = placement if is_same else Placement(wanted, entry, 0)
+        return found
+
+    def placements(self) -> dict[str, Entry]:
+        """Return how to read each field, but for those that a lenient teaching leaves out."""
+        targets = {name: self.targets(name) for name in self.fields}
+        found, entries = self.bind(targets), {}
+        for name, own in targets.items():
+            if name not in found:
+                text = "stays empty, for no example has a value of it"
+                self.notes.append(Note(name, "no_value", text))
+                entries[name] = self.fields[name].unbound()
+                continue
+            entry = found[name].entry
+            counts = {
+                e.name: faults(entry, [e.target(name)]) for e in self.examples if name in e.expected
+            }
+            cause = "" if nodes_of((entry,)) else f": {found[name].doubt}"
+            message = f"{max(counts, key=counts.__getitem__)}: {name} {NOT_GIVEN}{cause}"
+            if self._lenient and sum(counts.values()) > MAX_FAULTS * _size(own):
+                self._leave_out(name, message)
+            elif cause:
+                raise ExampleError(message)
+            else:
+                entries[name] = entry
+                self.notes += notes_on(found[name])
+        if not nodes_of(tuple(entries.values())):
+            reasons = "; ".join(list(self.left_out.values())[:3])
+            raise ExampleError(reasons or "the examples have no value to learn from")
+        lists = [entry for entry in entries.values() if isinstance(entry, Records)]
+        if main := max(lists, key=lambda entry: _size(targets[entry.name]), default=None):
+            entries[main.name] = replace(main, main=True)
+        return entries
+
+    def audit(self, wrapper: Wrapper) -> Iterator[Note]:
+        """Run the finished wrapper on each example's page, and say what does not come back."""
+        for example in self.examples:
+            match = wrapper.match(example.matched.page)
+            if not match.fits:
+                yield Note("", "misfit", f"{example.name}: {match.reason}")
+                continue
+            read = wrapper.read(match)
+            for breach in example.breaches(read.values, self.fields):
+                raise ExampleError(breach)
+            if not self._lenient:
+                yield from example.misses(read, self.fields)
+
+    def _leave_out(self, path: str, reason: str) -> None:
+        self.left_out[path] = reason
+        leave_out(path, self.examples, self.fields)
+
+
+def _size(targets: Sequence[Target]) -> int:
+    """Count the values that the examples have for a field."""
+    return sum(1 for each in targets for _ in values_in(each.expected))
 
 
 def _sample(
@@ -114,14 +225,14 @@ def _sample(
     examples: Sequence[tuple[Example, Page]],
     fields: dict[str, Wanted],
     preprocess: bool,
-) -> MatchedSample:
+) -> Sample:
     """Return the sample, in an order that depends only on its content."""
     names = {page.text: page.name or f"page {n}" for n, page in enumerate(pages, 1)}
+    names = {page.text: example.name for example, page in examples} | names
     labelled = {page.text: page for _, page in examples}  # An example's page keeps its URL.
     distinct = {page.text: page for page in pages} | labelled
     ordered = [distinct[text] for text in sorted(distinct)]
-    kind = format_of(examples[0][1].text)
-    grammar = Element(0, Symbol("html"))
+    kind, grammar = format_of(examples[0][1].text), NO_GRAMMAR
     if kind in ("html", DATA):
         roots = [tree_of(page, kind) for page in ordered]
         grammar = replace(infer(roots, preprocess=preprocess, constants=True), symbol=Symbol(kind))
@@ -131,113 +242,4 @@ def _sample(
         ]
         others = [page.root for page in ordered if page.text not in labelled]
         grammar = with_searches(grammar, fields, typed, others)
-    return MatchedSample(grammar, ordered, names)
-
-
-class Teacher:
-    """Binds the *fields* of some examples, each of which is given with its page."""
-
-    def __init__(
-        self,
-        pages: Sequence[Page],
-        examples: Sequence[tuple[Example, Page]],
-        fields: dict[str, Wanted],
-        lenient: bool,
-        preprocess: bool,
-    ) -> None:
-        if not examples:
-            raise ExampleError("there are no examples")
-        self._fields, self._lenient = fields, lenient
-        self._sample = _sample(pages, examples, fields, preprocess)
-        matched = {each.page.text: each for each in self._sample.pages}
-        self._examples = [PageExample.of(e, matched[page.text], fields) for e, page in examples]
-        self._notes: list[Note] = []
-        self.left_out: dict[str, str] = {}
-
-    def wrapper(self, template: str | None) -> Wrapper:
-        try:
-            entries = self._entries()
-        finally:
-            typed_key.cache_clear()
-        grammar = pruned_with_searches(self._sample, nodes_of(entries))
-        observed = Observed(grammar, [each.root for each in self._sample.pages])
-        entries, grammar = with_headers(entries, observed), with_anchors(grammar, observed)
-        identity = notation(grammar, {}) + " ".join(self._fields)
-        wrapper = Wrapper(template or unnamed(identity), entries, grammar, taught=True)
-        self._audit(wrapper)
-        return replace(wrapper, doubts=tuple(dict.fromkeys(self._notes)))
-
-    def _audit(self, wrapper: Wrapper) -> None:
-        """Run the finished wrapper on each example's page, and note what does not come back."""
-        for example in self._examples:
-            item = wrapper.extract(example.matched.page)
-            for breach in example.breaches(item, self._fields):
-                raise ExampleError(breach)
-            if "_error" in item:
-                self._notes.append(Note("", "misfit", f"{example.name}: {item['_error']}"))
-            elif not self._lenient:
-                read = wrapper.read(wrapper.match(example.matched.page))
-                self._notes += example.misses(read, self._fields)
-
-    def _entries(self) -> tuple[Entry, ...]:
-        examples, sample = self._examples, self._sample
-        if self._lenient:
-            for path, reason in sift(examples, self._fields).items():
-                self._leave_out(path, reason)
-        else:
-            check(examples, self._fields)
-        targets = {n: [e.target(n) for e in examples if n in e.expected] for n in self._fields}
-        rejected = {(path, e.matched): v for e in examples for path, v in e.rejected.items()}
-        candidates = Candidates(sample)
-        evidence = ExampleEvidence(sample, targets, candidates.contexts, rejected, self._lenient)
-        fields = list(self._fields.values())
-        placements = bind(fields, evidence, candidates)
-        entries = [
-            e for each in fields if (e := self._entry(each, placements.get(each.name), evidence))
-        ]
-        if not nodes_of(tuple(entries)):
-            reasons = "; ".join(list(self.left_out.values())[:3])
-            raise ExampleError(reasons or "the examples have no value to learn from")
-        lists = [entry for entry in entries if isinstance(entry, Records)]
-        main = max(lists, key=lambda entry: self._size(entry.name), default=None)
-        return tuple(replace(main, main=True) if main and e is main else e for e in entries)
-
-    def _leave_out(self, path: str, reason: str) -> None:
-        self.left_out[path] = reason
-        leave_out(path, self._examples, self._fields)
-
-    def _size(self, name: str) -> int:
-        """Count the values that the examples have for a field."""
-        return sum(1 for each in self._examples for _ in values_in(each.expected.get(name, ())))
-
-    def _entry(
-        self, wanted: Wanted, placement: Placement | None, evidence: ExampleEvidence
-    ) -> Entry | None:
-        """Return the field as it was bound or as an island wrapper, or None to leave it out."""
-        name, entry, cause = wanted.name, placement.entry if placement else wanted.unbound(), ""
-        if not self._size(name):
-            self._notes.append(
-                Note(name, "no_value", "stays empty, for no example has a value of it")
-            )
-            return wanted.unbound()
-        examples = [each for each in self._examples if name in each.expected]
-        targets, others = [each.target(name) for each in examples], evidence.others(wanted)
-        try:
-            entry = with_islands(self._sample, wanted, entry, targets, others, self._lenient)
-        except LearningError as error:
-            cause = f": {error}"
-        for each in placement.walk() if placement and entry is placement.entry else ():
-            if each.doubt:
-                self._notes.append(in_doubt(each.wanted.path, each.doubt))
-        held = (
-            path for path, each in entries_in((entry,)) if type(each) is Field and is_held(each)
-        )
-        self._notes += [Note(path, "by_place", BY_PLACE) for path in held]
-        counts = [faults(entry, [target]) for target in targets]
-        message = f"{examples[counts.index(max(counts))].name}: {name} {NOT_GIVEN}{cause}"
-        if self._lenient and sum(counts) > MAX_FAULTS * self._size(name):
-            self._leave_out(name, message)
-            return None
-        if not nodes_of((entry,)):
-            raise ExampleError(message)
-        return entry
+    return Sample(grammar, ordered, names)

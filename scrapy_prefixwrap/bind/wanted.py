@@ -62,7 +62,7 @@ def leaves_of(value: Any) -> Iterator[Any]:
 
 
 def values_at(value: Any, path: str) -> Iterator[Any]:
-    """Yield the values that an item has under a dotted name, without nulls.
+    """Yield the values or the records that an item has under a dotted name, without nulls.
 
     >>> list(values_at({"rows": [{"tags": ["a", "b"]}, {"tags": None}]}, "rows.tags"))
     ['a', 'b']
@@ -70,7 +70,7 @@ def values_at(value: Any, path: str) -> Iterator[Any]:
     if isinstance(value, list):
         for each in value:
             yield from values_at(each, path)
-    elif isinstance(value, dict):
+    elif isinstance(value, dict) and path:
         # A taught name may itself have a dot.
         for name in (name for name in value if f"{path}.".startswith(f"{name}.")):
             yield from values_at(value[name], path[len(name) + 1 :])

@@ -133,8 +133,8 @@ class Trainer:
 
     async def revise(self, layout: Layout, examples: TemplateExamples) -> None:
         """Teach a stored template anew, since its examples have changed."""
-        pages = (await self.registry.known(layout)).samples
-        await self._teach(layout.template, pages, examples, replaces=True)
+        known = await self.registry.known(layout)
+        await self._teach(layout.template, known.samples, examples, known)
 
     async def ask_anew(self, layout: Layout) -> None:
         """Learn a stored layout anew, since other fields are asked for."""
@@ -144,7 +144,11 @@ class Trainer:
         self.reporter.learned(added, draft, len(known.samples))
 
     async def _teach(
-        self, name: str, pages: Sequence[Page], examples: TemplateExamples, replaces: bool = False
+        self,
+        name: str,
+        pages: Sequence[Page],
+        examples: TemplateExamples,
+        known: jobs.LayoutData | None = None,
     ) -> list[tuple[Layout, list[int]]]:
         """Teach the template *name*, and a new one for examples that are about other pages.
 
@@ -152,19 +156,25 @@ class Trainer:
         """
         taken = {name, *self.registry.templates, *self.config.templates}
         drafts: list[tuple[str, Draft, list[Page], list[int]]] = []
-        for digests, positions in await self.process.run(by_template, examples, pages):
+        asked, preprocess = self.config.fields, self.config.preprocess
+        for digests, positions in await self.process.run(by_template, examples, pages, bool(asked)):
             some = {digest: examples[digest] for digest in digests}
-            own = [pages[k] for k in positions] or pages_of(some)
+            # The examples' pages join the stored sample, so that widening keeps their values.
+            own = list(
+                {
+                    p.url or p.text: p for p in (*pages_of(some), *(pages[k] for k in positions))
+                }.values()
+            )
             template = name_for((page.url for page in own), taken) if drafts else name
             draft = await self.process.run(
-                jobs.taught, own, template, self.config.preprocess, some, self.config.fields
+                jobs.taught, own, template, preprocess, some, asked, known
             )
             taken.add(template)
             drafts.append((template, draft, own, positions))
         # All are stored together, or the first would meanwhile be given the others' pages.
         layouts = []
         for template, draft, own, positions in drafts:
-            replaced = self.registry.templates.get(template, ()) if replaces else ()
+            replaced = self.registry.templates.get(template, ()) if known else ()
             layout = await self.registry.add(template, draft, own, replaced)
             self.reporter.learned(layout, draft, len(own))
             layouts.append((layout, positions))

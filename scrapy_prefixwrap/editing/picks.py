@@ -9,23 +9,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Annotated, Any
 
 import msgspec
 
-from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
+from scrapy_prefixwrap.bind.fixing import Fix, with_fixes
 from scrapy_prefixwrap.bind.wanted import values_at
 from scrapy_prefixwrap.editing.clicks import PageCopy
 from scrapy_prefixwrap.editing.edits import unknown_field
-from scrapy_prefixwrap.editing.merging import merged
-from scrapy_prefixwrap.editing.record_fields import Place, with_record_field
 from scrapy_prefixwrap.errors import EditError
-from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.schema.model import Field, Records, entries_in
-from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.schema.values import absolute
 from scrapy_prefixwrap.text import number_in, typed_key
 from scrapy_prefixwrap.wrapper import Style, Wrapper
@@ -86,19 +80,12 @@ def _taught(
     before = _Readings(wrapper, pages)
     picks = {name: [before.located(name, each) for each in picks[name]] for name in picks}
     changed = {name for name in picks if not all(before.gives(name, each) for each in picks[name])}
-    if not changed:
-        return wrapper
-    wrapper = replace(wrapper, doubts=tuple(n for n in wrapper.doubts if n.field not in changed))
-    for name in sorted(changed):
-        values = before.by_record(name, picks[name])
-        if result := with_record_field(wrapper, name, values, pages, before.shown):
-            _check(before, _Readings(result, pages), {name: picks[name]})
-            return _taught(result, {n: picks[n] for n in picks if n != name}, pages)
-    taught = learn(pages.values(), examples=before.examples(picks, changed))
-    notes = tuple(dict.fromkeys([*wrapper.doubts, *taught.doubts]))
-    result = replace(merged(wrapper, taught), doubts=notes)
-    _check(before, _Readings(result, pages), {name: picks[name] for name in sorted(changed)})
-    return result
+    fixes = [
+        Fix(name, pages[pick.page], before.taught(name, pick), pick.record)
+        for name in sorted(changed)
+        for pick in picks[name]
+    ]
+    return with_fixes(wrapper, fixes, list(pages.values())) if fixes else wrapper
 
 
 class _Readings:
@@ -107,19 +94,12 @@ class _Readings:
     def __init__(self, wrapper: Wrapper, pages: Mapping[str, Page]) -> None:
         self.pages = pages
         self.fields = {n: e for n, e in entries_in(wrapper.shown()) if isinstance(e, Field)}
-        self.by_column = {
-            n for n, e in entries_in(wrapper.shown()) if isinstance(e, Records) and e.across
-        }
         # A pick counts the records as the report does, with those that have only furniture.
         items = {name: wrapper.extract(page, _EVERYTHING) for name, page in pages.items()}
         self.items = {
             name: wrapper.extract(pages[name]) if "_error" in item else item
             for name, item in items.items()
         }
-        self.shown = {name: wrapper.shown("_error" not in item) for name, item in items.items()}
-
-    def values(self, name: str, page: str) -> list[Any]:
-        return list(values_at(self.items[page], name))
 
     def picked(self, name: str, pick: Pick) -> list[str | float]:
         """The values to teach. A field that gives numbers goes on giving numbers."""
@@ -157,63 +137,10 @@ class _Readings:
         present = self.present(name, pick)
         return len(present) == len(pick.values) and self.has(name, pick, present)
 
-    def rejects(self, name: str, picks: Sequence[Pick]) -> bool:
-        """Whether a pick corrects a value. One that only fills a gap confirms the others."""
-        return any(self.present(name, each) and not self.gives(name, each) for each in picks)
-
     def taught(self, name: str, pick: Pick) -> Any:
         """The value of the *pick*, as an example has it."""
         values = self.picked(name, pick)
         return values if self.fields[name].many or len(values) > 1 else values[0]
-
-    def by_record(self, name: str, picks: Sequence[Pick]) -> dict[Place, Any]:
-        """The values that a field is to have: those picked, and some of those that they confirm."""
-        *lists, key = name.split(".")
-        confirmed = [
-            (Place(page, indices), record[key])
-            for page, item in ({} if self.rejects(name, picks) else self.items).items()
-            for indices, record in _records(item, lists)
-            if record.get(key) not in (None, [])
-        ]
-        picked = {Place(each.page, each.record): self.taught(name, each) for each in picks}
-        return dict(spread(confirmed, MAX_CONTEXTS)) | picked
-
-    def examples(self, picks: Mapping[str, Sequence[Pick]], changed: set[str]) -> list[Example]:
-        """The picks, with the present values of the fields that have to be learned beside them."""
-        tops = {name.partition(".")[0] for name in changed}
-        names = [name for name in self.fields if name.partition(".")[0] in tops]
-        confirmed = set(names) - {name for name in changed if self.rejects(name, picks[name])}
-        items = {page: _only(item, confirmed, tops) for page, item in self.items.items()}
-        for name in names:
-            for pick in picks.get(name, ()):
-                record = _record(items[pick.page], name, pick)
-                record[name.rpartition(".")[2]] = self.taught(name, pick)
-        given = {page: _without_blanks(item) for page, item in items.items()}
-        return [Example(self.pages[page], item, name=page) for page, item in given.items() if item]
-
-
-def _check(before: _Readings, after: _Readings, picks: Mapping[str, Sequence[Pick]]) -> None:
-    """Refuse a wrapper that lacks a pick, or that has changed in what was not picked."""
-    for name in picks:
-        if name.rpartition(".")[0] in before.by_column - after.by_column:
-            raise EditError(f"{name} is in a list laid out by column: teach it with an example")
-        for pick in picks[name]:
-            if not after.has(name, pick, after.values(name, pick.page)):
-                raise EditError(f"{pick.page}: found no rule that gives {name} as picked")
-    harmed = [
-        name
-        for name, field in before.fields.items()
-        if name not in picks
-        and (
-            after.fields[name].is_lost > field.is_lost
-            or any(before.values(name, page) != after.values(name, page) for page in before.pages)
-        )
-    ]
-    if harmed:
-        raise EditError(
-            f"learning {', '.join(picks)} would change the values of {', '.join(harmed)}: "
-            "drop those fields, or pick their values too"
-        )
 
 
 def _records(item: _Item, lists: list[str]) -> Iterator[tuple[tuple[int, ...], _Item]]:
@@ -235,28 +162,6 @@ def _record(item: _Item, name: str, pick: Pick) -> _Item:
     except (LookupError, ValueError):
         raise EditError(f"{pick.page} lacks the record of {name}: make a new report") from None
     return item
-
-
-def _only(item: _Item, names: set[str], lists: set[str], path: str = "") -> _Item:
-    """A copy of *item* with the values under *names*. The records of *lists* keep their indices."""
-    copy = {}
-    for key, value in item.items():
-        if path + key in names:
-            copy[key] = value
-        elif (path or key in lists) and isinstance(value, list):
-            records = (each for each in value if isinstance(each, dict))
-            copy[key] = [_only(each, names, lists, f"{path}{key}.") for each in records]
-    return copy
-
-
-def _without_blanks(data: Any) -> Any:
-    """An example that leaves a key out says nothing of it, where null would deny the value."""
-    if isinstance(data, list):
-        return [each for each in map(_without_blanks, data) if each != {}]
-    if isinstance(data, dict):
-        values = {key: _without_blanks(value) for key, value in data.items()}
-        return {key: value for key, value in values.items() if value not in (None, [])}
-    return data
 
 
 def _number(text: str) -> str | float:

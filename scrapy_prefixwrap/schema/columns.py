@@ -201,7 +201,7 @@ class Observed:
         # A text that is an element's whole content is read from the element, without entering.
         whole = {n.content[0].id for n in nodes if is_leaf(n) and n.content}  # type: ignore[union-attr]
         strays = {node.id for node in nodes if isinstance(node, Free) and node.stray}
-        return Matcher(self.grammar, frozenset(self.trails.keys() - whole - strays))
+        return Matcher(self.grammar, frozenset(self.trails.keys() - whole - strays), places=True)
 
     def _trace(self, node: Node, trail: Trail) -> None:
         if isinstance(node, Element):
@@ -217,7 +217,7 @@ class Observed:
                 for number, record in enumerate(matched):
                     self.matched[node][(*key, number)] = record
                     self._note(record, (*key, number))
-            else:
+            elif node >= 0:  # The others are the slots' places among their siblings.
                 self.matched[node][key] = matched
 
     @property

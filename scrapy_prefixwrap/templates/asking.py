@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from scrapy_prefixwrap.bind.asking import with_examples
-from scrapy_prefixwrap.learning import learn
+from scrapy_prefixwrap.learning import learn, with_asked
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.templates.jobs import Draft, LayoutData, checked_history, listed
@@ -58,11 +57,7 @@ def asked_anew(known: LayoutData, asked: tuple[Asked, ...], preprocess: bool) ->
         new = Wrapper.loads(draft.wrapper)
         if not new.taught or new.per_record or old.per_record:
             return draft
-    else:
-        new = learn(pages, fields=asked, preprocess=preprocess, template=old.template)
-    changed = {each.name for each in old.asked if each not in asked}
-    kept = replace(old, fields=tuple(e for e in old.fields if e.name not in changed), doubts=())
-    return _draft(with_examples(new, kept), pages, "taught", lessons)
+    return _draft(with_asked(old, asked, pages, preprocess), pages, "taught", lessons)
 
 
 def _draft(

@@ -83,20 +83,22 @@ class ExampleIndex:
 
 
 def by_template(
-    examples: TemplateExamples, pages: Sequence[Page]
+    examples: TemplateExamples, pages: Sequence[Page], are_fixes: bool = False
 ) -> list[tuple[list[str], list[int]]]:
     """Split examples whose pages look alike into those of different templates.
 
     Each list of digests comes with the positions of the *pages* that are nearest to it, the
     largest first. Details (a heading and a text) and indexes (a heading and a list) can look alike,
-    and then only their examples tell them apart.
+    and then only their examples tell them apart: both are whole items, with a key in common and
+    others of their own. Examples that *are_fixes* of named fields never do.
     """
     spots = {key: sign(page).keys() for key, page in zip(examples, pages_of(examples), strict=True)}
 
     def disagree(one: str, other: str) -> bool:
         keys = examples[one].item.keys(), examples[other].item.keys()
-        shares_little = 2 * len(keys[0] & keys[1]) <= len(keys[0] | keys[1])
-        return shares_little and all(starmap(_each_has_its_own, [keys, (spots[one], spots[other])]))
+        shares_little = 0 < 2 * len(keys[0] & keys[1]) <= len(keys[0] | keys[1])
+        differ = all(starmap(_each_has_its_own, [keys, (spots[one], spots[other])]))
+        return shares_little and differ and not are_fixes
 
     parts: list[list[str]] = []
     for key in examples:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mean
 
+from scrapy_prefixwrap.bind.fixing import with_examples
+from scrapy_prefixwrap.bind.placing import placed_in
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
@@ -48,7 +50,7 @@ class LayoutData:
     def wrapper(self) -> Wrapper:
         wrapper = Wrapper.loads(self.text)
         for other in () if wrapper.taught else map(Wrapper.loads, self.others):
-            wrapper = replace(wrapper, fields=_with_names(wrapper.fields, other.fields))
+            wrapper = _with_names(wrapper, other)
         return wrapper
 
 
@@ -126,17 +128,31 @@ def taught(
     preprocess: bool,
     examples: Mapping[str, Example],
     asked: tuple[Asked, ...] = (),
+    known: LayoutData | None = None,
 ) -> Draft:
-    wrapper = learn(
-        pages,
-        examples=examples.values(),
-        fields=asked or None,
-        preprocess=preprocess,
-        template=template,
-    )
+    """Return a wrapper that gives the *examples*, and the *asked* fields if there are any.
+
+    Further examples of asked fields change a *known* layout only in those fields.
+    """
+    if known and _takes_fixes(known, examples, asked):
+        wrapper = with_examples(known.wrapper, list(examples.values()), pages, preprocess)
+    else:
+        wrapper = learn(
+            pages,
+            examples=examples.values(),
+            fields=asked or None,
+            preprocess=preprocess,
+            template=template,
+        )
     profile = Profile.of(pages, checked_history(wrapper, pages), list(examples))
     note = f"fields {listed(wrapper.field_names)}"
     return Draft("taught", wrapper.dumps(), profile, note, doubts=wrapper.notes)
+
+
+def _takes_fixes(known: LayoutData, examples: Container[str], asked: tuple[Asked, ...]) -> bool:
+    """Whether the layout has the asked fields, and none of its examples has been taken back."""
+    has_fields = known.wrapper.taught and bool(asked) and known.wrapper.asked == asked
+    return has_fields and all(digest in examples for digest in known.profile.lessons)
 
 
 def successor(known: LayoutData, pages: Sequence[Page], own: Profile, needed: float) -> Draft:
@@ -252,16 +268,14 @@ def _fit(wrapper: Wrapper, pages: Sequence[Page]) -> float:
     return mean(wrapper.match(page).fit for page in pages)
 
 
-def _with_names(own: tuple[Entry, ...], others: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    """Return *own*, and a field that is always null for each name that only *others* have."""
-    entries = {entry.name: entry for entry in own}
-    for other in others:
-        entry = entries.get(other.name)
-        if isinstance(other, Field):
-            blank = Field(other.name, (), other.many, furniture=other.furniture, absent=True)
-            entries.setdefault(other.name, blank)
-            continue
-        entry = entry or Records(other.name, (), (), other.furniture, absent=True)
-        if isinstance(entry, Records):
-            entries[other.name] = replace(entry, fields=_with_names(entry.fields, other.fields))
-    return tuple(entries.values())
+def _with_names(wrapper: Wrapper, other: Wrapper) -> Wrapper:
+    """Return *wrapper*, and a field that is always null for each name that only *other* has."""
+    own = dict(entries_in(wrapper.fields))
+    blank = {
+        path: Field(each.name, (), each.many, furniture=each.furniture, absent=True)
+        if isinstance(each, Field)
+        else Records(each.name, (), (), each.furniture, absent=True)
+        for path, each in entries_in(other.fields)
+        if path not in own
+    }
+    return replace(wrapper, fields=placed_in(wrapper.fields, blank))

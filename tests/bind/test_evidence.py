@@ -4,7 +4,7 @@ from catalogue import each, pages, product
 
 from scrapy_prefixwrap.bind.assignment import Evidence, bind
 from scrapy_prefixwrap.bind.candidates import Candidates
-from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.locate.observing import observe
 from scrapy_prefixwrap.wrapper import Wrapper
@@ -27,7 +27,7 @@ def test_evidence_that_only_scores_binds_fields_and_records():
         return f"<p class=maker>{p['maker']}</p><p class=seller>{p['seller']}</p><ul>{rows}</ul>"
 
     given = pages(layout, range(8))
-    sample = MatchedSample.of(observe([page.root for page in given]), given)
+    sample = Sample(observe([page.root for page in given]).grammar, given)
     inner = {name: Wanted(name, f"offers.{name}") for name in ("shop", "stock")}
     wanted = [Wanted(name, name) for name in ("seller", "colour")]
     wanted.append(Wanted("offers", "offers", many=True, fields=inner))

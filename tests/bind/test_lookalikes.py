@@ -6,9 +6,9 @@ import pytest
 from parsel import Selector
 
 from scrapy_prefixwrap import Page, Wrapper
-from scrapy_prefixwrap.bind.reteaching import teach_again
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.export.callback import callback, load
+from scrapy_prefixwrap.learning import widen
 
 NAMES = "Alder Birch Cedar Damson Elm Fir Gorse Hazel Ivy Juniper Kale Larch".split()
 UNITS = {"beds": "bed", "baths": "bath", "area": "m²"}
@@ -132,7 +132,7 @@ def test_a_place_that_the_sample_shows_to_last_is_trusted(taught):
 def test_teaching_again_does_not_forget_that_a_place_moves(taught):
     layout = BARE["chips"]
     wrapper = taught(sample(layout, True), {"baths": 2}, {"baths": 3}).wrapper
-    wider = teach_again(wrapper, [Page(home(layout, k)) for k in range(20, 30)])
+    wider = widen(wrapper, [Page(home(layout, k)) for k in range(20, 30)])
     assert wider.extract(home(layout, 33, "beds"))["baths"] is None
 
 

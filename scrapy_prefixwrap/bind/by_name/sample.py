@@ -8,20 +8,20 @@ from functools import cached_property
 
 from scrapy_prefixwrap.bind.by_name.shortlist import Scope
 from scrapy_prefixwrap.bind.by_name.wholes import main_text_columns, main_text_searches, with_wholes
-from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.build import candidates
 from scrapy_prefixwrap.schema.columns import Observed, columns_in
 
 
-class AskedSample(MatchedSample):
+class AskedSample(Sample):
     """Pages under the grammar of the *unaided* learner, with searches for their main text."""
 
     def __init__(self, unaided: Observed, pages: Sequence[Page]) -> None:
         grammar, roots = unaided.grammar, [page.root for page in pages]
         self._unaided, self._searches = unaided, main_text_searches(unaided, roots)
-        super().__init__(replace(grammar, searches=(*grammar.searches, *self._searches)), pages)
-        self.observed = Observed(self.grammar, roots) if self._searches else unaided
+        grammar = replace(grammar, searches=(*grammar.searches, *self._searches))
+        super().__init__(grammar, pages, observed=None if self._searches else unaided)
 
     @cached_property
     def shortlist(self) -> Scope:

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.bind.examples.expected import Expected, Target, values_in
 from scrapy_prefixwrap.bind.examples.fields import FieldScorer
 from scrapy_prefixwrap.bind.examples.flags import FlagScorer
 from scrapy_prefixwrap.bind.examples.records import RecordsProposer
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.model import Field
 
@@ -34,7 +34,7 @@ class ExampleEvidence(Evidence):
 
     def __init__(
         self,
-        sample: MatchedSample,
+        sample: Sample,
         targets: Mapping[str, Sequence[Target]],
         unlabelled: Sequence[Context],
         rejected: Mapping[tuple[str, MatchedPage], Sequence[Expected]],

@@ -24,7 +24,7 @@ from scrapy_prefixwrap.bind.examples.prior import (
     is_figure,
 )
 from scrapy_prefixwrap.bind.examples.proposals import SourceProposer, rows
-from scrapy_prefixwrap.bind.sample import Context, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.model import Field, Source, samples_of, sources_in
@@ -61,7 +61,7 @@ class FieldScorer:
 
     def __init__(
         self,
-        sample: MatchedSample,
+        sample: Sample,
         wanted: Wanted,
         targets: Sequence[Target],
         others: Sequence[Context],

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
-from scrapy_prefixwrap.bind.sample import Context, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.model import Field, Flag, Source
 from scrapy_prefixwrap.schema.sequences import spread
@@ -28,7 +28,7 @@ class FlagScorer:
 
     def __init__(
         self,
-        sample: MatchedSample,
+        sample: Sample,
         wanted: Wanted,
         targets: Sequence[Target],
         others: Sequence[Context],

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from scrapy_prefixwrap.bind.sample import Context, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.schema.model import Guard, Source
 from scrapy_prefixwrap.schema.sequences import spread
 
@@ -14,7 +14,7 @@ SEEDS = 6
 
 
 def guards_for(
-    sample: MatchedSample,
+    sample: Sample,
     read: frozenset[int],
     expected: Sequence[Context],
     unwanted: Sequence[Context],
@@ -54,7 +54,7 @@ def _passes(guard: Guard, context: Context) -> bool:
     return context.reading.passes(guard, context.scopes)
 
 
-def _proposed(sample: MatchedSample, unwanted: Context, model: Context) -> Iterator[Guard]:
+def _proposed(sample: Sample, unwanted: Context, model: Context) -> Iterator[Guard]:
     nesting = sample.nesting
     for node in sample.slots:
         if unwanted.anchor in nesting.around[node] or (

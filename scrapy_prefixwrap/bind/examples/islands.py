@@ -9,7 +9,7 @@ from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, faults, values_in
 from scrapy_prefixwrap.bind.examples.fields import described
 from scrapy_prefixwrap.bind.examples.records import is_by_column
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.errors import LearningError
@@ -43,7 +43,7 @@ MAX_BUDGETS = 3
 
 
 def with_islands(
-    sample: MatchedSample,
+    sample: Sample,
     wanted: Wanted,
     entry: Entry,
     targets: Sequence[Target],
@@ -80,7 +80,7 @@ def _reach(entry: Entry, contexts: Sequence[Context]) -> int:
     return sum(context.read(entry) not in (None, []) for context in contexts)
 
 
-def _is_open(sample: MatchedSample, entry: Entry) -> bool:
+def _is_open(sample: Sample, entry: Entry) -> bool:
     """Whether a list has room for more records than the examples showed.
 
     A thread has not, because the grammar has a place for each depth that the sample reaches.
@@ -97,7 +97,7 @@ def _is_open(sample: MatchedSample, entry: Entry) -> bool:
 
 
 def _learned(
-    sample: MatchedSample,
+    sample: Sample,
     wanted: Wanted,
     targets: Sequence[Target],
     others: Sequence[Context],
@@ -165,7 +165,7 @@ def _text(node: int, context: Context) -> str:
     return "".join(context.reading.markups(node, context.scopes))
 
 
-def _holder(sample: MatchedSample, targets: Sequence[Target], others: Sequence[Context]) -> int:
+def _holder(sample: Sample, targets: Sequence[Target], others: Sequence[Context]) -> int:
     """The innermost element that every page has once, and that holds all the wanted values."""
     nesting, root = sample.nesting, sample.nesting.root
     holders = {node for node in sample.slots if not nesting.lists[node]}

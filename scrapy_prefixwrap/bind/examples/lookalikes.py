@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from scrapy_prefixwrap.bind.sample import Context, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.schema.model import Peers, Source
@@ -45,7 +45,7 @@ class ExampleResult(NamedTuple):
 
 
 def with_peers(
-    sample: MatchedSample,
+    sample: Sample,
     source: Source,
     results: Sequence[ExampleResult],
     others: Sequence[Context],
@@ -67,7 +67,7 @@ def with_peers(
     return source
 
 
-def of_neighbours(sample: MatchedSample, source: Source, contexts: Sequence[Context]) -> set[str]:
+def of_neighbours(sample: Sample, source: Source, contexts: Sequence[Context]) -> set[str]:
     """Return the texts that recur beside a source's value, and have a form that it never has.
 
     Where rows differ in length, such a text moves into the place of a value that a page lacks.
@@ -83,9 +83,7 @@ def of_neighbours(sample: MatchedSample, source: Source, contexts: Sequence[Cont
     return set()
 
 
-def is_odd(
-    sample: MatchedSample, source: Source, context: Context, usual: Sequence[Context]
-) -> bool:
+def is_odd(sample: Sample, source: Source, context: Context, usual: Sequence[Context]) -> bool:
     """Whether the source has another number of look-alikes here than in all *usual* contexts."""
     for peers in _peers(sample, source):
         own, *others = (len(_row(source, peers, each).texts) for each in (context, *usual))
@@ -155,7 +153,7 @@ def _row(source: Source, peers: Peers, context: Context) -> PeerRow:
     return PeerRow(texts, min(holders, key=len, default=""))
 
 
-def _peers(sample: MatchedSample, source: Source) -> Iterator[Peers]:
+def _peers(sample: Sample, source: Source) -> Iterator[Peers]:
     """Yield the rows of look-alikes in which only its position identifies the source."""
     if source.carried or source.label or source.unit:
         return
@@ -175,14 +173,14 @@ def _peers(sample: MatchedSample, source: Source) -> Iterator[Peers]:
             yield Peers(twins)
 
 
-def _look(sample: MatchedSample, node: int) -> tuple[object, ...]:
+def _look(sample: Sample, node: int) -> tuple[object, ...]:
     slot = sample.slots[node]
     if isinstance(slot, Free):
         return None, (), ()
     return slot.symbol.tag, slot.symbol.marks, slot.symbol.tests
 
 
-def _twins(sample: MatchedSample, node: int) -> tuple[int, ...]:
+def _twins(sample: Sample, node: int) -> tuple[int, ...]:
     """Return the siblings that look like a slot, stopping at any sibling that is unique."""
     siblings = sample.children[sample.parents[node]]
     looks = {each: _look(sample, each) for each in siblings}

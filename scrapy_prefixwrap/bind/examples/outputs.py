@@ -9,7 +9,7 @@ from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.lookalikes import is_odd
 from scrapy_prefixwrap.bind.examples.prior import Likeness, is_figure
-from scrapy_prefixwrap.bind.sample import Context, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.units import by_unit
@@ -28,7 +28,7 @@ FILLER, LIKE_FILLER = 0.1, 1.5
 class Outputs:
     def __init__(
         self,
-        sample: MatchedSample,
+        sample: Sample,
         wanted: Wanted,
         targets: Sequence[Target],
         others: Sequence[Context],

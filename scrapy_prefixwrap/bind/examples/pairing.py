@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, spelled_in
-from scrapy_prefixwrap.bind.sample import Cell, Context, MatchedSample, ValueCell
+from scrapy_prefixwrap.bind.sample import Cell, Context, Sample, ValueCell
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.reading import PAGE
 from scrapy_prefixwrap.schema.sequences import spread
@@ -44,7 +44,7 @@ class Pairing(NamedTuple):
     """For each target, all the records of the anchor, wanted or not."""
 
 
-def pairings(sample: MatchedSample, wanted: Wanted, targets: Sequence[Target]) -> list[Pairing]:
+def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[Pairing]:
     """Return the anchors that give some of the wanted records, the best first."""
     seeds = spread(
         [(target.context, record) for target in targets for record in target.expected], SEEDS
@@ -72,7 +72,7 @@ def pairings(sample: MatchedSample, wanted: Wanted, targets: Sequence[Target]) -
     return ranked((a for each in promising.values() for a in each[:MAX_PROMISING]), targets)
 
 
-def _clues(sample: MatchedSample, context: Context, record: Expected) -> Clues:
+def _clues(sample: Sample, context: Context, record: Expected) -> Clues:
     """Return, for each field of a wanted record, where its first few values stand."""
 
     def innermost(occurrences: list[ValueCell]) -> list[ValueCell]:
@@ -93,7 +93,7 @@ def _clues(sample: MatchedSample, context: Context, record: Expected) -> Clues:
     }
 
 
-def _shortest(sample: MatchedSample, found: list[ValueCell]) -> list[Cell]:
+def _shortest(sample: Sample, found: list[ValueCell]) -> list[Cell]:
     """Return the shortest of the cells in the grammar, and those in each search."""
     groups = defaultdict(list)
     for cell, _ in sorted(found, key=lambda each: len(each.cell.text)):
@@ -102,7 +102,7 @@ def _shortest(sample: MatchedSample, found: list[ValueCell]) -> list[Cell]:
 
 
 def _anchors(
-    sample: MatchedSample, wanted: Wanted, context: Context, record: Expected
+    sample: Sample, wanted: Wanted, context: Context, record: Expected
 ) -> Iterator[Anchor]:
     nesting, clues = sample.nesting, _clues(sample, context, record)
     single = [occurrences[0] for name, occurrences in clues.items() if not wanted.fields[name].many]
@@ -121,7 +121,7 @@ def _anchors(
 
 
 def _pair(
-    sample: MatchedSample,
+    sample: Sample,
     wanted: Wanted,
     anchor: Anchor,
     targets: Sequence[Target],
@@ -149,7 +149,7 @@ def _pair(
     return Pairing(anchor, weight, pairs, records)
 
 
-def _owners(sample: MatchedSample, anchor: Anchor, contexts: list[Context]) -> dict[int, int]:
+def _owners(sample: Sample, anchor: Anchor, contexts: list[Context]) -> dict[int, int]:
     """Return the number of the record that each scope belongs to, by the scope's identity."""
     lists = (PAGE, *sample.nesting.lists[anchor.node])
     if anchor.headed:
@@ -160,7 +160,7 @@ def _owners(sample: MatchedSample, anchor: Anchor, contexts: list[Context]) -> d
 
 
 def _shares(
-    sample: MatchedSample,
+    sample: Sample,
     wanted: Wanted,
     anchor: Anchor,
     clues: Clues,

@@ -13,7 +13,7 @@ from functools import cache
 from math import log, log2
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.sample import Context, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
@@ -103,7 +103,7 @@ class Prior:
 
     def __init__(
         self,
-        sample: MatchedSample,
+        sample: Sample,
         wanted: Wanted,
         twins: Sequence[str],
         contexts: Sequence[Context],

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import islice, product, takewhile
 
 from scrapy_prefixwrap.bind.examples.cuts import cuts, listings
-from scrapy_prefixwrap.bind.sample import Cell, Context, MatchedSample
+from scrapy_prefixwrap.bind.sample import Cell, Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import TEXT
@@ -39,9 +39,7 @@ MAX_INDEX = 8
 class SourceProposer:
     """Proposes sources for some *seeds*: values that are still missing, each with its context."""
 
-    def __init__(
-        self, sample: MatchedSample, many: bool, seeds: Sequence[tuple[Context, Value]]
-    ) -> None:
+    def __init__(self, sample: Sample, many: bool, seeds: Sequence[tuple[Context, Value]]) -> None:
         self._sample, self._many, self._seeds = sample, many, seeds
         self._support = Counter(column for seed in seeds for column in _columns(*seed))
 
@@ -99,7 +97,7 @@ def _cuts_for(value: Value, text: str) -> Iterator[Cut]:
 
 
 def rows(
-    sample: MatchedSample, source: Source, contexts: Sequence[Context]
+    sample: Sample, source: Source, contexts: Sequence[Context]
 ) -> Iterator[tuple[Source, ...]]:
     """Yield lists made of slots that stand side by side: all of them, or all but the outermost."""
     twins = [replace(source, node=node) for node in sample.twins(source.node) if not source.span]
@@ -141,7 +139,7 @@ def _headings(context: Context, value: Value) -> list[Source]:
 
 
 def _picks(
-    sample: MatchedSample, context: Context, base: Source, value: Value, many: bool
+    sample: Sample, context: Context, base: Source, value: Value, many: bool
 ) -> Iterator[tuple[Source, str]]:
     """Yield each text of *base* that has the value, with the sources that single it out."""
     found = [text for text in context.reading.texts(base, context.scopes) if text is not None]
@@ -165,9 +163,7 @@ def _picks(
             yield from ((replace(base, index=n), text) for n in ends)
 
 
-def _spans(
-    sample: MatchedSample, context: Context, value: Value, columns: list[Source]
-) -> list[Source]:
+def _spans(sample: Sample, context: Context, value: Value, columns: list[Source]) -> list[Source]:
     """Return runs of siblings that hold the value, in the smallest elements that have it."""
     holders = [s.node for s in columns if not s.attribute]
     reading, found = context.reading, []
@@ -193,11 +189,11 @@ def _shortest_run(placed: list[tuple[Place, int]], value: Value) -> list[int]:
     return [node for _, node in placed[start:end]]
 
 
-def _in_line(sample: MatchedSample, nodes: Sequence[int]) -> set[int]:
+def _in_line(sample: Sample, nodes: Sequence[int]) -> set[int]:
     return {node for node in nodes if sample.tag(node) in INLINE or sample.tag(node) in (TEXT, "")}
 
 
-def _widened(sample: MatchedSample, context: Context, run: list[int]) -> Iterator[tuple[int, ...]]:
+def _widened(sample: Sample, context: Context, run: list[int]) -> Iterator[tuple[int, ...]]:
     """Yield the slots of a run, then those plus the rest of its line, which others may fill."""
     siblings = sample.children[sample.parents[run[0]]]
     first, last = (end(map(siblings.index, run)) for end in (min, max))

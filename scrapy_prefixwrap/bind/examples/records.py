@@ -21,7 +21,7 @@ from scrapy_prefixwrap.bind.examples.expected import (
 )
 from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, MatchedSample
+from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.schema.sequences import spread
@@ -56,7 +56,7 @@ class RecordsProposer:
     inside: Callable[[Mapping[str, Sequence[Target]], Sequence[Context]], Evidence]
 
     @property
-    def _sample(self) -> MatchedSample:
+    def _sample(self) -> Sample:
         return self.candidates.sample
 
     def propose(self, chosen: Placement | None) -> list[Placement]:
@@ -277,7 +277,7 @@ class RecordsProposer:
         )
 
 
-def is_by_column(sample: MatchedSample, entry: Entry) -> bool:
+def is_by_column(sample: Sample, entry: Entry) -> bool:
     """Whether each field of the records has a stretch of the page to itself."""
     fields = entry.fields if isinstance(entry, Records) else ()
     stretches = sorted(sorted(map(sample.nesting.rank.__getitem__, nodes_of((f,)))) for f in fields)

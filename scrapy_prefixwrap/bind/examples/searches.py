@@ -9,17 +9,17 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import count, islice
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.bind.examples.expected import spelled_in
+from scrapy_prefixwrap.bind.examples.expected import Target, spelled_in
 from scrapy_prefixwrap.bind.renumbering import renumbered
-from scrapy_prefixwrap.bind.sample import MatchedSample
+from scrapy_prefixwrap.bind.sample import Context
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.infer import infer
@@ -39,7 +39,6 @@ from scrapy_prefixwrap.ufre.grammar import (
     Text,
     map_slots,
     own_nodes,
-    pruned,
     walk,
 )
 from scrapy_prefixwrap.ufre.marks import marks_of
@@ -86,37 +85,39 @@ def with_searches(
     return replace(grammar, searches=SearchProposer(last + 1).searches(fields, examples, others))
 
 
-def pruned_with_searches(sample: MatchedSample, read: frozenset[int]) -> Element:
-    """Return the sample's grammar, pruned to the nodes that are *read*.
+def with_searches_in_records(
+    grammar: Element,
+    first_id: int,
+    wanted: Wanted,
+    targets: Sequence[Target],
+    records: Collection[Context],
+) -> Element:
+    """Return *grammar* with searches for one field that start from its records' elements."""
+    proposer, typed = SearchProposer(first_id), {each.context: each.expected for each in targets}
+    anchors = {each.anchor for each in typed}
+    starts = {
+        each.id
+        for node in walk(grammar)
+        if isinstance(node, Slot | Repeat) and node.id in anchors
+        for each in ([node] if isinstance(node, Element) else own_nodes(node))
+        if isinstance(each, Element)
+    }
 
-    Searches have no say in whether a page fits. If nothing else is read, they therefore start from
-    the deepest element that serves as well as the root, and a page must have that element.
-    """
-    grammar = pruned(sample.grammar, read)
-    if grammar.content or not grammar.searches:
-        return grammar
-    searches, find = [each.search for each in grammar.searches if each.search], Searcher().find
+    def extended(slot: Any) -> Any:
+        if not isinstance(slot, Element):
+            return slot
+        searches = tuple(map(extended, slot.searches))
+        if slot.id in starts:
+            found = {
+                r: r.scopes.get(r.reading.nesting.owner[slot.id], {}).get(slot.id) for r in records
+            }
+            elements = {r: each for r, each in found.items() if isinstance(each, _Element)}
+            labelled = [(e, {wanted.name: typed[r]}) for r, e in elements.items() if r in typed]
+            others = [each for r, each in elements.items() if r not in typed]
+            searches += proposer.searches({wanted.name: wanted}, labelled, others)
+        return replace(slot, content=map_slots(slot.content, extended), searches=searches)
 
-    def serves(node: int) -> bool:
-        starts = ((each.root, each.reading.binding.scope.get(node)) for each in sample.pages)
-        return isinstance(sample.slots[node], Element) and all(
-            start is not None and all(find(each, start) == find(each, root) for each in searches)
-            for root, start in starts
-        )
-
-    def moved(slot: Slot) -> Slot:
-        if slot.id == path[-1] and isinstance(slot, Element):
-            return replace(slot, searches=grammar.searches)
-        if slot.id in path and isinstance(slot, Element):
-            return replace(slot, content=map_slots(slot.content, moved))
-        return slot
-
-    path = [grammar.id]
-    while inner := next(filter(serves, sample.children.get(path[-1], ())), None):
-        path.append(inner)
-    root = moved(replace(sample.grammar, searches=()))
-    assert isinstance(root, Element)
-    return pruned(root, read)
+    return cast(Element, extended(grammar))
 
 
 class SearchProposer:
