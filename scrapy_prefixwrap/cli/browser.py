@@ -8,11 +8,23 @@ from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
 
 from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP
+from scrapy_prefixwrap.fetch.robots import robots_host
+from scrapy_prefixwrap.follow.actions import url_acts
+from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
+
+NAVIGATION_TIMEOUT = 30_000
+"""Milliseconds, as Playwright has it by default."""
+SHARE_OF_TIMEOUT_FOR_QUIET = 1 / 3
+"""Each page of a site that polls waits this long, and so may a page whose data comes late."""
 
 _HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -21,10 +33,42 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 class RenderPages:
     """A downloader middleware that sends pages to the browser, but not robots.txt or sitemaps."""
 
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        timeout = crawler.settings.getfloat("PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT")
+        self._patience = (timeout or NAVIGATION_TIMEOUT) * SHARE_OF_TIMEOUT_FOR_QUIET
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> RenderPages:
+        return cls(crawler)
+
     def process_request(self, request: Request) -> None:
-        if not request.url.endswith(("/robots.txt", ".xml", ".xml.gz")):
+        from scrapy_playwright.page import PageMethod  # type: ignore[import-untyped]
+
+        spider = self._crawler.spider
+        assert isinstance(spider, SiteSpider)
+        is_sitemap = spider.link_filter.is_sitemap(request.meta.get(LINK_KEY, ""))
+        if not (is_sitemap or robots_host(request) or request.url.endswith((".xml", ".xml.gz"))):
             request.meta.setdefault("playwright", True)
-            request.meta.setdefault("playwright_page_goto_kwargs", {"wait_until": "networkidle"})
+            request.meta["playwright_page_goto_kwargs"] = {"wait_until": "domcontentloaded"}
+            request.meta["playwright_page_methods"] = [PageMethod(_wait_for_quiet, self._patience)]
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        """Fetch a start URL again if it is no page, since the browser wraps a text in HTML."""
+        is_drawn = request.meta.get("playwright") and request.meta.get(MAY_BE_SITEMAP)
+        if is_drawn and response.status == 200 and not isinstance(response, HtmlResponse):
+            return request.replace(dont_filter=True, meta=request.meta | {"playwright": False})
+        return response
+
+
+async def _wait_for_quiet(page: Any, milliseconds: float) -> None:
+    """Wait until the page's network is quiet. A page that keeps polling is taken as it is."""
+    from playwright.async_api import TimeoutError as StillBusy
+
+    try:
+        await page.wait_for_load_state("networkidle", timeout=milliseconds)
+    except StillBusy:
+        await page.evaluate("window.stop()")
 
 
 def settings_for(urls: Sequence[str]) -> dict[str, Any]:
@@ -50,9 +94,22 @@ def settings_for(urls: Sequence[str]) -> dict[str, Any]:
         "DOWNLOADER_MIDDLEWARES": {RenderPages: 60},
         "PLAYWRIGHT_LAUNCH_OPTIONS": launch,
         "PLAYWRIGHT_ABORT_REQUEST": partial(_is_refused, sites),
+        "PLAYWRIGHT_CONTEXTS": _contexts(urls),
     }
 
 
+def _contexts(urls: Sequence[str]) -> dict[str, Any]:
+    """Give the browser a start URL's password, which the requests of a page's scripts need too."""
+    for parts in map(urlsplit, urls):
+        if parts.username is not None:
+            login = {"username": unquote(parts.username), "password": unquote(parts.password or "")}
+            login["origin"] = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+            return {"default": {"http_credentials": login}}
+    return {}
+
+
 def _is_refused(sites: set[tuple[str, int | None]], request: Any) -> bool:
-    is_form = request.is_navigation_request() and request.method != "GET"
-    return is_form or site_of(request.url) not in sites
+    is_action = request.is_navigation_request() and (
+        request.method != "GET" or (request.frame.parent_frame and url_acts(request.url))
+    )
+    return is_action or site_of(request.url) not in sites

@@ -64,7 +64,8 @@ def _url(text: str) -> str:
             return parts.geturl()
     except ValueError:  # from the port
         pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a URL that starts with http:// or https://")
+    shown = text.rpartition("@")[2]  # What comes before may be a password.
+    raise argparse.ArgumentTypeError(f"{shown!r} is not a URL that starts with http:// or https://")
 
 
 def _pattern(text: str) -> re.Pattern[str]:

@@ -6,12 +6,14 @@ import asyncio
 from collections import defaultdict
 from urllib.parse import urlsplit
 
-from protego import Protego
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest, NotConfigured
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from scrapy_prefixwrap.fetch.failures import LOGIN, NotFetched
+from scrapy_prefixwrap.fetch.links import is_login_redirect
+from scrapy_prefixwrap.fetch.robots import robots_host, rules_of
 from scrapy_prefixwrap.follow.spider import SiteSpider
 
 
@@ -27,10 +29,12 @@ class StayOnSite:
 
     def process_request(self, request: Request) -> None:
         spider = self._crawler.spider
+        assert isinstance(spider, SiteSpider)
         # A site may keep its robots.txt elsewhere, and the rules hold all the same.
-        is_robots = request.meta.get("dont_obey_robotstxt")
-        if isinstance(spider, SiteSpider) and not is_robots and not spider.is_on_site(request.url):
-            raise IgnoreRequest(f"redirected off the site, to {urlsplit(request.url).netloc}")
+        if not robots_host(request) and not spider.link_filter.is_on_site(request.url):
+            host = urlsplit(request.url).netloc.rpartition("@")[2]
+            off_site = f"redirected off the site, to {host}"
+            raise NotFetched(LOGIN if is_login_redirect(request) else off_site)
 
 
 class CrawlDelay:
@@ -56,10 +60,8 @@ class CrawlDelay:
         return middleware
 
     def _read_rules(self, response: Response, request: Request) -> None:
-        if request.meta.get("dont_obey_robotstxt"):
-            rules = Protego.parse(response.body.decode("utf-8-sig", errors="ignore"))
-            asked = request.meta.get("redirect_urls", [request.url])[0]
-            self._delays[urlsplit(asked).netloc] = rules.crawl_delay(self._agent) or 0
+        if host := robots_host(request):
+            self._delays[host] = rules_of(response).crawl_delay(self._agent) or 0
 
     async def process_request(self, request: Request) -> None:
         if delay := self._delays.get(site := urlsplit(request.url).netloc):

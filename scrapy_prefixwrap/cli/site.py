@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import logging
 import re
 from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.downloadermiddlewares import cookies
 from scrapy.exceptions import UsageError
 from scrapy.http import HtmlResponse
 from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.conf import feed_process_params_from_cli
-from tldextract import TLDExtract
 
 from scrapy_prefixwrap.cli import browser
 from scrapy_prefixwrap.cli.middlewares import CrawlDelay, StayOnSite
@@ -22,6 +21,7 @@ from scrapy_prefixwrap.cli.progress import progress
 from scrapy_prefixwrap.cli.summary import Summary
 from scrapy_prefixwrap.crawl.addon import Addon
 from scrapy_prefixwrap.crawl.config import PREFIX, Config
+from scrapy_prefixwrap.crawl.scrapy_internals import use_bundled_suffix_list
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.feeds.linked import LinkedCsvExporter
 from scrapy_prefixwrap.follow.spider import SiteSpider
@@ -99,11 +99,10 @@ def _set(settings: Settings, name: str, value: str) -> None:
 
 
 def crawl_site(options: argparse.Namespace) -> int:
-    # At the first cookie, Scrapy's own would download the public suffix list. This one uses the
-    # copy that comes with tldextract.
-    cookies._split_domain = TLDExtract(
-        cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True
-    )
+    use_bundled_suffix_list()
+    # It logs each request that it gives up in Twisted's words, and the summary counts those anyway.
+    retry_log = logging.getLogger("scrapy.downloadermiddlewares.retry")
+    retry_log.addFilter(lambda record: record.levelno < logging.ERROR)
     process = AsyncCrawlerProcess(_settings(options))
     crawler, summary = process.create_crawler(CommandSpider), Summary(options)
     with progress(options.limit) as bar:

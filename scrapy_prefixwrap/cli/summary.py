@@ -10,7 +10,9 @@ from typing import Any
 from scrapy.http import HtmlResponse, Response
 
 from scrapy_prefixwrap.errors import PrefixwrapError
-from scrapy_prefixwrap.follow.spider import LINK_KEY, SITEMAP, SiteSpider
+from scrapy_prefixwrap.fetch.links import LINK_KEY
+from scrapy_prefixwrap.follow.sitemaps import SITEMAP
+from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.report.coverage import Coverage
 from scrapy_prefixwrap.report.tally import Tally
 from scrapy_prefixwrap.report.text import table

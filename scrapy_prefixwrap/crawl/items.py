@@ -65,7 +65,12 @@ class ItemMaker:
             assert self._crawler.engine
             try:
                 for request in callback(row, response) or ():
-                    self._crawler.engine.crawl(request)
+                    # Scrapy checks the length only of the requests that a callback yields.
+                    if 0 < self._crawler.settings.getint("URLLENGTH_LIMIT") < len(request.url):
+                        message = "Ignoring a request whose URL is longer than URLLENGTH_LIMIT"
+                        self._reporter.once(logging.WARNING, message)
+                    else:
+                        self._crawler.engine.crawl(request)
             except Exception:
                 message = "Error in parse_page_item on %s"
                 self._reporter.log(logging.ERROR, message, response.url, trace=True)

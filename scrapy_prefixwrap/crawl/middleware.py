@@ -12,10 +12,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response, TextResponse
 
-from scrapy_prefixwrap.crawl.commands import inspecting_command, show_in_parse
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.healing import HealingSession
 from scrapy_prefixwrap.crawl.pipeline import PageItem, PrefixwrapPipeline, require_pipeline
+from scrapy_prefixwrap.crawl.scrapy_internals import inspecting_command, show_in_parse
 from scrapy_prefixwrap.crawl.session import Session
 
 

@@ -16,7 +16,7 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from twisted.internet.defer import DeferredList
 
-from scrapy_prefixwrap.crawl import engine_hooks
+from scrapy_prefixwrap.crawl import scrapy_internals
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.coordinator import Coordinator
 from scrapy_prefixwrap.crawl.examples import CrawlExamples
@@ -78,7 +78,7 @@ class Session:
         self._numbers = _arrivals()
         self._urgency = Urgency.NONE
         self._stale = True
-        self._pause = engine_hooks.DownloadPause(crawler)
+        self._pause = scrapy_internals.DownloadPause(crawler)
         self._working = self._halted = self._flushed = False
         self._ticker = create_looping_call(self._tick)
         crawler.signals.connect(self._on_opened, signals.spider_opened)
@@ -201,7 +201,7 @@ class Session:
                 self._pause.end()
         if self._urgency is Urgency.IDLE and not self._is_busy:
             self._urgency = Urgency.NONE
-            engine_hooks.recheck_idle(self._crawler)
+            scrapy_internals.recheck_idle(self._crawler)
 
     async def _step(self) -> bool:
         """Do the most urgent thing. Return False if there is none, or it has to wait."""
@@ -291,10 +291,9 @@ class Session:
         await maybe_deferred_to_future(DeferredList(sending))
 
     async def _send(self, key: str, items: list[PageItem], response: HtmlResponse) -> None:
-        assert self._crawler.engine
         assert self._receipts
         for item in items:
-            await self._crawler.engine.scraper.start_itemproc_async(item, response=response)
+            await scrapy_internals.send_item(self._crawler, item, response)
         self._spool.unload(key)
         self._receipts.sent(key)
 
@@ -305,7 +304,7 @@ class Session:
 
     def _on_opened(self) -> None:
         self._receipts = Receipts(self._crawler, self.reporter)
-        engine_hooks.after_last_response(self._crawler, self._flush)
+        scrapy_internals.after_last_response(self._crawler, self._flush)
         if templates := self._registry.templates:
             self.reporter.log(logging.INFO, "Starting with %d stored templates", len(templates))
         self._ticker.start(TICK)

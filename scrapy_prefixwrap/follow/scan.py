@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from urllib.parse import urlencode, urljoin
+from urllib.parse import urlencode
 
 from lxml.etree import _Element
 from scrapy.http import HtmlResponse
-from scrapy.utils.response import get_base_url
-from w3lib.url import safe_url_string
+
+from scrapy_prefixwrap.follow.urls import absolute_url
 
 Path = tuple[str, ...]
 
@@ -23,7 +23,10 @@ MAX_PATH = 30
 RECORDS = 3
 """Links in one place of a page that make a list."""
 
-_HIDDEN = frozenset({"script", "style", "noscript", "template", "svg", "select"})
+_HIDDEN = frozenset({"script", "style", "noscript", "template", "select"})
+_URL_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+_ACTION_ATTRIBUTE = re.compile(r"(data-)?(.*-)?confirm(-.*)?|(data-)?hx-(post|put|patch|delete)")
+_METHOD_ATTRIBUTE = re.compile(r"data-(.*-)?method")
 _PAGE_NUMBER = re.compile(r"=(\d{1,9})(?=&|$)")
 _PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
@@ -40,6 +43,13 @@ class ScannedLink:
     """Whether it has ``rel=next``, or is a form that picks a page."""
     has_teaser: bool = False
     """Whether it is one of a list, and has text beside it that says what it leads to."""
+    label: str = ""
+    """Its text, or else what a screen reader would say for it."""
+    is_bare: bool = False
+    """Whether it is an ``a`` element without a picture."""
+    is_marked_as_action: bool = False
+    """Whether its attributes make a script confirm it, or send it by another method than GET."""
+    is_sitemap: bool = False
 
 
 @dataclass
@@ -57,10 +67,12 @@ class Scan:
 
     @classmethod
     def of(cls, response: HtmlResponse) -> Scan:
-        scan, base = cls(), get_base_url(response)
-        root = response.selector.root
+        scan, root = cls(), response.selector.root
         if not isinstance(root, _Element):  # JSON that was served as HTML
             return scan
+        # Scrapy looks for a <base> only at the start of a page.
+        written = response.xpath("(//base/@href)[1]").get()
+        base = absolute_url(written, response.url, response.encoding) or response.url
         elements = list(_walk(root))
         records = _records([(each, path) for each, path in elements if each.tag == "a"])
         holders: dict[_Element | None, tuple[set[str], _Element | None]] = {}
@@ -94,7 +106,7 @@ class Scan:
         elif element.tag == "meta" and element.get("name", "").lower() == "robots":
             self.noindex |= "noindex" in element.get("content", "").lower()
         elif element.tag == "link" and element.get("rel", "").lower() == "canonical":
-            self.canonical = _absolute(element.get("href"), base, encoding)
+            self.canonical = absolute_url(element.get("href"), base, encoding)
 
 
 def _walk(root: _Element) -> Iterator[tuple[_Element, Path]]:
@@ -107,7 +119,9 @@ def _walk(root: _Element) -> Iterator[tuple[_Element, Path]]:
             name = _PLAIN_CLASS.search(element.get("class", "")) if len(above) > 1 else None
             path = (*above[-MAX_PATH:], f"{element.tag}.{name[0]}" if name else element.tag)
             yield element, path
-            stack += ((child, path) for child in reversed(element))
+            # A drawing's links can be clicked. Its titles and shapes say nothing of the page.
+            children = list(element.iter("a")) if element.tag == "svg" else element
+            stack += ((child, path) for child in reversed(children))
 
 
 def _records(links: list[tuple[_Element, Path]]) -> set[_Element]:
@@ -126,13 +140,34 @@ def _records(links: list[tuple[_Element, Path]]) -> set[_Element]:
 def _anchors(element: _Element, place: str, base: str, encoding: str) -> Iterator[ScannedLink]:
     rel = element.get("rel", "").lower().split()
     if element.tag == "form":
-        urls = (_absolute(each, base, encoding) for each in _pager_targets(element, base))
-        yield from (ScannedLink(url, place, is_pager=True) for url in urls if url)
-    elif (element.tag in ("a", "area") or (element.tag == "link" and "next" in rel)) and (
-        url := _absolute(element.get("href"), base, encoding)
-    ):
+        buttons = element.xpath(".//button//text() | .//input[@type='submit']/@value")
+        label = " ".join(map(str, buttons))  # type: ignore[arg-type]
+        urls = (absolute_url(each, base, encoding) for each in _pager_targets(element, base))
+        yield from (ScannedLink(url, place, is_pager=True, label=label) for url in urls if url)
+        return
+    attribute = "href" if "next" in rel else _URL_ATTRIBUTES.get(element.tag)
+    if attribute is None or "download" in element.attrib:
+        return
+    if url := absolute_url(element.get(attribute, element.get("xlink:href")), base, encoding):
         text = _text(element) or element.get("title", "")
-        yield ScannedLink(url, place, text, "nofollow" in rel, "next" in rel)
+        picture = element.find(".//img")
+        alt = "" if picture is None else picture.get("alt", "")
+        yield ScannedLink(
+            url,
+            place,
+            text,
+            nofollow="nofollow" in rel,
+            is_pager="next" in rel,
+            label=element.get("aria-label") or text or alt,
+            is_bare=element.tag == "a" and picture is None,
+            is_marked_as_action=any(_marks_action(str(k), str(v)) for k, v in element.items()),
+        )
+
+
+def _marks_action(name: str, value: str) -> bool:
+    if _METHOD_ATTRIBUTE.fullmatch(name):
+        return value.strip().lower() in ("post", "put", "patch", "delete")
+    return bool(_ACTION_ATTRIBUTE.fullmatch(name)) or (name == "onclick" and "confirm" in value)
 
 
 def _pager_targets(form: _Element, base: str) -> Iterator[str]:
@@ -165,12 +200,3 @@ def _pager_targets(form: _Element, base: str) -> Iterator[str]:
 
 def _text(element: _Element) -> str:
     return " ".join("".join(map(str, element.itertext())).split())
-
-
-def _absolute(href: str | None, base: str, encoding: str) -> str | None:
-    if href is None:
-        return None
-    try:
-        return safe_url_string(urljoin(base, href.strip()), encoding).partition("#")[0]
-    except ValueError:
-        return None

@@ -3,50 +3,38 @@
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterable
 from functools import cached_property
 from math import inf
 from typing import Any
+from urllib.parse import urljoin
 
 from itemadapter import ItemAdapter
-from lxml.etree import XMLSyntaxError
-from protego import Protego
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DontCloseSpider, IgnoreRequest
+from scrapy.exceptions import DontCloseSpider
 from scrapy.http import HtmlResponse, Response
-from scrapy.linkextractors import IGNORED_EXTENSIONS
-from scrapy.spidermiddlewares.httperror import HttpError
-from scrapy.utils.gz import gunzip, gzip_magic_number
-from scrapy.utils.misc import arg_to_iter
-from scrapy.utils.sitemap import Sitemap
-from scrapy.utils.url import url_has_any_extension
 from twisted.python.failure import Failure
-from w3lib.url import canonicalize_url
 
+from scrapy_prefixwrap import fetch
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.errors import StoreError
+from scrapy_prefixwrap.fetch.failures import LOGIN, reason_of
+from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP, is_login_redirect
+from scrapy_prefixwrap.fetch.robots import robots_host, rules_of
 from scrapy_prefixwrap.follow.frontier import Frontier, Link, LinkOutcome
+from scrapy_prefixwrap.follow.link_filter import LinkFilter, Patterns, matches
 from scrapy_prefixwrap.follow.scan import Scan, ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPages
-from scrapy_prefixwrap.follow.urls import site_of
+from scrapy_prefixwrap.follow.sitemaps import SITEMAP, sitemap_address, sitemap_links
+from scrapy_prefixwrap.follow.urls import without_password
 from scrapy_prefixwrap.report.text import table
 from scrapy_prefixwrap.store import Store, open_store
 from scrapy_prefixwrap.templates.urls import pattern_of
 
-Patterns = str | Sequence[str | re.Pattern[str]]
-
-LINK_KEY = "prefixwrap_link"
-"""The meta key that ties a request to its link."""
-SITEMAP = "/sitemap.xml"
-"""Where a sitemap usually is. It is tried once the pages' own links have run dry."""
 GROUPS_SHOWN = 20
 """Rows in the table of the link groups that were passed over."""
-GONE = frozenset({400, 401, 403, 404, 405, 410})
-"""Statuses that say something about the link, and not about the server's day."""
 FRUITFUL = LinkOutcome.ENTITY, LinkOutcome.LISTING, LinkOutcome.SUPPLEMENT
 """The outcomes of pages whose links are promising."""
 
@@ -54,7 +42,6 @@ _NO_ITEM = {
     LinkOutcome.VIEW: ("views", "another view of a page that has one"),
     LinkOutcome.TOOL: ("tools", "a form or tool that the site marks noindex"),
 }
-_FILE_SUFFIXES = {f".{each}" for each in IGNORED_EXTENSIONS}
 
 
 class SiteSpider(Spider):
@@ -71,6 +58,7 @@ class SiteSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> SiteSpider:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        fetch.install(crawler.settings)
         crawler.signals.connect(spider._on_response, signals.response_received)
         crawler.signals.connect(spider._on_dropped, signals.request_dropped)
         crawler.signals.connect(spider._on_item, signals.item_scraped)
@@ -83,6 +71,8 @@ class SiteSpider(Spider):
         self.frontier = Frontier({})
         self.failures: Counter[str] = Counter()
         """Why requests gave no item."""
+        self.unfetched = 0
+        """Requests that failed for a reason of the server or the network."""
         self._seen = {True: SeenPages(), False: SeenPages()}
         self._under_way: set[str] = set()
         self._item_patterns: set[str] = set()
@@ -94,8 +84,8 @@ class SiteSpider(Spider):
         return Config.from_settings(self.settings)
 
     @cached_property
-    def _sites(self) -> set[tuple[str, int | None]]:
-        return set(map(site_of, self.start_urls))
+    def link_filter(self) -> LinkFilter:
+        return LinkFilter(self.start_urls, self.follow, self.skip)
 
     async def start(self) -> AsyncIterator[Request]:
         self._is_started = True
@@ -103,8 +93,9 @@ class SiteSpider(Spider):
         state = getattr(self, "state", {})
         self.frontier = state.setdefault("prefixwrap_frontier", Frontier(self._load()))
         self._seen = state.setdefault("prefixwrap_seen", self._seen)
-        for url in self.start_urls:
-            self.frontier.add_first(canonicalize_url(url), url)
+        self.link_filter.memory = state.setdefault("prefixwrap_links", self.link_filter.memory)
+        for url in map(without_password, self.start_urls):
+            self.frontier.add_first(self.link_filter.key(url), url)
         for request in self._next_requests():
             yield request
 
@@ -118,12 +109,6 @@ class SiteSpider(Spider):
 
     def parse(self, response: Response, **kwargs: Any) -> None:
         """The callback of a subclass's own requests. The page gives its item, and that is all."""
-
-    def is_on_site(self, url: str) -> bool:
-        try:
-            return url.startswith(("http://", "https://")) and site_of(url) in self._sites
-        except ValueError:
-            return False
 
     def describe_links_left(self) -> str:
         """Return a table of the links that were not followed, and why. It is empty if all were."""
@@ -140,6 +125,8 @@ class SiteSpider(Spider):
             lines.append(f"{sum(rest)} more links were passed over, in {len(rest)} groups")
         if waiting := sum(not each.is_asked for each in frontier.links.values()) - passed.total():
             lines.append(f"{waiting} links were still waiting when the crawl was stopped")
+        if actions := ", ".join(self.link_filter.actions.values()):
+            lines.append(f"Links that act were not followed, such as {actions}")
         return "\n".join(lines)
 
     def _parse_link(self, response: Response) -> Iterable[Any] | None:
@@ -154,36 +141,42 @@ class SiteSpider(Spider):
             return None
         if outcome in _NO_ITEM:
             self._count(*_NO_ITEM[outcome])
-        elif outcome is not LinkOutcome.REFUSED:
+        elif not self.link_filter.is_sitemap(key):
             return self.parse_page(response)
         response.meta["prefixwrap"] = False
         return None
 
     def _read(self, key: str, response: Response) -> LinkOutcome:
         """Learn from a response, and add its links to the frontier."""
-        self.frontier.rule_out(canonicalize_url(response.url), response.url, key)
-        link = self.frontier.links[key]
-        if isinstance(response, HtmlResponse) and not key.endswith(SITEMAP):
+        self.frontier.rule_out(self.link_filter.key(response.url), response.url, key)
+        link, is_sitemap = self.frontier.links[key], self.link_filter.is_sitemap(key)
+        most = self.settings.getint("DOWNLOAD_MAXSIZE")
+        anchors = sitemap_links(response, most) if response.meta.get(MAY_BE_SITEMAP) else []
+        if anchors:
+            outcome = LinkOutcome.LISTING
+            self.link_filter.memory.sitemaps.add(key)  # It may be a start URL.
+        elif isinstance(response, HtmlResponse) and not is_sitemap:
             scan = Scan.of(response)
             outcome, anchors = self._judge(link, response.url, scan), scan.anchors
-        elif anchors := self._sitemap_anchors(response):
-            outcome = LinkOutcome.LISTING
         else:
             outcome = LinkOutcome.REFUSED
-            self.failures.update(() if key.endswith(SITEMAP) else ["not HTML"])
+            if not key.endswith(SITEMAP):  # That was only a guess.
+                self.failures["not a sitemap" if is_sitemap else "not HTML"] += 1
         is_start = link.source is None and outcome is not LinkOutcome.REFUSED
         self.frontier.record(key, self._as_wanted(outcome, link))
         self._add(key, anchors, outcome in FRUITFUL or is_start)
-        if is_start and not self.follow_all:
-            self._add(None, [ScannedLink(response.urljoin(SITEMAP), "guess")], is_fruitful=False)
+        self._add_waiting(link, is_page=isinstance(response, HtmlResponse))
+        if is_start:
+            guess = ScannedLink(urljoin(response.url, SITEMAP), "guess", is_sitemap=True)
+            self._add(None, [guess], is_fruitful=False)
         return outcome
 
     def _judge(self, link: Link, url: str, scan: Scan) -> LinkOutcome:
         if self.follow_all:
             return LinkOutcome.ENTITY
-        scan.canonical = scan.canonical and canonicalize_url(scan.canonical)
+        scan.canonical = scan.canonical and self.link_filter.key(scan.canonical)
         # A page that gives an item is never a view of one that is excluded.
-        return self._seen[self._config.includes(url)].add(canonicalize_url(url), scan, link)
+        return self._seen[self._config.includes(url)].add(self.link_filter.key(url), scan, link)
 
     def _as_wanted(self, outcome: LinkOutcome, link: Link) -> LinkOutcome:
         """Lower the outcome of a page that is not expected to give an item."""
@@ -196,39 +189,31 @@ class SiteSpider(Spider):
             return outcome
         return LinkOutcome.LISTING if outcome is LinkOutcome.ENTITY else outcome
 
-    def _sitemap_anchors(self, response: Response) -> list[ScannedLink]:
-        body, most = response.body, self.settings.getint("DOWNLOAD_MAXSIZE")
-        with suppress(XMLSyntaxError, StopIteration, ValueError, OSError):
-            sitemap = Sitemap(gunzip(body, max_size=most) if gzip_magic_number(response) else body)
-            if sitemap.type in ("urlset", "sitemapindex") and not self.follow_all:
-                return [ScannedLink(each["loc"], f"sitemap {sitemap.type}") for each in sitemap]
-        return []
-
     def _add(self, source: str | None, anchors: Iterable[ScannedLink], is_fruitful: bool) -> None:
         deepest = self.settings.getint("DEPTH_LIMIT") or inf
         if source and self.frontier.links[source].depth >= deepest:
             return
-        keyed = [(canonicalize_url(each.url), each) for each in anchors if self._allows(each.url)]
+        page_url = self.frontier.links[source].url if source else ""
+        keyed = self.link_filter.select(source, page_url, anchors)
         if self.follow_all:
             for key, anchor in keyed:
                 self.frontier.add_first(key, anchor.url, source)
         else:
             self.frontier.add(source, keyed, is_fruitful, self._is_forced)
 
-    def _allows(self, url: str) -> bool:
-        return (
-            self.is_on_site(url)
-            and not url_has_any_extension(url, _FILE_SUFFIXES)
-            and (not self.follow or _matches(self.follow, url))
-            and not _matches(self.skip, url)
-        )
+    def _add_waiting(self, link: Link, is_page: bool | None) -> None:
+        """Add the links that look like files, once one of their kind has been answered."""
+        for source, anchors in self.link_filter.settle(link.url, is_page).items():
+            self._add(source, anchors, is_fruitful=True)
 
     def _is_forced(self, url: str) -> bool:
-        return _matches(self.follow, url) or _matches(self._config.include, url)
+        return matches(self.follow, url) or matches(self._config.include, url)
 
     def _next_requests(self) -> Iterable[Request]:
         """Yield just enough requests to keep the downloader busy, since each answer teaches."""
-        per_site = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") * len(self._sites)
+        per_site = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") * len(
+            self.link_filter.sites
+        )
         ahead = min(per_site, self.settings.getint("CONCURRENT_REQUESTS") or per_site) + 1
         # Requests are counted, since a limit on responses is overshot by those under way.
         while self._is_started and self._asked < float(self.limit or inf):
@@ -243,6 +228,7 @@ class SiteSpider(Spider):
             self._asked += 1
             request = self.make_request(link.url)
             request.meta.update({LINK_KEY: key, "depth": link.depth})
+            request.meta[MAY_BE_SITEMAP] = link.source is None or self.link_filter.is_sitemap(key)
             if link.source and self.settings.getbool("REFERER_ENABLED"):
                 source = self.frontier.links[link.source].url
                 if source.split("/")[:3] == link.url.split("/")[:3]:
@@ -258,25 +244,25 @@ class SiteSpider(Spider):
                 engine.crawl(request)
 
     def _on_failure(self, failure: Failure) -> None:
-        error = failure.value
-        if isinstance(error, HttpError):
-            reason, is_refused = f"status {error.response.status}", error.response.status in GONE
-        else:
-            reason = str(error).strip().partition("\n")[0] or type(error).__name__
-            is_refused = isinstance(error, IgnoreRequest)
-        request: Request = failure.request  # type: ignore[attr-defined]
+        assert failure.value is not None
+        reason, request = reason_of(failure.value), failure.request  # type: ignore[attr-defined]
         if not request.meta[LINK_KEY].endswith(SITEMAP):  # That was only a guess.
-            self._count("failed", reason)
-        self._end(request, LinkOutcome.REFUSED if is_refused else LinkOutcome.ERROR)
+            self._count("failed", reason.text)
+            self.unfetched += reason.is_temporary
+        self._end(request, LinkOutcome.ERROR if reason.is_temporary else LinkOutcome.REFUSED)
 
     def _on_dropped(self, request: Request) -> None:
         if request.meta.get(LINK_KEY) in self._under_way:  # It was redirected to a known page.
+            if is_login_redirect(request):
+                self._count("failed", LOGIN)
             self._end(request, LinkOutcome.VIEW)
 
     def _end(self, request: Request, outcome: LinkOutcome) -> None:
-        self.frontier.rule_out(request.meta[LINK_KEY], request.url)
-        self.frontier.record(request.meta[LINK_KEY], outcome)
-        self._under_way.discard(request.meta[LINK_KEY])
+        key = request.meta[LINK_KEY]
+        self.frontier.rule_out(key, request.url)
+        self.frontier.record(key, outcome)
+        self._add_waiting(self.frontier.links[key], is_page=None)
+        self._under_way.discard(key)
         self._schedule()
 
     def _count(self, stat: str, reason: str) -> None:
@@ -285,15 +271,17 @@ class SiteSpider(Spider):
         self.failures[reason] += 1
 
     def _on_response(self, response: Response, request: Request) -> None:
-        if request.meta.get("dont_obey_robotstxt") and not self.follow_all:
-            urls = Protego.parse(response.body.decode("utf-8-sig", errors="ignore")).sitemaps
-            self._add(None, [ScannedLink(url, "robots.txt") for url in urls], is_fruitful=True)
+        if robots_host(request):
+            site = request.meta.get("redirect_urls", [request.url])[0]
+            urls = (sitemap_address(each, site) for each in rules_of(response).sitemaps)
+            named = [ScannedLink(url, "robots.txt", is_sitemap=True) for url in urls if url]
+            self._add(None, named, is_fruitful=True)
 
     def _on_item(self, item: Any) -> None:
         values = ItemAdapter(item)
         if self._config.is_choosy and values.get("_template") and (url := values.get("url")):
             self._item_patterns.add(pattern_of(url))
-            if (key := canonicalize_url(url)) in self.frontier.links:
+            if (key := self.link_filter.key(url)) in self.frontier.links:
                 self.frontier.credit(key, 1)
 
     def _on_idle(self) -> None:
@@ -318,6 +306,8 @@ class SiteSpider(Spider):
     def _on_closed(self) -> None:
         if left := self.describe_links_left():
             self.logger.info("Links that were not followed:\n%s", left)
+        for reason, count in self.failures.most_common():
+            self.logger.info("%d without an item: %s", count, reason)
         if self.follow_all or not self._asked or self._config.freeze:
             return
         try:
@@ -326,7 +316,3 @@ class SiteSpider(Spider):
                     store.save_link_groups(json.dumps(self.frontier.learned()))
         except StoreError as error:
             self.logger.warning("What was learned about links cannot be stored: %s", error)
-
-
-def _matches(patterns: Patterns, url: str) -> bool:
-    return any(re.search(pattern, url) for pattern in arg_to_iter(patterns))

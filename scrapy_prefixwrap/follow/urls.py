@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from itertools import combinations
-from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urljoin, urlsplit
+
+from w3lib.url import safe_url_string
 
 MAX_STEPS = 4
 """Steps of a path that tell link patterns apart. Some sites make ever longer paths."""
@@ -18,6 +20,26 @@ def site_of(url: str) -> tuple[str, int | None]:
     parts = urlsplit(url)
     port = None if parts.port in (80, 443) else parts.port
     return (parts.hostname or "").removeprefix("www."), port
+
+
+def without_password(url: str) -> str:
+    """Return a URL without its user and password.
+
+    >>> without_password("https://ann:p@ss@shop.example/a@b")
+    'https://shop.example/a@b'
+    """
+    return re.sub(r"(?<=://)[^/?#]*@", "", url, count=1) if "@" in urlsplit(url).netloc else url
+
+
+def absolute_url(href: str | None, base: str, encoding: str = "utf-8") -> str | None:
+    """Return the URL that a link leads to, without its fragment, or None if it is no URL."""
+    if href is None:
+        return None
+    try:
+        url = safe_url_string(urljoin(base, href.strip()), encoding)
+    except ValueError:
+        return None
+    return without_password(url.partition("#")[0])
 
 
 def link_pattern(url: str, source: str) -> str:

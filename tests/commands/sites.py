@@ -16,13 +16,19 @@ class Handler(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         self.server.times.append(time.monotonic())
         body = self.server.pages.get(self.path) or self.server.make_page(self.path) or ""
-        moved = body.startswith("http")
-        kind = "text/xml" if self.path.endswith(".xml") else "text/html"
-        self.send_response(302 if moved else 200 if body else 404)
-        self.send_header(*("Location", body) if moved else ("Content-Type", kind))
-        self.send_header("Set-Cookie", "visit=1")
+        status, headers, body = body(self.headers) if callable(body) else self.reply(body)
+        self.send_response(status)
+        for name, value in ({"Content-Type": "text/html"} | headers).items():
+            self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body.encode())
+        self.wfile.write(body.encode() if isinstance(body, str) else body)
+
+    def reply(self, body):
+        headers = {"Set-Cookie": "visit=1"}
+        if body.startswith("http"):
+            return 302, headers | {"Location": body}, body
+        kind = "text/xml" if self.path.endswith(".xml") else "text/html"
+        return 200 if body else 404, headers | {"Content-Type": kind}, body
 
     def do_POST(self):
         self.server.asked.append(f"POST {self.path}")
@@ -33,7 +39,14 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Site(ThreadingHTTPServer):
-    """Serves *pages*, under a home page that links to them all, and whatever *make_page* gives."""
+    """Serves *pages*, under a home page that links to them all, and whatever *make_page* gives.
+
+    A page is its text, a URL to redirect to, or a function from the request's headers to a status,
+    headers and a body.
+    """
+
+    def handle_error(self, *_):
+        """A crawl drops the connection of a download that it does not want."""
 
     def __init__(self, pages, make_page=lambda path: None):
         super().__init__(("127.0.0.1", 0), Handler)

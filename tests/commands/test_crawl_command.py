@@ -28,9 +28,8 @@ def test_it_stays_on_the_site_obeys_robots_and_sums_up(spawn, serve):
         "plant 12 0 12 5 93%",
         "(none) 1 1 1 0",
     ]
-    assert {"1 without an item: status 404", "1 without an item: Forbidden by robots.txt"} < set(
-        lines
-    )
+    assert "1 without an item: status 404 (Not Found)" in lines
+    assert "1 without an item: Forbidden by robots.txt" in lines
 
 
 def test_a_manual_is_one_template_and_raises_no_alarm(spawn, serve):
