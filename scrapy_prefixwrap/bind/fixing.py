@@ -161,10 +161,16 @@ def _with_fields_of_page(
     items = {page.text: wrapper.extract(page, ALL_FIELDS) for page in pages}
     # A list that is learned anew for one of its fields has its other fields as examples.
     lists = sorted({fix.path.partition(".")[0] for fix in fixes if fix.record})
+    # A fix that fills a gap leaves the present values of its own field in force too.
+    replacing = [fix for fix in fixes if _present(wrapper, fix) not in (None, [])]
     typed = {
-        text: {name: _without(item[name], name, fixes) for name in lists if item[name]}
+        text: {name: _without(item[name], name, replacing) for name in lists if item[name]}
         for text, item in items.items()
     }
+    if any(fix.record and not items[fix.page.text][fix.path.partition(".")[0]] for fix in fixes):
+        # One record in a new place would count for nothing against the records of all pages.
+        fullest = sorted(typed, key=lambda text: -len(list(leaves_of(typed[text]))))[:MAX_TRIALS]
+        typed = {text: typed[text] for text in (*fullest, *(fix.page.text for fix in fixes))}
     for fix in fixes:
         _record_of(typed[fix.page.text], fix)[_key(fix)] = fix.value
     given = {page.text: Example(page, {}, name=page.name or "") for page in pages}

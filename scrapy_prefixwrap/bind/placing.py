@@ -161,7 +161,10 @@ def _check(before: Wrapper, after: Wrapper, sample: Sample, changed: Collection[
     for each in sample.pages if kept else ():
         old, new = before.extract(each.page), after.extract(each.page)
         for path in kept if "_error" not in old else ():
-            if _outline(old, path) != _outline(new, path):
+            # A fix may give a list its first records on a page.
+            top = path.partition(".")[0]
+            is_filled = not old[top] and any(name.startswith(f"{top}.") for name in changed)
+            if not is_filled and _outline(old, path) != _outline(new, path):
                 raise LearningError(f"that would change {path} on {each.name}")
 
 

@@ -11,19 +11,27 @@ clicked element:
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from itertools import chain, count
 from typing import Any, cast
+from unicodedata import category
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
-from scrapy_prefixwrap.text import typed_key
+from scrapy_prefixwrap.schema.values import IMAGES
+from scrapy_prefixwrap.text import squeeze, typed_key
 
-_LAST_DIGIT_OF_NUMBER = re.compile(r"\d(?!\d)")
-_LAST_LETTER = re.compile(r"\w(?=\W*$)|.$")
+_TEXTS = ".//text()[not(ancestor::script|ancestor::style|ancestor::svg|ancestor::noscript)]"
+_TO_CHANGE = re.compile(r"\d(?!\d)|\w(?=\W*$)|\S$")
+"""The last digit of the first number, or else the last letter. The value keeps its form."""
+
+_Text = tuple[_Element, str]
+"""An element, and ``text``, ``tail``, or ``@`` with an attribute's name."""
+Span = list[tuple[_Text, int]]
+"""The characters of a value, each as a text of the page and an index in it."""
 
 
 def elements_of(page: Page) -> list[_Element]:
@@ -35,59 +43,53 @@ class PageCopy:
     def __init__(self, page: Page) -> None:
         self.page = Page(page.text, page.url, name=page.name)
         self._elements = elements_of(self.page)
+        self._characters: dict[_Text, list[str]] = {}
         attributes = (value for each in self._elements for value in each.values())
         self._content = typed_key("".join(map(str, chain(self.page.root.itertext(), attributes))))
 
-    def single_out(
-        self, value: str, clicked: Sequence[int], offset: int, in_attribute: bool
-    ) -> str:
-        """Change *value* in the first *clicked* element that has it, and return what it is now.
-
-        *offset* counts the characters, other than spaces, that come before it in that element.
-        """
-        if self._content.count(typed_key(value)) < 2 and not _LAST_DIGIT_OF_NUMBER.search(value):
-            return value
-        found = _LAST_DIGIT_OF_NUMBER.search(value) or _LAST_LETTER.search(value)
-        at = found.start() if found else 0
-        new = self._replacement(value[:at], value[at], value[at + 1 :])
-        changed = value[:at] + new + value[at + 1 :]
+    def find(self, value: str, clicked: Sequence[int], attribute: str, offset: int) -> list[Span]:
+        """Return where each *clicked* element has *value*, past *offset* characters of its text."""
+        found = []
         for element in (self._elements[n] for n in clicked if n < len(self._elements)):
-            names = [
-                name for name, text in element.items() if typed_key(str(text)) == typed_key(value)
-            ]
-            for name in names if in_attribute else ():
-                element.set(name, changed)
-            if names if in_attribute else _change_text(element, value, offset, at, new):
-                self._content += typed_key(changed)
-                return changed
-        return value
+            texts = _texts_of(element, attribute)
+            for text, content in texts.items():
+                self._characters.setdefault(text, list(content))
+            places = [(text, n) for text in texts for n in range(len(texts[text]) + 1)]
+            whole = " ".join(texts.values())
+            for start, end in Value(value).spans(whole):
+                if len("".join(whole[:start].split())) >= offset:
+                    span = [(text, n) for text, n in places[start:end] if n < len(texts[text])]
+                    found.append((len(whole.strip()) - len(span), span))
+        return [span for _, span in sorted(found, key=lambda each: each[0])]
 
-    def _replacement(self, before: str, letter: str, after: str) -> str:
-        """Return a character like *letter*, or else several, that make a text new to the page."""
-        near = (chr(ord(letter) + step) for step in (-1, 1, -2, 2, -3, 3))
-        alike = (
-            each for each in near if unicodedata.category(each) == unicodedata.category(letter)
-        )
-        tried = chain(alike, (letter * times for times in count(2)))
-        return next(each for each in tried if typed_key(before + each + after) not in self._content)
+    def read(self, span: Span) -> str:
+        return squeeze("".join(self._characters[text][index] for text, index in span))
+
+    def single_out(self, span: Span) -> None:
+        """Change one character, unless the value has no number and no equal on the page."""
+        letters = [self._characters[text][index] for text, index in span]
+        found = _TO_CHANGE.search("".join(each[0] for each in letters))
+        if not found or (
+            self._content.count(typed_key(self.read(span))) < 2 and not found[0].isdigit()
+        ):
+            return
+        (element, name), index = span[found.start()]
+        characters, old = self._characters[element, name], found[0]
+        near = (chr(ord(old) + step) for step in (-1, 1, -2, 2, -3, 3))
+        alike = (each for each in near if category(each) == category(old))
+        for characters[index] in chain(alike, (old * times for times in count(2))):
+            if typed_key(self.read(span)) not in self._content:
+                break
+        self._content += typed_key(self.read(span))
+        if name.startswith("@"):
+            element.set(name[1:], "".join(characters))
+        else:
+            setattr(element, name, "".join(characters))
 
 
-def _change_text(element: _Element, value: str, offset: int, at: int, new: str) -> bool:
-    """Put *new* for the character *at* an index of *value*, if the element's text has the value."""
-    texts = cast(
-        list[Any],
-        element.xpath(
-            ".//text()[not(ancestor::script|ancestor::style|ancestor::svg|ancestor::noscript)]"
-        ),
-    )
-    places = [
-        (text, index) for text in texts for index, each in enumerate(text) if not each.isspace()
-    ]
-    start = "".join(text[index] for text, index in places).find("".join(value.split()), offset)
-    if start < 0:
-        return False
-    text, index = places[start + len("".join(value[:at].split()))]
-    setattr(
-        text.getparent(), "tail" if text.is_tail else "text", text[:index] + new + text[index + 1 :]
-    )
-    return True
+def _texts_of(element: _Element, attribute: str) -> dict[_Text, str]:
+    if attribute:
+        names = filter(element.get, IMAGES if attribute == "src" else [attribute])
+        return {(element, f"@{name}"): element.get(name, "") for name in list(names)[:1]}
+    texts = cast(list[Any], element.xpath(_TEXTS))
+    return {(each.getparent(), "tail" if each.is_tail else "text"): str(each) for each in texts}

@@ -39,8 +39,9 @@ def likelihood(field: Field, values: Sequence[object], spots: Sequence[Spot]) ->
 
 
 def _is_control(spot: Spot) -> bool:
-    """Whether the spot is in a menu, or in a button or a link that is styled as one."""
+    """Whether the spot is in a menu, the page's footer, or something styled as a button."""
     around = [spot.element, *spot.element.iterancestors()]
     classes = {name for each in around[:2] for name in each.get("class", "").split()}
-    is_menu = any(each.tag in ("nav", "button") for each in around)
+    tags = {each.tag for each in around}
+    is_menu = "nav" in tags or "button" in tags or ("footer" in tags and "article" not in tags)
     return is_menu or not classes.isdisjoint(("btn", "button"))

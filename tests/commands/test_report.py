@@ -497,6 +497,21 @@ def test_the_values_of_all_records_become_a_list_of_the_page(report, learned):
     assert report.extract(plant(22)) == truth(22) | {"names": names}
 
 
+def test_a_field_of_records_is_picked_on_a_page_where_its_list_has_none(report):
+    def page(k):
+        own = plant(k).replace('<li class="review"><b class="author">', "<dt class=guest><u>")
+        return own.replace("</b><p", "</u><p").replace("</li>", "</dt>") if k == 6 else plant(k)
+
+    teach(page, {"reviews": truth(1)["reviews"]})
+    assert report.extract(page(6))["reviews"] == []
+    report.open("report w.json pages").turn_to("06.html")
+    for name, value in truth(6)["reviews"][1].items():
+        report.pick(f"reviews.{name}", value)
+    report.apply_twice()
+    for k in 6, 21:
+        assert report.extract(page(k)) == {"reviews": truth(k)["reviews"]}
+
+
 def test_picks_in_two_cards_are_two_records(report):
     teach_title(plant)
     report.open("report w.json pages").turn_to("07.html")

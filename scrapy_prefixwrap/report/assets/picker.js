@@ -103,11 +103,14 @@ function onInput() {
   else use();
 }
 
-function problemOf({ list, record, renames, corrects }) {
+function problemOf({ list, record, many, renames, corrects }) {
   if (renames) return fields.fieldOf(renames).problem ?? "";
   if (!lines().length) return "There is no value here.";
   if (!record) return `Click a value in a record of ${fields.dottedName(list)}.`;
-  const wrong = lines().find((line) => !values.isOnPage(line, picked));
+  // A list may be completed by typing the entries that are built differently.
+  const sources = picked.places.map((each) => values.read(each, picked.reader));
+  if (many) sources.push(values.textOf(picked.element.ownerDocument.body));
+  const wrong = lines().find((line) => !values.isIn(line, sources));
   if (wrong) return `“${wrong.slice(0, 60)}” is not here in whole words. Take whole words.`;
   return corrects ? "" : fields.nameProblem(list, byId("new-name").value.trim());
 }
@@ -149,7 +152,7 @@ function use() {
     beside: beside.filter((value) => typeof value === "string"),
     elements: picked.places.flatMap((each) => values.numberOf(each, picked.reader)),
     offset: picked.offset,
-    attribute: picked.reader !== "Text",
+    attribute: values.READERS[picked.reader].replace("data-pw-", ""),
   };
   const others = fields.fieldOf(key)?.picks.filter((p) => !fields.isPickOf(p, view.page, record));
   const change = { picks: [...others ?? [], pick], keep: true };

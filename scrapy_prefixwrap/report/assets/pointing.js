@@ -47,7 +47,8 @@ function onSelection() {
 function find(step) {
   const found = elementsWith(byId("find").value);
   const index = found.indexOf(cursor) + step;
-  const likeliest = found.find((element) => element.matches("[data-pw]")) ?? found[0];
+  const rank = (element) => textOf(element).length - element.matches("[data-pw]") / 2;
+  const likeliest = found.toSorted((one, other) => rank(one) - rank(other))[0];
   cursor = (step ? found.at(Math.max(index, -1) % found.length) : likeliest) ?? null;
   reveal(cursor);
   setClass("pw-hover", cursor ? [cursor] : []);

@@ -49,15 +49,13 @@ export function numberOf(element, reader) {
   return numbered ? [Number(numbered.dataset.pwN)] : [];
 }
 
-/** Whether the clicked elements have the value, so that it cuts no word and no number. */
-export function isOnPage(value, { places, reader }) {
-  const texts = places.map((each) => read(each, reader).replace(/\s+/g, " "));
-  return texts.some((text) =>
-    text.split(value.replace(/\s+/g, " ")).some((after, index, all) =>
-      index && !JOINED.test(all[index - 1].slice(-1) + value[0]) &&
-      !JOINED.test(value.at(-1) + after.slice(0, 1))
-    )
-  );
+/** Whether one of the texts has the value, so that it cuts no word and no number. */
+export function isIn(value, texts) {
+  const squeezed = (text) => text.replace(/\s+/g, " ");
+  const isWhole = (after, index, all) =>
+    index && !JOINED.test(all[index - 1].slice(-1) + value[0]) &&
+    !JOINED.test(value.at(-1) + after.slice(0, 1));
+  return texts.some((text) => squeezed(text).split(squeezed(value)).some(isWhole));
 }
 
 /** Whether an item has the text as this value. Items have numbers parsed and links resolved. */
