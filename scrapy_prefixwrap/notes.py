@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from msgspec.structs import force_setattr
+
 from scrapy_prefixwrap.stored import Stored
+from scrapy_prefixwrap.text import without_tokens
 
 
 class Note(Stored, frozen=True):
@@ -20,6 +23,10 @@ class Note(Stored, frozen=True):
     """What happened and what to do. It leaves out the field's name, which an edit may change."""
     quote: str = ""
     """The text of the page that the note is about."""
+
+    def __post_init__(self) -> None:
+        # The text may show a link of a logged-in page, and it is saved with the wrapper.
+        force_setattr(self, "text", without_tokens(self.text))
 
     def __str__(self) -> str:
         return f"{self.field}: {self.message}" if self.field else self.message

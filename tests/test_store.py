@@ -46,6 +46,12 @@ def numbers(versions):
     return [each.number for each in versions]
 
 
+def test_a_redis_url_may_ask_for_decoded_responses(redis_server):
+    with open_store(f"{redis_server.url}?decode_responses=True") as store:
+        store.add(version(1), [page(1)])
+        assert (store.templates(), store.samples("book", 1)) == (["book"], [page(1)])
+
+
 def test_versions_and_their_samples_come_back_whole(connect):
     first, second = version(1), version(2, note="a new field")
     store = connect()

@@ -6,7 +6,7 @@ import codecs
 import csv
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from io import BytesIO
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -15,6 +15,8 @@ from itemadapter import ItemAdapter, is_item
 from scrapy.exporters import CsvItemExporter, XmlItemExporter
 from scrapy.utils.python import is_listlike, to_unicode
 from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from scrapy_prefixwrap.feeds.appending import EarlierCsv, local_path
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@－＝＋＠]")
 _NEGATIVE_NUMBER = re.compile(r"-\d[\d.,]*")
@@ -28,7 +30,7 @@ class CsvExporter(CsvItemExporter):
     """A column for every field of every item, with lists and records as JSON.
 
     The header is only known at the end, so rows wait in a temporary file, unless the feed lists
-    its fields.
+    its fields. If the file has rows already, the new ones go under its columns.
     """
 
     def __init__(self, file: BytesIO, *, bom: bool = True, **options: Any) -> None:
@@ -36,13 +38,24 @@ class CsvExporter(CsvItemExporter):
         if bom and codecs.lookup(encoding).name == "utf-8":
             encoding = "utf-8-sig"  # Without it, Excel reads the file in a legacy charset.
         defaults: dict[str, Any] = {"errors": "backslashreplace", "quoting": csv.QUOTE_NONNUMERIC}
+        self._earlier = None
+        if (path := local_path(file)) and file.tell() and options.get("include_headers_line", True):
+            earlier = EarlierCsv(path, encoding, options.get("delimiter"))
+            if earlier.headers:
+                self._earlier = earlier
+                options |= {"delimiter": earlier.delimiter, "include_headers_line": False}
         super().__init__(file, encoding=encoding, **(defaults | options))
         self._headers: dict[str, str] = {}
         self._waiting: IO[str] | None = None
 
     def start_exporting(self) -> None:
-        if not self.fields_to_export:
+        if self.fields_to_export:
+            self._set_columns(headers_of(self.fields_to_export))
+        else:
             self._waiting = TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
+
+    def _set_columns(self, headers: dict[str, str]) -> None:
+        self.fields_to_export = self._earlier.fit(headers) if self._earlier else headers
 
     def export_item(self, item: Any) -> None:
         if self._waiting is None:
@@ -56,7 +69,7 @@ class CsvExporter(CsvItemExporter):
 
     def finish_exporting(self) -> None:
         if self._waiting is not None:
-            self.fields_to_export = self._headers
+            self._set_columns(self._headers)
             with self._waiting as rows:
                 rows.seek(0)
                 for row in rows:
@@ -71,6 +84,11 @@ class CsvExporter(CsvItemExporter):
         if is_item(value) or is_listlike(value):
             return _JSON.encode(value)
         return _text(to_unicode(value) if isinstance(value, bytes) else str(value))
+
+
+def headers_of(fields: Mapping[str, str] | Iterable[str]) -> dict[str, str]:
+    """Return the header of each field, from either form of a feed's ``fields``."""
+    return dict(fields) if isinstance(fields, Mapping) else {name: name for name in fields}
 
 
 def _copy(item: Any) -> Any:

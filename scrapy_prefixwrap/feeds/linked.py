@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping
-from io import BufferedWriter
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -12,7 +10,8 @@ from urllib.parse import quote
 
 from itemadapter import ItemAdapter, is_item
 
-from scrapy_prefixwrap.feeds.exporters import CsvExporter
+from scrapy_prefixwrap.feeds.appending import local_path
+from scrapy_prefixwrap.feeds.exporters import CsvExporter, headers_of
 
 logger = logging.getLogger("scrapy_prefixwrap")
 
@@ -26,12 +25,11 @@ class LinkedCsvExporter(CsvExporter):
 
     def __init__(self, file: Any, **options: Any) -> None:
         if listed := options.get("fields_to_export"):
-            headers = listed if isinstance(listed, Mapping) else {name: name for name in listed}
-            options["fields_to_export"] = {"_key": "_key", **headers}
+            options["fields_to_export"] = {"_key": "_key", **headers_of(listed)}
         super().__init__(file, **options)
         self._file, self._options = file, options | {"fields_to_export": None}
         self._children: dict[str, LinkedCsvExporter] = {}
-        self._is_local = isinstance(file, BufferedWriter) and Path(str(file.name)).is_file()
+        self._is_local = local_path(file) is not None
         if not self._is_local:
             logger.warning("Only a plain local CSV file can have child files. Records stay JSON.")
         # A file has more bytes than rows, so the keys of appended rows are new.

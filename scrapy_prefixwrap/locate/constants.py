@@ -8,7 +8,7 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.furniture import is_around
-from scrapy_prefixwrap.text import label_of
+from scrapy_prefixwrap.text import checksum_of, label_of
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, leading_to, map_slots
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
 
@@ -36,6 +36,6 @@ def with_wordings(grammar: Element, observed: Observed, read: frozenset[int]) ->
         if f"label:{label_of(first.replace(':', ' '))}" in slot.symbol.tests:
             return slot  # a bare label, which may be reworded: "Author", "Authors"
         is_constant = len(first) <= MAX_WORDING and all(text == first for text in texts)
-        return replace(slot, wording=first) if is_constant else slot
+        return replace(slot, wording=checksum_of(first)) if is_constant else slot
 
     return replace(grammar, content=map_slots(grammar.content, noted))

@@ -127,6 +127,7 @@ def as_fields(entries: list[Candidate], reserved: frozenset[str]) -> tuple[Entry
 def field_for(column: Column, name: str, many: bool = False) -> Field:
     unless = _fillers(column, many)
     values = [each for each in column.distinct if each not in unless]
+    is_unseen = column.furniture and (column.attribute or column.in_script)
     return Field(
         name,
         tuple(column.sources),
@@ -134,7 +135,7 @@ def field_for(column: Column, name: str, many: bool = False) -> Field:
         kind_of(values, column.language),
         column.furniture,
         column.label,
-        samples_of(values),
+        () if is_unseen else samples_of(values),  # It may be a token, and wrappers are shared.
         unless=unless,
         reason=column.reason,
     )

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.stored import Stored, Tagged
-from scrapy_prefixwrap.text import Kind
+from scrapy_prefixwrap.text import Kind, without_tokens
 
 SAMPLES = 3
 """Values that a field keeps, to show what it is."""
@@ -212,7 +212,8 @@ Entry: TypeAlias = Field | Records
 
 
 def samples_of(values: Iterable[str]) -> tuple[str, ...]:
-    return tuple(value[:SAMPLE_LENGTH] for value in islice(dict.fromkeys(values), SAMPLES))
+    first = islice(dict.fromkeys(values), SAMPLES)
+    return tuple(without_tokens(value)[:SAMPLE_LENGTH] for value in first)
 
 
 def with_fields(

@@ -88,7 +88,8 @@ def export_to(folder: Path, store: Store, template: str) -> list[Path]:
     paths = [folder / f"{template}{f'+{k}' if k else ''}.json" for k in range(len(versions))]
     for path, version in zip(paths, versions, strict=True):
         path.write_text(version.wrapper, encoding="utf-8")
-        path.with_suffix(PROFILE).write_text(version.profile + "\n", encoding="utf-8")
+        profile = Profile.loads(version.profile).dumps()  # An old one has texts for checksums.
+        path.with_suffix(PROFILE).write_text(profile + "\n", encoding="utf-8")
     return paths
 
 

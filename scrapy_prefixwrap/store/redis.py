@@ -310,7 +310,7 @@ def _connect(url: str) -> Any:
     try:
         if urlsplit(url).netloc.count("@") < url.count("@"):
             raise ValueError("a part of the password would be taken for the address")
-        return Redis.from_url(
+        redis = Redis.from_url(
             url,
             socket_timeout=TIMEOUT_SECONDS,
             socket_connect_timeout=TIMEOUT_SECONDS,
@@ -319,6 +319,9 @@ def _connect(url: str) -> Any:
     except ValueError:  # Its message may quote a part of the password.
         problem = "is not a Redis URL, or its password is not percent-encoded"
         raise StoreError(f"{public_name(url)} {problem}") from None
+    # Pages are bytes, whatever a URL that is shared with other programs asks for.
+    redis.connection_pool.connection_kwargs.update(decode_responses=False, encoding="utf-8")
+    return redis
 
 
 def _key(*parts: str) -> str:

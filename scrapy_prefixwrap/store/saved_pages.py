@@ -103,7 +103,9 @@ def _files_in(folder: Path) -> Iterator[Path]:
 def _offsets(file: Path) -> list[int | None]:
     """Return an entry for each page in *file*: its offset in a WARC, or else None."""
     if _has_suffix(file, WARC):
-        return list(_warc_offsets(file))
+        from scrapy_prefixwrap.store.warc import responses_in
+
+        return [at for at, status, headers in responses_in(file) if _is_page(status, headers)]
     if file.name != CACHED_BODY:
         return [None]
     try:
@@ -153,42 +155,11 @@ def _read_body(stream: Any, headers: Mapping[str, str]) -> str:
     return html_to_unicode(headers.get("content-type"), body)[1]
 
 
-def _warc_offsets(file: Path) -> Iterator[int]:
-    from warcio.archiveiterator import ArchiveIterator  # type: ignore[import-untyped]
-    from warcio.exceptions import ArchiveLoadFailed  # type: ignore[import-untyped]
-
-    with file.open("rb") as stream:
-        records = ArchiveIterator(stream)
-        try:
-            for record in records:
-                http = record.http_headers if record.rec_type == "response" else None
-                if http and _is_page(http.get_statuscode(), _warc_headers(record)):
-                    yield records.get_record_offset()
-        except (ArchiveLoadFailed, EOFError, zlib.error) as error:
-            reason = " ".join(str(error).split())
-            raise PageError(f"{file}: cannot be read as a WARC: {reason:.300}") from None
-
-
-def _warc_headers(record: Any) -> dict[str, str]:
-    return {name.lower(): value for name, value in record.http_headers.headers}
-
-
 def _read_warc_record(file: Path, offset: int) -> tuple[str, str]:
-    from warcio.archiveiterator import ArchiveIterator
-    from warcio.bufferedreaders import ChunkedDataReader  # type: ignore[import-untyped]
+    from scrapy_prefixwrap.store.warc import response_at
 
-    with file.open("rb") as stream:
-        stream.seek(offset)
-        record = next(ArchiveIterator(stream))
-        headers = _warc_headers(record)
-        _check_length(record.length)
-        body = BytesIO(record.raw_stream.read())
-        if record.raw_stream.limit:
-            raise ValueError("the archive ends within this record")
-    # Not `content_stream`, which hands back the bytes of an encoding that it does not know.
-    if headers.get("transfer-encoding", "").lower() == "chunked":
-        body = BytesIO(ChunkedDataReader(body).read())
-    return _read_body(body, headers), record.rec_headers["WARC-Target-URI"]
+    with response_at(file, offset) as (url, headers, body):
+        return _read_body(BytesIO(_read_limited(body)), headers), url
 
 
 def _open_cached(folder: Path, name: str) -> Any:

@@ -20,6 +20,7 @@ from scrapy_prefixwrap.store.base import FORMAT, Store, StoredPage, Version, che
 
 APPLICATION_ID = int.from_bytes(b"PfxW", "big")
 """Marks the file as ours, so that a wrong path never writes into another program's database."""
+OWNER_ONLY = 0o600
 BUSY_SECONDS = 5
 """Our own transactions take milliseconds. A longer lock is someone else's, and is reported."""
 
@@ -56,6 +57,9 @@ class SqliteStore(Store):
 
     def _connect(self) -> sqlite3.Connection:
         self._path.parent.mkdir(parents=True, exist_ok=True)
+        # Its pages may be from behind a login. SQLite gives its log the same mode.
+        with suppress(OSError):
+            self._path.touch(OWNER_ONLY, exist_ok=False)
         uri = self._path.as_uri()
         # SQLite writes its log beside the file, so the folder must be writable too.
         is_writable = all(os.access(each, os.W_OK) for each in (self._path, self._path.parent))

@@ -20,6 +20,7 @@ from scrapy_prefixwrap.templates.documents import body_of
 from scrapy_prefixwrap.templates.drift import DriftMonitor, History
 from scrapy_prefixwrap.templates.shape import Shape, sign
 from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.text import checksum_of
 from scrapy_prefixwrap.wrapper import Wrapper
 
 FIRST_BATCH = 8
@@ -65,6 +66,11 @@ class Profile:
     constants: Sequence[str] = ()
     """The short texts that every page had."""
 
+    def __post_init__(self) -> None:
+        """Keep only checksums, since a profile is exported and its pages may be private."""
+        for name in "words", "constants":
+            object.__setattr__(self, name, sorted(map(checksum_of, getattr(self, name))))
+
     @classmethod
     def of(cls, pages: Sequence[Page], history: History, lessons: Sequence[str] = ()) -> Profile:
         texts = [" ".join(_own_text(page.root)).lower() for page in pages]
@@ -80,11 +86,13 @@ class Profile:
         )
 
     def missing_constants(self, page: Page) -> set[str]:
-        """Return the texts that every sample page had and that this page lacks.
+        """Return the checksums of the texts that every sample page had and that this one lacks.
 
         This finds a changed text where the shape cannot, as in a list whose other texts vary.
         """
-        return set(self.constants) - _texts(page) if self.constants else set()
+        return set(self.constants).difference(
+            map(checksum_of, _texts(page) if self.constants else ())
+        )
 
     def dumps(self) -> str:
         return json.dumps({**vars(self), "shape": self.shape.to_data()})

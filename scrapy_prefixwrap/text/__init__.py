@@ -8,12 +8,14 @@
 | Is this the same word? | `stem`, and `stems` or `terms` for a phrase |
 | Is this a label? | `label_of`, `split_label` |
 | What separates the entries of a list? | `LIST_SEPARATORS`, `is_separator` |
+| What of this may be shared? | `without_tokens`, and `checksum_of` in place of a text |
 """
 
 from scrapy_prefixwrap.text.amounts import number_in, numbers_in
 from scrapy_prefixwrap.text.compare import letters_of, squeeze, typed_key
 from scrapy_prefixwrap.text.kinds import Kind, kind_of
 from scrapy_prefixwrap.text.looks import Suitability, look_of, suitability
+from scrapy_prefixwrap.text.secrets import checksum_of, without_tokens
 from scrapy_prefixwrap.text.signs import (
     COLONS,
     CONNECTORS,
@@ -36,6 +38,7 @@ __all__ = [
     "SEPARATORS",
     "Kind",
     "Suitability",
+    "checksum_of",
     "is_separator",
     "kind_of",
     "label_of",
@@ -50,5 +53,6 @@ __all__ = [
     "suitability",
     "terms",
     "typed_key",
+    "without_tokens",
     "words_of",
 ]

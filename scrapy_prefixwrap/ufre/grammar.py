@@ -66,7 +66,7 @@ class Element(Tagged, frozen=True):
     anchor: Symbol | None = None
     """What it alone had in its page or record. If alignment misses it, it is looked for by that."""
     wording: str | None = None
-    """The text that it always had, if no field reads it. Another text counts as unread."""
+    """The checksum of the text that it always had, if no field reads it. Another is unread."""
     unrepaired: bool = False
     """It is the root of a grammar of format 1, which was learned on the tree as lxml parses it."""
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, cast
 from scrapy_prefixwrap.page.text import edge_text, text_of
 from scrapy_prefixwrap.page.tokens import SEARCH, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
-from scrapy_prefixwrap.text import squeeze
+from scrapy_prefixwrap.text import checksum_of, squeeze
 from scrapy_prefixwrap.ufre.align import MAX_WORD, Aligner, Alignment, Step
 from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED, Word
 from scrapy_prefixwrap.ufre.grammar import (
@@ -129,7 +129,7 @@ class _Door:
         self.node = node
         slots = (each for each in own_nodes(node) if isinstance(each, Element | Text))
         self.wordings = {
-            each.id: each.wording
+            each.id: checksum_of(each.wording)
             for each in slots
             if each.wording is not None and each.id not in needed
         }
@@ -183,7 +183,7 @@ class Matcher:
         if faults:
             self._note_differences(door.node, tokens, faults, binding)
         for index, wording in constants:
-            if text_of(tokens[index]) not in (wording, ""):
+            if (text := text_of(tokens[index])) and checksum_of(text) != wording:
                 binding.reworded.append((door.node, tokens[index]))
         scopes = [scope]
         for number, where, inner, turn in takes:

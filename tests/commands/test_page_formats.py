@@ -137,6 +137,26 @@ def test_a_damaged_file_gets_a_reason_and_costs_no_other(run):
     assert "not.warc: cannot be read as a WARC" in run("extract w.json not.warc").error
 
 
+def record(k, without="", packed=False):
+    """A response that was stored unpacked, though its header says otherwise."""
+    block = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n" + plant(k).encode()
+    headers = {"WARC-Type": "response", "WARC-Target-URI": url(k), "Content-Length": len(block)}
+    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if name != without)
+    data = f"WARC/1.0\r\n{head}\r\n".encode() + block + b"\r\n\r\n"
+    return gzip.compress(data) if packed else data
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_damaged_record_of_a_warc_costs_no_other(run, caplog, packed):
+    lacks = ["", "WARC-Target-URI", "", "Content-Length", ""]
+    records = b"".join(record(k, without, packed) for k, without in enumerate(lacks))
+    Path("odd.warc").write_bytes(records + b"junk\n" * 9)
+    # The end of a gzip member shows where a record ends.
+    sound = [0, 2, 3, 4] if packed else [0, 2, 4]
+    assert list(map(fields, run("extract w.json odd.warc").items)) == list(map(truth, sound))
+    assert f"odd.warc: {6 - len(sound)} damaged parts were left out" in caplog.text
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
 def test_a_huge_file_is_refused_before_it_is_read():
     with Path("pages/05-huge.html").open("wb") as file:

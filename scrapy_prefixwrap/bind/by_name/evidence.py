@@ -21,7 +21,7 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import BY_ORDER, NOT_FOUND
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, Suggestion
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, Suggestion, samples_of
 from scrapy_prefixwrap.text import stems
 
 MAX_OPTIONS = 8
@@ -180,7 +180,7 @@ class NameEvidence(Evidence):
             return entry
         taken = {other.sources for other in made}
         free = [x for sources, (_, x) in self.ranked(wanted.name).items() if sources not in taken]
-        nearest = tuple(Suggestion(each.name, each.texts[0][:40]) for each in free[:NEAREST])
+        nearest = tuple(Suggestion(each.name, samples_of(each.texts)[0]) for each in free[:NEAREST])
         return replace(entry, nearest=nearest)
 
     def _option(self, choice: Placement) -> Option:
