@@ -113,7 +113,7 @@ def test_imports_point_down_the_map():
     rows = re.findall(r"^\| (`.*?) \|", prose(ROOT / "docs/contributing.md"), re.M)
     levels = {name: k for k, row in enumerate(rows) for name in re.findall(r"`(\w+)`", row)}
     levels |= {"__init__": 0, "__main__": 0}
-    levels |= dict.fromkeys(["errors", "notes", "signals", "stored"], len(rows))
+    levels |= dict.fromkeys(["errors", "signals", "stored"], len(rows))
     package = ROOT / "scrapy_prefixwrap"
     for file in package.rglob("*.py"):
         own = levels[file.relative_to(package).parts[0].removesuffix(".py")]

@@ -101,6 +101,11 @@ def url_acts(url: str) -> bool:
     return _verb_in_url(url)[0] >= _Verb.CERTAIN
 
 
+def is_logout(url: str, label: str) -> bool:
+    """Return whether a link logs out, by its URL or by its text."""
+    return _Verb.LOGOUT in (_verb_in_url(url)[0], _verb(label))
+
+
 def acting_urls(anchors: Sequence[ScannedLink]) -> set[str]:
     """Return the URLs of the links of one page that act."""
     names: dict[tuple[str, int], set[str]] = defaultdict(set)
