@@ -72,7 +72,7 @@ HEURISTICS: dict[str, Any] = {
     "schema.cuts._shreds": False,
     "schema.furniture._is_among_facts": False,
     "schema.furniture.is_around": False,
-    "schema.merging._is_former": False,
+    "schema.merging._is_reduced": False,
     "schema.units._by_unit": [],
     "schema.wholes._whole": None,
 }

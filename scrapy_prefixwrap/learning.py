@@ -76,7 +76,9 @@ def learn(
 
 
 def _unaided(sample: Sample, template: str | None) -> Wrapper:
-    fields = sample.suggested if len(sample.pages) > 1 else _listing_alone(sample.suggested)
+    fields = sample.suggested
+    if len(sample.pages) == 1:
+        fields = _listing_alone(fields)
     if all(entry.furniture for entry in fields):
         raise LearningError("the pages differ in nothing that could be a field")
     blank = Wrapper(template or "", (), NO_GRAMMAR)
@@ -84,15 +86,17 @@ def _unaided(sample: Sample, template: str | None) -> Wrapper:
 
 
 def _listing_alone(fields: tuple[Entry, ...]) -> tuple[Entry, ...]:
-    """On a single page, only the records of a list can be compared with each other."""
+    """One page shows what varies only in a list. Its title and next page are data on any page."""
     if not any(isinstance(entry, Records) and entry.main for entry in fields):
         raise LearningError(
             "it takes two different pages, or one with a list of records, "
             "to tell a template from its data"
         )
     return tuple(
-        entry if isinstance(entry, Records) and entry.main else replace(entry, furniture=True)
-        for entry in fields
+        replace(each, furniture=True)
+        if not (each.main if isinstance(each, Records) else each.name in ("title", "next_url"))
+        else each
+        for each in fields
     )
 
 

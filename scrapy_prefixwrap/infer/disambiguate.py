@@ -10,7 +10,7 @@ from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.labels import annotate_labels, is_bare
 from scrapy_prefixwrap.infer.partition import annotate_enclosed
 from scrapy_prefixwrap.infer.prose import are_lines, are_paragraphs
-from scrapy_prefixwrap.infer.roles import annotate_columns, annotate_links
+from scrapy_prefixwrap.infer.roles import annotate_columns, annotate_links, annotate_looks
 from scrapy_prefixwrap.infer.sample import Occurrence, Row, Sample, flat
 from scrapy_prefixwrap.infer.units import annotate_units
 from scrapy_prefixwrap.page.outline import HEADINGS
@@ -50,7 +50,7 @@ class Disambiguator:
         if key in self._settled or by_label or symbol.tag in VOID:
             return False
         if symbol.tag == "p" and are_paragraphs(rows):
-            changed = _annotate_marks(rows) or annotate_labels(rows)
+            changed = _annotate_marks(rows) or annotate_labels(rows) or annotate_looks(rows)
         elif columns and symbol.tag in CELLS:  # a cell's column says what it is
             changed = annotate_labels(rows)
         elif symbol.tag in CELLS and annotate_columns(rows):
@@ -61,7 +61,7 @@ class Disambiguator:
             if ambiguous and not changed:
                 changed = not are_lines(rows) and annotate_enclosed(rows, self._sample)
                 changed = changed or (symbol.tag == "a" and annotate_links(rows))
-                changed = changed or annotate_units(rows)
+                changed = changed or annotate_looks(rows) or annotate_units(rows)
         if not changed:
             self._settled.add(key)
         return changed

@@ -7,6 +7,7 @@ one grammar, a title, a text and a list of sections, inside whatever frame the t
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -39,6 +40,7 @@ from scrapy_prefixwrap.page.outline import (
 )
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.ufre.grammar import Symbol
+from scrapy_prefixwrap.ufre.marks import asker
 
 MIN_LENGTH = 600
 """Characters, on average. A shorter text is a description, and no document."""
@@ -181,8 +183,12 @@ def _are_records(rows: list[Row]) -> bool:
     headings = {e.wording: e for row in rows for e in blocks_in(row) if e.tag in HEADINGS}.values()
     if 2 * sum(each.links and leads_away(each.token) for each in headings) > len(headings):
         return True
+    ask, blocks = asker("look"), list(blocks_in(flat(rows)))
+    valued = sum(each.chars < SENTENCE and ask(each.token) != "look:" for each in blocks)
+    if valued >= max(NEARLY_ALL * sum(e.tag in HEADINGS - {TITLE} for e in blocks), 2 * len(rows)):
+        return True
     kinds: dict[Symbol, Row] = defaultdict(list)
-    for each in filter(is_wrapper, flat(rows)):
+    for each in _wrappers_in(flat(rows)):
         kinds[kind_of(each)].append(each)
     total = length(flat(rows))
     return any(
@@ -191,6 +197,13 @@ def _are_records(rows: list[Row]) -> bool:
         if len(group) > len(rows) and length(group) > SOME * total
         if fmean(bool(each.after and is_paragraph(each.after)) for each in group) < SOME
     )
+
+
+def _wrappers_in(row: Row) -> Iterator[Occurrence]:
+    """Yield the row's wrappers, and at any depth those that hold a heading."""
+    for each in filter(is_wrapper, row):
+        yield each
+        yield from _wrappers_in([child for child in each.children if has_heading(child)])
 
 
 def _start_with_titles(blocks: list[Row]) -> bool:

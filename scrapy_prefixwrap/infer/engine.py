@@ -15,13 +15,19 @@ from scrapy_prefixwrap.infer.disambiguate import Disambiguator
 from scrapy_prefixwrap.infer.documents import Document, document_in
 from scrapy_prefixwrap.infer.edges import cut_at, evident_squares, grouped
 from scrapy_prefixwrap.infer.labels import is_bare
-from scrapy_prefixwrap.infer.lists import flat_squares, is_list, is_short_list
+from scrapy_prefixwrap.infer.lists import flat_squares, has_long_run, is_list, is_short_list
 from scrapy_prefixwrap.infer.outliers import without_odd_row
-from scrapy_prefixwrap.infer.prose import is_one_text, is_prose, is_running_text
+from scrapy_prefixwrap.infer.prose import (
+    is_one_text,
+    is_prose,
+    is_running_text,
+    printed_beside_prose,
+)
 from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
 from scrapy_prefixwrap.infer.units import under_icons
 from scrapy_prefixwrap.infer.wrapping import (
     is_kind,
+    mark_flowing_labels,
     occurrences_under,
     scattered_records,
     wrappers_in,
@@ -100,7 +106,7 @@ class Learner:
         if not any(rows):
             return element
         plain = all(each.tag == TEXT for each in flat(rows))
-        if plain or depth + 1 >= MAX_DEPTH or is_one_text(members):
+        if plain or depth + 1 >= MAX_DEPTH or is_one_text(members, len(self._sample.roots)):
             return replace(element, content=(Free(next(self._ids)),))
         symbol = element.scattered
         content = self._scattered_list(rows, symbol) if symbol else self._sequence(rows, 0)
@@ -138,8 +144,14 @@ class Learner:
         rows = [member.children for member in members]
         if not self._disambiguator:
             return element, rows
-        if element.symbol.tag in IMPLIED:
-            return element, self._with_implied(rows, IMPLIED[element.symbol.tag])
+        implied = IMPLIED.get(element.symbol.tag)
+        if implied and any(each.tag == implied for each in flat(rows)):
+            return element, self._with_implied(rows, implied)
+        if mark_flowing_labels(rows):
+            element = replace(element, unwrap=(Symbol("tbody"), Symbol("tr")))
+            return element, [flat(each.children for each in row) for row in rows]
+        if implied:
+            return element, rows
         kinds = [self._scattered[member] for member in members if member in self._scattered]
         if 2 * len(kinds) > len(members):
             element = replace(element, scattered=kinds[0])
@@ -151,8 +163,6 @@ class Learner:
 
     def _with_implied(self, rows: list[Row], tag: str) -> list[Row]:
         """If some rows have an element that others leave out, all are given it."""
-        if all(each.tag != tag for each in flat(rows)):
-            return rows
         filled = []
         for row in rows:
             known = {id(each.token): each for each in row}
@@ -198,7 +208,8 @@ class Learner:
         if self._disambiguator and (segments := segment.at_landmarks(rows)):
             return self._segments(segments, nesting)
         if is_prose(rows):
-            return (Free(next(self._ids)),)
+            segments = segment.at_ends(rows, printed_beside_prose(rows))
+            return self._segments(segments, nesting) if segments else (Free(next(self._ids)),)
         if segments := segment.in_order(rows):
             return self._segments(segments, nesting)
         if sections := segment.into_sections(rows):
@@ -268,7 +279,7 @@ class Learner:
                 return (Repeat(next(self._ids), self._one_of(flat(rows))),)
         if best.cost < inf and (best.cost < plain or len(numbers) == 1):
             edges = grouped(rows, [best.edges[word] for word in spelled])
-            if plain == inf or is_list(cut_at(rows, edges)):
+            if plain == inf or has_long_run(rows) or is_list(cut_at(rows, edges)):
                 return self._list(rows, edges, nesting)
         if self._disambiguator and (segments := segment.at_pivot(rows, 0)):
             return self._segments(segments, nesting)

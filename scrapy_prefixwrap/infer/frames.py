@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from statistics import fmean
 from typing import TypeAlias
 
-from scrapy_prefixwrap.infer.sample import Occurrence, Row
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, linked_chars
 from scrapy_prefixwrap.infer.writing import (
     MOST,
     NEARLY_ALL,
@@ -117,10 +117,4 @@ def _is_written_without_contents(occurrence: Occurrence) -> bool:
 
 
 def _are_links(occurrence: Occurrence) -> bool:
-    return 2 * _linked(occurrence) > occurrence.chars
-
-
-def _linked(occurrence: Occurrence) -> int:
-    if occurrence.tag == "a":
-        return occurrence.chars
-    return sum(_linked(child) for child in occurrence.children if child.links)
+    return 2 * linked_chars(occurrence) > occurrence.chars

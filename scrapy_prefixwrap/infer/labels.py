@@ -8,16 +8,21 @@ from functools import cached_property
 from itertools import combinations
 from statistics import fmean
 
+from lxml.etree import _Element
+
 from scrapy_prefixwrap.infer.sample import (
     ALIKE,
     Cue,
     Occurrence,
     Row,
     flat,
+    linked_chars,
     similarity,
     similarity_to,
+    width,
 )
 from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import label_of, split_label
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
@@ -68,8 +73,8 @@ class _Label:
 
     @cached_property
     def prefix(self) -> bool:
-        """Whether it has a colon, and its value in the same text."""
-        has_value = bool(split_label(self.text.text)[2])
+        """Whether it has a colon, and its value in the same text. A record's "Re:" is no label."""
+        has_value = bool(split_label(self.text.text)[2]) and width(self.members) <= WIDEST
         return has_value and self.text.cue is not Cue.LINK and not self.last
 
     @property
@@ -195,7 +200,7 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     rare = [label for label in {*chosen, *marked} if len(label.rows) < RARE * len(rows)]
     if _size(rare) > (RARE if len(rare) > MANY_LABELS else MOSTLY) * len(flat(rows)):
         heads = [text for text in heads if len(labels[text].rows) >= MOSTLY * len(rows)]
-    if _are_records(chosen) or _take_turns(chosen, len(rows)):
+    if _are_records(chosen) or _take_turns(chosen, len(rows)) or _divide_a_listing(chosen):
         return []
     return sorted(heads, key=lambda text: -len(labels[text].rows))[:MAX_LABELS]
 
@@ -206,6 +211,24 @@ def _take_turns(labels: list[_Label], rows: int) -> bool:
     seen = [row for label in varying for row in label.rows]
     rare = all(len(label.rows) < MOSTLY * rows and not label.explicit for label in varying)
     return len(varying) > 1 and rare and len(seen) == len(set(seen))
+
+
+def _divide_a_listing(labels: list[_Label]) -> bool:
+    """Whether they head groups of links which together are most of the page, and so one list."""
+    heads = {member for label in labels for member in label.members}
+    if len(labels) < 2 or not all(map(is_bare, heads)):
+        return False
+    bodies = []
+    for head in heads:
+        each = head.after
+        while each and each not in heads:
+            bodies.append(each)
+            each = each.after
+    linked = sum(map(linked_chars, bodies))
+    if linked <= CONSTANT * sum(each.chars for each in bodies):
+        return False
+    roots = {e.token.getroottree().getroot() for e in bodies if isinstance(e.token, _Element)}
+    return linked >= MOSTLY * sum(len(text_of(root)) for root in roots)
 
 
 def _size(labels: list[_Label]) -> int:

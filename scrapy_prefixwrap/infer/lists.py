@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from itertools import groupby
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.classes import WIDE
@@ -60,6 +61,17 @@ def is_list(squares: list[list[Row]]) -> bool:
         or longest >= MANY
         or not tags.isdisjoint(LISTED)
         or (not fixed and TEXT not in tags)
+    )
+
+
+def has_long_run(rows: list[Row]) -> bool:
+    """Whether so many linked siblings of one symbol are in a row that they cannot be fields.
+
+    They are a list even if most pages show the same ones, or if they stand in only two groups.
+    """
+    runs = (list(run) for row in rows for _, run in groupby(row, lambda each: each.symbol))
+    return any(
+        len(run) >= 2 * MANY and all(e.links and e.tag not in CELLS for e in run) for run in runs
     )
 
 

@@ -8,6 +8,8 @@ from functools import reduce
 from itertools import combinations, islice, pairwise
 from operator import or_
 
+from lxml.etree import _Element
+
 from scrapy_prefixwrap.infer.sample import (
     ALIKE,
     Occurrence,
@@ -16,9 +18,12 @@ from scrapy_prefixwrap.infer.sample import (
     coherence,
     flat,
     is_record,
+    linked_chars,
     similarity,
 )
+from scrapy_prefixwrap.infer.units import MAX_SIBLINGS
 from scrapy_prefixwrap.page.tokens import TEXT
+from scrapy_prefixwrap.ufre.marks import asker
 
 MAX_STEPS = 500
 """Set partitioning is NP-complete, but a template's partition turns up in a few dozen steps."""
@@ -70,10 +75,13 @@ def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
     # Past the paper: failing a partitioning set, one cluster may be set apart from all the rest.
     sizes = {c: sum(len(g) for k, g in enumerate(groups) if c >> k & 1) for c in clusters}
     singles = sorted(clusters, key=lambda cluster: abs(sizes[cluster] - len(rows)))
+    once = [c for c in singles if sizes[c] == len(rows) > 2 and _is_in_each(members(c), rows)]
     for partition in (
         *islice(partitioning_sets(clusters, everything), MAX_TRIED),
         *([cluster, everything & ~cluster] for cluster in singles[:MAX_TRIED]),
     ):
+        if any(0 != landmark & cluster != landmark for landmark in once for cluster in partition):
+            continue  # What every row has once is one thing, whatever else it encloses.
         classes = [members(cluster) for cluster in partition]
         if all(_are_apart(a, b, rows) for a, b in combinations(classes, 2)):
             for cluster, some in zip(partition, classes, strict=True):
@@ -84,6 +92,11 @@ def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
                         member.symbol = symbol
             return True
     return False
+
+
+def _is_in_each(members: Row, rows: list[Row]) -> bool:
+    known = set(members)
+    return not any(map(known.isdisjoint, rows))
 
 
 def _own_tests(occurrence: Occurrence) -> tuple[str, ...]:
@@ -116,6 +129,8 @@ def _are_apart(some: Row, others: Row, rows: list[Row]) -> bool:
     sides = dict.fromkeys(map(id, some), 0) | dict.fromkeys(map(id, others), 1)
     words = Counter(tuple(sides[id(o)] for o in row if id(o) in sides) for row in rows)
     del words[()]
+    if max(map(len, words)) > MAX_SIBLINGS and _are_links_to_one_folder([*some, *others]):
+        return False
     alike = similarity(some, others)
     if all(len(set(word)) == 1 for word in words):
         # Never together: a choice is found inside one slot as well as between two.
@@ -131,6 +146,15 @@ def _are_apart(some: Row, others: Row, rows: list[Row]) -> bool:
     if simple:  # `a` or plain text in the entries of a list, unless one of them heads the others
         return alike < UNLIKE and (once or len({word[0] for word in words}) == 1) and len(rows) > 3
     return alike < (ALIKE if once else UNLIKE) and max(map(coherence, (some, others))) >= ALIKE
+
+
+def _are_links_to_one_folder(group: Row) -> bool:
+    """Whether they hold nothing but links of one kind, so that emphasis does not set them apart."""
+    if not all(each.chars == linked_chars(each) > 0 for each in group):
+        return False
+    links = (a for e in group if isinstance(e.token, _Element) for a in e.token.iter("a"))
+    folders = set(map(asker("link"), links))
+    return len(folders) == 1 and "link:" not in folders
 
 
 def _are_apart_in_order(

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from statistics import fmean
 from typing import Any
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, flat
+from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, common_marks, flat
 from scrapy_prefixwrap.infer.squares import fold_runs
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.text import INLINE, text_of
@@ -66,11 +66,11 @@ def is_running_text(rows: list[Row]) -> bool:
     return wordy and embedded >= marked / 2 and fmean(t.chars for t in texts) > SENTENCE / 3
 
 
-def is_one_text(members: Row) -> bool:
+def is_one_text(members: Row, pages: int) -> bool:
     """Whether these elements are each one value: code, or a price or heading with mark-up in it."""
     tag, inside = members[0].tag, flat(member.children for member in members)
-    if len({member.digest for member in members}) == 1 and _has_paragraph(members[0]):
-        return not members[0].lists  # one sample cannot tell a writer's mark-up from a template's
+    if pages > 1 and len({each.digest for each in members}) == 1 and _has_paragraph(members[0]):
+        return not members[0].lists  # one sight cannot tell a writer's mark-up from a template's
     if all(map(_is_amount, members)):
         return True
     if tag == "pre":
@@ -116,6 +116,8 @@ def is_prose(rows: list[Row]) -> bool:
     worded = [each for each in flat(rows) if each.texts]
     if not worded or max(sum(each.texts > 0 for each in row) for row in rows) < 2:
         return False
+    if any(test.startswith("look:") and test != "look:" for e in worded for test in e.symbol.tests):
+        return False  # a price or a date recurs among them, so they are records
     inserts = _inserts(rows)
     written = [each for each in worded if _is_written(each) or each.symbol in inserts]
     if sum(each.chars for each in written) < REGULAR * sum(each.chars for each in worded):
@@ -129,6 +131,29 @@ def is_prose(rows: list[Row]) -> bool:
     if heads and max(heads.values()) >= (1 - TEMPLATE) * len(rows):
         return False
     return not _are_records(rows, worded)
+
+
+def printed_beside_prose(rows: list[Row]) -> set[Symbol]:
+    """Return the template's optional parts before and after a text, such as a price or a form.
+
+    Such a part has a class or an id, and no row has it twice or among its paragraphs.
+    """
+    groups: dict[Symbol, Row] = defaultdict(list)
+    written: set[Symbol] = set()
+    for row in rows:
+        at = [k for k, each in enumerate(row) if each.texts and not each.marks]
+        written.update(each.symbol for each in (row[at[0] : at[-1]] if at else ()))
+        written.update(s for s, count in Counter(each.symbol for each in row).items() if count > 1)
+        for each in row:
+            groups[each.symbol].append(each)
+    return {
+        symbol
+        for symbol, group in groups.items()
+        if (common_marks(group) or symbol.tag == "form")
+        and symbol not in written
+        and len(group) > 1
+        if len(group) >= TEMPLATE * len(rows) or len({each.wording for each in group}) == 1
+    }
 
 
 def are_paragraphs(rows: list[Row]) -> bool:
@@ -206,6 +231,8 @@ def _are_records(rows: list[Row], worded: Row) -> bool:
     for (symbol, after), n in steps.items():
         usual[symbol] = max(usual.get(symbol, 0), n if after != symbol else 0)
     alternating = sum(usual.values()) >= REGULAR * steps.total()
+    if 2 * sum([each.symbol for each in row] == [Symbol("p")] for row in rows) > len(rows):
+        return False  # short comments, some of which quote another
     return alternating and not all(_starts_and_ends_in_text(row) for row in rows)
 
 

@@ -1,17 +1,20 @@
-"""Tell look-alike siblings apart by the header over each cell, or by where each link leads."""
+"""Tell look-alike siblings apart by their headers, their links or the look of their values."""
 
 from __future__ import annotations
 
 from collections import Counter
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
 from scrapy_prefixwrap.infer.labels import MOSTLY
 from scrapy_prefixwrap.infer.sample import Row, flat
 from scrapy_prefixwrap.infer.units import MAX_SIBLINGS
+from scrapy_prefixwrap.text import MAX_LABEL
 from scrapy_prefixwrap.ufre.marks import asker
 
 MIN_ROWS = 3
 """Fewer rows can have a folder in common, and agree in their order, by chance."""
+MAX_RECORD = 8
+"""Siblings of one tag in a record. With more between them, prices or dates are part of a text."""
 
 
 def annotate_columns(rows: list[Row]) -> bool:
@@ -42,6 +45,28 @@ def annotate_links(rows: list[Row]) -> bool:
     if any((b, a) in pairs for a, b in pairs) or len({row[0].wording for row in rows}) == 1:
         return False  # a list, or a breadcrumb, which always starts alike
     return _annotate(rows, words)
+
+
+def annotate_looks(rows: list[Row]) -> bool:
+    """Split a run of bare siblings in which a price or a date recurs. Says if it did.
+
+    Such a value marks each record, though no element holds the record.
+    """
+    every = flat(rows)
+    if len(every) < 4 * len(rows) or any(each.width > 1 and each.tag != "p" for each in every):
+        return False
+    ask = asker("look")
+    words = [tuple(ask(e.token) if e.chars <= MAX_LABEL else "look:" for e in row) for row in rows]
+    for look, count in Counter(test for word in words for test in word).items():
+        gaps = [gap for word in words for gap in _gaps(word, look)]
+        is_usual = count >= max(2 * len(rows), MIN_ROWS) and all(look in word for word in words)
+        if look != "look:" and is_usual and min(gaps) > 1 and max(gaps) <= MAX_RECORD:
+            return _annotate(rows, words)
+    return False
+
+
+def _gaps(word: tuple[str, ...], test: str) -> list[int]:
+    return [b - a for a, b in pairwise(k for k, each in enumerate(word) if each == test)]
 
 
 def _answers(rows: list[Row], question: str) -> list[tuple[str, ...]]:

@@ -12,6 +12,8 @@ from itertools import chain, pairwise
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
+from lxml.etree import _Element
+
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
@@ -209,9 +211,17 @@ def _sum_up(this: Occurrence, worded: Row) -> None:
     if this.tag == MEMBER:  # length is a measure of what the page shows
         this.chars = 0
     if this.texts == 1 and this.first and this.tag in _CUES:
-        cue = _CUES[this.tag]
+        cue = Cue.LINK if _is_choice(this.token) else _CUES[this.tag]
         if this.first.cue is Cue.NONE or (cue is Cue.EXPLICIT and this.tag != "th"):
             this.first.cue = cue
+
+
+def _is_choice(token: Token) -> bool:
+    """Whether it is the ``label`` of a radio button or a check box, which holds a value."""
+    if not isinstance(token, _Element) or token.tag != "label":
+        return False
+    inputs = token.getprevious(), token.find("input")
+    return any(each is not None and each.get("type") in ("radio", "checkbox") for each in inputs)
 
 
 def _sum_up_several(this: Occurrence, worded: Row) -> None:
@@ -291,6 +301,13 @@ def width(group: Iterable[Occurrence]) -> float:
 def is_record(group: Iterable[Occurrence]) -> bool:
     """Whether these mostly have two values or more."""
     return width(group) > 1.5
+
+
+def linked_chars(occurrence: Occurrence) -> int:
+    """Return how many of its characters are in links."""
+    if occurrence.tag == "a":
+        return occurrence.chars
+    return sum(linked_chars(child) for child in occurrence.children if child.links)
 
 
 def common_marks(group: Sequence[Occurrence]) -> frozenset[str]:

@@ -74,6 +74,16 @@ def _around(row: Row, index: int | None, lean: Counter[Symbol], before: int) -> 
     return [0, best, best, len(row)]
 
 
+def at_ends(rows: list[Row], symbols: set[Symbol]) -> Segments:
+    """Cut off the runs of these *symbols* with which the rows start and end."""
+    edges = []
+    for row in rows:
+        inner = [k for k, each in enumerate(row) if each.symbol not in symbols]
+        edges.append([0, inner[0], inner[-1] + 1, len(row)] if inner else [0, 0, 0, len(row)])
+    segments = _cut(rows, edges)
+    return segments if len(segments) > 1 else []
+
+
 def in_order(rows: list[Row]) -> Segments:
     """Cut wherever no symbol is found on both sides, in any row: what is left is tangled."""
     words = _without_sections(rows)

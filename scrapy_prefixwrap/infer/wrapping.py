@@ -7,10 +7,10 @@ from itertools import islice
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, coherence, flat
+from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, coherence, flat
 from scrapy_prefixwrap.page.tokens import TEXT, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Virtual
-from scrapy_prefixwrap.text import is_separator
+from scrapy_prefixwrap.text import is_separator, label_of
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
@@ -110,6 +110,35 @@ def wrappers_in(rows: list[Row]) -> tuple[Symbol, ...]:
         for tag in sorted(tags)
         if 2 * sum(_wraps_some(row, tag) for row in rows) > len(rows) > 1
     )
+
+
+def mark_flowing_labels(tables: list[Row]) -> bool:
+    """Mark the label cells of tables whose rows only break a run of labels and values.
+
+    The sign is that a label's column depends on the page. Return whether they are such tables.
+    """
+    rows = flat(tables)
+    if len(tables) < 2 or any(row.tag != "tr" or len(row.children) % 2 for row in rows):
+        return False
+    pages: Counter[int] = Counter()
+    columns: dict[int, set[int]] = defaultdict(set)
+    labels: Row = []
+    for table in tables:
+        own = [(k, c) for row in table for k, c in enumerate(row.children[::2]) if c.texts]
+        if len({cell.wording for _, cell in own}) < len(own):
+            return False
+        for column, cell in own:
+            pages[cell.wording] += 1
+            columns[cell.wording].add(column)
+            labels.append(cell)
+    are_words = all(cell.first and not cell.links and label_of(cell.first.text) for cell in labels)
+    recurring = sum(count for count in pages.values() if count > 1)
+    moves = any(len(each) > 1 for each in columns.values())
+    if not (moves and are_words and recurring >= COHERENT * len(labels)):
+        return False
+    for text in filter(None, (cell.first for cell in labels)):
+        text.cue = Cue.EXPLICIT
+    return True
 
 
 def _wraps_some(row: Row, tag: str) -> bool:

@@ -10,7 +10,7 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.locate.coverage import TextCoverage
 from scrapy_prefixwrap.locate.paths import READ, SearchProposal
-from scrapy_prefixwrap.page.lines import labelled_lines
+from scrapy_prefixwrap.page.labels import labelled_lines
 from scrapy_prefixwrap.page.outline import SENTENCE
 from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import Search

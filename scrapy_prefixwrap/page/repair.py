@@ -12,7 +12,7 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.pictures import set_sources
 from scrapy_prefixwrap.page.text import INLINE, text_of
 from scrapy_prefixwrap.page.tokens import NO_TAGS
-from scrapy_prefixwrap.text import CURRENCIES, MAX_LABEL
+from scrapy_prefixwrap.text import CURRENCIES, MAX_LABEL, look_of, split_label
 
 MAX_PRICE_PARTS = 6
 """Elements in a price: its currency, units, mark and cents, and a word on each side."""
@@ -31,7 +31,14 @@ def repair(root: _Element) -> None:
     set_sources(root)
     # lxml does not know that the first two have no content, and nests what follows in them.
     etree.strip_tags(root, "wbr", "source", "ruby", "rb")
-    steps = _end_head, _end_unclosed, _drop_hidden_words, _lower_cents, _link_buttons
+    steps = (
+        _end_head,
+        _end_unclosed,
+        _drop_hidden_words,
+        _drop_hidden_prices,
+        _lower_cents,
+        _link_buttons,
+    )
     for step in (_attach_shadow_roots, *steps):
         with suppress(ValueError):  # lxml parses control characters, but refuses to move them
             step(root)
@@ -82,6 +89,22 @@ def _drop_hidden_words(root: _Element) -> None:
             each.set("itemprop", each.get("itemprop") or "date")
             each.tag, each.text, each[:] = "meta", None, []
     _replace(root, {each: "" for each in words if each.tag != "meta"})
+
+
+def _drop_hidden_prices(root: _Element) -> None:
+    """A shop may send the price of each variant, and hide all but that of the chosen one."""
+    for each in [each for each in root.iter("li", "div", "p") if _is_hidden(each)]:
+        siblings = _parent(each).iterchildren(each.tag)
+        if _is_price(each) and any(_is_price(e) for e in siblings if not _is_hidden(e)):
+            each.text, each[:] = None, []
+
+
+def _is_price(element: _Element) -> bool:
+    """Whether it shows a price and at most a label."""
+    if len(element) > MAX_PRICE_PARTS:
+        return False
+    before, _, after = split_label(text_of(element))
+    return look_of([(after or before).strip()]) == "price"
 
 
 def _is_hidden(element: _Element) -> bool:

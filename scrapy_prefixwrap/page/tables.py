@@ -35,7 +35,11 @@ def grid(rows: Iterable[_Element]) -> list[list[_Element]]:
 
 
 def header_of(cell: _Element) -> _Element | None:
-    """The header over a cell. Its row must be as wide as the first with several ``th``."""
+    """Return the header by which a grammar tells a cell from its neighbours.
+
+    The matcher asks this for every cell, so unlike `headers.Headers` it lays out no table. The
+    header is in the first row with several ``th``, which must be as wide as the cell's own.
+    """
     row, table = cell.getparent(), next(cell.iterancestors("table"), None)
     if row is None or table is None:
         return None

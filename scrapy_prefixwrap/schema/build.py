@@ -7,11 +7,11 @@ from itertools import takewhile
 
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.schema.across import turn_tables
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.competition import best_readings
 from scrapy_prefixwrap.schema.cuts import cut_up
 from scrapy_prefixwrap.schema.duplicates import mark_echoes, without_constants, without_copies
-from scrapy_prefixwrap.schema.furniture import mark_furniture, settle_tables
+from scrapy_prefixwrap.schema.furniture import is_landmark, mark_furniture, settle_tables
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.merging import merge_layouts
 from scrapy_prefixwrap.schema.model import (
@@ -60,7 +60,7 @@ def candidates(observed: Observed) -> list[Candidate]:
 def build_schema(observed: Observed) -> tuple[Entry, ...]:
     entries = candidates(observed)
     main = _main_list(entries, observed.pages)
-    entries = with_term_lists(entries)
+    entries = _with_category(with_term_lists(entries))
     fields = as_fields(entries, frozenset({"url"}))
     if (count := len(list(entries_in(fields)))) > MAX_FIELDS:
         raise LearningError(f"the pages have {count:,} fields, past the limit of {MAX_FIELDS:,}")
@@ -71,29 +71,40 @@ def build_schema(observed: Observed) -> tuple[Entry, ...]:
     return _with_sections(fields, observed.grammar)
 
 
+def _with_category(entries: list[Candidate]) -> list[Candidate]:
+    """Add the step of a breadcrumb that is just above the page, since that is its category."""
+    columns = [c for c in columns_in(entries) if not (c.furniture or c.attribute or c.in_script)]
+    titles = {text for column in columns if is_landmark(column) for text in column.distinct}
+    for steps in (c for c in columns if c.in_breadcrumb and c.in_list and not c.sources[1:]):
+        paths = steps.by_page()
+        index = -2 if all(path[-1] in titles for path in paths.values()) else -1
+        values: dict[Key, str] = {(n,): p[index] for n, p in paths.items() if len(p) >= -index}
+        if 1 < len(set(values.values())) < len(values):
+            sources = [replace(steps.sources[0], index=index)]
+            return [*entries, Column(sources, steps.trail, values)]
+    return entries
+
+
 def _main_list(entries: list[Candidate], pages: int) -> Candidate | None:
     """The list that the pages are a listing of, if there is one."""
     if pages > 1:
         most = MAIN_SHARE * sum(map(_size, entries))
         return next((each for each in entries if _size(each) > most), None)
-    # On a single page, menus seem to vary as much as content, but they have few values.
-    lists = (e for e in entries if isinstance(e, Table) and len(e.keys(1)) >= MIN_RECORDS)
-    values = {table: _usual_values(table) for table in lists}
-
-    def weight(table: Table) -> tuple[bool, int]:
-        linked = (any(e.symbol.tag == "a" for e in column.trail) for column in values[table])
-        is_menu = len(values[table]) < 3 and all(linked)
-        return not is_menu, len(values[table]) * sum(map(_size, values[table]))
-
-    return max((table for table in values if values[table][1:]), key=weight, default=None)
+    lists = (each for each in entries if isinstance(each, Table) and not each.furniture)
+    best = max(lists, key=_worth_as_listing, default=None)
+    return best if best and _worth_as_listing(best)[1] else None
 
 
-def _usual_values(table: Table) -> list[Column]:
-    """The visible texts that most of its records have."""
-    columns = (
-        e for e in table.entries if isinstance(e, Column) and not (e.in_script or e.is_whole)
-    )
-    return [each for each in columns if _size(each) and 2 * len(each.values) > len(table.keys(1))]
+def _worth_as_listing(table: Table) -> tuple[bool, int]:
+    """Rank the lists of a single page. Menus seem to vary there too, but have only a few links."""
+    columns = [c for c in columns_in([table]) if not (c.furniture or c.in_script or c.is_whole)]
+    count = max((len(column.values) for column in columns), default=0)
+    usual = [column for column in columns if 2 * len(column.values) > count]
+    texts = list(filter(_size, usual))
+    if count < MIN_RECORDS or len(usual) < 2:
+        return False, 0
+    is_menu = len(texts) < 3 and all(any(e.symbol.tag == "a" for e in c.trail) for c in texts)
+    return not is_menu, len(texts) * sum(map(_size, texts))
 
 
 def _with_sections(fields: tuple[Entry, ...], grammar: Element) -> tuple[Entry, ...]:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
+from typing import Any
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.page.headers import Headers
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import CAPTIONS
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in
-from scrapy_prefixwrap.schema.headers import Headers, as_label, cell_in
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Observed, Table, columns_in
 from scrapy_prefixwrap.schema.model import Cut, Entry, Field, map_fields
+from scrapy_prefixwrap.schema.places import cell_in
 from scrapy_prefixwrap.text import COLONS, SEPARATORS, label_of, look_of, split_label
 from scrapy_prefixwrap.ufre.grammar import Element
 
@@ -127,11 +130,15 @@ def _is_unit(label: Column, before: list[list[Candidate]], depth: int) -> bool:
         return False
     if look_of(texts[0].distinct) == "price":  # it has its unit, and "In stock" may follow it
         return False
+    if any(element.symbol.tag == "h1" for element in texts[0].trail):
+        return False
     return label.trail[-1].symbol.tag != "a" and texts[0].keys(depth) == label.keys(depth)
 
 
 def _pass_on(text: str, named: list[Candidate]) -> None:
-    label = as_label(text)
+    label, colon, _ = split_label(text)
+    # "No reviews" is what the template shows in place of the reviews.
+    label = (label if colon else label.removeprefix("No ")).strip(SEPARATORS)
     texts = [each for each in named if isinstance(each, Table) or not each.attribute]
     direct = len(texts) <= MAX_LABELLED and not any(each.label for each in texts)
     for each in named:
@@ -151,18 +158,21 @@ def label_cells(row: Element, entries: list[Candidate], observed: Observed) -> N
     if len(cells) < 2 or len({entry.label for entry in entries} - {""}) >= len(cells):
         return  # each value has a label in its own row
     headers = Headers()
-    first = next(iter(cells.values()))[0]
-    own = first.label
+    own = next(iter(cells.values()))[0].label
     for inside in cells.values():
-        if header := _header(inside[0].trail[depth], observed, headers.of):
+        matched = observed.matched[inside[0].trail[depth].id]
+        header, *above = _usual_headers(matched, partial(headers.over, data=set(matched.values())))
+        if header:
+            if above and headers.is_repeated(next(iter(_first_cells(matched))), header):
+                header = f"{above.pop(0)} {header}"
             for entry in inside:
                 entry.label = "" if entry.label == own else entry.label
-                entry.section = entry.section or own
+                entry.section = entry.section or own or "".join(above[:1])
             _pass_on(header, inside)
 
 
 def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry, ...]:
-    """*entries*, each field of a table's cell with the header that the sample has over it."""
+    """Give each field of a table cell the header that every page of the sample has over it."""
     headers = Headers()
 
     def headed(entry: Field) -> Field:
@@ -171,13 +181,14 @@ def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry,
         if (node := entry.sources[0].node) not in observed.trails:  # an earlier grammar reads it
             return entry
         cell = cell_in(observed.trails[node])
-        if cell is None or _runs_across(observed.matched[cell.id].values()):
+        if cell is None or _runs_across((matched := observed.matched[cell.id]).values()):
             return replace(entry, header="")
-        header = as_label(_header(cell, observed, headers.of))
+        header = _usual_headers(matched, partial(headers.over, data=set(matched.values())))[0]
         # Outside a list, what stands above is as often another row's value, or a page's layout.
-        if len(next(iter(observed.matched[cell.id]), ())) < 2 and header != entry.label:
-            header = as_label(_header(cell, observed, lambda each, _: headers.marked(each)))
-        return replace(entry, header="" if header in entry.samples else header)
+        if len(next(iter(matched), ())) < 2 and header != entry.label:
+            header = _usual_headers(matched, headers.over)[0]
+        varies = header and any(headers.differs(each, header) for each in _first_cells(matched))
+        return replace(entry, header="" if varies or header in entry.samples else header)
 
     return tuple(map_fields(entry, headed) for entry in entries)
 
@@ -188,14 +199,19 @@ def _runs_across(cells: Iterable[object]) -> bool:
     return len(set(rows)) < len(rows)
 
 
-def _header(
-    cell: Element, observed: Observed, look_up: Callable[[_Element, set[object]], str]
-) -> str:
-    matched = observed.matched[cell.id]
-    firsts = {key[0]: each for key, each in reversed(matched.items()) if isinstance(each, _Element)}
-    data = set(matched.values())
-    found = Counter(look_up(each, data) for each in islice(firsts.values(), CELLS_TRIED))
-    for header, pages in found.most_common(1):
-        if pages >= min(2, len(firsts)) and len(header.split()) <= MAX_WORDS:
-            return header
-    return ""
+def _first_cells(matched: dict[Key, Any]) -> list[_Element]:
+    """Return the first cell on each page."""
+    cells = {key[0]: each for key, each in reversed(matched.items()) if isinstance(each, _Element)}
+    return list(cells.values())
+
+
+def _usual_headers(
+    matched: dict[Key, Any], look_up: Callable[[_Element], list[str]]
+) -> tuple[str, ...]:
+    """Return the headers that several pages have over a cell, or one empty header."""
+    cells = _first_cells(matched)[:CELLS_TRIED]
+    found = Counter(tuple(look_up(each)) for each in cells)
+    for texts, pages in found.most_common(1):
+        if texts and pages >= min(2, len(cells)) and len(texts[0].split()) <= MAX_WORDS:
+            return texts
+    return ("",)

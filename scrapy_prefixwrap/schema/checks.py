@@ -10,9 +10,9 @@ from typing import Any
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.notes import Note
+from scrapy_prefixwrap.page.headers import Headers
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import tag_of
-from scrapy_prefixwrap.schema.headers import Headers, cell_in
 from scrapy_prefixwrap.schema.model import (
     Entry,
     Field,
@@ -22,6 +22,7 @@ from scrapy_prefixwrap.schema.model import (
     nodes_of,
     parts_in,
 )
+from scrapy_prefixwrap.schema.places import cell_in
 from scrapy_prefixwrap.schema.reading import Nesting, Reading
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
@@ -140,7 +141,7 @@ class Checks:
         for lists, cells in self._cells.items():
             scopes = _scopes(binding.scope, lists)
             for (node, header), fields in cells.items():
-                if any(headers.has_moved(cell, header) for cell in _one_a_table(scopes, node)):
+                if any(headers.differs(cell, header) for cell in _one_a_table(scopes, node)):
                     yield from ((each, "its cell stands under another header") for each in fields)
 
     def _under(self, nodes: Set[int], reason: str) -> Iterator[tuple[Field, str]]:

@@ -19,7 +19,7 @@ from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.schema.model import Source
-from scrapy_prefixwrap.schema.values import reader_of
+from scrapy_prefixwrap.schema.values import IMAGES, reader_of
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Repeat, Slot, Symbol, parts, walk
 from scrapy_prefixwrap.ufre.marks import IS_STRUCK
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
@@ -76,6 +76,11 @@ class Column:
     @property
     def is_struck(self) -> bool:
         return any(_is_struck(element.symbol) for element in self.trail[-3:])
+
+    @property
+    def is_image(self) -> bool:
+        is_embedded = self.trail[-1].symbol.tag in ("iframe", "video", "audio", "embed", "frame")
+        return self.attribute in IMAGES and not is_embedded
 
     @property
     def in_list(self) -> bool:

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.schema.columns import Column
 from scrapy_prefixwrap.schema.model import Cut
 from scrapy_prefixwrap.schema.sequences import shared_start
@@ -77,12 +78,9 @@ def _parts(column: Column, usual: list[str]) -> list[Column]:
 
 
 def _are_apart(literals: tuple[str, ...], parts: list[Column]) -> bool:
-    """Whether the parts are surely several values: by a sentence around them, a sign or a price."""
-    return (
-        _has_word(literals[0])
-        or sum(map(_has_word, literals[1:-1])) > 1
-        or any(strings_values(run) or split_label(run)[1] for run in literals)
-        or any(look_of(part.distinct) == "price" for part in parts)
+    """Whether the parts are surely several values: by a label, a sign or a price."""
+    return any(strings_values(run) or split_label(run)[1] for run in literals) or any(
+        look_of(part.distinct) == "price" for part in parts
     )
 
 
@@ -100,10 +98,12 @@ def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
     """Literals to cut at, the most first."""
     if _start_with_own_colon(column, texts):
         return []
-    if len(texts) < MIN_VALUES:
-        return [literals for literals in [_label_only(texts)] if any(literals)]
     tags = {element.symbol.tag for element in column.trail[-3:]}
+    if len(texts) < MIN_VALUES:
+        return [literals for literals in [_label_only(texts)] if any(literals) and "h1" not in tags]
     first, *inner, last = _literals(texts)
+    if tags & HEADINGS and _starts_a_title(first, "h1" in tags):
+        first = ""
     named = column.label or split_label(first)[1] or not tags.isdisjoint(("h1", "title"))
     if named and not any(split_label(run)[1] and _has_word(run) for run in inner):
         inner = []  # the page says that this is one value
@@ -115,6 +115,13 @@ def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
     choices = [(first, *inner, last)] * bool(inner) + [outer]
     finer = _between_kinds(choices[0], texts)
     return [literals for literals in (*finer, *choices) if any(literals)]
+
+
+def _starts_a_title(run: str, is_main: bool) -> bool:
+    """Whether the words that some headings share are their own, as "How to" and "Review:" are."""
+    if is_main:
+        return _has_word(run)
+    return run[:1].isupper() and run.strip() not in _PREPOSITIONS and not _STRONG.search(run)
 
 
 def _start_with_own_colon(column: Column, texts: list[str]) -> bool:

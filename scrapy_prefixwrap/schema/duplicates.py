@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, columns_in
+from scrapy_prefixwrap.schema.furniture import is_landmark
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import letters_of
 
@@ -33,9 +34,10 @@ def without_constants(
             entry.entries = without_constants(entry.entries, entry.keys(depth + 1), depth + 1)
             if entry.entries and not _is_menu(entry):
                 kept.append(entry)
-        elif (
+        elif entry.distinct != [entry.label] and (
             _varies(entry)
             or entry.in_document
+            or (len(everywhere) == 1 and is_landmark(entry))
             or _is_occasional(entry, entries, everywhere, depth)
             or (depth and _is_fact(entry, entries, everywhere))
         ):

@@ -27,6 +27,8 @@ MAX_FACT = 40
 """Characters in a ``data-`` attribute that is a value, and not a script's configuration."""
 OWN = 0.25
 """Around a document, what has fewer different values a page is the wording of a menu."""
+MAX_ACTIONS = 2
+"""Buttons with more different texts than "Buy" and "Sold out" are choices, such as sizes."""
 LINKED_DATA = "[rel=ld]"
 
 _TAGS = frozenset("nav select button input textarea iframe noscript link object".split())
@@ -70,7 +72,9 @@ def mark_furniture(entries: list[Candidate]) -> None:
                 is_apart = small and is_around(element, column.trail[:index])
                 around[element.id] = f"it is in {symbol_notation(element.symbol)}" * is_apart
         if not (_leads_on(column) or _is_own_value(column)):
-            column.leave_out(next(filter(None, (around[e.id] for e in column.trail)), ""))
+            is_choice = not column.attribute and len(column.distinct) > MAX_ACTIONS
+            outer = (e for e in column.trail if not (is_choice and e.symbol.tag == "button"))
+            column.leave_out(next(filter(None, (around[e.id] for e in outer)), ""))
         column.leave_out("it is meant for browsers and scripts" * _is_plumbing(column))
     _mark_state(columns)
     _mark_actions([each for each in entries if isinstance(each, Column)], columns)
@@ -86,9 +90,7 @@ def _is_own_value(column: Column) -> bool:
     if len(column.distinct) < 2 or "noscript" in tags:
         return False
     if column.attribute:  # an advert or a teaser is a link
-        return (
-            column.trail[-1].symbol.tag == "img" and column.attribute in IMAGES and "a" not in tags
-        )
+        return column.is_image and "a" not in tags
     if column.in_breadcrumb:
         return len(next(iter(column.values))) < 3  # a list in a step is a menu
     if column.in_list:
@@ -114,6 +116,12 @@ def direction_of(column: Column) -> str:
     if len(caption := words_of(column.caption or column.label)) < 3:
         words += caption[:1]
     return next((_DIRECTIONS[word] for word in words if word in _DIRECTIONS), "")
+
+
+def is_landmark(column: Column) -> bool:
+    """Whether it is the main heading or the link to the next page, which are data on any page."""
+    is_heading = not column.attribute and column.trail[-1].symbol.tag == "h1"
+    return not column.in_list and (is_heading or _leads_on(column))
 
 
 def _leads_on(column: Column) -> bool:

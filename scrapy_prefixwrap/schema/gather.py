@@ -39,9 +39,7 @@ GOING_ON = 0.25
 
 STYLING = "it is a class that only styles"
 
-_GRADE = re.compile(
-    r"star|rat(?:e|ing)|score|grade|level|status|stock|avail|flag|type", re.IGNORECASE
-)
+_GRADE = re.compile(r"star|rat(?:e|ing)|score|grade|level|status|stock|avail|flag", re.IGNORECASE)
 
 
 def gather(observed: Observed) -> list[Candidate]:

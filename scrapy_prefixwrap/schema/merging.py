@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from functools import cache
+from itertools import permutations
 from statistics import median
 
 from scrapy_prefixwrap.page.outline import HEADINGS
@@ -112,12 +113,18 @@ def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
     kept: list[Column] = []
     absorbed = set()
     numbers = [each for each in columns if all(map(has_digit, each.distinct))]
-    former = {column for column in numbers if _is_former(column, numbers)}
-    for column in sorted(columns, key=lambda column: (column in former, -len(column.values))):
+    sales = [(one, other) for one, other in permutations(numbers, 2) if _is_reduced(one, other)]
+    former = {one for one, _ in sales}
+    reduced = {now for before, now in sales if before.is_struck}
+    for column in reduced:  # A label such as "Now" does not make it another field than the price.
+        column.label = ""
+    for column in sorted(columns, key=lambda c: (c in former, c in reduced, -len(c.values))):
         rivals = [
             (_resemblance(column, other), other)
             for other in kept
             if len(column.values) * len(other.values) >= EXPECTED_TOGETHER * total
+            or not reduced.isdisjoint((column, other))
+            or column.caption == other.caption != ""
             if other.values.keys().isdisjoint(column.values)
         ]
         resemblance, best = max(rivals, key=lambda rival: rival[0], default=(0.0, column))
@@ -129,12 +136,10 @@ def merge_layouts(entries: list[Candidate], depth: int = 0) -> list[Candidate]:
     return [entry for entry in entries if entry not in absorbed]
 
 
-def _is_former(column: Column, columns: list[Column]) -> bool:
-    """Whether it is a price beside a reduced one, which has the better claim to be the price."""
-    return any(
-        are_reduced((text, other.values[key]) for key, text in column.values.items())
-        for other in columns
-        if other is not column and other.values.keys() == column.values.keys()
+def _is_reduced(former: Column, present: Column) -> bool:
+    """Whether the two always come together, and the second is a somewhat lower price."""
+    return former.values.keys() == present.values.keys() and are_reduced(
+        (text, present.values[key]) for key, text in former.values.items()
     )
 
 

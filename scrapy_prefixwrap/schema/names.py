@@ -124,6 +124,8 @@ def _options(
         yield (part,)
     elif isinstance(entry, Table):
         yield from _list_options(entry, own)
+    elif entry.sources[0].index:  # only a breadcrumb is read by position
+        yield from (("category",), ("breadcrumb", "category"))
     elif entry.attribute.startswith(DRAWN):
         yield from (words_of(entry.label), ("rating",))
     elif list(names.values()) == ["label"] and not (
@@ -248,7 +250,7 @@ def _attribute_options(
     element, attribute = column.trail[-1], column.attribute
     role = words_of(attribute.removeprefix("data-")) or ("attribute",)
     if attribute in LINKS:
-        role = ("image",) if element.symbol.tag == "img" else ("url",)
+        role = ("image",) if column.is_image else ("url",)
     elif element.symbol.tag == "img":
         role = ("image", *role)
     if direction := direction_of(column):
@@ -264,7 +266,7 @@ def _attribute_options(
         yield role
     if texts:
         yield (texts[0], *role)
-    if element.symbol.tag == "img":
+    if role[0] == "image":
         yield words_of(column.label) and (*words_of(column.label), *role)
         yield role
     caption = words_of(column.caption)[:3]
@@ -307,8 +309,8 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
     yield words_of(table.section)
     if len(table.entries) == 1 and isinstance(only := table.entries[0], Column):
         yield _plural(next(filter(None, _options(only, Counter(), {}))))
-    if all(column.trail[-1].symbol.tag == "img" or column.attribute for column in columns):
-        yield ("images",) if any(c.trail[-1].symbol.tag == "img" for c in columns) else ("links",)
+    if all(column.attribute for column in columns):
+        yield ("images",) if any(column.is_image for column in columns) else ("links",)
     yield ("items",)
 
 

@@ -7,9 +7,11 @@ from html import escape
 
 from lxml.etree import _Element, tostring
 
+from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import edge_text, text_of, text_of_run
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.text import label_of
+from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.matcher import Place
 
 _CLOSING = {"(": ")", "[": "]", "（": "）"}
@@ -35,6 +37,11 @@ def label_before(places: Iterable[Place]) -> str:
             if text := edge_text(tokens[index], last=True):
                 return label_of(text)
     return ""
+
+
+def cell_in(trail: Sequence[Element]) -> Element | None:
+    """Return the innermost table cell among the elements around a slot."""
+    return next((each for each in reversed(trail) if each.symbol.tag in CELLS), None)
 
 
 def markup_of(matched: Token | list[Token]) -> str:

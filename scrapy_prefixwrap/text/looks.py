@@ -40,7 +40,8 @@ _NAME = r"[A-ZÀ-ÞА-Я](?:[^\W\dA-Z]+(?:[-'][^\W\d]+)?|\.)"
 _LOOKS = {
     "price": _PRICE,
     "year": r"(?:1[5-9]|20)\d\d",
-    "date": rf"(?:\w+,? )?(?:{_WHOLE_DATE})(?:T\S+|,? (?:at )?(?:\d.{{3,14}}|noon|midnight))?",
+    "date": rf"(?:\w{{3,}} |\w+\.?, )?(?:{_WHOLE_DATE})"
+    rf"(?:T\S+|,? (?:at )?(?:\d.{{3,14}}|noon|midnight))?",
     "time": r"\d\d?:\d\d(?::\d\d)? ?(?:[ap]m|[AP]M)?(?: [A-Z]{3,4})?",
     "duration": r"(?:\d+ ?(?:h|hrs?|hours?) ?)?\d+ ?(?:[mM]ins?|[mM]inutes?)\.?",
     "email": r"[\w.+-]+@[\w-]+\.[\w.]+",

@@ -11,6 +11,7 @@
 ``link:genre``            it is a link to this folder, or with this scheme, such as ``tel``
 ``struck:yes``            it is struck out (or ``no``)
 ``unit:bed``              its number counts this; ``unit:@alt=bed``, by its icon
+``look:price``            its text looks like this (`text.look_of`); ``look:``, like no value
 ``digits:yes``            its first text has a digit (or ``no``), in older wrappers
 ========================  ==============================================================
 """
@@ -25,11 +26,11 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.tables import CELLS, header_of
-from scrapy_prefixwrap.page.text import edge_text
+from scrapy_prefixwrap.page.text import edge_text, text_of
 from scrapy_prefixwrap.page.tokens import TEXT, children, is_attribute, tag_of
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.page.virtual import Token, Tree
-from scrapy_prefixwrap.text import is_separator, label_of, split_label
+from scrapy_prefixwrap.text import MAX_LABEL, is_separator, label_of, look_of, split_label
 from scrapy_prefixwrap.ufre.grammar import Symbol
 
 ANY_LABEL = "label:*"
@@ -112,6 +113,12 @@ def _link(token: Token) -> str:
     return "link:" + (found[1] or found[2] if found else "")
 
 
+def _look(token: Token) -> str:
+    text = text_of(token)
+    look = look_of([text]) if len(text) <= MAX_LABEL else ""
+    return "look:" + (look if look in ("price", "date", "phone", "email") else "")
+
+
 def _struck(token: Token) -> str:
     return IS_STRUCK if not isinstance(token, str) and is_struck(token) else "struck:no"
 
@@ -122,6 +129,7 @@ _ASKERS: dict[str, Callable[[Token], str]] = {
     "last": lambda token: "last:" + label_of(edge_text(token, last=True)),
     "digits": lambda token: "digits:yes" if has_digit(edge_text(token)) else "digits:no",
     "unit": lambda token: UNIT + unit_of(token),
+    "look": _look,
     "cells": _cells,
     "column": _column,
     "link": _link,

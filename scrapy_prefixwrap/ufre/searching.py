@@ -10,7 +10,7 @@ from typing import cast
 from lxml import etree
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.lines import labelled_values
+from scrapy_prefixwrap.page.labels import labelled_values
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED

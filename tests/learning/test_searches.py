@@ -189,7 +189,7 @@ def test_one_page_is_enough_for_a_listing():
 
     wrapper = learn([page(Maker(0))[0]])
     later, records = page(Maker(1))
-    assert list(fields(wrapper.extract(later)).values()) == [records]
+    assert list(fields(wrapper.extract(later)).values()) == ["Shop", records]
 
 
 def test_one_page_without_a_list_is_refused():

@@ -15,7 +15,7 @@ def test_a_sentence_of_the_template_is_cut_into_its_values():
 
     page, values = make(Maker(99))
     item = learned(make).extract(page)
-    assert list(item.values())[2:] == values
+    assert list(item.values())[2:] == ["{} sent {} parcels towards {}.".format(*values), *values]
     assert item["parcels"] == values[1]
 
 

@@ -23,7 +23,7 @@ from scrapy_prefixwrap.bind.sample import Context
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.infer import infer
-from scrapy_prefixwrap.page.lines import labelled_values
+from scrapy_prefixwrap.page.labels import labelled_values
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import HIDDEN, SEARCH, TEXT, children
 from scrapy_prefixwrap.page.virtual import Tree

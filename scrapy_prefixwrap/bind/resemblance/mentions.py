@@ -13,15 +13,15 @@ from functools import cache, lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple, TypeAlias
 
-from lxml.etree import _Element, iselement
+from lxml.etree import iselement
 
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.headers import Headers
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.text import CAPTIONS
 from scrapy_prefixwrap.page.tokens import children
 from scrapy_prefixwrap.page.virtual import Token, Tree
-from scrapy_prefixwrap.schema.headers import Headers
 from scrapy_prefixwrap.schema.values import LINKS, absolute
 from scrapy_prefixwrap.text import COLONS, MAX_LABEL, letters_of, terms
 
@@ -239,7 +239,7 @@ class WordIndex:
 
     def _header(self, ancestry: Ancestry) -> Iterator[list[str]]:
         cell = next((each for each in ancestry.near if each.tag == "td"), None)
-        if isinstance(cell, _Element) and (header := self._headers.marked(cell)):
+        for header in filter(None, self._headers.over(cell)[:1] if iselement(cell) else ()):
             yield _WORD.findall(header.casefold())
 
 
