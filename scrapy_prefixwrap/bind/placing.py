@@ -25,6 +25,7 @@ from scrapy_prefixwrap.schema.model import (
     nodes_of,
     with_fields,
 )
+from scrapy_prefixwrap.schema.usual import with_usual_values
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Symbol, parts, pruned, walk
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Style, Wrapper, unnamed
@@ -56,8 +57,15 @@ def with_placements(
         return wrapper.grammar.id if node == root and not is_known else node + offset
 
     headed = with_headers(tuple(placements.values()), sample.observed)
-    moved = {path: renumbered(each, number) for path, each in zip(placements, headed, strict=True)}
-    result = replace(wrapper, fields=placed_in(wrapper.fields, moved))
+    own = tuple(e for path, e in zip(placements, headed, strict=True) if path == e.name)
+    noted = dict(zip(own, with_usual_values(own, sample.items(own), sample.observed), strict=True))
+    moved = {
+        path: renumbered(noted.get(each, each), number)
+        for path, each in zip(placements, headed, strict=True)
+    }
+    result = replace(
+        wrapper, fields=placed_in(wrapper.fields, moved), sample_size=len(sample.pages)
+    )
     new = renumbered(_grammar_for(result, sample, offset), number)
     read = nodes_of(result.fields)
     kept = [new if each is sample.grammar else pruned(each, read) for each in grammars]

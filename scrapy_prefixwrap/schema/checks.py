@@ -17,7 +17,6 @@ from scrapy_prefixwrap.schema.model import (
     Entry,
     Field,
     Records,
-    entries_in,
     map_fields,
     nodes_of,
     parts_in,
@@ -36,7 +35,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     walk,
 )
 from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
-from scrapy_prefixwrap.ufre.matcher import Binding, Scope
+from scrapy_prefixwrap.ufre.matcher import Scope
 
 MIN_UNKNOWN = 2
 """Unknown things where no known label is. One alone is as often a rare part of the page."""
@@ -49,7 +48,7 @@ class Checks:
         self._entries, self._nesting = entries, nesting
         self._fields = [e for e in parts_in(entries) if isinstance(e, Field) and e.sources]
         self._paths = {e: path for path, e in _all_in(entries)}
-        self._has_lost = any(entry.is_lost for _, entry in entries_in(entries))
+        self._has_choices = any(field.choices for field in self._fields)
         needed = frozenset().union(*(nesting.around[node] for node in nodes_of(entries)))
         elements = {
             node.id: node
@@ -76,70 +75,37 @@ class Checks:
 
     def read(self, reading: Reading) -> tuple[dict[str, Any], list[Note]]:
         """The page's values and warnings. A field that fails a check is null."""
-        binding, entries = reading.binding, self._entries
+        entries = self._entries
         reasons = dict(self._failures(reading))
         notes = [
             Note(self._paths[field], "check", reason)
             for field, reason in (*self._doubts(reading), *reasons.items())
         ]
         values = reading.item(_emptied(entries, reasons.keys()) if reasons else entries)
-        notes += reading.warnings
-        if binding.faults or self._has_lost:
-            notes += self._explained(entries, [values], binding, "")
-        return values, list(dict.fromkeys(notes))
-
-    def _explained(
-        self,
-        entries: tuple[Entry, ...],
-        records: list[dict[str, Any]],
-        binding: Binding,
-        prefix: str,
-    ) -> Iterator[Note]:
-        for entry in entries if records else ():
-            path, values = prefix + entry.name, [each[entry.name] for each in records]
-            if entry.is_lost:
-                yield Note(path, "lost", "not found since the layout changed")
-                continue
-            if isinstance(entry, Records):
-                if any(self._nesting.owner[n] in binding.interrupted for n in entry.nodes):
-                    yield Note(path, "interrupted", "something unknown in the list was not read")
-                inner = [record for each in values for record in each]
-                yield from self._explained(entry.fields, inner, binding, f"{path}.")
-                continue
-            nodes = [source.node for source in entry.sources]
-            around = frozenset().union(*(self._nesting.around[node] for node in nodes))
-            if entry.many and any(self._nesting.owner[n] in binding.interrupted for n in nodes):
-                yield Note(path, "interrupted", "something unknown in the list was not read")
-            if any(each in (None, []) for each in values):
-                if around & binding.doubtful:
-                    yield Note(path, "ambiguous", "the page can be read in two ways")
-                if around & binding.absent:
-                    yield Note(path, "missing", "missing, though the sample always had it")
-            if any(s.node in binding.crowded and s.index is None for s in entry.sources):
-                yield Note(path, "crowded", "the page has more values than the sample had")
-            if any(values) and around & binding.moved:
-                yield Note(path, "moved", "found in another place than the sample had it")
+        if self._has_choices:
+            notes += _drop_shifted(entries, values, "")
+        return values, notes
 
     def _doubts(self, reading: Reading) -> Iterator[tuple[Field, str]]:
         """What is worth a warning, though the field is read."""
         unread = {(element.id, tag_of(token)) for element, token in reading.binding.unread}
         for parent, tag in sorted(unread):
             for slot in (each for each in self._counted.get(parent, ()) if each.symbol.tag == tag):
-                if len(_matched(reading, slot.id)) < len(_matched(reading, parent)):
+                if len(reading.matched(slot.id)) < len(reading.matched(parent)):
                     yield from self._under({slot.id}, "its unit is missing beside an unknown one")
 
     def _failures(self, reading: Reading) -> Iterator[tuple[Field, str]]:
         for node in self._scripts:
-            if (scripts := _matched(reading, node)) and not any(each.children for each in scripts):
+            if (scripts := reading.matched(node)) and not any(each.children for each in scripts):
                 yield from self._under({node}, "the JSON in its script is broken or empty")
         binding = reading.binding
         for parent, unknown in Counter(element.id for element, _ in binding.unread).items():
             nodes = self._labelled.get(parent) if unknown >= MIN_UNKNOWN else None
-            if nodes and not any(n in binding.doubtful or _matched(reading, n) for n in nodes):
+            if nodes and not any(n in binding.doubtful or reading.matched(n) for n in nodes):
                 yield from self._under(nodes, "its label is not there, and unknown ones are")
         headers = Headers()
         for lists, cells in self._cells.items():
-            scopes = _scopes(binding.scope, lists)
+            scopes = reading.records_in(lists)
             for (node, header), fields in cells.items():
                 if any(headers.differs(cell, header) for cell in _one_a_table(scopes, node)):
                     yield from ((each, "its cell stands under another header") for each in fields)
@@ -164,17 +130,18 @@ def _emptied(entries: tuple[Entry, ...], failed: Set[Field]) -> tuple[Entry, ...
     return tuple(map_fields(entry, emptied) for entry in entries)
 
 
-def _scopes(page: Scope, lists: tuple[int, ...]) -> list[Scope]:
-    """Every record of the innermost of *lists*."""
-    scopes = [page]
-    for repeat in lists:
-        scopes = [record for scope in scopes for record in scope.get(repeat, ())]
-    return scopes
-
-
-def _matched(reading: Reading, node: int) -> list[Any]:
-    scopes = _scopes(reading.binding.scope, reading.nesting.lists[node])
-    return [scope[node] for scope in scopes if node in scope]
+def _drop_shifted(entries: tuple[Entry, ...], record: dict[str, Any], path: str) -> Iterator[Note]:
+    """Empty the look-alikes that have moved up or down, as shown by one with another's value."""
+    fields = [each for each in entries if isinstance(each, Field) and each.choices]
+    odd = [each.name for each in fields if record[each.name] not in (None, *each.choices)]
+    if len(odd) > 1 and any(record[name] in each.choices for name in odd for each in fields):
+        record.update(dict.fromkeys(odd))
+        yield from (
+            Note(path + name, "shifted", "another field's value is in its place") for name in odd
+        )
+    for entry in (each for each in entries if isinstance(each, Records)):
+        for inner in record[entry.name] or ():
+            yield from _drop_shifted(entry.fields, inner, f"{path}{entry.name}.")
 
 
 def _one_a_table(scopes: list[Scope], node: int) -> Iterable[_Element]:

@@ -170,6 +170,10 @@ class Field(Tagged, frozen=True, cache_hash=True):
     flag: Flag | None = None
     reason: str = ""
     """Why the learner took it for furniture."""
+    filled: float | None = None
+    """The share of the sample's pages, or of its list's records, that had a value."""
+    choices: tuple[str, ...] = ()
+    """All its values in the sample, if they are few and nothing else tells it from a look-alike."""
     confidence: float = 1.0
     """If it was found by its name, the chance that it reads what the user meant."""
     nearest: tuple[Suggestion, ...] = ()
@@ -202,6 +206,7 @@ class Records(Tagged, frozen=True, cache_hash=True):
     islands: Islands | None = None
     """What reads the records from the node, instead of the fields' sources."""
     absent: bool = False
+    filled: float | None = None
 
     @property
     def is_lost(self) -> bool:

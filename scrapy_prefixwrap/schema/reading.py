@@ -16,7 +16,17 @@ from typing import Any, TypeAlias
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page.units import by_unit
-from scrapy_prefixwrap.schema.model import Cut, Entry, Field, Guard, Islands, Peers, Records, Source
+from scrapy_prefixwrap.schema.model import (
+    Cut,
+    Entry,
+    Field,
+    Guard,
+    Islands,
+    Peers,
+    Records,
+    Source,
+    sources_in,
+)
 from scrapy_prefixwrap.schema.places import label_before, markup_of, text_across
 from scrapy_prefixwrap.schema.values import LINKS, absolute, reader_of, value_of
 from scrapy_prefixwrap.text import Kind
@@ -60,6 +70,14 @@ class Nesting:
 
     def is_list(self, node: int) -> bool:
         return self.lists[node][-1:] == (node,)
+
+    def places_for(self, entries: tuple[Entry, ...]) -> frozenset[int]:
+        """The slots whose places among their siblings a matcher must keep to read *entries*."""
+        found = (
+            (*source.span, *(self.around[source.node] if source.label else ()))
+            for source in sources_in(entries)
+        )
+        return frozenset().union(*found)
 
     def scope(self, node: int, scopes: Open) -> Scope:
         """The one of the open *scopes* that has *node*."""
@@ -115,6 +133,17 @@ class Reading:
                     for record in scope.get(repeat, ())
                 ]
         return found
+
+    def records_in(self, lists: tuple[int, ...]) -> list[Scope]:
+        """Every record on the page of the innermost of *lists*."""
+        scopes = [self.binding.scope]
+        for repeat in lists:
+            scopes = [record for scope in scopes for record in scope.get(repeat, ())]
+        return scopes
+
+    def matched(self, node: int) -> list[Any]:
+        """All that the page has for a slot."""
+        return [scope[node] for scope in self.records_in(self.nesting.lists[node]) if node in scope]
 
     def occurrences(self, node: int, scopes: Open, headed: bool = False) -> list[Open]:
         """The open scopes of each record that *node* gives."""

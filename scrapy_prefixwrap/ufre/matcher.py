@@ -83,6 +83,10 @@ class Binding:
         """The share of what the grammar and the page have between them that both have."""
         return self.found / (self.found + self.lacking + len(self.unread) or 1)
 
+    @property
+    def has_troubled_nodes(self) -> bool:
+        return bool(self.doubtful or self.crowded or self.absent or self.moved or self.interrupted)
+
     def differences(self) -> list[str]:
         """Where the page parts from the grammar, the gravest first."""
         missed = sorted(self.missed, key=lambda pair: -_weight(pair[1]))
@@ -142,10 +146,13 @@ class _Door:
 
 
 class Matcher:
-    def __init__(self, grammar: Element, wanted: frozenset[int], *, places: bool = False) -> None:
+    def __init__(
+        self, grammar: Element, wanted: frozenset[int], *, places: frozenset[int] | bool = False
+    ) -> None:
+        """*places* are the slots whose `Place` is kept. True stands for all that are needed."""
         self._grammar = grammar
-        self._places = places
         self._needed = leading_to(grammar, wanted)
+        self._places = self._needed if places is True else places or frozenset()
         self._records = records_in(grammar)
         self._doors: dict[int, _Door] = {}
         self._weights: dict[int, int] = {}
@@ -236,7 +243,7 @@ class Matcher:
             scopes[around + 1 :] = [{}]
             scopes[around].setdefault(repeat, []).append(scopes[-1])
         scope = scopes[step.depth]
-        if self._places and step.slot.id in self._needed:
+        if step.slot.id in self._places:
             scope.setdefault(~step.slot.id, Place(tokens, step.start, step.end))
         return scope
 
@@ -260,8 +267,9 @@ class Matcher:
                 filled[step.depth].add(number := slot.id)
                 inner = self._door(slot) if number in self._entered else None
             where = slice(step.start, step.end) if type(slot) is Free else step.start
-            turns = step.opens or step.depth != depth or self._places or number is None
-            takes.append(_Take(number, where, inner, step if turns else None))
+            turns = step.opens or step.depth != depth or slot.id in self._places
+            if turns or number is not None:
+                takes.append(_Take(number, where, inner, step if turns else None))
             depth = step.depth
         is_faulty = alignment.skipped or alignment.missed or any(faults[1:])
         worded = (step for step in alignment.steps if step.slot.id in door.wordings)
