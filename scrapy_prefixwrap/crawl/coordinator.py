@@ -165,7 +165,9 @@ class Coordinator:
         items = (self._dispatcher.values_of(page, layout.template) for page in pages if losses)
         filled = Counter(k for item in items for k, value in values_in(item) if value is not None)
         found = [drift for drift in losses if filled[drift.field] > USUAL * len(pages)]
-        self._reporter.lost(layout.template, [each.field for each in losses if each not in found])
+        lost = [each for each in losses if each not in found]
+        is_news = not all(each.is_absence for each in lost)
+        self._reporter.lost(layout.template, [each.field for each in lost], is_news)
         layout.monitor.accept(drift for drift in left if drift not in found)
         if found:
             layout.monitor.dismiss()

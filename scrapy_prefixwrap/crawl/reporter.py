@@ -94,16 +94,22 @@ class Reporter:
     def drifted(self, layout: Layout, drifts: Sequence[Drift], is_news: bool = True) -> None:
         """Report a change. It shows in one field after another, and only the first *is_news*."""
         reason = "; ".join(map(str, drifts[:NAMES_SHOWN])) or "its pages are built differently"
+        message = "Template %r has changed: %s"
+        if drifts and all(drift.is_absence for drift in drifts):
+            message = "In template %r, %s. The pages have nothing new, so it may be optional"
+            if all(drift.is_optional for drift in drifts):
+                self.log(logging.INFO, message, layout.template, reason)
+                return
         if is_news:
             self.count("drifts")
-            self.log(logging.WARNING, "Template %r has changed: %s", layout.template, reason)
+            self.log(logging.WARNING, message, layout.template, reason)
         else:
             self.log(logging.INFO, "In template %r also: %s", layout.template, reason)
         names = list(dict.fromkeys(drift.field for drift in drifts))
         self._send(signals.wrapper_drifted, template=layout.template, fields=names, reason=reason)
 
-    def lost(self, template: str, names: Sequence[str]) -> None:
-        if names:
+    def lost(self, template: str, names: Sequence[str], is_news: bool = True) -> None:
+        if names and is_news:
             message = "Template %r has lost fields, which are null now: %s"
             self.log(logging.WARNING, message, template, listed(names))
         for name in names:

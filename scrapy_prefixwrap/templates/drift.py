@@ -77,10 +77,17 @@ class Drift:
     after: float
     pages: int
     """Since the change."""
+    is_absence: bool = False
+    """The field is merely missing: its pages have nothing that the wrapper has no place for."""
+
+    @property
+    def is_optional(self) -> bool:
+        """Whether it is the absence of a field that earlier pages have lacked too."""
+        return self.is_absence and self.before < SUREST
 
     @property
     def is_loss(self) -> bool:
-        return self.trait == FILLED and self.after <= FALL * self.before
+        return self.trait == FILLED and self.after <= FALL * self.before and not self.is_optional
 
     def __str__(self) -> str:
         what = "is filled" if self.trait == FILLED else f"holds {self.trait}"
@@ -110,6 +117,7 @@ class _Series:
     # What came since the odds left zero joins the history only once it has proved harmless.
     open_hits: int = 0
     open_trials: int = 0
+    missed_beside_unknown: bool = False
 
     @property
     def is_steady(self) -> bool:
@@ -131,11 +139,12 @@ class _Series:
         self.trials = self.trials * weight + self.open_trials
         self.odds = self.open_hits = self.open_trials = 0
         self.bar *= 1 + self.alarmed
-        self.alarmed = False
+        self.alarmed = self.missed_beside_unknown = False
 
     def drift(self, name: str, trait: str) -> Drift:
         rates = self.hits / self.trials, self.open_hits / self.open_trials
-        return Drift(name, trait, *rates, self.open_trials)
+        is_absence = trait == FILLED and not self.missed_beside_unknown
+        return Drift(name, trait, *rates, self.open_trials, is_absence)
 
 
 class DriftMonitor:
@@ -164,6 +173,7 @@ class DriftMonitor:
                 series.hits += 1
                 series.trials += 1
                 continue
+            series.missed_beside_unknown |= not (hit or is_whole)
             series.see(hit, self._optional if is_whole and trait == FILLED else USUAL)
             strongest = max(strongest, series.odds)
             if series.odds >= series.bar and not series.alarmed:

@@ -90,6 +90,19 @@ def test_a_field_that_is_gone_is_null_and_reported_once(crawl):
     assert crawl.stats[f"field_lost/book/{price}"] == 1
 
 
+@pytest.mark.parametrize("lacking", [(), (3,)])
+def test_an_optional_field_that_came_early_is_no_change_of_the_template(crawl, lacking):
+    def page(k):
+        return book(k, f"<p class=badge>{word(k + 9)} award</p>" * (k < 40 and k not in lacking))
+
+    items = crawl.through_a_change(books(range(40), page), books(range(40, 100), page))
+    assert [items[f"/book/{k}"]["badge"] is None for k in (39, 99)] == [False, True]
+    assert "so it may be optional" in crawl.log
+    assert "has changed" not in crawl.log
+    assert "lost fields" not in crawl.log
+    assert crawl.stats.keys().isdisjoint({"drifts", "fields_lost"}) == bool(lacking)
+
+
 def test_every_later_page_that_is_out_of_stock_says_so(crawl):
     def page(k):
         state = "Out of stock" if k >= 30 and k % 6 == 0 else "In stock"

@@ -83,7 +83,8 @@ def test_translated_labels_give_null_with_a_reason(row, item):
     one_new = wrapper.extract(page(20, ("Team", "Won", "Drawn")))
     assert one_new["team"]
     # Whoever teaches a wrapper has said which values they want.
-    assert [each.endswith("66'") for each in one_new.get("_warnings", ())] == [True] * (not item)
+    told = [each.partition(" ")[0] for each in one_new.get("_warnings", ())]
+    assert told == ([] if item else ["lost:", "no"])
     assert "_warnings" not in wrapper.extract(page(20, ()))
 
 

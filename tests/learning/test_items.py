@@ -124,7 +124,7 @@ def test_alternative_blocks_in_one_place():
 def test_an_unseen_banner_shifts_nothing():
     page, item = product(Maker(99))
     found = learned(product).extract(page.replace("<h1>", "<p>Closed on Monday</p><h1>"))
-    assert fields(found) == item | {"_warnings": ["no field reads 'Closed on Monday'"]}
+    assert fields(found) == item
 
 
 def test_a_page_of_another_template_is_null_with_a_reason():

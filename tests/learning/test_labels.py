@@ -324,6 +324,8 @@ def test_table_rows_with_two_labels_each_give_a_field_for_each_label(colon):
         if maker.random() < 0.2:
             del rows[1]
             item["model"] = item["doors"] = None
+            told = "missing, though the sample always had it"
+            item["_warnings"] = [f"model: {told}", f"doors: {told}"]
         return html(f"<table>{each('<tr>{}</tr>', rows)}</table>"), item
 
     check(make)

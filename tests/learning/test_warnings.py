@@ -1,0 +1,65 @@
+"""An item has a warning where a user should look at it, and only there."""
+
+import pytest
+from samples import Maker, html
+
+from scrapy_prefixwrap import Example, Wrapper, learn
+
+LABELS = ("Director", "Studio", "Genre", "Writer", "Country", "Editor")
+
+
+def film(seed, labels=LABELS, extra="", stock="In stock"):
+    maker = Maker(seed)
+    rows = "".join(f"<dt>{label}</dt><dd>{maker.name()}</dd>" for label in labels)
+    return html(f"<h1>{maker.name()}</h1><dl>{rows}</dl><p class=stock>{stock}</p>{extra}")
+
+
+def warnings(wrapper, page):
+    return Wrapper.loads(wrapper.dumps()).extract(page).get("_warnings", [])
+
+
+def test_an_item_that_lacks_its_usual_fields_says_so_though_the_sample_had_such_pages():
+    wrapper = learn(film(seed, LABELS if seed % 3 else ()) for seed in range(12))
+    assert warnings(wrapper, film(20, LABELS[1:])) == []
+    [warning] = warnings(wrapper, film(20, ()))
+    assert warning.startswith("the page lacks the usual fields, such as director, studio")
+
+
+def test_a_new_part_that_touches_no_field_is_no_warning_unless_it_is_a_price():
+    wrapper = learn(map(film, range(12)))
+    assert warnings(wrapper, film(20, extra="<h4>Now showing in Leeds</h4>")) == []
+    assert warnings(wrapper, film(20, extra="<h4>$6.99</h4>")) == ["no field reads '$6.99'"]
+
+
+@pytest.mark.parametrize("size", [4, 12])
+def test_what_a_few_pages_had_in_common_is_no_rule(size):
+    wrapper = learn(map(film, range(size)))
+    found = warnings(wrapper, film(20, LABELS[1:], stock="Sold out"))
+    expected = ["director: missing, though the sample always had it", "no field reads 'Sold out'"]
+    assert found == (expected if size == 12 else [])
+
+
+def test_something_unknown_in_the_place_of_a_field_is_a_warning_after_any_sample():
+    wrapper = learn(map(film, range(4)))
+    found = warnings(wrapper, film(20, ("Made by", *LABELS[1:])))
+    assert found[0] == "director: missing, though the sample always had it"
+
+
+@pytest.mark.parametrize("taught", [False, True])
+def test_look_alikes_that_have_shifted_are_null(taught):
+    def page(seed, *facts):
+        usual = ("Red", "Blue")[seed % 2], ("Oak", "Wool", "Tin")[seed % 3], "PQRS"[seed % 4] + "ia"
+        spans = "".join(f"<span>{each}</span>" for each in facts or usual)
+        return html(f"<h1>{Maker(seed).name()}</h1><div>{spans}</div>")
+
+    item = {"colour": "Red", "material": "Oak", "origin": "Pia"}
+    wrapper = learn(map(page, range(12)), examples=[Example(page(0), item)] * taught)
+
+    def read(*facts):
+        found = wrapper.extract(page(20, *facts))
+        return [found[name] for name in wrapper.field_names[-3:]], found.get("_warnings", [])
+
+    assert read("Green", "Glass", "Tia") == (["Green", "Glass", "Tia"], [])
+    values, told = read("Oak", "Qia", "Handmade")
+    assert values == [None] * 3
+    assert [each.endswith("another field's value is in its place") for each in told] == [True] * 3
