@@ -52,6 +52,7 @@ def content(section: Section) -> _Data:
         "digest": sha256(wrapper.dumps().encode()).hexdigest()[:16],
         "version": section.version,
         "read": section.fitting,
+        "rows": wrapper.listing.name if wrapper.listing and section.per_record else "",
         "fields": list(_fields(section, wrapper.fields, "", first_spots)),
         "pages": pages,
         "misfits": _misfits(section.faults, wrapper.grammar.unrepaired),
@@ -130,7 +131,7 @@ def _field(field: Field) -> _Data:
         "kind": field.kind and field.kind.name,
         "link": any(source.attribute in LINKS for source in field.sources),
         "unplaced": not field.sources,
-        "samples": field.samples,
+        "samples": () if field.furniture else field.samples,
     }
 
 

@@ -42,6 +42,8 @@ class Section:
     version: int | None = None
     """The wrapper's number in a store."""
     history: Sequence[Version] = ()
+    per_record: bool = True
+    """Whether the table opens with a row for each record of a listing."""
     fitting: int = 0
     coverage: Coverage = field(default_factory=Coverage)
     misfits: Misfits = field(default_factory=Misfits)

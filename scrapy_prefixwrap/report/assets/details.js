@@ -54,12 +54,8 @@ function drawSection() {
   const { read, misfits, history, expression, pages } = view.section;
   const unread = misfits.reduce((sum, each) => sum + (each.read ? 0 : each.count), 0);
   const gap = misfits.find((each) => each.read && each.fields.length);
-  const counts = [
-    `${count(read, "page")} read`,
-    unread && `${unread} not read`,
-    gap && sentence(gap),
-  ];
-  byId("counts").textContent = counts.filter(Boolean).join(" · ");
+  const notes = [unread && `${unread} not read`, gap && sentence(gap)].filter(Boolean);
+  byId("counts").textContent = [`${count(read, "page")} read`, ...notes].join(" · ");
   byId("misfits").replaceChildren(...misfits.map(makeGroup));
   const row = (tag, texts) => make("tr", {}, ...texts.map((text) => make(tag, {}, String(text))));
   const head = row("th", ["version", "time", "cause", "what happened", "fields"]);

@@ -133,6 +133,10 @@ export function recordsOf(list, page) {
   });
 }
 
+/** The values of one record of the page in view. */
+export const recordAt = (list, indices) =>
+  recordsOf(list, view.page).find((each) => `${each.indices}` === `${indices}`)?.values ?? {};
+
 /** The records that picks make where a list has none. */
 function pickedRecords(list, page, outer) {
   const records = [];
@@ -163,5 +167,6 @@ export function valuesOf(field, page, record) {
   return [record.values[field.oldName] ?? []].flat();
 }
 
+export const isOnPage = (pick) => pick.page === view.page?.key;
 export const isPickOf = (pick, page, indices) =>
   pick.page === page.key && `${pick.record}` === `${indices}`;

@@ -1,7 +1,7 @@
 // The sample page in its sandboxed frame, with the fields' values marked.
 
 import { byId, make } from "report/dom.js";
-import { dottedName, fieldOf, leavesOf } from "report/fields.js";
+import { dottedName, fieldOf, isOnPage, leavesOf } from "report/fields.js";
 import { announce, on, report, show, view } from "report/view.js";
 
 const BOX = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' width='48' height='48'/>";
@@ -50,16 +50,13 @@ function onLoad() {
   if (look === "remote") fetchLook(all, page.base);
   if (look === "plain") {
     for (const style of all("style").slice(1)) style.disabled = true;
-    for (const element of all("[style], [hidden]")) {
-      Object.assign(element, { style: "", hidden: false });
-    }
+    for (const each of all("[style], [hidden]")) Object.assign(each, { style: "", hidden: false });
   }
   paint();
   hideCovers();
   announce("frame");
-  const keys = view.active === null ? [] : [view.active];
   const rows = [...byId("list").children].map((row) => row.dataset.field);
-  reveal(view.misfit ? [...marked.keys()][0] : firstMark([...keys, ...rows]));
+  reveal(view.misfit ? [...marked.keys()][0] : firstMark([view.active, ...rows]));
   frame.ariaBusy = false;
 }
 
@@ -78,18 +75,15 @@ function fetchLook(all, base) {
 /** Hide dialogs and loading screens, and put fixed bars where they cover nothing. */
 function hideCovers() {
   const { innerWidth, innerHeight, getComputedStyle } = frame.contentWindow;
-  const all = [...pageDocument().querySelectorAll("body *")];
-  const positions = Map.groupBy(all, (element) => getComputedStyle(element).position);
-  const [fixed, absolute] = ["fixed", "absolute"].map((name) => positions.get(name) ?? []);
-  // Old pages lay out their columns absolutely, so only an element with few words is a cover.
-  const covers = [
-    ...fixed,
-    ...absolute.filter((each) => each.textContent.trim().length < MAX_NOTICE),
-  ]
-    .filter((each) => each.offsetWidth * each.offsetHeight > COVER * innerWidth * innerHeight)
-    .filter((each) => !each.matches("img, .pw-kept, :has(.pw-kept)"));
-  for (const element of fixed) element.classList.add("pw-unfixed");
-  for (const element of covers) element.classList.add("pw-cover");
+  for (const element of pageDocument().querySelectorAll("body :not(img)")) {
+    const { position } = getComputedStyle(element);
+    // Old pages lay out their columns absolutely, so only an element with few words is a cover.
+    const isNotice = position === "absolute" && element.textContent.trim().length < MAX_NOTICE;
+    if (position !== "fixed" && !isNotice) continue;
+    const isLarge = element.offsetWidth * element.offsetHeight > COVER * innerWidth * innerHeight;
+    if (isLarge && !element.querySelector(".pw-kept")) element.classList.add("pw-cover");
+    else if (!isNotice) element.classList.add("pw-unfixed");
+  }
 }
 
 function firstMark(keys) {
@@ -110,19 +104,15 @@ export function marksOf(key) {
 }
 
 function pickedElements(field) {
-  const picks = field.picks.filter((pick) => pick.page === view.page?.key);
-  return picks.flatMap((pick) => pick.elements?.map((number) => elements.get(number))).filter(
-    Boolean,
-  );
+  const numbers = field.picks.filter(isOnPage).flatMap((pick) => pick.elements);
+  return numbers.map((number) => elements.get(number)).filter(Boolean);
 }
 
 /** The fields that have a value in the element itself, the kept ones first. */
 export function fieldsAt(element) {
   const learned = (marked.get(element) ?? []).map((mark) => fieldOf(mark.field));
   const holder = element.closest(".pw-picked");
-  const picked = holder
-    ? leavesOf(fieldOf("")).filter((f) => pickedElements(f).includes(holder))
-    : [];
+  const picked = leavesOf(fieldOf("")).filter((field) => pickedElements(field).includes(holder));
   const found = new Set([...picked, ...learned.filter((field) => !field.picks.length)]);
   return [...found].sort((one, other) => other.kept - one.kept);
 }
@@ -172,10 +162,7 @@ function onHover({ target }) {
   const found = element && !view.misfit ? fieldsAt(element) : [];
   show({ hover: found[0]?.key ?? null });
   if (!found.length) setClass("pw-hover", target.matches("html, body") ? [] : [target]);
-  const [outer, inner] = [
-    frame.getBoundingClientRect(),
-    (element ?? target).getBoundingClientRect(),
-  ];
+  const [outer, inner] = [frame, element ?? target].map((each) => each.getBoundingClientRect());
   const tip = Object.assign(byId("tip"), { hidden: !found.length });
   tip.textContent = found.map((f) => dottedName(f) + (f.kept ? "" : " (dropped)")).join(", ");
   tip.style.left = `${outer.left + Math.max(inner.left, 0)}px`;

@@ -1,6 +1,6 @@
 // The list of fields: search, filter, rename, keep and drop.
 
-import { byId, count, make, scrollWithin } from "report/dom.js";
+import { byId, count, scrollWithin } from "report/dom.js";
 import { edit } from "report/edits.js";
 import * as fields from "report/fields.js";
 import { on, show, view } from "report/view.js";
@@ -24,28 +24,15 @@ function makeRow(field) {
   const { key } = field;
   const { coverage, kind, note, unplaced } = view.section.fields.find((f) => f.key === key) ?? {};
   const values = field.records || field.isNew ? [] : sampleValues(field);
-  const badge = field.records ? "records" : field.many ? "list" : kind;
-  const tick = make("input", { type: "checkbox", onchange: () => setKept(key, tick.checked) });
-  const name = make("input", { type: "text", spellcheck: false });
+  const element = byId("field-row").content.firstElementChild.cloneNode(true);
+  const [line, problem, samples, doubt] = element.children;
+  const [tick, name, badge, share, pick] = line.children;
+  tick.onchange = () => setKept(key, tick.checked);
   name.oninput = () => edit([[key, { name: name.value }]], `name ${key}`);
-  const pick = !field.records &&
-    make("button", { title: "Click its right value on the page" }, "Pick");
-  if (pick) pick.onclick = () => startPicking(key);
-  const share = coverage === undefined ? "new" : `${Math.floor(coverage * 100)}%`;
-  const [samples, problem] = ["samples dim", "problem"].map((className) =>
-    make("p", { className })
-  );
-  const doubt = make("p", { className: "note" }, note || (unplaced && "Not found on these pages."));
-  const line = make(
-    "div",
-    { className: "row" },
-    tick,
-    name,
-    badge && make("span", { className: "badge" }, badge),
-    make("span", { className: "share dim", title: "How often it has a value" }, share),
-    pick,
-  );
-  const element = make("li", {}, line, problem, samples, doubt);
+  badge.textContent = field.records ? "records" : field.many ? "list" : kind;
+  share.textContent = coverage === undefined ? "new" : `${Math.floor(coverage * 100)}%`;
+  Object.assign(pick, { hidden: Boolean(field.records), onclick: () => startPicking(key) });
+  doubt.textContent = note || (unplaced ? "Not found on these pages." : "");
   element.dataset.field = key;
   element.style.cssText = `--depth: ${field.path.length - 1}; --hue: ${field.hue}`;
   const text = values.join("\n").toLowerCase();
@@ -83,7 +70,7 @@ function paint(key, row) {
   row.name.ariaLabel = `Name of ${label}`;
   row.name.setCustomValidity(field.problem ?? "");
   row.problem.textContent = field.problem ?? "";
-  if (row.pick) row.pick.ariaLabel = `Pick ${label}`;
+  row.pick.ariaLabel = `Pick ${label}`;
   const picked = field.picks.flatMap((pick) => pick.values);
   const values = picked.length ? picked : row.values;
   row.samples.textContent = (picked.length ? "Picked: " : "") + values.slice(0, 3).join(" · ");
@@ -121,9 +108,7 @@ function setTabStop() {
   const visible = [...rows.keys()].filter((key) => !rows.get(key).element.hidden);
   const stop = visible.includes(view.active) ? view.active : visible[0];
   for (const [key, { tick, name, pick }] of rows) {
-    for (const control of [tick, name, pick].filter(Boolean)) {
-      control.tabIndex = key === stop ? 0 : -1;
-    }
+    for (const control of [tick, name, pick]) control.tabIndex = key === stop ? 0 : -1;
   }
 }
 
@@ -136,14 +121,14 @@ function onArrow(event) {
   const control = ["tick", "pick"].find((each) => visible[index]?.[each] === event.target) ??
     "name";
   const next = visible[index + step];
-  (next?.[control] || next?.name)?.focus();
+  (next?.[control].hidden ? next.name : next?.[control])?.focus();
 }
 
 function highlight() {
   for (const [key, { element, pick }] of rows) {
     element.classList.toggle("active", key === view.active);
     element.classList.toggle("hover", key === view.hover);
-    if (pick) pick.ariaPressed = key === view.picking;
+    pick.ariaPressed = key === view.picking;
   }
 }
 

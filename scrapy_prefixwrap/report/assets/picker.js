@@ -28,13 +28,7 @@ export function openPicker({ element: clicked, part = "", offset = 0 }, movesFoc
   if (!field) show({ active: owner?.key ?? null });
   picked = { element, part, offset, roles, reader: link || offered[0] || "Text" };
   byId("role").replaceChildren(...roles.map(({ label }) => new Option(label)));
-  const choose = (reader) => () => {
-    Object.assign(picked, { reader, part: "", offset: 0 });
-    fill();
-  };
-  const choices = offered.map((name) =>
-    make("button", { type: "button", onclick: choose(name) }, name)
-  );
+  const choices = offered.map((name) => make("button", { type: "button" }, name));
   byId("choices").replaceChildren(...choices.length > 1 ? choices : []);
   form.hidden = false;
   fill();
@@ -76,8 +70,8 @@ function correcting(field, element) {
   return { list, many, record: values.recordIn(list, element), label, corrects: key };
 }
 
-function fill() {
-  const { element, part, reader, typedName } = picked;
+function fill(changes) {
+  const { element, part, reader, typedName } = Object.assign(picked, changes);
   const { list, record, many, renames, corrects } = role();
   const field = fields.fieldOf(renames ?? corrects);
   const places = many && !part ? values.lookAlikes(element, record?.length) : [element];
@@ -115,17 +109,9 @@ function problemOf({ list, record, many, renames, corrects }) {
   return corrects ? "" : fields.nameProblem(list, byId("new-name").value.trim());
 }
 
-function recordValues() {
-  const { list, record } = role();
-  const found = fields.recordsOf(list, view.page).find(({ indices }) =>
-    `${indices}` === `${record}`
-  );
-  return found?.values ?? {};
-}
-
 /** Whether the field reads the picked values from the clicked elements without any pick. */
 function isAlreadySo(field) {
-  const present = [recordValues()[field.oldName] ?? []].flat();
+  const present = [fields.recordAt(field.list, role().record)[field.oldName] ?? []].flat();
   const marks = marksOf(field.key);
   const isMarked = (place) => marks.some((mark) => place.contains(mark) || mark.contains(place));
   const isSame = (line, index) => values.isReadAs(line, present[index], field);
@@ -144,7 +130,7 @@ function leadElsewhere(field) {
 function use() {
   const { list, record, many, corrects } = role();
   const key = corrects ?? newKey();
-  const beside = list.path?.length ? Object.values(recordValues()) : [];
+  const beside = list.path?.length ? Object.values(fields.recordAt(list, record)) : [];
   const pick = {
     page: view.page.key,
     values: many ? lines() : [lines().join(" ")],
@@ -157,10 +143,8 @@ function use() {
   const others = fields.fieldOf(key)?.picks.filter((p) => !fields.isPickOf(p, view.page, record));
   const change = { picks: [...others ?? [], pick], keep: true };
   const name = byId("new-name").value.trim();
-  const changes = [[
-    key,
-    corrects ? change : { ...change, isNew: true, parent: list.key, name, many },
-  ]];
+  if (!corrects) Object.assign(change, { isNew: true, parent: list.key, name, many });
+  const changes = [[key, change]];
   if (!fields.fieldOf(list.key)) {
     const listName = fields.freeName(fields.fieldOf(""), "items");
     changes.unshift([list.key, { isNew: true, records: true, parent: "", name: listName }]);
@@ -194,7 +178,10 @@ byId("new-name").oninput = ({ target: { value: name } }) => {
   else picked.typedName = name;
   onInput();
 };
-byId("role").onchange = fill;
+byId("choices").onclick = ({ target }) => {
+  if (target.matches("button")) fill({ reader: target.textContent, part: "", offset: 0 });
+};
+byId("role").onchange = () => fill();
 byId("close").onclick = closePicker;
 byId("wider").onclick = () => {
   const { element, part } = picked;

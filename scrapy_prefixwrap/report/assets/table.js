@@ -12,21 +12,19 @@ const panel = byId("table");
 /** The key of the list whose records are the rows. */
 let listKey = "";
 
+const dim = (text) => make("td", { className: "dim" }, text);
+
 function cell(field, page, record) {
   if (field.records) {
     const { length } = record.values[field.oldName] ?? [];
     const more = length === report.maxEntries ? " or more" : "";
-    return make(
-      "td",
-      { className: "dim" },
-      field.isNew ? "records" : count(length, "record") + more,
-    );
+    return dim(field.isNew ? "records" : count(length, "record") + more);
   }
   const values = fields.valuesOf(field, page, record);
   const text = values?.join(" · ");
   if (text) return make("td", { title: text }, text);
   const blank = field.many ? "[]" : "null";
-  return make("td", { className: "dim" }, values ? blank : "learned on applying");
+  return dim(values ? blank : "learned on applying");
 }
 
 function columnsOf(list, ranked) {
@@ -36,11 +34,7 @@ function columnsOf(list, ranked) {
 }
 
 function makeRow(page, record, columns) {
-  const name = make(
-    "td",
-    { className: "dim", title: page.name },
-    page.name.replace(/^.{4,}(.{18})$/, "…$1"),
-  );
+  const name = Object.assign(dim(page.name.replace(/^.{4,}(.{18})$/, "…$1")), { title: page.name });
   const cells = columns.map((field) => tagged(cell(field, page, record), field));
   const row = make("tr", { className: page === view.page ? "current" : "" }, name, ...cells);
   row.onclick = (event) => show({ page, misfit: null, active: keyAt(event) });
@@ -99,7 +93,7 @@ byId("rows").onchange = () => {
   listKey = byId("rows").value;
   draw();
 };
-on(["section"], () => (listKey = view.section.fields.find((each) => each.recordKeys)?.key ?? ""));
+on(["section"], () => (listKey = view.section.rows));
 on(["section", "page", "edits"], draw);
 on(["active"], followActive);
 on(["hover"], highlight);

@@ -1,6 +1,6 @@
 // What an element of the sample page offers as a value, and which record it belongs to.
 
-import { fieldOf, leavesOf, recordsOf } from "report/fields.js";
+import { fieldOf, isOnPage, recordAt } from "report/fields.js";
 import { elements, marked, pageDocument } from "report/frame.js";
 import { view } from "report/view.js";
 
@@ -22,6 +22,8 @@ export const textOf = (node) => rawText(node).replace(/\s+/g, " ").trim();
 export const letters = (text) => text.replace(/\s/g, "");
 /** Our own marks are no part of the page's structure. */
 export const unmarked = (element) => element.matches("pw-value") ? element.parentElement : element;
+const precedes = (one, other) =>
+  one.compareDocumentPosition(other) & Node.DOCUMENT_POSITION_FOLLOWING;
 const classOf = (element) => [...element.classList].find((name) => !name.startsWith("pw-"));
 
 /** The ways to read a value, by the label of their button: the attribute that has it. */
@@ -64,6 +66,13 @@ export function isReadAs(text, value, field) {
   return letters(text) === letters(value) || (field.link && URL.parse(text, value)?.href === value);
 }
 
+/** A selector for an element and its like. Items and rows often have classes such as "odd". */
+function kindOf(element) {
+  if (element.matches("tr:not(:has(> th)) > td")) return `td:nth-child(${element.cellIndex + 1})`;
+  const name = !element.matches("li, tr") && classOf(element);
+  return CSS.escape(element.localName) + (name ? `.${CSS.escape(name)}` : "");
+}
+
 /**
  * The elements that are built like this one and stand under the same label, in the smallest part of
  * the page that has several. They are those of one record, `depth` lists deep.
@@ -73,39 +82,25 @@ export function lookAlikes(element, depth = 0) {
   const steps = [];
   for (let inner = element; inner.parentElement; inner = inner.parentElement) {
     const outer = inner.parentElement;
-    // Rows and items often have classes such as "odd" and "first", which say nothing of their kind.
-    const kind = !inner.matches("li, tr") && classOf(inner);
-    const column = inner.matches(":not(th) + td, td:first-child") &&
-      `:nth-child(${inner.cellIndex + 1})`;
-    steps.unshift(CSS.escape(inner.localName) + (column || (kind ? `.${CSS.escape(kind)}` : "")));
+    steps.unshift(kindOf(inner));
     const found = [...outer.querySelectorAll(`:scope > ${steps.join(" > ")}`)];
     if (recordOf(outer).certain.length > depth) continue;
     if (found.length > 1 || inner.matches("li")) {
-      const labels = labelsOf(found, outer);
-      return found.filter((each) =>
-        labels.get(each) === labels.get(element) && recordKey(each) === recordKey(element)
-      );
+      const labels = labelsIn(outer).filter((node) => !found.some((each) => each.contains(node)));
+      const key = (each) => labels.findLastIndex((node) => precedes(node, each)) + recordKey(each);
+      return found.filter((each) => key(each) === key(element));
     }
   }
   return [element];
 }
 
-/** For each of the entries, the last label before it in the box. */
-function labelsOf(entries, box) {
-  const walker = pageDocument().createTreeWalker(box, NodeFilter.SHOW_TEXT);
-  const nodes = [];
-  while (walker.nextNode()) {
-    if (/\p{L}/u.test(walker.currentNode.data)) nodes.push(walker.currentNode);
-  }
-  const once = [...Map.groupBy(nodes, (node) => node.data.trim()).values()].filter((all) =>
-    !all[1]
-  );
-  const labels = once.flat().filter((node) =>
-    isLabel(node) && !entries.some((e) => e.contains(node))
-  );
-  const isBefore = (entry) => (node) =>
-    node.compareDocumentPosition(entry) & Node.DOCUMENT_POSITION_FOLLOWING;
-  return new Map(entries.map((entry) => [entry, labels.findLast(isBefore(entry))]));
+/** The texts that name a row of the box. A text that several rows have names none of them. */
+function labelsIn(box) {
+  const nodes = [box, ...box.querySelectorAll("*")].flatMap((each) => [...each.childNodes]);
+  const texts = nodes.filter((node) => node.data && /\p{L}/u.test(node.data));
+  const byText = Map.groupBy(texts, (node) => node.data.trim());
+  const labels = texts.filter((node) => byText.get(node.data.trim()).length === 1 && isLabel(node));
+  return labels.sort((one, other) => precedes(one, other) ? -1 : 1);
 }
 
 /** A label is marked up as one, or is the whole text of an element that other pages have too. */
@@ -129,10 +124,7 @@ export function recordOf(element) {
   const around = element.closest("[data-pw], :has([data-pw])");
   const near = around ? [around, ...around.querySelectorAll("[data-pw]")] : [];
   const chainsAt = (each) => (marked.get(each) ?? []).map(chainOf);
-  const before = near.filter((each) =>
-    !(element.compareDocumentPosition(each) & Node.DOCUMENT_POSITION_FOLLOWING) ||
-    element.contains(each)
-  );
+  const before = near.filter((each) => !precedes(element, each) || element.contains(each));
   const chains = near.flatMap(chainsAt);
   const nearest = before.flatMap(chainsAt).at(-1) ?? chains[0] ?? [];
   const isShared = (step, depth) =>
@@ -149,17 +141,13 @@ export function recordIn(list, element) {
   const chain = [possible, ...chains].find((each) => each[depth - 1]?.list === list.key);
   if (chain) return chain.slice(0, depth).map((step) => step.index);
   const outer = recordIn(list.list, element);
-  const around = recordsOf(list.list, view.page).find(({ indices }) => `${indices}` === `${outer}`);
-  if (!around || around.values[list.oldName]?.length) return undefined;
+  if (!outer || recordAt(list.list, outer)[list.oldName]?.length) return undefined;
   // The list has no records here yet, so each card that is picked in becomes one.
-  const picks = leavesOf(list).flatMap((field) => field.picks).filter((p) =>
-    p.page === view.page.key
-  );
-  const same = picks.find((pick) =>
-    !inTwoCards(elements.get(pick.elements[0]) ?? element, element)
-  );
-  const next = Math.max(-1, ...picks.map((pick) => pick.record[depth - 1])) + 1;
-  return [...outer, same?.record[depth - 1] ?? next];
+  const picks = list.children.flatMap((field) => field.picks);
+  const records = Map.groupBy(picks.filter(isOnPage), (pick) => pick.record.at(-1));
+  const isBeside = (pick) => !inTwoCards(elements.get(pick.elements[0]) ?? element, element);
+  const same = [...records.keys()].find((index) => records.get(index).every(isBeside));
+  return [...outer, same ?? Math.max(-1, ...records.keys()) + 1];
 }
 
 /** Whether two elements are different values in two records of one kind. */
@@ -167,20 +155,21 @@ function inTwoCards(...pair) {
   const [one, two] = pair.map((card, side) => {
     let path = "";
     for (; !card.parentElement.contains(pair[1 - side]); card = card.parentElement) {
-      path = ` > ${CSS.escape(card.localName)}${
-        classOf(card) ? `.${CSS.escape(classOf(card))}` : ""
-      }${path}`;
+      const alike = [...card.parentElement.children].filter((each) =>
+        each.tagName === card.tagName
+      );
+      path = ` > ${CSS.escape(card.localName)}:nth-of-type(${alike.indexOf(card) + 1})${path}`;
     }
-    return { card, path, has: (other) => card.querySelector(`:scope${other.path}`) };
+    return { card, path, kind: kindOf(card) };
   });
-  if (one.card.localName === two.card.localName) {
-    return one.path !== two.path && Boolean(one.has(two) || two.has(one));
-  }
-  // Records that are runs of siblings: a whole one stands between the two.
-  const siblings = [...one.card.parentElement.children];
-  const [from, to] = [one, two].map(({ card }) => siblings.indexOf(card)).sort((a, b) => a - b);
-  const between = siblings.slice(from + 1, to).map((each) => each.localName);
-  return [one, two].every(({ card }) => between.includes(card.localName));
+  const has = ({ card }, { path }) => card.querySelector(`:scope${path}`);
+  if (one.kind === two.kind) return one.path !== two.path && (has(one, two) || has(two, one));
+  // Where records are runs of siblings, a whole one stands between the two.
+  const isBetween = (each) => !precedes(each, one.card) !== !precedes(each, two.card);
+  const others = [...one.card.parentElement.children].filter((e) =>
+    e !== one.card && e !== two.card
+  );
+  return [one, two].every(({ kind }) => others.filter(isBetween).map(kindOf).includes(kind));
 }
 
 /** A name for a new field: the page's own label for the value, or its microdata or class. */
