@@ -22,7 +22,7 @@ from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.schema.values import IMAGES
-from scrapy_prefixwrap.text import squeeze, typed_key
+from scrapy_prefixwrap.text import squeeze, typed_key, without_tokens
 
 _TEXTS = ".//text()[not(ancestor::script|ancestor::style|ancestor::svg|ancestor::noscript)]"
 _TO_CHANGE = re.compile(r"\d(?!\d)|\w(?=\W*$)|\S$")
@@ -56,7 +56,9 @@ class PageCopy:
                 self._characters.setdefault(text, list(content))
             places = [(text, n) for text in texts for n in range(len(texts[text]) + 1)]
             whole = " ".join(texts.values())
-            for start, end in Value(value).spans(whole):
+            # A report shows links without their tokens.
+            is_link = attribute and without_tokens(whole).strip() == value
+            for start, end in [(0, len(whole))] if is_link else Value(value).spans(whole):
                 if len("".join(whole[:start].split())) >= offset:
                     span = [(text, n) for text, n in places[start:end] if n < len(texts[text])]
                     found.append((len(whole.strip()) - len(span), span))

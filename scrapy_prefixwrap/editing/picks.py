@@ -17,7 +17,7 @@ from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.model import Field, entries_in, samples_of
 from scrapy_prefixwrap.schema.values import absolute
-from scrapy_prefixwrap.text import number_in
+from scrapy_prefixwrap.text import number_in, without_tokens
 from scrapy_prefixwrap.wrapper import Wrapper
 
 _Item = dict[str, Any]
@@ -162,10 +162,12 @@ def _as_taught(text: str, field: Field) -> str | float:
 def _are_same(picked: Sequence[object], read: Sequence[object], page: Page) -> bool:
     """Whether they differ only in white space. A picked link is as the page writes it."""
 
+    def letters(value: object) -> str:
+        return without_tokens("".join(str(value).split()))
+
     def is_same(one: object, other: object) -> bool:
-        spellings = str(one), absolute(str(one), page.base_url)
-        return one == other or "".join(str(other).split()) in (
-            "".join(s.split()) for s in spellings
+        return one == other or letters(other) in map(
+            letters, (one, absolute(str(one), page.base_url))
         )
 
     return len(picked) == len(read) and all(map(is_same, picked, read))

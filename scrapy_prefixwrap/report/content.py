@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
@@ -19,9 +20,10 @@ from scrapy_prefixwrap.report.ranking import likelihood
 from scrapy_prefixwrap.report.section import Section
 from scrapy_prefixwrap.report.spots import Spot, spots
 from scrapy_prefixwrap.report.text import expression, when
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.store import Version
+from scrapy_prefixwrap.text import without_tokens
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_ENTRIES = 100
@@ -33,19 +35,22 @@ MAX_EXAMPLES = 10
 SIDE_WEIGHT = 0.5
 """Of a list that is not the page's main content, such as related products."""
 
+_MAY_BE_TOKEN = re.compile(r"(?!https?://|/)\S{8,}")
 _Data = dict[str, Any]
 
 
 def content(section: Section) -> _Data:
     wrapper, pages, first_spots = section.wrapper, [], defaultdict(list)
+    furniture = dict(entries_in(wrapper.fields)).keys() - dict(entries_in(wrapper.shown()))
     for key, match, item in section.fullest_first():
         text = _text_of(match.page, wrapper.grammar.unrepaired)
         found = list(spots(wrapper, match, text))
         for name, spot in {spot.name: spot for spot in reversed(found)}.items():
             first_spots[name].append(spot)
         marks = [{"field": spot.name, "record": spot.record} for spot in found]
+        unseen = furniture - {spot.name for spot in found if isinstance(spot.place, tuple)}
         shown = _page(match.page, text, [spot.place for spot in found])
-        pages.append({**shown, "key": key, "marks": marks, "item": _shortened(item)})
+        pages.append({**shown, "key": key, "marks": marks, "item": _shown(item, unseen)})
     return {
         "template": wrapper.template,
         "label": section.label,
@@ -77,7 +82,8 @@ def _text_of(page: Page, unrepaired: bool) -> PageText:
 def _page(page: Page, text: PageText, places: Sequence[Place]) -> _Data:
     numbers = {element: number for number, element in enumerate(elements_of(page))}
     html = preview(text, places, numbers)
-    return {"name": page.url or page.name, "base": page.base_url, "html": html}
+    name, base = (without_tokens(each or "") for each in (page.url or page.name, page.base_url))
+    return {"name": name, "base": base or None, "html": html}
 
 
 def _history(versions: Sequence[Version]) -> Iterator[list[object]]:
@@ -144,14 +150,24 @@ def _misfits(groups: Sequence[MisfitGroup], unrepaired: bool = False) -> list[_D
             places = text.find(reason.place) if isinstance(reason.place, str) else [reason.place]
             page = _page(group.example, text, [each for each in places if each is not None][:1])
         data: _Data = {"reason": reason.text, "detail": reason.detail, "fields": reason.fields}
-        data |= {"read": group.is_read, "count": group.count, "names": group.pages, "page": page}
+        data |= {
+            "read": group.is_read,
+            "count": group.count,
+            "names": list(map(without_tokens, group.pages)),
+            "page": page,
+        }
         found.append(data)
     return found
 
 
-def _shortened(value: Any) -> Any:
+def _shown(value: Any, unseen: set[str], path: str = "") -> Any:
+    """Return an item without long values, and without tokens, which are *unseen* furniture."""
     if isinstance(value, dict):
-        return {key: _shortened(each) for key, each in value.items()}
+        return {key: _shown(each, unseen, f"{path}.{key}") for key, each in value.items()}
     if isinstance(value, list):
-        return [_shortened(each) for each in value[:MAX_ENTRIES]]
-    return value[:MAX_LETTERS] + "…" if isinstance(value, str) and value[MAX_LETTERS:] else value
+        return [_shown(each, unseen, path) for each in value[:MAX_ENTRIES]]
+    if not isinstance(value, str):
+        return value
+    if path[1:] in unseen and _MAY_BE_TOKEN.fullmatch(value):
+        return "(not shown)"
+    return without_tokens(value[:MAX_LETTERS]) + ("…" if value[MAX_LETTERS:] else "")

@@ -3,6 +3,8 @@
 The copy has no script, handler, frame, form or address to follow. The addresses of links, pictures
 and style sheets move to attributes of our own, for the report to use if the user asks. Styles stay
 as they are: the frame's security policy keeps them from fetching anything.
+
+Reports are passed on, so the copy also lacks tokens and the box of a logged-in account.
 """
 
 from __future__ import annotations
@@ -12,12 +14,15 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.follow.actions import is_logout
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.report.page_text import PageText, Place, Run
 from scrapy_prefixwrap.schema.values import IMAGES
+from scrapy_prefixwrap.text import without_tokens
 
 _OWN = "data-pw"
 """The prefix of our attributes. Alone, it lists the numbers of the marks on an element."""
@@ -34,9 +39,13 @@ _VOID = frozenset("area br col hr img input link wbr".split())
 _NAME = re.compile(r"[a-z_][\w.:-]*", re.ASCII)
 _UNWANTED = re.compile(
     rf"on.*|{_OWN}.*|.*(href|src|srcset|action)|autofocus|background|command.*|contenteditable"
-    r"|disabled|inert|name|ping|popovertarget|poster|rel|tabindex"
+    r"|disabled|inert|name|ping|popovertarget|poster|rel|tabindex|value|content|nonce"
 )
-"""Attributes that run or fetch something, take the focus, swallow clicks, or shadow the DOM's."""
+"""Attributes that run, fetch, take the focus or clicks, shadow the DOM's, or hold a form's data."""
+_STYLE_HOOK = re.compile(r"[a-z-]{0,15}")
+"""The values of unknown attributes that style sheets may select by. Others may be secrets."""
+MAX_ACCOUNT_BOX = 200
+"""Characters in the menu that has the account's name and the link to log out."""
 
 
 def preview(text: PageText, places: Sequence[Place], numbers: Mapping[_Element, int]) -> str:
@@ -54,14 +63,30 @@ def preview(text: PageText, places: Sequence[Place], numbers: Mapping[_Element, 
         last = bisect_right(text.runs, place[1] - 1, key=lambda run: run.start)
         for index in range(first, last):
             in_run[index].append((*place, number))
-    pieces, removed_depth = [], 0
+    pieces, removed_depth, account = [], 0, set(_account_boxes(text))
     for index, run in enumerate(text.runs):
-        if run.element.tag in _REMOVED:
+        if run.element.tag in _REMOVED or run.element in account:
             removed_depth += 1 if run.event == "start" else -1
         if not removed_depth:
-            pieces.append(_tag(run, on_element.get(run.element, []), numbers.get(run.element)))
+            if run.element not in account:
+                pieces.append(_tag(run, on_element[run.element], numbers.get(run.element)))
             pieces += _text(run, in_run.get(index, []))
     return "".join(pieces)
+
+
+def _account_boxes(text: PageText) -> Iterator[_Element]:
+    """Yield the small box around each link that logs out, or else the link and what precedes it."""
+
+    def is_small(element: _Element) -> bool:
+        start, end = text.extents[element][0], text.extents[element][-1]
+        return end - start <= MAX_ACCOUNT_BOX and next(element.iter("h1", "main"), None) is None
+
+    for link in text.runs[0].element.iter("a", "button"):
+        if is_logout(link.get("href", ""), text_of(link)):
+            boxes = [link, *takewhile(is_small, link.iterancestors())]
+            yield boxes[-1]
+            if text_of(boxes[-1]) == text_of(link):
+                yield from filter(is_small, islice(boxes[-1].itersiblings("*", preceding=True), 1))
 
 
 def _tag(run: Run, marks: list[int], number: int | None) -> str:
@@ -80,13 +105,18 @@ def _tag(run: Run, marks: list[int], number: int | None) -> str:
 
 
 def _attributes(element: _Element) -> Iterator[tuple[str, str]]:
-    given = {str(name): str(value) for name, value in element.items()}
+    given = {str(name): without_tokens(str(value)) for name, value in element.items()}
     for name, value in given.items():
         is_icon = element.tag == "use" and name.endswith("href") and value.startswith("#")
-        if is_icon or (_NAME.fullmatch(name) and not _UNWANTED.fullmatch(name)):
+        is_data = name.startswith(
+            ("data-", "hx-", "x-", "v-", "ng-")
+        ) and not _STYLE_HOOK.fullmatch(value)
+        if is_icon or (_NAME.fullmatch(name) and not (_UNWANTED.fullmatch(name) or is_data)):
             yield name, value
     if element.tag in ("button", "input", "select", "summary"):
         yield "tabindex", "-1"
+    if given.get("type") in ("submit", "button"):
+        yield "value", given.get("value", "")
     if element.tag == "img":
         yield f"{_OWN}-src", next(filter(None, map(given.get, IMAGES)), "").strip()
     elif element.tag == "a" and "href" in given:

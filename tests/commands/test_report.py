@@ -530,6 +530,26 @@ def test_picks_in_two_cards_are_two_records(report):
         assert report.extract(plant(k))["items"] == truth(k)["reviews"]
 
 
+def test_picks_in_two_rows_of_a_plain_table_are_two_records(report):
+    def cast(k):
+        return [{"actor": word(5 * k + n), "role": word(5 * k + n + 300)} for n in range(3 + k % 2)]
+
+    def page(k):
+        rows = "".join(
+            "<tr><td>{actor}</td><td>{role}</td></tr>".format(**each) for each in cast(k)
+        )
+        return plant(k, f"<table>{rows}</table>")
+
+    teach_title(page)
+    report.open("report w.json pages").turn_to("05.html")
+    report.click(cast(5)[0]["actor"])
+    report.add("actor", "One value of each record of a new list")
+    report.click(cast(5)[2]["role"])
+    report.add("role", "One value of each record of items")
+    report.apply_twice()
+    assert report.extract(page(20))["items"] == cast(20)
+
+
 def test_a_selection_neither_keeps_a_dropped_field_nor_may_cut_a_word(report, learned):
     report.open("report w.json pages").turn_to("05.html")
     report["Keep title"].uncheck()
@@ -603,6 +623,29 @@ def test_a_field_is_renamed_where_it_is_clicked_on_a_small_screen(report, learne
     assert report["Keep price"].bounding_box()["height"] >= 24
     report.apply()
     assert report.extract(plant(20))["cost"] == truth(20)["price"]
+
+
+def test_a_report_has_no_token_and_no_account_but_its_links_can_be_picked(report, run):
+    def page(k):
+        head = f'<meta name=csrf content=SECRETmeta{k}><script>key = "SECRETscript"</script>'
+        account = (
+            '<div><b title=SECRETann>SECRETann</b><a href="/bye?token=SECRETlink">Log out</a></div>'
+        )
+        extra = (
+            f'<p data-csrf=SECRET+1><input type=hidden name=csrf value="SECRETinput{k}"></p>'
+            f'<a class=leaflet href="/{k}.pdf?access_token=SECRETfile">Leaflet</a>'
+        )
+        return plant(k, extra).replace("</head><body>", f"{head}</head><body>{account}")
+
+    learn_from(run, page)
+    report.open("report w.json pages").turn_to("05.html")
+    assert "SECRET" not in Path("report.html").read_text()
+    report.click("Leaflet")
+    report["Use it as"].select_option(label="One value of the page")
+    report.press("Link")
+    report.add("paper")
+    report.apply_twice()
+    assert report.extract(page(20))["paper"] == "/20.pdf?access_token=SECRETfile"
 
 
 @pytest.fixture
