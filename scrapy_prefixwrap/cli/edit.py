@@ -172,4 +172,12 @@ def _outcome(old: Wrapper, new: Wrapper, picks: _Picks, pages: Mapping[str, Page
         found = [values for item in items if (values := list(values_at(item, name)))]
         samples = quoted(samples_of(str(values[0]) for values in found))
         yield f"{name} has a value on {len(found)} of {len(items)} pages: {samples}"
+        empty = (
+            key for key, item in zip(pages, items, strict=True) if not [*values_at(item, name)]
+        )
+        if lost := [key for key in empty if [*values_at(old.extract(pages[key]), name)]]:
+            yield (
+                f"warning: {name} is now null on {len(lost)} of them, such as {lost[0]}, for they "
+                "lack the picked place. If they should have a value, pick it there too"
+            )
     yield from (f"warning: {note}" for note in new.notes if note not in old.notes)

@@ -43,6 +43,7 @@ class PageCopy:
     def __init__(self, page: Page) -> None:
         self.page = Page(page.text, page.url, name=page.name)
         self._elements = elements_of(self.page)
+        self._originals: dict[_Text, str] = {}
         self._characters: dict[_Text, list[str]] = {}
         attributes = (value for each in self._elements for value in each.values())
         self._content = typed_key("".join(map(str, chain(self.page.root.itertext(), attributes))))
@@ -51,9 +52,9 @@ class PageCopy:
         """Return where each *clicked* element has *value*, past *offset* characters of its text."""
         found = []
         for element in (self._elements[n] for n in clicked if n < len(self._elements)):
-            texts = _texts_of(element, attribute)
-            for text, content in texts.items():
-                self._characters.setdefault(text, list(content))
+            present = _texts_of(element, attribute).items()
+            texts = {text: self._originals.setdefault(text, content) for text, content in present}
+            self._characters = {text: list(texts[text]) for text in texts} | self._characters
             places = [(text, n) for text in texts for n in range(len(texts[text]) + 1)]
             whole = " ".join(texts.values())
             # A report shows links without their tokens.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Annotated, Any, cast
 
 import msgspec
@@ -51,72 +52,58 @@ def with_picks(
     fields = {name: each for name, each in entries_in(wrapper.shown()) if isinstance(each, Field)}
     for name in picks.keys() - fields.keys():
         raise unknown_field(name, list(fields))
-    clicked = [(name, pick) for name in picks for pick in picks[name]]
-    copies = {pick.page: PageCopy(pages[pick.page]) for _, pick in clicked}
-    fixes, unmet = [], set()
-    for (name, pick), texts in zip(clicked, _singled_out(clicked, copies), strict=True):
-        page = copies[pick.page].page
-        values = [_as_taught(text, fields[name]) for text in texts]
-        indices, present = _located(wrapper, page, name, pick, values)
+    copies = {pick.page: PageCopy(pages[pick.page]) for each in picks.values() for pick in each}
+    # One pick may change a part of another's value, so all are changed before any is read.
+    clicked = [
+        (name, pick, _single_out(pick, copies[pick.page])) for name in picks for pick in picks[name]
+    ]
+    fixes, unmet, corrected = [], set(), set()
+    for name, pick, spans in clicked:
+        copy, field = copies[pick.page], fields[name]
+        values = [_as_taught(copy.read(span) or text, field) for text, span in spans]
+        indices, present = _located(wrapper, copy.page, name, pick, values)
         fixes.append(
-            Fix(name, page, values if fields[name].many or values[1:] else values[0], indices)
+            Fix(name, copy.page, values if field.many or values[1:] else values[0], indices)
         )
-        if not _are_same(values, present, page):
+        if not _are_same(values, present, copy.page):
             unmet.add(name)
+            corrected.update([name] if present else ())
     if not unmet:
         return wrapper
     taught = with_fixes(wrapper, [fix for fix in fixes if fix.path in unmet], list(pages.values()))
-    items = [taught.extract(page) for page in pages.values()]
-    for name in unmet:
-        _check(wrapper, taught, fields[name], name, picks[name], pages)
-        # The samples were taken from the copies.
-        samples = samples_of(str(value) for item in items for value in values_at(item, name))
+    for name in sorted(unmet):
         field = cast(Field, dict(entries_in(taught.fields))[name])
-        fields_now = placed_in(taught.fields, {name: replace(field, samples=samples)})
-        taught = replace(taught, fields=fields_now)
+        for pick in (each for each in picks[name] if each.elements):
+            page, values = pages[pick.page], [_as_taught(text, field) for text in pick.values]
+            if not _are_same(values, _located(taught, page, name, pick, values)[1], page):
+                raise EditError(f"{name} was not changed: {NO_RULE}")
+        after = {key: list(values_at(taught.extract(pages[key]), name)) for key in pages}
+        if name not in corrected:
+            _check_gap(wrapper, name, after, pages)
+        # The field's samples were taken from the copies.
+        field = replace(field, samples=samples_of(map(str, chain(*after.values()))))
+        taught = replace(taught, fields=placed_in(taught.fields, {name: field}))
     return taught
 
 
-def _singled_out(
-    clicked: Sequence[tuple[str, Pick]], copies: Mapping[str, PageCopy]
-) -> list[list[str]]:
-    """Change the clicked values in the *copies* of their pages, and return those of each pick."""
-    found: list[list[Span]] = []
-    for _, pick in clicked:
-        found.append([])
-        for value in pick.values:
-            spans = copies[pick.page].find(value, pick.elements, pick.attribute, pick.offset)
-            found[-1].append(next((each for each in spans if each not in found[-1]), []))
-            copies[pick.page].single_out(found[-1][-1])
-    return [
-        [
-            copies[pick.page].read(span) or value
-            for value, span in zip(pick.values, spans, strict=True)
-        ]
-        for (_, pick), spans in zip(clicked, found, strict=True)
-    ]
+def _single_out(pick: Pick, copy: PageCopy) -> list[tuple[str, Span]]:
+    """Change the clicked values in the *copy* of their page, and return each with its place."""
+    spans: list[Span] = []
+    for value in pick.values:
+        found = copy.find(value, pick.elements, pick.attribute, pick.offset)
+        spans.append(next((each for each in found if each not in spans), []))
+        copy.single_out(spans[-1])
+    return list(zip(pick.values, spans, strict=True))
 
 
-def _check(
-    old: Wrapper,
-    new: Wrapper,
-    field: Field,
-    name: str,
-    picks: Sequence[Pick],
-    pages: Mapping[str, Page],
+def _check_gap(
+    old: Wrapper, name: str, after: Mapping[str, list[Any]], pages: Mapping[str, Page]
 ) -> None:
-    """Refuse a rule that lacks a pick on the real page, or that fills a gap at others' cost."""
-    fills_gaps = True
-    for pick in picks:
-        page, values = pages[pick.page], [_as_taught(text, field) for text in pick.values]
-        if pick.elements and not _are_same(
-            values, _located(new, page, name, pick, values)[1], page
-        ):
-            raise EditError(f"{name} was not changed: {NO_RULE}")
-        fills_gaps &= not _located(old, page, name, pick, values)[1]
-    for key in pages.keys() - {pick.page for pick in picks} if fills_gaps else ():
-        before, after = (list(values_at(each.extract(pages[key]), name)) for each in (old, new))
-        if before and (before != after if "." not in name else not set(before) <= set(after)):
+    """Refuse a rule that fills a gap at the cost of the values that other pages had."""
+    for key, values in after.items():
+        before = list(values_at(old.extract(pages[key]), name))
+        # Other records of a list may have had the same gap.
+        if before and (not set(before) <= set(values) if "." in name else before != values):
             raise EditError(
                 f"{name} was not changed: the pick fills a gap, but {key} would lose its present "
                 "value. Pick the field on that page too"

@@ -3,11 +3,13 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 
 import pytest
 from plants import fields, framed, plant, truth, word
 
-from scrapy_prefixwrap import Example, Wrapper, learn
+from scrapy_prefixwrap import Example, Page, Wrapper, learn
+from scrapy_prefixwrap.editing.clicks import elements_of
 from scrapy_prefixwrap.learning import widen
 from scrapy_prefixwrap.notes import Note
 
@@ -196,6 +198,60 @@ def test_a_corrected_number_stays_a_number(apply):
     learn(pages, examples=[Example(pages[0], {"price": 20.5})], template="plant").save("w.json")
     apply({"name": "price", "picks": [pick(1, "£11.25")]})
     assert item(page(30)) == {"price": 40.25}
+
+
+def test_a_correction_says_where_it_leaves_no_value_and_a_second_pick_mends_that(apply):
+    def page(k):
+        offer = f"<div class=offer>Today <b>£{k + 10}.50</b></div>" if k % 3 == 0 else ""
+        return framed(f"<h1>{word(k)}</h1><p class=price>£{k + 30}.00</p>{offer}")
+
+    pages = save_pages(page)
+    learn(pages, examples=[Example(pages[1], {"price": "£31.00"})], template="plant").save("w.json")
+    picks = [pick(6, "£16.50"), pick(1, "£31.00")]
+    assert "price is now null on 5 of them" in apply({"name": "price", "picks": picks[:1]}).err
+    assert "warning" not in apply({"name": "price", "picks": picks}).err
+    assert [item(page(k))["price"] for k in (20, 21)] == ["£50.00", "£31.50"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_clicked_cell_gives_its_column_whatever_other_cells_equal_it(apply, seed):
+    chance = Random(seed)
+    tables = [[chance.choices("123", k=4) for _ in range(3)] for _ in range(9)]
+    row, column = chance.randrange(3), chance.randrange(4)
+    tables[1] = [["2"] * 4] * 3
+
+    def page(k):
+        cells = ("".join(f"<td>{cell}</td>" for cell in each) for each in tables[k])
+        rows = (f"<tr><th>{word(3 * k + n)}</th>{each}</tr>" for n, each in enumerate(cells))
+        return framed(f"<table>{''.join(rows)}</table>")
+
+    pages = save_pages(page)
+    names = [{"name": word(3 + n)} for n in range(3)]
+    learn(pages, examples=[Example(pages[1], {"rows": names})], template="plant").save("w.json")
+    cells = [n for n, each in enumerate(elements_of(Page(pages[1]))) if each.tag == "td"]
+    clicked = pick(1, "2", row) | {"elements": [cells[4 * row + column]]}
+    edits = {"name": "rows", "fields": [{"name": "score", "new": True, "picks": [clicked]}]}
+    assert apply(edits).status == 0
+    assert "nothing to change" in apply(edits).err
+    assert [each["score"] for each in item(page(8))["rows"]] == [r[column] for r in tables[8]]
+
+
+def test_a_value_and_a_part_of_it_are_picked_in_one_element(apply):
+    def page(k):
+        return plant(
+            k, f"<p>{k + 2} of {word(k)}</p><p>{k + 2} of {word(k) if k == 1 else 'all'}</p>"
+        )
+
+    clicked = {"elements": [len(elements_of(Page(save_pages(page)[1]))) - 2]}
+    values = {"size": f"3 of {word(1)}", "count": "3", "kind": word(1)}
+    apply(*({"name": k, "new": True, "picks": [pick(1, v) | clicked]} for k, v in values.items()))
+    assert item(page(20)) == truth(20) | {"size": "22 of all", "count": "22", "kind": "all"}
+
+
+def test_a_pick_that_fills_a_gap_is_refused_if_other_pages_would_change(apply):
+    error = apply({"name": "origin", "picks": [pick(3, truth(3)["price"])]}).error
+    assert "would lose its present value" in error
+    assert item(plant(20)) == truth(20)
 
 
 def test_a_note_follows_its_field_until_a_pick_settles_it(apply):

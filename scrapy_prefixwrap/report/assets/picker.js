@@ -24,7 +24,7 @@ export function openPicker({ element: clicked, part = "", offset = 0 }, movesFoc
     (field?.unplaced && /(^|_)(url|link|image)s?$/i.test(field.name));
   const link = wantsLink && !part && offered.find((name) => ["Picture", "Link"].includes(name));
   const roles = field ? [correcting(field, element)] : adding(element);
-  if (owner) roles.unshift({ label: `The field ${fields.dottedName(owner)}`, renames: owner.key });
+  if (owner) roles.unshift({ label: `Rename ${fields.dottedName(owner)}`, renames: owner.key });
   if (!field) show({ active: owner?.key ?? null });
   picked = { element, part, offset, roles, reader: link || offered[0] || "Text" };
   byId("role").replaceChildren(...roles.map(({ label }) => new Option(label)));
