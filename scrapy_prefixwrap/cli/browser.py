@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 import shutil
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ NAVIGATION_TIMEOUT = 30_000
 SHARE_OF_TIMEOUT_FOR_QUIET = 1 / 3
 """Each page of a site that polls waits this long, and so may a page whose data comes late."""
 
+_STATUS_ASKED = "prefixwrap/status_asked"
 _HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
@@ -54,11 +56,24 @@ class RenderPages:
             request.meta["playwright_page_methods"] = [PageMethod(_wait_for_quiet, self._patience)]
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        """Fetch a start URL again if it is no page, since the browser wraps a text in HTML."""
-        is_drawn = request.meta.get("playwright") and request.meta.get(MAY_BE_SITEMAP)
-        if is_drawn and response.status == 200 and not isinstance(response, HtmlResponse):
-            return request.replace(dont_filter=True, meta=request.meta | {"playwright": False})
+        is_drawn, is_page = request.meta.get("playwright"), isinstance(response, HtmlResponse)
+        if response.status != 200:
+            return response
+        if is_drawn and not is_page and request.meta.get(MAY_BE_SITEMAP):
+            return _again(request, playwright=False)  # The browser wraps a text in HTML.
+        if not is_drawn and is_page and request.meta.get(_STATUS_ASKED):
+            return _again(request, playwright=True)  # The error has passed.
         return response
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        """Ask without the browser if that hides the status, as it does for an empty error page."""
+        if "ERR_HTTP_RESPONSE_CODE_FAILURE" in str(exception) and _STATUS_ASKED not in request.meta:
+            return _again(request, playwright=False, **{_STATUS_ASKED: True})
+        return None
+
+
+def _again(request: Request, **meta: bool) -> Request:
+    return request.replace(dont_filter=True, meta=request.meta | meta)
 
 
 async def _wait_for_quiet(page: Any, milliseconds: float) -> None:
@@ -68,7 +83,8 @@ async def _wait_for_quiet(page: Any, milliseconds: float) -> None:
     try:
         await page.wait_for_load_state("networkidle", timeout=milliseconds)
     except StillBusy:
-        await page.evaluate("window.stop()")
+        # scrapy-playwright would now wait for the load event, which one stuck picture holds back.
+        page.wait_for_load_state = lambda **_: asyncio.sleep(0)
 
 
 def settings_for(urls: Sequence[str]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
-"""Every use of a private or undocumented part of Scrapy, for which there is no public way.
+"""What a crawl needs of Scrapy's private or undocumented parts, for want of a public way.
 
+Only subclasses of Scrapy's feed components and `page.document.response_text` use such parts too.
 ``tests/test_scrapy_internals.py`` has a test for each, which fails when Scrapy changes the part.
 """
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from http.client import responses
 from typing import NamedTuple
 
@@ -73,4 +74,7 @@ def reason_of(error: BaseException) -> Reason:
     for text, signs in _NETWORK_ERRORS.items():
         if any(sign in described for sign in signs):
             return Reason(text, is_temporary=True)
-    return Reason(f"the download failed with {type(error).__name__}", is_temporary=True)
+    code = re.search(r"net::(\w+)", message)  # The browser's errors all have one class.
+    return Reason(
+        f"the download failed with {code[1] if code else type(error).__name__}", is_temporary=True
+    )
