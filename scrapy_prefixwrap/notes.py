@@ -32,6 +32,11 @@ class Note(Stored, frozen=True):
         return f"{self.field}: {self.message}" if self.field else self.message
 
     @property
+    def brief(self) -> str:
+        """The note without the names of the lists around its field, as a record would have it."""
+        return str(self).removeprefix(self.field[: self.field.rfind(".") + 1])
+
+    @property
     def message(self) -> str:
         """The note without the name of its field."""
         return f"{self.quote!r} {self.text}" if self.quote else self.text

@@ -80,7 +80,8 @@ def _verdict(match: Match) -> str:
 
 def _details(wrapper: Wrapper, match: Match) -> Iterator[str]:
     item = wrapper.fill(match)
-    lines = reasons(match, item)
+    unreadable = wrapper.read(match).unreadable if match.fits else []
+    lines = list(dict.fromkeys([*reasons(match, item), *(note.brief for note in unreadable)]))
     yield from lines[:MAX_LINES]
     if lines[MAX_LINES:]:
         yield f"and {len(lines) - MAX_LINES} more differences"

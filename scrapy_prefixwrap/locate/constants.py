@@ -8,12 +8,9 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.furniture import is_around
-from scrapy_prefixwrap.text import checksum_of, label_of
+from scrapy_prefixwrap.text import MAX_LABEL, checksum_of, label_of
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, leading_to, map_slots
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
-
-MAX_WORDING = 300
-"""Characters. A longer constant is a block of the template, and costs more to compare."""
 
 
 def with_wordings(grammar: Element, observed: Observed, read: frozenset[int]) -> Element:
@@ -35,7 +32,7 @@ def with_wordings(grammar: Element, observed: Observed, read: frozenset[int]) ->
         first = next(texts)
         if f"label:{label_of(first.replace(':', ' '))}" in slot.symbol.tests:
             return slot  # a bare label, which may be reworded: "Author", "Authors"
-        is_constant = len(first) <= MAX_WORDING and all(text == first for text in texts)
+        is_constant = len(first) <= MAX_LABEL and all(text == first for text in texts)
         return replace(slot, wording=checksum_of(first)) if is_constant else slot
 
     return replace(grammar, content=map_slots(grammar.content, noted))

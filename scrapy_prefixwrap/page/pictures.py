@@ -5,27 +5,29 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from lxml.etree import XPath, _Element
+from lxml.etree import _Element
 
 _IMAGE_FILE = re.compile(r"[^\s]+\.(?:jpe?g|png|webp|avif|gif)(?:\?\S*)?", re.IGNORECASE)
 _STAND_IN = re.compile("placeholder|blur|fallback|error")
 _CANDIDATE = re.compile(r"(?P<url>[^\s,]\S*[^\s,])(?:\s+(?P<size>\d+(?:\.\d+)?)[wx])?")
-_WITH_BACKGROUND = XPath("//@style[contains(., 'url(')]/parent::*[not(@src)]")
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]*?url\(\s*(["']?)(?P<url>.+?)\1\s*\)""")
 
 
 def set_sources(root: _Element) -> None:
-    """Make a picture that is loaded late, is only in a ``srcset`` or is a background a ``src``."""
+    """Give each ``img`` that is loaded late, or has only a ``srcset``, its picture as ``src``."""
     for image in root.iter("img"):
         is_plain = _is_shown(image.get("src", "").strip()) and image.get("data-lazy") is None
         if not is_plain and (source := _late_source(image)):
             with suppress(ValueError):  # a URL with control characters
                 image.set("src", source)
-    for element in _WITH_BACKGROUND(root):  # type: ignore[union-attr]
-        assert isinstance(element, _Element)
-        if (found := _BACKGROUND.search(element.get("style", ""))) and _is_shown(found["url"]):
-            with suppress(ValueError):
-                element.set("src", found["url"].strip())
+
+
+def set_background(element: _Element, style: str) -> None:
+    """Give an element the picture that its *style* has as a background, as its ``src``."""
+    found = _BACKGROUND.search(style)
+    if found and _is_shown(found["url"]) and element.get("src") is None:
+        with suppress(ValueError):
+            element.set("src", found["url"].strip())
 
 
 def _is_shown(source: str) -> bool:

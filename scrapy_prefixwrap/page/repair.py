@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from typing import Any
 from urllib.parse import urlencode
 
 from lxml import etree
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.pictures import set_sources
+from scrapy_prefixwrap.page.pictures import set_background, set_sources
 from scrapy_prefixwrap.page.text import INLINE, text_of
 from scrapy_prefixwrap.page.tokens import NO_TAGS
 from scrapy_prefixwrap.text import CURRENCIES, MAX_LABEL, look_of, split_label
@@ -22,6 +23,9 @@ _UNNESTED = {"tr": "table", "li": "ul ol menu", "p": "td th li dd div blockquote
 """Elements that end the open one of their tag, unless one of the others was opened since."""
 _WORDS = INLINE - {"a"}
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+# Few elements have these attributes, and XPath finds them without a Python object for each element.
+_STYLES: Any = etree.XPath("descendant::*/@style")
+_HIDDEN_ATTRIBUTES: Any = etree.XPath("descendant::*/@hidden")
 _WHOLE_AMOUNT = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*(?P<mark>[.,]?)$")
 
 
@@ -31,14 +35,7 @@ def repair(root: _Element) -> None:
     set_sources(root)
     # lxml does not know that the first two have no content, and nests what follows in them.
     etree.strip_tags(root, "wbr", "source", "ruby", "rb")
-    steps = (
-        _end_head,
-        _end_unclosed,
-        _drop_hidden_words,
-        _drop_hidden_prices,
-        _lower_cents,
-        _link_buttons,
-    )
+    steps = _end_head, _end_unclosed, _apply_styles, _lower_cents, _link_buttons
     for step in (_attach_shadow_roots, *steps):
         with suppress(ValueError):  # lxml parses control characters, but refuses to move them
             step(root)
@@ -79,10 +76,21 @@ def _attach_shadow_roots(root: _Element) -> None:
         etree.strip_tags(host, "slot")
 
 
-def _drop_hidden_words(root: _Element) -> None:
+def _apply_styles(root: _Element) -> None:
+    """Show the backgrounds of elements as pictures, and drop some of what is hidden."""
+    hidden = [attribute.getparent() for attribute in _HIDDEN_ATTRIBUTES(root)]
+    for style in _STYLES(root):
+        if "url(" in style:
+            set_background(style.getparent(), style)
+        if _HIDDEN_STYLE.search(style):
+            hidden.append(style.getparent())
+    _drop_hidden_words(root, [each for each in hidden if each.tag in _WORDS])
+    _drop_hidden_prices([each for each in hidden if each.tag in ("li", "div", "p")])
+
+
+def _drop_hidden_words(root: _Element, hidden: list[_Element]) -> None:
     """A hidden block may be a tab and a long hidden text the rest of an excerpt, so those stay."""
-    hidden = filter(_is_hidden, root.iter(*_WORDS))
-    words = [each for each in hidden if len(text_of(each)) <= MAX_LABEL]
+    words = [each for each in dict.fromkeys(hidden) if len(text_of(each)) <= MAX_LABEL]
     for each in words:
         if each.get("itemprop") or each.get("datetime"):  # data for machines stays, as metadata
             each.set("content", each.get("content") or each.get("datetime") or text_of(each))
@@ -91,9 +99,9 @@ def _drop_hidden_words(root: _Element) -> None:
     _replace(root, {each: "" for each in words if each.tag != "meta"})
 
 
-def _drop_hidden_prices(root: _Element) -> None:
+def _drop_hidden_prices(hidden: list[_Element]) -> None:
     """A shop may send the price of each variant, and hide all but that of the chosen one."""
-    for each in [each for each in root.iter("li", "div", "p") if _is_hidden(each)]:
+    for each in hidden:
         siblings = _parent(each).iterchildren(each.tag)
         if _is_price(each) and any(_is_price(e) for e in siblings if not _is_hidden(e)):
             each.text, each[:] = None, []

@@ -83,7 +83,7 @@ class Reasons:
         reasons = list(self._differences(match))
         if not match.fits:
             return [max(reasons, key=lambda r: len(r.fields), default=Reason(OTHER_KIND))]
-        values, warnings = self._wrapper.read(match)
+        values, warnings, _ = self._wrapper.read(match)
         explained = {name for reason in reasons for name in reason.fields}
         explained.update(name for name, each in self._fields.items() if not each.sources)
         for note in warnings:

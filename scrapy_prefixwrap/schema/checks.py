@@ -42,13 +42,14 @@ MIN_UNKNOWN = 2
 
 
 class Checks:
+    """Reads a page, and leaves out the fields whose scripts, labels or headers are amiss."""
+
     def __init__(
         self, entries: tuple[Entry, ...], grammars: Sequence[Element], nesting: Nesting
     ) -> None:
         self._entries, self._nesting = entries, nesting
         self._fields = [e for e in parts_in(entries) if isinstance(e, Field) and e.sources]
         self._paths = {e: path for path, e in _all_in(entries)}
-        self._has_choices = any(field.choices for field in self._fields)
         needed = frozenset().union(*(nesting.around[node] for node in nodes_of(entries)))
         elements = {
             node.id: node
@@ -81,10 +82,7 @@ class Checks:
             Note(self._paths[field], "check", reason)
             for field, reason in (*self._doubts(reading), *reasons.items())
         ]
-        values = reading.item(_emptied(entries, reasons.keys()) if reasons else entries)
-        if self._has_choices:
-            notes += _drop_shifted(entries, values, "")
-        return values, notes
+        return reading.item(_emptied(entries, reasons.keys()) if reasons else entries), notes
 
     def _doubts(self, reading: Reading) -> Iterator[tuple[Field, str]]:
         """What is worth a warning, though the field is read."""
@@ -103,9 +101,8 @@ class Checks:
             nodes = self._labelled.get(parent) if unknown >= MIN_UNKNOWN else None
             if nodes and not any(n in binding.doubtful or reading.matched(n) for n in nodes):
                 yield from self._under(nodes, "its label is not there, and unknown ones are")
-        headers = Headers()
         for lists, cells in self._cells.items():
-            scopes = reading.records_in(lists)
+            scopes, headers = reading.records_in(lists), Headers()
             for (node, header), fields in cells.items():
                 if any(headers.differs(cell, header) for cell in _one_a_table(scopes, node)):
                     yield from ((each, "its cell stands under another header") for each in fields)
@@ -128,20 +125,6 @@ def _emptied(entries: tuple[Entry, ...], failed: Set[Field]) -> tuple[Entry, ...
         return replace(field, sources=(), absent=True) if field in failed else field
 
     return tuple(map_fields(entry, emptied) for entry in entries)
-
-
-def _drop_shifted(entries: tuple[Entry, ...], record: dict[str, Any], path: str) -> Iterator[Note]:
-    """Empty the look-alikes that have moved up or down, as shown by one with another's value."""
-    fields = [each for each in entries if isinstance(each, Field) and each.choices]
-    odd = [each.name for each in fields if record[each.name] not in (None, *each.choices)]
-    if len(odd) > 1 and any(record[name] in each.choices for name in odd for each in fields):
-        record.update(dict.fromkeys(odd))
-        yield from (
-            Note(path + name, "shifted", "another field's value is in its place") for name in odd
-        )
-    for entry in (each for each in entries if isinstance(each, Records)):
-        for inner in record[entry.name] or ():
-            yield from _drop_shifted(entry.fields, inner, f"{path}{entry.name}.")
 
 
 def _one_a_table(scopes: list[Scope], node: int) -> Iterable[_Element]:

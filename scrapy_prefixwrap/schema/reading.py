@@ -236,7 +236,27 @@ class _Compiler:
 
     def record(self, entries: tuple[Entry, ...]) -> Read:
         fields = [(entry.name, self._entry(entry)) for entry in entries]
-        return lambda reading, scopes: {name: read(reading, scopes) for name, read in fields}
+        alike = [each for each in entries if isinstance(each, Field) and each.choices]
+
+        def read(reading: Reading, scopes: Open) -> dict[str, Any]:
+            record = {}
+            for name, value in fields:
+                record[name] = value(reading, scopes)
+            if alike:
+                self._drop_shifted(alike, record, reading)
+            return record
+
+        return read
+
+    def _drop_shifted(self, alike: list[Field], record: dict[str, Any], reading: Reading) -> None:
+        """Empty the look-alikes that have moved along, as shown by one with another's value."""
+        odd = [each for each in alike if record[each.name] not in (None, *each.choices)]
+        if len(odd) > 1 and any(
+            record[one.name] in other.choices for one in odd for other in alike
+        ):
+            for each in odd:
+                record[each.name] = None
+                self._warn(reading, each, "shifted", "another field's value is in its place")
 
     def _entry(self, entry: Entry) -> Read:
         if entry.is_lost:

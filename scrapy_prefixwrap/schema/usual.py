@@ -45,7 +45,9 @@ def _choices(
     """The categories of the fields that only their order and their values tell apart."""
     alike: dict[Hashable, dict[str, set[str]]] = defaultdict(dict)
     for field in fields:
-        if len(field.sources) == 1 and not (field.many or field.header or field.label):
+        if len(field.sources) == 1 and not (
+            field.many or field.header or field.label or field.furniture
+        ):
             found, trail = values[field.name], observed.trails[field.sources[0].node]
             texts = {each for each in found if isinstance(each, str) and not each[0].isdigit()}
             if 2 <= len(texts) <= min(MAX_CHOICES, len(found) / MIN_REPEATS):

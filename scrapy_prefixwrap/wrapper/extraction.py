@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -58,6 +58,8 @@ class Extracted(NamedTuple):
 
     values: dict[str, Any]
     warnings: list[Note]
+    unreadable: list[Note]
+    """Each text that gave null in place of a value, whether or not that is worth a warning."""
 
 
 @dataclass(frozen=True)
@@ -181,7 +183,7 @@ class Wrapper(Stored, frozen=True, dict=True):
     def _match_islands(self, page: Page, style: Style) -> Match:
         """Without a grammar, a page fits as far as the anchors of its fields are found."""
         check_size(page.text)
-        values, warnings = read = self.read(Match(page, Binding(), style))
+        values, warnings, _ = read = self.read(Match(page, Binding(), style))
         absent = [name for name, value in values.items() if value in (None, [])]
         misfits = [str(note) for note in warnings if note.field]
         binding = Binding(found=len(values) - len(absent), lacking=len(misfits))
@@ -192,14 +194,12 @@ class Wrapper(Stored, frozen=True, dict=True):
         page, style = match.page, match.style
         if not match.fits:
             return self.blank(page.url, match.reason, style)
-        values, warnings = self.read(match)
+        values, warnings, _ = self.read(match)
         if style.markdown:
             values = with_markdown(values, page)
         item = {"url": page.url, "_template": self.template, **values}
         if warnings:
-            # A record may become an item of its own, so a warning leaves out the list's name.
-            own = (replace(note, field=note.field.rpartition(".")[2]) for note in warnings)
-            item["_warnings"] = list(dict.fromkeys(map(str, own)))[:MAX_WARNINGS]
+            item["_warnings"] = list(dict.fromkeys(note.brief for note in warnings))[:MAX_WARNINGS]
         return item
 
     def read(self, match: Match) -> Extracted:
@@ -216,7 +216,7 @@ class Wrapper(Stored, frozen=True, dict=True):
                 notes.insert(0, Note("", "mostly_unread", text))
             if not self.grammar.unrepaired:
                 notes += plan.warnings.of_unread_texts(values, reading, notes)
-        return Extracted(values, list(dict.fromkeys(notes)))
+        return Extracted(values, list(dict.fromkeys(notes)), reading.warnings)
 
     def blank(self, url: str | None, reason: str, style: Style = _PLAIN) -> dict[str, Any]:
         """The item of a page that cannot be read."""

@@ -45,6 +45,8 @@ class Warnings:
     ) -> None:
         self._entries, self._nesting, self._chosen = entries, nesting, chosen
         self._is_large = not 0 < sample_size < MIN_SAMPLE_FOR_RULES
+        self._is_strict = chosen or self._is_large
+        """Whether a value of another form, or in another place, than in the sample is news."""
         placed = [each for each in entries if not each.is_lost]
         self._usual = [e.name for e in placed if (e.filled or 0) >= MIN_FILLED_OF_USUAL]
         self._always = {each.name for each in placed if each.filled == 1}
@@ -65,7 +67,10 @@ class Warnings:
 
     def of(self, values: dict[str, Any], reading: Reading, known: Sequence[Note]) -> list[Note]:
         """The warnings about the *values* of a *reading*, starting with those *known* already."""
-        notes = [*known, *(note for note in reading.warnings if note.field in self._watched)]
+        notes = [
+            *known,
+            *(n for n in reading.warnings if n.field in self._watched and self._is_strict),
+        ]
         lacking = [name for name in self._usual if values[name] in _EMPTY]
         is_troubled = self._has_lost or reading.binding.has_troubled_nodes or reading.binding.unread
         if is_troubled or not self._always.isdisjoint(lacking):
@@ -112,7 +117,7 @@ class Warnings:
         # One record of many may well do without a picture or a price.
         elif 2 * nulls > len(values) and self._is_missed(field, around, reading):
             yield Note(path, "missing", "missing, though the sample always had it")
-        if nulls < len(values):
+        if nulls < len(values) and self._is_strict:
             if any(s.node in binding.crowded and s.index is None for s in field.sources):
                 yield Note(path, "crowded", "the page has more values than the sample had")
             if around & binding.moved:
