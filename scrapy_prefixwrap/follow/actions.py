@@ -85,7 +85,7 @@ _COMMANDS = [
     (_Verb.POSSIBLE, re.compile(f"{_SMALL}*{_POSSIBLE}{_SMALL}*")),
 ]
 _IS_CONTAINER = re.compile(f"{_SMALL}*{_CONTAINER}")
-_ACTION_KEY = re.compile(r"(.*[^a-z])?(action|act|do|op|cmd|command|task|mode|func|method|route)")
+_ACTION_KEY = re.compile(r"(.*[^a-z])?(act(ion)?|do|op|cmd|command|task|mode|method|route|ajax)")
 _NONCE_KEY = re.compile(r".*(nonce|csrf|xsrf|authenticity|sesskey|form_?key).*|_token")
 _TOKEN_KEY = re.compile(r"token|auth|hash|key|sig|signature|confirm")
 _HEADING = re.compile(r"\bh[1-6]\b")
@@ -147,7 +147,7 @@ def _verb_in_url(url: str) -> tuple[_Verb, int | None]:
     steps = _steps(url)
     query = parse_qsl(urlsplit(url).query.lower(), keep_blank_values=True)
     found: list[tuple[_Verb, int | None]] = [(verb, None) for verb in _verbs_in_query(query)]
-    found += ((_verb(step), number) for number, step in enumerate(steps, 1))
+    found += ((_verb_in_step(step), number) for number, step in enumerate(steps, 1))
     verb, step = max(found, key=lambda each: each[0], default=(_Verb.NONE, None))
     if verb is _Verb.POSSIBLE and (
         any(_IS_CONTAINER.fullmatch(_letters(each)) for each in steps)
@@ -159,6 +159,12 @@ def _verb_in_url(url: str) -> tuple[_Verb, int | None]:
         # Nothing says what to act on, as in /tag/watch or /help/cancel-order.
         return _Verb(verb - 1), step
     return verb, step
+
+
+def _verb_in_step(step: str) -> _Verb:
+    verb = _verb(step)
+    # With a number it may be the slug of something that has this name, as in /films/12-delete.
+    return _Verb.POSSIBLE if verb is _Verb.CERTAIN and any(map(str.isdigit, step)) else verb
 
 
 def _verbs_in_query(query: list[tuple[str, str]]) -> Iterator[_Verb]:
@@ -179,6 +185,6 @@ def _verb(text: str) -> _Verb:
 
 
 def _steps(url: str) -> list[str]:
-    """Return the steps of a path, without suffixes such as ``.php`` and without namespaces."""
+    """Return the steps of a path, without affixes such as ``Special:``, ``o_`` and ``.php``."""
     steps = unquote(urlsplit(url).path).split("/")
-    return [re.sub(r"^\w+:|;.*|\.\w{2,4}$", "", step) for step in steps if step]
+    return [re.sub(r"^\w+:|^[a-z]_|;.*|\.\w{2,4}$", "", step) for step in steps if step]

@@ -23,7 +23,7 @@ from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.text import is_separator, split_label, squeeze
 from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import MAX_DEPTH, Symbol
-from scrapy_prefixwrap.ufre.marks import has_digit, marks_of
+from scrapy_prefixwrap.ufre.marks import has_digit, learnable_marks
 
 ALIKE = 0.6
 """Two subtrees that share this much of their mark-up come from one piece of template."""
@@ -146,7 +146,7 @@ class Sample:
     def _element(self, element: Tree, depth: int) -> tuple[Occurrence, int]:
         start = (tag := element.tag), *element.items()
         if (look := self._looks.get(start)) is None:
-            look = self._looks[start] = self._look(tag, *marks_of(element))
+            look = self._looks[start] = self._look(tag, *learnable_marks(element))
         symbol, marks, bits, holder = look
         this = Occurrence(element, symbol.tag, symbol, [], marks)
         inside = holders = 0

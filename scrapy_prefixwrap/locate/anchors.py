@@ -22,7 +22,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     parts,
     records_in,
 )
-from scrapy_prefixwrap.ufre.marks import ANY_LABEL, is_labelled, marks_of
+from scrapy_prefixwrap.ufre.marks import ANY_LABEL, is_labelled, learnable_marks
 
 ONCE = frozenset({"h1", "h2", "h3", "h4", "main", "time", "address", "img"})
 """Tags that say enough without a class, if the page or the record has only one."""
@@ -87,7 +87,7 @@ def _count(records: Iterable[Token], node: Element) -> _Counts:
             signs.append((tag, ""))
             if tag in marked:
                 if (start := (tag, *element.items())) not in marks:
-                    marks[start] = [(tag, mark) for mark in marks_of(element)]
+                    marks[start] = [(tag, mark) for mark in learnable_marks(element)]
                 signs += marks[start]
             if tag in labelled:
                 signs.append((tag, "label:" + label_of(edge_text(element))))

@@ -42,6 +42,9 @@ NAMING = ("itemprop", "property", "name", "rel", "http-equiv")
 _DIGIT = re.compile(r"\d")
 _FOLDER = re.compile(r"(mailto|tel):|(?:(?:https?:)?//[^/]*)?[./]*([a-z_-]+)/[^?#]")
 _IDENTIFIER = re.compile(r"[A-Za-z][\w-]{1,39}")
+_OF_THE_VISITOR = re.compile(
+    r"\[data-(.*[-_])?(user|login|account|token|csrf|nonce|session|secret|api-?key)-?(name|id)?="
+)
 
 
 def marks_of(element: Tree) -> list[str]:
@@ -54,6 +57,11 @@ def marks_of(element: Tree) -> list[str]:
         elif name in NAMING or (name.startswith("data-") and _IDENTIFIER.fullmatch(value)):
             marks += [f"[{name}={value}]"] if is_attribute(name) else []
     return marks
+
+
+def learnable_marks(element: Tree) -> list[str]:
+    """Leave out the marks that name the visitor. They change, and a wrapper must not tell them."""
+    return [mark for mark in marks_of(element) if not _OF_THE_VISITOR.match(mark)]
 
 
 def attribute_of(mark: str) -> str:

@@ -15,7 +15,7 @@ def logged_in(k):
         f'<a class=leaflet href="/leaflet/{k}.pdf?access_token=SECRETfile">Leaflet</a>'
     )
     head = f'<meta name=csrf content=SECRETmeta{k}><script>apiKey = "SECRETscript"</script>'
-    return plant(k, extra).replace("</head>", f"{head}</head>")
+    return plant(k, extra).replace("</head><body>", f"{head}</head><body data-user=secretann>")
 
 
 @pytest.mark.parametrize("options", ["", "--fields title,price,leaflet,weight"])

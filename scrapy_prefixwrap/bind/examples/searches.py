@@ -41,7 +41,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     own_nodes,
     walk,
 )
-from scrapy_prefixwrap.ufre.marks import marks_of
+from scrapy_prefixwrap.ufre.marks import learnable_marks
 from scrapy_prefixwrap.ufre.searching import Searcher
 
 Labelled: TypeAlias = Sequence[tuple[_Element, list[Any]]]
@@ -278,5 +278,5 @@ def is_specific(search: Search) -> bool:
 
 def _steps(element: _Element) -> list[Symbol]:
     """Return the ways to ask for an element: by each of its marks, and lastly by its tag alone."""
-    marks = [mark for mark in marks_of(element) if not _NUMBERED.search(mark)][:MAX_MARKS]
+    marks = [mark for mark in learnable_marks(element) if not _NUMBERED.search(mark)][:MAX_MARKS]
     return [*(Symbol(element.tag, (mark,)) for mark in marks), Symbol(element.tag)]
