@@ -61,10 +61,10 @@ def with_picks(
     for name, pick, spans in clicked:
         copy, field = copies[pick.page], fields[name]
         values = [_as_taught(copy.read(span) or text, field) for text, span in spans]
-        indices, present = _located(wrapper, copy.page, name, pick, values)
-        fixes.append(
-            Fix(name, copy.page, values if field.many or values[1:] else values[0], indices)
-        )
+        indices = _record_of(pick, wrapper, pages[pick.page], name)
+        value = values if field.many or values[1:] else values[0]
+        fixes.append(Fix(name, copy.page, value, indices))
+        present = _values_in(wrapper, copy.page, name).get(indices, [])
         if not _are_same(values, present, copy.page):
             unmet.add(name)
             corrected.update([name] if present else ())
@@ -75,7 +75,8 @@ def with_picks(
         field = cast(Field, dict(entries_in(taught.fields))[name])
         for pick in (each for each in picks[name] if each.elements):
             page, values = pages[pick.page], [_as_taught(text, field) for text in pick.values]
-            if not _are_same(values, _located(taught, page, name, pick, values)[1], page):
+            given = _values_in(taught, page, name).get(_record_of(pick, taught, page, name), [])
+            if not _are_same(values, given, page):
                 raise EditError(f"{name} was not changed: {NO_RULE}")
         after = {key: list(values_at(taught.extract(pages[key]), name)) for key in pages}
         if name not in corrected:
@@ -110,25 +111,33 @@ def _check_gap(
             )
 
 
-def _located(
-    wrapper: Wrapper, page: Page, name: str, pick: Pick, values: Sequence[object]
-) -> tuple[tuple[int, ...], list[Any]]:
-    """Return the indices that the record of a pick has now, and the field's values in it."""
+def _record_of(pick: Pick, wrapper: Wrapper, page: Page, name: str) -> tuple[int, ...]:
+    """Return the indices that the record of a pick has now."""
     *lists, key = name.split(".")
-    # The report counts records that have only furniture, unless the page then does not fit.
-    item = wrapper.extract(page, ALL_FIELDS)
-    records = dict(_records(wrapper.extract(page) if "_error" in item else item, lists))
-    present = {indices: list(values_at(record, key)) for indices, record in records.items()}
+    records = dict(_records(_item_of(wrapper, page), lists))
 
     def likeness(indices: tuple[int, ...]) -> tuple[int, bool, bool]:
         shared = sum(value in pick.beside for value in records[indices].values())
-        return shared, _are_same(values, present[indices], page), indices == pick.record
+        has_values = _are_same(pick.values, list(values_at(records[indices], key)), page)
+        return shared, has_values, indices == pick.record
 
-    found = max((each for each in records if any(likeness(each))), key=likeness, default=None)
-    has_list = any(indices[:-1] == pick.record[:-1] for indices in records)
-    if found is None and (has_list or len(pick.record) != len(lists)):
+    if alike := [indices for indices in records if any(likeness(indices))]:
+        return max(alike, key=likeness)
+    if len(pick.record) != len(lists) or any(each[:-1] == pick.record[:-1] for each in records):
         raise EditError(f"{pick.page} lacks the record of {name}: make a new report")
-    return (pick.record, []) if found is None else (found, present[found])
+    return pick.record  # The list has no records here yet.
+
+
+def _values_in(wrapper: Wrapper, page: Page, name: str) -> dict[tuple[int, ...], list[Any]]:
+    """Return a field's values in each of its records."""
+    *lists, key = name.split(".")
+    return {at: [*values_at(each, key)] for at, each in _records(_item_of(wrapper, page), lists)}
+
+
+def _item_of(wrapper: Wrapper, page: Page) -> _Item:
+    """The report counts records that have only furniture, unless the page then does not fit."""
+    item = wrapper.extract(page, ALL_FIELDS)
+    return wrapper.extract(page) if "_error" in item else item
 
 
 def _records(item: _Item, lists: list[str]) -> Iterator[tuple[tuple[int, ...], _Item]]:
@@ -153,8 +162,7 @@ def _are_same(picked: Sequence[object], read: Sequence[object], page: Page) -> b
         return without_tokens("".join(str(value).split()))
 
     def is_same(one: object, other: object) -> bool:
-        return one == other or letters(other) in map(
-            letters, (one, absolute(str(one), page.base_url))
-        )
+        spellings = one, absolute(str(one), page.base_url)
+        return one == other or letters(other) in map(letters, spellings)
 
     return len(picked) == len(read) and all(map(is_same, picked, read))

@@ -229,7 +229,7 @@ def test_a_clicked_cell_gives_its_column_whatever_other_cells_equal_it(apply, se
     names = [{"name": word(3 + n)} for n in range(3)]
     learn(pages, examples=[Example(pages[1], {"rows": names})], template="plant").save("w.json")
     cells = [n for n, each in enumerate(elements_of(Page(pages[1]))) if each.tag == "td"]
-    clicked = pick(1, "2", row) | {"elements": [cells[4 * row + column]]}
+    clicked = pick(1, "2", row) | {"elements": [cells[4 * row + column]], "beside": ["2"]}
     edits = {"name": "rows", "fields": [{"name": "score", "new": True, "picks": [clicked]}]}
     assert apply(edits).status == 0
     assert "nothing to change" in apply(edits).err
