@@ -34,7 +34,33 @@ BLOCK_PAGES = 300
 HELD_AT_KILL = 12
 """Pages of a new template that come just before the kill. They are too few to learn from."""
 LOCK_SECONDS = 20
+BURSTS, BURST_SECONDS = (0.15, 0.3, 0.5, 0.7, 0.9), 3
+"""At these shares the site answers 429 for a while, every other time with ``Retry-After``."""
 MAX_GROWTH = 0.1
+
+
+class Bursts:
+    """Says when the site refuses all requests."""
+
+    def __init__(self, pages: int) -> None:
+        self.refused = 0
+        self._starts = [share * pages for share in BURSTS]
+        self._until = 0.0
+
+    def refuses(self, handler: BaseHTTPRequestHandler, number: int) -> bool:
+        """Answer 429 and return True if the request for this page falls in a burst."""
+        if self._starts and number >= self._starts[0]:
+            del self._starts[0]
+            self._until = time.monotonic() + BURST_SECONDS
+        if time.monotonic() >= self._until:
+            return False
+        self.refused += 1
+        handler.send_response(429)
+        if len(self._starts) % 2:
+            handler.send_header("Retry-After", str(BURST_SECONDS))
+        handler.send_header("Content-Length", "0")
+        handler.end_headers()
+        return True
 
 
 class Site(ThreadingHTTPServer):
@@ -43,7 +69,7 @@ class Site(ThreadingHTTPServer):
     def __init__(self, pages: int) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
         self.pages, self.stall = pages, int(KILL * pages)
-        self.resumed = Event()
+        self.resumed, self.bursts = Event(), Bursts(pages)
 
     def kind(self, number: int) -> str:
         if any(0 <= number - share * self.pages < BLOCK_PAGES for share in BLOCKED):
@@ -78,6 +104,8 @@ class Handler(BaseHTTPRequestHandler):
         number = int(self.path.rpartition("/")[2])
         if number >= self.server.stall:
             self.server.resumed.wait()
+        if self.server.bursts.refuses(self, number):
+            return
         body = self.server.page(number).encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/html; charset=utf-8")
@@ -170,7 +198,8 @@ def account(folder: Path, site: Site) -> dict[str, object]:
                 wrong += (item.get("title"), item.get("price")) != (true.title, true.price)
     return {
         "pages": len(seen),
-        "lost": len(seen - given.keys()),
+        "refused": site.bursts.refused,
+        "lost": site.pages - len(given),
         "twice": sum(count > 1 for count in given.values()),
         "unread": unread,
         "books_without_their_title_or_price": wrong,

@@ -19,6 +19,7 @@ class Enduring(Spider):
     name = "enduring"
     custom_settings: ClassVar = {
         "ADDONS": {"scrapy_prefixwrap.Addon": 500},
+        "DOWNLOADER_MIDDLEWARES": {"scrapy_prefixwrap.fetch.back_off.BackOff": 560},
         "PREFIXWRAP_STORE": "store.db",
         "FEEDS": {"items.jsonl": {"format": "jsonlines"}},
         "FEED_STORAGES": {"": Unbuffered},

@@ -7,6 +7,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from http import HTTPStatus
 from time import monotonic, time
 
 from scrapy import Request
@@ -26,8 +27,8 @@ BUSY = frozenset({429, 502, 503, 504, 520, 521, 522, 523, 524})
 """Statuses by which a server, or a proxy in front of it, says that it cannot answer now."""
 FIRST_WAIT = 1.0
 """Seconds. Each further wait for the same request is twice as long."""
-WAITS_FOR_A_PAGE = 3
-"""Waits after which a page is taken to be broken, provided that another page is served."""
+WAITS_FOR_A_PAGE = 2
+"""Waits after which a page gets only one more, provided that another page is served."""
 WAITS_FOR_A_HOST = 7
 """Waits after which a host that serves nothing is given up. They come to two minutes."""
 LONGEST_WAIT = 3600
@@ -80,7 +81,8 @@ class BackOff:
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         reason, asked = reason_of_status(response.status), retry_after(response)
         if response.status in BUSY or (asked and response.status >= 400):
-            return await self._try_later(request, reason.text, asked) or response
+            is_limit = response.status == HTTPStatus.TOO_MANY_REQUESTS
+            return await self._try_later(request, reason.text, asked, is_limit) or response
         if response.status < 300 and request.method == "GET":
             self._host(request).served = request
         return response
@@ -89,10 +91,12 @@ class BackOff:
         reason = reason_of(exception)
         # A host that has never answered may be a typing error, and a timeout was a wait already.
         if self._host(request).served and reason.text in (REFUSED, LOST):
-            return await self._try_later(request, reason.text, 0)
+            return await self._try_later(request, reason.text)
         return None
 
-    async def _try_later(self, request: Request, reason: str, asked: float) -> Request | None:
+    async def _try_later(
+        self, request: Request, reason: str, asked: float = 0, is_limit: bool = False
+    ) -> Request | None:
         """Pause the request's host, and return the request again unless waiting is of no use."""
         host, waits = self._host(request), request.meta.get(_WAITS, 0)
         if request.meta.get("dont_retry") or request.meta.get(_NO_WAIT):
@@ -100,16 +104,17 @@ class BackOff:
         if asked > LONGEST_WAIT:
             host.given_up_for = f"{reason}, which asks for a wait of {asked / 3600:.1f} hours"
             return None
-        if waits >= WAITS_FOR_A_PAGE:
-            self._pause(request, reason, asked)
-            if await self._is_page_at_fault(host):
-                request.meta[_NO_WAIT] = True
-                return None
-        if waits >= WAITS_FOR_A_HOST:
+        meta = {_WAITS: waits + 1}
+        self._pause(request, reason, asked)
+        # A limit on the rate may let another page through, and still says nothing of this one.
+        may_be_broken = waits >= (WAITS_FOR_A_HOST if is_limit or asked else WAITS_FOR_A_PAGE)
+        if may_be_broken and await self._serves_others(host):
+            meta[_NO_WAIT] = True
+        elif waits >= WAITS_FOR_A_HOST:
             host.given_up_for = f"minutes of waiting: {reason}"
             return None
-        self._pause(request, reason, max(asked, FIRST_WAIT * 2**waits))
-        return request.replace(dont_filter=True, meta=request.meta | {_WAITS: waits + 1})
+        self._pause(request, reason, FIRST_WAIT * 2 ** min(waits, WAITS_FOR_A_HOST - 1))
+        return request.replace(dont_filter=True, meta=request.meta | meta)
 
     def _pause(self, request: Request, reason: str, seconds: float) -> None:
         host, until = self._host(request), monotonic() + seconds
@@ -118,7 +123,7 @@ class BackOff:
             logger.warning("Waiting %.0f seconds for %s: %s", seconds, name, reason)
         host.paused_until = max(host.paused_until, until)
 
-    async def _is_page_at_fault(self, host: _Host) -> bool:
+    async def _serves_others(self, host: _Host) -> bool:
         """Return whether the host still serves another page, or has never served any."""
         if host.served is None:
             return True

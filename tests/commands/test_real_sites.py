@@ -120,7 +120,21 @@ def test_the_whole_host_waits_as_retry_after_says(crawls, name):
     assert len(crawls[name].site.refused) == 1
 
 
-@pytest.mark.parametrize("name", ["wait_unsaid", "connections_dropped"])
+@site()
+def one_request_at_intervals(site):
+    nursery(site)
+    served = [0]
+
+    def limited(text):
+        if time.monotonic() < served[-1] + 0.25:
+            return 429, {}, ""
+        served.append(time.monotonic())
+        return 200, {}, text
+
+    site.pages = {path: lambda _, text=text: limited(text) for path, text in site.pages.items()}
+
+
+@pytest.mark.parametrize("name", ["wait_unsaid", "connections_dropped", "one_request_at_intervals"])
 def test_it_backs_off_where_no_wait_is_named(crawls, name):
     assert (crawls[name].pages, crawls[name].failures) == (["/", *PLANTS], {})
 
