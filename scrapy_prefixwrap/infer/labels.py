@@ -172,12 +172,28 @@ def _starts_with_terms(occurrence: Occurrence) -> bool:
 def _annotate_sole_label(rows: list[Row], labels: dict[str, _Label]) -> bool:
     """A label with no rival in the sample still guards its value against one that comes later."""
     if len(labels) != 1:
-        return False
+        return _annotate_alternatives(rows, labels)
     ((text, label),) = labels.items()
     sole = len(label.rows) == len(rows) > 1 and label.explicit and is_bare(label.members[0])
     if sole := sole and not label.text.spent and any(member.after for member in label.members):
         _annotate(label.members, f"label:{text}", head=True)
     return sole
+
+
+def _annotate_alternatives(rows: list[Row], labels: dict[str, _Label]) -> bool:
+    """A few labels that take turns in one place, such as "Size" and "Colour", are other fields."""
+    group = flat(rows)
+    if not 1 < len(labels) < MIN_SERIES or _size(list(labels.values())) < len(group):
+        return False
+    if width(group) > WIDEST or any(each.texts < 2 for each in group):
+        return False
+    if not all(each.explicit and len(each.rows) > 1 for each in labels.values()):
+        return False
+    if any(each.text.spent for each in labels.values()):
+        return False
+    for text, label in labels.items():
+        _annotate(label.members, f"label:{text}", head=True)
+    return True
 
 
 def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
@@ -197,12 +213,23 @@ def _heads(rows: list[Row], labels: dict[str, _Label]) -> list[str]:
     chosen = [labels[text] for text in heads]
     if _size(chosen) < FEW * len(flat(rows)) and all(m.links for c in chosen for m in c.members):
         return []  # a few titles with a colon, among a list's many entries
+    if _start_some_records(flat(label.members for label in chosen), flat(rows)):
+        return []
     rare = [label for label in {*chosen, *marked} if len(label.rows) < RARE * len(rows)]
     if _size(rare) > (RARE if len(rare) > MANY_LABELS else MOSTLY) * len(flat(rows)):
         heads = [text for text in heads if len(labels[text].rows) >= MOSTLY * len(rows)]
     if _are_records(chosen) or _take_turns(chosen, len(rows)) or _divide_a_listing(chosen):
         return []
     return sorted(heads, key=lambda text: -len(labels[text].rows))[:MAX_LABELS]
+
+
+def _start_some_records(labelled: Row, siblings: Row) -> bool:
+    """Whether a few records of a list start with a note, such as "In reply to:"."""
+    known = set(labelled)
+    others = [each for each in siblings if each.texts and each not in known]
+    if not 0 < len(labelled) < len(others) or min(width(labelled), width(others)) <= WIDEST:
+        return False
+    return similarity(labelled, others) >= ALIKE
 
 
 def _take_turns(labels: list[_Label], rows: int) -> bool:

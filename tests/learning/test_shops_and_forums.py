@@ -182,3 +182,13 @@ def test_one_page_of_bare_records_is_enough():
     item = learn([make(Maker(0))[0]]).extract(page)
     assert (item["title"], item["next_url"]) == (title, "/2")
     assert [list(row.values()) for row in item["items"]] == [list(row.values()) for row in rows]
+
+
+def test_labels_that_take_turns_in_one_place_are_two_fields():
+    def make(r):
+        title, name, values = r.name(), r.choice(["size", "colour"]), r.names(2, 4)
+        options = f"<label>{name.title()}</label><select>{each('<option>{}', values)}</select>"
+        page = html(f"<h1>{title}</h1><div class=option>{options}</div>")
+        return page, {"title": title, "size": [], "colour": []} | {name: values}
+
+    check(make)
