@@ -28,7 +28,7 @@ MONTHS = "january february march april may june july august september october no
 
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"  # Other years are more likely of another calendar.
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
-_NAME = r"(?P<name>[^\s\d.,/-]{3,})\.?"  # \w would leave out the vowel signs of Indic scripts
+_NAME = r"(?P<name>[^\s\d.,/-]{2,})\.?"  # \w would leave out the vowel signs of Indic scripts
 _WEEKDAY = r"(?:(?P<weekday>[^\W\d_]+)\.?,? )?"
 _TIME = (  # Zones other than UTC have ambiguous names, such as CST.
     r"(?:(?:t|,? |,? [^\W\d]{1,3}(?: las?)? )(?P<time>noon|midnight|"
