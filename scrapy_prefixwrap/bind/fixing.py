@@ -254,7 +254,7 @@ def _with_field_of_records(
 def _bound_in(
     sample: Sample, wanted: Wanted, records: list[Context], targets: list[Target]
 ) -> Placement | None:
-    evidence = ExampleEvidence(sample, {wanted.name: targets}, records, {}, complete=False)
+    evidence = ExampleEvidence(sample, {wanted: targets}, records, {}, complete=False)
     return bind([wanted], evidence, Candidates(sample)).get(wanted.name)
 
 

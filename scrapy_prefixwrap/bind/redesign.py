@@ -154,12 +154,14 @@ def _moved(
         return replace(old, sources=(), traits=traits)
     sources = tuple(dict.fromkeys(new.sources))
     sources = sample.in_order(sources) if old.many else sources
-    return replace(old, sources=sources, kind=_kind(old, values), traits=(), absent=False)
+    return replace(
+        old, sources=sources, kind=_kind(old, values, sample.language), traits=(), absent=False
+    )
 
 
-def _kind(field: Field, values: list[str]) -> Kind | None:
+def _kind(field: Field, values: list[str], language: str) -> Kind | None:
     """Return the field's type, read as the new layout writes it."""
-    old, new = field.kind, kind_of(values)
+    old, new = field.kind, kind_of(values, language)
     if old is None or new is None:
         return old
     if new.name != old.name and not (field.numeric and new.name != "date"):

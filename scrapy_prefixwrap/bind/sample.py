@@ -13,13 +13,12 @@ from typing import Any, NamedTuple, TypeVar, cast
 from lxml.etree import Comment
 
 from scrapy_prefixwrap.bind.columns import Column, Sources
-from scrapy_prefixwrap.bind.layouts import OtherLayouts
 from scrapy_prefixwrap.bind.slots import SlotTree
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.ratings import DRAWN
-from scrapy_prefixwrap.page.tokens import is_attribute
+from scrapy_prefixwrap.page.tokens import TEXT, is_attribute
 from scrapy_prefixwrap.schema.build import build_schema
 from scrapy_prefixwrap.schema.columns import Key, Observed
 from scrapy_prefixwrap.schema.model import Entry, Records, Source
@@ -235,6 +234,7 @@ class Sample(SlotTree):
             )
             for n, (page, binding) in enumerate(zip(pages, self.observed.bindings, strict=True), 1)
         ]
+        self.language = self.observed.language
         self._columns: dict[Sources, Column] = {}
 
     @cached_property
@@ -290,10 +290,42 @@ class Sample(SlotTree):
             return {k: absolute(v, self.pages[k[0]].page.base_url) for k, v in values.items()}
         return values
 
-    @cached_property
-    def other_layouts(self) -> OtherLayouts:
-        plain = replace(self.grammar, searches=())
-        return OtherLayouts(Observed(plain, [each.root for each in self.pages]), self.nesting)
+    def alternatives(self, node: int) -> list[int]:
+        """Return the slots that other layouts of a page or a record have in place of this one.
+
+        They have its tag, and one of its classes or its label, and never occur together with it.
+        """
+        matched, lists, inner = self.observed.matched, self.nesting.lists, node
+        while len(only := self.children.get(inner, ())) == 1 and not self.words(inner):
+            inner = only[0]
+        signs = self.signs(inner)
+        return [
+            other
+            for other in self.slots
+            if signs
+            and self.search_of(other) == self.search_of(node)
+            and lists[other][:-1] == lists[node][:-1]
+            and not signs.isdisjoint(self.signs(other))
+            and (lists[other] != lists[node] or matched[other].keys().isdisjoint(matched[node]))
+        ]
+
+    def is_fragment(self, source: Source) -> bool:
+        """Whether it is usually all the text of an element, but now and then only a part of it."""
+        if (
+            source.attribute
+            or self.tag(source.node) not in ("", TEXT, "p")
+            or self.words(source.node)
+        ):
+            return False  # A heading, or an element with a class, is a whole of its own.
+        own = self.observed.column(source.node).values
+        for element in reversed(self.observed.trails[source.node][-3:]):
+            around = self.observed.column(element.id).values
+            size = len(next(iter(around), ()))
+            if (same := sum(around.get(key[:size]) == text for key, text in own.items())) < len(
+                own
+            ):
+                return 2 * same >= len(own)
+        return False
 
     @cached_property
     def label_counts(self) -> Counter[str]:

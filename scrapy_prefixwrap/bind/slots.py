@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.schema.columns import is_leaf
@@ -45,10 +45,6 @@ class SlotTree:
         self.children: dict[int, list[int]] = defaultdict(list)
         for node, parent in self.parents.items():
             self.children[parent].append(node)
-
-    def has(self, nodes: Sequence[int]) -> bool:
-        """Whether there are some *nodes*, and all of them are this grammar's."""
-        return bool(nodes) and all(node in self.nesting.rank for node in nodes)
 
     def in_order(self, sources: Iterable[Source]) -> Sources:
         """Return *sources* in the order of the page."""
@@ -104,6 +100,15 @@ class SlotTree:
             None if slot is None or isinstance(slot, Free) else (slot.symbol.tag, slot.symbol.marks)
         )
 
+    def signs(self, node: int) -> set[tuple[str, ...]]:
+        """Return its nearest label or, without one, its classes, each with the tags down to it."""
+        trail = self.trail(node)[: MAX_TWIN_HEIGHT + 1]
+        for test in (lambda s: [t for t in s.tests if t.startswith("label:")], lambda s: s.marks):
+            for height, slot in enumerate(self.slots[each] for each in trail):
+                if not isinstance(slot, Free) and (found := test(slot.symbol)):
+                    return {(each, *map(self.tag, trail[: height + 1])) for each in found}
+        return set()
+
     def twins(self, node: int) -> list[int]:
         """The slots with the tag of *node* among its siblings or, failing those, its cousins."""
         trail = self.trail(node)
@@ -117,6 +122,10 @@ class SlotTree:
 
     def words(self, node: int) -> frozenset[str]:
         """Return the words in a slot's classes, id and label."""
-        slot = self.slots[node]
-        symbol = () if isinstance(slot, Free) else (*slot.symbol.marks, *slot.symbol.tests)
+        slot = self.slots.get(node)
+        symbol = (
+            ()
+            if slot is None or isinstance(slot, Free)
+            else (*slot.symbol.marks, *slot.symbol.tests)
+        )
         return terms(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))

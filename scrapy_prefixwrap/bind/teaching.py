@@ -147,8 +147,9 @@ class Teacher:
         """Return the best way to read each field: by the grammar, or else by an island wrapper."""
         rejected = {(path, e.matched): v for e in self.examples for path, v in e.rejected.items()}
         candidates = Candidates(self.sample)
+        by_field = {self.fields[name]: own for name, own in targets.items()}
         evidence = ExampleEvidence(
-            self.sample, targets, candidates.contexts, rejected, self._lenient
+            self.sample, by_field, candidates.contexts, rejected, self._lenient
         )
         fields = [self.fields[name] for name in targets if _size(targets[name])]
         found = bind(fields, evidence, candidates)

@@ -80,6 +80,43 @@ NOT_FOUND = 3.0
 BY_ORDER = ("in order", "next in order", "left over")
 """The clues that come from the other asked fields, and say nothing of the column itself."""
 
+# Set by hand. Agreement with the examples outweighs all the rest.
+EXAMPLES = {
+    "examples": 12.0,
+    "spelled": 1.0,  # letter for letter
+    # What it gives on the pages and records that have no example.
+    "likely values": 2.0,
+    "constant": -0.6,
+    "constant link": -0.6,  # rather a menu entry that the value happens to equal
+    "filler": -0.1,  # a text that must be taken for null
+    "filler like a value": -1.5,
+    # Its place.
+    "named": 0.35,
+    "main heading": 0.15,  # It outlives the breadcrumbs and the buttons that repeat it.
+    "hidden": -0.35,  # The user typed what a visitor sees.
+    "short and hidden": -1.5,  # Many an attribute has a digit by chance.
+    "searched": -0.45,  # A search does not notice that a page has another layout.
+    "searched list": -0.12,
+    "outside the record": -0.3,
+    "fills every gap": -2.0,  # This cancels the "likely values" of a value that records share.
+    "fragment": -0.2,
+    "further place": -0.15,
+    "repeats": 0.35,
+    "counted": -0.5,
+    "drops values": -0.7,
+    # The part of a text.
+    "part": -0.4,
+    "long text": -0.05,  # for each doubling
+    "crosses slots": -0.6,
+    "tie": 0.02,
+    # A field that is true or false.
+    "named sign": 2.0,
+    "recurring sign": 1.0,
+    "badge": 0.5,
+    "sign in words": 0.2,
+    "sign of true": 0.15,
+}
+
 
 def points(features: Iterable[Feature], weights: Mapping[str, float]) -> float:
     """Return the sum of the features' strengths, each times its weight.

@@ -99,7 +99,9 @@ class CrawlExamples:
     def asked_otherwise(self) -> Layout | None:
         """Return a stored layout that was not learned for the fields that are now asked for."""
         layouts = self._layouts() if self._asked else ()
-        return next((x for x in layouts if x.wrapper.asked != self._asked and not x.pinned), None)
+        # A wrapper that heals a spider has the spider's fields, whatever is asked for.
+        own = (each for each in layouts if not (each.pinned or each.wrapper.spider))
+        return next((each for each in own if each.wrapper.asked != self._asked), None)
 
     def lack_of_fields(self) -> str:
         """If no template has the asked fields, say what the nearest lacks."""

@@ -23,7 +23,7 @@ from scrapy_prefixwrap.errors import LearningError, PageError
 from scrapy_prefixwrap.export.xpath import xpath_of
 from scrapy_prefixwrap.heal import jobs
 from scrapy_prefixwrap.heal.monitor import HealingMonitor, HealingOutcome
-from scrapy_prefixwrap.heal.plan import ItemColumn, ItemSort, is_empty
+from scrapy_prefixwrap.heal.plan import ItemColumn, ItemType, is_empty
 from scrapy_prefixwrap.heal.pools import Pool
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.dispatcher import Outcome
@@ -142,7 +142,7 @@ class HealingSession(Session):
             reporter.once(logging.WARNING, message)
 
     def _advise(
-        self, remedy: HealingOutcome, template: str, sort: ItemSort, column: ItemColumn
+        self, remedy: HealingOutcome, template: str, sort: ItemType, column: ItemColumn
     ) -> None:
         if (template, column.key) in self._said or not (remedy.layout and remedy.page):
             return

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from typing import TypeVar
 
 from scrapy_prefixwrap.errors import EditError
+from scrapy_prefixwrap.heal.plan import ItemPlan
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -61,6 +62,10 @@ class Edits:
         """*wrapper*, with the edits to the fields that it has."""
         notes = tuple(replace(note, field=self.renamed(note.field)) for note in wrapper.doubts)
         edited = replace(wrapper, fields=self._entries(wrapper.fields, ""), doubts=notes)
+        if wrapper.spider:  # The spider's keys stay as they are, and must find the renamed fields.
+            plan = ItemPlan.loads(wrapper.spider)
+            plan = replace(plan, sorts=tuple(each.renamed(self.rename) for each in plan.sorts))
+            edited = replace(edited, spider=plan.dumps())
         if not edited.field_names:
             raise EditError("that would leave no field")
         return self._with_same_keys(wrapper, edited)

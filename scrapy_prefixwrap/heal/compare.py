@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from scrapy_prefixwrap.bind.pairing import shared_uniquely
 from scrapy_prefixwrap.heal.plan import is_empty
 from scrapy_prefixwrap.text import typed_key
 
@@ -29,18 +30,12 @@ def paired(items: Sequence[Row], rows: Sequence[Row]) -> list[int | None]:
     Values that only one row has tell. If the lists are equally long and no value speaks against
     it, so does the order.
     """
-    holders = defaultdict(list)
-    for number, row in enumerate(rows):
-        for pair in _filled(row):
-            holders[pair].append(number)
-    found: list[int | None] = []
-    for item in items:
-        told = {holders[pair][0] for pair in _filled(item) if len(holders.get(pair, ())) == 1}
-        found.append(told.pop() if len(told) == 1 else None)
-    if len(items) == len(rows) and all(row in (None, k) for k, row in enumerate(found)):
+    shared = shared_uniquely(list(map(_filled, items)), list(map(_filled, rows)))
+    if len(items) == len(rows) and all(item == row for item, row in shared):
         return list(range(len(rows)))
-    counts = Counter(found)
-    return [row if counts[row] == 1 else None for row in found]
+    claims = Counter(item for item, _ in shared), Counter(row for _, row in shared)
+    sure = {item: row for item, row in shared if claims[0][item] == claims[1][row] == 1}
+    return [sure.get(number) for number in range(len(items))]
 
 
 def tally(items: Sequence[Row], rows: Sequence[Row]) -> Counter[tuple[str, bool]]:

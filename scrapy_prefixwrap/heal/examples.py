@@ -19,7 +19,7 @@ from scrapy_prefixwrap.heal.plan import (
     USUAL,
     ItemColumn,
     ItemPlan,
-    ItemSort,
+    ItemType,
     SpiderItem,
     is_empty,
 )
@@ -93,11 +93,11 @@ def _teachable(value: Any) -> Any:
 
 
 def _checked(
-    sort: ItemSort,
+    sort: ItemType,
     given: Sequence[Sequence[Row]],
     read: Sequence[Row],
     indexes: Sequence[WordIndex],
-) -> ItemSort:
+) -> ItemType:
     """Give each column the rework that makes it right. One that has none cannot be healed."""
     agreed: dict[str, tuple[int, str]] = {}
     for rework in REWORKS:
@@ -119,7 +119,7 @@ def _checked(
 
 
 def _agreement(
-    sort: ItemSort, rework: str, given: Sequence[Sequence[Row]], read: Sequence[Row]
+    sort: ItemType, rework: str, given: Sequence[Sequence[Row]], read: Sequence[Row]
 ) -> dict[str, int]:
     """Return the keys on which the wrapper nearly always agrees with the spider, and how often."""
     agreed = {}

@@ -242,7 +242,7 @@ class HealingMonitor:
         misread = (
             any(not agreed for _, agreed in comparison.tally)
             or plan.pages < self._policy.sample_min
-            or not plan.foresees(output.items)
+            or not plan.covers_keys(output.items)
         )
         callback.agreed = 0 if misread else callback.agreed + 1
         self.pools.add_to(layout, ScrapedPage(comparison.page, output.items), misread)

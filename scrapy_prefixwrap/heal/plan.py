@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit, urlunsplit
@@ -65,7 +65,7 @@ class ItemColumn:
 
 
 @dataclass(frozen=True)
-class ItemSort:
+class ItemType:
     """Items of one class, with the same fields."""
 
     cls: str
@@ -94,6 +94,11 @@ class ItemSort:
             f"{self.records}.{column.name}" if self.records and not column.shared else column.name
         )
 
+    def renamed(self, names: Mapping[str, str]) -> ItemType:
+        """Follow the wrapper's fields to their new *names*, which are given by dotted name."""
+        columns = tuple(replace(c, name=names.get(self.path(c), c.name)) for c in self.columns)
+        return replace(self, columns=columns, records=names.get(self.records, self.records))
+
     def rows(self, values: Mapping[str, Any]) -> list[dict[str, Any]]:
         """A wrapper's item as the values of the spider's items."""
         records = (values.get(self.records) or []) if self.records else [values]
@@ -105,7 +110,7 @@ class ItemSort:
 
 @dataclass(frozen=True)
 class ItemPlan:
-    sorts: tuple[ItemSort, ...]
+    sorts: tuple[ItemType, ...]
     pages: int
     """How many it was drawn from."""
     barren: tuple[str, ...] = ()
@@ -114,13 +119,13 @@ class ItemPlan:
     @classmethod
     def of(cls, examples: Sequence[tuple[str | None, Sequence[SpiderItem]]]) -> ItemPlan:
         """From pages' URLs and their items, as if a wrapper could give every field."""
-        sorts: list[ItemSort] = []
+        sorts: list[ItemType] = []
         items = sorted(
             (item for _, page in examples for item in page), key=lambda i: -len(i.values)
         )
         for item in items:
             if not any(sort.has(item) for sort in sorts):
-                sorts.append(ItemSort(item.cls, tuple(map(ItemColumn, item.values))))
+                sorts.append(ItemType(item.cls, tuple(map(ItemColumn, item.values))))
         given = [item for _, page in examples for item in page]
         sorts.sort(key=lambda sort: next(k for k, item in enumerate(given) if sort.has(item)))
         pages = [(url, cls(tuple(sorts), 0).sorted(page), page) for url, page in examples]
@@ -145,7 +150,7 @@ class ItemPlan:
 
     def gaps(
         self, items: Sequence[SpiderItem], usual: bool = True
-    ) -> Iterator[tuple[ItemSort, ItemColumn]]:
+    ) -> Iterator[tuple[ItemType, ItemColumn]]:
         """Yield the fields that most of *items* lack, or only the *usual* ones among them."""
         for sort, numbers in zip(self.sorts, self.sorted(items), strict=True):
             for column in sort.taught if numbers or sort.usual else ():
@@ -153,7 +158,7 @@ class ItemPlan:
                 if 2 * filled <= len(numbers) and (column.usual or not usual):
                     yield sort, column
 
-    def foresees(self, items: Sequence[SpiderItem]) -> bool:
+    def covers_keys(self, items: Sequence[SpiderItem]) -> bool:
         """Whether *items* have no value of a sort or under a key that the plan has not seen."""
         return all(
             any(sort.has(item) and sort.has_seen(item) for sort in self.sorts) for item in items
@@ -161,7 +166,7 @@ class ItemPlan:
 
     def is_met_by(self, items: Sequence[SpiderItem]) -> bool:
         """Whether every sort has items, with every field that a wrapper could add and no other."""
-        return self.foresees(items) and all(
+        return self.covers_keys(items) and all(
             numbers
             and not any(is_empty(items[k].values.get(c.key)) for k in numbers for c in sort.taught)
             for sort, numbers in zip(self.sorts, self.sorted(items), strict=True)
@@ -185,7 +190,7 @@ def is_empty(value: Any) -> bool:
 
 def _sort(
     cls: str, pages: list[tuple[str | None, list[Mapping[str, Any]]]], names: set[str]
-) -> ItemSort:
+) -> ItemType:
     many = any(len(items) > 1 for _, items in pages)
     records = _free("items", names) if many else ""
     every = [(url, item) for url, items in pages for item in items]
@@ -198,7 +203,7 @@ def _sort(
         declared = all(key in item for _, item in every)
         columns.append(ItemColumn(key, name, filled / len(every), declared, is_url, shared))
     usual = sum(bool(items) for _, items in pages) >= USUAL * len(pages)
-    return ItemSort(cls, tuple(columns), records, usual)
+    return ItemType(cls, tuple(columns), records, usual)
 
 
 def _free(key: str, taken: set[str]) -> str:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from scrapy_prefixwrap.bind.resemblance.mentions import WordIndex
 from scrapy_prefixwrap.heal.compare import Row, comparable, paired, tally
 from scrapy_prefixwrap.heal.markup import has_moved
-from scrapy_prefixwrap.heal.plan import ItemColumn, ItemPlan, ItemSort, SpiderItem, is_empty
+from scrapy_prefixwrap.heal.plan import ItemColumn, ItemPlan, ItemType, SpiderItem, is_empty
 from scrapy_prefixwrap.page import Page
 
 BROKEN = 3
@@ -34,7 +34,7 @@ class Fill(NamedTuple):
 class Repair:
     """The values that the spider has missed for one key, or the items if the key is `ITEMS`."""
 
-    sort: ItemSort
+    sort: ItemType
     key: str
     fills: list[Fill] = field(default_factory=list)
     items: list[SpiderItem] = field(default_factory=list)
@@ -101,7 +101,7 @@ class Comparison:
                 if items := [self._rebuilt(sort, row) for row in rest if not is_empty(row)]:
                     yield Repair(sort, ITEMS, items=items)
 
-    def _rebuilt(self, sort: ItemSort, row: Row) -> SpiderItem:
+    def _rebuilt(self, sort: ItemType, row: Row) -> SpiderItem:
         values = {c.key: self.page.url if c.is_url else row.get(c.key) for c in sort.columns}
         kept = (c.key for c in sort.columns if c.declared or not is_empty(values[c.key]))
         return SpiderItem(sort.cls, {key: values[key] for key in kept})
@@ -113,11 +113,11 @@ class Comparison:
         markup = repair.columns[0].markup
         return has_moved(markup, self._index, repair.fills[0].value, exactly=True)
 
-    def is_redesigned(self, sort: ItemSort) -> bool:
+    def is_redesigned(self, sort: ItemType) -> bool:
         moved = list(self._moved(sort))
         return 2 * sum(moved) > len(moved)
 
-    def _moved(self, sort: ItemSort) -> Iterator[bool]:
+    def _moved(self, sort: ItemType) -> Iterator[bool]:
         rows = next(rows for each, _, rows in self._sorts if each is sort)
         for column in (column for column in sort.taught if column.markup):
             value = next((row[column.key] for row in rows if not is_empty(row[column.key])), None)

@@ -180,7 +180,7 @@ class Observed:
         """For each slot its tokens, as in a `Scope`; for each list, its records' scopes."""
         self.trails: dict[int, Trail] = {}
         languages = {(root.get("lang") or "").strip() for root in roots}
-        self._language = languages.pop() if len(languages) == 1 else ""
+        self.language = languages.pop() if len(languages) == 1 else ""
         self.draft: list[Candidate] | None = None
         """Its columns and lists, if they have been drafted and no one has changed them yet."""
         self._values: dict[tuple[int, str], dict[Key, str]] = {}
@@ -240,7 +240,7 @@ class Observed:
             read, matched = reader_of(attribute), self.matched[node]
             found = {key: value for key, each in matched.items() if (value := read(each))}
             self._values[node, attribute] = found
-        return Column([Source(node, attribute)], self.trails[node], found, language=self._language)
+        return Column([Source(node, attribute)], self.trails[node], found, language=self.language)
 
     def attributes(self, node: int) -> list[str]:
         """The names of the attributes that an element has anywhere in the sample."""

@@ -6,6 +6,7 @@ from scrapy_prefixwrap import Example, Page, learn
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.schema.model import nodes_of
 from scrapy_prefixwrap.ufre.grammar import Element, walk
+from scrapy_prefixwrap.wrapper import Style
 
 TEAS = [("Sencha", "4.50"), ("Dark Oolong", "12.00"), ("Assam", "7.25"), ("White Peony", "9.10")]
 
@@ -215,3 +216,9 @@ def test_a_rating_is_not_read_from_an_attribute_that_has_its_digit_by_chance(tau
 
     rows = [("Oak", 4, 4), ("Ash", 0, 2), ("Elm", 0, 3), ("Fir", 2, 6), ("Yew", 0, 1)]
     assert taught([page(*row) for row in rows], {"stars": 4})(page("Box", 3, 8)) == {"stars": 3}
+
+
+def test_a_text_with_thousands_is_typed_by_the_language_of_its_pages():
+    pages = [f"<html lang=en><h1>Oak {k}</h1><b>2,{205 + k}</b></html>" for k in range(4)]
+    wrapper = learn(pages, examples=[Example(pages[0], {"count": "2,205"})])
+    assert wrapper.extract(pages[1], Style(typed=True))["count"] == 2206

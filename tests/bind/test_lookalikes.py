@@ -157,3 +157,29 @@ def test_a_peer_that_the_grammar_lacks_is_refused(taught):
     data["fields"][0]["sources"][0]["among"]["nodes"].append(999)
     with pytest.raises(WrapperError, match="a node that the grammar lacks"):
         Wrapper.loads(json.dumps(data))
+
+
+def test_an_optional_date_does_not_repeat_the_one_that_every_page_has(taught):
+    def dates(k):
+        return {
+            "published": f"{k + 10} May 2020",
+            "updated": f"{k + 11} June 2021" * (k < 2) or None,
+        }
+
+    def page(k):
+        first, second = dates(k).values()
+        more = f"<br><abbr class=changed>Updated: {second}</abbr>" if second else ""
+        return f"<h1>{NAMES[k]}</h1><p><abbr class=made>Published: {first}</abbr>{more}</p>"
+
+    read = taught([page(k) for k in range(10)], dates(0), dates(1))
+    assert read(page(11)) == dates(11)
+
+
+def test_the_next_label_is_no_value_for_an_empty_cell(taught):
+    def page(k, maker=True):
+        cells = ["Maker", NAMES[k] * maker, "Seller", NAMES[11 - k] + "s"][2 * (k == 5) :]
+        return f"<h1>Lamp {k}</h1><table><tr>{''.join(f'<td>{c}</td>' for c in cells)}</table>"
+
+    items = [{"maker": NAMES[k], "seller": NAMES[11 - k] + "s"} for k in (0, 1)]
+    read = taught([page(k, k != 6) for k in range(8)], *items)
+    assert read(page(9, maker=False))["maker"] is None

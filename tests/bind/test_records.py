@@ -290,3 +290,53 @@ def test_a_rating_that_is_drawn_as_icons(taught):
     assert taught(list(map(page, SAMPLE)), {"all": rated(SAMPLE[0])})(page(NEW)) == {
         "all": rated(NEW)
     }
+
+
+def test_three_levels_of_lists_in_the_same_classes_give_each_value_once(taught):
+    def menus(k):
+        def dishes(m, c):
+            return [{"dish": f"Dish {k}{m}{c}{d}x"} for d in range(1 + (k + m + c) % 3)]
+
+        def courses(m):
+            return [{"course": f"Course {k}{m}{c}y", "dishes": dishes(m, c)} for c in range(m + 1)]
+
+        return [{"menu": f"Menu {k}{m}z", "courses": courses(m)} for m in range(2 + k % 2)]
+
+    def box(style, title, inside):
+        return f"<div class=pad><div class={style}>{title}</div>{''.join(inside)}</div>"
+
+    def course(c):
+        rows = (f"<div class='flex pad'><div>{d['dish']}</div></div>" for d in c["dishes"])
+        return box("bold", c["course"], rows)
+
+    def page(k):
+        return "".join(box("large", m["menu"], map(course, m["courses"])) for m in menus(k))
+
+    read = taught([page(k) for k in range(6)], {"menus": menus(0)}, {"menus": menus(1)})
+    assert read(page(7)) == {"menus": menus(7)}
+
+
+def test_events_between_the_typed_comments_stay_out(taught):
+    def comments(k):
+        return [{"by": f"User{k}{n}", "body": f"Remark {n} on {k}x"} for n in range(3)]
+
+    def page(k):
+        comment = "<div class=item><a class=who>{by}</a><p class=body>{body}</p></div>"
+        event = "<div class=item><a class=who>Bot{by}</a><i>closed this</i></div>"
+        return "<main>{}</main>".format("".join((comment + event).format(**c) for c in comments(k)))
+
+    read = taught([page(k) for k in range(6)], {"comments": comments(0)}, {"comments": comments(1)})
+    assert read(page(8)) == {"comments": comments(8)}
+
+
+def test_a_text_does_not_end_with_its_first_paragraph_if_the_examples_have_only_one(taught):
+    def parts(k):
+        return [f"The first remark on lamp {k}x.", *[f"A quote of {k}y."] * (k % 4 == 3)]
+
+    def page(k):
+        first, *quotes = parts(k)
+        rest = "".join(f"<blockquote>{each}</blockquote>" for each in quotes)
+        return f"<h1>Lamp {k}</h1><div class=text><p>{first}</p>{rest}</div>"
+
+    read = taught([page(k) for k in range(8)], {"body": parts(0)[0]}, {"body": parts(1)[0]})
+    assert read(page(11))["body"].split() == " ".join(parts(11)).split()

@@ -6,6 +6,8 @@ import pytest
 from bookshop import blocked, book, books, framed, redesigned, shelf, truth
 from parsel import Selector
 
+from scrapy_prefixwrap.cli import main
+
 HEAL = {"mode": "heal", "sample_min": 8}
 OLD, NEW = range(12), range(20, 32)
 BOOKS = """
@@ -175,3 +177,11 @@ def test_a_frozen_crawl_holds_nothing_and_changes_nothing(crawl):
     assert_true(items, OLD)
     assert items["/book/20"]["title"] is None
     assert "pages/held" not in crawl.stats
+
+
+def test_neither_asked_fields_nor_a_renaming_stop_the_healing(crawl):
+    settings = {**HEAL, "store": str(crawl.folder / "wrappers.db")}
+    crawl(books(OLD), BOOKS, **settings)
+    rename = ["parse.127.0.0.1", "--rename", "price=cost", "--store", settings["store"]]
+    assert main(["store", "edit", *rename]) == 0
+    assert_true(crawl(books(NEW, redesigned), BOOKS, fields="title", **settings), NEW)

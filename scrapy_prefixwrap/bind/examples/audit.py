@@ -11,15 +11,15 @@ from typing import Any
 from scrapy_prefixwrap.bind.examples.expected import (
     Expected,
     Target,
+    count_values,
     expected_of,
     has_shape,
     is_like,
     shared,
-    values_in,
 )
 from scrapy_prefixwrap.bind.sample import MatchedPage
 from scrapy_prefixwrap.bind.values import Value
-from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
+from scrapy_prefixwrap.bind.wanted import Wanted, values_at, wanted_in
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.islands.document import SourceText, is_markup
 from scrapy_prefixwrap.islands.tokens import Tokens
@@ -97,14 +97,14 @@ class PageExample:
         """Yield a note for each field that is not read as the example has it."""
         item = extracted.values
         for name, expected in self.expected.items():
-            got, count = item.get(name), sum(1 for _ in values_in(expected))
+            got, count = item.get(name), count_values(expected)
             if shared(expected, got) == count and (expected or got in (None, [])):
                 continue
             reason = "its values are read, but in other records"
             if not expected:
                 reason = f"it reads {got!r:.60} where the example has nothing"
             for wanted, _, value in _values({name: expected}, fields):
-                read = list(_at(item, wanted.path, fields))
+                read = list(values_at(item, wanted.path))
                 if not any(map(value.is_read_as, read)):
                     instead = f"it reads {read[0]!r:.60}" if len(read) == 1 else "it is not read"
                     reason = f"for {wanted.path} {value!r:.60} {instead}"
@@ -117,21 +117,10 @@ class PageExample:
         """Yield a message for each rejected record or value that *item* has."""
         for wanted in wanted_in(fields):
             for refused in self.rejected.get(wanted.path, ()):
-                for got in _at(item, wanted.path, fields):
+                for got in values_at(item, wanted.path):
                     if is_like(refused, got) if wanted.fields else refused.is_read_as(got):
                         what = f"the rejected {wanted.path} {got!r:.120}"
                         yield f"{self.name}: nothing tells {what} from the wanted ones"
-
-
-def _at(record: Mapping[str, Any], path: str, fields: dict[str, Wanted]) -> Iterator[Any]:
-    """Yield the values or the records that an item has at *path*."""
-    for name, wanted in fields.items():
-        members = record.get(name) or () if wanted.many else [record.get(name)]
-        for member in (each for each in members if each is not None):
-            if wanted.path == path:
-                yield member
-            elif wanted.fields:
-                yield from _at(member, path, wanted.fields)
 
 
 def _values(

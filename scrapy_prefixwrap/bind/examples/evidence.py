@@ -22,7 +22,7 @@ SHARED = 0.3
 
 
 class ExampleEvidence(Evidence):
-    """*targets* say what is expected of each field, by its name. *unlabelled* are the other pages
+    """*targets* say what is expected of each field. *unlabelled* are the other pages
     or records. *rejected* has the records that must not come out, by their list's path and page.
 
     If the examples are *complete*, a record that they lack is not wanted.
@@ -35,7 +35,7 @@ class ExampleEvidence(Evidence):
     def __init__(
         self,
         sample: Sample,
-        targets: Mapping[str, Sequence[Target]],
+        targets: Mapping[Wanted, Sequence[Target]],
         unlabelled: Sequence[Context],
         rejected: Mapping[tuple[str, MatchedPage], Sequence[Expected]],
         complete: bool,
@@ -45,21 +45,24 @@ class ExampleEvidence(Evidence):
         self._scorer = cache(self._new_scorer)
 
     def _new_scorer(self, wanted: Wanted) -> FieldScorer | FlagScorer:
-        targets = self._targets[wanted.name]
+        targets = self._targets[wanted]
         if wanted.is_flag:
             return FlagScorer(self._sample, wanted, targets, self.others(wanted))
-        values = {
-            name: [[value.keys for value in values_in(target.expected)] for target in others]
-            for name, others in self._targets.items()
+        keys = {
+            each: [[value.keys for value in values_in(target.expected)] for target in own]
+            for each, own in self._targets.items()
         }
-        twins = [
-            name for name in values if name != wanted.name and values[name] == values[wanted.name]
-        ]
-        return FieldScorer(self._sample, wanted, targets, self.others(wanted), twins)
+        twins = [each.name for each in keys if each is not wanted and keys[each] == keys[wanted]]
+
+        def siblings() -> list[FieldScorer]:
+            found = (self._scorer(e) for e in keys if keys[e] != keys[wanted] and not e.many)
+            return [each for each in found if isinstance(each, FieldScorer)]
+
+        return FieldScorer(self._sample, wanted, targets, self.others(wanted), twins, siblings)
 
     def others(self, wanted: Wanted) -> list[Context]:
         """Return the pages or records for which no example says what the field is."""
-        known = {target.context for target in self._targets[wanted.name]}
+        known = {target.context for target in self._targets[wanted]}
         every = [t.context for targets in self._targets.values() for t in targets]
         return [each for each in dict.fromkeys([*self._unlabelled, *every]) if each not in known]
 
@@ -67,23 +70,20 @@ class ExampleEvidence(Evidence):
         return self._scorer(wanted).score(sources)
 
     def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
-        has_values = any(target.expected for target in self._targets[wanted.name])
+        has_values = any(target.expected for target in self._targets[wanted])
         return self._scorer(wanted).propose(chosen) if has_values else ()
 
     def propose_records(
         self, wanted: Wanted, candidates: Candidates, chosen: Placement | None
     ) -> Iterable[Placement]:
-        return self._proposer(wanted, candidates).propose(chosen)
-
-    def _proposer(self, wanted: Wanted, candidates: Candidates) -> RecordsProposer:
-        def inside(targets: Mapping[str, Sequence[Target]], rest: Sequence[Context]) -> Evidence:
+        def inside(targets: Mapping[Wanted, Sequence[Target]], rest: Sequence[Context]) -> Evidence:
             return ExampleEvidence(self._sample, targets, rest, self._rejected, self._complete)
 
         rejected = {page: v for (path, page), v in self._rejected.items() if path == wanted.path}
-        targets, others = self._targets[wanted.name], self.others(wanted)
+        targets, others = self._targets[wanted], self.others(wanted)
         return RecordsProposer(
             wanted, candidates, targets, others, rejected, self._complete, inside
-        )
+        ).propose(chosen)
 
     def score_beside(
         self, placement: Placement, made: Sequence[Placement], candidates: Candidates

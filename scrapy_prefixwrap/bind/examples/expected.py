@@ -114,7 +114,7 @@ def has_shape(record: Mapping[str, Any], fields: dict[str, Wanted]) -> bool:
 def expected_of(
     record: Mapping[str, Any], fields: dict[str, Wanted], base_url: str | None
 ) -> Expected:
-    found = {
+    found: Expected = {
         name: [
             expected_of(each, wanted.fields, base_url) if wanted.fields else Value(each, base_url)
             for each in _members(record[name])
@@ -122,14 +122,10 @@ def expected_of(
         for name, wanted in fields.items()
         if name in record
     }
-    return _introduce_siblings(found, fields)
-
-
-def _introduce_siblings(record: Expected, fields: dict[str, Wanted]) -> Expected:
-    single = [value for name in record if not fields[name].many for value in record[name]]
+    single = [value for name in found if not fields[name].many for value in found[name]]
     for value in single:
         value.siblings = [other for other in single if other is not value]
-    return record
+    return found
 
 
 def values_in(members: Sequence[Any]) -> Iterator[Value]:
@@ -148,12 +144,16 @@ def spelled_in(members: Sequence[Any]) -> Iterator[Value]:
 
 
 def shared(expected: Sequence[Any], got: Any) -> int:
-    """Count the *expected* values that were read. Records are paired first."""
+    """Count the *expected* values that were read."""
+    return sum(counts_of(expected, got).values())
+
+
+def counts_of(expected: Sequence[Any], got: Any) -> dict[int, int]:
+    """Pair the *expected* values or records with those read. Count the values of each pair."""
     left = list(got) if isinstance(got, list) else [] if got is None else [got]
-    count = 0
-    for member in expected:
-        best, at = 0, 0
-        most = sum(1 for _ in values_in([member]))
+    counts = {}
+    for number, member in enumerate(expected):
+        best, at, most = 0, 0, count_values([member])
         for index, other in enumerate(left):
             if (common := _common(member, other)) > best:
                 best, at = common, index
@@ -161,9 +161,13 @@ def shared(expected: Sequence[Any], got: Any) -> int:
                 break
         # A record that has less than half of the values is another record.
         if best and 2 * best >= most:
-            count += best
+            counts[number] = best
             del left[at]
-    return count
+    return counts
+
+
+def count_values(members: Sequence[Any]) -> int:
+    return sum(1 for _ in values_in(members))
 
 
 def _common(member: Value | Expected, other: Any) -> int:
@@ -175,7 +179,7 @@ def _common(member: Value | Expected, other: Any) -> int:
 def is_like(record: Expected, got: Mapping[str, Any]) -> bool:
     """Whether *got* has all that *record* names, and lacks what is null there."""
     return all(
-        shared(inner, got.get(name)) == sum(1 for _ in values_in(inner))
+        shared(inner, got.get(name)) == count_values(inner)
         if inner
         else got.get(name) in (None, [])
         for name, inner in record.items()
@@ -187,6 +191,6 @@ def faults(entry: Entry, targets: Sequence[Target]) -> int:
     count = 0
     for context, expected, *_ in targets:
         got = context.read(entry)
-        count += sum(1 for _ in values_in(expected)) - shared(expected, got)
+        count += count_values(expected) - shared(expected, got)
         count += not expected and got not in (None, [])
     return count

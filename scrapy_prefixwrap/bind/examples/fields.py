@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import product, takewhile
 from math import log
 from statistics import fmean
@@ -14,22 +14,27 @@ from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.cuts import trimming
 from scrapy_prefixwrap.bind.examples.expected import Target
+from scrapy_prefixwrap.bind.examples.features import SourceFeatures
 from scrapy_prefixwrap.bind.examples.lookalikes import ExampleResult, of_neighbours, with_peers
-from scrapy_prefixwrap.bind.examples.outputs import PROBE, Outputs
-from scrapy_prefixwrap.bind.examples.prior import (
-    COVERAGE,
-    PARTIAL,
-    SLIGHT,
-    Prior,
-    is_figure,
-)
+from scrapy_prefixwrap.bind.examples.outputs import PROBE, Outputs, is_figure
 from scrapy_prefixwrap.bind.examples.proposals import SourceProposer, rows
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature, points
 from scrapy_prefixwrap.schema.model import Field, Source, samples_of, sources_in
 from scrapy_prefixwrap.schema.sequences import shared_start, spread
-from scrapy_prefixwrap.text import Kind, amounts, is_separator, kind_of, typed_key
+from scrapy_prefixwrap.schema.values import IMAGES
+from scrapy_prefixwrap.text import (
+    MAX_LABEL,
+    Kind,
+    amounts,
+    is_separator,
+    kind_of,
+    label_of,
+    split_label,
+    typed_key,
+)
 from scrapy_prefixwrap.ufre.grammar import Text
 
 SEEDS, MAX_SEEDS = 3, 9
@@ -38,26 +43,23 @@ MAX_PROPOSED = 400
 """The likeliest sources are tried on a few examples."""
 FINALISTS = 12
 """The best of those are tried on all examples and on many other records."""
-EXAMPLES = 12.0
-"""Points for giving all the expected values, which is more than all else together."""
-SPELLED = 1.0
-"""Points for giving them letter for letter."""
 WRONG, UNWANTED = 0.5, 0.9
 """What a value costs in place of the expected one, and where none is. A right one earns 1."""
 UNLISTED = 0.3
 """What a value beyond those typed costs. It costs little, as one may stand for its list."""
-FURTHER = 0.15
-"""What a second place costs a single value. One rule that explains all examples is likelier."""
-SHORT = 4
-"""Examples with no more characters than this between them are met by chance in many places."""
 MIN_LISTS = 3
 """Fewer different lists may start with the same value by chance."""
+MIN_SURER = 0.2
+"""Points by which a rule must be surer than another to have the value that both give."""
 LIKELY = 0.5
 """How like the examples' values a source's must be for it to be added without an example."""
 
 
 class FieldScorer:
-    """*others* are the pages or records that no example speaks of."""
+    """*others* are the pages or records that no example speaks of.
+
+    *twins* name the fields that have the same values in the examples. *siblings* score the others.
+    """
 
     def __init__(
         self,
@@ -66,6 +68,7 @@ class FieldScorer:
         targets: Sequence[Target],
         others: Sequence[Context],
         twins: Sequence[str],
+        siblings: Callable[[], Sequence[FieldScorer]],
     ) -> None:
         self._sample, self._wanted, self._targets = sample, wanted, targets
         self._others = spread(others, MAX_CONTEXTS)
@@ -74,9 +77,26 @@ class FieldScorer:
         self._read, self._fillers = self._outputs.read, self._outputs.fillers
         shown = [target.context for target in targets if target.expected]
         probe = [*spread(shown, PROBE), *spread(self._others, PROBE)]
-        is_short = sum(len(text) for text in {value.text for value in self._expected}) <= SHORT
-        self._prior = Prior(sample, wanted, twins, probe, is_short)
+        self._features = SourceFeatures(
+            sample, wanted, {v.text for v in self._expected}, twins, probe
+        )
+        self._prior, self._siblings = cache(self._features.points), cache(siblings)
         self.score = cache(lambda sources: self._points(sources, targets, self._others))
+
+    @cached_property
+    def plainest(self) -> Source | None:
+        """The whole text or the part that gives the examples and depends least on their pages."""
+        seeds = [(t, value) for t in spread(self._targets, SEEDS) for value in t.expected[:1]]
+        targets = [target for target, _ in seeds]
+        for cutting in (False, True) if seeds and not self._wanted.many else ():
+            for sources in self._proposed(seeds, cutting)[:FINALISTS]:
+                if self._gain(sources, targets) >= len(seeds):
+                    return sources[0]
+        return None
+
+    @cached_property
+    def best(self) -> Sources:
+        return max(self.propose(()), key=self.score, default=())
 
     def propose(self, chosen: Sources) -> list[Sources]:
         """Return *chosen* with each of the best sources for the values that it misses."""
@@ -84,8 +104,10 @@ class FieldScorer:
         missing = spread(missing, MAX_SEEDS)
         rounds = -(-len(missing) // SEEDS)
         # No part of a text can outweigh a whole one that has this many points.
-        most = max(EXAMPLES, UNLISTED * len(self._expected)) + SPELLED - PARTIAL
-        most += COVERAGE * bool(self._others)
+        most = max(EXAMPLES["examples"], UNLISTED * len(self._expected))
+        most += points(
+            [("spelled", 1), ("part", 1), ("likely values", bool(self._others))], EXAMPLES
+        )
         for seeds in (missing[start::rounds] for start in range(rounds)):
             found = self._finalists(chosen, seeds, cutting=False)
             if all(self.score(each) <= most for each in found):
@@ -117,7 +139,7 @@ class FieldScorer:
         found = [*wholes, *(proposer.parts() if cutting else ())]
         for context, expected, *_ in {id(t): t for t, _ in seeds if many and cutting}.values():
             found += proposer.lists(context, expected)
-        ranked = sorted(dict.fromkeys(found), key=lambda source: -self._prior.of(source))
+        ranked = sorted(dict.fromkeys(found), key=lambda source: -self._prior(source))
         contexts = [target.context for target in self._targets[:PROBE]] + self._others[:PROBE]
         groups = (row for source in wholes if many for row in rows(self._sample, source, contexts))
         return [*dict.fromkeys(groups), *((source,) for source in ranked[:MAX_PROPOSED])]
@@ -180,31 +202,43 @@ class FieldScorer:
                 elif not is_start:
                     gain -= min(UNLISTED, UNWANTED / len(extra))
                 elif self._outputs.likeness.of(text) > 0:
-                    gain += SLIGHT / len(self._targets)
+                    gain += EXAMPLES["tie"] / len(self._targets)
         return gain
 
     def _points(
         self, sources: Sources, targets: Sequence[Target], others: Sequence[Context]
     ) -> float:
+        priors = list(map(self._prior, sources))
+        prior = fmean(priors) if self._wanted.many else min(priors)
+        return prior + points(self._of_values(sources, targets, others), EXAMPLES)
+
+    def _of_values(
+        self, sources: Sources, targets: Sequence[Target], others: Sequence[Context]
+    ) -> Iterator[Feature]:
         count = sum(len(target.expected) for target in targets) or 1
-        points = self._gain(sources, targets) * max(EXAMPLES / count, UNLISTED)
+        yield (
+            "examples",
+            self._gain(sources, targets) * max(1 / count, UNLISTED / EXAMPLES["examples"]),
+        )
         given = [self._read(sources, target.context) for target in targets]
         for target, texts in zip(targets, given, strict=True):
             typed = {"".join(str(value.typed).split()) for value in target.expected}
-            points += SPELLED * len(typed & {"".join(text.split()) for text in texts}) / count
-        priors = list(map(self._prior.of, sources))
+            yield "spelled", len(typed & {"".join(text.split()) for text in texts}) / count
         if not self._wanted.many:
-            points += min(priors) - FURTHER * (len(sources) - 1)
-        else:  # The first few values of a row stand for the slots of all the others.
-            points += fmean(priors) - FURTHER * log(len(sources)) * (not targets[0].is_start)
-        points -= max(self._fillers(sources).values(), default=0)
+            yield "further place", len(sources) - 1
+        elif not targets[0].is_start:  # The first few values of a row stand for all of its slots.
+            yield "further place", log(len(sources))
+        if fillers := self._fillers(sources):
+            yield "filler like a value" if any(fillers.values()) else "filler", 1
         if others:
-            points += COVERAGE * fmean(self._merit(sources, context) for context in others)
+            yield "likely values", fmean(self._merit(sources, context) for context in others)
             read = [*(self._read(sources, context) for context in others), *given]
             counts = Counter(tuple(texts) for texts in read if texts)
-            if len(counts) == 1 and counts.total() > len(targets):
-                points -= self._prior.of_constant(sources[0])
-        return points
+            # A text that an example lacks is a badge, which is the same wherever it is.
+            if len(counts) == 1 and counts.total() > len(targets) and all(given):
+                is_link = "a" in map(self._sample.tag, self._sample.trail(sources[0].node)[:2])
+                yield "constant", 1
+                yield "constant link", is_link or self._features.is_hidden(sources[0])
 
     def _merit(self, sources: Sources, context: Context) -> float:
         """Say how right the value looks on a page or record without an example, from -1 to 1."""
@@ -215,10 +249,20 @@ class FieldScorer:
         if texts[0] in self._fillers(sources):
             return 1.0
         source = next(each for each in sources if self._outputs.of(each, context))
-        if self._outputs.is_foreign(source, context):
+        if self._outputs.is_foreign(source, context) or self._is_taken(source, texts[0], context):
             return -1.0
         likeness = fmean(map(self._outputs.likeness.of, spread(texts, PROBE)))
-        return self._prior.trust(source) * likeness
+        return self._features.trust(source) * likeness
+
+    def _is_taken(self, source: Source, text: str, context: Context) -> bool:
+        """Whether the text is a label here, or the value that a surer rule gives another field."""
+        if self._wanted.many:
+            return False
+        return self._outputs.is_label(text, context) or any(
+            other._read((own,), context) == [text]
+            for other in self._siblings()
+            if (own := other.plainest) and other._prior(own) > self._prior(source) + MIN_SURER
+        )
 
     def finish(self, sources: Sources) -> Field:
         """Return the field that reads *sources*, in the layouts that no example shows too."""
@@ -227,12 +271,26 @@ class FieldScorer:
         every = [*(target.context for target in self._targets), *self._others]
         counts = Counter(text for context in every for text in set(self._read(sources, context)))
         unless = self._non_values(sources, counts)
+        unless |= self._labels(sources, counts)
         for source in () if self._wanted.many else sources:
             unless |= of_neighbours(self._sample, source, every) - counts.keys()
         field = Field(self._wanted.name, sources, self._wanted.many, unless=tuple(sorted(unless)))
-        return described(
-            field, self._wanted, self._expected, [t for t in counts if t not in unless]
-        )
+        texts = [text for text in counts if text not in unless]
+        return described(field, self._wanted, self._expected, texts, self._sample.language)
+
+    def _labels(self, sources: Sources, texts: Iterable[str]) -> set[str]:
+        """Return the labels among *texts*, and those that may follow a label without a value."""
+        context = self._targets[0].context
+        found = {text for text in texts if self._outputs.is_label(text, context)}
+        if any(source.label for source in sources):
+            others = {each.label for other in self._siblings() for each in other.best} - {""}
+            cells = (cell.text for each in self._targets for cell in each.context.matched.cells)
+            found.update(
+                t
+                for t in cells
+                if label_of(t) in others and not split_label(t)[2] and len(t) <= MAX_LABEL
+            )
+        return {text for text in found if not self._is_expected(text)}
 
     def _non_values(self, sources: Sources, counts: Counter[str]) -> set[str]:
         """Return the texts, among those in *counts*, that the examples show to be no value."""
@@ -285,7 +343,13 @@ class FieldScorer:
         """Add the slots that other layouts have for the same column, if they fill some gap."""
         if all(self._read(sources, context) for context in self._others):
             return sources
-        for source in self._sample.other_layouts.of(sources):
+        others = (
+            replace(source, node=node, attribute=name)
+            for source in sources
+            for node in (() if source.span else self._sample.alternatives(source.node))
+            for name in (IMAGES if source.attribute in IMAGES else (source.attribute,))
+        )
+        for source in list(others):
             for more in self._joined(sources, (source,))[:1]:
                 changed = [c for c in self._others if self._read(more, c) != self._read(sources, c)]
                 if changed and self._is_sound(sources, more, changed):
@@ -299,12 +363,12 @@ class FieldScorer:
 
 
 def described(
-    field: Field, wanted: Wanted, expected: Sequence[Value], texts: Sequence[str]
+    field: Field, wanted: Wanted, expected: Sequence[Value], texts: Sequence[str], language: str
 ) -> Field:
     """Return *field* with samples of its *texts* and, if it was taught as numbers, their kind."""
     field = replace(field, samples=samples_of(texts))
     if not wanted.numeric:
-        return replace(field, kind=kind_of(texts))
+        return replace(field, kind=kind_of(texts, language))
     typed = {value.typed for value in expected}
     fractions = any(isinstance(number, float) for number in typed)
     around = "".join(word for each in field.sources if each.cut for word in each.cut.literals)

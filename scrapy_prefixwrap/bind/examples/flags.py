@@ -9,18 +9,10 @@ from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.weights import EXAMPLES, points
 from scrapy_prefixwrap.schema.model import Field, Flag, Source
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.text import MAX_LABEL, terms
-
-NAMED = 2.0
-"""Points for a badge whose text or class has a word of the field's name."""
-RECURRING = 1.0
-"""Points for a sign that other pages have too, but not all. One that no other has may be data."""
-BADGE = 0.5
-"""Points for an element that has the same text wherever it is, and is missing elsewhere."""
-TEXT, POSITIVE = 0.2, 0.15
-"""Points for a text rather than a class, and for a sign that means true rather than false."""
 
 
 class FlagScorer:
@@ -58,10 +50,15 @@ class FlagScorer:
         contexts = [*self._answers, *self._others]
         texts = {text for context in contexts for text in _texts(context, source)}
         words = terms(flag.text) | self._sample.words(source.node)
-        points = NAMED * (not words.isdisjoint(terms(self._wanted.name)))
-        points += RECURRING * (len({_read(flag, each, source) for each in self._others}) > 1)
-        points += BADGE * (len(texts) == 1) + TEXT * bool(flag.text and not source.attribute)
-        return points + POSITIVE * flag.found
+        features = {
+            "named sign": not words.isdisjoint(terms(self._wanted.name)),
+            # A sign that no other page has may be data.
+            "recurring sign": len({_read(flag, each, source) for each in self._others}) > 1,
+            "badge": len(texts) == 1,
+            "sign in words": bool(flag.text and not source.attribute),
+            "sign of true": flag.found,
+        }
+        return points(features.items(), EXAMPLES)
 
     def propose(self, chosen: Sources) -> list[Sources]:
         return [] if chosen else [(source,) for source in self._flags]

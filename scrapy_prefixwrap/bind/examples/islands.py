@@ -155,7 +155,7 @@ def _learned(
             for m in (r.get(name, ()) if wanted.fields else [r])
         ]
         texts = [text for record in found if (text := record.get(name))]
-        made.append(described(Field(name, (Source(node),)), inner, members, texts))
+        made.append(described(Field(name, (Source(node),)), inner, members, texts, sample.language))
     if wanted.fields:
         return Records(wanted.name, (node,), tuple(made), islands=reader)
     return replace(made[0], sources=(Source(node, islands=reader),), many=wanted.many)

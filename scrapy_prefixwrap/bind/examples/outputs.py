@@ -2,27 +2,66 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cache, cached_property
+from math import log
 
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.lookalikes import is_odd
-from scrapy_prefixwrap.bind.examples.prior import Likeness, is_figure
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.text import terms
+from scrapy_prefixwrap.text import MAX_LABEL, label_of, split_label, terms
 
 PROBE = 16
 """Records that every source is tried on."""
 FEW = 6
 """Fewer records cannot show that a text does not recur."""
-FILLER, LIKE_FILLER = 0.1, 1.5
-"""What it costs to take a text for null: one that is unlike the values, and one that is not."""
+MIN_PROSE = 80
+"""Characters. Texts this long are prose, which may as well be several times longer."""
+
+_NOTHING = re.compile(r"n[./] ?[ad]\.?|none|null|unknown|tb[acd]|not \w+( yet)?", re.I)
+_TESTS = str.isalpha, str.isdigit
+_SIGNS = re.compile(r"[^\w\s.,'’&-]|,(?!\d)")
+
+
+class Likeness:
+    """How much one text is like the typed ones: 1 for alike, down to -1.
+
+    One or two typed values have no distribution, so `resemblance.profiles` cannot compare them.
+    """
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._letters, self._digits = ({any(map(test, t)) for t in texts} for test in _TESTS)
+        self._signs = set(_SIGNS.findall("".join(texts)))
+        self._shortest, self._longest = min(map(len, texts)), max(map(len, texts))
+        self._longest *= 3 if self._longest >= MIN_PROSE else 1
+        self.of = cache(self._of)
+
+    def _of(self, text: str) -> float:
+        # Values of one field differ in length by a factor of three as a matter of course.
+        ratio = max(self._shortest / len(text), len(text) / self._longest) / 3
+        unlike = min(1.0, log(max(ratio, 1)) / 2)
+        letters, digits = (any(map(test, text)) for test in _TESTS)
+        unlike += 1.0 if letters not in self._letters else 0.2 * (digits not in self._digits)
+        unlike += 0.1 * min(2, len(set(_SIGNS.findall(text)) - self._signs))
+        return max(-1.0, 1 - unlike)
+
+    def rules_out(self, text: str) -> bool:
+        """Whether it cannot be a value: "N/A" among weights, or a dash among names."""
+        if self.of(text) <= 0 or not any(map(str.isalnum, text)) or _NOTHING.fullmatch(text):
+            return True
+        return all(self._digits) and not is_figure(text)
+
+
+def is_figure(text: str) -> bool:
+    """Whether it has a number. One of nothing but zeros stands for none."""
+    return any(each.isdigit() and each != "0" for each in text)
 
 
 class Outputs:
@@ -56,8 +95,21 @@ class Outputs:
         texts = [text for source in sources for text in self.of(source, context)]
         return texts if self._wanted.many else texts[:1]
 
-    def _fillers_of(self, sources: Sources) -> dict[str, float]:
-        """Return the texts read where the examples have null, each with a cost."""
+    def is_label(self, text: str, context: Context) -> bool:
+        """Whether the text is a label of the template, as when a row has moved up into the slot."""
+        label = label_of(text) if len(text) <= MAX_LABEL else ""
+        if context.anchor or self._wanted.many or self._sample.label_counts[label] < 2:
+            return False
+        is_marked = any(each.labels.get(label) for each in self._sample.pages)
+        return is_marked and not (split_label(text)[2].strip() or self._has_labels)
+
+    @cached_property
+    def _has_labels(self) -> bool:
+        labels = ((t.context.matched.labels, v.text) for t in self._targets for v in t.expected)
+        return any(known.get(label_of(text)) for known, text in labels)
+
+    def _fillers_of(self, sources: Sources) -> dict[str, bool]:
+        """Return the texts read where the examples have null, and whether each is like a value."""
         fillers = {}
         for context in (target.context for target in self._targets if not target.expected):
             for text in self.read(sources, context):
@@ -66,11 +118,11 @@ class Outputs:
                 ):
                     continue
                 if self.likeness.rules_out(text):
-                    fillers[text] = FILLER
+                    fillers[text] = False
                 elif not is_figure(text) and (
                     self.label(sources[0]) or self._recurs(sources, text)
                 ):
-                    fillers[text] = LIKE_FILLER
+                    fillers[text] = True
         return fillers
 
     def uncut(self, sources: Sources) -> set[str]:

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, spelled_in
+from scrapy_prefixwrap.bind.pairing import paired
 from scrapy_prefixwrap.bind.sample import Cell, Context, Sample, ValueCell
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.reading import PAGE
@@ -46,10 +47,15 @@ class Pairing(NamedTuple):
 
 def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[Pairing]:
     """Return the anchors that give some of the wanted records, the best first."""
+    if not targets:
+        return []
     seeds = spread(
         [(target.context, record) for target in targets for record in target.expected], SEEDS
     )
-    anchors = dict.fromkeys(a for seed in seeds for a in _anchors(sample, wanted, *seed))
+    # An inner list must be inside its record. Any other would give each record all of its entries.
+    own = sample.nesting.lists[targets[0].context.anchor]
+    found = dict.fromkeys(a for seed in seeds for a in _anchors(sample, wanted, *seed))
+    anchors = [each for each in found if sample.nesting.lists[each.node][: len(own)] == own]
     clues = {id(r): _clues(sample, t.context, r) for t in targets for r in t.expected}
     nesting = sample.nesting
 
@@ -60,8 +66,8 @@ def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[
         return round(weight, 3), not headed, nesting.is_list(node), len(nesting.around[node])
 
     def ranked(anchors: Iterable[Anchor], targets: Sequence[Target]) -> list[Pairing]:
-        found = (_pair(sample, wanted, anchor, targets, clues) for anchor in anchors)
-        return sorted((pairing for pairing in found if pairing.pairs), key=rank, reverse=True)
+        tried = (_pair(sample, wanted, anchor, targets, clues) for anchor in anchors)
+        return sorted((pairing for pairing in tried if pairing.pairs), key=rank, reverse=True)
 
     few = spread([target for target in targets if target.expected], SEEDS)
     tried = ranked(anchors, [t._replace(expected=spread(t.expected, FEW)) for t in few])
@@ -133,19 +139,15 @@ def _pair(
         contexts = context.records(*anchor)
         records.append(contexts)
         owners = _owners(sample, anchor, contexts)
-        shares = [
-            (-share, abs(w - s), w, s)
-            for w, record in enumerate(expected)
-            for s, share in _shares(sample, wanted, anchor, clues[id(record)], contexts, owners)
+        shares = {
+            (at, number): share
+            for number, record in enumerate(expected)
+            for at, share in _shares(sample, wanted, anchor, clues[id(record)], contexts, owners)
             if share >= ENOUGH
-        ]
-        paired: dict[int, int] = {}
-        taken: set[int] = set()
-        for share, _, w, s in sorted(shares):
-            if s not in paired and w not in taken:
-                paired[s], weight = w, weight - share
-                taken.add(w)
-        pairs += [(contexts[s], expected[w]) for s, w in sorted(paired.items())]
+        }
+        found = sorted(paired(shares).items())
+        weight += sum(shares[pair] for pair in found)
+        pairs += [(contexts[at], expected[number]) for at, number in found]
     return Pairing(anchor, weight, pairs, records)
 
 

@@ -14,16 +14,16 @@ from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates, RecordRe
 from scrapy_prefixwrap.bind.examples.expected import (
     Expected,
     Target,
+    counts_of,
     faults,
     is_like,
-    shared,
     values_in,
 )
 from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
 from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
-from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
+from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of, values_at
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
 from scrapy_prefixwrap.schema.sequences import spread
 
 RIVALS, CLOSE = 3, 0.9
@@ -53,7 +53,7 @@ class RecordsProposer:
     others: Sequence[Context]
     rejected: Mapping[MatchedPage, Sequence[Expected]]
     complete: bool
-    inside: Callable[[Mapping[str, Sequence[Target]], Sequence[Context]], Evidence]
+    inside: Callable[[Mapping[Wanted, Sequence[Target]], Sequence[Context]], Evidence]
 
     @property
     def _sample(self) -> Sample:
@@ -61,7 +61,7 @@ class RecordsProposer:
 
     def propose(self, chosen: Placement | None) -> list[Placement]:
         if chosen:
-            return [*self._with_further_part(chosen)] or [self._with_other_layouts(chosen)]
+            return list(self._with_further_part(chosen))
         found = pairings(self._sample, self.wanted, self.targets)
         # The list is in the grammar, or in the search that found the records around it.
         own = self._sample.search_of(self.targets[0].context.anchor) if found else None
@@ -127,7 +127,10 @@ class RecordsProposer:
         )
 
     def _counts(self, placement: Placement) -> list[int]:
-        return [len(target.context.read(placement.entry)) for target in self.targets]
+        """Count the records of each example's page, and those of the lists in them."""
+        lists = [path for path, e in entries_in((placement.entry,)) if isinstance(e, Records)]
+        items = [{self.wanted.name: each.context.read(placement.entry)} for each in self.targets]
+        return [len(list(values_at(item, path))) for item in items for path in lists]
 
     def _faults(self, placement: Placement) -> int:
         return faults(placement.entry, self.targets)
@@ -181,21 +184,21 @@ class RecordsProposer:
         node, headed = pairing.anchor
         paired = {context for context, _ in pairing.pairs}
         unpaired = [each for records in pairing.records for each in records if each not in paired]
-        unwanted = {
-            record: None
+        # An example that has much of its list shows what is not wanted. Others say nothing of it.
+        telling = {
+            record
             for target, records in zip(targets, pairing.records, strict=True)
-            if self.complete or not target.expected or _is_complete(target, records, paired)
+            if self.complete or not 0 < len(target.expected) < MIN_COMPLETE
             for record in records
-            if record not in paired
         }
         others = [record for each in self.others for record in each.records(node, headed)]
         others = spread(others, 2 * MAX_CONTEXTS)
-        others += spread([each for each in unpaired if each not in unwanted], 2 * MAX_CONTEXTS)
+        others += spread([each for each in unpaired if each not in telling], 2 * MAX_CONTEXTS)
         inner = {
-            name: [
+            wanted: [
                 Target(context, typed[name]) for context, typed in pairing.pairs if name in typed
             ]
-            for name in self.wanted.fields
+            for name, wanted in self.wanted.fields.items()
         }
         region = RecordRegion((node,), headed=headed)
         within = self.candidates.within(region)
@@ -208,14 +211,38 @@ class RecordsProposer:
             for each in unpaired
             if any(is_like(record, read[each]) for record in self.rejected.get(each.matched, ()))
         ]
-        filled = [
-            each for each in unwanted if any(v not in (None, []) for v in read[each].values())
+        usual = [name for name in self.wanted.fields if all(r.get(name) for _, r in pairing.pairs)]
+        filled = {r: all(read[r][name] for name in usual) for r in read if list(leaves_of(read[r]))}
+        unwanted = [
+            record
+            for target, records in zip(targets, pairing.records, strict=True)
+            for record in self._left_out(
+                target, [r for r in records if r in paired or r in filled], filled
+            )
         ]
         kept = [context for context, _ in pairing.pairs]
-        guards = guards_for(self._sample, nodes_of(entry.fields), kept, filled, rejected, others)
+        guards = guards_for(self._sample, nodes_of(entry.fields), kept, unwanted, rejected, others)
         if not (headed or self._sample.nesting.lists[node]):
             node = self._usual_node(node, entry.fields, [*kept, *others])
         return self._scored(replace(entry, nodes=(node,), guards=guards), placement.inner)
+
+    def _left_out(
+        self, target: Target, records: Sequence[Context], is_full: Mapping[Context, bool]
+    ) -> list[Context]:
+        """Return the *records* of one example that were left out on purpose.
+
+        *is_full* says of each untyped record whether it has the fields of the typed ones.
+        """
+        untyped = [each for each in records if each in is_full]
+        typed = [each not in is_full for each in records if is_full.get(each, True)]
+        share = 1 - (1 - COMPLETE) / 2 if sorted(typed, reverse=True) == typed else COMPLETE
+        is_long = sum(len(each.expected) for each in self.targets) >= MIN_COMPLETE
+        if self.complete or not target.expected or (is_long and sum(typed) >= share * len(typed)):
+            return untyped
+        # Between two typed records, one that lacks some of their fields is of another kind.
+        places = [n for n, each in enumerate(records) if each not in is_full]
+        between = records[places[0] : places[-1]] if places else ()
+        return [each for each in between if not is_full.get(each, True)]
 
     def _usual_node(self, node: int, fields: tuple[Entry, ...], records: Sequence[Context]) -> int:
         """A record that is in no list exists wherever its most usual value does."""
@@ -231,13 +258,13 @@ class RecordsProposer:
 
         def bound(lengths: Sequence[int]) -> Placement:
             inner = {
-                name: [
+                column: [
                     Target(
                         t.context, [v for r in t.expected for v in r.get(name, ())], (), is_start, n
                     )
                     for t, n in zip(self.targets, lengths, strict=True)
                 ]
-                for name in lists
+                for name, column in lists.items()
             }
             wanted, evidence = replace(self.wanted, fields=lists), self.inside(inner, self.others)
             return bind_records(wanted, RecordRegion((), across=True), evidence, self.candidates)
@@ -258,24 +285,6 @@ class RecordsProposer:
         entry = entry if entry.nodes else replace(entry, across=False, absent=True)
         return self._scored(entry, placement.inner)
 
-    def _with_other_layouts(self, placement: Placement) -> Placement:
-        """Add the places where the sample has the same records in a layout that no example has."""
-        first = placement.entry
-        assert isinstance(first, Records)
-        if first.across or first.absent or any(f.fields for f in self.wanted.fields.values()):
-            return placement
-        parts = [first, *first.more]
-        parts += list(filter(self._is_unopposed, self._sample.other_layouts.parts(parts)))
-        return self._scored(replace(first, more=tuple(parts[1:])), placement.inner)
-
-    def _is_unopposed(self, part: Records) -> bool:
-        """Whether no example with a whole list, or with rejections, leaves this part out."""
-        return not any(
-            context.read(part)
-            for context, expected, rejected, *_ in self.targets
-            if self.complete or rejected or not 0 < len(expected) < MIN_COMPLETE
-        )
-
 
 def is_by_column(sample: Sample, entry: Entry) -> bool:
     """Whether each field of the records has a stretch of the page to itself."""
@@ -286,24 +295,10 @@ def is_by_column(sample: Sample, entry: Entry) -> bool:
 
 def _missed(target: Target, entry: Records) -> list[Expected]:
     """Return the expected records of which *entry* gives less than half the values."""
-    got, missed = list(target.context.read(entry)), []
-    for record in target.expected:
-        counts = [shared([record], [each]) for each in got]
-        if any(counts):
-            del got[counts.index(max(counts))]
-        else:
-            missed.append(record)
-    return missed
+    found = counts_of(target.expected, target.context.read(entry))
+    return [record for number, record in enumerate(target.expected) if number not in found]
 
 
 def _length(column: Entry, context: Context) -> int:
     assert isinstance(column, Field)
     return sum(1 for _ in context.reading.values(column, context.scopes))
-
-
-def _is_complete(target: Target, records: list[Context], paired: set[Context]) -> bool:
-    """Whether the example has so much of the list that the rest was left out on purpose."""
-    typed = [each in paired for each in records]
-    is_start = sorted(typed, reverse=True) == typed
-    share = 1 - (1 - COMPLETE) / 2 if is_start else COMPLETE
-    return len(target.expected) >= MIN_COMPLETE and sum(typed) >= share * len(records)

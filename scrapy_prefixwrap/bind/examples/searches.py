@@ -18,6 +18,7 @@ from typing import Any, TypeAlias, cast
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.bind.examples.expected import Target, spelled_in
+from scrapy_prefixwrap.bind.pairing import paired
 from scrapy_prefixwrap.bind.renumbering import renumbered
 from scrapy_prefixwrap.bind.sample import Context
 from scrapy_prefixwrap.bind.values import Value
@@ -203,15 +204,18 @@ class SearchProposer:
         return value.may_be_in(text) and (is_long or bool(value.spans(text)))
 
     def _paired(self, found: Sequence[Any], members: Sequence[Any]) -> dict[Any, Any]:
-        """Give each expected value or record the first free element that shows it."""
-        pairs: dict[Any, Any] = {}
-        for member in members[:MAX_MEMBERS]:
+        """Give each expected value or record the element that shows most of it."""
+        counts = {}
+        for number, member in enumerate(members[:MAX_MEMBERS]):
             values = list(islice(spelled_in([member]), MAX_MEMBERS))
-            free = [each for each in found[: 4 * MAX_MEMBERS] if each not in pairs]
-            counts = [sum(self._holds(each, value) for value in values) for each in free]
-            if 2 * max(counts, default=0) >= len(values) > 0:
-                pairs[free[counts.index(max(counts))]] = member
-        return pairs
+            for at, element in enumerate(found[: 4 * MAX_MEMBERS]):
+                if (
+                    2 * (count := sum(self._holds(element, each) for each in values))
+                    >= len(values)
+                    > 0
+                ):
+                    counts[at, number] = count
+        return {found[at]: members[number] for at, number in paired(counts).items()}
 
     def _check(self, search: Search, wanted: Wanted, labelled: Labelled) -> tuple[float, ...]:
         """Rank a search by the values that it finds, those found alone, and how little else."""
