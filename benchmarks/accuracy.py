@@ -12,6 +12,9 @@ Totals are means over sites, and the median for `cols`.
 
 With --paper, it learns and extracts on all pages, as the 2008 paper does, and counts the right
 values less the wrong ones, without and with preprocessing.
+
+With --redesigns, it learns on each site NAME-before and relearns on NAME-after. The fields that
+were right before are scored on all pages of the new design, under the names that they had.
 """
 
 from __future__ import annotations
@@ -19,6 +22,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -32,9 +36,13 @@ from typing import Any
 
 from benchmarks import scoring
 from benchmarks.corpus import Site, plain, schema_of, sites
+from scrapy_prefixwrap import Page
+from scrapy_prefixwrap.learning import learn, relearn
 
 COMMAND = (sys.executable, "-m", "scrapy_prefixwrap")
 MAX_LEARNING_PAGES = 20
+MIN_RIGHT = 0.8
+"""The F1 from which a field counts as right before a redesign."""
 DEADLINE = 300
 """Seconds for one command."""
 
@@ -132,6 +140,21 @@ def score_as_the_paper(site: Site) -> Row:
     return row
 
 
+def score_redesign(before: Site) -> Row:
+    after = Site.load(Path(re.sub("-before$", "-after", str(before.folder))))
+    old, new = ([Page(each.read_bytes()) for each in site.pages] for site in (before, after))
+    wrapper = learn(old[:MAX_LEARNING_PAGES])
+    carried = relearn(wrapper, old[:MAX_LEARNING_PAGES], new[:MAX_LEARNING_PAGES])
+    was, now = (
+        (list(map(scoring.columns, site.items)), [scoring.columns(each.extract(p)) for p in pages])
+        for site, each, pages in ((before, wrapper, old), (after, carried, new))
+    )
+    pairings = (scoring.best_pairing(field, *was) for field in scoring.varying_fields(was[0]))
+    tallies = [each.tally(*now) for each in pairings if scoring.f1(*each.tally(*was)) >= MIN_RIGHT]
+    errors = [1 - right / given for right, given, _ in tallies if given]
+    return {"field": fmean(scoring.f1(*each) for each in tallies), "wrong": fmean(errors or [0])}
+
+
 def total(rows: list[Row]) -> Row:
     def combined(column: str) -> float | None:
         values = [row[column] for row in rows if row[column] is not None]
@@ -145,12 +168,18 @@ def total(rows: list[Row]) -> Row:
 
 
 def measure(
-    chosen: list[Site], examples: int = 0, paper: bool = False, schema: bool = False
+    chosen: list[Site],
+    examples: int = 0,
+    paper: bool = False,
+    schema: bool = False,
+    redesigns: bool = False,
 ) -> Iterator[tuple[str, Row]]:
     """A row for each site, then for each family of sites (``name-*``), and last for ``all``."""
     method: Callable[[Site], Row] = partial(score, examples=examples, schema=schema)
     if paper:
         chosen, method = [site for site in chosen if site.paper], score_as_the_paper
+    if redesigns:
+        chosen, method = [site for site in chosen if site.name.endswith("-before")], score_redesign
     table = {}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for site, row in zip(chosen, pool.map(method, chosen), strict=True):
@@ -176,10 +205,10 @@ def main() -> None:
     parser.add_argument("--examples", type=int, default=0, metavar="N")
     parser.add_argument("--schema", action="store_true")
     parser.add_argument("--paper", action="store_true")
+    parser.add_argument("--redesigns", action="store_true")
     options = parser.parse_intermixed_args()
-    rows = measure(
-        sites(options.corpus, options.sites), options.examples, options.paper, options.schema
-    )
+    modes = options.examples, options.paper, options.schema, options.redesigns
+    rows = measure(sites(options.corpus, options.sites), *modes)
     for number, (name, row) in enumerate(rows):
         if number == 0:
             print(line("site", list(row)))

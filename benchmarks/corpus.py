@@ -16,10 +16,14 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Site:
-    name: str
+    folder: Path
     pages: list[Path]
     items: list[dict[str, Any]]
     paper: dict[str, int] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
 
     @classmethod
     def load(cls, folder: Path) -> Site:
@@ -27,7 +31,7 @@ class Site:
         about = folder / "site.json"
         paper = json.loads(about.read_bytes()).get("paper") if about.exists() else None
         pages = [folder / line["page"] for line in lines]
-        return cls(folder.name, pages, [line["item"] for line in lines], paper)
+        return cls(folder, pages, [line["item"] for line in lines], paper)
 
 
 def sites(corpus: Path, patterns: list[str]) -> list[Site]:

@@ -19,16 +19,17 @@ def main() -> int:
     passed = True
     for run in map(floors.__getitem__, floors.sections()):
         chosen = sites(data / run["corpus"], run.get("sites", "").split())
-        flags = {name: run.getboolean(name, False) for name in ("paper", "schema")}
+        flags = {name: run.getboolean(name, False) for name in ("paper", "schema", "redesigns")}
         found = dict(measure(chosen, run.getint("examples", 0), **flags))
         if failed := found["all"].get("failed"):
             print(f"{run.name}: the command FAILED on {failed} sites")
             passed = False
         for figure in (key for key in run if key not in ("corpus", "sites", "examples", *flags)):
-            value, floor = found["all"][figure] or 0, float(run[figure])
-            verdict = "holds" if value >= floor else "IS BROKEN"
-            print(f"{run.name}: {figure} {value:.5g}, floor {floor:g} {verdict}", flush=True)
-            passed &= value >= floor
+            value, limit = found["all"][figure] or 0, float(run[figure])
+            holds = value <= limit if figure == "wrong" else value >= limit
+            verdict = "holds" if holds else "IS BROKEN"
+            print(f"{run.name}: {figure} {value:.5g}, limit {limit:g} {verdict}", flush=True)
+            passed &= holds
     return 0 if passed else 1
 
 
