@@ -205,6 +205,17 @@ class Context:
                 if passes and any(value not in (None, []) for value in values):
                     yield record
 
+    def starts_with(self, text: str) -> bool:
+        """Whether this is a record that starts with *text*, which then has no label."""
+        scope = self.scopes.get(self.reading.nesting.owner[self.anchor], {}) if self.anchor else {}
+        around = self.reading.nesting.around
+        own = (
+            n
+            for n in scope
+            if self.anchor in around.get(n, ()) and not self.reading.nesting.is_list(n)
+        )
+        return next(filter(None, (value_of(scope[n]) for n in own)), "").startswith(text)
+
     def shows(self, value: Value) -> bool:
         """Whether the value stands in this record."""
         own = id(self.scopes[self.reading.nesting.owner[self.anchor]])
@@ -296,18 +307,18 @@ class Sample(SlotTree):
         They have its tag, and one of its classes or its label, and never occur together with it.
         """
         matched, lists, inner = self.observed.matched, self.nesting.lists, node
-        while len(only := self.children.get(inner, ())) == 1 and not self.words(inner):
+        while len(only := self.children.get(inner, [])) == 1 and not self.words(inner):
             inner = only[0]
         signs = self.signs(inner)
-        return [
-            other
-            for other in self.slots
-            if signs
-            and self.search_of(other) == self.search_of(node)
-            and lists[other][:-1] == lists[node][:-1]
-            and not signs.isdisjoint(self.signs(other))
-            and (lists[other] != lists[node] or matched[other].keys().isdisjoint(matched[node]))
-        ]
+        # A page has many more slots than a record, so there all of the classes must be the same.
+        least = 1 if lists[node] else len(signs)
+        peers = (
+            n
+            for n in self.slots
+            if lists[n] == lists[node] and self.search_of(n) == self.search_of(node)
+        )
+        alike = (n for n in peers if len(signs & self.signs(n)) >= least > 0)
+        return [n for n in alike if matched[n].keys().isdisjoint(matched[node])]
 
     def is_fragment(self, source: Source) -> bool:
         """Whether it is usually all the text of an element, but now and then only a part of it."""

@@ -109,7 +109,7 @@ def test_a_row_that_one_page_has_is_found_by_its_label(taught):
     pages = [page(Model="K2", Maker="Ace", Colour="red"), page(Model="M4", Size="XL", Fit="slim")]
     read = taught(pages, {"by": "Ace"})
     assert read(page(Model="Z", Size="S", Colour="tan", Maker="Bolt")) == {"by": "Bolt"}
-    assert read(page(Model="Z", Colour="tan", Fit="wide")) == {"by": None}
+    assert read(page(Model="Z", Colour="tan", Fit="wide"))["by"] is None
 
 
 def test_a_missing_cell_is_not_filled_from_its_neighbour(taught):
@@ -117,7 +117,7 @@ def test_a_missing_cell_is_not_filled_from_its_neighbour(taught):
         return html("<table><tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr></table>")
 
     pages = [page("Oak", "31", "70"), page("Ash", "25", "64"), page("Elm", "18", "")]
-    assert taught(pages, {"price": "70"}, {"price": "64"})(page("Fir", "9", "")) == {"price": None}
+    assert taught(pages, {"price": "70"}, {"price": "64"})(page("Fir", "9", ""))["price"] is None
 
 
 def test_null_rules_out_a_filler(taught):

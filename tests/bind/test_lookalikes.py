@@ -173,6 +173,8 @@ def test_an_optional_date_does_not_repeat_the_one_that_every_page_has(taught):
 
     read = taught([page(k) for k in range(10)], dates(0), dates(1))
     assert read(page(11)) == dates(11)
+    alone = taught([page(k) for k in range(10)], {"updated": dates(0)["updated"]})
+    assert alone(page(11)) == {"updated": None}
 
 
 def test_the_next_label_is_no_value_for_an_empty_cell(taught):

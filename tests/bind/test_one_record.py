@@ -82,3 +82,12 @@ def test_a_lead_story_stands_for_stories_in_another_layout(taught):
 
     read = taught([page(k) for k in range(8)], {"stories": stories(0)[:1]})
     assert read(page(11)) == {"stories": stories(11)}
+
+
+def test_the_end_of_one_record_is_no_label_of_the_next(taught):
+    def page(k):
+        rows = (f"<li><h3>{word}</h3><p>No votes</p></li>" for word in invent(k, 3))
+        return f"<h1>Reviews {k}</h1><ul>{''.join(rows)}</ul>"
+
+    read = taught([page(k) for k in range(6)], {"reviews": [{"title": invent(0, 3)[1]}]})
+    assert read(page(8)) == {"reviews": [{"title": word} for word in invent(8, 3)]}

@@ -55,13 +55,18 @@ class SourceProposer:
     def parts(self) -> Iterator[Source]:
         """Yield the cuts that give a value."""
         for context, value in self._seeds:
-            wholes = [node for node, attribute in _columns(context, value, True) if not attribute]
-            for source, text in self._holders(context, value):
+            holders = self._holders(context, value)
+            own = [node for node, attribute in _columns(context, value, True) if not attribute]
+            own += (s.node for s, _ in holders if not s.attribute and self._is_named_slot(s.node))
+            for source, text in holders:
                 # What has a slot of its own is not cut out of the text of several.
-                if not any(source.node in self._sample.trail(node)[1:] for node in wholes):
+                if not any(source.node in self._sample.trail(node)[1:] for node in own):
                     yield from (replace(source, cut=cut) for cut in _cuts_for(value, text))
                 if source.unit and value.equals(text):
                     yield source
+
+    def _is_named_slot(self, node: int) -> bool:
+        return bool(self._sample.words(node)) and not self._sample.is_composite(node)
 
     def lists(self, context: Context, values: Sequence[Value]) -> Iterator[Source]:
         """Yield the texts that list the values."""
@@ -153,7 +158,7 @@ def _picks(
         for unit, phrase in phrases.items():
             if len(phrases) + len(found) > 2 and value.may_be_in(phrase):
                 yield replace(base, unit=unit), phrase
-        label = labels[index] if labels else ""
+        label = labels[index] if labels and not context.starts_with(text) else ""
         is_marked = context.matched.labels.get(label, False)
         recurs = sample.label_counts[label] >= min(2, len(sample.pages))
         if is_marked or (recurs and all(label != label_of(each.text) for each in value.siblings)):

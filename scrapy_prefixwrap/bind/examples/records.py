@@ -23,7 +23,7 @@ from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
 from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of, values_at
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
+from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, nodes_of
 from scrapy_prefixwrap.schema.sequences import spread
 
 RIVALS, CLOSE = 3, 0.9
@@ -73,9 +73,7 @@ class RecordsProposer:
             (p for p in placements if self._is_repeated(p) and not self._faults(p)), None
         )
         for pairing, *_ in groups.values():
-            if pairing.weight < CLOSE * found[0].weight or (
-                settled and self._is_idle(pairing, settled)
-            ):
+            if pairing.weight < CLOSE * found[0].weight or not self._may_add(pairing, settled):
                 continue
             for part in self._parts([pairing], self.targets):
                 # Where the grammar gives the examples, a search may only add to the other pages.
@@ -83,18 +81,13 @@ class RecordsProposer:
                     placements.append(part)
         return placements
 
-    def _is_idle(self, pairing: Pairing, settled: Placement) -> bool:
-        """Whether a search finds no further records, and the grammar reads each field plainly."""
-        entry = settled.entry
-        assert isinstance(entry, Records)
-        if entry.more or not self.wanted.is_flat or len(settled.sources) > len(entry.fields):
-            return False
-
-        def surplus(context: Context) -> int:
-            return len(context.records(*pairing.anchor)) - len(context.read(entry))
-
-        usual = max(surplus(target.context) for target in self.targets)
-        return all(surplus(each) <= usual for each in spread(self.others, MAX_OTHERS))
+    def _may_add(self, pairing: Pairing, settled: Placement | None) -> bool:
+        """Whether a search finds further records, or the grammar reads some field in two places."""
+        if not settled or not self.wanted.is_flat or len(settled.sources) > len(self.wanted.fields):
+            return True
+        contexts = [*(each.context for each in self.targets), *spread(self.others, MAX_OTHERS)]
+        surplus = [len(c.records(*pairing.anchor)) - len(c.read(settled.entry)) for c in contexts]
+        return max(surplus) > max(surplus[: len(self.targets)])
 
     def _in_grammar(self, found: Sequence[Pairing]) -> list[Placement]:
         """Return the records as entries of a list or, if that falls short, laid out by column."""
@@ -205,6 +198,7 @@ class RecordsProposer:
         placement = bind_records(self.wanted, region, self.inside(inner, others), within)
         entry = placement.entry
         assert isinstance(entry, Records)
+        entry = _without_stray_sources(entry, [*paired], others)
         read = {each: each.reading.record(entry.fields, each.scopes) for each in unpaired}
         rejected = [
             each
@@ -213,13 +207,8 @@ class RecordsProposer:
         ]
         usual = [name for name in self.wanted.fields if all(r.get(name) for _, r in pairing.pairs)]
         filled = {r: all(read[r][name] for name in usual) for r in read if list(leaves_of(read[r]))}
-        unwanted = [
-            record
-            for target, records in zip(targets, pairing.records, strict=True)
-            for record in self._left_out(
-                target, [r for r in records if r in paired or r in filled], filled
-            )
-        ]
+        lists = [[r for r in each if r in paired or r in filled] for each in pairing.records]
+        unwanted = self._left_out(targets, lists, filled)
         kept = [context for context, _ in pairing.pairs]
         guards = guards_for(self._sample, nodes_of(entry.fields), kept, unwanted, rejected, others)
         if not (headed or self._sample.nesting.lists[node]):
@@ -227,22 +216,30 @@ class RecordsProposer:
         return self._scored(replace(entry, nodes=(node,), guards=guards), placement.inner)
 
     def _left_out(
-        self, target: Target, records: Sequence[Context], is_full: Mapping[Context, bool]
+        self,
+        targets: Sequence[Target],
+        lists: Sequence[Sequence[Context]],
+        is_full: Mapping[Context, bool],
     ) -> list[Context]:
-        """Return the *records* of one example that were left out on purpose.
+        """Return the records of the targets' *lists* that were left out on purpose.
 
         *is_full* says of each untyped record whether it has the fields of the typed ones.
         """
-        untyped = [each for each in records if each in is_full]
-        typed = [each not in is_full for each in records if is_full.get(each, True)]
-        share = 1 - (1 - COMPLETE) / 2 if sorted(typed, reverse=True) == typed else COMPLETE
-        is_long = sum(len(each.expected) for each in self.targets) >= MIN_COMPLETE
-        if self.complete or not target.expected or (is_long and sum(typed) >= share * len(typed)):
-            return untyped
-        # Between two typed records, one that lacks some of their fields is of another kind.
-        places = [n for n, each in enumerate(records) if each not in is_full]
-        between = records[places[0] : places[-1]] if places else ()
-        return [each for each in between if not is_full.get(each, True)]
+        typed = [[each not in is_full for each in own if is_full.get(each, True)] for own in lists]
+        count, shown = sum(map(sum, typed)), list(filter(any, typed))
+        is_start = all(sorted(each, reverse=True) == each for each in shown)
+        share = 1 - (1 - COMPLETE) / 2 if is_start else COMPLETE
+        is_most = count >= max(MIN_COMPLETE, share * sum(map(len, shown)))
+        # Nobody types by chance all but the first record of two lists.
+        is_most |= len(shown) > 1 and all(all(each[1:]) and not each[0] for each in shown)
+        found = []
+        for records, own, target in zip(lists, typed, targets, strict=True):
+            if self.complete or not target.expected or (is_most and 2 * sum(own) >= len(own)):
+                found += [each for each in records if each in is_full]
+            elif places := [n for n, each in enumerate(records) if each not in is_full]:
+                # Between two typed records, one that lacks some of their fields is of another kind.
+                found += [r for r in records[places[0] : places[-1]] if not is_full.get(r, True)]
+        return found
 
     def _usual_node(self, node: int, fields: tuple[Entry, ...], records: Sequence[Context]) -> int:
         """A record that is in no list exists wherever its most usual value does."""
@@ -284,6 +281,30 @@ class RecordsProposer:
         entry = replace(placement.entry, nodes=tuple(sorted(nodes_of(fields))), fields=fields)
         entry = entry if entry.nodes else replace(entry, across=False, absent=True)
         return self._scored(entry, placement.inner)
+
+
+def _without_stray_sources(
+    entry: Records, typed: Sequence[Context], others: Sequence[Context]
+) -> Records:
+    """Drop each source that no example needs, and whose records have no other field's value.
+
+    An event among comments has an author as they have, but is no comment.
+    """
+
+    def is_stray(field: Field, source: Source) -> bool:
+        rest = tuple(each for each in entry.fields if each is not field)
+        own = (each for each in (*typed, *others) if each.texts(source))
+        return bool(rest) and not any(
+            each in typed or list(leaves_of(each.reading.record(rest, each.scopes))) for each in own
+        )
+
+    fields = tuple(
+        replace(each, sources=tuple(s for s in each.sources if not is_stray(each, s)))
+        if isinstance(each, Field) and each.sources[1:]
+        else each
+        for each in entry.fields
+    )
+    return replace(entry, fields=fields)
 
 
 def is_by_column(sample: Sample, entry: Entry) -> bool:

@@ -158,6 +158,13 @@ class SearchProposer:
             if result[0] >= MIN_FOUND and result[0] == best[0] and result[-1] >= BULK * best[-1]
         }
         ranked = sorted(ranks, key=lambda each: (checked[each], is_specific(each), ranks[each]))
+        if wanted.fields:  # Records that other pages have at other depths, as replies, count too.
+            counts = {
+                s: is_specific(s) * sum(len(self._find(s, each)) for each in others) for s in ranks
+            }
+            ranked.sort(
+                key=lambda each: (checked[each][:3], checked[each][2] == 0 and counts[each])
+            )
         starts = [*(start for start, _ in labelled), *others]
         distinct = {tuple(tuple(self._find(s, each)) for each in starts): s for s in ranked}
         return sorted(distinct.values(), key=ranked.index)[::-1][: 1 if wanted.fields else KEPT]
