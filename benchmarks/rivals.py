@@ -41,11 +41,23 @@ def rivals(
     """Each installed rival, set to read the same fields, for `benchmarks.speed`."""
     found: dict[str, Extractor] = {}
     with suppress(ImportError):
+        found[f"frostwork {version('frostwork')}"] = _frostwork(selectors)
+    with suppress(ImportError):
         found[f"autoscraper {version('autoscraper')}"] = _autoscraper(page, item)
     with suppress(ImportError):
         name = f"Scrapling {version('scrapling')}"
         found[name], found[f"{name}, relocating"] = _scrapling(page, selectors, scratch)
     return found
+
+
+def _frostwork(selectors: dict[str, str]) -> Extractor:
+    """It runs the selectors in one pass with no tree, but cannot choose among a node's texts."""
+    from frostwork import Page as Fields
+
+    fields = Fields()
+    for name, path in selectors.items():
+        fields = fields.field(name, path.rpartition("[")[0])
+    return lambda text: fields.extract(text).to_dict()
 
 
 def _autoscraper(page: str, item: dict[str, str]) -> Extractor:

@@ -18,9 +18,10 @@ Kind = Literal["text", "code", "tag", "attribute"]
 
 # Scripts written without spaces have no word ends to go by, so each of their letters is a token.
 _WORD = r"\d+|[^\W\d_\u0e00-\u0eff\u2e80-\ud7ff]+|."
-_MARKUP_TOKEN = re.compile(rf"&#?\w{{1,32}};|&(?:nbsp|amp)|{_WORD}", re.S)
-_CODE_TOKEN = re.compile(rf"{ESCAPE.pattern}|{_WORD}", re.S)
-_PLAIN_TOKEN = re.compile(_WORD, re.S)
+# These are compiled on first use, since those ranges would add a fifth to every command's start.
+_MARKUP_TOKEN = rf"(?s)&#?\w{{1,32}};|&(?:nbsp|amp)|{_WORD}"
+_CODE_TOKEN = rf"(?s){ESCAPE.pattern}|{_WORD}"
+_PLAIN_TOKEN = rf"(?s){_WORD}"
 _TAG_NAME = re.compile(r"<([/!?]?)([^\s/>]*)")
 _ATTRIBUTE = re.compile(r""" ?[^\s=]+(?: ?= ?(?:"[^"]*"|'[^']*'|\S*))?|.""")
 _CLASS = re.compile(r"""\bclass=["']?([^\s"'>\d]*)""")
@@ -112,7 +113,7 @@ class Tokens:
 
 def _plain(text: str) -> Iterator[Token]:
     is_code = re.search(r"""[{,\[]\s*["']?\w+["']?\s*:\s*["'\[{]|"\s*:\s*\d|=\s*\[?["']""", text)
-    pattern = _CODE_TOKEN if is_code else _PLAIN_TOKEN
+    pattern = re.compile(_CODE_TOKEN if is_code else _PLAIN_TOKEN)
     for match in pattern.finditer(text):
         yield Token(match.start(), match[0], "code" if is_code else "text", text, ())
 
@@ -135,7 +136,7 @@ def _markup_tokens(text: str) -> Iterator[Token]:
 
 
 def _chunk(chunk: str, at: int, kind: Kind, path: tuple[OpenTag, ...]) -> Iterator[Token]:
-    for match in (_CODE_TOKEN if kind == "code" else _MARKUP_TOKEN).finditer(chunk):
+    for match in re.finditer(_CODE_TOKEN if kind == "code" else _MARKUP_TOKEN, chunk):
         yield Token(at + match.start(), match[0], kind, chunk, path)
 
 

@@ -97,22 +97,22 @@ class Binding:
         return list(dict.fromkeys(lines))
 
 
-class _Take(NamedTuple):
+class _Capture(NamedTuple):
     """What to do for one step of an alignment."""
 
     number: int | None
     """The slot's id, if its tokens are wanted."""
     tokens: int | slice
-    inner: _Door | None
-    """How to enter the token."""
-    turn: Step | None
+    inner: _Content | None
+    """How to match the token's children, if any of them is wanted."""
+    step: Step | None
     """The step, if it goes into another record, or its place is to be kept."""
 
 
 class _Plan(NamedTuple):
     """All that follows from an alignment, worked out once for the elements that share it."""
 
-    takes: tuple[_Take, ...]
+    captures: tuple[_Capture, ...]
     found: int
     faults: _Faults | None
     constants: tuple[tuple[int, str], ...]
@@ -126,8 +126,8 @@ class _Faults(NamedTuple):
     crowded: set[int]
 
 
-class _Door:
-    """The way into the elements that fill one slot."""
+class _Content:
+    """What is needed to match the children of the elements that fill one slot."""
 
     def __init__(self, node: Element, needed: frozenset[int], is_record: bool) -> None:
         self.node = node
@@ -140,7 +140,7 @@ class _Door:
         self.aligner = Aligner(node, needed.union(self.wordings))
         inside = _outside_lists(node.content) if is_record else ()
         self.anchored = [e for e in inside if e.anchor and e.id in needed]
-        """What is looked for in it after a mismatch, if it is a page or a record."""
+        """The elements that are looked for after a mismatch, if this is a page or a record."""
         self.plans: dict[Word, _Plan] = {}
         self.searches = [each for each in node.searches if each.id in needed]
 
@@ -154,7 +154,7 @@ class Matcher:
         self._needed = leading_to(grammar, wanted)
         self._places = self._needed if places is True else places or frozenset()
         self._records = records_in(grammar)
-        self._doors: dict[int, _Door] = {}
+        self._contents: dict[int, _Content] = {}
         self._weights: dict[int, int] = {}
         self._entered = {
             node.id
@@ -169,40 +169,41 @@ class Matcher:
 
     def match(self, root: Tree) -> Binding:
         binding = Binding({self._grammar.id: root})
-        self._enter(self._door(self._grammar), root, binding.scope, binding)
+        self._enter(self._content_of(self._grammar), root, binding.scope, binding)
         return binding
 
     def add_searches(self, binding: Binding) -> None:
         """Add what the root's searches find to a *binding* that was made without them."""
         root = binding.scope[self._grammar.id]
-        self._search(self._door(self._grammar), root, binding.scope, binding)
+        self._search(self._content_of(self._grammar), root, binding.scope, binding)
 
-    def _enter(self, door: _Door, element: Tree, scope: Scope, binding: Binding) -> None:
-        if door.searches:
-            self._search(door, element, scope, binding)
-            if not door.node.content:
+    def _enter(self, content: _Content, element: Tree, scope: Scope, binding: Binding) -> None:
+        if content.searches:
+            self._search(content, element, scope, binding)
+            if not content.node.content:
                 return
         faults_before = binding.faults
-        tokens = door.aligner.tokens(element)
-        word = door.aligner.spell(tokens)
-        takes, found, faults, constants = door.plans.get(word) or self._plan(door, tokens, word)
+        tokens = content.aligner.tokens(element)
+        word = content.aligner.spell(tokens)
+        plan = content.plans.get(word) or self._plan(content, tokens, word)
+        captures, found, faults, constants = plan
         binding.found += found
         if faults:
-            self._note_differences(door.node, tokens, faults, binding)
+            self._note_differences(content.node, tokens, faults, binding)
         for index, wording in constants:
             if (text := text_of(tokens[index])) and checksum_of(text) != wording:
-                binding.reworded.append((door.node, tokens[index]))
+                binding.reworded.append((content.node, tokens[index]))
         scopes = [scope]
-        for number, where, inner, turn in takes:
-            if turn:
-                scope = self._turn(turn, scopes, tokens)
+        for number, where, inner, step in captures:
+            if step:
+                scope = self._scope_for(step, scopes, tokens)
                 if number is None:
                     continue
             scope[number] = token = tokens[where]  # type: ignore[index]
             if inner:
                 self._enter(inner, token, scope, binding)  # type: ignore[arg-type]
-        if door.anchored and binding.faults > faults_before:
-            self._recover(door.anchored, element, scopes[0], binding)
+        if content.anchored and binding.faults > faults_before:
+            self._recover(content.anchored, element, scopes[0], binding)
 
     def _recover(self, nodes: list[Element], start: Tree, scope: Scope, binding: Binding) -> None:
         """Look for the elements that alignment has not found, the outer ones first.
@@ -226,19 +227,19 @@ class Matcher:
 
     def _enter_if_needed(self, node: Element, element: Tree, scope: Scope, into: Binding) -> None:
         if node.id in self._entered:
-            self._enter(self._door(node), element, scope, into)
+            self._enter(self._content_of(node), element, scope, into)
 
-    def _search(self, door: _Door, start: Tree, scope: Scope, binding: Binding) -> None:
+    def _search(self, content: _Content, start: Tree, scope: Scope, binding: Binding) -> None:
         searcher = Searcher()
         # The sets of troubled nodes are shared, but what makes the page's fit is not, unless the
         # searches are all that there is to go by.
-        unscored = replace(binding, missed=[], unread=[]) if door.node.content else binding
-        for node in door.searches:
+        unscored = replace(binding, missed=[], unread=[]) if content.node.content else binding
+        for node in content.searches:
             if node.search and (tokens := searcher.find(node.search, start)):
                 scope[node.id] = found = Virtual(SEARCH, {}, tokens.copy)
                 self._enter_if_needed(node, found, scope, unscored)
 
-    def _turn(self, step: Step, scopes: list[Scope], tokens: list[Token]) -> Scope:
+    def _scope_for(self, step: Step, scopes: list[Scope], tokens: list[Token]) -> Scope:
         for repeat, around in step.opens:
             scopes[around + 1 :] = [{}]
             scopes[around].setdefault(repeat, []).append(scopes[-1])
@@ -247,10 +248,10 @@ class Matcher:
             scope.setdefault(~step.slot.id, Place(tokens, step.start, step.end))
         return scope
 
-    def _plan(self, door: _Door, tokens: list[Token], word: Word) -> _Plan:
-        alignment = door.aligner.align(tokens, word)
+    def _plan(self, content: _Content, tokens: list[Token], word: Word) -> _Plan:
+        alignment = content.aligner.align(tokens, word)
         faults = _Faults(alignment, [], set(), set(alignment.crowded))
-        takes, depth, filled = [], 0, [set[int]()]
+        captures, depth, filled = [], 0, [set[int]()]
         for step in alignment.steps:
             slot, number, inner = step.slot, None, None
             for _, around in step.opens:
@@ -265,26 +266,26 @@ class Matcher:
                 faults.unread.append(step.start)
             else:
                 filled[step.depth].add(number := slot.id)
-                inner = self._door(slot) if number in self._entered else None
+                inner = self._content_of(slot) if number in self._entered else None
             where = slice(step.start, step.end) if type(slot) is Free else step.start
-            turns = step.opens or step.depth != depth or slot.id in self._places
-            if turns or number is not None:
-                takes.append(_Take(number, where, inner, step if turns else None))
+            needs_step = step.opens or step.depth != depth or slot.id in self._places
+            if needs_step or number is not None:
+                captures.append(_Capture(number, where, inner, step if needs_step else None))
             depth = step.depth
         is_faulty = alignment.skipped or alignment.missed or any(faults[1:])
-        worded = (step for step in alignment.steps if step.slot.id in door.wordings)
-        constants = tuple((step.start, door.wordings[step.slot.id]) for step in worded)
-        plan = _Plan(tuple(takes), alignment.found, faults if is_faulty else None, constants)
+        worded = (step for step in alignment.steps if step.slot.id in content.wordings)
+        constants = tuple((step.start, content.wordings[step.slot.id]) for step in worded)
+        plan = _Plan(tuple(captures), alignment.found, faults if is_faulty else None, constants)
         if alignment.by_word and len(word) <= MAX_WORD:
-            if len(door.plans) >= MAX_REMEMBERED:
-                door.plans.clear()
-            door.plans[word] = plan
+            if len(content.plans) >= MAX_REMEMBERED:
+                content.plans.clear()
+            content.plans[word] = plan
         return plan
 
-    def _door(self, slot: Any) -> _Door:
-        if slot.id not in self._doors:
-            self._doors[slot.id] = _Door(slot, self._needed, slot.id in self._records)
-        return self._doors[slot.id]
+    def _content_of(self, slot: Any) -> _Content:
+        if slot.id not in self._contents:
+            self._contents[slot.id] = _Content(slot, self._needed, slot.id in self._records)
+        return self._contents[slot.id]
 
     def _note_differences(
         self, node: Element, tokens: list[Token], faults: _Faults, binding: Binding

@@ -185,7 +185,7 @@ class Wrapper(Stored, frozen=True, dict=True):
         check_size(page.text)
         values, warnings, _ = read = self.read(Match(page, Binding(), style))
         absent = [name for name, value in values.items() if value in (None, [])]
-        misfits = [str(note) for note in warnings if note.field]
+        misfits = [str(note) for note in warnings if note.field and note.code != "missing"]
         binding = Binding(found=len(values) - len(absent), lacking=len(misfits))
         return Match(page, binding, style, read, misfits or [f"no anchors of {n}" for n in absent])
 
