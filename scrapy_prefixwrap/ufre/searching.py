@@ -27,7 +27,7 @@ class Searcher:
     def find(self, search: Search, start: Tree) -> list[Token]:
         found = [start] if isinstance(start, _Element) else []
         for symbol in search.path:
-            found = [each for element in found for each in _outermost(element, symbol)]
+            found = [each for element in found for each in outermost(element, symbol)]
         if not search.label:
             return list(found)
         return [value for element in found for value in self._values(element, search.label)]
@@ -38,7 +38,8 @@ class Searcher:
         return self._labels[element].get(label_of(label), [])
 
 
-def _outermost(element: _Element, symbol: Symbol) -> Iterator[_Element]:
+def outermost(element: _Element, symbol: Symbol) -> Iterator[_Element]:
+    """The elements under *element* that are *symbol*, and are in no other such element."""
     found: set[_Element] = set()
     for each in _maybe(element, symbol):
         if passes(each, symbol) and found.isdisjoint(each.iterancestors()):

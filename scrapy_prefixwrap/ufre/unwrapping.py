@@ -16,6 +16,7 @@ from scrapy_prefixwrap.page.tokens import FRAME, children, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Tree, Virtual
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol
 from scrapy_prefixwrap.ufre.marks import marks_of, passes
+from scrapy_prefixwrap.ufre.searching import outermost
 
 _FRAME_TAGS = frozenset({"header", "footer", "nav", "aside", "form"})
 
@@ -98,11 +99,6 @@ def is_plain(symbol: Symbol) -> bool:
 
 def _records(token: Token, symbol: Symbol) -> list[Token]:
     """The outermost elements of one kind in *token*."""
-    found: dict[Token, None] = {}
-    if isinstance(token, _Element) and symbol.tag.isalnum():
-        for element in token.iter(symbol.tag):
-            if passes(element, symbol) and found.keys().isdisjoint(
-                element.iterancestors(symbol.tag)
-            ):
-                found[element] = None
-    return list(found)
+    if not isinstance(token, _Element):
+        return []
+    return [token] if passes(token, symbol) else list(outermost(token, symbol))

@@ -91,7 +91,7 @@ class Warnings:
             if entry.is_lost:
                 yield Note(path, "lost", "not found since the layout changed")
                 continue
-            if reading.binding.interrupted and self._is_interrupted(entry, reading):
+            if path in self._watched and self._is_interrupted(entry, reading):
                 yield Note(path, "interrupted", "something unknown in the list was not read")
             if isinstance(entry, Records):
                 inner = [record for each in values for record in each]
@@ -125,6 +125,8 @@ class Warnings:
 
     def _is_missed(self, field: Field, around: frozenset[int], reading: Reading) -> bool:
         """Whether a field that the page lacks should have been there."""
+        if not self._chosen and all(source.attribute for source in field.sources):
+            return False  # A last page has no next one, and a product may have no picture.
         is_required = not around.isdisjoint(reading.binding.absent)
         if field.filled != 1:
             return field.filled is None and is_required
@@ -148,12 +150,12 @@ class Warnings:
         """
         unread = (text_of(token) for _, token in reading.binding.unread)
         texts = [t for t in unread if notes or (len(t) <= MAX_LABEL and look_of([t]) == "price")]
-        if texts:  # A search may have read what alignment did not.
+        reworded = (text_of(token) for _, token in reading.binding.reworded if self._is_large)
+        texts[:0] = (text for text in reworded if len(text) <= MAX_LABEL)
+        if texts:  # A search or another field may have read them.
             read = str(values)
             letters = letters_of(read)
             texts = [t for t in texts if repr(t) not in read and not _is_among(t, letters)]
-        reworded = (text_of(token) for _, token in reading.binding.reworded if self._is_large)
-        texts[:0] = (text for text in reworded if len(text) <= MAX_LABEL)
         quotes = list(dict.fromkeys(text[:QUOTED] for text in texts))[:MAX_QUOTED_TEXTS]
         return [Note("", "unread", f"no field reads {quote!r}") for quote in quotes]
 
