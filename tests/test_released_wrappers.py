@@ -39,3 +39,18 @@ def test_a_note_of_format_2_follows_its_field_through_a_rename():
     wrapper = Wrapper.load(RELEASED / "wrapper-format-2-taught.json")
     [stored] = FORMAT_2["taught"]["notes"]
     assert Edits({"town": "city"}).apply(wrapper).notes == (stored.replace("town", "city:"),)
+
+
+def test_a_constant_of_format_2_is_still_compared_but_saved_as_a_checksum():
+    nodes = [
+        {"is": "element", "id": 2, "symbol": {"tag": "h1"}},
+        {"is": "element", "id": 3, "symbol": {"tag": "p"}, "wording": "Hello Ann"},
+    ]
+    body = {"is": "element", "id": 1, "symbol": {"tag": "body"}, "content": nodes}
+    grammar = {"id": 0, "symbol": {"tag": "html"}, "content": [body]}
+    fields = [{"is": "field", "name": "title", "sources": [{"node": 2}]}]
+    stored = {"format": 2, "template": "tree", "fields": fields, "grammar": grammar}
+    wrapper = Wrapper.loads(json.dumps(stored))
+    assert "Ann" not in wrapper.dumps()
+    matches = [wrapper.match(f"<h1>Elm</h1><p>Hello {name}") for name in ("Ann", "Bob")]
+    assert [len(match.binding.reworded) for match in matches] == [0, 1]

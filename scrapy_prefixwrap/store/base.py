@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import time
 import zlib
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field, replace
-from types import TracebackType
+from hashlib import sha256
 from typing import Any
 
 import msgspec
@@ -26,6 +26,11 @@ def check_format(name: object, found: int) -> None:
             f"{name} has format {found}, and this version reads up to {FORMAT}: "
             "upgrade scrapy-prefixwrap"
         )
+
+
+def no_such_version(name: object, template: str, number: int | None) -> StoreError:
+    which = "" if number is None else f"version {number} of "
+    return StoreError(f"{name} has no {which}template {template!r}")
 
 
 def public_name(location: object) -> str:
@@ -70,6 +75,11 @@ class StoredPage:
         return pages
 
 
+def with_digests(samples: Iterable[StoredPage]) -> list[tuple[str, bytes]]:
+    """Pack pages. Versions share most samples, so each is stored once, under its digest."""
+    return [(sha256(data).hexdigest(), data) for data in map(StoredPage.pack, samples)]
+
+
 @dataclass(frozen=True)
 class Version:
     """One wrapper in a template's history. It never changes once it is stored."""
@@ -98,7 +108,7 @@ class Version:
             raise ValueError(str(error)) from None
 
 
-class Store(ABC):
+class Store(AbstractContextManager["Store"]):
     """One worker's connection to a store that others may share.
 
     Every method blocks, takes and gives plain data, is atomic, and raises only `StoreError`. A
@@ -135,6 +145,12 @@ class Store(ABC):
     def add(self, version: Version, samples: Sequence[StoredPage]) -> bool:
         """Append *version*. False, with nothing stored, unless its number is the next one."""
 
+    def add_or_fail(self, version: Version, samples: Sequence[StoredPage]) -> None:
+        if not self.add(version, samples):
+            raise StoreError(
+                f"template {version.template!r} got a new version meanwhile: try again"
+            )
+
     @abstractmethod
     def pins(self) -> dict[str, int]:
         """The version that each pinned template is pinned to."""
@@ -166,8 +182,7 @@ class Store(ABC):
             note=f"back to version {number}",
             time=time.time(),
         )
-        if not self.add(version, self.samples(template, number)):
-            raise StoreError(f"template {template!r} got a new version meanwhile: try again")
+        self.add_or_fail(version, self.samples(template, number))
         self.pin(template, None)
         return version
 
@@ -219,13 +234,5 @@ class Store(ABC):
     def close(self) -> None:
         """Leave the lease and any held pages to others."""
 
-    def __enter__(self) -> Store:
-        return self
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def __exit__(self, *error: object) -> None:
         self.close()

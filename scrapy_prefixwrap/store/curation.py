@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scrapy_prefixwrap.editing import Edits, names_in
-from scrapy_prefixwrap.errors import StoreError, WrapperError
+from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.model import entries_in
 from scrapy_prefixwrap.store.base import Store, StoredPage, Version
@@ -69,8 +69,7 @@ def put(store: Store, entries: Sequence[NewVersion], cause: str, note: str, pin:
             version = Version(
                 template, number, cause, wrapper.dumps(), profile.dumps(), beside, note
             )
-            if not store.add(version, samples):
-                raise StoreError(f"template {template!r} got a new version meanwhile: try again")
+            store.add_or_fail(version, samples)
         pinned = number if pin or pinned else None
     finally:
         if newest or pinned:
@@ -87,8 +86,9 @@ def export_to(folder: Path, store: Store, template: str) -> list[Path]:
         retired.unlink()
     paths = [folder / f"{template}{f'+{k}' if k else ''}.json" for k in range(len(versions))]
     for path, version in zip(paths, versions, strict=True):
-        path.write_text(version.wrapper, encoding="utf-8")
-        profile = Profile.loads(version.profile).dumps()  # An old one has texts for checksums.
+        # Loading replaces the texts that an earlier release stored with their checksums.
+        Wrapper.loads(version.wrapper).save(path)
+        profile = Profile.loads(version.profile).dumps()
         path.with_suffix(PROFILE).write_text(profile + "\n", encoding="utf-8")
     return paths
 

@@ -6,7 +6,6 @@ import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from hashlib import sha256
 from secrets import randbits
 from typing import Any
 from urllib.parse import urlsplit
@@ -23,7 +22,9 @@ from scrapy_prefixwrap.store.base import (
     StoredPage,
     Version,
     check_format,
+    no_such_version,
     public_name,
+    with_digests,
 )
 from scrapy_prefixwrap.store.journal import Journal
 
@@ -140,12 +141,11 @@ class RedisStore(Store):
             index = -1 if number is None else number - 1
             data = redis.lindex(_key("versions", template), index)
             if data is None or (number is not None and number < 1):
-                which = "" if number is None else f"version {number} of "
-                raise StoreError(f"{self._name} has no {which}template {template!r}")
+                raise no_such_version(self._name, template, number)
             return _version(data)
 
     def add(self, version: Version, samples: Sequence[StoredPage]) -> bool:
-        pages = [(sha256(data).hexdigest(), data) for data in map(StoredPage.pack, samples)]
+        pages = with_digests(samples)
         self._samples.put(dict(pages))
         entry = version, [digest for digest, _ in pages]
         self._beat()

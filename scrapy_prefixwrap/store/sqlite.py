@@ -7,7 +7,6 @@ import os
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -16,7 +15,15 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from scrapy_prefixwrap.errors import StoreError
-from scrapy_prefixwrap.store.base import FORMAT, Store, StoredPage, Version, check_format
+from scrapy_prefixwrap.store.base import (
+    FORMAT,
+    Store,
+    StoredPage,
+    Version,
+    check_format,
+    no_such_version,
+    with_digests,
+)
 
 APPLICATION_ID = int.from_bytes(b"PfxW", "big")
 """Marks the file as ours, so that a wrong path never writes into another program's database."""
@@ -107,8 +114,7 @@ class SqliteStore(Store):
         else:
             rows = self._rows(f"{_VERSIONS} AND number = ?", template, number)
         if not rows:
-            which = "" if number is None else f"version {number} of "
-            raise StoreError(f"{self._path} has no {which}template {template!r}")
+            raise no_such_version(self._path, template, number)
         return self._version(rows[0])
 
     def _version(self, row: Sequence[Any]) -> Version:
@@ -126,8 +132,7 @@ class SqliteStore(Store):
         return [StoredPage.unpack(page) for page in pages]
 
     def add(self, version: Version, samples: Sequence[StoredPage]) -> bool:
-        # Versions share most of their samples, so a page is stored once, under its digest.
-        pages = [(sha256(data).hexdigest(), data) for data in map(StoredPage.pack, samples)]
+        pages = with_digests(samples)
         with self._writing() as db:
             count = self._column(
                 "SELECT count(*) FROM versions WHERE template = ?", version.template

@@ -133,7 +133,7 @@ class _Content:
         self.node = node
         slots = (each for each in own_nodes(node) if isinstance(each, Element | Text))
         self.wordings = {
-            each.id: checksum_of(each.wording)
+            each.id: each.wording
             for each in slots
             if each.wording is not None and each.id not in needed
         }

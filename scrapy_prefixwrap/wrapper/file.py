@@ -17,7 +17,7 @@ from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.schema.model import Entry, Field, entries_in, nodes_of, parts_in, sources_in
-from scrapy_prefixwrap.text import squeeze
+from scrapy_prefixwrap.text import checksum_of, squeeze
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
 
@@ -50,7 +50,7 @@ def dumps(wrapper: Wrapper) -> str:
 
 def loads(text: str | bytes, kind: type[Wrapper]) -> Wrapper:
     try:
-        data = json.loads(text, object_hook=_with_nested_islands)
+        data = json.loads(text, object_hook=_migrated)
     except (ValueError, RecursionError) as error:
         raise WrapperError(f"not a wrapper, for it is not JSON: {error}") from None
     version = data.pop("format", None) if isinstance(data, dict) else None
@@ -76,8 +76,13 @@ def _from_format_1(wrapper: Wrapper) -> Wrapper:
     return replace(wrapper, grammar=grammar, earlier=tuple(earlier))
 
 
-def _with_nested_islands(data: dict[str, Any]) -> dict[str, Any]:
-    """In formats 1 and 2, an island wrapper has a version, and its links among its own keys."""
+def _migrated(data: dict[str, Any]) -> dict[str, Any]:
+    """Bring one JSON object of format 1 or 2 up to date.
+
+    There a node has its constant as text, and an island wrapper has its links among its own keys.
+    """
+    if "symbol" in data and isinstance(data.get("wording"), str):
+        data["wording"] = checksum_of(data["wording"])
     if data.get("version") != 1 or "folding" not in data:
         return data
     return {"links": data.pop("links", []), "wrapper": data}
