@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from scrapy_prefixwrap import Style, Wrapper
+from scrapy_prefixwrap import Page, Style, Wrapper
 from scrapy_prefixwrap.editing import Edits
 
 RELEASED = Path(__file__).with_name("released")
@@ -52,5 +52,5 @@ def test_a_constant_of_format_2_is_still_compared_but_saved_as_a_checksum():
     stored = {"format": 2, "template": "tree", "fields": fields, "grammar": grammar}
     wrapper = Wrapper.loads(json.dumps(stored))
     assert "Ann" not in wrapper.dumps()
-    matches = [wrapper.match(f"<h1>Elm</h1><p>Hello {name}") for name in ("Ann", "Bob")]
+    matches = [wrapper.match(Page(f"<h1>Elm</h1><p>Hello {name}")) for name in ("Ann", "Bob")]
     assert [len(match.binding.reworded) for match in matches] == [0, 1]
