@@ -112,7 +112,7 @@ class Dispatcher:
                 return None
             layout.unmonitored.append(texts)
         else:
-            self._monitor(layout, texts, pending, not match.binding.unread)
+            self._monitor(layout, texts, pending, not match.unread)
             if may_wait and (has_news or (pending.suspect and layout.monitor.suspects_change)):
                 pending.has_news, pending.novelties = has_news, novelties
                 pending.is_incomplete = match.fit < 1 and layout.monitor.finds_odd(texts)
