@@ -1,20 +1,24 @@
-"""Fit the points by which fields are found by name, on sites with known values.
+"""Fit the weights by which fields are found by name, on sites with known values.
 
     pip install numpy scipy
-    python -m benchmarks.fit_names CORPUS [CORPUS ...]
+    python -m benchmarks.fit_names CORPUS [CORPUS ...] --cache features.json
 
-The model is a conditional logit: each true field chooses among "not found" and the columns that
-surer fields leave to it. Each site is also asked for a field that it lacks. The fit is drawn
-towards the present points, since some clues are rare in any corpus. It prints the share of the
-fields that are rightly taken or left null, on sites that were left out of the fit, and the points.
+The model is a conditional logit: each true field chooses among the columns and "not found". Each
+site is also asked for fields that it lacks. No feature depends on the order of the names. The fit
+is drawn towards the present weights, since some features are rare in any corpus.
+
+It prints, for sites that were left out of the fit, the share of the true fields that are found and
+the share of the chosen columns that are wrong. Then come the present weights and the fitted ones.
+With the features in the cache a fit takes seconds. Delete the cache when a feature changes.
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import random
-from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,111 +29,158 @@ from benchmarks import scoring
 from benchmarks.accuracy import learning_size
 from benchmarks.corpus import Site, plain, schema_of, sites
 from scrapy_prefixwrap import Page
-from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence
+from scrapy_prefixwrap.bind.by_name.options import MAX_OPTIONS, SAME, ranked_options, with_rivalry
 from scrapy_prefixwrap.bind.by_name.sample import AskedSample
-from scrapy_prefixwrap.bind.by_name.shortlist import Option, Scope
+from scrapy_prefixwrap.bind.by_name.types import fillers
+from scrapy_prefixwrap.bind.by_name.wording import Name
+from scrapy_prefixwrap.bind.candidates import Candidates
+from scrapy_prefixwrap.bind.columns import Column
+from scrapy_prefixwrap.bind.wanted import Wanted, wanted_by_name
 from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND
 from scrapy_prefixwrap.locate.observing import observe
-from scrapy_prefixwrap.schema.asked import Asked, asked_from
+from scrapy_prefixwrap.schema.asked import asked_from
 
-RIGHT = 0.7
+RIGHT = 0.8
 """The F1 from which a column counts as the true field."""
-RIVALS = 60
+MAX_PAGES, MANY_VALUES = 3, 100
+"""A column with many values is judged on a few pages."""
+RIVALS = 30
 """Columns that are kept for a field. The others have too few points to bear on the fit."""
-PULL = 8.0
-"""The weight of the squared distance from the present points."""
-FOLDS = 4
-LACKING = """altitude bedrooms brand capacity coach color cuisine deadline director discount email
-isbn material mileage nickname phone publisher salary sku sponsor venue voltage warranty weight"""
-"""Names that few pages have. Known values give no example of a field that is not on the page."""
+PULL = 1.5
+"""The weight of the squared distance from the present weights."""
+FOLDS = 5
+LACKING = """altitude author bedrooms brand capacity category coach color cuisine date deadline
+director discount email isbn location material mileage nickname old_price phone price publisher
+rating salary sku sponsor status tags venue voltage warranty weight""".split()
+"""Known values give no example of a field that is not on the page, so some of these are asked."""
 
 PRESENT = np.array(list(NAMES.values()))
 
 
 class Choice(NamedTuple):
-    """The strengths of the clues for each column that a field may take, and which are right."""
+    """The features and the F1 of each column that a field may take."""
 
-    clues: Any
-    right: Any
+    field: str
+    is_true: bool
+    features: list[dict[str, float]]
+    scores: list[float]
+    agreements: list[list[float | None]]
+    """How far each two of the best columns have the same values."""
 
 
 def choices_of(site: Site) -> list[Choice]:
     size = learning_size(site)
     pages = [Page(page.read_bytes()) for page in site.pages[:size]]
-    scope = AskedSample(observe([page.root for page in pages]), pages).shortlist
     asked = asked_from(schema_of([plain(item) for item in site.items[:size]]))
+    sample = AskedSample(observe([page.root for page in pages]), pages, asked)
     truths = [scoring.columns(item) for item in site.items[:size]]
-    return list(_choices(asked, (), scope, truths))
+    return list(choices_in(Candidates(sample), list(map(wanted_by_name, asked)), truths))
 
 
-def _choices(
-    asked: tuple[Asked, ...], path: tuple[str, ...], page: Scope, truths: list[dict]
-) -> Iterator[Choice]:
-    """Yield the fields' choices in the list of records that has most of them."""
-    found = {x: list(_choices_in(x, asked, path, truths)) for x in (page.lists if path else [page])}
-    if found:
-        scope = max(found, key=lambda scope: sum(x.right.any() for x in found[scope]))
-        yield from found[scope]
-        names = " ".join(each.name for each in asked)
-        draw = random.Random(names)
-        lacking = Asked(draw.choice([name for name in LACKING.split() if name not in names]))
-        at = draw.randint(1, len(asked))
-        if any(not each.fields for each in asked):
-            yield from _choices_in(
-                scope, (*asked[:at], lacking, *asked[at:]), path, truths, lacking
-            )
-    for each in (each for each in asked if each.fields):
-        yield from _choices(each.fields, (*path, each.name), page, truths)
+def choices_in(page: Candidates, wanted: list[Wanted], truths: list[dict]) -> Iterator[Choice]:
+    """Yield the fields' choices on the page, or in the list of records that has most of them."""
+    values = [each for each in wanted if not each.fields]
+    scopes = [page] if "." not in wanted[0].path else list(map(page.within, page.regions()))
+    scopes = [each for each in scopes if values and each.overview.content]
+
+    def found_in(scope: Candidates) -> float:
+        columns = scope.overview.columns
+        return sum(max(_f1(column, each, truths) for column in columns) for each in values)
+
+    if scopes:
+        scope = max(scopes, key=found_in) if scopes[1:] else scopes[0]
+        yield from _choices(scope, [*values, *_lacking(values, scope)], truths)
+    for each in (each for each in wanted if each.fields):
+        yield from choices_in(page, list(each.fields.values()), truths)
 
 
-def _choices_in(
-    scope: Scope,
-    asked: tuple[Asked, ...],
-    path: tuple[str, ...],
-    truths: list[dict],
-    only: Asked | None = None,
-) -> Iterator[Choice]:
-    questions = NameEvidence(asked, scope, *path[-1:]).questions.values()
-    values = [each for each in questions if each.options and not each.asked.fields]
-    taken: set[Option] = set()
-    for question in sorted(values, key=lambda each: -max(map(each.points, each.options))):
-        free = (each for each in question.options if each not in taken)
-        options = sorted(free, key=question.points, reverse=True)[:RIVALS]
-        if options and only in (None, question.asked):
-            field = (*path, question.asked.name)
-            strengths = [dict(question.clues(each)) for each in options]
+def _lacking(values: list[Wanted], scope: Candidates) -> list[Wanted]:
+    """Return a field for every five true ones, of those that the page seems not to have."""
+
+    def is_lacking(name: Name) -> bool:
+        descriptions = (each.description for each in scope.overview.columns)
+        is_named = any(max(name.matches(each).values()) > 0.5 for each in descriptions)
+        is_shown = name.kind in ("price", "date") and scope.overview.of_kind(name.kind)
+        return not (is_named or is_shown or any(x.words.words == name.words for x in values))
+
+    names = random.Random(" ".join(each.name for each in values)).sample(LACKING, len(LACKING))
+    fields = (wanted_by_name(asked_from(name)[0]) for name in names)
+    return list(islice((each for each in fields if is_lacking(each.words)), 1 + len(values) // 5))
+
+
+def _choices(scope: Candidates, wanted: list[Wanted], truths: list[dict]) -> Iterator[Choice]:
+    alone = {each: ranked_options(each, scope)[:RIVALS] for each in wanted}
+    for each, options in with_rivalry(alone, scope.overview).items():
+        columns = [option.column for option in options]
+        if options:
             yield Choice(
-                np.array([[each.get(clue, 0) for clue in NAMES] for each in strengths], float),
-                np.array([_f1(each, field, truths) >= RIGHT for each in options]),
+                each.path,
+                any(tuple(each.path.split(".")) in truth for truth in truths),
+                [dict(option.features) for option in options],
+                [_f1(column, each, truths) for column in columns],
+                [
+                    [scope.overview.agreement(a, b) for b in columns[:MAX_OPTIONS]]
+                    for a in columns[:MAX_OPTIONS]
+                ],
             )
-        taken.update(x for x in options[:1] if question.points(x) >= NameEvidence.enough)
 
 
-def _f1(option: Option, field: tuple[str, ...], truths: list[dict]) -> float:
-    outputs: list[dict] = [defaultdict(list) for _ in truths]
-    for (page, *_), value in option.values.items():
-        outputs[page][field].append(value)
-    return scoring.f1(*scoring.Pairing(field, field).tally(truths, outputs))
+def _f1(column: Column, wanted: Wanted, truths: list[dict]) -> float:
+    field, unless = tuple(wanted.path.split(".")), fillers(wanted, column)
+    pages = range(min(len(truths), MAX_PAGES) if len(column.values) > MANY_VALUES else len(truths))
+    outputs = [{field: [x for x in column.by_page.get(n, ()) if x not in unless]} for n in pages]
+    given, true = (
+        sum(len(x.get(field, ())) for x in each) for each in (outputs, truths[: len(pages)])
+    )
+    if not true or scoring.f1(min(given, true), given, true) < RIGHT / 2:
+        return 0.0
+    return scoring.f1(*scoring.Pairing(field, field).tally(truths[: len(pages)], outputs))
+
+
+def _matrix(choice: Choice) -> Any:
+    return np.array([[each.get(name, 0) for name in NAMES] for each in choice.features])
 
 
 def fitted(choices: list[Choice]) -> Any:
-    def loss(points: Any) -> tuple[float, Any]:
-        total, slope = PULL / 2 * ((points - PRESENT) ** 2).sum(), PULL * (points - PRESENT)
-        for clues, right in choices:
-            odds = np.exp(clues @ points - NOT_FOUND)
-            every, true = 1 + odds.sum(), odds[right].sum() or 1
-            total += np.log(every / true)
-            slope += (odds / every - odds * right / true) @ clues
-        return total, slope
+    strengths = np.vstack(list(map(_matrix, choices)))
+    right = np.concatenate([each.scores for each in choices]) >= RIGHT
+    owners = np.repeat(range(len(choices)), [len(each.scores) for each in choices])
+
+    def loss(weights: Any) -> tuple[float, Any]:
+        odds = np.exp(strengths @ weights - NOT_FOUND)
+        every, true = 1 + np.bincount(owners, odds), np.bincount(owners, odds * right)
+        true[true == 0] = 1
+        total = np.log(every / true).sum() + PULL / 2 * ((weights - PRESENT) ** 2).sum()
+        slope = (odds / every[owners] - odds * right / true[owners]) @ strengths
+        return total, slope + PULL * (weights - PRESENT)
 
     return minimize(loss, PRESENT, jac=True, method="L-BFGS-B").x
 
 
-def is_right(choice: Choice, points: Any) -> bool:
-    """Whether the best column is right and is taken, or none is right and none is taken."""
-    scores = choice.clues @ points
-    is_taken = scores.max() >= NameEvidence.enough
-    return bool(choice.right[scores.argmax()] if is_taken else not choice.right.any())
+def outcome(choice: Choice, weights: Any) -> tuple[float, float]:
+    """Return the chance of the best column, and its F1."""
+    odds = np.exp(_matrix(choice)[:MAX_OPTIONS] @ weights - NOT_FOUND)
+    agreements = np.array(choice.agreements[odds.argmax()], float)
+    chance = odds[agreements >= SAME].sum() / (1 + odds[agreements >= 0].sum())
+    return chance, choice.scores[odds.argmax()]
+
+
+def report(by_site: list[list[Choice]]) -> Any:
+    every, left_out = [], []
+    for fold in range(FOLDS):
+        weights = fitted([x for k, some in enumerate(by_site) if k % FOLDS != fold for x in some])
+        every += (tested := [each for some in by_site[fold::FOLDS] for each in some])
+        left_out += [outcome(each, weights) for each in tested]
+    true = sum(each.is_true for each in every)
+    print(f"{true} true fields; a column is right for {sum(max(x.scores) >= RIGHT for x in every)}")
+    for title, outcomes in (
+        ("present", [outcome(x, PRESENT) for x in every]),
+        ("left out", left_out),
+    ):
+        for least in 0.3, 0.4, 0.5, 0.6, 0.7:
+            taken = np.array([score >= RIGHT for chance, score in outcomes if chance >= least])
+            print(f"{title}, {least}: found {taken.sum() / true:.3f}, wrong {1 - taken.mean():.3f}")
+    return fitted(every)
 
 
 def main() -> None:
@@ -137,16 +188,16 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("corpora", type=Path, nargs="+", help="see benchmarks/corpus.py")
-    by_site = [choices_of(site) for each in parser.parse_args().corpora for site in sites(each, [])]
-    left_out = []
-    for fold in range(FOLDS):
-        points = fitted([x for k, some in enumerate(by_site) if k % FOLDS != fold for x in some])
-        left_out += [is_right(each, points) for some in by_site[fold::FOLDS] for each in some]
-    every = [each for some in by_site for each in some]
-    print(f"right with the present points: {np.mean([is_right(x, PRESENT) for x in every]):.3f}")
-    print(f"right with points fitted to other sites: {np.mean(left_out):.3f}")
-    for clue, old, new in zip(NAMES, PRESENT, fitted(every), strict=True):
-        print(f"{clue:<26}{old:>6.1f}{new:>6.1f}")
+    parser.add_argument("--cache", type=Path, help="a file that keeps the features")
+    options = parser.parse_args()
+    if options.cache and options.cache.exists():
+        by_site = [[Choice(*x) for x in some] for some in json.loads(options.cache.read_bytes())]
+    else:
+        by_site = [choices_of(site) for each in options.corpora for site in sites(each, [])]
+        if options.cache:
+            options.cache.write_text(json.dumps(by_site))
+    for name, old, new in zip(NAMES, PRESENT, report(by_site), strict=True):
+        print(f"{name:<26}{old:>6.1f}{new:>6.1f}")
 
 
 if __name__ == "__main__":

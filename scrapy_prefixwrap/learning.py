@@ -64,7 +64,7 @@ def learn(
     own = [page for page in distinct if page not in foreign]
     observed = _observe(own, preprocess)
     if asked:
-        wrapper = ask(AskedSample(observed, own), asked, template)
+        wrapper = ask(AskedSample(observed, own, asked), asked, template)
     else:
         wrapper = _unaided(Sample(observed.grammar, own, observed=observed), template)
     notes = (
@@ -143,7 +143,7 @@ def with_asked(
 ) -> Wrapper:
     """A taught *wrapper* with just the *asked* fields. Those that it has keep their places."""
     own = as_sample(pages)
-    sample = AskedSample(_observe(own, preprocess), own)
+    sample = AskedSample(_observe(own, preprocess), own, asked)
     named = ask(sample, asked, wrapper.template)
     changed = {each.name for each in wrapper.asked if each not in asked}
     kept = {e.name: e for e in wrapper.fields if not e.absent and e.name not in changed}
@@ -181,7 +181,7 @@ def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
 def _sample_for(wrapper: Wrapper, pages: list[Page]) -> Sample:
     """Return the pages under a new grammar, of the kind that *wrapper* was learned with."""
     if wrapper.taught and wrapper.asked:
-        return AskedSample(_observe(pages), pages)
+        return AskedSample(_observe(pages), pages, wrapper.asked)
     observed = _observe(pages, constants=wrapper.taught)
     return Sample(observed.grammar, pages, observed=observed)
 

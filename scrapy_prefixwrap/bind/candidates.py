@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.columns import Column, with_parts
+from scrapy_prefixwrap.bind.overview import Overview
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, parts_in
@@ -43,9 +44,19 @@ class Candidates:
         self.depth = max(len(sample.nesting.lists[n]) for n in region.nodes) if region else 0
         """The number of lists around a record, its own included."""
         self._columns: dict[bool, list[Column]] = {}
+        self._within: dict[RecordRegion, Candidates] = {}
 
     def within(self, region: RecordRegion) -> Candidates:
-        return Candidates(self.sample, self._old, region, self)
+        if region not in self._within:
+            self._within[region] = Candidates(self.sample, self._old, region, self)
+        return self._within[region]
+
+    def within_list(self, node: int) -> Candidates:
+        return self.within(RecordRegion((node,)))
+
+    @cached_property
+    def overview(self) -> Overview:
+        return Overview(self)
 
     @cached_property
     def contexts(self) -> list[Context]:
@@ -65,7 +76,7 @@ class Candidates:
                 found = [each for each in self.columns(True) if each.is_single(self.depth)]
             elif self._around:
                 outer = self._around.columns(True)
-                found = [c for c in outer if self._holds([source.node for source in c.sources])]
+                found = [c for c in outer if self.holds([source.node for source in c.sources])]
             else:
                 found = self._all_columns()
             self._columns[many] = found
@@ -91,10 +102,10 @@ class Candidates:
         return [
             region
             for region in dict.fromkeys(found)
-            if self._holds(region.nodes) and self.within(region).depth > self.depth
+            if self.holds(region.nodes) and self.within(region).depth > self.depth
         ]
 
-    def _holds(self, nodes: Sequence[int]) -> bool:
+    def holds(self, nodes: Sequence[int]) -> bool:
         around, region = self.sample.nesting.around, self.region
         return not region or all(not around[node].isdisjoint(region.nodes) for node in nodes)
 

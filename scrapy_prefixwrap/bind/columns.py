@@ -5,16 +5,20 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from scrapy_prefixwrap.bind.description import Description
 from scrapy_prefixwrap.schema.columns import Key
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import LIST_SEPARATORS
+
+if TYPE_CHECKING:
+    from scrapy_prefixwrap.bind.sample import Sample
 
 Sources: TypeAlias = tuple[Source, ...]
 
@@ -39,13 +43,15 @@ class Column:
     sources: Sources
     values: dict[Key, str]
     """By the page's number, then the id of each list around the value and the record's number."""
+    sample: Sample = field(repr=False)
+
+    @cached_property
+    def description(self) -> Description:
+        return Description(self)
 
     @cached_property
     def by_page(self) -> dict[int, list[str]]:
-        pages = defaultdict(list)
-        for key, value in self.values.items():
-            pages[key[0]].append(value)
-        return dict(pages)
+        return {key[0]: values for key, values in self._lists(0).items()}
 
     def records(self, depth: int) -> set[Key]:
         """Return the pages, or the records *depth* lists deep, that have a value."""
@@ -60,8 +66,7 @@ class Column:
         """Return the column of the parts that *cut* takes from these texts."""
         pieces = ((key, cut.split(value)) for key, value in self.values.items())
         values = ((key, parts[cut.part].strip()) for key, parts in pieces if parts)
-        sources = tuple(replace(source, cut=cut) for source in self.sources)
-        return Column(sources, {key: value for key, value in values if value})
+        return self._with({key: value for key, value in values if value}, cut=cut)
 
     def split(self, separators: tuple[str, ...]) -> Column:
         """Return the column of the entries that these texts list."""
@@ -72,7 +77,30 @@ class Column:
             for number, piece in enumerate(re.split(pattern, value))
             if piece.strip()
         }
-        return Column(tuple(replace(s, separators=separators) for s in self.sources), values)
+        return self._with(values, separators=separators)
+
+    def entry(self, index: int, depth: int) -> Column:
+        """Return the column of one value from each page, or each record *depth* lists deep."""
+        lists = self._lists(depth).items()
+        values = {key: each[index] for key, each in lists if -len(each) <= index < len(each)}
+        return self._with(values, index=index)
+
+    def joined(self, joint: str, depth: int) -> Column:
+        """Return the column that has the values of each page, or record, as one text."""
+        return self._with({k: joint.join(v) for k, v in self._lists(depth).items()}, joint=joint)
+
+    def or_else(self, other: Column) -> Column:
+        """Return the column that has the *other's* value wherever this one has none."""
+        return Column((*self.sources, *other.sources), other.values | self.values, self.sample)
+
+    def _lists(self, depth: int) -> dict[Key, list[str]]:
+        lists = defaultdict(list)
+        for key, value in self.values.items():
+            lists[key[: 2 * depth + 1]].append(value)
+        return lists
+
+    def _with(self, values: dict[Key, str], **reading: Any) -> Column:
+        return Column(tuple(replace(s, **reading) for s in self.sources), values, self.sample)
 
 
 def with_parts(columns: Sequence[Column], old: Sequence[Source]) -> list[Column]:
@@ -84,7 +112,8 @@ def with_parts(columns: Sequence[Column], old: Sequence[Source]) -> list[Column]
     found = [*columns, *(part for cut in cuts for part in _cut_as_before(columns, cut))]
     found += [each.part(cut) for each in columns if _is_short(each) for cut in _likely_cuts(each)]
     short = list(filter(_is_short, found))
-    for signs in sorted({(", ",), *(source.separators for source in old if source.separators)}):
+    usual = ((each,) for each in LIST_SEPARATORS)
+    for signs in sorted({*usual, *(source.separators for source in old if source.separators)}):
         for column in short:
             texts = column.values.values()
             if sum(any(sign in text for sign in signs) for text in texts) > MIN_LISTS * len(texts):

@@ -13,14 +13,17 @@ from typing import Any, NamedTuple, TypeVar, cast
 from lxml.etree import Comment
 
 from scrapy_prefixwrap.bind.columns import Column, Sources
+from scrapy_prefixwrap.bind.description import Places
 from scrapy_prefixwrap.bind.slots import SlotTree
+from scrapy_prefixwrap.bind.surroundings import PageTexts
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.tokens import TEXT, is_attribute
-from scrapy_prefixwrap.schema.build import build_schema
-from scrapy_prefixwrap.schema.columns import Key, Observed
+from scrapy_prefixwrap.page.units import by_unit
+from scrapy_prefixwrap.schema.build import build_schema, candidates
+from scrapy_prefixwrap.schema.columns import Candidate, Key, Observed
 from scrapy_prefixwrap.schema.model import Entry, Records, Source
 from scrapy_prefixwrap.schema.reading import PAGE, Open, Reading
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
@@ -247,6 +250,8 @@ class Sample(SlotTree):
         ]
         self.language = self.observed.language
         self._columns: dict[Sources, Column] = {}
+        self.main_text: frozenset[int] = frozenset()
+        """The slots that have the page's main text, whole or in paragraphs."""
 
     @cached_property
     def drawn_ratings(self) -> dict[int, list[str]]:
@@ -262,7 +267,20 @@ class Sample(SlotTree):
     @cached_property
     def suggested(self) -> tuple[Entry, ...]:
         """The fields that the unaided learner finds in the sample."""
-        return build_schema(self.observed)
+        return build_schema(self.observed, self.drafts)
+
+    @cached_property
+    def drafts(self) -> list[Candidate]:
+        """The columns and lists that those fields are made of."""
+        return candidates(self.observed)
+
+    @cached_property
+    def texts(self) -> list[PageTexts]:
+        return [PageTexts(each.page) for each in self.pages]
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(self)
 
     @cached_property
     def whole_columns(self) -> list[Column]:
@@ -286,7 +304,7 @@ class Sample(SlotTree):
             for source in sources:
                 for at, value in self._values(source).items():
                     values.setdefault(at, value)
-            self._columns[sources] = Column(sources, values)
+            self._columns[sources] = Column(sources, values, self)
         return self._columns[sources]
 
     def _values(self, source: Source) -> dict[Key, str]:
@@ -295,6 +313,8 @@ class Sample(SlotTree):
         if source.cut:
             return self.column((replace(source, cut=None),)).part(source.cut).values
         values = self.observed.column(source.node, source.attribute).values
+        if source.unit:
+            values = {k: part for k, v in values.items() if (part := by_unit(v).get(source.unit))}
         if lists := self.nesting.lists[source.node]:
             values = {(k[0], *chain(*zip(lists, k[1:], strict=True))): v for k, v in values.items()}
         if source.attribute in LINKS:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from scrapy_prefixwrap.bind.by_name.wording import Name
+from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 
 
@@ -23,6 +25,8 @@ class Wanted:
     """It is true or false."""
     old: Entry | None = None
     """How an earlier wrapper read the field, if there is one."""
+    words: Name | None = None
+    """What the name says, if the field was asked for by name."""
 
     @property
     def is_flat(self) -> bool:
@@ -50,6 +54,12 @@ def wanted_from(entries: Iterable[Entry], prefix: str = "") -> dict[str, Wanted]
             inner = wanted_from(entry.fields, f"{path}.")
             found[name] = Wanted(name, path, many=True, fields=inner, old=entry)
     return found
+
+
+def wanted_by_name(asked: Asked, prefix: str = "", list_name: str = "") -> Wanted:
+    path = prefix + asked.name
+    inner = {each.name: wanted_by_name(each, f"{path}.", asked.name) for each in asked.fields}
+    return Wanted(asked.name, path, asked.many, fields=inner, words=Name(asked, list_name))
 
 
 def leaves_of(value: Any) -> Iterator[Any]:

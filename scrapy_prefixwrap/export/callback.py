@@ -219,6 +219,8 @@ class _Writer:
             nodes = f"[joined({nodes})]"
         if source.unit:
             nodes = f"phrases({nodes}, {_string(BETWEEN)}, {_string(unit_pattern(source.unit))})"
+        if source.joint:
+            nodes = f"[{_string(source.joint)}.join(values({nodes}))]"
         if source.index is not None:
             nodes += f"[{source.index}:{source.index + 1 or ''}]"
         if peers := source.among:

@@ -34,6 +34,8 @@ class Asked:
     description: str = ""
     required: bool = False
     fields: tuple[Asked, ...] = ()
+    column: str = ""
+    """If the user has said where it is: the name of a learned column, or a label on the page."""
 
 
 Fields: TypeAlias = str | Iterable[str | Asked] | Mapping[str, Any] | PathLike[str] | type
@@ -65,8 +67,13 @@ def _from_name(text: object) -> Asked:
     if not isinstance(text, str):
         raise LearningError(f"{text!r:.60} is not the name of a field")
     text = " ".join(text.replace("\ufeff", "").split())
-    name = text.removesuffix("[]").strip()
-    return Asked(name, many=name != text or names_a_list(name))
+    typed, equals, column = map(str.strip, text.partition("="))
+    if equals and not (typed and column):
+        raise LearningError(
+            f"{text!r:.60} needs a name before the = and a column or label after it"
+        )
+    name = typed.removesuffix("[]").strip()
+    return Asked(name, many=name != typed or names_a_list(name), column=column)
 
 
 def _from_file(path: Path) -> tuple[Asked, ...]:
@@ -127,7 +134,10 @@ class _SchemaReader:
         description = " ".join(each for each in words if isinstance(each, str))
         kind = _type_of(outer, place)
         required = required and "null" not in _types(outer)
-        asked = Asked(name, kind, not kind and names_a_list(name), description, required)
+        if not isinstance(column := outer.get("x-column", ""), str):
+            raise LearningError(f"{place}/x-column: it must be the name of a column, or a label")
+        many = not kind and names_a_list(name)
+        asked = Asked(name, kind, many, description, required, column=column.strip())
         if kind == "object":
             raise LearningError(f"{place}: an object must be in an array; or list its fields here")
         if kind != "array":

@@ -57,8 +57,9 @@ def candidates(observed: Observed) -> list[Candidate]:
     return _content_first(_with_furniture_apart(entries))
 
 
-def build_schema(observed: Observed) -> tuple[Entry, ...]:
-    entries = candidates(observed)
+def build_schema(observed: Observed, entries: list[Candidate] | None = None) -> tuple[Entry, ...]:
+    """The sample's fields. *entries* are its `candidates`, if the caller has them."""
+    entries = candidates(observed) if entries is None else entries
     main = _main_list(entries, observed.pages)
     entries = _with_category(with_term_lists(entries))
     fields = as_fields(entries, frozenset({"url"}))

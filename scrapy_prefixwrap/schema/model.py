@@ -93,6 +93,8 @@ class Source(Stored, frozen=True, cache_hash=True):
     islands: Islands | None = None
     unit: str = ""
     """Of the phrases that the text strings together, only the one with this unit is read."""
+    joint: str = ""
+    """The slot is matched several times, and its texts are joined by this into one value."""
     among: Peers | None = None
     """Only its place tells it from these, so it counts only where they are as many as taught."""
 

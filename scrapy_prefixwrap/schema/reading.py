@@ -193,6 +193,8 @@ class Reading:
                 texts.append(value_of(scope[node], source.attribute))
         if source.unit:
             texts = [text and by_unit(text).get(source.unit, "") for text in texts]
+        if source.joint:
+            return [source.joint.join(filter(None, texts)) or None]
         if source.index is None:
             return texts
         texts = [text for text in texts if text is not None]

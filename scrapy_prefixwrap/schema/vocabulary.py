@@ -85,7 +85,7 @@ def names_a_list(name: str) -> bool:
     """Whether *name* is the plural of something that pages list, as "tags" is and "pages" not."""
     written, stem = words_of(name)[-1:], stems(name)[-1:]
     is_plural = bool(stem) and written != stem and written != ("status",)
-    return is_plural and any(kind in _LISTED for kind in kinds_of(stem[0])[:1])
+    return is_plural and any(kind in _LISTED for kind in kinds_of(stem[0]))
 
 
 @lru_cache(maxsize=1 << 16)

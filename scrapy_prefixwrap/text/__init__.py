@@ -14,7 +14,7 @@
 from scrapy_prefixwrap.text.amounts import number_in, numbers_in
 from scrapy_prefixwrap.text.compare import letters_of, squeeze, typed_key
 from scrapy_prefixwrap.text.kinds import Kind, kind_of
-from scrapy_prefixwrap.text.looks import Suitability, look_of, suitability
+from scrapy_prefixwrap.text.looks import Suitability, look_of, prices_in, suitability
 from scrapy_prefixwrap.text.secrets import checksum_of, without_tokens
 from scrapy_prefixwrap.text.signs import (
     COLONS,
@@ -46,6 +46,7 @@ __all__ = [
     "look_of",
     "number_in",
     "numbers_in",
+    "prices_in",
     "split_label",
     "squeeze",
     "stem",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -112,6 +112,12 @@ def look_of(values: Sequence[str]) -> str:
         if matches >= MIN_SHARE_WITH_LOOK * len(some):
             return look
     return ""
+
+
+def prices_in(text: str) -> Iterator[re.Match[str]]:
+    """Find the amounts in *text* that have a currency."""
+    pattern: re.Pattern[str] = _compiled(_PRICE)
+    return pattern.finditer(text)
 
 
 class Suitability(NamedTuple):

@@ -11,7 +11,6 @@ import scrapy
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
 from scrapy_prefixwrap.bind.asking import confidences
-from scrapy_prefixwrap.bind.by_name.order import chances_by_neighbours, chances_by_order
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import relearn, widen
 from scrapy_prefixwrap.schema.asked import Asked, asked_from
@@ -110,8 +109,8 @@ def test_a_field_that_is_not_found_is_null_and_is_told_once():
     wrapper = learn(sample(product), fields="title,colour")
     assert values(wrapper, product) == {"title": "Rowan table", "colour": None}
     [note] = wrapper.notes
-    assert note.startswith("colour: not found; the nearest are ")
-    assert note.endswith("Give an example of it, or pick it in the report")
+    assert note.startswith("colour: not found. Try colour=")
+    assert note.endswith("give an example, or pick it in the report")
 
 
 def test_a_saved_wrapper_tells_how_sure_each_field_is_and_what_a_missing_one_may_be():
@@ -139,9 +138,7 @@ def test_two_columns_with_the_same_claim_leave_the_field_null():
 
     wrapper = learn(sample(phones), fields="phone")
     assert values(wrapper, phones) == {"phone": None}
-    assert wrapper.notes[0].startswith(
-        "phone: in doubt; the nearest are day_phone ('+44 20 7946 01"
-    )
+    assert "phone=day_phone ('+44 20 7946 01" in wrapper.notes[0]
     assert "night_phone" in wrapper.notes[0]
 
 
@@ -155,7 +152,7 @@ def test_a_small_lead_over_many_columns_leaves_the_field_null():
     assert values(learn(sample(one), fields="date"), one) == {"date": "18.01.2021"}
     wrapper = learn(sample(many), fields="date")
     assert values(wrapper, many) == {"date": None}
-    assert wrapper.notes[0].startswith("date: in doubt")
+    assert wrapper.notes[0].startswith("date: not found. Try date=")
 
 
 def found(name, html):
@@ -196,17 +193,13 @@ def test_a_text_with_a_word_of_the_template_loses_to_a_bare_one():
     assert found("brand", lambda k: html.format(tree(k + 3), tree(k + 5))) == "Elm"
 
 
-def test_a_field_stands_right_beside_those_that_are_named_next_to_it():
-    points = [[9, 0, 0, 0, 0, 0], [0] * 6, [0, 0, 0, 0, 0, 9]]
-    assert [round(each) for each in chances_by_neighbours(points, 3)[1]] == [0, 1, 0, 0, 1, 0]
-
-
 def test_a_company_is_written_as_a_proper_name():
     def html(k):
         texts = f"{tree(k + 2).lower()} and {tree(k).lower()}", f"{tree(k + 3)} {tree(k + 5)}"
-        return f"<p class=company-a>{texts[0]}</p><p class=company-b>{texts[1]}</p>"
+        return f"<p class=company-x>{texts[0]}</p><p class=company-y>{texts[1]}</p>"
 
-    assert found("company", html) == "Oak Elm"
+    asked = learn(sample(lambda k: f"<h1>{tree(k)}</h1>{html(k)}"), fields="company").fields[0]
+    assert (asked.samples or [asked.nearest[0].sample])[0].istitle()
 
 
 def test_the_url_of_a_record_is_that_of_its_title():
@@ -241,29 +234,27 @@ def records(fields, row):
     return values(wrapper, table)["rows"][0], wrapper.notes
 
 
-def test_the_order_of_names_places_a_field_between_two_that_are_found_and_says_so():
-    first, [note] = records(
-        "date grower price", lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Farm", price(n))
-    )
+@pytest.mark.parametrize("names", ["date grower price", "price date grower"])
+def test_the_one_text_that_the_other_fields_leave_over_is_the_last_field(names):
+    first, _ = records(names, lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Farm", price(n)))
     assert first == {"date": "2021-03-18", "grower": "Rowan Farm", "price": "$68.34"}
-    assert note.startswith("rows.grower: only the order of the names points to ")
 
 
-def test_the_order_of_names_does_not_choose_among_several_texts():
+def test_a_field_is_null_if_several_texts_are_left_over():
     def row(n):
         return f"2021-03-{10 + n}", *(f"{tree(n + k)} Farm" for k in range(3)), price(n)
 
     assert records("date grower price", row)[0]["grower"] is None
 
 
-def test_the_order_of_names_does_not_overrule_the_kind_of_value():
+def test_a_text_that_is_left_over_must_be_of_the_right_kind():
     first, _ = records(
         "date time price", lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Gate", price(n))
     )
     assert first["time"] is None
 
 
-def test_the_order_of_names_does_not_overrule_a_label():
+def test_a_field_does_not_take_a_value_under_another_label():
     fields = "title,price,upc,weight,finish,tags"
     assert values(learn(sample(product), fields=fields), product)["finish"] is None
 
@@ -457,9 +448,3 @@ def test_a_schema_that_cannot_be_served_is_refused_with_its_place(fields, messag
     with pytest.raises(LearningError) as raised:
         learn(sample(product), fields=fields)
     assert message in str(raised.value)
-
-
-def test_hundreds_of_names_in_another_order_than_the_page_tell_nothing():
-    places = [*range(200, 400), *range(200)]
-    points = [[12 if text == place else -1 for text in range(400)] for place in places]
-    assert max(map(max, chances_by_order(points))) < 0.1

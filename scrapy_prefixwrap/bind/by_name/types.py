@@ -3,34 +3,67 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import replace
 
-from scrapy_prefixwrap.bind.by_name.shortlist import Option
-from scrapy_prefixwrap.schema.asked import Asked
-from scrapy_prefixwrap.schema.build import field_for
-from scrapy_prefixwrap.schema.model import Cut, Field, Flag
-from scrapy_prefixwrap.text import Kind, kind_of, stems
+from scrapy_prefixwrap.bind.columns import Column
+from scrapy_prefixwrap.bind.surroundings import Spot
+from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.schema.model import Cut, Field, Flag, samples_of
+from scrapy_prefixwrap.text import MAX_LABEL, Kind, kind_of, stems
+from scrapy_prefixwrap.ufre.marks import has_digit
 
 MIN_NUMBERS = 0.7
 """The share of a column's texts that must be numbers. Others, such as "On request", are null."""
 
 _AROUND_NUMBER = re.compile(r"(\D*?)[-−]?\d(?:[\d.,'٫٬ ]*\d)?(\D*)")
+_NO = frozenset("no none kein keine aucun aucune sin sem nessun nessuna geen brak нет без".split())
+_DAYS = ("today", "yesterday", "tomorrow")
 _YES = frozenset("yes true y ja oui sí si sim да 是 ✓ ✔".split())
 
 
-def typed_field(asked: Asked, option: Option) -> Field | None:
-    """Return the field that reads *option* as the asked type, or None if it has no such values."""
-    column = replace(option.column, sources=list(option.sources), values=option.values)
-    field = replace(field_for(column, asked.name, asked.many), furniture=False)
-    if option.form == "list" and any("breadcrumb" in p for p in option.phrases["around"]):
-        # The first step of every path is the home page.
-        firsts = {values[0] for values in column.by_page().values()}
-        field = replace(field, unless=tuple(firsts) if len(firsts) == 1 else ())
-    if asked.type == "boolean":
-        return _as_flag(field, column.distinct)
-    if asked.type in ("number", "integer"):
-        return _as_number(field, column.distinct, asked.type == "integer")
-    return replace(field, kind=None) if asked.type else field
+def can_be_typed(wanted: Wanted, column: Column) -> bool:
+    is_text = not wanted.words or wanted.words.type in ("", "string")
+    return is_text or typed_field(wanted, column) is not None
+
+
+def typed_field(wanted: Wanted, column: Column) -> Field | None:
+    """Return the field that reads *column* as the asked type, or None if it has no such values."""
+    place, json_type = column.description.place, wanted.words.type if wanted.words else ""
+    unless = fillers(wanted, column)
+    texts = [text for text in dict.fromkeys(column.values.values()) if text not in unless]
+    field = Field(wanted.name, column.sources, wanted.many, label=place.label)
+    field = replace(field, samples=samples_of(texts), unless=unless)
+    if json_type == "boolean":
+        return _as_flag(field, texts)
+    if json_type in ("number", "integer"):
+        return _as_number(field, texts, json_type == "integer")
+    return field if json_type else replace(field, kind=kind_of(texts, place.language))
+
+
+def fillers(wanted: Wanted, column: Column) -> tuple[str, ...]:
+    """Return the template's texts that stand in the place of a value.
+
+    They are a repeated header, "Home" in a breadcrumb, "Choose a size", or "No due date set".
+    """
+    place, counts = column.description.place, Counter(column.values.values())
+    if not wanted.words or wanted.words.type == "boolean" or len(counts) == 1:
+        return ()
+    found = [place.label] if place.label in counts else []
+    firsts = {values[0] for values in column.by_page.values()}
+    if wanted.many and len(firsts) == 1 and (place.in_breadcrumb or place.share(_is_prompt)):
+        found += firsts
+    needs_digit = wanted.words.kind in ("date", "year", "rating") and any(map(has_digit, counts))
+    for text, count in counts.most_common(1):
+        first, *rest = stems(text[:MAX_LABEL]) or ("",)
+        is_denial = first in _NO and wanted.words.match([tuple(rest)])
+        is_dateless = needs_digit and count > 1 and not (has_digit(text) or first in _DAYS)
+        found += [text] if is_denial or is_dateless else []
+    return tuple(found)
+
+
+def _is_prompt(spot: Spot) -> bool:
+    return spot.element.tag == "option" and spot.element.get("value") == ""
 
 
 def _as_flag(field: Field, texts: list[str]) -> Field | None:

@@ -1,0 +1,193 @@
+"""The ways in which a named field may be read, each with its features."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from math import exp
+
+from scrapy_prefixwrap.bind.by_name.features import PROSE, is_worth_scoring
+from scrapy_prefixwrap.bind.by_name.prices import reduced_prices
+from scrapy_prefixwrap.bind.by_name.types import can_be_typed
+from scrapy_prefixwrap.bind.by_name.wording import Name
+from scrapy_prefixwrap.bind.candidates import Candidates
+from scrapy_prefixwrap.bind.columns import Column
+from scrapy_prefixwrap.bind.description import MOST
+from scrapy_prefixwrap.bind.features import features
+from scrapy_prefixwrap.bind.overview import Overview
+from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND, Feature, points
+from scrapy_prefixwrap.schema.model import Cut
+
+MAX_OPTIONS = 12
+"""Options that a field keeps. The others have too few points to change any chance."""
+SAME = 0.8
+"""Two columns that agree on this share of the pages or records are no rivals."""
+MIN_CLAIM = 0.05
+"""A field with a lesser chance of being a column is no rival for that column."""
+MAX_LAYOUT_GAP = 2.0
+"""Points by which a field's place in another layout may be worse than its best place."""
+
+_INCOMPLETE = ("missing", "missing though named", "only telling kind", "only common kind", "lead")
+_NUMBERED = re.compile(r"[^#]{0,30}#\d+(?:(?P<joint>[^\w#]).*)?")
+_LISTED = ("", "name", "person", "place", "region", "term")
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    column: Column
+    features: list[Feature]
+
+    @cached_property
+    def points(self) -> float:
+        return points(self.features, NAMES)
+
+    @property
+    def points_if_complete(self) -> float:
+        """The points that it would have if every page or record had a value."""
+        return points((each for each in self.features if each[0] not in _INCOMPLETE), NAMES)
+
+
+def ranked_options(wanted: Wanted, candidates: Candidates) -> list[Option]:
+    """Return the ways to read a field, whatever the other fields are, the best first."""
+    name, overview = wanted.words, candidates.overview
+    assert name
+    columns = overview.columns
+    worthy = (each for each in columns if is_worth_scoring(name, each, overview))
+    columns = name.chosen_among(columns) or list(worthy)
+    forms = (form for each in columns for form in _forms(name, each, overview))
+    options = (Option(each, features(wanted, each, candidates)) for each in forms)
+    return sorted(options, key=lambda each: -each.points)
+
+
+def best_options(wanted: Wanted, candidates: Candidates) -> list[Option]:
+    """Return the best ways to read a field that give values of its type."""
+    best = ranked_options(wanted, candidates)[: 4 * MAX_OPTIONS]
+    return list(islice((x for x in best if can_be_typed(wanted, x.column)), MAX_OPTIONS))
+
+
+def _forms(name: Name, column: Column, overview: Overview) -> Iterator[Column]:
+    """Yield the column as it is or, for one value from a list, its entries and all as one text."""
+    source, description = column.sources[0], column.description
+    if name.many or not (source.separators or overview.is_in_list(column)):
+        # An element that has only a list would run the entries together.
+        if not (name.kind in _LISTED and description.place.is_bare_list):
+            yield column
+        if name.is_identifier and (cut := _cut_for_number(column)):
+            yield column.part(cut)
+    elif not source.separators:
+        is_joined = name.kind in (*_LISTED, *PROSE) and not (source.cut or description.is_link)
+        first, last = (column.entry(index, overview.depth) for index in (0, -1))
+        if description.place.in_breadcrumb and name.is_category:
+            # The last step of a breadcrumb may be the page itself.
+            is_own = overview.headline and overview.agreement(last, overview.headline)
+            forms = [column.entry(-2, overview.depth) if is_own else last]
+        elif name.kind in PROSE and description.place.is_among_others:
+            forms = [first] if overview.opens(column) or not overview.is_listed(column) else []
+        else:
+            joint = " " if name.kind in PROSE else ", "
+            forms = [column.joined(joint, overview.depth)] if is_joined else []
+            forms += [first, last] if overview.is_listed(column) else [] if forms else [first]
+        yield from (each for each in forms if each.values)
+
+
+def _cut_for_number(column: Column) -> Cut | None:
+    """Return the cut that takes the 95 of "Bug #95" or of "#95: Crash", if all texts have one."""
+    found = [_NUMBERED.fullmatch(text) for text in column.description.texts]
+    joints = {each["joint"] or "" if each else None for each in found}
+    if column.sources[0].cut or len(joints) > 1 or (joint := joints.pop()) is None:
+        return None
+    return Cut(("", "#", joint, ""), part=1, wide=2) if joint else Cut(("", "#", ""), part=1)
+
+
+def with_rivalry(
+    alone: dict[Wanted, list[Option]], overview: Overview
+) -> dict[Wanted, list[Option]]:
+    """Return each field's options, with what the other fields' options say about them.
+
+    A column loses if a surer field probably reads the same text. Where the other fields are found,
+    this one probably is there too, so a column gains if it leads, or is one of few that are left.
+    """
+    claims = [
+        (wanted, option, chance)
+        for wanted, options in alone.items()
+        for option, chance in zip(options, _chances(options), strict=True)
+        if chance >= MIN_CLAIM
+    ]
+
+    def claimed(wanted: Wanted, option: Option, surer_than: float) -> float:
+        place = option.column.description.place
+        rivals = (x for x in claims if x[0] is not wanted and x[0].many == wanted.many)
+        others = (x for x in rivals if x[1].points > surer_than)
+        if place.source.node in option.column.sample.main_text:  # It may have the title too.
+            others = (x for x in others if x[0].words and x[0].words.kind != "title")
+        return min(1, sum(c for _, x, c in others if x.column.description.place.overlaps(place)))
+
+    found = {}
+    for wanted, options in alone.items():
+        taken = [claimed(wanted, each, each.points) for each in options]
+        free = [
+            exp(min(x.points, NOT_FOUND)) * (1 - t) for x, t in zip(options, taken, strict=True)
+        ]
+        others = (min(1, sum(c for w, _, c in claims if w is x)) for x in alone if x is not wanted)
+        others_found = sum(others) / max(2, len(alone) - 1)
+        left = [(1 - t) * _is_possible(x, overview) for x, t in zip(options, taken, strict=True)]
+        rivalled = []
+        for option, claim, odds, share in zip(options, taken, free, left, strict=True):
+            lead = others_found * odds / (1 + sum(free[:MAX_OPTIONS]))
+            left_over = others_found * share / max(1, sum(left[:MAX_OPTIONS]))
+            rivalry = ("claimed", claim), ("lead", lead), ("left over", left_over)
+            rivalled.append(Option(option.column, [*option.features, *rivalry]))
+        found[wanted] = sorted(rivalled, key=lambda each: -each.points)
+    return found
+
+
+def chance_of(options: Sequence[Option], overview: Overview) -> float:
+    """Return the chance that the first of a field's *options* is right.
+
+    Points are log odds against "not found". Columns with the same values add up their odds. A
+    column that only other pages have is no rival, since it may be the field in another layout.
+    """
+    same, every = 0.0, 1.0
+    for each in options:
+        if (agreement := overview.agreement(options[0].column, each.column)) is not None:
+            odds = exp(each.points - NOT_FOUND)
+            same, every = same + odds * (agreement >= SAME), every + odds
+    return same / every
+
+
+def completed(
+    wanted: Wanted, best: Option, options: Iterable[Option], taken: list[Column], overview: Overview
+) -> Column:
+    """Return the *best* option's column, with the other places in which some pages have the field.
+
+    A reduced price comes before the usual one. A place in another layout fills the column's gaps.
+    """
+    column, name = best.column, wanted.words
+
+    def is_free(other: Column) -> bool:
+        return not any(other.description.place.overlaps(c.description.place) for c in taken)
+
+    if name and name.kind == "price" and not (name.is_former or name.many):
+        for reduced in islice(filter(is_free, reduced_prices(column, overview)), 1):
+            column = reduced.or_else(column)
+    least = max(NOT_FOUND, best.points_if_complete - MAX_LAYOUT_GAP)
+    for other in (each.column for each in options if each.points_if_complete >= least):
+        if overview.agreement(column, other) is None and is_free(other):
+            column = column.or_else(other)
+    return column
+
+
+def _chances(options: list[Option]) -> list[float]:
+    odds = [exp(each.points - NOT_FOUND) for each in options]
+    return [each / (1 + sum(odds)) for each in odds]
+
+
+def _is_possible(option: Option, overview: Overview) -> bool:
+    """Whether it is a text of the content that neither its label nor its values rule out."""
+    strengths = dict(option.features)
+    against = (strengths.get(each, 0) for each in ("other label", "wrong kind", "other kind"))
+    return option.column in overview.content and max(against) <= MOST

@@ -1,0 +1,454 @@
+"""What a column is like: its values, the words around them, its place, and whose value it is.
+
+A description does not depend on the field that is wanted, so each column has one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from statistics import fmean, median
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.bind.surroundings import (
+    PageTexts,
+    Spot,
+    hints_in,
+    link_words,
+    names_of,
+    usual,
+)
+from scrapy_prefixwrap.page.prices import is_struck
+from scrapy_prefixwrap.page.ratings import DRAWN
+from scrapy_prefixwrap.schema import columns as unaided
+from scrapy_prefixwrap.schema.model import Field, Source, entries_in
+from scrapy_prefixwrap.schema.names import declared_names
+from scrapy_prefixwrap.schema.sequences import shared_end, shared_start, spread
+from scrapy_prefixwrap.schema.values import IMAGES, LINKS
+from scrapy_prefixwrap.text import (
+    MAX_LABEL,
+    Suitability,
+    letters_of,
+    look_of,
+    stems,
+    suitability,
+    words_of,
+)
+from scrapy_prefixwrap.ufre.marks import has_digit, unit_in
+
+if TYPE_CHECKING:
+    from scrapy_prefixwrap.bind.columns import Column
+    from scrapy_prefixwrap.bind.sample import Sample
+
+Phrase: TypeAlias = tuple[str, ...]
+"""The stems of a label, a class or a name."""
+
+MAX_VALUES = 30
+"""Values of a column that are enough to tell what kind they are."""
+MAX_SPOTS = 5
+"""Values of a column whose surroundings are looked at."""
+MAX_PHRASE = 40
+"""Characters in a value whose recurring words may be its unit, as in "3 bedrooms"."""
+MAX_TITLE = 200
+"""Characters of a value that are compared with what the site says of its page."""
+MAX_NEIGHBOURS = 3
+"""An element with more texts beside a value is a part of the page, and does not name the value."""
+MIN_TEMPLATED = 3
+"""Different texts that must share a word before the word is taken for the template's."""
+MOST = 0.5
+"""What more than this share of the values, pages or records has is usual for them."""
+
+NUMBER_SIGNS = frozenset("#№")
+
+_BY = frozenset("by von par por door от автор".split())
+_NOT_PROSE = ("form", "nav", "footer", "address", "time", "select", "button")
+
+
+class SaidBySite(NamedTuple):
+    """The shares of the pages whose value is also in their ``<title>``, URL and teasers."""
+
+    title: float
+    url: float
+    teasers: float
+
+
+class Description:
+    def __init__(self, column: Column) -> None:
+        self.column, self.source = column, column.sources[0]
+        self.place = column.sample.places[self.source]
+        self._suited: dict[str, Suitability] = {}
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Some of its different values."""
+        return spread(list(dict.fromkeys(self.column.values.values())), MAX_VALUES)
+
+    @cached_property
+    def starts(self) -> list[Phrase]:
+        """The stems at the start of each of those texts."""
+        return [stems(text[: 2 * MAX_PHRASE]) for text in self.texts]
+
+    def suits(self, kind: str) -> Suitability:
+        if kind not in self._suited:
+            self._suited[kind] = suitability(kind, self.texts)
+        return self._suited[kind]
+
+    @cached_property
+    def look(self) -> str:
+        """The kind that the values show with no other words around them, if any."""
+        return look_of(self.texts)
+
+    def share_with(self, words: frozenset[str]) -> float:
+        """Return the share of its texts that have one of these stems near their start."""
+        return fmean(not words.isdisjoint(each) for each in self.starts) if words else 0.0
+
+    @cached_property
+    def template_words(self) -> tuple[str, str]:
+        """The words that all of its texts start with, and those that all end with."""
+        words = [text[: 4 * MAX_PHRASE].split() for text in self.texts]
+        if len(words) < MIN_TEMPLATED or not all(each[1:] for each in words):
+            return "", ""
+        ends = words[0][: shared_start(words)], words[0][len(words[0]) - shared_end(words) :]
+        first, last = (" ".join(w for w in each if not w.isdecimal()) for each in ends)
+        return first, last
+
+    @cached_property
+    def is_link(self) -> bool:
+        return self.source.attribute in LINKS or self.texts[0].startswith(("http://", "https://"))
+
+    @cached_property
+    def is_image(self) -> bool:
+        is_declared = any("image" in phrase for phrase in self.words["declared"])
+        return self.is_link and (self.source.attribute in IMAGES or is_declared)
+
+    @cached_property
+    def words(self) -> dict[str, list[Phrase]]:
+        """The phrases that may name the column, by where they stand."""
+        return self.place.words | {"unit": _phrases(self._units())}
+
+    def _units(self) -> Iterator[str]:
+        """Yield the template's words beside a value, and those that most of the values have."""
+        if cut := self.source.cut:
+            before, after = cut.literals[cut.part : cut.part + 2]
+            yield before
+            yield "" if after.rstrip().endswith(":") else after
+        starts = [cut.literals[cut.part][-1:]] if cut else [text[0] for text in self.texts]
+        yield "number" if NUMBER_SIGNS.issuperset(starts) else ""
+        yield self.source.unit
+        yield from (unit_in(each.symbol).rpartition("=")[2] for each in self.place.trail[-2:])
+        if not self.is_link and (self.texts[1:] or self.place.suggested):
+            short = (text for text in self.texts if len(text) <= MAX_PHRASE)
+            counts = Counter(word for text in short for word in dict.fromkeys(stems(text)))
+            common = (word for word, count in counts.items() if count > MOST * len(self.texts))
+            yield from (word for word in common if not word.isdecimal())
+
+    @cached_property
+    def said_by_site(self) -> SaidBySite:
+        pages = self.column.sample.texts
+        firsts = [
+            (pages[n], letters_of(each[0][:MAX_TITLE])) for n, each in self.column.by_page.items()
+        ]
+        shares = (
+            fmean([value in getattr(page, where) for page, value in firsts])
+            if self.texts[1:]
+            else 0.0
+            for where in SaidBySite._fields
+        )
+        return SaidBySite(*shares)
+
+
+class Place:
+    """Where a source reads. Its first value, its last, and the list of all have one place."""
+
+    def __init__(self, source: Source, places: Places) -> None:
+        self.source, self._places, self._sample = source, places, places.sample
+        self.trail = self._sample.observed.trails[source.node]
+        self.suggested = places.suggested.get(source)
+        """The column that the unaided learner has here, if it has one."""
+        self.name = places.names.get(source, "")
+        """The dotted name of that column in the unaided learner's items."""
+        inside = [] if source.cut or source.attribute or source.unit else places.inside(source.node)
+        self.parts = [each for each in inside if source not in each.sources]
+        """The unaided learner's columns that are parts of its text."""
+        whole = places.suggested.get(replace(source, cut=None))
+        self._known = self.suggested or whole or self._sample.observed.column(source.node)
+        self._siblings = places.cut_from[source.node] if source.cut and not self.suggested else []
+
+    @property
+    def handle(self) -> str:
+        """What a user may call it in ``name=column``."""
+        return self.name or self.label
+
+    @property
+    def language(self) -> str:
+        return self._known.language
+
+    @property
+    def is_whole(self) -> bool:
+        return self._known.is_whole
+
+    @property
+    def lists(self) -> tuple[unaided.Table, ...]:
+        """The unaided learner's lists around it."""
+        return self._places.lists.get(self._known, ())
+
+    @cached_property
+    def is_among_others(self) -> bool:
+        """Whether the entries of its list are records with other texts."""
+        texts = self._places.inside(self._sample.nesting.lists[self.source.node][-1])
+        return any(c not in self.parts and c.sources[0].node != self.source.node for c in texts)
+
+    @property
+    def is_uncut(self) -> bool:
+        """Whether it is the whole of a text that the unaided learner cuts."""
+        return any(each.sources[0].node == self.source.node for each in self.parts)
+
+    @cached_property
+    def is_bare_list(self) -> bool:
+        return self.holds_list and len({each.sources[0].node for each in self.parts}) == 1
+
+    @cached_property
+    def holds_list(self) -> bool:
+        lists = self._sample.nesting.lists
+        return any(lists[each.sources[0].node] != lists[self.source.node] for each in self.parts)
+
+    @cached_property
+    def label(self) -> str:
+        """The template's words for it: a label or a table's header."""
+        lists = self._places.lists_of_one.get(self._known, ())
+        inner = {self._places.label_of(each) for each in (*self.parts, *self._siblings)} - {""}
+        own = self._known.label or next((each.label for each in lists if each.label), "")
+        return own or (inner.pop() if len(inner) == 1 else "")
+
+    @cached_property
+    def is_furniture(self) -> bool:
+        parts = self.parts or self._siblings
+        return self._known.furniture or bool(parts and all(each.furniture for each in parts))
+
+    @cached_property
+    def is_shown(self) -> bool:
+        """Whether a visitor sees its values here."""
+        attribute = self.source.attribute
+        is_attribute = attribute and not attribute.startswith(DRAWN)
+        return not (is_attribute or self._known.in_head or self.in_script)
+
+    @cached_property
+    def is_seen(self) -> bool:
+        """Whether a visitor sees its values, here or in a copy."""
+        return any(each.is_shown for each in (self, *self.copies))
+
+    @property
+    def in_script(self) -> bool:
+        return self._known.in_script
+
+    @property
+    def in_head(self) -> bool:
+        return self._known.in_head
+
+    @cached_property
+    def copies(self) -> list[Place]:
+        """Other places with the same values, such as the ``<title>``, JSON-LD and microdata."""
+        return [self._places[each.sources[0]] for each in self._known.copies]
+
+    @cached_property
+    def tags(self) -> set[str]:
+        """The tags around it, and around its copies."""
+        tags = {e.symbol.tag for each in (self, *self.copies) for e in each.trail[-3:]}
+        return tags.union(usual(self.spots, lambda spot: (spot.element.tag,)))
+
+    @cached_property
+    def words(self) -> dict[str, list[Phrase]]:
+        found: dict[str, list[str]] = defaultdict(list)
+        for each in (self, *self.copies):
+            for where, texts in each._own_words.items():
+                found[where] += texts
+        found["name"] = [re.sub(r"_\d+$|^text(_\d+)?$", "", self.name.rpartition(".")[2])]
+        found["around"] += (each.label for each in self.lists)
+        if any(_BY.intersection(words_of(text)[-1:]) for text in (self.label, *self._before)):
+            found["before"].append("author")
+        return {where: _phrases(texts) for where, texts in found.items()}
+
+    @cached_property
+    def _own_words(self) -> dict[str, list[str]]:
+        spots, attribute = self.spots, self.source.attribute
+        own = {spot: spot.holders(0, self._own_texts) for spot in spots}
+        near = {spot: spot.holders(MAX_NEIGHBOURS, self._own_texts) for spot in spots}
+        declared = list(map(" ".join, declared_names(self.trail, self.trail[-1:])))
+        declared += usual(spots, lambda spot: (e.get("itemprop", "") for e in own[spot]))
+        if attribute.startswith("data-") and attribute not in LINKS:
+            declared.append(attribute.removeprefix("data-"))
+        return {
+            "label": [self.label, self._known.caption],
+            "before": [] if self.label else self._before,
+            "after": self._after,
+            "declared": declared,
+            "class": usual(spots, lambda spot: names_of(own[spot])),
+            "hint": usual(spots, lambda spot: hints_in(own[spot], spot.page)),
+            "address": usual(spots, link_words) if self.is_shown else [],
+            "around": [self._known.section, *usual(spots, lambda spot: names_of(near[spot]))],
+        }
+
+    @cached_property
+    def _before(self) -> list[str]:
+        return self._constant(lambda spot: spot.before)
+
+    @cached_property
+    def _after(self) -> list[str]:
+        return [each for each in self._constant(lambda spot: spot.after) if each[-1] not in ":："]
+
+    def _constant(self, text_at: Callable[[Spot], str]) -> list[str]:
+        texts = usual(self.spots, lambda spot: (text_at(spot),))
+        return [each for each in texts if 0 < len(each) <= MAX_LABEL and not has_digit(each)]
+
+    @cached_property
+    def _own_texts(self) -> set[str]:
+        column = self._sample.observed.column(self.source.node)
+        return {*self._before, *self._after, *(column.distinct if column.in_list else ())}
+
+    @cached_property
+    def spots(self) -> list[Spot]:
+        """The first value on each of some pages or, if there are few pages, other values too."""
+        if self.in_head or self.in_script:
+            return []
+        keys = list(self._sample.observed.column(self.source.node, self.source.attribute).values)
+        firsts = sorted({key[0]: key for key in reversed(keys)}.values())
+        # A search may find the page's own value on most pages, and a teaser's on the others.
+        chosen = firsts if self._known.is_searched else firsts[:MAX_SPOTS]
+        chosen = chosen if len(chosen) >= MIN_TEMPLATED else spread(keys, MAX_SPOTS)
+        return list(filter(None, map(self._spot, chosen)))
+
+    def _spot(self, key: unaided.Key) -> Spot | None:
+        observed, page = self._sample.observed, self._sample.texts[key[0]]
+        if isinstance(own := observed.matched[self.source.node][key], _Element):
+            return page.spot(own)
+        lists = self._sample.nesting.lists
+        around = (observed.matched[e.id].get(key[: len(lists[e.id]) + 1]) for e in self.trail[::-1])
+        holder = next((each for each in around if isinstance(each, _Element)), page.page.root)
+        return page.spot(holder, observed.column(self.source.node).values.get(key, ""))
+
+    def share(self, test: Callable[[Spot], object]) -> float:
+        """Return the share of its spots that pass a test."""
+        return fmean([bool(test(each)) for each in self.spots]) if self.spots else 0.0
+
+    @cached_property
+    def offset(self) -> float:
+        """The number of texts between the main heading and its first value. Negative if above."""
+        return median([each.span.start - each.page.heading for each in self.spots] or [0])
+
+    @cached_property
+    def in_cards(self) -> bool:
+        """Whether it reads a teaser of another page, on any of the pages."""
+        return any(each.is_in_card for each in self.spots)
+
+    @cached_property
+    def undisplayed(self) -> float:
+        return self.share(lambda spot: spot.is_undisplayed)
+
+    @cached_property
+    def in_menu(self) -> float:
+        return 0.0 if self.in_breadcrumb else self.share(lambda spot: spot.is_in_menu)
+
+    @cached_property
+    def in_breadcrumb(self) -> bool:
+        names = usual(self.spots[:1], lambda spot: names_of(spot.outwards()))
+        return any("crumb" in name.lower() for name in names)
+
+    @cached_property
+    def is_struck(self) -> bool:
+        return self._known.is_struck or self.share(lambda spot: is_struck(spot.element)) > MOST
+
+    @cached_property
+    def runs_on(self) -> float:
+        """The share of its texts that have more than prose in them, such as a form or a byline."""
+        if any(each.document for each in self.trail[-1:]) and self.source.node != self.trail[-1].id:
+            return self.share(lambda spot: _has_within(spot, ("form", "select")))
+        # Only a main text has headings. Another element that has some holds teasers or the page.
+        headings = () if self.source.node in self._sample.main_text else ("h1", "h2", "h3")
+        is_prose = not (self.holds_list or self._known.in_list) and len(self.parts) < 2
+        return self.share(
+            lambda spot: _has_within(spot, _NOT_PROSE + (() if is_prose else headings))
+        )
+
+    def overlaps(self, other: Place) -> bool:
+        """Whether the two read some of the same text on a page."""
+        if self.source.node == other.source.node:
+            ours, theirs = self.source, other.source
+            are_parts = ours.cut and theirs.cut and ours.cut.part != theirs.cut.part
+            return ours.attribute == theirs.attribute and ours.unit == theirs.unit and not are_parts
+        return self.is_shown and other.is_shown and not self._texts.isdisjoint(other._texts)
+
+    @cached_property
+    def _texts(self) -> set[tuple[PageTexts, int]]:
+        return {(each.page, at) for each in self.spots[:MAX_SPOTS] for at in each.span}
+
+
+def _has_within(spot: Spot, tags: tuple[str, ...]) -> bool:
+    spans = filter(None, map(spot.page.spans.get, spot.element.iterdescendants(*tags)))
+    return any(each.start in spot.span for each in spans)
+
+
+class Places:
+    """The places of one sample, by their sources, with what the unaided learner knows of them."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.suggested: dict[Source, unaided.Column] = {}
+        self.lists: dict[unaided.Column, tuple[unaided.Table, ...]] = {}
+        self.lists_of_one: dict[unaided.Column, list[unaided.Table]] = {}
+        """For each column, the lists around it that show no other text."""
+        self.cut_from: dict[int, list[unaided.Column]] = defaultdict(list)
+        self._inside: dict[int, list[unaided.Column]] = defaultdict(list)
+        self._places: dict[Source, Place] = {}
+        self._add(sample.drafts, (), [])
+        fields = ((path, e) for path, e in entries_in(sample.suggested) if isinstance(e, Field))
+        self.names = {_plain(s): path for path, e in reversed(list(fields)) for s in e.sources}
+
+    def _add(
+        self,
+        entries: list[unaided.Candidate],
+        lists: tuple[unaided.Table, ...],
+        of_one: list[unaided.Table],
+    ) -> None:
+        for entry in entries:
+            if isinstance(entry, unaided.Table):
+                is_of_one = sum(map(_is_text, unaided.columns_in([entry]))) <= 1
+                self._add(entry.entries, (*lists, entry), [*of_one, entry] if is_of_one else [])
+                continue
+            self.lists[entry], self.lists_of_one[entry] = lists, of_one
+            for column in (entry, *entry.copies):
+                for source in column.sources:
+                    self.suggested.setdefault(_plain(source), column)
+                if _is_text(column):
+                    self.cut_from[column.sources[0].node].append(column)
+                    for node in self.sample.nesting.around[column.sources[0].node]:
+                        self._inside[node].append(column)
+
+    def __getitem__(self, source: Source) -> Place:
+        if (source := _plain(source)) not in self._places:
+            self._places[source] = Place(source, self)
+        return self._places[source]
+
+    def inside(self, node: int) -> list[unaided.Column]:
+        """Return the unaided learner's texts in a slot or a list."""
+        return self._inside[node]
+
+    def label_of(self, column: unaided.Column) -> str:
+        lists = self.lists_of_one.get(column, ())
+        return column.label or next((each.label for each in lists if each.label), "")
+
+
+def _plain(source: Source) -> Source:
+    return replace(source, index=None, separators=(), joint="")
+
+
+def _is_text(column: unaided.Column) -> bool:
+    return not (column.attribute or column.is_whole or column.in_head or column.in_script)
+
+
+def _phrases(texts: Iterator[str] | list[str]) -> list[Phrase]:
+    return list(dict.fromkeys(filter(None, map(stems, texts))))

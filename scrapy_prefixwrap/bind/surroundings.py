@@ -1,0 +1,247 @@
+"""Where a value stands on a page, and what the page has around it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar, cast
+from urllib.parse import unquote, urlsplit
+
+from lxml.etree import _Element, iterwalk
+
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.tokens import UNSEEN
+from scrapy_prefixwrap.schema.values import absolute
+from scrapy_prefixwrap.text import COLONS, MAX_LABEL, is_separator, letters_of, squeeze
+
+_T = TypeVar("_T")
+
+MAX_LEVELS = 5
+"""Levels above a value at which an element may still be about it."""
+MAX_CARD = 12
+"""Texts in a teaser's card."""
+MIN_SHARE_OF_SPOTS = 0.6
+"""What fewer of a column's values have around them stands there by chance."""
+
+_NAMING = ("class", "id", "itemprop", "name", "rel", "headers", "data-testid", "data-field")
+_HINTS = ("title", "aria-label", "alt", "data-label", "data-title", "data-th", "placeholder")
+_MENU = re.compile(r"nav|menu|(?<![a-z])tabs?(?![a-z])|toolbar|modal|dropdown|footer", re.I)
+_UNDISPLAYED = re.compile(r"display:\s*none")
+
+
+class PageTexts:
+    """The texts that a page shows, in order, and which of them each element holds."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.texts: list[str] = []
+        self.spans: dict[_Element, range] = {}
+        self._parents: list[_Element] = []
+        starts: list[int] = []
+        walker = iterwalk(page.root, events=("start", "end", "comment"))
+        for event, element in cast("Iterator[tuple[str, _Element]]", walker):
+            if event != "start":
+                if event == "end":
+                    self.spans[element] = range(starts.pop(), len(self.texts))
+                self._add(element.tail, element.getparent())
+                continue
+            starts.append(len(self.texts))
+            if element.tag in UNSEEN or element.tag == "head":
+                walker.skip_subtree()
+            else:
+                self._add(element.text, element)
+
+    def _add(self, text: str | None, parent: _Element | None) -> None:
+        if text and parent is not None and not is_separator(text):
+            self.texts.append(squeeze(text))
+            self._parents.append(parent)
+
+    @cached_property
+    def title(self) -> str:
+        """The letters of the page's ``<title>``."""
+        return letters_of(self.page.root.findtext("head/title") or "")
+
+    @cached_property
+    def url(self) -> str:
+        return letters_of(unquote(self.page.url or "").partition("//")[2].partition("/")[2])
+
+    @cached_property
+    def teasers(self) -> str:
+        return letters_of("".join(self.page.teasers))
+
+    @cached_property
+    def heading(self) -> int:
+        """The number of texts before the main heading: the one that the ``<title>`` repeats."""
+        spans = [span for each in self.page.root.iter("h1", "h2") if (span := self.spans.get(each))]
+        titles = [each for each in spans if letters_of(self.texts[each.start]) in self.title]
+        longest = max(titles, key=lambda each: len(self.texts[each.start]), default=None)
+        first = next(filter(None, map(self.spans.get, self.page.root.iter("h1"))), range(0))
+        return (longest or first).start
+
+    def is_label(self, at: int) -> bool:
+        is_there = 0 <= at < len(self.texts)
+        return is_there and (
+            self.texts[at].endswith(COLONS) or self._parents[at].tag in ("th", "dt")
+        )
+
+    def spot(self, element: _Element, text: str = "") -> Spot | None:
+        """Return the place of *element* or, if a *text* is given, of that text within it."""
+        if (span := self.spans.get(element)) is None:
+            return None
+        if not text:
+            return Spot(self, element, span)
+        found = (at for at in span if _start_alike(self.texts[at], text))
+        if (start := next(found, None)) is None:
+            return None
+        end = start + 1
+        while end in span and self.texts[end] in text:
+            end += 1
+        return Spot(self, self._parents[start] if end == start + 1 else element, range(start, end))
+
+
+def _start_alike(shown: str, value: str) -> bool:
+    return value[:MAX_LABEL] in shown or (len(shown) > 1 and value.startswith(shown))
+
+
+class Spot(NamedTuple):
+    """One value on one page: the element that holds it, and its texts among the page's."""
+
+    page: PageTexts
+    element: _Element
+    span: range
+
+    @property
+    def before(self) -> str:
+        return self.page.texts[self.span.start - 1] if self.span.start else ""
+
+    @property
+    def after(self) -> str:
+        return "".join(self.page.texts[self.span.stop : self.span.stop + 1])
+
+    def outwards(self) -> Iterator[_Element]:
+        """Yield the element and its ancestors, up to the one that has the main heading too."""
+        for each in chain((self.element,), self.element.iterancestors()):
+            span = self.page.spans[each]
+            if each.tag == "body" or (span != self.span and self.page.heading in span):
+                return
+            yield each
+
+    def holders(self, others: int, own: Container[str]) -> list[_Element]:
+        """Return the elements around the value that have at most so many *others* texts.
+
+        The *own* texts do not count: the value's label and unit, and the rest of its list.
+        """
+        found = [self.element]
+        for each in islice(self.element.iterancestors(), MAX_LEVELS):
+            texts = (self.page.texts[at] for at in self.page.spans[each] if at not in self.span)
+            if each.tag == "body" or any(islice((t for t in texts if t not in own), others, None)):
+                break
+            found.append(each)
+        return found
+
+    @property
+    def is_in_menu(self) -> bool:
+        return any(
+            each.tag in ("nav", "button")
+            or _MENU.search(f"{each.get('class', '')} {each.get('role', '')}")
+            for each in islice(self.outwards(), MAX_LEVELS)
+        )
+
+    @property
+    def is_undisplayed(self) -> bool:
+        return any(
+            each.get("hidden") is not None or _UNDISPLAYED.search(each.get("style", ""))
+            for each in self.outwards()
+        )
+
+    @property
+    def is_in_card(self) -> bool:
+        """Whether the value is in a teaser: a small block that starts with another page's title.
+
+        The title links to a page like the value's own. If the URLs are unknown, a picture must have
+        the same link, and the block must be one of several.
+        """
+        for block in self.outwards():
+            if len(span := self.page.spans[block]) > MAX_CARD or self.page.heading in span:
+                break
+            if self.page.is_label(span.start - 1) or self.page.is_label(span.start):
+                break
+            link = next((each for each in block.iter("a") if self.page.spans.get(each)), None)
+            is_first = link is not None and self.page.spans[link].start <= span.start + 1
+            if link is not None and is_first and len(span) > 1 and self._is_teaser(link, block):
+                return True
+        return False
+
+    def _is_teaser(self, link: _Element, block: _Element) -> bool:
+        page, href = self.page.page, link.get("href", "#")
+        if href.startswith(("#", "?", "javascript:")):
+            return False
+        if page.url:
+            return _are_alike(absolute(href, page.base_url), page.url)
+        pictured = (each.get("href") for each in block.iter("a") if each.find(".//img") is not None)
+        siblings = chain(
+            block.itersiblings(block.tag), block.itersiblings(block.tag, preceding=True)
+        )
+        return href in pictured and any(
+            each.get("class") == block.get("class") for each in siblings
+        )
+
+
+def _are_alike(link: str, url: str) -> bool:
+    """Whether two different URLs have one host, one first folder and as many steps."""
+    try:
+        ours, theirs = urlsplit(url), urlsplit(link)
+    except ValueError:
+        return False
+    one, other = (each.path.strip("/").split("/") for each in (ours, theirs))
+    is_other = one != other or bool(ours.query and theirs.query and ours.query != theirs.query)
+    is_alike = len(one) == len(other) and one[:-1][:1] == other[:-1][:1]
+    return ours.netloc == theirs.netloc and is_other and is_alike
+
+
+def usual(spots: Sequence[Spot], traits: Callable[[Spot], Iterable[_T]]) -> list[_T]:
+    """Return the *traits* that most of the spots have."""
+    counts = Counter(trait for spot in spots for trait in dict.fromkeys(traits(spot)))
+    return [trait for trait, count in counts.items() if count >= MIN_SHARE_OF_SPOTS * len(spots)]
+
+
+def names_of(elements: Iterable[_Element]) -> Iterator[str]:
+    """Yield the elements' classes, ids and other names, each also as its most particular part."""
+    for element in elements:
+        names = [name for key in _NAMING for name in element.get(key, "").split()]
+        if "-" in element.tag or element.tag in ("address", "time", "blockquote"):
+            names.append(element.tag)
+        yield from names
+        yield from (name.rpartition("__")[2] for name in names if "__" in name)
+
+
+def hints_in(holders: Sequence[_Element], page: PageTexts) -> Iterator[str]:
+    """Yield the tooltips of a value's *holders*, and what the icons in them are called."""
+    inside = islice(holders[-1].iterdescendants("*"), MAX_CARD)
+    beside = islice(holders[-1].itersiblings("*", preceding=True), 1)
+    icons = [each for each in chain(inside, beside) if not page.spans.get(each)]
+    yield from names_of(icons)
+    for element in (*holders, *icons):
+        yield from (element.get(key, "")[:MAX_LABEL] for key in _HINTS)
+    for icon in icons:
+        file = icon.get("src") or icon.get("href") or icon.get("xlink:href") or ""
+        yield re.split("[/#]", file)[-1].partition(".")[0][:MAX_LABEL]
+
+
+def _href(spot: Spot) -> str:
+    inner = (a for a in spot.element.iterdescendants("a") if spot.page.spans.get(a) == spot.span)
+    near = chain(islice(spot.outwards(), 3), islice(inner, 1))
+    return next((each.get("href", "") for each in near if each.tag == "a"), "")
+
+
+def leads_away(spot: Spot) -> bool:
+    return bool(_href(spot).partition("#")[0])
+
+
+def link_words(spot: Spot) -> list[str]:
+    """Return the steps or keys of the URL that the value links to: "genre" of ``/genre/war``."""
+    path, _, query = re.sub(r"^\w*:?//[^/]*", "", _href(spot)).partition("?")
+    return re.findall(r"([^&=]+)=", query)[:2] or re.split("[/:]", path.strip("/"))[:-1][-2:]
