@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -22,10 +23,11 @@ from scrapy_prefixwrap.schema.model import (
     Field,
     Records,
     entries_in,
+    map_fields,
     nodes_of,
     with_fields,
 )
-from scrapy_prefixwrap.schema.usual import with_usual_values
+from scrapy_prefixwrap.schema.usual import with_caption, with_usual_values
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Symbol, parts, pruned, walk
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Style, Wrapper, unnamed
@@ -57,6 +59,9 @@ def with_placements(
         return wrapper.grammar.id if node == root and not is_known else node + offset
 
     headed = with_headers(tuple(placements.values()), sample.observed)
+    readings = [each.reading for each in sample.pages]
+    captioned = partial(with_caption, readings=readings, observed=sample.observed)
+    headed = tuple(map_fields(each, captioned) for each in headed)
     own = tuple(e for path, e in zip(placements, headed, strict=True) if path == e.name)
     noted = dict(zip(own, with_usual_values(own, sample.items(own), sample.observed), strict=True))
     moved = {

@@ -74,9 +74,9 @@ def _elements(field: Field, reading: Reading, text: PageText) -> list[_Element] 
     if not nodes or any(node == nesting.root or node not in nesting.around for node in nodes):
         return None
     for node in nodes:
-        upwards = sorted(nesting.around[node], key=nesting.rank.__getitem__, reverse=True)
+        upwards = nesting.upwards[node]
         for scopes, scope in reading.scopes(node, {PAGE: reading.binding.scope}):
-            tokens = [nesting.scope(each, scopes).get(each) for each in upwards if node in scope]
+            tokens = [scopes[nesting.owner[each]].get(each) for each in upwards if node in scope]
             if not any(isinstance(each, Virtual) and each.tag == MEMBER for each in tokens):
                 found += [each for each in tokens if isinstance(each, _Element)][:1]
     if not all(each in text.extents for each in (reading.binding.scope.get(nesting.root), *found)):

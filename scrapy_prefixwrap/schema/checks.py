@@ -69,7 +69,7 @@ class Checks:
         self._cells: dict[tuple[int, ...], dict[tuple[int, str], list[Field]]] = {}
         """By the lists around them, each cell and header with the fields that are read there."""
         for field in (each for each in self._fields if each.header):
-            around = sorted(nesting.around[field.sources[0].node], key=nesting.rank.__getitem__)
+            around = reversed(nesting.upwards[field.sources[0].node])
             if cell := cell_in([elements[node] for node in around if node in elements]):
                 cells = self._cells.setdefault(nesting.lists[cell.id], {})
                 cells.setdefault((cell.id, field.header), []).append(field)

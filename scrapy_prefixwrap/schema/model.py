@@ -172,6 +172,8 @@ class Field(Tagged, frozen=True, cache_hash=True):
     flag: Flag | None = None
     reason: str = ""
     """Why the learner took it for furniture."""
+    caption: str = ""
+    """The label that it was paired with. Beside a label with other words, it is null."""
     filled: float | None = None
     """The share of the sample's pages, or of its list's records, that had a value."""
     choices: tuple[str, ...] = ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from lxml.etree import _Element, tostring
@@ -14,6 +14,8 @@ from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.matcher import Place
 
+MAX_BESIDE = 3
+"""The siblings of a value in a pair: its label, and perhaps an icon and a separator."""
 _CLOSING = {"(": ")", "[": "]", "（": "）"}
 
 
@@ -42,6 +44,20 @@ def label_before(places: Iterable[Place]) -> str:
 def cell_in(trail: Sequence[Element]) -> Element | None:
     """Return the innermost table cell among the elements around a slot."""
     return next((each for each in reversed(trail) if each.symbol.tag in CELLS), None)
+
+
+def partners_of(places: Iterable[Place]) -> Iterator[Token]:
+    """The other half of each pair that a slot is in, such as its label, going outwards.
+
+    *places* are the slot's own, then those of its ancestors.
+    """
+    for tokens, start, end in places:
+        if len(tokens) - (end - start) > MAX_BESIDE:
+            return
+        others = [each for each in (*tokens[:start], *tokens[end:]) if edge_text(each)]
+        if len(others) > 1:
+            return
+        yield from others
 
 
 def markup_of(matched: Token | list[Token]) -> str:

@@ -15,7 +15,9 @@ from typing import Any, TypeAlias
 
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.notes import Note
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.units import by_unit
+from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.schema.model import (
     Cut,
     Entry,
@@ -25,13 +27,13 @@ from scrapy_prefixwrap.schema.model import (
     Peers,
     Records,
     Source,
-    sources_in,
+    parts_in,
 )
-from scrapy_prefixwrap.schema.places import label_before, markup_of, text_across
+from scrapy_prefixwrap.schema.places import label_before, markup_of, partners_of, text_across
 from scrapy_prefixwrap.schema.values import LINKS, absolute, reader_of, value_of
-from scrapy_prefixwrap.text import Kind
+from scrapy_prefixwrap.text import Kind, label_of, terms
 from scrapy_prefixwrap.ufre.grammar import Element, Node, Repeat, Slot, parts
-from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding, Scope
+from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding, Place, Scope
 
 PAGE = -1
 Open: TypeAlias = dict[int, Scope]
@@ -50,17 +52,19 @@ class Nesting:
         """For each node, the lists around it, outermost first. A list is around itself."""
         self.around: dict[int, frozenset[int]] = {}
         """For each node, itself and all that are around it."""
+        self.upwards: dict[int, tuple[int, ...]] = {}
+        """The same nodes, innermost first."""
         self.rank: dict[int, int] = {}
         """The nodes, numbered in the order of the page."""
-        pending: list[tuple[Node, tuple[int, ...], frozenset[int]]] = [
-            (each, (), frozenset()) for each in grammars
+        pending: list[tuple[Node, tuple[int, ...], tuple[int, ...]]] = [
+            (each, (), ()) for each in grammars
         ]
         while pending:
             node, lists, around = pending.pop()
             if isinstance(node, Slot | Repeat):
                 lists += (node.id,) * isinstance(node, Repeat)
-                around |= {node.id}
-                self.lists[node.id], self.around[node.id] = lists, around
+                around = self.upwards[node.id] = node.id, *around
+                self.lists[node.id], self.around[node.id] = lists, frozenset(around)
                 self.rank[node.id] = len(self.rank)
             pending += [(part, lists, around) for part in reversed(parts(node))]
         self.owner = {node: (PAGE, *lists)[-1] for node, lists in self.lists.items()}
@@ -74,14 +78,12 @@ class Nesting:
     def places_for(self, entries: tuple[Entry, ...]) -> frozenset[int]:
         """The slots whose places among their siblings a matcher must keep to read *entries*."""
         found = (
-            (*source.span, *(self.around[source.node] if source.label else ()))
-            for source in sources_in(entries)
+            (*source.span, *(self.around[source.node] if source.label or entry.caption else ()))
+            for entry in parts_in(entries)
+            if isinstance(entry, Field)
+            for source in entry.sources
         )
         return frozenset().union(*found)
-
-    def scope(self, node: int, scopes: Open) -> Scope:
-        """The one of the open *scopes* that has *node*."""
-        return scopes[self.owner[node]]
 
 
 @dataclass
@@ -220,10 +222,13 @@ class Reading:
         return self._carried[node]
 
     def label(self, node: int, scopes: Open) -> str:
-        """The label before a slot. It takes a matcher that keeps places."""
-        nesting = self.nesting
-        upwards = sorted(nesting.around[node], key=nesting.rank.__getitem__, reverse=True)
-        return label_before(filter(None, (nesting.scope(n, scopes).get(~n) for n in upwards)))
+        """The label before a slot."""
+        return label_before(self.places(node, scopes))
+
+    def places(self, node: int, scopes: Open) -> Iterator[Place]:
+        """The places of a slot and of the elements around it, if the matcher has kept them."""
+        owner, upwards = self.nesting.owner, self.nesting.upwards[node]
+        return filter(None, (scopes[owner[each]].get(~each) for each in upwards))
 
 
 @dataclass(frozen=True)
@@ -264,7 +269,8 @@ class _Compiler:
         if entry.is_lost:
             return lambda reading, scopes: None
         if isinstance(entry, Field):
-            return self._field(entry)
+            read = self._field(entry)
+            return self._beside_caption(entry, read) if entry.caption else read
         if entry.across:
             return self._records_across(entry)
         return self._island_records(entry, entry.islands) if entry.islands else self._records(entry)
@@ -359,6 +365,26 @@ class _Compiler:
             case [source] if source == Source(source.node, source.attribute, source.cut):
                 return self._from_slot(entry, source, first)
         return first
+
+    def _beside_caption(self, entry: Field, read: Read) -> Read:
+        """A value counts unless its label has no word in common with the one in the sample."""
+
+        def is_other(partners: Iterator[Token]) -> bool:
+            labels = (label_of(text_of(each)) for each in partners)
+            label = next(labels, "")
+            if label in ("", entry.caption) or terms(label) & terms(entry.caption):
+                return False
+            return entry.caption not in labels  # The nearest may be a second value.
+
+        def checked(reading: Reading, scopes: Open) -> Any:
+            for node in (source.node for source in entry.sources):
+                for inner in reading.occurrences(node, scopes)[:1]:
+                    if is_other(partners_of(reading.places(node, inner))):
+                        self._warn(reading, entry, "other_label", "stands beside another label")
+                        return None
+            return read(reading, scopes)
+
+        return checked
 
     def _from_slot(self, entry: Field, source: Source, search: Read) -> Read:
         """Most fields are one slot of the open record, so they need no *search* through lists."""

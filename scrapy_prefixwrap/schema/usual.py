@@ -7,8 +7,15 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.page.tokens import tag_of
+from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.model import Entry, Field, with_fields
+from scrapy_prefixwrap.schema.places import partners_of
+from scrapy_prefixwrap.schema.reading import PAGE, Reading
+from scrapy_prefixwrap.text import COLONS, MAX_LABEL, label_of, terms
+from scrapy_prefixwrap.ufre.marks import is_labelled
 
 MAX_CHOICES = 12
 """A field with more distinct values is not one of a few categories."""
@@ -37,6 +44,36 @@ def with_usual_values(
         return with_fields(entry, lambda fields: with_usual_values(fields, inner, observed))
 
     return tuple(map(noted, entries))
+
+
+def with_caption(field: Field, readings: Sequence[Reading], observed: Observed) -> Field:
+    """*field*, with the label that is paired with it on every page, unless the grammar tests it."""
+    field = replace(field, caption="")
+    if len(field.sources) != 1 or field.many or field.flag or field.furniture or field.header:
+        return field
+    node = field.sources[0].node
+    if any(is_labelled(element.symbol) for element in observed.trails.get(node, ())):
+        return field
+    partners = (
+        next(partners_of(reading.places(node, scopes)), None)
+        for reading in readings
+        for scopes in reading.occurrences(node, {PAGE: reading.binding.scope})
+    )
+    first = next(partners, None)
+    if first is None or not _is_label(first, field):
+        return field
+    labels = ["" if each is None else label_of(text_of(each)) for each in partners]
+    label = label_of(text_of(first))
+    return replace(field, caption=label) if set(labels) == {label} else field
+
+
+def _is_label(token: Token, field: Field) -> bool:
+    """A constant beside a value may also be a button or a state, which can change freely."""
+    text = text_of(token)
+    if len(text) > MAX_LABEL:
+        return False
+    is_marked = tag_of(token) in ("th", "dt", "label") or text.endswith(COLONS)
+    return is_marked or set() < set(terms(text)) <= set(terms(f"{field.name} {field.label}"))
 
 
 def _choices(

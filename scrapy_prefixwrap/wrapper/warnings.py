@@ -67,10 +67,7 @@ class Warnings:
 
     def of(self, values: dict[str, Any], reading: Reading, known: Sequence[Note]) -> list[Note]:
         """The warnings about the *values* of a *reading*, starting with those *known* already."""
-        notes = [
-            *known,
-            *(n for n in reading.warnings if n.field in self._watched and self._is_strict),
-        ]
+        notes = [*known, *filter(self._is_news, reading.warnings)]
         lacking = [name for name in self._usual if values[name] in _EMPTY]
         is_troubled = self._has_lost or reading.binding.has_troubled_nodes or reading.binding.unread
         if is_troubled or not self._always.isdisjoint(lacking):
@@ -82,6 +79,10 @@ class Warnings:
             names = ", ".join(lacking[:MIN_LACKING])
             notes.insert(0, Note("", "sparse", f"the page lacks the usual fields, such as {names}"))
         return notes
+
+    def _is_news(self, note: Note) -> bool:
+        """A value that was refused always is. A text of another form may be just rare."""
+        return note.code != "unknown_form" or (self._is_strict and note.field in self._watched)
 
     def _about_fields(
         self, entries: tuple[Entry, ...], records: Sequence[Any], reading: Reading, prefix: str

@@ -63,3 +63,43 @@ def test_look_alikes_that_have_shifted_are_null(taught):
     values, told = read("Oak", "Qia", "Handmade")
     assert values == [None] * 3
     assert [each.endswith("another field's value is in its place") for each in told] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "<div><span class=key>{}</span><span class=value>{}</span></div>",
+        "<table><tr><td>{}</td><td>{}</td></tr></table>",
+        "<div><h3>{}</h3><p>{}</p></div>",
+        "<div><b>{1}</b><small>{0}</small></div>",
+    ],
+)
+@pytest.mark.parametrize("mode", ["unaided", "named", "taught"])
+def test_a_lone_value_beside_another_label_is_null(pair, mode):
+    def page(seed, label="Author"):
+        return html(f"<h1>{Maker(-seed - 50).name()}</h1>{pair.format(label, Maker(seed).name())}")
+
+    options = {
+        "named": {"fields": "author"},
+        "taught": {"examples": [Example(page(0), {"author": Maker(0).name()})]},
+    }
+    wrapper = learn(map(page, range(8)), **options.get(mode, {}))
+    assert wrapper.extract(page(20, "Main authors"))["author"] == Maker(20).name()
+    assert wrapper.extract(page(20, "Director"))["author"] is None
+    assert "author: stands beside another label" in warnings(wrapper, page(20, "Director"))
+
+
+def test_a_button_beside_a_value_is_not_its_label():
+    def page(seed, button="Add to cart"):
+        return html(f"<h1>{Maker(seed).name()}</h1><p><b>${seed}.50</b><a>{button}</a></p>")
+
+    assert learn(map(page, range(8))).extract(page(20, "Sold out"))["price"] == "$20.50"
+
+
+def test_a_second_value_is_not_the_label_of_the_first():
+    def page(seed, more=""):
+        link = f"<a>{Maker(seed).name()}</a>"
+        return html(f"<h1>{seed}</h1><p><label>Director</label><span>{link}{more}</span></p>")
+
+    item = learn(map(page, range(8))).extract(page(20, " / <a>Ann Lee</a>"))
+    assert item["director"].startswith(Maker(20).name())
