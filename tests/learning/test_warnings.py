@@ -101,5 +101,6 @@ def test_a_second_value_is_not_the_label_of_the_first():
         link = f"<a>{Maker(seed).name()}</a>"
         return html(f"<h1>{seed}</h1><p><label>Director</label><span>{link}{more}</span></p>")
 
-    item = learn(map(page, range(8))).extract(page(20, " / <a>Ann Lee</a>"))
-    assert item["director"].startswith(Maker(20).name())
+    wrapper = learn(map(page, range(8)), examples=[Example(page(0), {"director": Maker(0).name()})])
+    assert wrapper.fields[0].caption == "director"
+    assert wrapper.extract(page(20, " / <a>Ann Lee</a>"))["director"].startswith(Maker(20).name())
