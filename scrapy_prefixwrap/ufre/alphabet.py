@@ -6,12 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from scrapy_prefixwrap.page.prices import STRUCK, is_struck, says_struck
 from scrapy_prefixwrap.page.tokens import TEXT, children, tag_of
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.text import CONNECTORS, SEPARATORS
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, Symbol, walk
 from scrapy_prefixwrap.ufre.marks import (
     ANY_LABEL,
+    IS_STRUCK,
     asker,
     attribute_of,
     is_labelled,
@@ -109,6 +111,12 @@ def _has_own_label(symbol: Symbol) -> bool:
     return is_labelled(symbol) and ANY_LABEL not in symbol.tests
 
 
+def _is_for_struck(symbol: Symbol) -> bool:
+    """Whether the sample had struck-out text in a slot. Other slots prefer a present price."""
+    is_struck_tag = not STRUCK.isdisjoint((symbol.tag, *symbol.holds))
+    return is_struck_tag or IS_STRUCK in symbol.tests or says_struck(" ".join(symbol.marks))
+
+
 def _in_new_unit(candidates: _Candidates, token: Token) -> dict[int, int]:
     """What is always there is itself in any unit that no other slot has: "GB" for "MB"."""
     marks = set(() if isinstance(token, str) else marks_of(token))
@@ -184,12 +192,15 @@ class Alphabet:
                 continue
             candidates = self._candidates.get(token.tag) or _Candidates({})
             inside = set(map(tag_of, children(token)))
+            is_former = is_struck(token) or set() < inside <= STRUCK
             costs = dict(self.letters[word[index]].costs)
             if len(candidates.symbols) == 1 and tags[token.tag] == 1:
                 costs = self._restyled(candidates, inside) | costs
             costs = self._reworded(candidates, inside) | (costs or _in_new_unit(candidates, token))
             for position in costs.keys() & candidates.symbols.keys():
-                costs[position] += _lacking(candidates.symbols[position].holds, inside) // 2
+                symbol = candidates.symbols[position]
+                costs[position] += _lacking(symbol.holds, inside) // 2
+                costs[position] += LACKING * (is_former and not _is_for_struck(symbol))
             blank = not inside and token.tag in SPACERS
             closer[index] = self._number(token.tag, costs, blank)
         return tuple(closer)

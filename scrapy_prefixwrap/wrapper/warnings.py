@@ -156,7 +156,7 @@ class Warnings:
         if texts:  # A search or another field may have read them.
             read = str(values)
             letters = letters_of(read)
-            texts = [t for t in texts if repr(t) not in read and not _is_among(t, letters)]
+            texts = [t for t in texts if t and repr(t) not in read and not _is_among(t, letters)]
         quotes = list(dict.fromkeys(text[:QUOTED] for text in texts))[:MAX_QUOTED_TEXTS]
         return [Note("", "unread", f"no field reads {quote!r}") for quote in quotes]
 

@@ -104,3 +104,15 @@ def test_a_second_value_is_not_the_label_of_the_first():
     wrapper = learn(map(page, range(8)), examples=[Example(page(0), {"director": Maker(0).name()})])
     assert wrapper.fields[0].caption == "director"
     assert wrapper.extract(page(20, " / <a>Ann Lee</a>"))["director"].startswith(Maker(20).name())
+
+
+@pytest.mark.parametrize(
+    "former", ["<p class='price old-price'>$90</p>", "<p class=price><s>$90</s></p>"]
+)
+def test_a_former_price_that_the_sample_never_had_leaves_no_doubt_of_the_price(former):
+    def page(seed, before=""):
+        return html(f"<h1>{Maker(seed).name()}</h1>{before}<p class=price>${seed}.50</p><hr>")
+
+    wrapper = learn(map(page, range(12)), fields="title,price")
+    assert wrapper.extract(page(20, former))["price"] == "$20.50"
+    assert warnings(wrapper, page(20, former)) == []
