@@ -3,7 +3,7 @@
 import pytest
 from scrapy.http import HtmlResponse
 
-from scrapy_prefixwrap.follow.frontier import Link, LinkOutcome
+from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan
 from scrapy_prefixwrap.follow.seen import SeenPages
 
@@ -32,8 +32,8 @@ def judge():
     seen = SeenPages()
 
     def judge(path, body, head="", source="/", **facts):
-        link = Link(SITE + path, SITE + source, 1, **facts)
-        return seen.add(SITE + path, scan(path, body, head), link)
+        link = Link(SITE + path, SITE + source, **facts)
+        return seen.add(SITE + path, scan(path, body, head), link).outcome
 
     judge("/", "<h1>Welcome</h1>")
     assert {judge(f"/t/{k}", thread(k)) for k in range(30)} == {LinkOutcome.ENTITY}
@@ -61,7 +61,7 @@ def test_a_view(judge, path, body, head):
         ("/t/99", thread(5), "", {}),
         ("/t/99", thread(99), canonical("/"), {}),
         ("/t/5?from=4", thread(5, range(4, 8)), canonical("/t/5"), {}),
-        ("/t/5?page=2", thread(5, [0, 1, 4]), NOINDEX, {"is_pager": True, "may_be_next": True}),
+        ("/t/5?page=2", thread(5, [0, 1, 4]), NOINDEX, {"is_pager": True}),
         ("/t/99", thread(99), NOINDEX, {"is_record": True}),
     ],
     ids=["twin", "wrong canonical", "later posts", "next page", "listed but noindex"],

@@ -1,4 +1,4 @@
-"""Crawl a site and write an item for each page. It needs no Scrapy project."""
+"""Crawl a site and write a row for each product, post or the like. It needs no Scrapy project."""
 
 from __future__ import annotations
 
@@ -28,6 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         )
     parser.add_argument(
         "--follow-all", action="store_true", help="follow every link, and give every page an item"
+    )
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--offline", action="store_true", help="read the last crawl's pages, and send no request"
+    )
+    mode.add_argument(
+        "--stream", action="store_true", help="keep no pages, and write items as they come"
     )
     parser.add_argument("--render", action="store_true", help="let a browser draw each page")
     parser.add_argument(

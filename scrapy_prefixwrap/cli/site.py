@@ -5,7 +5,11 @@ from __future__ import annotations
 import argparse
 import logging
 import re
-from typing import Any
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from itemadapter import ItemAdapter
 from scrapy import signals
@@ -15,19 +19,28 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
-from scrapy_prefixwrap.cli import browser
+from scrapy_prefixwrap.cli import INTERRUPTED, browser
+from scrapy_prefixwrap.cli.keeping import kept_pages, offline_command, only_crawl
 from scrapy_prefixwrap.cli.middlewares import CrawlDelay, StayOnSite
 from scrapy_prefixwrap.cli.progress import progress
-from scrapy_prefixwrap.cli.summary import Summary
-from scrapy_prefixwrap.crawl.addon import Addon
+from scrapy_prefixwrap.cli.summary import SHELLS, Summary
+from scrapy_prefixwrap.crawl.addon import Addon, PrefixwrapMiddleware
 from scrapy_prefixwrap.crawl.config import PREFIX, Config
 from scrapy_prefixwrap.crawl.scrapy_internals import use_bundled_suffix_list
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.feeds.linked import LinkedCsvExporter
+from scrapy_prefixwrap.fetch.failures import LOGIN
 from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
 from scrapy_prefixwrap.schema.asked import asked_from
+from scrapy_prefixwrap.table.files import PartialFiles
+from scrapy_prefixwrap.table.kept import KeptTable, kept_path
+from scrapy_prefixwrap.table.spider import KeepingSpider, KeptPagesMiddleware
+from scrapy_prefixwrap.table.writer import Written
 
+S = TypeVar("S", bound=SiteSpider)
+
+_FAILURES = ("feedexport/failed_count", "prefixwrap/feeds_failed", "log_count/CRITICAL")
 _DEFAULTS: dict[str, Any] = {
     "USER_AGENT": "scrapy-prefixwrap",
     "ROBOTSTXT_OBEY": True,
@@ -49,18 +62,6 @@ _COMPONENTS: list[tuple[str, type, int]] = [
 ]
 
 
-class CommandSpider(SiteSpider):
-    """Takes its name from the first site, so that each site has a store of its own."""
-
-    name = "site"
-
-    def __init__(self, options: argparse.Namespace) -> None:
-        host, port = site_of(options.urls[0])
-        super().__init__(re.sub(r"[^\w.-]", "_", f"{host}:{port}" if port else host))
-        self.start_urls, self.limit = options.urls, options.limit
-        self.follow, self.skip, self.follow_all = options.follow, options.skip, options.follow_all
-
-
 def _settings(options: argparse.Namespace) -> Settings:
     settings = Settings(_DEFAULTS)
     for name in "include exclude examples store furniture typed markdown records".split():
@@ -68,7 +69,7 @@ def _settings(options: argparse.Namespace) -> Settings:
             settings.set(PREFIX + name.upper(), value)
     if options.fields is not None:
         settings.set(PREFIX + "FIELDS", asked_from(options.fields))
-    if options.render:
+    if options.render and not options.offline:
         settings.setdict(browser.settings_for(options.urls))
     if options.child_files:
         settings["FEED_EXPORTERS"]["csv"] = LinkedCsvExporter
@@ -83,7 +84,6 @@ def _settings(options: argparse.Namespace) -> Settings:
     except UsageError as error:
         raise PrefixwrapError(str(error)) from None
     settings.set("FEEDS", {**settings.getdict("FEEDS"), **feeds})
-    Config.from_settings(settings)  # A wrong one is told in a line, before anything starts.
     return settings
 
 
@@ -103,25 +103,138 @@ def crawl_site(options: argparse.Namespace) -> int:
     # It logs each request that it gives up in Twisted's words, and the summary counts those anyway.
     retry_log = logging.getLogger("scrapy.downloadermiddlewares.retry")
     retry_log.addFilter(lambda record: record.levelno < logging.ERROR)
-    process = AsyncCrawlerProcess(_settings(options))
-    crawler, summary = process.create_crawler(CommandSpider), Summary(options)
-    with progress(options.limit) as bar:
+    settings = _settings(options)
+    config = Config.from_settings(settings)  # A wrong setting is told before anything starts.
+    host, port = site_of(options.urls[0])
+    # Each site has a store of its own, which is named after the spider.
+    name = re.sub(r"[^\w.-]", "_", f"{host}:{port}" if port else host)
+    path = kept_path(config.store_of(name), replace(config, store=None).store_of(name))
+    arguments = {"name": name, "start_urls": options.urls}
+    arguments |= {key: getattr(options, key) for key in ("limit", "follow", "skip", "follow_all")}
+    with only_crawl(path):
+        if options.stream or not config.enabled or config.mode != "extract":
+            return _stream(options, settings, arguments)
+        with kept_pages(path, options) as (kept, scope):
+            arguments |= {"kept": kept, "scope": scope, "is_offline": options.offline}
+            return _keep_and_write(options, settings, arguments)
+
+
+def _stream(options: argparse.Namespace, settings: Settings, arguments: dict[str, Any]) -> int:
+    summary = Summary(options)
+    spider, stats = _run(SiteSpider, settings, arguments, summary)
+    if stats.get("finish_reason") == "prefixwrap_examples":
+        return 1  # The log has said which example, and why.
+    untaught = stats.get("prefixwrap/pages/untaught", 0)
+    _conclude(spider, stats, summary, Written(), +Counter({"not of the wanted kind": untaught}))
+    return 0
+
+
+def _keep_and_write(
+    options: argparse.Namespace, settings: Settings, arguments: dict[str, Any]
+) -> int:
+    files, summary = PartialFiles(options.child_files), Summary(options)
+    is_job = bool(settings["JOBDIR"])
+    settings.set("JOBDIR", None)  # The kept pages are all that a crawl needs to go on.
+    settings["FEED_STORAGES"].update(files.storages())
+    settings["SPIDER_MIDDLEWARES"][PrefixwrapMiddleware] = None
+    settings["DOWNLOADER_MIDDLEWARES"][KeptPagesMiddleware] = 120  # After robots.txt is obeyed.
+    spider, stats = _run(KeepingSpider, settings, arguments, summary)
+    kept, written = spider.kept, spider.writer.written
+    is_stopped = stats.get("finish_reason", "shutdown") == "shutdown"
+    if (crawl := kept.crawl) and not (spider.scope or options.offline):
+        crawl.is_whole = not (is_stopped or spider.has_gaps)
+        crawl.goes_on = is_job and spider.frontier.best() is not None
+        kept.save(crawl)
+    try:
+        if spider.error:
+            raise spider.error
+        if is_stopped and not spider.is_written:
+            raise KeyboardInterrupt
+        _conclude(spider, stats, summary, written, spider.writer.settler.reporter.skipped)
+    except BaseException:
+        files.discard()
+        raise
+    kept.save(KeptTable(offline_command(options), written.pages, written.unread))
+    size = f"{kept.size / 1e6:.1f} MB"
+    _say(
+        f"\n{len(kept)} pages are kept for --offline in {kept.path} ({size}), which you may delete"
+    )
+    if is_stopped or not (crawl and crawl.is_whole):
+        cause = "was stopped" if is_stopped else "could not fetch a large part of the site"
+        cause = "that was kept did not finish" if options.offline and not is_stopped else cause
+        where = f" Its rows are in {', '.join(map(str, files.paths))}." if files.paths else ""
+        _say(f"The crawl {cause}, so no file was replaced.{where} Run it again to go on.")
+        return INTERRUPTED if is_stopped else 1
+    files.put_in_place()
+    asked = settings[PREFIX + "FIELDS"] if options.fields is not None else ()
+    if missing := [each.name for each in asked if each.required and summary.is_empty(each.name)]:
+        raise PrefixwrapError(f"required fields were not found: {', '.join(missing)}")
+    return 0
+
+
+def _run(
+    kind: type[S], settings: Settings, arguments: dict[str, Any], summary: Summary
+) -> tuple[S, Mapping[str, Any]]:
+    """Run the crawl, and return its spider and its stats."""
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(kind)
+    with progress(arguments["limit"]) as bar:
 
         def on_response(response: HtmlResponse, spider: SiteSpider) -> None:
             summary.add_response(response)
             bar.update(spider.frontier.asked - bar.n)
 
         def on_item(item: Any) -> None:
-            summary.tally.add(ItemAdapter(item))
-            templates = summary.tally.templates.keys() - {None}
-            bar.set_postfix_str(f"{len(templates)} templates", refresh=False)
+            summary.add_item(ItemAdapter(item))
+            bar.set_postfix_str(f"{summary.rows.total()} rows", refresh=False)
 
         crawler.signals.connect(on_response, signals.response_received)
         crawler.signals.connect(on_item, signals.item_scraped)
-        crawling = process.crawl(crawler, options)
+        crawling = process.crawl(crawler, **arguments)
         process.start()
     if crawling.done() and not crawling.cancelled():
         crawling.result()
-    assert isinstance(crawler.spider, SiteSpider)
+    assert isinstance(crawler.spider, kind)
     assert crawler.stats
-    return summary.conclude(crawler.spider, crawler.stats.get_stats())
+    return crawler.spider, crawler.stats.get_stats()
+
+
+def _conclude(
+    spider: SiteSpider,
+    stats: Mapping[str, Any],
+    summary: Summary,
+    written: Written,
+    skipped: Counter[str],
+) -> None:
+    """Print the summary, and raise an error if there is no table."""
+    if not (summary.pages or skipped or summary.rows or summary.unread):
+        raise PrefixwrapError(f"no page was fetched: {'; '.join(spider.failures) or 'stopped'}")
+    _say(*summary.lines(written, skipped + spider.failures))
+    if blocked := stats.get("playwright/request_count/aborted"):
+        _say(f"{blocked} requests of the browser were refused: other hosts, or forms to post")
+    if left := spider.describe_links_left():
+        _say(f"\n{left}")
+    if any(key.startswith(_FAILURES) for key in stats):
+        raise PrefixwrapError("the items could not all be written")
+    if not summary.rows:
+        raise PrefixwrapError(f"no page gave an item with values: {_cause(spider, stats, summary)}")
+    if summary.has_shells:
+        _say(f"Most of {SHELLS}")
+
+
+def _cause(spider: SiteSpider, stats: Mapping[str, Any], summary: Summary) -> str:
+    if spider.failures[LOGIN] >= summary.pages > 0:
+        return f"the requests were {LOGIN}"
+    if summary.has_shells:
+        return SHELLS
+    if summary.unread:
+        return summary.unread.most_common(1)[0][0]
+    if stats.get("prefixwrap/pages/untaught"):
+        return "none has any of the fields. Run the command without them to see what the pages have"
+    if stats.get("prefixwrap/pages/excluded"):
+        return "--include and --exclude leave none"
+    return "the log says why"
+
+
+def _say(*lines: str) -> None:
+    print(*lines, sep="\n", file=sys.stderr)

@@ -149,7 +149,7 @@ class Coordinator:
         members = sample_of(group, size)
         final = final or len(members) < len(group.members)  # it is full, or its layout has passed
         stored = await self._spool.read([pending.key for pending in members])
-        pages = [Page(page.text, page.url) for page in stored.values()]
+        pages = [each.page() for each in stored.values()]
         if not group.layout and len(pages) < size:
             pages = [*pages, *await self._peers.like(group)][:size]
         return GroupSample(group, members, pages, final or len(pages) >= size)

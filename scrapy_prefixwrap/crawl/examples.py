@@ -20,7 +20,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import response_text
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.store.examples import read_examples
-from scrapy_prefixwrap.templates.asking import gives_items
+from scrapy_prefixwrap.templates.asking import MIN_FOUND, found_in, gives_items
 from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.example_index import ExampleIndex
 from scrapy_prefixwrap.templates.layout import Layout
@@ -36,6 +36,8 @@ class CrawlExamples:
             self.index = ExampleIndex([] if config.freeze else examples, registry.templates)
         except (ExampleError, PageError) as error:
             raise SettingError(f"PREFIXWRAP_EXAMPLES: {error}") from None
+        self.all = examples
+        self._accepted: set[str] = set()
         self._is_taught = bool(examples or config.fields)
         self._wants_all = not self._is_taught or config.untaught
         self._asked = config.fields
@@ -45,14 +47,15 @@ class CrawlExamples:
         """Whether stored wrappers are known to agree with the examples. No page is read before."""
 
     @property
-    def lacks_pages(self) -> bool:
-        return bool(self._missing)
+    def missing(self) -> list[str]:
+        """The normal forms of the URLs whose pages are still needed."""
+        return list(self._missing)
 
     def notice(self, response: TextResponse) -> None:
         """Keep the response if an example names it."""
         for url in (response.url, *response.meta.get("redirect_urls", ())) if self._missing else ():
             if response.status < 300 and canonicalize_url(url) in self._missing:
-                self._supply(canonicalize_url(url), response)
+                self.supply(canonicalize_url(url), Page(response_text(response), response.url))
 
     async def fetch(self) -> None:
         """Download the examples' pages that the spider has not reached."""
@@ -65,11 +68,11 @@ class CrawlExamples:
                 raise ExampleError(f"cannot fetch {url}: {error or type(error).__name__}") from None
             if response.status >= 300 or not isinstance(response, TextResponse):
                 raise ExampleError(f"{url} gives no page, but status {response.status}")
-            self._supply(key, response)
+            self.supply(key, Page(response_text(response), response.url))
 
-    def _supply(self, key: str, response: TextResponse) -> None:
+    def supply(self, key: str, page: Page) -> None:
         if key in self._missing:
-            self.index.supply(self._missing[key], Page(response_text(response), response.url))
+            self.index.supply(self._missing[key], page)
             del self._missing[key]
 
     def covers(self, url: str) -> bool:
@@ -82,13 +85,31 @@ class CrawlExamples:
             for layout in self._layouts()
         )
 
-    def wants(self, outcome: Outcome) -> bool:
-        """Whether a page gives items. With examples it must be, or may be, of their templates."""
+    def reason_for_no_item(self, outcome: Outcome) -> str:
+        """Say why a page gives no item, or return an empty string if it gives one."""
+        layout, lack = outcome.layout, "too few of the fields" if self._asked else "no examples"
         if self._wants_all:
-            return True
-        if not outcome.layout:
-            return self.covers(outcome.values["url"])
-        return self._gives_items(outcome.layout)
+            return ""
+        if layout is None:
+            is_wanted = self.covers(outcome.values["url"])
+            return "" if is_wanted else "the page has no template, and no URL of a wanted one"
+        if self._gives_items(layout):
+            return ""
+        if layout.wrapper.per_record:
+            return f"template {layout.template!r} lists entities that have pages of their own"
+        return f"template {layout.template!r} has {lack}"
+
+    def may_be_outdone(self, outcome: Outcome) -> bool:
+        """Return whether a page's template has the most fields only for lack of a better one."""
+        layout = outcome.layout
+        if self._wants_all or not (layout and self._asked) or layout.template in self._accepted:
+            return False
+        is_poor = len(found_in(layout.wrapper)) <= MIN_FOUND * len(self._asked)
+        return (is_poor or layout.wrapper.per_record) and self._gives_items(layout)
+
+    def accept_templates(self) -> None:
+        """Stop waiting for templates with more fields than the known ones have."""
+        self._accepted.update(self._registry.templates)
 
     def _gives_items(self, layout: Layout) -> bool:
         return gives_items(layout.wrapper, (each.wrapper for each in self._layouts()))
@@ -104,13 +125,16 @@ class CrawlExamples:
         return next((each for each in own if each.wrapper.asked != self._asked), None)
 
     def lack_of_fields(self) -> str:
-        """If no template has the asked fields, say what the nearest lacks."""
+        """Say so if no template has any of the asked fields, or none has a required one."""
         wrappers = [each.wrapper for each in self._layouts() if each.wrapper.asked]
-        if not (self._asked and wrappers) or any(each.taught for each in wrappers):
+        if not (self._asked and wrappers):
             return ""
-        nearest = min(wrappers, key=lambda each: len(each.doubts))
-        headline = f"No template has enough of the asked fields. {nearest.template!r} is nearest:"
-        return "\n".join([headline, *nearest.notes])
+        givers = [each for each in wrappers if gives_items(each, wrappers)]
+        if not givers:
+            return "\n".join(["No template has any of the asked fields.", *wrappers[0].notes])
+        found = set().union(*map(found_in, givers))
+        missing = [each.name for each in self._asked if each.required and each.name not in found]
+        return f"Required fields were not found: {', '.join(missing)}" if missing else ""
 
 
 def _read(path: Path) -> list[Example]:

@@ -41,17 +41,17 @@ class HealingSession(Session):
     def __init__(self, crawler: Crawler, config: Config) -> None:
         config = replace(config, examples=None, typed=False)  # the spider's items decide
         super().__init__(crawler, config)
-        self._monitor = HealingMonitor(self._dispatcher, config.policy)
+        self._monitor = HealingMonitor(self.dispatcher, config.policy)
         self._trainer = _HealingTrainer(
             config,
-            self._dispatcher,
-            self._registry,
-            self._example_index,
-            self._coordinator.process,
+            self.dispatcher,
+            self.registry,
+            self.examples.index,
+            self.coordinator.process,
             self.reporter,
             self._monitor,
         )
-        self._coordinator.trainer = self._trainer
+        self.coordinator.trainer = self._trainer
         self._cases: WeakKeyDictionary[Response, CallbackItems] = WeakKeyDictionary()
         self._said: set[tuple[str, str]] = set()
 
@@ -78,7 +78,7 @@ class HealingSession(Session):
 
     def _template_of(self, response: Response) -> str:
         """The callback and the host, unless the user has named the page's template."""
-        if named := response.meta.get("prefixwrap_template") or self._config.template_of(
+        if named := response.meta.get("prefixwrap_template") or self.config.template_of(
             response.url
         ):
             name = str(named)
@@ -158,19 +158,19 @@ class HealingSession(Session):
         )
 
     def _due(self, hurry: bool) -> Pool | None:
-        if self._config.freeze:
+        if self.config.freeze:
             return None
-        return self._monitor.pools.due(hurry, set(self._registry.templates))
+        return self._monitor.pools.due(hurry, set(self.registry.templates))
 
     async def _step(self) -> bool:
         # Pages that wait are healed from a wrapper, so whatever can teach one comes first.
         hurry = bool(self._urgency) or any(
-            len(g.members) >= MIN_GROUP for g in self._dispatcher.groups
+            len(g.members) >= MIN_GROUP for g in self.dispatcher.groups
         )
         if (pool := self._due(hurry)) is None:
             return await super()._step()
         try:
-            return await self._coordinator.under_lease(lambda: self._trainer.teach(pool))
+            return await self.coordinator.under_lease(lambda: self._trainer.teach(pool))
         except Exception as error:
             self._monitor.pools.close(pool, failed=True)
             if isinstance(error, LearningError) and not isinstance(error, ProcessFailure):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,39 +11,35 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from scrapy_prefixwrap.crawl.config import Config
-from scrapy_prefixwrap.crawl.examples import CrawlExamples
 from scrapy_prefixwrap.crawl.pipeline import PageItem
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.feeds.split import note_template
 from scrapy_prefixwrap.templates.dispatcher import Outcome
-from scrapy_prefixwrap.templates.layout import Layout
+from scrapy_prefixwrap.templates.records import SeenRecords
+from scrapy_prefixwrap.wrapper import Wrapper
 
 
 class ItemMaker:
     def __init__(
-        self, crawler: Crawler, config: Config, examples: CrawlExamples, reporter: Reporter
+        self, crawler: Crawler, config: Config, reporter: Reporter, is_table: bool = False
     ) -> None:
+        """In a table, a record comes once with ``PREFIXWRAP_RECORDS`` too."""
         self._crawler = crawler
         self._config = config
-        self._examples = examples
         self._reporter = reporter
-        self._templates_with_items: set[str] = set()
+        self._is_table = is_table
+        self._records: dict[str, SeenRecords] = defaultdict(SeenRecords)
 
     def items(
         self, outcome: Outcome, added: Mapping[str, Any], response: Response
     ) -> list[PageItem]:
         """Return the page's items, each with the fields that the spider has *added*."""
         layout, values = outcome.layout, outcome.values
-        if not self._examples.wants(outcome):
-            self._report_untaught(outcome)
-            return []
-        is_listed = layout and (self._config.records or layout.wrapper.per_record)
-        rows = layout.wrapper.records(values) if layout and is_listed else [values]
+        rows = self._rows(layout.wrapper, values) if layout else [values]
         rows = [{**row, **added} for row in rows]
         if layout and "_error" not in values:
             self._reporter.count("pages/read")
             self._reporter.count_by("template", layout.template)
-            self._report_doubts(layout)
             classes = self._config.item_class
             if item_class := classes.get(layout.template, classes.get(None)):
                 note_template(response, item_class, layout.template)
@@ -59,6 +56,17 @@ class ItemMaker:
         identity = {"url": values["url"], "_template": values["_template"]}
         return [PageItem(identity | row) for row in rows]
 
+    def _rows(self, wrapper: Wrapper, values: dict[str, Any]) -> list[dict[str, Any]]:
+        if not (wrapper.listing and (wrapper.per_record or self._config.records)):
+            return [values]
+        records = values[wrapper.listing.name] or []
+        if "_error" in values or not (wrapper.per_record or (self._is_table and records)):
+            return wrapper.records(values)
+        new = self._records[wrapper.template].new_among(records)
+        if not new:
+            self._reporter.skip("a listing with no record that is new", "pages/repeated")
+        return wrapper.records({**values, wrapper.listing.name: new}) if new else []
+
     def _call_spider(self, row: dict[str, Any], response: Response) -> None:
         """Let the spider's ``parse_page_item`` change the row, and send the requests it gives."""
         if callback := getattr(self._crawler.spider, "parse_page_item", None):
@@ -74,19 +82,3 @@ class ItemMaker:
             except Exception:
                 message = "Error in parse_page_item on %s"
                 self._reporter.log(logging.ERROR, message, response.url, trace=True)
-
-    def _report_doubts(self, layout: Layout) -> None:
-        """Say which asked fields a template lacks, when it gives its first item."""
-        if layout.template not in self._templates_with_items:
-            self._templates_with_items.add(layout.template)
-            if layout.wrapper.asked and layout.wrapper.taught:
-                self._reporter.doubts(layout.template, layout.wrapper.notes)
-
-    def _report_untaught(self, outcome: Outcome) -> None:
-        self._reporter.count("pages/untaught")
-        if outcome.layout:
-            # At a taught template's URLs, it may be a redesign that was not recognised.
-            is_expected = not self._examples.covers(outcome.values["url"])
-            lack = "is not what was asked for" if self._config.fields else "has no examples"
-            message = f"Template {outcome.layout.template!r} {lack}, and gives no items"
-            self._reporter.once(logging.INFO if is_expected else logging.WARNING, message)

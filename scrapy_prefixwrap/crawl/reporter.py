@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,6 +35,13 @@ class Reporter:
         self._crawler = crawler
         self._named: dict[str, set[str]] = {}
         self._said: set[str] = set()
+        self.skipped: Counter[str] = Counter()
+        """Why pages gave no item."""
+
+    def skip(self, reason: str, key: str, pages: int = 1) -> None:
+        if pages:
+            self.skipped[reason] += pages
+            self.count(key, pages)
 
     def count(self, key: str, amount: int = 1) -> None:
         if self._crawler.stats:

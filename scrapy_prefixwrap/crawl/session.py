@@ -8,7 +8,7 @@ from hashlib import sha256
 from time import monotonic, time_ns
 from typing import Any
 
-from scrapy import Request, signals
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 from scrapy.http import HtmlResponse, TextResponse
@@ -18,20 +18,17 @@ from twisted.internet.defer import DeferredList
 
 from scrapy_prefixwrap.crawl import scrapy_internals
 from scrapy_prefixwrap.crawl.config import Config
-from scrapy_prefixwrap.crawl.coordinator import Coordinator
-from scrapy_prefixwrap.crawl.examples import CrawlExamples
 from scrapy_prefixwrap.crawl.items import ItemMaker
+from scrapy_prefixwrap.crawl.learner import Learner, response_of
 from scrapy_prefixwrap.crawl.loop import POLL, sleep
 from scrapy_prefixwrap.crawl.pipeline import PageItem
 from scrapy_prefixwrap.crawl.receipts import Receipts
-from scrapy_prefixwrap.crawl.registry import Registry
-from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
-from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError, StoreError
+from scrapy_prefixwrap.errors import ExampleError, SettingError, StoreError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import response_text
-from scrapy_prefixwrap.store import StoredPage, public_name
-from scrapy_prefixwrap.templates.dispatcher import Dispatcher, Outcome
+from scrapy_prefixwrap.store import StoredPage
+from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.waiting import Group, PendingPage, Urgency
 from scrapy_prefixwrap.wrapper import template_name
 
@@ -41,7 +38,7 @@ BATCH = 16
 """Held pages that are read from the store, and are in the pipelines, at one time."""
 
 
-class Session:
+class Session(Learner):
     """Pages that can be read leave with their response. One task looks after the others.
 
     That task only ever waits for the store, the subprocess and the pipelines, never for a page
@@ -49,31 +46,10 @@ class Session:
     """
 
     def __init__(self, crawler: Crawler, config: Config, read_only: bool = False) -> None:
+        super().__init__(crawler, config, Spool, read_only)
         self._crawler = crawler
-        self._config = config
-        self.reporter = Reporter(crawler)
-        self._dispatcher = Dispatcher(config.policy, config.style, self.reporter.drifted)
-        name = getattr(crawler.spider, "name", crawler.spidercls.name)
-        try:
-            self._spool = Spool(config.store_of(name), name, read_only)
-            self._registry = Registry(self._spool, self._dispatcher)
-        except StoreError as error:
-            raise SettingError(f"PREFIXWRAP_STORE: {error}") from None
-        if self._spool.is_read_only and not config.freeze:
-            store = public_name(config.store_of(name))
-            raise SettingError(f"PREFIXWRAP_STORE: {store} is read-only: set PREFIXWRAP_FREEZE")
-        self._spool.adopt_left_over()
-        self.examples = CrawlExamples(crawler, config, self._registry)
-        self._example_index = self.examples.index
-        self._coordinator = Coordinator(
-            config,
-            self._dispatcher,
-            self._spool,
-            self._registry,
-            self._example_index,
-            self.reporter,
-        )
-        self._item_maker = ItemMaker(crawler, config, self.examples, self.reporter)
+        self.spool.adopt_left_over()
+        self._item_maker = ItemMaker(crawler, config, self.reporter)
         self._receipts: Receipts | None = None
         self._numbers = _arrivals()
         self._urgency = Urgency.NONE
@@ -90,22 +66,19 @@ class Session:
         meta = self._receive(response)
         pending = PendingPage(next(self._numbers), monotonic(), meta.get("template"))
         # A page that replaces a left-over copy is held in its place, until its items are stored.
-        is_refetched = self._spool.is_left_over(self._fingerprint(response))
+        is_refetched = self.spool.is_left_over(self._fingerprint(response))
         may_leave = self.examples.is_settled and not is_refetched
         outcome = self._offer(response, pending, meta) if may_leave else None
-        if isinstance(outcome, Outcome):
+        if isinstance(outcome, Outcome) and self._is_final(outcome, pending):
             return self._items(outcome, meta, response)
         self._hold(response, meta, pending)
         if outcome is None:
-            self._dispatcher.ready.append(pending)
+            self.dispatcher.ready.append(pending)
         # A smaller group is left to the next tick, by when a fast crawl has a full sample.
-        if (
-            not outcome
-            or len(outcome.members) == self._config.sample_max
-            or self._dispatcher.is_full
-        ):
+        has_sample = isinstance(outcome, Group) and len(outcome.members) == self.config.sample_max
+        if not outcome or has_sample or self.dispatcher.is_full:
             self._wake()
-        if self._dispatcher.is_full and not self._halted:
+        if self.dispatcher.is_full and not self._halted:
             self._pause.start()
         return []
 
@@ -114,7 +87,7 @@ class Session:
         meta = self._receive(response)
         pending = PendingPage(next(self._numbers), monotonic(), meta.get("template"))
         self._hold(response, meta, pending)
-        self._dispatcher.ready.append(pending)
+        self.dispatcher.ready.append(pending)
         self._wake()
 
     def _receive(self, response: TextResponse) -> dict[str, Any]:
@@ -123,10 +96,12 @@ class Session:
         if self._urgency is Urgency.IDLE:
             self._urgency = Urgency.NONE
         meta: dict[str, Any] = {"status": response.status}
+        # Any other page that is left held gives no item in a crawl whose patterns leave it out.
+        meta["is_forced"] = not self.config.includes(response.url)
         template = response.meta.get("prefixwrap_template")
         try:
             meta["fields"] = dict(response.meta.get("prefixwrap_fields") or {})
-            if template := template or self._config.template_of(response.url):
+            if template := template or self.config.template_of(response.url):
                 meta["template"] = template_name(template)
         except (TypeError, ValueError) as error:
             key = "prefixwrap_template" if "fields" in meta else "prefixwrap_fields"
@@ -136,7 +111,7 @@ class Session:
     def _hold(self, response: TextResponse, meta: Mapping[str, Any], pending: PendingPage) -> None:
         meta = {**meta, "arrival": pending.number}
         page = StoredPage(response.url, response_text(response), meta)
-        pending.key = self._spool.hold(page, self._fingerprint(response))
+        pending.key = self.spool.hold(page, self._fingerprint(response))
         self.reporter.count("pages/held")
 
     def _fingerprint(self, response: TextResponse) -> str:
@@ -154,7 +129,7 @@ class Session:
 
     def _take_over(self, keys: list[str]) -> None:
         if keys:
-            self._dispatcher.ready += (
+            self.dispatcher.ready += (
                 PendingPage(next(self._numbers), monotonic(), key=key) for key in keys
             )
             self.reporter.count("pages/adopted", len(keys))
@@ -164,20 +139,45 @@ class Session:
     def _offer(
         self, response: TextResponse, pending: PendingPage, meta: Mapping[str, Any]
     ) -> Outcome | Group | None:
-        try:
-            return self._dispatcher.offer(Page(response_text(response), response.url), pending)
-        except PageError as error:
-            return Outcome.unread(response.url, None, str(error))
-        except Exception as error:
-            return Outcome.unread(response.url, None, self.reporter.error(error))
+        return self.offer(Page(response_text(response), response.url), pending)
 
     def _items(
         self, outcome: Outcome, meta: Mapping[str, Any], response: TextResponse
     ) -> list[PageItem]:
+        if reason := self.examples.reason_for_no_item(outcome):
+            # At a wanted template's URLs, it may be a redesign that was not recognised.
+            is_expected = not self.examples.covers(response.url)
+            self.reporter.once(
+                logging.INFO if is_expected else logging.WARNING, f"No item: {reason}"
+            )
+            self.reporter.skip(reason, "pages/untaught")
+            return []
+        if (layout := outcome.layout) and layout.wrapper.asked and layout.wrapper.taught:
+            self.reporter.doubts(layout.template, layout.wrapper.notes)
         return self._item_maker.items(outcome, meta.get("fields", {}), response)
 
+    def _is_final(self, outcome: Outcome, pending: PendingPage) -> bool:
+        """Return whether a page may leave. Otherwise it waits for a template with more fields."""
+        if self.examples.may_be_outdone(outcome):
+            self.dispatcher.undecided.append(pending)
+            return False
+        return True
+
+    def _decide(self) -> bool:
+        """Let the pages leave that have waited long enough for a better template, if any have."""
+        waiting = self.dispatcher.undecided
+        is_late = bool(waiting) and monotonic() - waiting[0].since >= self.config.max_wait
+        if not (waiting and (is_late or self._urgency or self.dispatcher.is_full)):
+            return False
+        self.examples.accept_templates()
+        for pending in waiting:
+            pending.last = pending.is_reread = True
+        self.dispatcher.ready += waiting
+        waiting.clear()
+        return True
+
     def _tick(self) -> None:
-        self._spool.keep_alive()
+        self.spool.keep_alive()
         self._stale = True
         self._wake()
 
@@ -189,7 +189,7 @@ class Session:
     async def _work(self) -> None:
         try:
             while await self._step():
-                if not self._dispatcher.is_full:
+                if not self.dispatcher.is_full:
                     self._pause.end()
         except ExampleError as error:
             self._halt(error)
@@ -197,7 +197,7 @@ class Session:
             self.reporter.error(error)
         finally:
             self._working = False
-            if self._halted or not self._dispatcher.is_full:
+            if self._halted or not self.dispatcher.is_full:
                 self._pause.end()
         if self._urgency is Urgency.IDLE and not self._is_busy:
             self._urgency = Urgency.NONE
@@ -210,20 +210,20 @@ class Session:
             await self._catch_up()
         if not self.examples.is_settled:
             return await self._settle()
-        if self._dispatcher.ready:
+        if self.dispatcher.ready:
             try:
                 await self._release()
             finally:
-                self._dispatcher.loading = 0
+                self.dispatcher.loading = 0
             return True
-        due = self._dispatcher.groups.due(monotonic(), self._urgency)
-        return due is not None and await self._coordinator.process_group(*due)
+        due = self.dispatcher.groups.due(monotonic(), self._urgency)
+        return await self.coordinator.process_group(*due) if due else self._decide()
 
     async def _settle(self) -> bool:
         """Get the examples' pages, and teach again the templates whose examples have changed."""
-        if self.examples.lacks_pages:
+        if self.examples.missing:
             # The spider has a first chance: it may be on its way there, or logging in.
-            ready, config = self._dispatcher.ready, self._config
+            ready, config = self.dispatcher.ready, self.config
             if not ready or not (
                 self._urgency
                 or len(ready) >= min(config.sample_min, config.max_held)
@@ -231,47 +231,42 @@ class Session:
             ):
                 return False
             await self.examples.fetch()
-        if revision := next(self._example_index.revisions(self._registry.templates), None):
-            return await self._coordinator.revise(*revision)
-        if layout := self.examples.asked_otherwise():
-            return await self._coordinator.ask_anew(layout)
-        self.examples.is_settled = True
-        return True
+        return await self.revise()
 
     def _halt(self, error: ExampleError) -> None:
         """Stop the crawl. Its held pages stay in the store until the examples are corrected."""
         self._halted = True
-        setting = "PREFIXWRAP_EXAMPLES" if self._config.examples else "PREFIXWRAP_FIELDS"
+        setting = "PREFIXWRAP_EXAMPLES" if self.config.examples else "PREFIXWRAP_FIELDS"
         self.reporter.error(SettingError(f"{setting}: {error}"))
         if self._urgency is not Urgency.CLOSING and (engine := self._crawler.engine):
             deferred_from_coro(engine.close_spider_async(reason="prefixwrap_examples"))
 
     async def _catch_up(self) -> None:
         try:
-            await self._spool.write()
-            await self._registry.sync()
-            self._take_over(await self._spool.adopt())
+            await self.spool.write()
+            await self.registry.sync()
+            self._take_over(await self.spool.adopt())
             await self._forget_stored()
         except StoreError as error:
             self.reporter.error(error)
-        self.reporter.gauge("pages/waiting", self._dispatcher.waiting)
-        self.reporter.gauge("templates", len(self._registry.templates))
+        self.reporter.gauge("pages/waiting", self.dispatcher.waiting)
+        self.reporter.gauge("templates", len(self.registry.templates))
 
     async def _forget_stored(self) -> None:
         if self._receipts:
             keys = self._receipts.stored()
-            await self._spool.forget(keys)
+            await self.spool.forget(keys)
             self._receipts.forget(len(keys))
 
     async def _release(self) -> None:
         """Offer some of the ready pages again, and send off those that need wait no longer."""
-        ready = self._dispatcher.ready
+        ready = self.dispatcher.ready
         members = {
             each.key: each for each in (ready.popleft() for _ in range(min(BATCH, len(ready))))
         }
-        self._dispatcher.loading = len(members)
+        self.dispatcher.loading = len(members)
         try:
-            pages = await self._spool.read(list(members))
+            pages = await self.spool.read(list(members))
         except StoreError as error:
             self.reporter.error(error)
             self.reporter.count("pages/left_in_store", len(members))
@@ -281,10 +276,15 @@ class Session:
             self.reporter.count("pages/left_in_store", damaged)
         sending = []
         for key, page in pages.items():
-            response, pending = _response_of(page), members[key]
+            response, pending = response_of(page), members[key]
             pending.template = page.meta.get("template")
             pending.number = page.meta.get("arrival", pending.number)
-            if isinstance(outcome := self._offer(response, pending, page.meta), Outcome):
+            if not (page.meta.get("is_forced") or self.config.includes(page.url)):
+                self.reporter.count("pages/excluded")
+                sending.append(deferred_from_coro(self._send(key, [], response)))
+                continue
+            outcome = self._offer(response, pending, page.meta)
+            if isinstance(outcome, Outcome) and self._is_final(outcome, pending):
                 items = self._items(outcome, page.meta, response)
                 sending.append(deferred_from_coro(self._send(key, items, response)))
             await sleep(0)
@@ -294,25 +294,26 @@ class Session:
         assert self._receipts
         for item in items:
             await scrapy_internals.send_item(self._crawler, item, response)
-        self._spool.unload(key)
+        self.spool.unload(key)
         self._receipts.sent(key)
 
     @property
     def _is_busy(self) -> bool:
-        due = self._dispatcher.groups.due(monotonic(), Urgency.IDLE)
-        return not self._halted and bool(self._stale or self._dispatcher.ready or due)
+        due = self.dispatcher.groups.due(monotonic(), Urgency.IDLE)
+        has_pages = self.dispatcher.ready or self.dispatcher.undecided
+        return not self._halted and bool(self._stale or has_pages or due)
 
     def _on_opened(self) -> None:
         self._receipts = Receipts(self._crawler, self.reporter)
         scrapy_internals.after_last_response(self._crawler, self._flush)
-        if templates := self._registry.templates:
+        if templates := self.registry.templates:
             self.reporter.log(logging.INFO, "Starting with %d stored templates", len(templates))
         self._ticker.start(TICK)
 
     def _on_idle(self) -> None:
         # The spider's own handler of this signal may have scheduled further requests.
         if self._crawler.engine and self._crawler.engine.spider_is_idle():
-            self._take_over(self._spool.take_left_over())
+            self._take_over(self.spool.take_left_over())
         # Learning is better done now than while closing, which one Ctrl-C would cut short.
         if self._working or self._is_busy:
             self._urgency = Urgency.IDLE
@@ -321,28 +322,29 @@ class Session:
 
     async def _flush(self) -> None:
         self._urgency = Urgency.CLOSING
-        self._coordinator.process.set_deadline()
-        self._take_over([] if self._halted else self._spool.take_left_over())
-        while self._working or (self._dispatcher.waiting and not self._halted):
+        self.coordinator.process.set_deadline()
+        self._take_over([] if self._halted else self.spool.take_left_over())
+        while self._working or (self.dispatcher.waiting and not self._halted):
             self._wake()
             await sleep(POLL)
         self._flushed = True
-        for example in () if self._halted else self._example_index.unused(self._registry.templates):
-            self.reporter.log(logging.WARNING, "No crawled page was like that of %s", example.name)
+        if not self._halted:
+            self.report_end()
+        for reason, count in self.reporter.skipped.most_common():
+            self.reporter.log(logging.INFO, "%d pages gave no item: %s", count, reason)
         if lack := self.examples.lack_of_fields():
-            self.reporter.log(logging.WARNING, "%s", lack)
-        self.reporter.gauge("pages/waiting", self._dispatcher.waiting)
-        self.reporter.gauge("templates", len(self._registry.templates))
+            self.reporter.log(logging.ERROR, "%s", lack)
+        self.reporter.gauge("pages/waiting", self.dispatcher.waiting)
 
     async def _on_stopped(self) -> None:
         if self._ticker.running:
             self._ticker.stop()
-        self._coordinator.process.close()
+        self.coordinator.process.close()
         try:
             try:
                 await self._forget_stored()
             finally:
-                await self._spool.close()
+                await self.spool.close()
         except StoreError as error:
             self.reporter.error(error)
 
@@ -352,9 +354,3 @@ def _arrivals() -> Iterator[int]:
     number = 0
     while True:
         yield (number := max(number + 1, time_ns()))
-
-
-def _response_of(page: StoredPage) -> HtmlResponse:
-    """Return a response for a held page, since the handlers of item signals expect one."""
-    body, status = page.text.encode(errors="replace"), page.meta.get("status", 200)
-    return HtmlResponse(page.url, status, body=body, encoding="utf-8", request=Request(page.url))

@@ -192,7 +192,8 @@ class Trainer:
 
     async def _is_new_layout(self, own: Draft, sample: GroupSample) -> bool:
         """Store the pages as a new layout of a known template, and return whether they are one."""
-        layouts = [layout for each in self.registry.templates.values() for layout in each]
+        templates, reserved = self.registry.templates, self.dispatcher.router.reserved
+        layouts = [x for name in templates if name not in reserved for x in templates[name]]
         for predecessor in predecessors_of(sample.group, own.profile, layouts):
             known = await self.registry.known(predecessor.layout)
             try:

@@ -37,6 +37,7 @@ class Reason(NamedTuple):
     text: str
     is_temporary: bool = False
     """Whether the server or the network failed, so that another crawl may get the page."""
+    was_sent: bool = True
 
 
 class NotFetched(IgnoreRequest):
@@ -51,7 +52,7 @@ def reason_of_status(status: int) -> Reason:
     """Return what a status of 300 or more says.
 
     >>> reason_of_status(503)
-    Reason(text='status 503 (Service Unavailable)', is_temporary=True)
+    Reason(text='status 503 (Service Unavailable)', is_temporary=True, was_sent=True)
     """
     name = f" ({responses[status]})" if status in responses else ""
     return Reason(f"status {status}{name}", status >= 500 or status in _TEMPORARY_STATUSES)
@@ -69,7 +70,7 @@ def reason_of(error: BaseException) -> Reason:
     if "max size" in message or "DOWNLOAD_MAXSIZE" in message or "Cancelled" in repr(type(error)):
         return Reason("larger than DOWNLOAD_MAXSIZE")
     if isinstance(error, IgnoreRequest):
-        return Reason(message or "dropped by a downloader middleware")
+        return Reason(message or "dropped by a downloader middleware", was_sent=False)
     described = f"{type(error).__name__} {message}"
     for text, signs in _NETWORK_ERRORS.items():
         if any(sign in described for sign in signs):

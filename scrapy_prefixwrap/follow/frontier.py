@@ -4,23 +4,32 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import Enum
 from itertools import islice
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
 
+from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import RECORDS, ScannedLink
-from scrapy_prefixwrap.follow.urls import is_next, link_pattern, new_keys, without_query_keys
+from scrapy_prefixwrap.follow.urls import link_pattern, new_parameters, path_of, without_query_keys
 
 RECENT = 6
 """Requests that a group is scored by. A pager that paid at first runs dry later."""
 PATIENCE = 8
-"""Misses in a row after which a group is passed over. Each entity that it gave adds one."""
-KEY_PATIENCE = 24
-"""The same for a query key, over all groups that change it. Sort orders and filters come in more
-combinations than can be tried, so a group that changes only such keys needs no try of its own."""
-PROMISING = 0.3
-"""A group with this prior, such as a pager or a list on a page with news, is tried in any case."""
+"""Misses in a row after which a group is passed over. Each entity that it gave adds one.
+The same holds for a query parameter, over all links that set it. Sort orders and filters have more
+combinations than can be tried, so a link that sets only such parameters gets no try of its own."""
+MAX_TABS = 4
+"""A parameter to which a page gives so few values makes tabs, such as open and closed. Each of its
+values is then a parameter of its own."""
+DROUGHT = 40
+"""Requests in a row without an entity after which only the promising groups are still tried. An
+application has hundreds of tools, and a few tries of each would far outlast its entities."""
+ENTITIES_PER_EXTRA_TRY = 10
+"""A larger site is searched for longer, and a site with fewer entities than this is never left."""
+PROMISING = 0.45
+"""The least prior of a list of teasers or a link to a next page."""
 EXPLORE = 20
 """One request in so many goes to the group that has been tried least, even if it is passed over."""
 LABEL = 3
@@ -36,45 +45,44 @@ MAX_LISTING = 0.8
 """The worth of the best listing. The entities that are known already come first."""
 
 
-class LinkOutcome(Enum):
-    """What a request brought. The values are the words of the closing table."""
+FRUITFUL = LinkOutcome.ENTITY, LinkOutcome.LISTING, LinkOutcome.SUPPLEMENT
+"""The outcomes of pages whose links are promising."""
 
-    ENTITY = "new content"
-    LISTING = "new records or links"
-    SUPPLEMENT = "more about a known page"
-    NAME = "a new heading"
-    NOTHING = "nothing new"
-    VIEW = "other views of known pages"
-    TOOL = "forms and tools marked noindex"
-    UNWANTED = "pages that give no item"
-    REFUSED = "no page"
-    ERROR = "errors"
-
-
+_THE_REST = re.compile(
+    r"\b(closed|resolved|solved|archived?|past|expired|sold|completed|finished|geschlossen|erledigt"
+    r"|archiv|fermée?s?|cerrad[oa]s?|fechad[oa]s?|chius[oie]|gesloten|zamknięte|закрыт\w+)\b|已关闭",
+    re.IGNORECASE,
+)
 _GAINS = {
     LinkOutcome.ENTITY: 1,
     LinkOutcome.LISTING: 0.4,
     LinkOutcome.SUPPLEMENT: MINOR,
     LinkOutcome.NAME: MINOR,
 }
-# A view proves more than a dull page does, and a server's error proves nothing.
-_MISSES = {LinkOutcome.VIEW: 2, LinkOutcome.TOOL: 2, LinkOutcome.ERROR: 0}
+_IN_VAIN = {
+    LinkOutcome.SUPPLEMENT: LinkOutcome.VARIANT,
+    LinkOutcome.LISTING: LinkOutcome.NOTHING,
+    LinkOutcome.NAME: LinkOutcome.NOTHING,
+}
+# A view proves more than a dull page does, a download more still, and a server's error nothing.
+_MISSES = {
+    **dict.fromkeys([LinkOutcome.VIEW, LinkOutcome.TOOL, LinkOutcome.UNWANTED], 2),
+    **dict.fromkeys([LinkOutcome.VARIANT, LinkOutcome.FILE], 3),
+    LinkOutcome.ERROR: 0,
+}
 
 
 @dataclass(eq=False, slots=True)
-class Link:
-    url: str
-    source: str | None
-    """The key of the page that it was first found on."""
-    depth: int
+class WaitingLink(Link):
+    """A link, with the groups that it waits in and what its request has brought."""
+
+    depth: int = 0
     groups: list[LinkGroup] = field(default_factory=list)
-    is_pager: bool = False
-    """Whether its markup says that it leads to a further page of the same thing."""
-    may_be_next: bool = False
-    """Whether its markup or its URL suggests that."""
-    is_record: bool = False
-    """Whether it is one of a list on a page that had something new."""
-    has_teaser: bool = False
+    parameters: tuple[LinkGroup, ...] = ()
+    """For its suffix and each query parameter that it sets, the results of all such links."""
+    outcome: LinkOutcome | None = None
+    relisted: tuple[int, int] = 0, 0
+    """A checksum of the known entities that its page lists, and how many its pager has listed."""
     is_asked: bool = False
     gain: float = 0
     """The worth of its own page."""
@@ -83,8 +91,30 @@ class Link:
 
     @property
     def tallies(self) -> set[LinkGroup]:
-        """The groups and query keys that its result counts for."""
-        return {each for group in self.groups for each in (group, *group.query_keys)}
+        """The groups and parameters that its result counts for."""
+        return {*self.groups, *self.parameters}
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether other links have shown that it is a download, or only sorts or filters."""
+        if self.previous or any(each.is_forced or each.has_entities for each in self.groups):
+            return False
+        if any(
+            each.outcomes[LinkOutcome.FILE] == each.outcomes.total() > 1 for each in self.parameters
+        ):
+            return True
+        query = [each for each in self.parameters if each.name.startswith("?")]
+        return bool(query) and all(each.is_passed_over for each in query)
+
+    @property
+    def is_done(self) -> bool:
+        return self.is_asked or self.is_hopeless
+
+    @property
+    def leads_to_entity(self) -> bool:
+        if self.outcome:
+            return self.outcome is LinkOutcome.ENTITY
+        return any(group.has_entities for group in self.groups)
 
     @property
     def worth(self) -> float:
@@ -99,8 +129,8 @@ class LinkGroup:
     prior: float
     """What its links are expected to be worth before any is tried."""
     is_forced: bool = False
-    query_keys: list[LinkGroup] = field(default_factory=list)
-    """For each key that its links change, the results of all links that change it."""
+    depth: int = 0
+    """The clicks from a start page to the page that its first link was on."""
     waiting: deque[str] = field(default_factory=deque)
     recent: deque[str] = field(default_factory=lambda: deque(maxlen=RECENT))
     outcomes: Counter[LinkOutcome] = field(default_factory=Counter)
@@ -111,11 +141,12 @@ class LinkGroup:
     score: float = 0
 
     @property
+    def has_entities(self) -> bool:
+        return self.outcomes[LinkOutcome.ENTITY] > 0
+
+    @property
     def is_passed_over(self) -> bool:
-        if self.is_forced or self.misses >= PATIENCE + self.paid:
-            return not self.is_forced
-        is_doubtful = bool(self.query_keys) and self.prior < PROMISING and not self.paid
-        return is_doubtful and all(key.misses >= KEY_PATIENCE + key.paid for key in self.query_keys)
+        return not self.is_forced and self.misses >= PATIENCE + self.paid
 
 
 class Frontier:
@@ -127,9 +158,11 @@ class Frontier:
     """
 
     def __init__(self, earlier: Mapping[str, float]) -> None:
-        self.links: dict[str, Link] = {}
+        self.links: dict[str, WaitingLink] = {}
         self.groups: dict[str, LinkGroup] = {}
         self.asked = 0
+        self._entities = 0
+        self._drought = 0
         self._earlier = earlier
         self._open: dict[LinkGroup, None] = {}
         self._places: Counter[str] = Counter()
@@ -142,52 +175,85 @@ class Frontier:
     def add(
         self,
         source: str | None,
-        anchors: list[tuple[str, ScannedLink]],
+        anchors: list[ScannedLink],
         is_fruitful: bool,
         is_forced: Callable[[str], bool],
     ) -> None:
-        """Add the links of one page, with their keys."""
-        new = [anchor for key, anchor in anchors if key not in self.links]
+        """Add the links of one page."""
+        page, base = self.links[source] if source else WaitingLink(""), source or ""
+        lists_on = self._lists_further_entities(page, anchors)
+        is_variant = page.outcome in (LinkOutcome.VARIANT, LinkOutcome.VIEW) and "?" in base
+        tabs = _tabs(anchors, base)
+        is_plain_listing = "?" not in base and page.outcome is not LinkOutcome.VIEW
+        new = [anchor for anchor in anchors if anchor.key not in self.links]
         self._places.update({anchor.place for anchor in new})
         self._labels.update({(anchor.place, _label(anchor)) for anchor in new if anchor.text})
-        named: dict[tuple[str, bool], dict[str, ScannedLink]] = {}
-        for key, anchor in anchors:
-            name = self._name(key, anchor, source or "")
-            named.setdefault((name, is_forced(anchor.url)), {})[key] = anchor
-        for (name, forced), members in named.items():
-            is_list, first = len(members) >= RECORDS, next(iter(members.values()))
-            nexts = {key for key, each in members.items() if _is_next(key, each, source)}
+        for anchor in anchors:
+            if (link := self.links.get(anchor.key)) and link.is_asked:
+                continue
+            name, is_next = self._name(anchor, base), page.is_followed_by(base, anchor)
+            stays = path_of(anchor.key) == path_of(base)
+            is_known_kind = name in self.groups and self.groups[name].has_entities
+            if is_variant and stays and not (is_known_kind or is_forced(anchor.url)):
+                continue  # To sort, filter or page through what was known gives no more than that.
+            widens = is_plain_listing and stays and _shows_the_rest(anchor)
+            goes_on = (is_next and lists_on) or (
+                page.outcome in FRUITFUL and page.names_next(anchor)
+            )
+            forced = is_forced(anchor.url) or goes_on or widens
             # The pager of a listing that still pays must not suffer for those that do not.
-            name += " (run dry)" * (bool(nexts) and not is_fruitful) + " (asked for)" * forced
-            prior = _prior(first, is_list, bool(nexts)) * (1 if is_fruitful else MINOR)
-            group = self._group(name, self._earlier.get(name, prior), forced)
+            name += " (next)" * is_next + " (run dry)" * (is_next and not is_fruitful)
+            prior = _prior(anchor, is_next or widens) * (1 if is_fruitful else MINOR)
+            group = self._group(name + " (asked for)" * forced, prior, forced, page.depth)
             if not group.tries:
-                group.score = group.prior = self._earlier.get(name, max(prior, group.prior))
-                keys = new_keys(next(iter(members)), source or "")
-                group.query_keys = [self._group(f"?{each}", 0, False) for each in keys]
-            for key, anchor in members.items():
-                link = self._join(group, key, anchor.url, source)
-                link.is_pager |= anchor.is_pager or anchor.text.isdigit()
-                link.may_be_next |= link.is_pager or key in nexts
-                link.has_teaser |= anchor.has_teaser
-                link.is_record |= is_list and is_fruitful and not anchor.nofollow
+                group.score = group.prior = self._earlier.get(group.name, max(prior, group.prior))
+            joined = self._join(group, anchor.key, anchor.url, source)
+            joined.note(anchor, base, page)
+            if link is None:
+                joined.parameters = self._parameters(anchor.key, base, tabs)
 
-    def _name(self, key: str, anchor: ScannedLink, source: str) -> str:
+    def _parameters(self, key: str, source: str, tabs: Container[str]) -> tuple[LinkGroup, ...]:
+        pairs = new_parameters(key, source).items()
+        names = [f"?{name}={value}" if name in tabs else f"?{name}" for name, value in pairs]
+        if (suffix := PurePosixPath(urlsplit(key).path).suffix)[1:].isalpha():
+            names.append(suffix)
+        return tuple(self._group(name, 0, is_forced=False) for name in names)
+
+    def _lists_further_entities(self, page: WaitingLink, anchors: list[ScannedLink]) -> bool:
+        """Return whether a page lists other entities than the page before it, known ones or not.
+
+        An archive may begin with what the home page has shown, and have the rest on later pages.
+        But no pager lists more entities than there are, unless it shows them at random.
+        """
+        listed = {each.key for each in self._entity_links(anchors)}
+        checksum, before = self.links[page.previous].relisted if page.previous else (0, 0)
+        page.relisted = hash(frozenset(listed)), before + len(listed)
+        known = sum(len(group.waiting) for group in self._open if group.has_entities)
+        is_new = len(listed) >= RECORDS and page.relisted[0] != checksum
+        return is_new and before <= 2 * (self._entities + known)
+
+    def _entity_links(self, anchors: Sequence[ScannedLink]) -> Iterator[ScannedLink]:
+        for anchor in anchors:
+            if anchor.is_listed and (link := self.links.get(anchor.key)) and link.leads_to_entity:
+                yield anchor
+
+    def _name(self, anchor: ScannedLink, source: str) -> str:
         """Name a link's group. A label, such as "Edit", is part of the name."""
-        pattern, label = link_pattern(key, source), _label(anchor)
+        pattern, label = link_pattern(anchor.key, source), _label(anchor)
         pages = self._labels[anchor.place, label]
         if pages < LABEL or 2 * pages <= self._places[anchor.place]:
             return f"{pattern} in {anchor.place}"
         return f"{re.sub(r'^/[^/?]+', '/*', pattern)} in {anchor.place} {label!r}"
 
-    def _group(self, name: str, prior: float, is_forced: bool) -> LinkGroup:
+    def _group(self, name: str, prior: float, is_forced: bool, depth: int = 0) -> LinkGroup:
         if name not in self.groups:
-            self.groups[name] = LinkGroup(name, prior, is_forced, score=prior)
+            self.groups[name] = LinkGroup(name, prior, is_forced, depth=depth, score=prior)
         return self.groups[name]
 
-    def _join(self, group: LinkGroup, key: str, url: str, source: str | None) -> Link:
+    def _join(self, group: LinkGroup, key: str, url: str, source: str | None) -> WaitingLink:
         if key not in self.links:
-            self.links[key] = Link(url, source, self.links[source].depth + 1 if source else 0)
+            depth = self.links[source].depth + 1 if source else 0
+            self.links[key] = WaitingLink(url, source, depth=depth)
         link = self.links[key]
         if not link.is_asked and group not in link.groups:
             link.groups.append(group)
@@ -198,15 +264,23 @@ class Frontier:
     def best(self) -> LinkGroup | None:
         """Return the group to take the next link from, or None if all the rest is passed over."""
         for group in list(self._open):
-            while group.waiting and self.links[group.waiting[0]].is_asked:
+            while group.waiting and self.links[group.waiting[0]].is_done:
                 group.waiting.popleft()
             if not group.waiting:
                 del self._open[group]
-        active = (group for group in self._open if not group.is_passed_over)
+        active = (group for group in self._open if not self._is_left(group))
         best = max(active, key=lambda group: group.score, default=None)
         if best and self.asked % EXPLORE == EXPLORE - 1:
             return min(self._open, key=lambda group: (group.tries, -group.score))
         return best
+
+    def _is_left(self, group: LinkGroup) -> bool:
+        """Return whether a group is passed over, for its own results or for the whole crawl's."""
+        extra = self._entities // ENTITIES_PER_EXTRA_TRY
+        is_dry = extra > 0 and self._drought >= DROUGHT + extra
+        is_promising = group.prior >= PROMISING or group.score >= PROMISING
+        is_kept = group.is_forced or is_promising or group.paid >= RECORDS or not group.depth
+        return group.is_passed_over or (is_dry and not is_kept)
 
     def take(self, group: LinkGroup, under_way: Container[str]) -> str | None:
         """Return the key of a link of the group that `best` gave, or None if it has to wait.
@@ -219,6 +293,7 @@ class Frontier:
         key = next(each for each in (*plainer, group.waiting[0]) if not self.links[each].is_asked)
         link = self.links[key]
         link.is_asked = True
+        link.is_wanted = any(each.is_forced or each.has_entities for each in link.groups)
         self.asked += 1
         for each in link.groups:
             each.tries += 1
@@ -229,11 +304,24 @@ class Frontier:
     def rule_out(self, key: str, url: str, source: str | None = None) -> None:
         """Note that a page has come, as by a redirect, so that no link to it is followed."""
         depth = self.links[source].depth if source else 0
-        self.links.setdefault(key, Link(url, source, depth)).is_asked = True
+        self.links.setdefault(key, WaitingLink(url, source, depth=depth)).is_asked = True
 
-    def record(self, key: str, outcome: LinkOutcome) -> None:
-        """Note what the request for a link brought."""
+    def record(self, key: str, outcome: LinkOutcome, anchors: Sequence[ScannedLink] = ()) -> None:
+        """Note what the request for a link brought, and which links its page has."""
         link = self.links[key]
+        is_named = outcome is LinkOutcome.NAME and link.is_record
+        if "?" in key and outcome in _IN_VAIN and not (link.previous or is_named):
+            # Whatever else a filtered listing says, only its entities count.
+            places = {each.place for each in self._entity_links(anchors)}
+            if places and all(each.key in self.links for each in anchors if each.place in places):
+                outcome = _IN_VAIN[outcome]
+        link.outcome = outcome
+        link.cards.clear()
+        self._entities += outcome is LinkOutcome.ENTITY
+        if outcome is LinkOutcome.ENTITY and (link.is_record or link.is_wanted):
+            self._drought = 0
+        elif not (is_named or outcome is LinkOutcome.ERROR):
+            self._drought += 1
         for group in link.tallies:
             group.outcomes[outcome] += 1
             group.misses += _MISSES.get(outcome, outcome not in _GAINS)
@@ -258,7 +346,7 @@ class Frontier:
             if was_credited:
                 break
 
-    def _pay(self, link: Link, amount: float, is_first: bool) -> None:
+    def _pay(self, link: WaitingLink, amount: float, is_first: bool) -> None:
         for group in link.tallies:
             group.paid += amount * is_first
             group.misses *= 1 - amount
@@ -268,6 +356,11 @@ class Frontier:
         # A request under way counts as a miss, so that an untried group is not flooded.
         worths = [group.prior, *(self.links[key].worth for key in group.recent)]
         group.score = FIRST if group.prior == FIRST else sum(worths) / len(worths)
+
+    def continues_listing(self, key: str) -> bool:
+        """Return whether a link is the one to the next page of a listing that has paid."""
+        previous = self.links[key].previous if key in self.links else None
+        return bool(previous and self.links[previous].led_to >= 1)
 
     def learned(self) -> dict[str, float]:
         """Return each group's mean worth, for the next crawl to start from."""
@@ -279,27 +372,43 @@ class Frontier:
         latest = {group.name: round(totals[group] / group.tries, 3) for group in tried}
         return dict(islice((latest | dict(self._earlier) | latest).items(), MAX_STORED))
 
-    def passed_over(self) -> Counter[LinkGroup]:
-        """Count the links that are left because of their groups, each under the first of those."""
-        left = (link for link in self.links.values() if not link.is_asked)
-        return Counter(x.groups[0] for x in left if all(g.is_passed_over for g in x.groups))
+    def passed_over(self) -> dict[LinkGroup, list[WaitingLink]]:
+        """Return the links that are left, each under the group or parameter that shows why."""
+        left: dict[LinkGroup, list[WaitingLink]] = {}
+        for link in (each for each in self.links.values() if not each.is_asked):
+            if link.is_hopeless or all(map(self._is_left, link.groups)):
+                tallies = link.parameters if link.is_hopeless else link.tallies
+                left.setdefault(max(tallies, key=lambda each: each.misses), []).append(link)
+        return dict(sorted(left.items(), key=lambda pair: -len(pair[1])))
+
+
+def _tabs(anchors: Sequence[ScannedLink], source: str) -> set[str]:
+    """Return the parameters to which a page's links give only a few values."""
+    pairs = {
+        pair for x in anchors if "?" in x.key for pair in new_parameters(x.key, source).items()
+    }
+    return {
+        name for name, values in Counter(name for name, _ in pairs).items() if values <= MAX_TABS
+    }
+
+
+def _shows_the_rest(anchor: ScannedLink) -> bool:
+    """Return whether a link is a filter for what a listing hides, such as its closed issues."""
+    query = anchor.key.partition("?")[2]
+    return bool(query and _THE_REST.search(f"{anchor.text} {query}"))
 
 
 def _label(anchor: ScannedLink) -> str:
     return re.sub(r"\d+", "N", anchor.text)
 
 
-def _is_next(key: str, anchor: ScannedLink, source: str | None) -> bool:
-    return anchor.is_pager or is_next(key, source or "")
-
-
-def _prior(anchor: ScannedLink, is_list: bool, is_pager: bool) -> float:
+def _prior(anchor: ScannedLink, is_pager: bool) -> float:
     """Guess the worth of a new group from the page alone. It orders, and excludes nothing."""
     has_query = "?" in anchor.url
-    if is_list and anchor.has_teaser and not anchor.nofollow:
-        return 0.5 if has_query else 0.75
+    if anchor.is_listed and anchor.card[1:] and not is_pager:
+        return 0.5 if has_query or anchor.nofollow else 0.75
     if is_pager:
-        return 0.6 / (1 + anchor.nofollow)
+        return 0.6
     if anchor.nofollow:
         return 0.05
-    return (0.4 if is_list else 0.3) - 0.1 * has_query
+    return (0.4 if anchor.is_listed else 0.3) - 0.05 * has_query

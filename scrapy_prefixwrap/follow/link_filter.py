@@ -73,16 +73,17 @@ class LinkFilter:
 
     def select(
         self, source: str | None, url: str, anchors: Iterable[ScannedLink]
-    ) -> list[tuple[str, ScannedLink]]:
-        """Return the links to follow, with their keys, of the page with this key and URL."""
+    ) -> list[ScannedLink]:
+        """Give each link its key, and return those to follow, of the page with this key and URL."""
         own = [each for each in anchors if self.is_on_site(each.url)]
         self.memory.sessions.learn(url, {each.url for each in own} - {url})
         acting, selected = acting_urls(own), []
         for anchor in own:
+            anchor.key = self.key(anchor.url)
             if matches(self._skip, anchor.url):
                 continue
             if anchor.is_sitemap or is_named_as_sitemap(anchor.url):
-                self.memory.sitemaps.add(self.key(anchor.url))
+                self.memory.sitemaps.add(anchor.key)
             elif self._follow and not matches(self._follow, anchor.url):
                 continue
             elif anchor.url in acting:
@@ -91,7 +92,7 @@ class LinkFilter:
                 continue
             elif not self._may_be_page(source, anchor):
                 continue
-            selected.append((self.key(anchor.url), anchor))
+            selected.append(anchor)
         return selected
 
     def settle(self, url: str, is_page: bool | None) -> dict[str | None, list[ScannedLink]]:

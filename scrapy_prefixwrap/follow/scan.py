@@ -6,13 +6,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from urllib.parse import urlencode
+from zlib import crc32
 
 from lxml.etree import _Element
 from scrapy.http import HtmlResponse
 
 from scrapy_prefixwrap.follow.urls import absolute_url
+from scrapy_prefixwrap.templates.documents import is_written
+from scrapy_prefixwrap.templates.shape import pack, sign_tree
 
 Path = tuple[str, ...]
 
@@ -22,11 +25,18 @@ MAX_PATH = 30
 """Ancestors of an element that are looked at. Unclosed tags can nest thousands deep."""
 RECORDS = 3
 """Links in one place of a page that make a list."""
+MAX_CARD_TEXTS = 30
+"""Texts around a link that are its card. A larger record is a whole article, which starts alike."""
 
 _HIDDEN = frozenset({"script", "style", "noscript", "template", "select"})
 _URL_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _ACTION_ATTRIBUTE = re.compile(r"(data-)?(.*-)?confirm(-.*)?|(data-)?hx-(post|put|patch|delete)")
 _METHOD_ATTRIBUTE = re.compile(r"data-(.*-)?method")
+_NEXT = re.compile(
+    r"\W*(next|older|weiter|nächste|ältere|suivante?|siguiente|próxim[ao]|successiv[ao]|volgende"
+    r"|następna|далее|следующая|次へ|下一页|다음)( page| posts| entries| seite)?\W*|[›»→>]",
+    re.IGNORECASE,
+)
 _PAGE_NUMBER = re.compile(r"=(\d{1,9})(?=&|$)")
 _PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
@@ -40,9 +50,13 @@ class ScannedLink:
     text: str = ""
     nofollow: bool = False
     is_pager: bool = False
-    """Whether it has ``rel=next``, or is a form that picks a page."""
-    has_teaser: bool = False
-    """Whether it is one of a list, and has text beside it that says what it leads to."""
+    """Whether it has ``rel=next``, says "Next", or is a form that picks a page."""
+    is_listed: bool = False
+    """Whether it is one of a list of links to different pages."""
+    card: tuple[str, ...] = ()
+    """The texts of the largest block around it that has no other link of its list."""
+    key: str = ""
+    """The normal form of its URL, once the link is known to be on the site."""
     label: str = ""
     """Its text, or else what a screen reader would say for it."""
     is_bare: bool = False
@@ -54,6 +68,10 @@ class ScannedLink:
 
 @dataclass
 class Scan:
+    url: str
+    signature: bytes = b""
+    is_document: bool = False
+    title: str = ""
     heading: str = ""
     """The last ``h1``, since the first may be the site's name, or else the title."""
     canonical: str | None = None
@@ -67,46 +85,54 @@ class Scan:
 
     @classmethod
     def of(cls, response: HtmlResponse) -> Scan:
-        scan, root = cls(), response.selector.root
+        scan, root = cls(response.url), response.selector.root
         if not isinstance(root, _Element):  # JSON that was served as HTML
             return scan
         # Scrapy looks for a <base> only at the start of a page.
         written = response.xpath("(//base/@href)[1]").get()
         base = absolute_url(written, response.url, response.encoding) or response.url
+        scan.signature, scan.is_document = pack(sign_tree(root)), is_written(root)
         elements = list(_walk(root))
-        records = _records([(each, path) for each, path in elements if each.tag == "a"])
-        holders: dict[_Element | None, tuple[set[str], _Element | None]] = {}
-        anchors: list[tuple[ScannedLink, _Element | None]] = []
-        with_text = set()
+        blocks, listed = _blocks([(each, path) for each, path in elements if each.tag == "a"])
+        records = {blocks[link] for link in listed}
+        cards = {block: _card(block) for block in set(blocks.values())}
+        holders: dict[_Element | None, set[str]] = {}
         for element, path in elements:
-            texts, record = holders.get(element.getparent(), (scan.texts, None))
+            texts = holders.get(element.getparent(), scan.texts)
             if element in records and texts is not scan.link_texts:
-                texts, record = scan.listed_texts, element
+                texts = scan.listed_texts
             if element.tag == "a" and "href" in element.attrib:
                 texts = scan.link_texts
-            holders[element] = texts, record
+            holders[element] = texts
             parts = [element.text, element.get("src"), *(child.tail for child in element)]
-            own = [" ".join(part.split()) for part in parts if part and part.strip()]
-            texts.update(own)
-            if own and texts is scan.listed_texts:
-                with_text.add(record)
+            texts.update(" ".join(part.split()) for part in parts if part and part.strip())
             scan._read_facts(element, base, response.encoding)
-            place = " ".join(path[-PLACE_DEPTH:])
-            anchors += (
-                (each, record) for each in _anchors(element, place, base, response.encoding)
-            )
-        for anchor, record in anchors:
-            anchor.has_teaser = record in with_text
-            scan.anchors.append(anchor)
+            for anchor in _anchors(element, path, base, response.encoding):
+                anchor.is_listed = element in listed
+                anchor.card = cards[blocks[element]] if element in blocks else ()
+                scan.anchors.append(anchor)
         return scan
 
+    def lengths(self) -> dict[int, int]:
+        """Return the length of each text, by its digest."""
+        return {
+            digest(text): len(text) for text in self.texts | self.listed_texts | self.link_texts
+        }
+
     def _read_facts(self, element: _Element, base: str, encoding: str) -> None:
-        if element.tag == "h1" or (element.tag == "title" and not self.heading):
+        if element.tag == "h1":
             self.heading = _text(element) or self.heading
+        elif element.tag == "title" and not self.title:
+            self.title = _text(element)
+            self.heading = self.heading or self.title
         elif element.tag == "meta" and element.get("name", "").lower() == "robots":
             self.noindex |= "noindex" in element.get("content", "").lower()
         elif element.tag == "link" and element.get("rel", "").lower() == "canonical":
             self.canonical = absolute_url(element.get("href"), base, encoding)
+
+
+def digest(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
 
 
 def _walk(root: _Element) -> Iterator[tuple[_Element, Path]]:
@@ -124,20 +150,37 @@ def _walk(root: _Element) -> Iterator[tuple[_Element, Path]]:
             stack += ((child, path) for child in reversed(children))
 
 
-def _records(links: list[tuple[_Element, Path]]) -> set[_Element]:
-    """Return, for each link of a list, the largest element that has no other link of that list."""
-    lists: dict[Path, list[list[_Element]]] = defaultdict(list)
+def _blocks(links: list[tuple[_Element, Path]]) -> tuple[dict[_Element, _Element], set[_Element]]:
+    """Return the block of each link that has others like it, and the links that make lists.
+
+    A link's block is the largest element in which no link of its list leads elsewhere.
+    """
+    lists: dict[Path, list[_Element]] = defaultdict(list)
     for link, path in links:
-        lists[path].append([link, *islice(link.iterancestors(), MAX_PATH)])
-    records = set()
-    for lines in (each for each in lists.values() if len(each) >= RECORDS):
-        counts = Counter(chain.from_iterable(lines))
+        lists[path].append(link)
+    blocks: dict[_Element, _Element] = {}
+    listed: set[_Element] = set()
+    for members in lists.values():
+        if (targets := len({link.get("href") for link in members})) < 2:
+            continue
+        lines = [[link, *islice(link.iterancestors(), MAX_PATH)] for link in members]
+        pairs = {(each, line[0].get("href")) for line in lines for each in line}
+        counts = Counter(element for element, _ in pairs)
         for line in lines:
-            records.add([each for each in line if counts[each] == 1][-1])
-    return records
+            blocks[line[0]] = [each for each in line if counts[each] == 1 or each is line[0]][-1]
+        listed.update(members if targets >= RECORDS else ())
+    return blocks, listed
 
 
-def _anchors(element: _Element, place: str, base: str, encoding: str) -> Iterator[ScannedLink]:
+def _card(block: _Element) -> tuple[str, ...]:
+    texts = filter(None, (" ".join(str(text).split()) for text in block.itertext()))
+    return tuple(islice(texts, MAX_CARD_TEXTS))
+
+
+def _anchors(element: _Element, path: Path, base: str, encoding: str) -> Iterator[ScannedLink]:
+    if element.tag not in ("form", "link", *_URL_ATTRIBUTES):
+        return
+    place = " ".join(path[-PLACE_DEPTH:])
     rel = element.get("rel", "").lower().split()
     if element.tag == "form":
         buttons = element.xpath(".//button//text() | .//input[@type='submit']/@value")
@@ -152,13 +195,14 @@ def _anchors(element: _Element, place: str, base: str, encoding: str) -> Iterato
         text = _text(element) or element.get("title", "")
         picture = element.find(".//img")
         alt = "" if picture is None else picture.get("alt", "")
+        label = element.get("aria-label") or text or alt
         yield ScannedLink(
             url,
             place,
             text,
             nofollow="nofollow" in rel,
-            is_pager="next" in rel,
-            label=element.get("aria-label") or text or alt,
+            is_pager="next" in rel or bool(_NEXT.fullmatch(label) or _NEXT.fullmatch(text)),
+            label=label,
             is_bare=element.tag == "a" and picture is None,
             is_marked_as_action=any(_marks_action(str(k), str(v)) for k, v in element.items()),
         )

@@ -7,11 +7,11 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from zlib import crc32
 
-from scrapy_prefixwrap.follow.frontier import Link, LinkOutcome
-from scrapy_prefixwrap.follow.scan import Scan
-from scrapy_prefixwrap.follow.urls import changed_keys, mentions, shorter_forms
+from scrapy_prefixwrap.follow.links import Link, LinkOutcome
+from scrapy_prefixwrap.follow.scan import Scan, digest
+from scrapy_prefixwrap.follow.urls import changed_keys, mentions, path_of, shorter_forms
+from scrapy_prefixwrap.templates.shape import ShapeClusters, unpack
 
 SIMILAR = 0.5, 0.25
 """The shares of its own text and of the original's that a view has in common with the original,
@@ -28,126 +28,179 @@ LONG_TEXT = 80
 """Characters of a new text that is enough alone."""
 NEW_LINKS = 5
 """New link texts that make a listing. A calendar has two to four: the months and years around."""
+NEW_RECORD_TEXTS = 6
+"""New texts with words that a filter or a tab of a known page must show to be worth its request.
+With fewer, the page only describes its filter and counts its results."""
 INDEXED = 20
 """Pages with new content and without ``noindex`` after which that mark is taken to mean a tool."""
-MAX_TEXTS = 500_000
+MAX_TEXTS = 100_000
 """Texts that are counted. Beyond it the rare ones are forgotten, so pages only look newer."""
 
 _WORD = re.compile(r"[^\W\d_]+")
 
 
-@dataclass(frozen=True, slots=True)
-class _Page:
-    url: str
-    heading: str
+@dataclass(eq=False, slots=True)
+class SeenPage:
+    """What is remembered of a page. Its texts are digests."""
+
+    key: str
+    heading: int
+    title: int
     texts: array[int]
     noindex: bool
+    cluster: int
+    """The number of the pages that are built like this one."""
+    teaser_places: tuple[str, ...]
+    """The places on other pages where a link to this page stands with some of this page's text."""
+    outcome: LinkOutcome = LinkOutcome.VIEW
+    original: SeenPage | None = None
+    """The page that this page is a view, a filter or a further page of."""
 
 
 class SeenPages:
-    """Tells the views of a page from new pages. All URLs must be in one normal form.
+    """Tells new pages from those that belong to a known page. URLs are in their normal form.
 
     Equal text alone makes no view, since two entities may have equal values: the URLs must be
     related as well. A text weighs less the more pages have it, so menus and labels do not count.
     """
 
     def __init__(self) -> None:
+        self.clusters = ShapeClusters()
         self._counts: Counter[int] = Counter()
         self._is_unindexed = False
         self._indexed = 0
         self._words: set[str] = set()
-        self._by_url: dict[str, _Page] = {}
-        self._by_heading: dict[str, list[_Page]] = defaultdict(list)
-        self._by_path: dict[str, _Page] = {}
+        self._by_key: dict[str, SeenPage] = {}
+        self._by_heading: dict[int, list[SeenPage]] = defaultdict(list)
+        self._headings: dict[int, str] = {}
+        self._by_path: dict[str, SeenPage] = {}
         self._paths_with_key: Counter[str] = Counter()
         self._selecting_keys: set[str] = set()
 
-    def add(self, url: str, scan: Scan, link: Link) -> LinkOutcome:
-        """Enter the page that *link* led to, and return what it adds."""
+    def add(self, key: str, scan: Scan, link: Link) -> SeenPage:
+        """Enter the page that *link* led to, and say what the page adds."""
         # A site that keeps its first page from search engines says nothing by keeping others.
-        self._is_unindexed |= scan.noindex and not self._by_url
-        scan.noindex &= not self._is_unindexed
-        texts = scan.texts | scan.listed_texts | scan.link_texts
-        lengths = {_digest(text): len(text) for text in texts}
-        is_variant = False
-        for other, is_original in self._relatives(url, scan, link.source or ""):
-            has_heading = bool(other.heading) and other.heading in scan.heading
-            is_variant |= has_heading
-            is_named = has_heading and len(self._by_heading[other.heading]) <= NAMESAKES
-            is_canonical = self._by_url.get(scan.canonical or "") is other
-            is_trusted = is_original and not link.is_pager and (is_named or is_canonical)
-            is_declared = is_trusted and is_named and scan.noindex and not link.may_be_next
-            if is_declared or self._is_like(lengths, other, SIMILAR if is_trusted else SAME):
-                self._counts.update(lengths.keys() - set(other.texts))
-                self._by_url.setdefault(url, other)
-                return LinkOutcome.VIEW
-        outcome = self._outcome(url, scan, link, is_variant)
-        self._remember(
-            _Page(url, scan.heading, array("I", sorted(lengths)), scan.noindex), scan.canonical
+        self._is_unindexed |= scan.noindex and not self._by_key
+        lengths, teased = scan.lengths(), link.teased_texts(scan)
+        page = SeenPage(
+            key,
+            digest(scan.heading),
+            digest(scan.title),
+            array("I", sorted(lengths)),
+            scan.noindex and not self._is_unindexed,
+            self.clusters.add(unpack(scan.signature)),
+            tuple(teased),
         )
-        return outcome
+        has_heading = False
+        for other, is_original in self._relatives(page, scan, link):
+            if not _has_own_teaser(page, teased, other):
+                is_named = self._is_named_after(page, scan, link, other)
+                if self._is_view(page, scan, link, lengths, other, is_original, is_named):
+                    self._counts.update(lengths.keys() - set(other.texts))
+                    page.original, page.texts = other.original or other, array("I")
+                    self._by_key.setdefault(key, other)
+                    return page
+                if is_named and is_original and _may_continue(page, link, other):
+                    page.original = page.original or other.original or other
+                has_heading |= is_named
+        page.outcome = self._outcome(page, scan, link, has_heading)
+        self._remember(page, scan)
+        return page
 
-    def _relatives(self, url: str, scan: Scan, source: str) -> Iterator[tuple[_Page, bool]]:
+    def weight(self, text: int, length: int) -> float:
+        """Return how much a text says of a page that has it."""
+        return length / (self._counts[text] or 1)
+
+    def _relatives(self, page: SeenPage, scan: Scan, link: Link) -> Iterator[tuple[SeenPage, bool]]:
         """Yield the pages with a related URL, and whether each would be the original of the two."""
-        for form in [scan.canonical or "", *shorter_forms(url)]:
-            if form != url and form in self._by_url:
-                yield self._by_url[form], True
-        if url in self._by_url:  # It is the canonical URL of a page that came earlier.
-            yield self._by_url[url], False
-        if (parent := self._by_url.get(source)) and mentions(url, parent.url):
+        key = page.key
+        for form in [scan.canonical or "", *shorter_forms(key)]:
+            if form != key and form in self._by_key:
+                yield self._by_key[form], True
+        if key in self._by_key:  # It is the canonical URL of a page that came earlier.
+            yield self._by_key[key], False
+        if (parent := self._by_key.get(link.source or "")) and mentions(key, parent.key):
             yield parent, True
-        for other in self._by_heading.get(scan.heading, ()):
-            if scan.noindex and mentions(url, other.url):
+        if previous := self._by_key.get(link.previous or ""):
+            yield previous, True
+        for other in self._by_heading.get(page.heading, ()):
+            if page.noindex and mentions(key, other.key):
                 yield other, True
-            elif url in shorter_forms(other.url) or self._differ_in_vain(url, other.url):
+            elif key in shorter_forms(other.key) or self._differ_in_vain(key, other.key):
                 yield other, False
 
-    def _differ_in_vain(self, url: str, other: str) -> bool:
+    def _differ_in_vain(self, key: str, other: str) -> bool:
         """Return whether two URLs differ only in common keys that have never changed a page."""
-        return url.partition("?")[0] == other.partition("?")[0] and all(
-            self._paths_with_key[key] > 1 and key not in self._selecting_keys
-            for key in changed_keys(url, other)
+        return path_of(key) == path_of(other) and all(
+            self._paths_with_key[each] > 1 and each not in self._selecting_keys
+            for each in changed_keys(key, other)
         )
 
-    def _is_like(self, lengths: dict[int, int], other: _Page, least: tuple[float, float]) -> bool:
-        theirs, counts = set(other.texts), self._counts
-        shared = sum(lengths[text] / (counts[text] or 1) for text in lengths.keys() & theirs)
+    def _is_named_after(self, page: SeenPage, scan: Scan, link: Link, other: SeenPage) -> bool:
+        """Return whether *page* has the other page's name, which is its heading as a rule."""
+        heading = self._headings[other.heading]
+        if heading and len(self._by_heading[other.heading]) <= NAMESAKES:
+            return heading in scan.heading
+        is_alike = page.cluster == other.cluster and path_of(page.key) == path_of(other.key)
+        has_title = page.title == other.title and not page.teaser_places
+        return is_alike and heading in scan.heading and (has_title or link.is_pager)
+
+    def _is_view(
+        self,
+        page: SeenPage,
+        scan: Scan,
+        link: Link,
+        lengths: dict[int, int],
+        other: SeenPage,
+        is_original: bool,
+        is_named: bool,
+    ) -> bool:
+        is_canonical = self._by_key.get(scan.canonical or "") is other
+        is_trusted = is_original and not link.may_be_next and (is_named or is_canonical)
+        if is_trusted and is_named and page.noindex:
+            return True
+        least, theirs, counts = SIMILAR if is_trusted else SAME, set(other.texts), self._counts
+        shared = sum(self.weight(text, lengths[text]) for text in lengths.keys() & theirs)
         added = sum(lengths[text] / (counts[text] + 1) for text in lengths.keys() - theirs)
-        kept = sum(1 / (counts[text] or 1) for text in theirs & lengths.keys())
-        total = sum(1 / (counts[text] or 1) for text in theirs)
+        kept = sum(self.weight(text, 1) for text in theirs & lengths.keys())
+        total = sum(self.weight(text, 1) for text in theirs)
         return kept > 0 and shared >= least[0] * (shared + added) and kept >= least[1] * total
 
-    def _outcome(self, url: str, scan: Scan, link: Link, is_variant: bool) -> LinkOutcome:
-        """Judge a page that is no view. A *variant* has the heading of a related page."""
-        extends_source = mentions(url, link.source or "")
+    def _outcome(self, page: SeenPage, scan: Scan, link: Link, has_heading: bool) -> LinkOutcome:
+        """Judge a page that is no view. It may have the heading of a related page."""
+        extends_source = mentions(page.key, link.source or "")
         is_tab = extends_source and not link.is_record
-        is_secondary = (is_variant or is_tab or scan.noindex) and not link.may_be_next
+        is_secondary = (has_heading or is_tab or page.noindex) and not link.may_be_next
         outcome = self._novelty(scan)
-        self._indexed += bool(outcome) and not scan.noindex
-        if scan.noindex and self._indexed >= INDEXED and self._is_tool(link, outcome):
+        self._indexed += bool(outcome) and not page.noindex
+        if page.noindex and self._indexed >= INDEXED and self._is_tool(page, link, outcome):
             return LinkOutcome.TOOL
+        if has_heading and is_secondary and "?" in page.key:
+            texts = scan.texts | scan.listed_texts | scan.link_texts
+            news = sum(digest(text) not in self._counts for text in texts if _WORD.search(text))
+            return LinkOutcome.SUPPLEMENT if news >= NEW_RECORD_TEXTS else LinkOutcome.VARIANT
         if outcome:
             return LinkOutcome.SUPPLEMENT if is_secondary else outcome
         # An entity may show no more than its listing did, or have the same values as another.
         if link.is_record:
-            is_named = scan.heading not in self._by_heading or not (is_variant or extends_source)
+            is_named = page.heading not in self._by_heading or not (has_heading or extends_source)
         else:  # A calendar's headings soon run out of words.
             is_named = not (is_secondary or self._words.issuperset(_WORD.findall(scan.heading)))
         return LinkOutcome.NAME if is_named else LinkOutcome.NOTHING
 
-    def _is_tool(self, link: Link, outcome: LinkOutcome | None) -> bool:
+    def _is_tool(self, page: SeenPage, link: Link, outcome: LinkOutcome | None) -> bool:
         """Judge a ``noindex`` page. Listings and sold-out products often have that mark too."""
-        if any(group.is_forced or group.outcomes[LinkOutcome.ENTITY] for group in link.groups):
-            return False
-        source = self._by_url.get(link.source or "")
-        is_result = link.has_teaser and outcome is LinkOutcome.ENTITY
+        source = self._by_key.get(link.source or "")
+        is_result = bool(page.teaser_places) and outcome is LinkOutcome.ENTITY
         is_listed = link.is_record and (is_result or not (source and source.noindex))
-        return not (is_listed or link.may_be_next or outcome is LinkOutcome.LISTING)
+        return not (
+            is_listed or link.is_wanted or link.may_be_next or outcome is LinkOutcome.LISTING
+        )
 
     def _novelty(self, scan: Scan) -> LinkOutcome | None:
         def is_new(text: str) -> bool:
             repeats_heading = scan.heading in text and len(text) < len(scan.heading) + LONG_TEXT
-            return _digest(text) not in self._counts and not (scan.heading and repeats_heading)
+            return digest(text) not in self._counts and not (scan.heading and repeats_heading)
 
         def has_news(texts: set[str]) -> bool:
             new = list(filter(is_new, texts))
@@ -158,24 +211,38 @@ class SeenPages:
         links = sum(is_new(text) and not text.isdigit() for text in scan.link_texts)
         return LinkOutcome.LISTING if has_news(scan.listed_texts) or links >= NEW_LINKS else None
 
-    def _remember(self, page: _Page, canonical: str | None) -> None:
-        is_first = not self._by_url
+    def _remember(self, page: SeenPage, scan: Scan) -> None:
+        is_first = not self._by_key
         self._counts.update(dict.fromkeys(page.texts, START_WEIGHT if is_first else 1))
         if len(self._counts) > MAX_TEXTS:
             self._counts = Counter(dict(self._counts.most_common(MAX_TEXTS // 2)))
-        self._words.update(_WORD.findall(page.heading))
-        self._by_url[page.url] = page
-        self._by_url.setdefault(canonical or page.url, page)
+        self._words.update(_WORD.findall(scan.heading))
+        self._by_key[page.key] = page
+        self._by_key.setdefault(scan.canonical or page.key, page)
+        self._headings.setdefault(page.heading, scan.heading)
         namesakes = self._by_heading[page.heading]
-        if len(namesakes) <= NAMESAKES:
+        if len(namesakes) <= NAMESAKES and not page.original:
             namesakes += [page] * (NAMESAKES + 1 if is_first else 1)
-        path = page.url.partition("?")[0]
+        path = path_of(page.key)
         first = self._by_path.setdefault(path, page)
         if first is page:
-            self._paths_with_key.update(changed_keys(page.url, path))
+            self._paths_with_key.update(changed_keys(page.key, path))
         elif first.texts != page.texts:
-            self._selecting_keys |= changed_keys(page.url, first.url)
+            self._selecting_keys |= changed_keys(page.key, first.key)
 
 
-def _digest(text: str) -> int:
-    return crc32(text.encode(errors="replace"))
+def _has_own_teaser(page: SeenPage, teased: dict[str, set[int]], other: SeenPage) -> bool:
+    """Return whether the site has a teaser of *page* that makes it an entity beside the other.
+
+    Links to a topic's later posts have teasers too, but not where the topics are listed.
+    """
+    if page.heading != other.heading and path_of(page.key) != path_of(other.key):
+        return bool(teased)
+    places = teased.keys() & other.teaser_places if other.teaser_places else teased.keys()
+    return any(page.heading != other.heading or teased[x].difference(other.texts) for x in places)
+
+
+def _may_continue(page: SeenPage, link: Link, other: SeenPage) -> bool:
+    """Return whether a page with the other's name is more of that page, and no tab of its own."""
+    is_same_path = path_of(page.key) == path_of(other.key)
+    return is_same_path or page.cluster == other.cluster or link.may_be_next

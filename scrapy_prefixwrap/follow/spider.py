@@ -23,20 +23,19 @@ from scrapy_prefixwrap.errors import StoreError
 from scrapy_prefixwrap.fetch.failures import LOGIN, reason_of
 from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP, is_login_redirect
 from scrapy_prefixwrap.fetch.robots import robots_host, rules_of
-from scrapy_prefixwrap.follow.frontier import Frontier, Link, LinkOutcome
+from scrapy_prefixwrap.follow.frontier import FRUITFUL, Frontier
 from scrapy_prefixwrap.follow.link_filter import LinkFilter, Patterns, matches
+from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan, ScannedLink
-from scrapy_prefixwrap.follow.seen import SeenPages
+from scrapy_prefixwrap.follow.seen import SeenPage, SeenPages
 from scrapy_prefixwrap.follow.sitemaps import SITEMAP, sitemap_address, sitemap_links
 from scrapy_prefixwrap.follow.urls import without_password
 from scrapy_prefixwrap.report.text import table
 from scrapy_prefixwrap.store import Store, open_store
 from scrapy_prefixwrap.templates.urls import pattern_of
 
-GROUPS_SHOWN = 20
+GROUPS_SHOWN = 5
 """Rows in the table of the link groups that were passed over."""
-FRUITFUL = LinkOutcome.ENTITY, LinkOutcome.LISTING, LinkOutcome.SUPPLEMENT
-"""The outcomes of pages whose links are promising."""
 
 _NO_ITEM = {
     LinkOutcome.VIEW: ("views", "another view of a page that has one"),
@@ -73,6 +72,8 @@ class SiteSpider(Spider):
         """Why requests gave no item."""
         self.unfetched = 0
         """Requests that failed for a reason of the server or the network."""
+        self.lost_pagers = 0
+        """Those of them that were for the next page of a listing, and so hide further links."""
         self._seen = {True: SeenPages(), False: SeenPages()}
         self._under_way: set[str] = set()
         self._item_patterns: set[str] = set()
@@ -115,15 +116,14 @@ class SiteSpider(Spider):
         frontier = self.frontier
         passed = frontier.passed_over()
         rows: list[tuple[object, ...]] = [("passed over", "tried", "which gave", "links such as")]
-        for group, count in passed.most_common(GROUPS_SHOWN):
-            example = next(key for key in group.waiting if not frontier.links[key].is_asked)
-            outcomes = group.outcomes or group.query_keys[0].outcomes
-            gave = " or ".join(each.value for each, _ in outcomes.most_common(2))
-            rows.append((count, outcomes.total(), gave, frontier.links[example].url))
-        lines = [table(rows)] if passed else []
-        if rest := [count for _, count in passed.most_common()[GROUPS_SHOWN:]]:
+        for group, links in list(passed.items())[:GROUPS_SHOWN]:
+            gave = next((each.value for each, _ in group.outcomes.most_common(1)), "")
+            url = links[0].url
+            rows.append((len(links), group.outcomes.total(), gave, url[url.find("/", 8) :][:80]))
+        lines, counts = [table(rows)] if passed else [], list(map(len, passed.values()))
+        if rest := counts[GROUPS_SHOWN:]:
             lines.append(f"{sum(rest)} more links were passed over, in {len(rest)} groups")
-        if waiting := sum(not each.is_asked for each in frontier.links.values()) - passed.total():
+        if waiting := sum(not each.is_asked for each in frontier.links.values()) - sum(counts):
             lines.append(f"{waiting} links were still waiting when the crawl was stopped")
         if actions := ", ".join(self.link_filter.actions.values()):
             lines.append(f"Links that act were not followed, such as {actions}")
@@ -140,7 +140,7 @@ class SiteSpider(Spider):
         if not isinstance(response, HtmlResponse):
             return None
         if outcome in _NO_ITEM:
-            self._count(*_NO_ITEM[outcome])
+            self._count_no_item(outcome)
         elif not self.link_filter.is_sitemap(key):
             return self.parse_page(response)
         response.meta["prefixwrap"] = False
@@ -150,56 +150,70 @@ class SiteSpider(Spider):
         """Learn from a response, and add its links to the frontier."""
         self.frontier.rule_out(self.link_filter.key(response.url), response.url, key)
         link, is_sitemap = self.frontier.links[key], self.link_filter.is_sitemap(key)
-        most = self.settings.getint("DOWNLOAD_MAXSIZE")
+        most, scan, page = self.settings.getint("DOWNLOAD_MAXSIZE"), None, None
         anchors = sitemap_links(response, most) if response.meta.get(MAY_BE_SITEMAP) else []
         if anchors:
             outcome = LinkOutcome.LISTING
             self.link_filter.memory.sitemaps.add(key)  # It may be a start URL.
         elif isinstance(response, HtmlResponse) and not is_sitemap:
             scan = Scan.of(response)
-            outcome, anchors = self._judge(link, response.url, scan), scan.anchors
+            page, anchors = self._judge(link, scan), scan.anchors
+            outcome = page.outcome if page else LinkOutcome.ENTITY
         else:
-            outcome = LinkOutcome.REFUSED
+            outcome = LinkOutcome.FILE
             if not key.endswith(SITEMAP):  # That was only a guess.
                 self.failures["not a sitemap" if is_sitemap else "not HTML"] += 1
-        is_start = link.source is None and outcome is not LinkOutcome.REFUSED
-        self.frontier.record(key, self._as_wanted(outcome, link))
-        self._add(key, anchors, outcome in FRUITFUL or is_start)
+        is_start = link.source is None and outcome is not LinkOutcome.FILE
+        selected = self.link_filter.select(key, link.url, anchors)
+        self.frontier.record(key, self._as_wanted(outcome, link, page), selected)
+        self._add_selected(key, selected, outcome in FRUITFUL or is_start)
         self._add_waiting(link, is_page=isinstance(response, HtmlResponse))
         if is_start:
             guess = ScannedLink(urljoin(response.url, SITEMAP), "guess", is_sitemap=True)
             self._add(None, [guess], is_fruitful=False)
+        self._on_page(response, scan, page)
         return outcome
 
-    def _judge(self, link: Link, url: str, scan: Scan) -> LinkOutcome:
-        if self.follow_all:
-            return LinkOutcome.ENTITY
+    def _on_page(self, response: Response, scan: Scan | None, page: SeenPage | None) -> None:
+        """Called for each link's response, once its links have their keys."""
+
+    def _judge(self, link: Link, scan: Scan) -> SeenPage | None:
         scan.canonical = scan.canonical and self.link_filter.key(scan.canonical)
         # A page that gives an item is never a view of one that is excluded.
-        return self._seen[self._config.includes(url)].add(self.link_filter.key(url), scan, link)
+        seen = self._seen[self._config.includes(scan.url)]
+        return None if self.follow_all else seen.add(self.link_filter.key(scan.url), scan, link)
 
-    def _as_wanted(self, outcome: LinkOutcome, link: Link) -> LinkOutcome:
+    def _as_wanted(self, outcome: LinkOutcome, link: Link, page: SeenPage | None) -> LinkOutcome:
         """Lower the outcome of a page that is not expected to give an item."""
-        is_choosy = self._config.is_choosy and self._item_patterns
-        if is_choosy and pattern_of(link.url) not in self._item_patterns:
-            may_lead_on = outcome is LinkOutcome.LISTING or link.may_be_next
-            if outcome in (*FRUITFUL, LinkOutcome.NAME) and not may_lead_on:
-                return LinkOutcome.UNWANTED
-        elif self._config.includes(link.url):
-            return outcome
-        return LinkOutcome.LISTING if outcome is LinkOutcome.ENTITY else outcome
+        if not self._config.includes(link.url):
+            return LinkOutcome.LISTING if outcome is LinkOutcome.ENTITY else outcome
+        is_useful = outcome in (*FRUITFUL, LinkOutcome.NAME)
+        is_unwanted = (
+            page and is_useful and self._config.is_choosy and self._lacks_fields(page, link)
+        )
+        return LinkOutcome.UNWANTED if is_unwanted else outcome
+
+    def _lacks_fields(self, page: SeenPage, link: Link) -> bool:
+        """Return whether a page is unlike those that have given items, and no listing either."""
+        may_lead_on = page.outcome is LinkOutcome.LISTING or link.may_be_next
+        is_other = bool(self._item_patterns) and pattern_of(link.url) not in self._item_patterns
+        return is_other and not may_lead_on
 
     def _add(self, source: str | None, anchors: Iterable[ScannedLink], is_fruitful: bool) -> None:
+        url = self.frontier.links[source].url if source else ""
+        self._add_selected(source, self.link_filter.select(source, url, anchors), is_fruitful)
+
+    def _add_selected(
+        self, source: str | None, selected: list[ScannedLink], is_fruitful: bool
+    ) -> None:
         deepest = self.settings.getint("DEPTH_LIMIT") or inf
         if source and self.frontier.links[source].depth >= deepest:
             return
-        page_url = self.frontier.links[source].url if source else ""
-        keyed = self.link_filter.select(source, page_url, anchors)
         if self.follow_all:
-            for key, anchor in keyed:
-                self.frontier.add_first(key, anchor.url, source)
+            for anchor in selected:
+                self.frontier.add_first(anchor.key, anchor.url, source)
         else:
-            self.frontier.add(source, keyed, is_fruitful, self._is_forced)
+            self.frontier.add(source, selected, is_fruitful, self._is_forced)
 
     def _add_waiting(self, link: Link, is_page: bool | None) -> None:
         """Add the links that look like files, once one of their kind has been answered."""
@@ -246,9 +260,12 @@ class SiteSpider(Spider):
     def _on_failure(self, failure: Failure) -> None:
         assert failure.value is not None
         reason, request = reason_of(failure.value), failure.request  # type: ignore[attr-defined]
-        if not request.meta[LINK_KEY].endswith(SITEMAP):  # That was only a guess.
+        key = request.meta[LINK_KEY]
+        self._asked -= not reason.was_sent
+        if not key.endswith(SITEMAP):  # That was only a guess.
             self._count("failed", reason.text)
             self.unfetched += reason.is_temporary
+            self.lost_pagers += reason.is_temporary and self.frontier.continues_listing(key)
         self._end(request, LinkOutcome.ERROR if reason.is_temporary else LinkOutcome.REFUSED)
 
     def _on_dropped(self, request: Request) -> None:
@@ -264,6 +281,9 @@ class SiteSpider(Spider):
         self._add_waiting(self.frontier.links[key], is_page=None)
         self._under_way.discard(key)
         self._schedule()
+
+    def _count_no_item(self, outcome: LinkOutcome) -> None:
+        self._count(*_NO_ITEM[outcome])
 
     def _count(self, stat: str, reason: str) -> None:
         assert self.crawler.stats
@@ -308,7 +328,7 @@ class SiteSpider(Spider):
             self.logger.info("Links that were not followed:\n%s", left)
         for reason, count in self.failures.most_common():
             self.logger.info("%d without an item: %s", count, reason)
-        if self.follow_all or not self._asked or self._config.freeze:
+        if self.follow_all or not self.frontier.asked or self._config.freeze:
             return
         try:
             with self._open_store() as store:

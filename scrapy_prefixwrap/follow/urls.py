@@ -58,13 +58,23 @@ def link_pattern(url: str, source: str) -> str:
     else:
         is_section = masks[:1] == ["*"] and (len(steps) > 1 or parts.query)
         masks = ["", steps[0], *masks[1:]] if is_section else ["", *masks]
-    keys = "&".join(new_keys(url, source))
+    keys = "&".join(sorted(new_parameters(url, source)))
     return "/".join(masks[: MAX_STEPS + 1]) + (f"?{keys}" if keys else "")
 
 
-def new_keys(url: str, source: str) -> list[str]:
-    """Return the query keys that a link adds to those of its page, or gives another value."""
-    return sorted(changed_keys(url, source) & dict(parse_qsl(urlsplit(url).query)).keys())
+def path_of(url: str) -> str:
+    """Return a URL without its query."""
+    return url.partition("?")[0]
+
+
+def new_parameters(url: str, source: str) -> dict[str, str]:
+    """Return what a link adds to the query of its page, or gives another value.
+
+    >>> new_parameters("/bugs?state=closed&sort=age", "/bugs?state=open&sort=age")
+    {'state': 'closed'}
+    """
+    present = set(parse_qsl(urlsplit(source).query))
+    return dict(pair for pair in parse_qsl(urlsplit(url).query) if pair not in present)
 
 
 def changed_keys(url: str, other: str) -> set[str]:
@@ -90,7 +100,7 @@ def without_query_keys(url: str) -> list[str]:
 
 def shorter_forms(url: str) -> list[str]:
     """Return the URLs that this one extends by query keys or by one or two steps."""
-    path = url.partition("?")[0].rstrip("/")
+    path = path_of(url).rstrip("/")
     folders = [path.rsplit("/", steps)[0] for steps in (0, 1, 2)]
     forms = [*without_query_keys(url), *(each + end for each in folders for end in ("", "/"))]
     return [form for form in forms if form != url]

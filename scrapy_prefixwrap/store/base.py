@@ -15,6 +15,7 @@ from typing import Any
 import msgspec
 
 from scrapy_prefixwrap.errors import StoreError
+from scrapy_prefixwrap.page import Page
 
 FORMAT = 1
 """Of everything in a store. One with a higher number is refused and left as it is."""
@@ -51,6 +52,9 @@ class StoredPage:
     text: str = field(repr=False)
     meta: Mapping[str, Any] = field(default_factory=dict)
     """What the spider said of the page. Values that JSON lacks are stored as strings."""
+
+    def page(self) -> Page:
+        return Page(self.text, self.url, teasers=self.meta.get("teasers", ()))
 
     def pack(self) -> bytes:
         head = json.dumps([self.url, self.meta], default=str, skipkeys=True)

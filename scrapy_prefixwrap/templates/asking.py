@@ -13,7 +13,7 @@ from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_FOUND = 0.5
-"""A template must have more than this share of the fields. Any page has a title and a text."""
+"""A template needs more than this share of the best one's fields. Any page has a title."""
 
 
 def found_in(wrapper: Wrapper) -> set[str]:
@@ -23,26 +23,30 @@ def found_in(wrapper: Wrapper) -> set[str]:
 
 
 def gives_items(wrapper: Wrapper, others: Iterable[Wrapper]) -> bool:
-    """Whether a wrapper's pages give items. A listing must have more than any other page has."""
-    if not wrapper.per_record:
+    """Return whether a wrapper's pages give items, where the *others* compete with it.
+
+    Own pages and a listing never both do, or each entity would come twice. Own pages win a tie.
+    """
+    if not (wrapper.taught and wrapper.asked):
         return wrapper.taught
-    pages = (each for each in others if each.taught and not each.per_record)
-    return all(len(found_in(each)) < len(found_in(wrapper)) for each in pages)
+    rivals = [wrapper, *(each for each in others if each.taught)]
+    best = max(rivals, key=lambda each: (len(found_in(each)), not each.per_record))
+    is_near = len(found_in(wrapper)) > MIN_FOUND * len(found_in(best))
+    return is_near and wrapper.per_record == best.per_record
 
 
 def first_asked(
     unaided: Draft, pages: Sequence[Page], asked: tuple[Asked, ...], preprocess: bool
 ) -> Draft:
-    """Return the draft with the *asked* fields or, if the pages lack them, the *unaided* one.
+    """Return the draft with the *asked* fields or, if the pages have none, the *unaided* one.
 
     That one then only serves to recognise its pages, and its notes say what they lack.
     """
     old = Wrapper.loads(unaided.wrapper)
     new = learn(pages, fields=asked, preprocess=preprocess, template=old.template)
-    found = found_in(new)
-    if len(found) > MIN_FOUND * len(asked) and all(e.name in found for e in asked if e.required):
+    if found_in(new):
         return replace(_draft(new, pages, unaided.cause), template=unaided.template)
-    note = f"it lacks {listed([each.name for each in asked if each.name not in found])}"
+    note = "it has none of the fields"
     return replace(unaided, wrapper=replace(old, asked=asked, doubts=new.doubts).dumps(), note=note)
 
 

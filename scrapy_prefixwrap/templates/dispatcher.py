@@ -59,6 +59,8 @@ class Dispatcher:
         self.groups = WaitingGroups(policy)
         self.ready: deque[PendingPage] = deque()
         """Pages that have waited, and are to be offered again."""
+        self.undecided: list[PendingPage] = []
+        """Pages that can be read, and wait to see whether another template has more fields."""
         self.loading = 0
         """Ready pages that are being read from the store."""
         self.arrived = 0
@@ -66,7 +68,7 @@ class Dispatcher:
 
     @property
     def waiting(self) -> int:
-        return self.groups.held + len(self.ready)
+        return self.groups.held + len(self.ready) + len(self.undecided)
 
     @property
     def is_full(self) -> bool:
@@ -163,7 +165,7 @@ class Dispatcher:
         self, layout: Layout, values: dict[str, Any], pending: PendingPage, is_whole: bool
     ) -> None:
         # Pages that have waited are the odd ones. Seen again in a row, they would look like drift.
-        if pending.monitored_by is layout.monitor or pending.expected:
+        if pending.monitored_by is layout.monitor or pending.expected or pending.is_reread:
             return
         if pending.number < layout.sampled_until:
             # It came among the sample's pages, so it shows how the site was and not a change.

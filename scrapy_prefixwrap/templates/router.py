@@ -51,6 +51,7 @@ class Router:
         self._streaks: dict[str, tuple[Layout, int]] = {}
         self.templates: dict[str, list[Layout]] = {}
         """Each template's layouts, the newest first."""
+        self.reserved: frozenset[str] = frozenset()
 
     def use(self, layouts: Iterable[Layout]) -> list[Layout]:
         """Route to *layouts* from now on, and return those that were not in use before."""
@@ -66,6 +67,11 @@ class Router:
             self._index.add(layout, layout.profile.shape)
         self._streaks.clear()
         return added
+
+    def reserve(self, templates: Iterable[str]) -> None:
+        """Keep *templates* from the pages that come next, which are known to be of another kind."""
+        self.reserved = frozenset(templates)
+        self._streaks.clear()
 
     def route(
         self, page: Page, template: str | None, expected: Layout | None = None, packed: bytes = b""
@@ -91,7 +97,8 @@ class Router:
     ) -> list[Layout]:
         """Return the layouts that a page is like, the most alike first."""
         if template is None:
-            return self._index.like(signature, least)
+            alike = self._index.like(signature, least)
+            return [layout for layout in alike if layout.template not in self.reserved]
         own = self.templates.get(template, [])
         return alike_among({each: each.profile.shape for each in own}, signature, least)
 

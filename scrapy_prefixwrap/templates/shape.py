@@ -13,6 +13,7 @@ from typing import Any, Generic, TypeVar
 from zlib import crc32
 
 import msgspec
+from lxml.etree import _Element
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
@@ -39,6 +40,10 @@ COMMON = 8
 """A spot that more shapes have is in the site's frame, and says little about which is meant."""
 SHORTLIST = 4
 """Shapes that a page is compared with in full, however many there are."""
+MAX_CLUSTERS = 500
+"""Ways in which one site builds its pages that are told apart. Further ones count as one."""
+CLUSTER_PAGES = 40
+"""Pages that make up a cluster's shape. A shape that grew for ever would be like every page."""
 
 _VARIES = -1
 _UNSEEN = frozenset({"script", "style", "noscript", "svg", "template", "select"}) | NO_TAGS
@@ -52,8 +57,12 @@ def sign(page: Page) -> Signature:
     """
     if format_of(page.text) != "html":
         return {_checksum(pattern_of(page.url)): _checksum(page.text)}
+    return sign_tree(page.root)
+
+
+def sign_tree(root: _Element) -> Signature:
     signature: Signature = {}
-    stack = [(page.root, 0)]
+    stack = [(root, 0)]
     while stack and len(signature) < MAX_SPOTS:
         parent, above = stack.pop()
         own, content = _kind(tag := parent.tag, parent.get("class")), parent.text or ""
@@ -120,6 +129,12 @@ class Shape:
         lesser, greater = sorted((extra, (sum(self.counts.values()) - present) / self.pages))
         return shared / (shared + lesser + OPTIONAL_WEIGHT * greater)
 
+    def share_lacking_in(self, other: Shape) -> float:
+        """Return the share of the spots where all these pages have data, and the others nothing."""
+        varying = (spot for spot, content in self.contents.items() if content == _VARIES)
+        usual = [spot for spot in varying if self.counts[spot] == self.pages]
+        return sum(spot not in other.counts for spot in usual) / (len(usual) or 1)
+
     def new_spots(self, signature: Signature) -> set[int]:
         """Return a page's spots that these pages lack, or in which they all had other content.
 
@@ -169,6 +184,24 @@ class ShapeIndex(Generic[T]):
             votes = Counter(chain.from_iterable(telling))
             shortlist = [owner for owner, _ in votes.most_common(SHORTLIST)] or [*self._shapes][-1:]
         return alike_among({owner: self._shapes[owner] for owner in shortlist}, signature, least)
+
+
+class ShapeClusters:
+    """Gives one number to the pages that are built alike."""
+
+    def __init__(self) -> None:
+        self.shapes: list[Shape] = []
+        self._index: ShapeIndex[int] = ShapeIndex()
+
+    def add(self, signature: Signature) -> int:
+        new = min(len(self.shapes), MAX_CLUSTERS)
+        number = next(iter(self._index.like(signature)), new)
+        if number == len(self.shapes):
+            self.shapes.append(Shape())
+        if (shape := self.shapes[number]).pages < CLUSTER_PAGES:
+            shape.add(signature)
+            self._index.add(number, shape)
+        return number
 
 
 def alike_among(shapes: Mapping[T, Shape], signature: Signature, least: float = ALIKE) -> list[T]:

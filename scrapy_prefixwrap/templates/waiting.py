@@ -76,6 +76,8 @@ class PendingPage:
     """The layout that was learned from it."""
     last: bool = False
     """Whether it must come out now, read or not."""
+    is_reread: bool = False
+    """Whether it has been read before, so that its values are no news to any monitor."""
     reason: str = ""
     """Why it stopped waiting, for its ``_error``."""
 

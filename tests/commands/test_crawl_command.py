@@ -23,10 +23,9 @@ def test_it_stays_on_the_site_obeys_robots_and_sums_up(spawn, serve):
     assert [fields(items[f"/plant/{k}"]) for k in range(12)] == list(map(truth, range(12)))
     assert (result.status, other.asked, "/private" in site.asked) == (0, [], False)
     lines = [" ".join(line.split()) for line in result.err.splitlines()]
-    assert lines[:3] == [
-        "template pages unread items fields coverage",
-        "plant 12 0 12 5 93%",
-        "(none) 1 1 1 0",
+    assert lines[:2] == [
+        "template items fields coverage such as",
+        f"plant 12 5 93% {site.url}/plant/0",
     ]
     assert "1 without an item: status 404 (Not Found)" in lines
     assert "1 without an item: Forbidden by robots.txt" in lines

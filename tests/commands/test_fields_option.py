@@ -47,8 +47,7 @@ def test_each_crawl_tells_once_what_is_lacking_and_only_of_templates_that_give_i
     site = serve(pages | {f"/shelf/{k}": shelf(k) for k in range(3)})
     for _ in range(2):
         result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,isbn")
-        [warning] = [line for line in result.err.splitlines() if line.startswith("WARNING")]
-        assert warning.startswith("WARNING: Template 'plant': isbn: not found")
+        assert result.err.count("isbn: not found") == 1
 
 
 def test_records_are_items_where_only_a_listing_has_the_fields(spawn, serve):
@@ -58,11 +57,17 @@ def test_records_are_items_where_only_a_listing_has_the_fields(spawn, serve):
     assert sorted(items, key=str) == sorted((part(k, "title", "price") for k in range(12)), key=str)
 
 
-def test_a_crawl_that_finds_too_few_fields_names_the_nearest_template(spawn, serve):
+def test_the_best_kind_gives_rows_though_most_fields_are_not_found(spawn, serve):
     site = serve({f"/plant/{k}": plant(k) for k in range(6)})
-    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,isbn,phone")
-    assert result.status == 1
-    assert "No template has enough of the asked fields. 'plant' is nearest:\nisbn: " in result.err
+    line = f"crawl {site.url} -O items.jsonl {FAST}"
+    result = spawn(f"{line} --fields title,isbn,phone")
+    assert (result.status, result.err.splitlines()[0]) == (0, "6 rows from 6 pages like /plant/*")
+    assert fields(crawled(site)["/plant/3"]) == part(3, "title") | {"isbn": None, "phone": None}
+    schema = {"properties": {"title": {}, "isbn": {}}, "required": ["isbn"]}
+    Path("s.json").write_text(json.dumps(schema))
+    result = spawn(f"{line} --schema s.json --offline")
+    assert (result.status, len(crawled(site))) == (1, 6)
+    assert result.err.endswith("required fields were not found: isbn\n")
 
 
 def test_the_class_in_the_setting_is_that_of_the_items():

@@ -91,8 +91,8 @@ def test_one_item_for_each_entity_among_the_traps(spawn, serve):
     assert len(site.asked) <= 4 * COUNT
     assert not any(path.startswith("POST") for path in site.asked)
     assert re.search(r"\d+ without an item: another view", result.err)
-    assert re.search(r"\d+ +\d+ +other views of known pages +http\S+\?print=1", result.err)
-    assert re.search(r"\d+ +\d+ +[a-z ]*nothing new.* http\S+/events/\d+", result.err)
+    assert re.search(r"\d+ +\d+ +other views of known pages +/plant/\S+", result.err)
+    assert sum("/events/" in path for path in site.asked) < COUNT
 
     site.asked.clear()
     spawn(f"crawl {site.url} -O items.jsonl {ONE_BY_ONE} {NO_ITEMS} --limit {first}")
@@ -201,4 +201,4 @@ def test_with_examples_the_links_to_other_templates_are_passed_over(spawn, serve
     pace = "-s DOWNLOAD_DELAY=0.04 -s PREFIXWRAP_SAMPLE_MIN=4"
     result = spawn(f"crawl {site.url} -O items.jsonl --examples examples.jsonl {FAST} {pace}")
     assert crawled(site).keys() == set(PLANTS[:30])
-    assert re.search(r"pages that give no item.* http\S+/member/", result.err)
+    assert re.search(r"pages that give no item.* /member/", result.err)

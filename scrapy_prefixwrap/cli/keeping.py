@@ -1,0 +1,86 @@
+"""The kept pages and the files of one run of ``prefixwrap crawl``, before and after its crawl."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.follow.urls import without_password
+from scrapy_prefixwrap.report.text import when
+from scrapy_prefixwrap.table.kept import KeptPages
+
+_CHANGES_PAGES = re.compile("HEADERS|COOKIE|USER_AGENT|MIDDLEWARES")
+"""The settings under which a site may serve other pages, as it does behind a login."""
+
+
+@contextmanager
+def only_crawl(path: Path) -> Iterator[None]:
+    """Wait for any other crawl that uses the pages at *path*, and so the same stored wrappers."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path.with_suffix(".lock"))
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        print("Waiting for another crawl of this site from this folder to end", file=sys.stderr)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def kept_pages(
+    path: Path, options: argparse.Namespace
+) -> Iterator[tuple[KeptPages, list[str] | None]]:
+    """Open the kept pages. The scope of the new crawl comes with them, unless they are used."""
+    if options.offline and not path.exists():
+        raise PrefixwrapError(f"{path} has no kept pages: run the command once without --offline")
+    with closing(KeptPages(path)) as kept:
+        earlier, scope = kept.crawl, _scope(options)
+        if options.offline and earlier is None:
+            raise PrefixwrapError(f"{path} has no pages: run the command once without --offline")
+        if earlier is None or not (options.offline or earlier.may_resume(scope)):
+            yield kept, scope
+            return
+        verb = "Reading" if options.offline else "Going on from"
+        print(
+            f"{verb} the {len(kept)} pages of the crawl of {when(earlier.started)}", file=sys.stderr
+        )
+        yield kept, None
+
+
+def offline_command(options: argparse.Namespace, fields: str | None = None) -> list[str]:
+    """Return the arguments that write the table again, perhaps with other *fields*."""
+    words = ["prefixwrap", "crawl", *map(without_password, options.urls)]
+    if options.fields is not None:
+        is_schema = isinstance(options.fields, Path) and not fields
+        words += ["--schema" if is_schema else "--fields", fields or str(options.fields)]
+    for name in "include", "exclude":
+        words += (word for each in getattr(options, name) for word in (f"--{name}", each.pattern))
+    for name in "examples", "store":
+        words += (
+            [f"--{name}", value] if (value := getattr(options, name)) and "@" not in value else []
+        )
+    flags = "typed", "markdown", "records", "furniture", "child_files", "follow_all"
+    words += (f"--{name.replace('_', '-')}" for name in flags if getattr(options, name))
+    for name, value in options.settings:
+        words += ["-s", f"{name}={value}"] if re.match("PREFIXWRAP_(?!STORE)|FEED_", name) else []
+    for flag, names in ("-O", options.overwrite), ("-o", options.append):
+        words += (word for name in names or () for word in (flag, without_password(name)))
+    return [*words, "--offline"]
+
+
+def _scope(options: argparse.Namespace) -> list[str]:
+    """Return what two crawls must have in common for one to go on from the other."""
+    settings = sorted(pair for pair in options.settings if _CHANGES_PAGES.search(pair[0]))
+    choices = options.follow, options.skip, options.follow_all, options.render, settings
+    return [*map(without_password, options.urls), sha256(repr(choices).encode()).hexdigest()]

@@ -1,0 +1,146 @@
+"""Sort a site's pages into kinds, such as its products, its categories and its legal pages.
+
+There are three signs of a kind: how its pages are built, the shape of their URLs, and the places
+where their teasers stand. Each sign alone misleads. A blog builds its listings like its articles,
+a shop may have every page at ``/name``, and one table may link to anything. So pages are of one
+kind if two of the three signs agree.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from urllib.parse import unquote, urlsplit
+
+from scrapy_prefixwrap.follow.scan import digest
+from scrapy_prefixwrap.follow.seen import SeenPage
+from scrapy_prefixwrap.table.survey import Survey
+from scrapy_prefixwrap.templates.urls import pattern_of
+
+MIN_SHARE_AT_PLACE = 0.1
+"""The share of a kind's pages that a place must have teasers of to be a sign of the kind. A menu
+that links to one product is no sign. Odd and even rows, which may be two places, both are."""
+MIN_SHARE_TEASED = 0.5
+"""Where fewer of a kind's pages have teasers, it says nothing against a page that it has none."""
+MAX_SHARE_LACKING = 0.25
+"""Pages at other URLs that lack more of a kind's data are other things in the same frame, as the
+rows of two tables are."""
+PAGES_COMPARED = 20
+"""Pages that show where a kind has its data."""
+NO_PLACE = ""
+"""The place of the pages that no kept page links to, such as those that only a sitemap has."""
+
+
+@dataclass(eq=False)
+class Kind:
+    pages: list[SeenPage] = field(default_factory=list)
+    """The own page of each entity."""
+    clusters: set[int] = field(default_factory=set)
+    shapes: Counter[str] = field(default_factory=Counter)
+    places: Counter[str] = field(default_factory=Counter)
+    documents: int = 0
+    is_listing: bool = False
+    """Whether its pages only repeat those of the kind that they look like."""
+    guests: list[SeenPage] = field(default_factory=list)
+    """Pages of related kinds, which give rows if they turn out to have this kind's fields."""
+
+    @classmethod
+    def of(cls, pages: Iterable[SeenPage], survey: Survey) -> Kind:
+        kind = cls()
+        for page in pages:
+            kind.pages.append(page)
+            kind.clusters.add(page.cluster)
+            kind.shapes[pattern_of(page.key)] += 1
+            kind.places.update(page.teaser_places if survey.is_linked(page) else [NO_PLACE])
+            kind.documents += page in survey.documents
+        return kind
+
+    def __str__(self) -> str:
+        """Describe the pages by what their URLs have in common: "100 pages like /ticket/*"."""
+        paths = [unquote(urlsplit(page.key).path) for page in self.pages]
+        if len(paths) == 1:
+            return f"the page {paths[0]}"
+        steps = zip(*(path.split("/") for path in paths), strict=False)
+        shape = "/".join(each[0] if len(set(each)) == 1 else "*" for each in steps)
+        return f"{len(paths)} pages like {shape if '*' in shape else min(paths, key=len) + '*'}"
+
+    @property
+    def usual_places(self) -> set[str]:
+        least = MIN_SHARE_AT_PLACE * len(self.pages)
+        return {place for place, pages in self.places.items() if pages >= least}
+
+    @property
+    def has_documents(self) -> bool:
+        return 2 * self.documents > len(self.pages)
+
+    def is_like(self, other: Kind) -> bool:
+        are_documents = self.has_documents and other.has_documents
+        signs = (
+            are_documents or not self.clusters.isdisjoint(other.clusters),
+            not self.shapes.keys().isdisjoint(other.shapes),
+            not self.usual_places.isdisjoint(other.usual_places),
+        )
+        return sum(signs) >= 2
+
+    def absorb(self, other: Kind) -> None:
+        self.pages += other.pages
+        self.clusters |= other.clusters
+        self.shapes += other.shapes
+        self.places += other.places
+        self.documents += other.documents
+
+    def typical(self) -> list[SeenPage]:
+        """Return the pages that have a teaser where the kind's pages have theirs, shuffled."""
+        places = self.usual_places
+        teased = [page for page in self.pages if not places.isdisjoint(page.teaser_places)]
+        return shuffled(teased if len(teased) >= MIN_SHARE_TEASED * len(self.pages) else self.pages)
+
+    def with_further_pages(self, survey: Survey) -> list[SeenPage]:
+        """Return the pages to learn from: the typical ones, the others, and then further pages."""
+        first = dict.fromkeys([*self.typical(), *shuffled(self.pages), *shuffled(self.guests)])
+        return [*first, *(each for page in first for each in survey.further_pages.get(page, ()))]
+
+    def with_dependents(self, survey: Survey) -> list[SeenPage]:
+        return [each for page in self.pages for each in (page, *survey.dependents.get(page, ()))]
+
+
+def kinds_of(pages: Iterable[SeenPage], survey: Survey) -> list[Kind]:
+    """Return the kinds of *pages*, the largest first."""
+    kinds: list[Kind] = []
+    listings: list[SeenPage] = []
+    for kind in _grouped(pages, survey):
+        typical = set(kind.typical())
+        others = {x for x in kind.pages if x not in typical and survey.is_listing_of(x, typical)}
+        kinds.append(Kind.of((x for x in kind.pages if x not in others), survey))
+        listings += (x for x in kind.pages if x in others)
+    kinds += (replace(kind, is_listing=True) for kind in _grouped(listings, survey))
+    return sorted(kinds, key=lambda kind: -len(kind.pages))
+
+
+def shuffled(pages: Iterable[SeenPage]) -> list[SeenPage]:
+    """Return pages in an order that their paths fix, and in which any run is a fair sample."""
+    return sorted(pages, key=lambda page: (digest("?".join(urlsplit(page.key)[2:4])), page.key))
+
+
+def _grouped(pages: Iterable[SeenPage], survey: Survey) -> list[Kind]:
+    cells: dict[tuple[int, str], list[SeenPage]] = defaultdict(list)
+    for page in pages:
+        cells[page.cluster, pattern_of(page.key)].append(page)
+    kinds: list[Kind] = []
+    for cell in sorted(cells.values(), key=len, reverse=True):
+        part = Kind.of(cell, survey)
+        if kind := next((each for each in kinds if _is_same(each, part, survey)), None):
+            kind.absorb(part)
+        else:
+            kinds.append(part)
+    return kinds
+
+
+def _is_same(kind: Kind, part: Kind, survey: Survey) -> bool:
+    if not kind.is_like(part):
+        return False
+    if part.has_documents or not kind.shapes.keys().isdisjoint(part.shapes):
+        return True
+    ours, theirs = (survey.shape_of(each.pages[:PAGES_COMPARED]) for each in (kind, part))
+    return max(ours.share_lacking_in(theirs), theirs.share_lacking_in(ours)) <= MAX_SHARE_LACKING

@@ -1,0 +1,169 @@
+"""The rows of one kind of page: one for each entity, with its further pages and its teaser."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import takewhile
+from statistics import median
+from typing import Any
+
+from scrapy_prefixwrap.follow.frontier import FRUITFUL
+from scrapy_prefixwrap.follow.scan import digest
+from scrapy_prefixwrap.follow.seen import SeenPage
+from scrapy_prefixwrap.table.competition import Candidate, Record, records_on, with_links
+from scrapy_prefixwrap.table.kinds import Kind
+from scrapy_prefixwrap.table.settling import Settler
+from scrapy_prefixwrap.table.survey import Survey, natural_order
+from scrapy_prefixwrap.templates.asking import MIN_FOUND, found_in, gives_items
+from scrapy_prefixwrap.templates.dispatcher import Outcome
+from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP
+from scrapy_prefixwrap.wrapper import Style, Wrapper
+
+PAGES_COMPARED = 15
+"""Typical pages whose rows show how many values a row of their kind has."""
+OTHER_KIND = "of another kind than the rows", "pages/untaught"
+
+_VIEW = "another view of a page that has one", "pages/views"
+_FURTHER = "a further page, whose lists continue those of its first page", "pages/further"
+_UNLIKE = "the page is built unlike the others of its kind"
+
+
+class KindRows:
+    """Reads a kind's pages with the settled wrappers."""
+
+    def __init__(self, kind: Kind, survey: Survey, settler: Settler) -> None:
+        self._kind, self._survey, self._config = kind, survey, settler.config
+        self._read: Callable[[SeenPage], Outcome] = lambda page: settler.read(page.key)
+        self._skip = settler.reporter.skip
+        typical, shape = kind.typical(), kind.shapes.most_common(1)[0][0]
+        self._sure = {page for page in typical if pattern_of(page.key) == shape}
+        sample = list(map(self._read, typical[:PAGES_COMPARED]))
+        self._wrappers = [each.layout.wrapper for each in sample if each.layout]
+        self._usual_values = median(map(_count_values, sample))
+        self._has_records = self._config.records or any(x.per_record for x in self._wrappers)
+        # A site's one catalogue is no entity, so its pages are not put together.
+        is_catalogue = len(kind.pages) < MIN_GROUP and not self._config.is_choosy
+        self._joins_pages = not (self._has_records or is_catalogue)
+        self._teaser_values: dict[str, dict[SeenPage, Any]] = {}
+
+    def __iter__(self) -> Iterator[tuple[SeenPage, Outcome]]:
+        """Yield what the pages give, in the order of their URLs. Filtered listings come last."""
+        filtered: list[SeenPage] = []
+        for page in sorted([*self._kind.pages, *self._kind.guests], key=natural_order):
+            further = self._survey.further_pages.get(page, [])
+            for other in set(self._survey.dependents.get(page, ())).difference(further):
+                if self._has_records or (not self._joins_pages and other.outcome in FRUITFUL):
+                    filtered.append(other)
+                else:
+                    self._skip(*_VIEW)
+            if (outcome := self._checked(page)) is None:
+                self._skip(*OTHER_KIND, 1 + len(further))
+            elif self._joins_pages:
+                self._skip(*_FURTHER, len(further))
+                yield page, self._whole(page, outcome, further)
+            else:
+                yield page, outcome
+                yield from ((each, self._checked(each) or _unread(each)) for each in further)
+        for page in sorted(filtered, key=natural_order):
+            if outcome := self._checked(page):
+                yield page, outcome
+            else:
+                self._skip(*_VIEW)
+
+    def read_teasers(self, listings: Sequence[Candidate]) -> set[str]:
+        """Take the fields that the own pages lack from their teasers, and return their names."""
+        lacking = {name for each in self._wrappers for name in each.field_names}
+        lacking.difference_update(*map(found_in, self._wrappers))
+        found: dict[str, dict[SeenPage, Any]] = defaultdict(dict)
+        on_own_page: Counter[str] = Counter()
+        for listing in listings:
+            names = lacking.intersection(listing.trial.sure_scores)
+            for own, plain, styled in self._teasers(listing) if names else ():
+                for name in (
+                    x for x in names if plain[x] not in (None, []) and own not in found[x]
+                ):
+                    found[name][own] = styled[name]
+                    on_own_page[name] += digest(str(plain[name])) in own.texts
+        # The own pages have more labels, so a value that they show as well is theirs to name.
+        self._teaser_values = {k: v for k, v in found.items() if 2 * on_own_page[k] < len(v)}
+        return set(self._teaser_values)
+
+    def _teasers(self, listing: Candidate) -> Iterator[tuple[SeenPage, Record, Record]]:
+        """Yield each record of a listing with its own page: as it is shown, and in the style."""
+        wrapper, survey = Wrapper.loads(listing.trial.listing), self._survey
+        for page in listing.kind.with_dependents(survey):
+            text = survey.sample_page(page)
+            plain, styled = (records_on(text, wrapper, x) for x in (Style(), self._config.style))
+            for number, link in with_links(plain, survey.links_on(page, self._kind.usual_places)):
+                if own := survey.page_at(link.key):
+                    yield own, plain[number], styled[number]
+
+    def _checked(self, page: SeenPage) -> Outcome | None:
+        """Return a page's outcome, or None if the page only looked like one of the kind.
+
+        A page with the kind's URL shape and teaser always gives a row, if only one with an error.
+        """
+        outcome = self._read(page)
+        if not self._config.is_choosy:
+            return outcome
+        is_wanted = outcome.layout and gives_items(outcome.layout.wrapper, self._wrappers)
+        if page in self._sure:
+            return outcome if is_wanted else _unread(page, outcome.values.get("_error", _UNLIKE))
+        has_values = _count_values(outcome) > MIN_FOUND * self._usual_values
+        return outcome if is_wanted and has_values else None
+
+    def _whole(self, page: SeenPage, first: Outcome, further: Sequence[SeenPage]) -> Outcome:
+        if "_error" in first.values:
+            return first
+        items, warnings = [], list(first.values.get("_warnings", ()))
+        for item in (self._read(each).values for each in further):
+            if "_error" in item or item["_template"] != first.values["_template"]:
+                warnings.append(f"its lists are short, for {item['url']} could not be read")
+            else:
+                items.append(item)
+        if page in self._survey.cut_short:
+            warnings.append("its lists are short, for its next page was not fetched")
+        row = with_further_pages(first.values, items)
+        row |= {
+            name: values[page] for name, values in self._teaser_values.items() if page in values
+        }
+        return replace(first, values=row | ({"_warnings": warnings} if warnings else {}))
+
+
+def with_further_pages(
+    first: Mapping[str, Any], further: Sequence[Mapping[str, Any]]
+) -> dict[str, Any]:
+    """Return the first page's item, with its lists continued by those of the further pages.
+
+    What every page repeats comes once, be it a whole list of tags or a topic's opening post.
+
+    >>> with_further_pages({"tags": [1], "posts": [2, 3]}, [{"tags": [1], "posts": [2, 4]}])
+    {'tags': [1], 'posts': [2, 3, 4]}
+    """
+    row = dict(first)
+    for name in first.keys() - {"_warnings"}:
+        lists: list[list[Any]] = []
+        for entries in (item.get(name) for item in (first, *further)):
+            if isinstance(entries, list) and entries not in lists:
+                lists.append(entries)
+        if len(lists) > 1:
+            row[name] = [*lists[0], *(x for each in lists[1:] for x in _after(lists[0], each))]
+    return row
+
+
+def _after(start: list[Any], entries: list[Any]) -> list[Any]:
+    """Return *entries* without those that they and *start* both begin with."""
+    pairs = zip(start, entries, strict=False)
+    return entries[len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))) :]
+
+
+def _count_values(outcome: Outcome) -> int:
+    values = (value for key, value in outcome.values.items() if key != "url" and key[0] != "_")
+    return sum(value not in (None, []) for value in values)
+
+
+def _unread(page: SeenPage, reason: str = _UNLIKE) -> Outcome:
+    return Outcome.unread(page.key, None, reason)

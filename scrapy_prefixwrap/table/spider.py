@@ -1,0 +1,123 @@
+"""A spider that keeps its pages, and has the table written from them when it closes."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response, TextResponse
+
+from scrapy_prefixwrap.crawl.scrapy_internals import after_last_response
+from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.fetch.failures import NotFetched
+from scrapy_prefixwrap.fetch.links import LINK_KEY
+from scrapy_prefixwrap.follow.frontier import FRUITFUL
+from scrapy_prefixwrap.follow.links import Link, LinkOutcome
+from scrapy_prefixwrap.follow.scan import Scan
+from scrapy_prefixwrap.follow.seen import SeenPage
+from scrapy_prefixwrap.follow.spider import SiteSpider
+from scrapy_prefixwrap.page.document import response_text
+from scrapy_prefixwrap.store import StoredPage
+from scrapy_prefixwrap.table.kept import KeptPages
+from scrapy_prefixwrap.table.scouting import Scout
+from scrapy_prefixwrap.table.writer import TableWriter
+from scrapy_prefixwrap.templates.shape import pack, sign
+
+MAX_UNFETCHED_SHARE = 0.1
+"""A crawl with more of its requests failed has no whole table. Any site has a few broken pages."""
+
+_WAS_KEPT = "prefixwrap/was_kept"
+
+
+class KeepingSpider(SiteSpider):
+    """It needs `KeptPagesMiddleware`, and takes the place of the add-on's spider middleware."""
+
+    kept: KeptPages
+    scope: list[str] | None
+    """What a new crawl is known by, until its first page replaces the kept ones."""
+    is_offline = False
+    writer: TableWriter
+    error: Exception | None = None
+    """What kept the table from being written."""
+    is_written = False
+
+    def prepare(self) -> None:
+        self.writer = TableWriter(self.crawler, self._config, self.kept)
+        self._scout = Scout(self._config, self.writer.settler.examples.all, self.writer.run_trial)
+        self.crawler.signals.connect(self._on_opened, signals.spider_opened)
+        self.crawler.signals.connect(self.writer.settler.close, signals.engine_stopped)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether the server or the network has kept a large part of the site from the crawl."""
+        return self.lost_pagers > 0 or self.unfetched > MAX_UNFETCHED_SHARE * self.frontier.asked
+
+    async def start(self) -> AsyncIterator[Request]:
+        if not self.is_offline:
+            async for request in super().start():
+                yield request
+
+    def _on_opened(self) -> None:
+        after_last_response(self.crawler, self._write)
+
+    def _on_page(self, response: Response, scan: Scan | None, page: SeenPage | None) -> None:
+        if not isinstance(response, TextResponse):
+            return
+        stored = StoredPage(response.url, response_text(response))
+        if scan is None and self.writer.settler.examples.covers(response.url):
+            scan = Scan(response.url, pack(sign(stored.page())))  # It is JSON or plain text.
+        is_new = page and not page.original and page.outcome in (*FRUITFUL, LinkOutcome.NAME)
+        if page and is_new and self._config.includes(response.url):
+            self._scout.add(page, stored.page(), self.crawler)
+        if scan is None or response.meta.get(_WAS_KEPT) or self.error:
+            return
+        try:
+            if self.scope:
+                self.kept.begin(self.scope)
+                self.scope = None
+            self.kept.add(response.meta[LINK_KEY], self.link_filter.key(response.url), stored, scan)
+        except PrefixwrapError as error:
+            self.error, self.limit = error, -1
+
+    def _lacks_fields(self, page: SeenPage, link: Link) -> bool:
+        return self._scout.is_unwanted(page)
+
+    def _on_item(self, item: Any) -> None:
+        """The rows come when no link is left to choose."""
+
+    def _count_no_item(self, outcome: LinkOutcome) -> None:
+        """The table's writer judges the pages again, and counts them."""
+
+    async def _write(self) -> None:
+        if self.scope or self.error:  # No page has come, or one could not be kept.
+            return
+        try:
+            await self.writer.write(keeps_views=self.follow_all and not self._config.is_choosy)
+            self.is_written = True
+        except Exception as error:
+            self.error = error
+
+
+class KeptPagesMiddleware:
+    """Answers a request with its kept page, if the crawl goes on from an earlier one."""
+
+    def __init__(self, spider: KeepingSpider) -> None:
+        self._spider = spider
+        self._resumes = spider.scope is None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> KeptPagesMiddleware:
+        assert isinstance(crawler.spider, KeepingSpider)
+        crawler.spider.prepare()
+        return cls(crawler.spider)
+
+    def process_request(self, request: Request) -> Response | None:
+        if self._spider.is_offline:
+            raise NotFetched("it is not among the kept pages, and --offline sends no request")
+        page = self._resumes and self._spider.kept.page(request.meta.get(LINK_KEY, ""))
+        if not page:
+            return None
+        request.meta[_WAS_KEPT] = True
+        return HtmlResponse(page.url, body=page.text.encode(errors="replace"), encoding="utf-8")

@@ -1,0 +1,147 @@
+"""How the kept pages relate to each other. The order in which they came makes no difference."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from scrapy_prefixwrap.follow.links import Card, Link, LinkOutcome
+from scrapy_prefixwrap.follow.scan import ScannedLink
+from scrapy_prefixwrap.follow.seen import SeenPage, SeenPages
+from scrapy_prefixwrap.follow.urls import is_next, shorter_forms
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.store import StoredPage
+from scrapy_prefixwrap.table.kept import KeptPages
+from scrapy_prefixwrap.templates.shape import Shape, sign, unpack
+
+MIN_REPEATED_SHARE = 0.5
+"""A page with this share of its text on the pages that it links to is a listing of those."""
+
+
+class Survey:
+    """Judges each kept page as the spider does, but with all the links to the page known."""
+
+    def __init__(self, kept: KeptPages, includes: Callable[[str], bool], keeps_views: bool) -> None:
+        """With *keeps_views*, no page counts as part of another."""
+        self._kept = kept
+        self._seen = SeenPages()
+        self._redirects = kept.redirects()
+        self._links = {key: Link(key) for key in kept.keys()}  # noqa: SIM118
+        self.pages: dict[str, SeenPage] = {}
+        """The pages that may give rows, by their keys."""
+        self.documents: set[SeenPage] = set()
+        """Those that are mostly paragraphs."""
+        self.dependents: dict[SeenPage, list[SeenPage]] = defaultdict(list)
+        """For a page, its views, filters and further pages."""
+        self.further_pages: dict[SeenPage, list[SeenPage]] = {}
+        """For a page, those of its dependents that its pager leads to, in that order."""
+        self.cut_short: set[SeenPage] = set()
+        """The pages whose pager leads to a page that was not fetched."""
+        for key, link in self._links.items():
+            for target, anchor in self._anchors(key):
+                self._links[target].source = self._links[target].source or key
+                self._links[target].note(anchor, key, link)
+        for key, link in self._links.items():
+            scan = kept.scan(key)
+            if includes(scan.url):
+                page = self.pages[key] = self._seen.add(key, scan, link)
+                link.cards = {place: link.cards[place] for place in page.teaser_places}
+                if keeps_views:
+                    page.original, page.outcome = None, LinkOutcome.ENTITY
+                if page.original:
+                    self.dependents[page.original].append(page)
+                if scan.is_document:
+                    self.documents.add(page)
+        for page in () if keeps_views else self.pages.values():
+            if not page.original:
+                self._follow_pager(page)
+        self.excluded = len(self._links) - len(self.pages)
+
+    def stored(self, key: str) -> StoredPage:
+        """Return a page, with the texts of its teasers in its ``meta``."""
+        page, cards = self._kept.page(key), self._links[key].cards
+        assert page
+        texts = [
+            text
+            for place in self.pages[key].teaser_places
+            for target, anchor in self._anchors(cards[place].source)
+            if target == key and anchor.place == place
+            for text in anchor.card or (anchor.text,)
+        ]
+        return StoredPage(page.url, page.text, {"teasers": tuple(dict.fromkeys(texts))})
+
+    def sample_page(self, page: SeenPage) -> Page:
+        return self.stored(page.key).page()
+
+    def page_at(self, key: str) -> SeenPage | None:
+        return self.pages.get(self._redirects.get(key, key))
+
+    def is_linked(self, page: SeenPage) -> bool:
+        return self._links[page.key].source is not None
+
+    def teasers_on(self, page: SeenPage) -> Iterator[tuple[SeenPage, ScannedLink]]:
+        """Yield the pages that *page* has teasers of, each with its link."""
+        for key, anchor in self._anchors(page.key):
+            target = self.pages.get(key)
+            if target and not target.original and anchor.place in target.teaser_places:
+                yield target, anchor
+
+    def links_on(self, page: SeenPage, places: Collection[str]) -> list[ScannedLink]:
+        """Return the page's links in these places, whether their pages were fetched or not."""
+        return [each for each in self._kept.scan(page.key).anchors if each.place in places]
+
+    def is_listing_of(self, page: SeenPage, others: Collection[SeenPage]) -> bool:
+        """Return whether most of what a page says is from the *others* that it links to."""
+        targets = {target for target, _ in self.teasers_on(page) if target in others}
+        return self._is_mostly(page, {text for target in targets for text in target.texts})
+
+    def is_mostly_teasers(self, page: SeenPage) -> bool:
+        """Return whether most of a page's text is in teasers, and on their pages too."""
+        repeated: set[int] = set()
+        for target, anchor in self.teasers_on(page):
+            repeated |= set(Card.of(anchor, page.key).texts).intersection(target.texts)
+        return self._is_mostly(page, repeated)
+
+    def _is_mostly(self, page: SeenPage, texts: set[int]) -> bool:
+        lengths = self._kept.scan(page.key).lengths()
+        weights = {text: self._seen.weight(text, length) for text, length in lengths.items()}
+        share = sum(weights[text] for text in texts & weights.keys())
+        return bool(share) and share >= MIN_REPEATED_SHARE * sum(weights.values())
+
+    def shape_of(self, pages: Iterable[SeenPage]) -> Shape:
+        return Shape.of(unpack(self._kept.scan(page.key).signature) for page in pages)
+
+    def likeness(self, page: SeenPage, other: Page) -> float:
+        """Return how far *other* is built like the pages of the cluster of *page*."""
+        return self._seen.clusters.shapes[page.cluster].likeness(sign(other))
+
+    def _follow_pager(self, first: SeenPage) -> None:
+        dependents = self.dependents.get(first, ())
+        left = {page.key: page for page in dependents if page.outcome is not LinkOutcome.VIEW}
+        pages = [first]
+        while True:
+            key, link = pages[-1].key, Link("", number=len(pages))
+            anchors = self._kept.scan(key).anchors
+            named = [self._redirects.get(x.key, x.key) for x in anchors if link.names_next(x)]
+            guessed = (x.key for x in anchors if x.key in left and is_next(x.key, key))
+            if (following := next((x for x in (*named, *guessed) if x in left), None)) is None:
+                break
+            pages.append(left.pop(following))
+        if pages[1:]:
+            self.further_pages[first] = pages[1:]
+        if any(x not in self._links and first.key in shorter_forms(x) for x in named):
+            self.cut_short.add(first)
+
+    def _anchors(self, key: str) -> Iterator[tuple[str, ScannedLink]]:
+        """Yield a page's links to other kept pages, each with the key of the other page."""
+        for anchor in self._kept.scan(key).anchors:
+            target = self._redirects.get(anchor.key, anchor.key)
+            if target != key and target in self._links:
+                yield target, anchor
+
+
+def natural_order(page: SeenPage) -> list[tuple[str, int, str]]:
+    """A sort key by which ``/book/9`` comes before ``/book/10``."""
+    parts = re.findall(r"(\D*)0*(\d*)", page.key)
+    return [(text, len(digits), digits) for text, digits in [*parts, (page.key, "")]]

@@ -1,0 +1,166 @@
+"""Choose the kinds of page that give rows, settle their wrappers, and send off the rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from scrapy.crawler import Crawler
+from w3lib.url import canonicalize_url
+
+from scrapy_prefixwrap.crawl.config import Config
+from scrapy_prefixwrap.crawl.items import ItemMaker
+from scrapy_prefixwrap.crawl.learner import response_of
+from scrapy_prefixwrap.crawl.scrapy_internals import send_item
+from scrapy_prefixwrap.errors import LearningError
+from scrapy_prefixwrap.follow.links import LinkOutcome
+from scrapy_prefixwrap.follow.seen import SeenPage
+from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.schema.examples import Example
+from scrapy_prefixwrap.store import StoredPage
+from scrapy_prefixwrap.table.competition import Candidate, Trial, companions, ranked, try_fields
+from scrapy_prefixwrap.table.kept import KeptPages
+from scrapy_prefixwrap.table.kinds import Kind, kinds_of
+from scrapy_prefixwrap.table.rows import OTHER_KIND, KindRows
+from scrapy_prefixwrap.table.settling import Settler
+from scrapy_prefixwrap.table.survey import Survey
+from scrapy_prefixwrap.templates.dispatcher import Outcome
+from scrapy_prefixwrap.templates.sampling import CONSIDERED
+from scrapy_prefixwrap.templates.shape import ALIKE
+from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP
+from scrapy_prefixwrap.wrapper import Wrapper
+
+
+@dataclass
+class Written:
+    """How the table came about."""
+
+    kinds: list[Kind] = field(default_factory=list)
+    """The kinds that gave rows."""
+    others: list[Kind] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
+    wrappers: dict[str, Wrapper] = field(default_factory=dict)
+    """For each template that gave rows, the wrapper of its first."""
+    pages: dict[str, list[str]] = field(default_factory=dict)
+    """For each such template, the keys of its pages."""
+    unread: dict[str, str] = field(default_factory=dict)
+    from_teasers: set[str] = field(default_factory=set)
+    """The fields that were read from teasers."""
+
+
+class TableWriter:
+    def __init__(self, crawler: Crawler, config: Config, kept: KeptPages) -> None:
+        self._crawler = crawler
+        self._config = config
+        self._kept = kept
+        self.settler = Settler(crawler, config)
+        self._item_maker = ItemMaker(crawler, config, self.settler.reporter, is_table=True)
+        self._skip = self.settler.reporter.skip
+        self._templates: dict[Kind, set[str]] = {}
+        self.written = Written()
+
+    async def run_trial(self, pages: list[Page]) -> Trial:
+        process, config = self.settler.coordinator.process, self._config
+        try:
+            return await process.run(try_fields, pages, config.fields, config.preprocess)
+        except LearningError:
+            return Trial()
+
+    async def write(self, keeps_views: bool) -> None:
+        """Send every row through the pipelines. With *keeps_views*, each page is an entity."""
+        self._survey = survey = Survey(self._kept, self._config.includes, keeps_views)
+        self._skip("left out by --include or --exclude", "pages/excluded", survey.excluded)
+        own_pages = [x for x in survey.pages.values() if not x.original]
+        tools = {page for page in own_pages if page.outcome is LinkOutcome.TOOL}
+        self._skip("a form or tool that the site marks noindex", "pages/tools", len(tools))
+        kinds = kinds_of((page for page in own_pages if page not in tools), survey)
+        await self._get_examples()
+        chosen = self.written.kinds = await self._choose(kinds)
+        self.written.others = [x for x in kinds if x not in chosen and self._config.is_choosy]
+        untaught = sum(len(kind.with_dependents(survey)) for kind in self.written.others)
+        self._skip(*OTHER_KIND, untaught)
+        await self.settler.open(survey.stored, sum(len(kind.pages) for kind in chosen))
+        self._claim_stored_templates(chosen)
+        for kind in chosen:
+            await self._settle(kind)
+        for kind in chosen:
+            self._reserve_others(kind)
+            rows = KindRows(kind, survey, self.settler)
+            for candidate in self.written.candidates:
+                if candidate.kind is kind:
+                    self.written.from_teasers |= rows.read_teasers(candidate.listings)
+            for page, outcome in rows:
+                await self._send(page, outcome)
+        self.settler.report_end()
+
+    async def _get_examples(self) -> None:
+        examples = self.settler.examples
+        for key in examples.missing:
+            if stored := self._kept.page(key):
+                examples.supply(key, Page(stored.text, stored.url))
+        await examples.fetch()
+
+    async def _choose(self, kinds: list[Kind]) -> list[Kind]:
+        """Return the kinds that give rows. Without fields or examples, all do."""
+        if not self._config.is_choosy:
+            singles = [page for kind in kinds if len(kind.pages) == 1 for page in kind.pages]
+            rest = [Kind.of(singles, self._survey)] if singles else []
+            return [*(kind for kind in kinds if len(kind.pages) > 1), *rest]
+        taught = {self._kind_of(example, kinds) for example in self.settler.examples.all}
+        if self._config.fields and not self._config.freeze:
+            self.written.candidates = await ranked(kinds, self._survey, self.run_trial)
+        best = next(iter(self.written.candidates), None)
+        chosen = [kind for kind in kinds if kind in taught]
+        chosen = chosen or ([best.kind] if best and best.points else [])
+        # One page teaches little, but a wrapper from an earlier crawl may read it.
+        chosen = chosen or [x for x in kinds if self.settler.examples.covers(x.pages[0].key)][:1]
+        for kind in companions(chosen, kinds, self.written.candidates):
+            chosen[0].guests += kind.pages
+            kinds.remove(kind)
+        return chosen
+
+    def _kind_of(self, example: Example, kinds: Sequence[Kind]) -> Kind | None:
+        """Return the kind of an example's page, which need not be among the kept pages."""
+        url, page = example.url, example.page if isinstance(example.page, Page) else None
+        own = self._survey.page_at(canonicalize_url(url or ""))
+        for kind in kinds if own else ():
+            if own and (own.original or own) in kind.pages:
+                return kind
+        alike = [x for x in kinds if not page or self._survey.likeness(x.pages[0], page) >= ALIKE]
+        near = [kind for kind in alike or kinds if url and pattern_of(url) in kind.shapes]
+        return next(iter(near or (alike if page else ())), None)
+
+    def _claim_stored_templates(self, kinds: Sequence[Kind]) -> None:
+        """Give each stored template to the kind that has most of its URLs, so that names stay."""
+        patterns = {kind: [pattern_of(page.key) for page in kind.pages] for kind in kinds}
+        for name, layouts in self.settler.registry.templates.items():
+            counts = {x: patterns[x].count(layouts[0].profile.patterns[0]) for x in kinds}
+            owners = [kind for kind in kinds if counts[kind]]
+            if len(owners) == 1:
+                self._templates.setdefault(owners[0], set()).add(name)
+
+    def _reserve_others(self, kind: Kind) -> None:
+        """Keep the templates of other kinds from reading this kind's pages."""
+        taken = set().union(*self._templates.values()) - self._templates.get(kind, set())
+        self.settler.dispatcher.router.reserve(() if self._config.is_choosy else taken)
+
+    async def _settle(self, kind: Kind) -> None:
+        """Learn from a fair sample of the kind's pages, and then from all that it does not read."""
+        self._reserve_others(kind)
+        pages = [page.key for page in kind.with_further_pages(self._survey)]
+        typical = len(kind.typical())
+        sample = min(typical, CONSIDERED) if typical >= MIN_GROUP else CONSIDERED
+        for keys in pages[:sample], pages[sample:]:
+            self._templates.setdefault(kind, set()).update(await self.settler.settle(keys))
+
+    async def _send(self, page: SeenPage, outcome: Outcome) -> None:
+        if outcome.layout:
+            self.written.wrappers.setdefault(outcome.layout.template, outcome.layout.wrapper)
+            self.written.pages.setdefault(outcome.layout.template, []).append(page.key)
+        if reason := outcome.values.get("_error"):
+            self.written.unread[page.key] = reason
+        response = response_of(self._kept.page(page.key) or StoredPage(page.key, ""))
+        outcome.values["url"] = response.url
+        for item in self._item_maker.items(outcome, {}, response):
+            await send_item(self._crawler, item, response)

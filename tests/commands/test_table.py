@@ -1,0 +1,248 @@
+"""From a home page to the right rows: kinds of page, whole rows, kept pages and whole files."""
+
+import json
+import random
+import re
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from plants import fields, framed, plant, truth, word
+from sites import FAST, crawled
+
+from scrapy_prefixwrap.templates.records import SeenRecords
+
+
+def rows(name="items.jsonl"):
+    return [json.loads(line) for line in Path(name).read_text("utf-8").splitlines()]
+
+
+def card(k, url=None, extra=""):
+    link = f'<h3><a href="{url or f"/plant/{k}"}">{truth(k)["title"]}</a></h3>'
+    return f'<li>{link}<span class="price">{truth(k)["price"]}</span>{extra}</li>'
+
+
+def listing(cards, more=""):
+    return framed(f'<h1>Plants</h1><ul class="grid">{"".join(cards)}</ul>{more}')
+
+
+def member(k):
+    return framed(f"<h1>{word(k + 70)}</h1><p class=bio>Grows {word(k)} and {word(k + 3)}</p>")
+
+
+def shop(count=12):
+    """Plants whose height only their teasers show, beside sort orders and members."""
+    cards = [card(k, extra=f"<p>Height: <b>{20 + 3 * k} cm</b></p>") for k in range(count)]
+    sorts = "".join(f'<a href="/?order={key}">by {key}</a>' for key in "ab")
+    members = "".join(f'<i><a href="/member/{k}">{word(k + 70)}</a></i>' for k in range(5))
+    pages = {"/": listing(cards, f"<p>{sorts}</p><aside>{members}</aside>")}
+    pages |= {"/?order=a": listing(cards[::-1]), "/?order=b": listing(sorted(cards, key=len))}
+    pages |= {f"/member/{k}": member(k) for k in range(5)}
+    return pages | {f"/plant/{k}": plant(k) for k in range(count)}
+
+
+def wanted(k, *names):
+    return {name: (truth(k) | {"height": f"{20 + 3 * k} cm"})[name] for name in names}
+
+
+def test_own_pages_give_the_rows_and_the_same_ones_offline_in_any_order(spawn, serve):
+    site = serve(shop())
+    line = f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,height"
+    result = spawn(line)
+    assert list(map(fields, rows())) == [wanted(k, "title", "price", "height") for k in range(12)]
+    assert result.err.startswith("12 rows from 12 pages like /plant/*\n")
+    assert re.search(r'height \(from teasers\) +100% +"20 cm", "23 cm", "26 cm"', result.err)
+    assert "No rows from 5 pages like /member/*, which came near with: title" in result.err
+
+    first, requests = Path("items.jsonl").read_text("utf-8"), len(site.asked)
+    [kept] = Path(".scrapy").rglob("*.pages.sqlite")
+    assert kept.stat().st_mode & 0o077 == 0
+    with closing(sqlite3.connect(kept)) as database, database:
+        pages = database.execute("SELECT * FROM pages").fetchall()
+        random.Random(1).shuffle(pages)
+        database.execute("DELETE FROM pages")
+        database.executemany("INSERT INTO pages VALUES (?, ?, ?)", pages)
+    kept.with_name(kept.name.replace(".pages.sqlite", ".db")).unlink()
+    assert spawn(f"{line} --offline").status == 0
+    assert Path("items.jsonl").read_text("utf-8") == first
+
+    spawn(f"crawl {site.url} -O items.jsonl --fields price,origin --typed --offline")
+    assert fields(rows()[2]) == {"price": 17.36, "origin": truth(2)["origin"]}
+    assert len(site.asked) == requests
+
+
+def test_another_order_of_arrival_gives_the_same_table(spawn, serve):
+    site = serve(
+        {f"/plant/{k}": plant(k, price="Sold out") if k < 6 else plant(k) for k in range(12)}
+    )
+    tables = []
+    for seed in range(2):
+        urls = random.Random(seed).sample([f"{site.url}/plant/{k}" for k in range(12)], 12)
+        options = f"--fields title,price --store {seed}.db -s PREFIXWRAP_SAMPLE_MAX=6 {FAST}"
+        spawn(f"crawl {' '.join(urls)} -O items.jsonl --skip /$ {options}")
+        tables.append(rows())
+    assert tables[0] == tables[1]
+    assert [row["price"] for row in tables[0][6:]] == [truth(k)["price"] for k in range(6, 12)]
+
+
+def post(k, n):
+    return {"author": word(7 * k + n), "text": f"Post {n} on {word(k)} says {word(31 * k + n)}"}
+
+
+def topic(k, page):
+    numbers = range(3 * page - 3, min(3 * page, 2 + k))
+    posts = "".join(
+        f'<li><b class="author">{post(k, n)["author"]}</b><p class="text">{post(k, n)["text"]}</p>'
+        f'<a href="/topic/{k}?post={n}">#</a></li>'
+        for n in numbers
+    )
+    pager = "".join(
+        f'<a href="/topic/{k}?start={3 * n}">{n + 1}</a>' for n in range(1, (4 + k) // 3) if k > 1
+    )
+    return framed(f"<h1>On {word(k)}</h1><ol class=posts>{posts}</ol><div>{pager}</div>")
+
+
+def test_a_topic_is_one_row_with_the_posts_of_all_its_pages(spawn, serve):
+    def forum(path):
+        if found := re.fullmatch(r"/topic/(\d+)(?:\?(?:post|start)=(\d+))?", path):
+            is_broken = path == "/topic/7?start=6"
+            return None if is_broken else topic(int(found[1]), int(found[2] or 0) // 3 + 1)
+        return None
+
+    teasers = (
+        f'<li><a href="/topic/{k}">On {word(k)}</a><i>{k + 2} posts</i></li>' for k in range(8)
+    )
+    site = serve({"/": listing(teasers)}, forum)
+    record = {"type": "object", "properties": {"author": {}, "text": {}}}
+    schema = {"properties": {"title": {}, "posts": {"type": "array", "items": record}}}
+    Path("s.json").write_text(json.dumps(schema))
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --schema s.json")
+    *whole, short = rows()
+    assert [row["posts"] for row in whole] == [[post(k, n) for n in range(k + 2)] for k in range(7)]
+    assert not any("_warnings" in row for row in whole)
+    assert short["_warnings"] == ["its lists are short, for its next page was not fetched"]
+
+
+def test_a_blog_whose_listings_are_built_like_its_articles(spawn, serve):
+    def article(k):
+        text = " ".join(f"{word(k * 9 + n)} grows beside {word(k + n)}." for n in range(12))
+        link = f'<a href="/{word(k)}.html">{word(k)} in spring</a>'
+        return f"<article><h1>{link}</h1><time>2024-03-{k + 10}</time><p>{text}</p></article>"
+
+    def index(n):
+        more = f'<a href="/index{n + 1}.html">{n + 1}</a>' * (n < 3)
+        return framed("".join(map(article, range(3 * n - 3, 3 * n))) + more)
+
+    pages = {f"/{word(k)}.html": framed(article(k)) for k in range(9)}
+    site = serve(pages | {"/": index(1), "/index2.html": index(2), "/index3.html": index(3)})
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,date,body")
+    assert sorted(row["url"].removeprefix(site.url) for row in rows()) == sorted(pages)
+    Path(f".scrapy/prefixwrap/127.0.0.1_{site.server_port}.db").unlink()
+    spawn(f"crawl {site.url} -O items.jsonl --offline")
+    template = crawled(site)[f"/{word(0)}.html"]["_template"]
+    assert {k for k, item in crawled(site).items() if item["_template"] == template} == set(pages)
+
+
+def test_variants_with_teasers_of_their_own_are_entities(spawn, serve):
+    urls = {k: f"/plant/{k // 3}?pot={k}" for k in range(9)}
+    head = '<link rel="canonical" href="/plant/{}"></head>'
+    pages = {
+        url: plant(k // 3, price=truth(k)["price"]).replace("</head>", head.format(k // 3))
+        for k, url in urls.items()
+    }
+    site = serve(pages | {"/": listing(card(k, url) for k, url in urls.items())})
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price")
+    assert [row["price"] for row in rows()] == [truth(k)["price"] for k in range(9)]
+
+
+def test_records_without_own_pages_come_once(spawn, serve):
+    def catalogue(path):
+        if not (found := re.fullmatch(r"/\?(?:order=\w&)?page=(\d+)", path)):
+            return None
+        numbers = range(15)[:: -1 if "order" in path else 1][5 * min(int(found[1]), 3) - 5 :][:5]
+        cards = (re.sub("</?a\\b[^>]*>", "", card(k)) for k in numbers)
+        more = f'<a href="{path.partition("page")[0]}page={int(found[1]) + 1}">Next</a>'
+        return listing(cards, f'{more}<p><a href="/?order=z&page=1">Reverse</a></p>')
+
+    site = serve({"/": catalogue("/?page=1")}, catalogue)
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price")
+    assert list(map(fields, rows())) == [wanted(k, "title", "price") for k in range(15)]
+    assert len(site.asked) < 20
+
+
+def test_equal_values_on_one_page_show_that_values_identify_no_record():
+    seen, cheap, dear = SeenRecords(), {"price": "1"}, {"price": "9"}
+    assert seen.new_among([cheap, cheap, dear]) == [cheap, cheap, dear]
+    assert seen.new_among([dear, cheap]) == [dear, cheap]
+    assert seen.new_among([cheap, dear]) == []
+
+
+def test_a_pager_and_a_filter_are_followed_past_known_entities(spawn, serve):
+    def archive(path):
+        if found := re.fullmatch(r"/all/(\d+)", path):
+            page = int(found[1])
+            more = f'<a href="/all/{page + 1}">Next</a>' * (page < 14)
+            return listing(map(card, range(3 * page - 3, 3 * page)), more)
+        if path == "/?state=closed":
+            return listing(map(card, range(42, 45)))
+        if path.startswith("/?order="):
+            return home
+        return plant(int(path[7:])) if path.startswith("/plant/") else None
+
+    sorts = "".join(f'<a href="/?order={key}">by {key}</a>' for key in "abcdefghijklmnop")
+    more = f'<p>{sorts}<a href="/?state=closed">Closed</a></p><a href="/all/1">Archive</a>'
+    home = listing(map(card, range(39)), more)
+    site = serve({"/": home}, archive)
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} -s PREFIXWRAP_ENABLED=0")
+    assert {f"/plant/{k}" for k in range(45)} <= set(site.asked)
+    assert sum("order=" in path for path in site.asked) <= 8
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_crawl_leaves_the_earlier_file_and_goes_on(start, spawn, serve, how):
+    site = serve(shop(20))
+    line = f"crawl {site.url} -O items.jsonl {FAST} --fields title,price"
+    Path("items.jsonl").write_text("yesterday's")
+    process = start(
+        f"{line} -s DOWNLOAD_DELAY=0.2",
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    while len(site.asked) < 10 and process.poll() is None:
+        time.sleep(0.01)
+    process.send_signal(how)
+    said = process.communicate(timeout=90)[1]
+    assert (process.returncode != 0, Path("items.jsonl").read_text()) == (True, "yesterday's")
+    if how == signal.SIGINT:
+        assert "Its rows are in items.partial.jsonl" in said
+        assert 5 <= len(rows("items.partial.jsonl")) < 20
+    site.asked.clear()
+    assert spawn(line).err.startswith("Going on from the ")
+    assert list(map(fields, rows())) == [wanted(k, "title", "price") for k in range(20)]
+    assert ("/plant/0" in site.asked, Path("items.partial.jsonl").exists()) == (False, False)
+
+
+def test_a_crawl_that_lost_many_pages_replaces_no_file_and_an_old_one_is_not_resumed(spawn, serve):
+    pages = shop()
+    site = serve(pages | {f"/plant/{k}": lambda _: (503, {}, "") for k in range(6, 12)})
+    line = f"crawl {site.url} -o items.jsonl {FAST} --fields title,price -s RETRY_TIMES=0"
+    Path("items.jsonl").write_text('{"url": "earlier"}\n')
+    result = spawn(line)
+    assert (result.status, len(rows()), len(rows("items.partial.jsonl"))) == (1, 1, 7)
+    assert "could not fetch a large part of the site" in result.err
+    [kept] = Path(".scrapy").rglob("*.pages.sqlite")
+    with closing(sqlite3.connect(kept)) as database, database:
+        database.execute("UPDATE facts SET value = json_set(CAST(value AS TEXT), '$.started', 0)")
+    site.pages |= pages | {"/plant/0": plant(0, price="£1.00")}
+    assert spawn(line).status == 0
+    assert (len(rows()), crawled(site)["/plant/0"]["price"]) == (13, "£1.00")
+
+
+def test_streaming_keeps_no_pages(spawn, serve):
+    site = serve(shop())
+    line = f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,origin"
+    assert spawn(f"{line} --stream").status == 0
+    assert crawled(site).keys() == {f"/plant/{k}" for k in range(12)}
+    assert "run the command once without --offline" in spawn(f"{line} --offline").error
