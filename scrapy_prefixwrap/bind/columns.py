@@ -34,7 +34,7 @@ MIN_LISTS = 0.25
 """The share of a column's texts that must have a separator for it to be offered as a list."""
 MIN_SINGLE = 0.9
 """The share of its values that must be alone in their record for a column to give one value."""
-JOINTS = (*LIST_SEPARATORS, " - ", " – ", " (")
+JOINTS = (*LIST_SEPARATORS, " - ", " – ", " (", ": ", " #")
 """What stands between two values in one text."""
 
 
@@ -138,13 +138,19 @@ def _cut_as_before(columns: Sequence[Column], cut: Cut) -> Iterator[Column]:
 
 
 def _likely_cuts(column: Column) -> Iterator[Cut]:
-    """Yield cuts that drop the words which all texts start or end with, or that part at a joint."""
+    """Yield cuts that drop the words which all texts start or end with, or that part at a joint.
+
+    A wanted field chooses among them, so they are many. `schema.cuts` has no such evidence, and
+    makes only the one cut that it is sure of.
+    """
     texts = sorted(set(column.values.values()))
     if len(texts) < MIN_VALUES:
         return
     words = [text.split(" ") for text in texts]
     first, last = words[0][: shared_start(words)], words[0][len(words[0]) - shared_end(words) :]
     befores = ["".join(word + " " for word in first[:n]) for n in range(len(first) + 1)]
+    if all(text.startswith(befores[-1] + "#") for text in texts):  # the 95 of "Bug #95"
+        yield Cut((befores[-1] + "#", ""), strict=False)
     afters = ["".join(" " + word for word in last[n:]) for n in range(len(last) + 1)]
     # The wanted value may include some of those words, so one end is cut at every word.
     ends = [(b, a) for b in ("", befores[-1]) for a in ("", *afters[:MAX_FIXED])]

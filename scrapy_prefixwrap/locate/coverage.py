@@ -24,7 +24,7 @@ class TextCoverage:
         self._values: list[dict[str, set[Column]]] = [defaultdict(set) for _ in roots]
         longer = [[text_of(token) for _, token in each.unread] for each in observed.bindings]
         for column in columns_in(entries):
-            if not (column.attribute or column.in_head or column.in_script):
+            if column.is_shown:
                 for (page, *_), value in column.values.items():
                     self._values[page][letters_of(value)].add(column)
                     if len(value) >= SENTENCE and not column.furniture:

@@ -56,7 +56,7 @@ def _fixed_rows(entries: list[Candidate]) -> list[_Rows]:
     """Long rows of numbers under one header, in one table or in several."""
     cells: dict[int, list[Column]] = defaultdict(list)
     for each in entries:
-        if isinstance(each, Column) and not each.attribute and each.trail[-1].symbol.tag in CELLS:
+        if isinstance(each, Column) and not each.attribute and each.tag in CELLS:
             cells[each.trail[-2].id].append(each)
     parallel: dict[Hashable, _Rows] = defaultdict(list)
     header: list[Column] = []

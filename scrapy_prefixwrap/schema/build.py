@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.schema.across import turn_tables
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.columns import (
+    Candidate,
+    Column,
+    Observed,
+    Table,
+    at_every_depth,
+    columns_in,
+    texts_among,
+)
 from scrapy_prefixwrap.schema.competition import best_readings
-from scrapy_prefixwrap.schema.cuts import cut_up
+from scrapy_prefixwrap.schema.cuts import with_parts
+from scrapy_prefixwrap.schema.derived import category_in, with_term_lists, with_units
 from scrapy_prefixwrap.schema.duplicates import mark_echoes, without_constants, without_copies
-from scrapy_prefixwrap.schema.furniture import is_landmark, mark_furniture, settle_tables
+from scrapy_prefixwrap.schema.furniture import mark_furniture
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.merging import merge_layouts
 from scrapy_prefixwrap.schema.model import (
@@ -24,8 +34,6 @@ from scrapy_prefixwrap.schema.model import (
     samples_of,
 )
 from scrapy_prefixwrap.schema.names import names_for
-from scrapy_prefixwrap.schema.terms import with_term_lists
-from scrapy_prefixwrap.schema.units import with_units
 from scrapy_prefixwrap.schema.wholes import with_whole_lines
 from scrapy_prefixwrap.text import kind_of
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, documents_in, own_nodes
@@ -45,23 +53,23 @@ def drafted(observed: Observed) -> list[Candidate]:
         return entries
     entries = without_constants(turn_tables(gather(observed)), observed.page_keys)
     mark_furniture(entries)
-    return merge_layouts(without_copies(best_readings(entries, observed.pages)))
+    return merge_layouts(at_every_depth(without_copies, best_readings(entries, observed.pages)))
 
 
 def candidates(observed: Observed) -> list[Candidate]:
     """The sample's columns and lists as they would be shown: cut, once each, content first."""
-    entries = _cut(with_whole_lines(with_units(drafted(observed)), observed))
-    entries = without_copies(without_constants(entries, observed.page_keys))
+    entries = with_whole_lines(at_every_depth(with_units, drafted(observed)), observed)
+    entries = without_constants(at_every_depth(with_parts, entries), observed.page_keys)
+    entries = at_every_depth(without_copies, entries)
     mark_echoes(entries)
-    settle_tables(entries)
-    return _content_first(_with_furniture_apart(entries))
+    return _content_first(at_every_depth(_with_furniture_apart, entries))
 
 
 def build_schema(observed: Observed, entries: list[Candidate] | None = None) -> tuple[Entry, ...]:
     """The sample's fields. *entries* are its `candidates`, if the caller has them."""
     entries = candidates(observed) if entries is None else entries
     main = _main_list(entries, observed.pages)
-    entries = _with_category(with_term_lists(entries))
+    entries = at_every_depth(with_term_lists, [*entries, *category_in(entries)])
     fields = as_fields(entries, frozenset({"url"}))
     if (count := len(list(entries_in(fields)))) > MAX_FIELDS:
         raise LearningError(f"the pages have {count:,} fields, past the limit of {MAX_FIELDS:,}")
@@ -70,20 +78,6 @@ def build_schema(observed: Observed, entries: list[Candidate] | None = None) -> 
         for each, entry in zip(fields, entries, strict=True)
     )
     return _with_sections(fields, observed.grammar)
-
-
-def _with_category(entries: list[Candidate]) -> list[Candidate]:
-    """Add the step of a breadcrumb that is just above the page, since that is its category."""
-    columns = [c for c in columns_in(entries) if not (c.furniture or c.attribute or c.in_script)]
-    titles = {text for column in columns if is_landmark(column) for text in column.distinct}
-    for steps in (c for c in columns if c.in_breadcrumb and c.in_list and not c.sources[1:]):
-        paths = steps.by_page()
-        index = -2 if all(path[-1] in titles for path in paths.values()) else -1
-        values: dict[Key, str] = {(n,): p[index] for n, p in paths.items() if len(p) >= -index}
-        if 1 < len(set(values.values())) < len(values):
-            sources = [replace(steps.sources[0], index=index)]
-            return [*entries, Column(sources, steps.trail, values)]
-    return entries
 
 
 def _main_list(entries: list[Candidate], pages: int) -> Candidate | None:
@@ -104,7 +98,7 @@ def _worth_as_listing(table: Table) -> tuple[bool, int]:
     texts = list(filter(_size, usual))
     if count < MIN_RECORDS or len(usual) < 2:
         return False, 0
-    is_menu = len(texts) < 3 and all(any(e.symbol.tag == "a" for e in c.trail) for c in texts)
+    is_menu = len(texts) < 3 and all(column.is_in("a") for column in texts)
     return not is_menu, len(texts) * sum(map(_size, texts))
 
 
@@ -173,21 +167,14 @@ def _entry(entry: Candidate, name: str) -> Entry:
     return Records(name, tuple(entry.nodes), fields, entry.furniture, entry.across)
 
 
-def _with_furniture_apart(entries: list[Candidate]) -> list[Candidate]:
-    """A list of one thing is shown without records, so its furniture needs another."""
-    found: list[Candidate] = []
+def _with_furniture_apart(entries: list[Candidate]) -> Iterator[Candidate]:
+    """A list with one field is shown as a list of values, so its furniture needs another list."""
     for entry in entries:
-        found.append(entry)
-        if isinstance(entry, Table):
-            entry.entries = _with_furniture_apart(entry.entries)
-            if sum(not each.furniture for each in entry.entries) == 1:
-                texts = [e for e in entry.entries if e.furniture and not _is_attribute(e)]
-                found += [replace(entry, entries=texts, furniture=True)] * bool(texts)
-    return found
-
-
-def _is_attribute(entry: Candidate) -> bool:
-    return isinstance(entry, Column) and bool(entry.attribute)
+        yield entry
+        inner = entry.entries if isinstance(entry, Table) else []
+        texts = [each for each in texts_among(inner) if each.furniture]
+        if isinstance(entry, Table) and texts and sum(not each.furniture for each in inner) == 1:
+            yield replace(entry, entries=texts)
 
 
 def _flattened(entry: Candidate) -> Candidate:
@@ -203,32 +190,21 @@ def _flattened(entry: Candidate) -> Candidate:
     return replace(entry, entries=shown)
 
 
-def _cut(entries: list[Candidate]) -> list[Candidate]:
-    parts: list[Candidate] = []
-    for entry in entries:
-        if isinstance(entry, Table):
-            parts.append(replace(entry, entries=_cut(entry.entries)))
-        else:
-            is_whole = entry.attribute or entry.furniture or entry.in_document or entry.is_whole
-            parts += [entry] if is_whole else cut_up(entry)
-    return parts
-
-
 def _size(entry: Candidate) -> int:
     shown = (c for c in columns_in([entry]) if not (c.furniture or c.attribute or c.in_head))
     return sum(len(value) for column in shown for value in column.distinct)
 
 
 def _content_first(entries: list[Candidate]) -> list[Candidate]:
-    """From the main heading on, then what stands above it, then what no visitor sees."""
+    """Order the entries: from the main heading on, then those above it, then the metadata."""
     firsts = [next(columns_in([entry])) for entry in entries]
-    titled = (any(e.symbol.tag == "h1" for e in c.trail) and not c.furniture for c in firsts)
+    titled = (column.is_in("h1") and not column.furniture for column in firsts)
     start = next((index for index, is_title in enumerate(titled) if is_title), 0)
-    framed = any(column.in_document and column.trail[-1].symbol.tag == "h1" for column in firsts)
+    framed = any(column.in_document and column.tag == "h1" for column in firsts)
 
     def place(index: int) -> tuple[bool, ...]:
         column = firsts[index]
-        is_hidden, is_frame = column.in_head or column.in_script, framed and not column.in_document
-        return entries[index].furniture, is_hidden, is_frame, index < start
+        is_frame = framed and not column.in_document
+        return entries[index].furniture, column.is_metadata, is_frame, index < start
 
     return [entries[index] for index in sorted(range(len(entries)), key=place)]

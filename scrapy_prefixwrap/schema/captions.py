@@ -14,11 +14,20 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.headers import Headers
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import CAPTIONS
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Observed, Table, columns_in
+from scrapy_prefixwrap.schema.columns import (
+    Candidate,
+    Column,
+    Key,
+    Observed,
+    Table,
+    columns_in,
+    texts_among,
+)
 from scrapy_prefixwrap.schema.model import Cut, Entry, Field, map_fields
 from scrapy_prefixwrap.schema.places import cell_in
 from scrapy_prefixwrap.text import COLONS, SEPARATORS, label_of, look_of, split_label
 from scrapy_prefixwrap.ufre.grammar import Element
+from scrapy_prefixwrap.ufre.marks import has_digit
 
 MAX_WORDS = 6
 """Words in a label. More make a sentence."""
@@ -30,10 +39,8 @@ CELLS_TRIED = 3
 """Pages on which a column's header is looked up."""
 
 
-def with_labels(
-    parts: list[list[Candidate]], depth: int, observed: Observed
-) -> list[list[Candidate]]:
-    """Neighbours' columns, less the labels, which have passed to the columns that they name."""
+def with_labels(parts: list[list[Candidate]], depth: int) -> list[list[Candidate]]:
+    """Give each constant label to the neighbours that it names, and return the parts without it."""
     labels = [_label_in(part, len(parts)) for part in parts]
     for index, (label, value) in enumerate(pairwise(labels), 1):
         if label and value and _has_colon(label) and not _has_colon(value):
@@ -53,12 +60,12 @@ def with_labels(
 
 
 def _label_in(part: list[Candidate], neighbours: int) -> Column | None:
-    texts = [each for each in part if isinstance(each, Table) or not each.attribute]
+    texts = texts_among(part)
     if len(texts) != 1 or isinstance(label := texts[0], Table) or label.label:
         return None
-    if label.in_script or label.in_head or any(e.symbol.tag == "h1" for e in label.trail):
+    if label.is_metadata or label.is_in("h1"):
         return None
-    if label.trail[-1].symbol.tag == "nav" or {"ul", "li"} & set(label.trail[-1].symbol.holds):
+    if label.tag == "nav" or {"ul", "li"} & set(label.trail[-1].symbol.holds):
         return None  # a menu, read as one text since it never varies
     spellings = label.distinct
     if len(spellings) > 1 and len({label_of(text) for text in spellings}) > 1:
@@ -69,7 +76,7 @@ def _label_in(part: list[Candidate], neighbours: int) -> Column | None:
         return None
     if any(split_label(text)[2].strip(SEPARATORS) for text in spellings):
         return None
-    if label.in_list and label.trail[-1].symbol.tag == "td" and neighbours > MAX_LABELLED:
+    if label.in_list and label.tag == "td" and neighbours > MAX_LABELLED:
         return label if _is_marked(label) else None  # a column of a table that has not varied
     return label if len(label.values) > 1 or _is_marked(label) else None
 
@@ -83,8 +90,7 @@ def _as_key(column: Column) -> None:
 
 
 def _is_marked(label: Column) -> bool:
-    tags = {element.symbol.tag for element in label.trail[-2:]}
-    return _has_colon(label) or not tags.isdisjoint(CAPTIONS)
+    return _has_colon(label) or label.is_in(*CAPTIONS, levels=2)
 
 
 def _has_colon(label: Column) -> bool:
@@ -94,7 +100,7 @@ def _has_colon(label: Column) -> bool:
 def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> list[Candidate]:
     """A label names what comes next, and what stands in for that or goes on after it."""
     present = label.keys(depth)
-    if label.trail[-1].symbol.tag in ("a", "button", "option") and not _is_marked(label):
+    if label.tag in ("a", "button", "option") and not _is_marked(label):
         return []
     named: list[Candidate] = []
     for part in following:
@@ -110,9 +116,7 @@ def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> li
         return []
     if not _is_marked(label) and all(column.attribute for column in columns_in(named)):
         return []
-    if not _has_colon(label) and any(
-        e.symbol.tag == "h1" for c in columns_in(named) for e in c.trail
-    ):
+    if not _has_colon(label) and any(column.is_in("h1") for column in columns_in(named)):
         return []  # What stands above the main heading is a menu or a notice, and names nothing.
     found = set().union(*(each.keys(depth) for each in named))
     return named if 2 * len(found & present) >= len(present) or _is_marked(label) else []
@@ -124,22 +128,22 @@ def _last(parts: list[list[Candidate]]) -> list[Candidate]:
 
 
 def _is_unit(label: Column, before: list[list[Candidate]], depth: int) -> bool:
-    """Whether it closes an element after a lone value: "12 <span>reviews</span>"."""
+    """Whether the label closes an element after a lone number: "12 <span>reviews</span>"."""
     texts = [c for part in before for c in columns_in(part) if not c.attribute]
     if len(texts) != 1 or texts[0] not in _last(before) or texts[0].label:
         return False
     if look_of(texts[0].distinct) == "price":  # it has its unit, and "In stock" may follow it
         return False
-    if any(element.symbol.tag == "h1" for element in texts[0].trail):
+    if texts[0].is_in("h1") or not any(map(has_digit, texts[0].distinct)):
         return False
-    return label.trail[-1].symbol.tag != "a" and texts[0].keys(depth) == label.keys(depth)
+    return label.tag != "a" and texts[0].keys(depth) == label.keys(depth)
 
 
 def _pass_on(text: str, named: list[Candidate]) -> None:
     label, colon, _ = split_label(text)
     # "No reviews" is what the template shows in place of the reviews.
     label = (label if colon else label.removeprefix("No ")).strip(SEPARATORS)
-    texts = [each for each in named if isinstance(each, Table) or not each.attribute]
+    texts = texts_among(named)
     direct = len(texts) <= MAX_LABELLED and not any(each.label for each in texts)
     for each in named:
         if direct and not each.label:

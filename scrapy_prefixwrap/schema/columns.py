@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from operator import itemgetter
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from lxml.etree import _Element
 
@@ -32,13 +32,13 @@ Trail: TypeAlias = tuple[Element, ...]
 
 @dataclass(eq=False)
 class Column:
-    """A candidate for a field."""
+    """A candidate for a field: where it is read, and every value that the sample has there."""
 
     sources: list[Source]
     trail: Trail
     values: dict[Key, str]
     label: str = ""
-    """The template's words for it: a label, a header or a unit."""
+    """The template's words for the column: a label, a header or a unit."""
     section: str = ""
     """The label of the part of the page that it shares with other columns."""
     reason: str = ""
@@ -50,9 +50,9 @@ class Column:
     leads_to: tuple[str, ...] = ()
     """For the text of a link, what its URLs say that it is: "genre" of ``/genre/drama``."""
     language: str = ""
-    """What the pages declare."""
+    """The language that the pages declare."""
     is_whole: bool = False
-    """Other columns have its parts."""
+    """Whether other columns hold the parts of this one's texts."""
     _distinct: tuple[object, list[str]] = (None, [])
 
     @property
@@ -62,6 +62,14 @@ class Column:
     def leave_out(self, reason: str) -> None:
         """Make it furniture, if a *reason* is given. The first one is kept."""
         self.reason = self.reason or reason
+
+    @property
+    def tag(self) -> str:
+        return self.trail[-1].symbol.tag
+
+    def is_in(self, *tags: str, levels: int = 0) -> bool:
+        """Whether an element around it has one of the *tags*, within so many *levels* if given."""
+        return any(element.symbol.tag in tags for element in self.trail[-levels:])
 
     @property
     def ids(self) -> frozenset[int]:
@@ -79,7 +87,7 @@ class Column:
 
     @property
     def is_image(self) -> bool:
-        is_embedded = self.trail[-1].symbol.tag in ("iframe", "video", "audio", "embed", "frame")
+        is_embedded = self.tag in ("iframe", "video", "audio", "embed", "frame")
         return self.attribute in IMAGES and not is_embedded
 
     @property
@@ -101,7 +109,16 @@ class Column:
 
     @property
     def in_script(self) -> bool:
-        return self.trail[-1].symbol.tag in (MEMBER, ENTRY)
+        return self.tag in (MEMBER, ENTRY)
+
+    @property
+    def is_metadata(self) -> bool:
+        return self.in_head or self.in_script
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether it is a text that a visitor sees."""
+        return not (self.attribute or self.is_metadata)
 
     @property
     def in_document(self) -> bool:
@@ -151,14 +168,20 @@ class Table:
     entries: list[Candidate] = field(default_factory=list)
     label: str = ""
     section: str = ""
-    furniture: bool = False
     across: bool = False
+    attribute: ClassVar[str] = ""
+    """A list counts among the texts of a page, as a column without an attribute does."""
+
+    @property
+    def furniture(self) -> bool:
+        return all(entry.furniture for entry in self.entries)
 
     def keys(self, depth: int) -> set[Key]:
         return set().union(*(entry.keys(depth) for entry in self.entries))
 
 
 Candidate: TypeAlias = Column | Table
+_C = TypeVar("_C", bound=Candidate)
 
 
 def columns_in(entries: Iterable[Candidate]) -> Iterator[Column]:
@@ -167,6 +190,21 @@ def columns_in(entries: Iterable[Candidate]) -> Iterator[Column]:
             yield from columns_in(entry.entries)
         else:
             yield entry
+
+
+def texts_among(entries: Iterable[_C]) -> list[_C]:
+    """Return the lists, and the columns that are no attributes."""
+    return [entry for entry in entries if not entry.attribute]
+
+
+def at_every_depth(
+    change: Callable[[list[Candidate]], Iterable[Candidate]], entries: list[Candidate]
+) -> list[Candidate]:
+    """Apply a *change* to the entries of each list, from the inside out, and then to *entries*."""
+    for table in entries:
+        if isinstance(table, Table):
+            table.entries = at_every_depth(change, table.entries)
+    return list(change(entries))
 
 
 class Observed:

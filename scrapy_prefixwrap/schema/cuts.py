@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
 from scrapy_prefixwrap.page.outline import HEADINGS
-from scrapy_prefixwrap.schema.columns import Column
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Table
 from scrapy_prefixwrap.schema.model import Cut
 from scrapy_prefixwrap.schema.sequences import shared_start
 from scrapy_prefixwrap.text import (
@@ -48,18 +49,27 @@ _DATE_WORDS = re.compile(
 )
 
 
-def cut_up(column: Column) -> list[Column]:
-    """The column's parts, or itself if its texts have no template."""
+def with_parts(entries: list[Candidate]) -> Iterator[Candidate]:
+    """Replace each column whose texts have a template by its parts."""
+    for entry in entries:
+        if isinstance(entry, Table) or not _may_be_cut(entry):
+            yield entry
+        else:
+            texts = entry.distinct
+            yield from _parts(entry, texts) or _parts(entry, _without_outliers(texts)) or [entry]
+
+
+def _may_be_cut(column: Column) -> bool:
+    if column.attribute or column.furniture or column.is_whole:
+        return False
+    if column.in_document or column.in_script or any(s.cut or s.unit for s in column.sources):
+        return False
     texts = column.distinct
-    if any(s.cut or s.unit for s in column.sources) or column.in_script:
-        return [column]
-    if sum(map(len, texts)) > MAX_LENGTH * len(texts) or look_of(texts) not in ("", "description"):
-        return [column]
-    return _parts(column, texts) or _parts(column, _without_outliers(texts)) or [column]
+    return sum(map(len, texts)) <= MAX_LENGTH * len(texts) and look_of(texts) in ("", "description")
 
 
 def strings_values(text: str) -> bool:
-    """Whether it has a sign that stands between values, and never in one."""
+    """Whether *text* has a sign that stands between values and never within one."""
     return not set(text).isdisjoint("|·•｜")
 
 
@@ -95,7 +105,7 @@ def _without_outliers(texts: list[str]) -> list[str]:
 
 
 def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
-    """Literals to cut at, the most first."""
+    """Return the sets of literals that the texts could be cut at, the finest cut first."""
     if _start_with_own_colon(column, texts):
         return []
     tags = {element.symbol.tag for element in column.trail[-3:]}
@@ -131,7 +141,7 @@ def _start_with_own_colon(column: Column, texts: list[str]) -> bool:
 
 
 def _between_kinds(literals: tuple[str, ...], texts: list[str]) -> list[tuple[str, ...]]:
-    """A space parts an amount from the name of what it counts; among values, a day from an hour."""
+    """Return a further cut at a space, between a date and a time or an amount and a name."""
     rows = [Cut(literals, wide=len(literals) - 2).split(text) or [""] for text in texts]
     halves = [row[-1].partition(" ") for row in rows]
     firsts, rests = [half[0] for half in halves], [half[2] for half in halves]
@@ -283,7 +293,7 @@ def _shared(words: list[list[str]]) -> int:
 
 
 def _places(middles: list[list[str]]) -> list[list[int]]:
-    """Where each word has the tokens that all have, nearly always equally often, in one order."""
+    """Return where each text has the tokens that all texts have, equally often and in one order."""
     counts = [Counter(word[1:-1]) for word in middles]
     common = set(counts[0]).intersection(*counts)
     least = {token: min(count[token] for count in counts) for token in common}

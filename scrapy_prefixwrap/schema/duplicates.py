@@ -46,20 +46,21 @@ def without_constants(
 
 
 def _varies(column: Column) -> bool:
-    """One link has more ``../`` on a deeper page, and a browser saves it in each page's folder."""
+    """Whether the values differ. Links must differ in more than ``../`` or a saved folder."""
     if column.attribute in LINKS:
         return len({link.lstrip("./").rpartition("_files/")[2] for link in column.distinct}) > 1
     return len(column.distinct) > 1
 
 
 def _is_fact(column: Column, siblings: list[Candidate], records: set[Key]) -> bool:
-    """A record's labelled value, among labelled values that vary, has only not varied yet.
+    """Whether a constant in some records is likely to be data that has not varied yet.
 
-    So may any text of the records on a single page, which is often about one town or one brand.
+    A labelled value is, among others that vary. So is any text of the records on a single page,
+    since a page is often about one town or one brand.
     """
     labelled = [each for each in siblings if isinstance(each, Column) and each.label]
     varying = {each.label for each in labelled if len(each.distinct) > 1 and not each.attribute}
-    plain = not column.attribute and column.trail[-1].symbol.tag not in ("a", "button")
+    plain = not column.attribute and column.tag not in ("a", "button")
     if len({key[0] for key in records}) == 1 and len(records) > MIN_EVIDENCE:
         return plain and any(isinstance(each, Column) and _varies(each) for each in siblings)
     return plain and column in labelled and column.label not in varying and len(varying) > 1
@@ -77,14 +78,14 @@ def _is_menu(table: Table) -> bool:
 def _is_occasional(
     column: Column, siblings: list[Candidate], everywhere: set[Key], depth: int
 ) -> bool:
-    """A value that few pages have may not have had the chance to vary; a badge never does."""
+    """Whether a constant is data because only some pages have it: a rare value, or a badge."""
     if column.attribute or not column.values or len(column.values) >= len(everywhere):
         return False
     if column.label or len(column.values) == 1:
         return len(column.values) < MIN_EVIDENCE or 2 * len(column.values) < len(everywhere)
-    if len(column.distinct[0]) > MAX_BADGE or any(e.symbol.tag == "a" for e in column.trail):
+    if len(column.distinct[0]) > MAX_BADGE or column.is_in("a"):
         return False
-    if column.trail[-1].symbol.tag == "th":  # the header of a column that some tables lack
+    if column.tag == "th":  # the header of a column that some tables lack
         return False
     keys = column.keys(depth)
     # A column with fewer values cannot have as many pages or records.
@@ -93,9 +94,7 @@ def _is_occasional(
 
 
 def without_copies(entries: list[Candidate]) -> list[Candidate]:
-    for table in entries:
-        if isinstance(table, Table):
-            table.entries = without_copies(table.entries)
+    """Of the entries with the same values, keep the one that people see."""
     copies = _copied_columns([each for each in entries if isinstance(each, Column)])
     copies |= _copied_tables([each for each in entries if isinstance(each, Table)])
     kept = [entry for entry in entries if entry not in copies]
@@ -140,7 +139,7 @@ def _copied_columns(columns: list[Column]) -> set[Candidate]:
 
 def _preference(column: Column) -> tuple[object, ...]:
     tags = {element.symbol.tag for element in column.trail}
-    hidden = column.in_head or column.in_script
+    hidden = column.is_metadata
     cut = column.sources[0].cut
     return (
         column.furniture,
@@ -193,11 +192,11 @@ def mark_echoes(entries: list[Candidate]) -> None:
     """Metadata that mostly says what the page shows, whole or shortened, is furniture."""
     shown: dict[int, set[str]] = defaultdict(set)
     for column in columns_in(entries):
-        if not (column.furniture or column.in_head or column.in_script):
+        if not (column.furniture or column.is_metadata):
             for key, value in column.values.items():
                 shown[key[0]].add(_plain(value, column.attribute in LINKS)[:ECHO])
     for entry in entries:
-        hidden = [c for c in columns_in([entry]) if c.in_head or c.in_script]
+        hidden = [c for c in columns_in([entry]) if c.is_metadata]
         if any(_is_echo(column, shown) for column in hidden[:1]):
             for column in hidden:
                 column.leave_out("it is metadata that repeats what the page shows")
@@ -232,7 +231,7 @@ def _copied_tables(tables: list[Table]) -> set[Candidate]:
 
     def preference(table: Table) -> tuple[object, ...]:
         columns = list(columns_in(table.entries))
-        return table.furniture, columns[0].in_head or columns[0].in_script, -len(columns)
+        return table.furniture, columns[0].is_metadata, -len(columns)
 
     for table in sorted(tables, key=preference):
         columns = [c for c in columns_in(table.entries) if table.furniture or not c.furniture]

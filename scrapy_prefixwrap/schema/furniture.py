@@ -9,7 +9,7 @@ from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.classnames import telling_words
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, Trail, columns_in
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Trail, columns_in
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.text import look_of, words_of
@@ -62,7 +62,7 @@ def mark_furniture(entries: list[Candidate]) -> None:
             size = sum(map(len, column.distinct))
             sizes.update(dict.fromkeys((element.id for element in column.trail), size))
     shown = max(sizes.values(), default=0)
-    headings = (c for c in columns if any(e.symbol.tag == "h1" for e in c.trail[-3:]))
+    headings = (c for c in columns if c.is_in("h1", levels=3))
     titled = {number for column in headings if len(column.distinct) > 1 for number in column.ids}
     around: dict[int, str] = {}
     for column in columns:
@@ -70,41 +70,35 @@ def mark_furniture(entries: list[Candidate]) -> None:
             if element.id not in around:
                 small = sizes[element.id] <= MAX_SHARE * shown and element.id not in titled
                 is_apart = small and is_around(element, column.trail[:index])
-                around[element.id] = f"it is in {symbol_notation(element.symbol)}" * is_apart
+                around[element.id] = (
+                    f"it is in {symbol_notation(element.symbol)}" if is_apart else ""
+                )
         if not (_leads_on(column) or _is_own_value(column)):
             is_choice = not column.attribute and len(column.distinct) > MAX_ACTIONS
             outer = (e for e in column.trail if not (is_choice and e.symbol.tag == "button"))
             column.leave_out(next(filter(None, (around[e.id] for e in outer)), ""))
-        column.leave_out("it is meant for browsers and scripts" * _is_plumbing(column))
+        if _is_plumbing(column):
+            column.leave_out("it is meant for browsers and scripts")
     _mark_state(columns)
     _mark_actions([each for each in entries if isinstance(each, Column)], columns)
     written = sum(len(text) for c in columns if c.in_document for text in c.distinct)
     if written > MAX_SHARE * shown:
         _mark_around_documents(columns)
-    settle_tables(entries)
 
 
 def _is_own_value(column: Column) -> bool:
     """Whether it is data about the page, whatever the part of the page that it stands in."""
-    tags = {element.symbol.tag for element in column.trail}
-    if len(column.distinct) < 2 or "noscript" in tags:
+    if len(column.distinct) < 2 or column.is_in("noscript"):
         return False
     if column.attribute:  # an advert or a teaser is a link
-        return column.is_image and "a" not in tags
+        return column.is_image and not column.is_in("a")
     if column.in_breadcrumb:
         return len(next(iter(column.values))) < 3  # a list in a step is a menu
     if column.in_list:
-        return "select" in tags
+        return column.is_in("select")
     if all(map(has_digit, column.distinct)):
         return True
-    return "a" not in tags and (bool(column.label) or "button" in tags)
-
-
-def settle_tables(entries: list[Candidate]) -> None:
-    for table in entries:
-        if isinstance(table, Table):
-            settle_tables(table.entries)
-            table.furniture = all(entry.furniture for entry in table.entries)
+    return not column.is_in("a") and (bool(column.label) or column.is_in("button"))
 
 
 def direction_of(column: Column) -> str:
@@ -120,7 +114,7 @@ def direction_of(column: Column) -> str:
 
 def is_landmark(column: Column) -> bool:
     """Whether it is the main heading or the link to the next page, which are data on any page."""
-    is_heading = not column.attribute and column.trail[-1].symbol.tag == "h1"
+    is_heading = not column.attribute and column.tag == "h1"
     return not column.in_list and (is_heading or _leads_on(column))
 
 
@@ -130,9 +124,9 @@ def _leads_on(column: Column) -> bool:
 
 
 def _mark_around_documents(columns: list[Column]) -> None:
-    """Around a document stands the way through the site, which is data only where it is named.
+    """What stands around a document is navigation, unless the page names it as data.
 
-    The links to its neighbours are kept, for they give the documents their order.
+    The links to the neighbouring documents are kept, since they give the documents their order.
     """
     links = sorted((c for c in columns if not c.in_list), key=lambda c: (len(c.values), c.in_head))
     ways = {direction_of(column): column for column in links}
@@ -141,32 +135,31 @@ def _mark_around_documents(columns: list[Column]) -> None:
             column.reason = "" if ways.get(direction) is column else "it repeats another link"
         elif column.in_document:
             column.reason = ""
-        elif not (column.in_head or column.in_script or _is_data(column, columns)):
+        elif not (column.is_metadata or _is_data(column, columns)):
             column.leave_out("it stands beside a document, and nothing names it")
 
 
 def _is_data(column: Column, columns: list[Column]) -> bool:
-    tags = {element.symbol.tag for element in column.trail}
     captions = (word for text in (column.label, column.section) for word in words_of(text)[:1])
     if len(column.distinct) < 2 or not _DIRECTIONS.keys().isdisjoint(captions):
         return False
     is_own = len(column.distinct) > OWN * len(column.values)
-    if column.trail[-1].symbol.tag in HEADINGS:  # a sidebar's, unless most pages have their own
+    if column.tag in HEADINGS:  # a sidebar's, unless most pages have their own
         pages = max((len(each.values) for each in columns if not each.in_list), default=0)
         is_own = 2 * len(column.distinct) > max(pages, len(column.values))
-    if is_own and ("a" not in tags or all(map(_FILE.search, column.distinct))):
+    if is_own and (not column.is_in("a") or all(map(_FILE.search, column.distinct))):
         return True
     if is_own and column.attribute == "href" and column.in_list and column.is_searched:
         return True  # a record's link
     for marks in (element.symbol.marks for element in column.trail[-4:]):
         if any(telling_words(marks, known=True)) or any(m.startswith("[itemprop") for m in marks):
             return True
-    if "h1" in tags or (not column.attribute and look_of(column.distinct)):
+    if column.is_in("h1") or (not column.attribute and look_of(column.distinct)):
         return True
     if not column.attribute and _is_among_facts(column, columns):
         return True
     has_label = column.label not in ("", "label")  # which is what a varying label itself has
-    return has_label and not (column.attribute or (column.in_list and "a" in tags))
+    return has_label and not (column.attribute or (column.in_list and column.is_in("a")))
 
 
 def _is_among_facts(column: Column, columns: list[Column]) -> bool:
@@ -178,7 +171,7 @@ def _is_among_facts(column: Column, columns: list[Column]) -> bool:
                 and len(other.trail) > depth
                 and other.trail[depth - 1] is column.trail[depth - 1]
                 and is_labelled(other.trail[depth].symbol)
-                and all(element.symbol.tag != "a" for element in other.trail)
+                and not other.is_in("a")
                 for other in columns
             )
     return False
@@ -258,7 +251,7 @@ def _core(link: Column) -> dict[Key, str]:
 def _mark_state(columns: list[Column]) -> None:
     """A script's state mostly repeats or configures the page, unless the page shows little."""
     state = [column for column in columns if column.in_script and not _describes(column)]
-    shown = [c for c in columns if not (c.furniture or c.attribute or c.in_script or c.in_head)]
+    shown = [c for c in columns if c.is_shown and not c.furniture]
     if len(shown) >= MIN_SHOWN:
         for column in state:
             column.leave_out("it is a script's state, and the page shows its content")

@@ -14,7 +14,15 @@ from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.captions import label_cells, with_labels
 from scrapy_prefixwrap.schema.classnames import known_folder
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Observed, Table, columns_in, is_leaf
+from scrapy_prefixwrap.schema.columns import (
+    Candidate,
+    Column,
+    Observed,
+    Table,
+    columns_in,
+    is_leaf,
+    texts_among,
+)
 from scrapy_prefixwrap.schema.merging import merge_alternatives
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
@@ -72,7 +80,7 @@ class _Gatherer:
         return [column] if any(map(_says_something, column.distinct)) else []
 
     def _sequence(self, nodes: Sequence, depth: int) -> list[Candidate]:
-        parts = with_labels([self.node(node, depth) for node in nodes], depth, self._observed)
+        parts = with_labels([self.node(node, depth) for node in nodes], depth)
         return merge_alternatives(parts, depth)
 
     def _element(self, node: Element, depth: int) -> list[Candidate]:
@@ -91,7 +99,7 @@ class _Gatherer:
                 column.leads_to = () if column.attribute else folder
         if attributes and any(not c.attribute and len(c.distinct) > 1 for c in columns_in(inner)):
             for column in attributes:  # a class only tells what no text does
-                column.leave_out(STYLING * (column.attribute == "class"))
+                column.leave_out(STYLING if column.attribute == "class" else "")
         if any(each.attribute.startswith(DRAWN) for each in attributes):
             for column in columns_in(inner):
                 column.leave_out("it is a part of a drawn rating")
@@ -118,7 +126,7 @@ class _Gatherer:
 
     def _as_one_text(self, node: Element, inner: list[Candidate], depth: int) -> list[Candidate]:
         """An element that shows one text at a time is one value, whatever its mark-up."""
-        texts = [each for each in inner if isinstance(each, Table) or not each.attribute]
+        texts = texts_among(inner)
         if len(texts) < 2 or node.symbol.tag in (MEMBER, ENTRY):
             return inner
         if any(isinstance(each, Table) or each.label for each in texts):

@@ -173,4 +173,4 @@ def _meaning(column: Column) -> Hashable:
 
 def _medium(column: Column) -> tuple[str, str]:
     attribute = "link" if column.attribute in LINKS else column.attribute
-    return attribute, column.trail[-1].symbol.tag if attribute else ""
+    return attribute, column.tag if attribute else ""

@@ -9,7 +9,7 @@ from itertools import count
 from keyword import iskeyword
 from statistics import median, mode
 
-from scrapy_prefixwrap.page.outline import HEADING, TITLE
+from scrapy_prefixwrap.page.outline import HEADING, HEADINGS, TITLE
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.units import word_of
@@ -26,11 +26,9 @@ MAX_WORDS = 5
 MAX_NAME = 40
 """Characters in the text of a link that is a name. A longer one is a title."""
 
-_SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]{4,})\.[a-z.]{2,6}/")
 _PREPOSITIONS = frozenset("on in at of to for from".split())
 _BY = ("by",), ("von",), ("par",), ("por",)
 _COUNTED = re.compile(r"[\d.,]+ ([^\W\d]{4,})")
-_HEADINGS = ("h2", "h3", "h4", "h5", "h6")
 _ROLES = {"h1": "title", "title": "page_title", "time": "date", "address": "address"}
 _ROLES |= {"blockquote": "quote", "figcaption": "caption", "cite": "source", "dt": "label"}
 
@@ -39,7 +37,7 @@ def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
     """A name for each entry: unique, a valid identifier, and the same for the same sample."""
     entries = [_as_shown(entry) for entry in entries]
     sharing = Counter(
-        e.id for each in entries if _is_text(each) and not _is_whole(each) for e in each.trail
+        e.id for each in entries if not each.attribute and not _is_whole(each) for e in each.trail
     )
     names: dict[Candidate, str] = {}
     taken = set(reserved)
@@ -59,15 +57,15 @@ def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
 
 
 def _precedence(entry: Candidate) -> tuple[object, ...]:
-    """Content before furniture, a link after its text, labels and the usual before the rare."""
+    """Who gets a name first: content before furniture, texts before links, usual before rare."""
     column = max(columns_in([entry]), key=lambda column: len(column.values))
-    titled = isinstance(entry, Column) and (_is_title(entry) or entry.trail[-1].symbol.tag == "h1")
+    titled = isinstance(entry, Column) and (_is_title(entry) or entry.tag == "h1")
     size = len(column.values).bit_length()
     plain = not (column.in_document or column.is_body)
     return (
         entry.furniture,
         _is_whole(entry),
-        not _is_text(entry),
+        bool(entry.attribute),
         plain,
         not entry.label,
         not titled,
@@ -77,16 +75,14 @@ def _precedence(entry: Candidate) -> tuple[object, ...]:
 
 
 def _is_headline(column: Column) -> bool:
-    """Whether it is a heading that most pages or records have one of their own."""
-    is_heading = any(element.symbol.tag in _HEADINGS for element in column.trail[-2:])
-    return is_heading and 2 * len(column.distinct) > len(column.values)
+    """Whether the column is a heading whose text differs in most pages or records."""
+    return column.is_in(*HEADINGS, levels=2) and 2 * len(column.distinct) > len(column.values)
 
 
 def _is_title(column: Column) -> bool:
     """Whether the page's metadata has it as the title."""
     return any(
-        "title"
-        in (copy.trail[-1].symbol.tag, *next(declared_names(copy.trail, copy.trail[-1:]), ()))
+        "title" in (copy.tag, *next(declared_names(copy.trail, copy.trail[-1:]), ()))
         for copy in column.copies
     )
 
@@ -102,10 +98,6 @@ def _is_whole(entry: Candidate) -> bool:
     return isinstance(entry, Column) and entry.is_whole
 
 
-def _is_text(entry: Candidate) -> bool:
-    return isinstance(entry, Table) or not entry.attribute
-
-
 def _identifier(words: tuple[str, ...]) -> str:
     name = "_".join(dict.fromkeys(filter(None, words[:MAX_WORDS]))) or "value"
     if not name.isidentifier():
@@ -117,7 +109,7 @@ def _options(
     entry: Candidate, sharing: Counter[int], names: dict[Candidate, str]
 ) -> Iterator[tuple[str, ...]]:
     """Names, the best first. *sharing* counts the texts in each element."""
-    own = tuple(e for e in entry.trail if sharing[e.id] <= _is_text(entry))
+    own = tuple(e for e in entry.trail if sharing[e.id] <= (not entry.attribute))
     if isinstance(entry, Column) and entry.is_body:
         own = own or entry.trail[-1:]
     if part := _part_of_document(entry):
@@ -129,7 +121,7 @@ def _options(
     elif entry.attribute.startswith(DRAWN):
         yield from (words_of(entry.label), ("rating",))
     elif list(names.values()) == ["label"] and not (
-        entry.attribute or entry.label or _in_term(entry)
+        entry.attribute or entry.label or entry.is_in("dt", levels=3)
     ):
         yield ("value",)
     elif _is_sole_link(entry, own):
@@ -149,27 +141,23 @@ def _part_of_document(entry: Candidate) -> str:
         return ""
     if isinstance(entry, Table):
         return "sections"
-    return {TITLE: "title", HEADING: "heading"}.get(column.trail[-1].symbol.tag, "text")
-
-
-def _in_term(column: Column) -> bool:
-    return any(element.symbol.tag == "dt" for element in column.trail[-3:])
+    return {TITLE: "title", HEADING: "heading"}.get(column.tag, "text")
 
 
 def _is_sole_link(column: Column, own: Trail) -> bool:
     """Whether it is the text of a link in a list of links, whose name says what they are."""
-    linked = any(element.symbol.tag == "a" for element in column.trail[-2:])
+    linked = column.is_in("a", levels=2)
     return linked and not column.attribute and len(own) == len(column.trail) and column.in_list
 
 
 def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     kind, label = _kind(column), words_of(column.label)
-    tags = [element.symbol.tag for element in column.trail]
+    is_link, is_term = column.is_in("a", levels=2), column.is_in("dt", levels=3)
     marked = [*declared_names(column.trail, own), *_classes(own)]
     if label in _BY:
         yield from (*marked, ("author",))
     if label and label[0] in _PREPOSITIONS and len(label) == 1:
-        yield from (*marked, kind if kind != ("number",) else ())
+        yield from (*marked, kind if kind != ("number",) else (), column.leads_to)
     if label:
         yield label
         yield from ((*label, *words) for words in (*marked[:1], kind) if words)
@@ -178,7 +166,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield _unit(column)
     struck = column.is_struck and kind == ("price",)
     yield ("old", "price") * (struck and marked[:1] in ([], [("price",)], [("amount",)]))
-    if "h1" in tags and not any(declared_names(column.trail, own)):
+    if column.is_in("h1") and not any(declared_names(column.trail, own)):
         yield ("title",)
     if any(element.has_sections for element in column.trail):  # one whose title is no heading
         yield from (words[-1:] for words in marked if words[-1:] == ("title",))
@@ -186,20 +174,21 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield ("text",) * column.is_body
     yield ("title",) * _is_title(column)
     yield from (words for c in column.copies for words in declared_names(c.trail, c.trail[-1:]))
-    yield kind if _in_term(column) or kind == ("date",) else ()
-    yield ("title",) * (_in_term(column) and "a" in tags[-2:])
-    yield from ((_ROLES[tag],) for tag in reversed(tags[-3:]) if tag in _ROLES)
-    if set(_HEADINGS).intersection(tags[-3:]) and not kind:
+    yield kind if is_term or kind == ("date",) else ()
+    yield ("title",) * (is_term and is_link)
+    yield from ((_ROLES[e.symbol.tag],) for e in column.trail[:-4:-1] if e.symbol.tag in _ROLES)
+    if column.is_in(*HEADINGS, levels=3) and not kind:
         yield from (("title",), ("heading",))
     if kind != ("number",):
         yield kind
-    if "a" in tags[-2:] and not kind and column.in_list:
+    if is_link and not kind and column.in_list:
         yield ("name",) if max(map(len, column.distinct)) < MAX_NAME else ("title",)
     if len(column.distinct) == 1 and len(column.values) > 2:  # a badge, which says what it is
         yield words_of(column.distinct[0])[:3]
     yield column.leads_to or _counted(column)
     yield from _classes(own, known=False)
-    yield _icon(column)
+    icons = (test for test in column.trail[-1].symbol.tests if test.startswith("has:."))
+    yield from (words_of(icon.partition("-")[2]) for icon in icons)  # "user", of fa-user
     if marked and kind:
         yield (*marked[0], *kind)
     context = next(_classes(column.trail[-3:]), ()) or words_of(column.section)[:2]
@@ -215,19 +204,11 @@ def _counted(column: Column) -> tuple[str, ...]:
 
 
 def _unit(column: Column) -> tuple[str, ...]:
-    """The word that tells it from its look-alikes."""
+    """Return the unit by which the grammar tells the column from similar siblings."""
     if not any(unit_in(element.symbol).isalpha() for element in column.trail[-2:]):
         return ()
     word = mode(map(word_of, column.distinct))
     return words_of(word) if len(word) > 2 else ()
-
-
-def _icon(column: Column) -> tuple[str, ...]:
-    """What the icon that tells it from its look-alikes shows: "user", of ``fa-user``."""
-    tests = column.trail[-1].symbol.tests
-    return next(
-        (words_of(test.partition("-")[2]) for test in tests if test.startswith("has:.")), ()
-    )
 
 
 def _beside(column: Column) -> tuple[str, ...]:
@@ -257,10 +238,12 @@ def _attribute_options(
         yield direction, "url"
     links = {link.trail[-1].id for link in (column, *column.copies)}
     texts = [
-        n for e, n in names.items() if _is_text(e) and not links.isdisjoint(x.id for x in e.trail)
+        n
+        for e, n in names.items()
+        if not e.attribute and not links.isdisjoint(x.id for x in e.trail)
     ]
     if attribute == "href" and texts and column.in_list:
-        first = next(name for entry, name in names.items() if _is_text(entry))
+        first = next(name for entry, name in names.items() if not entry.attribute)
         yield from [("url",)] * (texts[0] in (first, "title", "name"))
     if attribute == "datetime" or (attribute.startswith("data-") and attribute not in LINKS):
         yield role
@@ -271,18 +254,12 @@ def _attribute_options(
         yield role
     caption = words_of(column.caption)[:3]
     marked = (*declared_names(column.trail, own), *_classes(own))
-    for words in (words_of(column.label), caption, *marked, _site(column)):
+    for words in (words_of(column.label), caption, *marked):
         if words:
             yield words if words[-1] == role[-1] else (*words, *role)
     yield role
     if role == ("url",):
         yield ("link",)
-
-
-def _site(column: Column) -> tuple[str, ...]:
-    """The one site that a page's link always leads to."""
-    hosts = {found[1] if (found := _SITE.match(value)) else "" for value in column.distinct}
-    return words_of(hosts.pop()) if len(hosts) == 1 and not column.in_list else ()
 
 
 def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:

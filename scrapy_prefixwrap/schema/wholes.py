@@ -31,7 +31,7 @@ def with_whole_lines(
         # A part may have been dropped for being a copy of a value that stands elsewhere.
         for part in (entry, *(entry.copies if isinstance(entry, Column) else ())):
             texts = [each for each in columns_in([part]) if not (each.attribute or each.furniture)]
-            if texts and not (texts[0].in_script or texts[0].in_head):
+            if texts and not texts[0].is_metadata:
                 lines[texts[0].block.id].append(part)
     kept = set(entries)
     wholes = {
