@@ -41,17 +41,19 @@ _AMOUNT = re.compile(rf"\D{{0,3}}[{CURRENCIES}] ?\d|[\d., ]+[{CURRENCIES}]")
 _NUMBERS = re.compile(r"[\W_]*\d[\W\d_]*")
 
 
-def forms_of(value: object) -> tuple[str, ...]:
-    """Return the forms that the value has, the most specific first. A field keeps to one."""
+def forms_of(value: object) -> Iterator[str]:
+    """Yield the forms that the value has, the plainest first. A field keeps to one."""
     text = str(value)
     if _LINK.match(text):
-        return ("links",)
-    if _AMOUNT.match(text):  # also a range, or a price with a remark after it
-        return ("amounts",)
-    if _NUMBERS.fullmatch(text):
-        return ("numbers",)
-    form = {"price": "amounts", "date": "dates"}.get(look_of([text]))
-    return (form, "words") if form else ("words",)
+        yield "links"
+    elif _AMOUNT.match(text):  # also a range, or a price with a remark after it
+        yield "amounts"
+    elif _NUMBERS.fullmatch(text):
+        yield "numbers"
+    else:
+        yield "words"  # Most fields stop here, and so spare every page the slower test.
+        if form := {"price": "amounts", "date": "dates"}.get(look_of([text])):
+            yield form
 
 
 def values_in(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -246,7 +248,7 @@ def history_of(items: Iterable[Mapping[str, Any]]) -> History:
     history: History = {}
     for name, values in seen.items():
         history[name] = {FILLED: (sum(value is not None for value in values), len(values))}
-        forms = Counter(forms_of(value)[0] for value in values if value)
+        forms = Counter([*forms_of(value)][-1] for value in values if value)
         for form, times in forms.most_common(1):
             history[name][form] = times, forms.total()
     return history

@@ -91,7 +91,7 @@ class Binding:
         """Where the page parts from the grammar, the gravest first."""
         missed = sorted(self.missed, key=lambda pair: -_weight(pair[1]))
         lines = [f"no {_name(node)} in {_name(parent)}" for parent, node in missed]
-        for parent, token in self.unread:
+        for parent, token in (*self.unread, *self.reworded):
             text = squeeze(edge_text(token))[:QUOTED]
             lines.append(f"unknown {tag_of(token)} {text!r} in {_name(parent)}")
         return list(dict.fromkeys(lines))

@@ -75,7 +75,8 @@ class Warnings:
             found = self._about_fields(self._entries, [values], reading, "")
             notes += (n for n in found if n.code != "missing" or n.field not in explained)
         most = max(MIN_LACKING, MAX_LACKING_SHARE * len(self._usual))
-        if len(lacking) >= most or (lacking and lacking == self._usual and not notes):
+        is_blank = lacking == self._usual and (lacking[1:] or self._always) and not notes
+        if len(lacking) >= most or is_blank:
             names = ", ".join(lacking[:MIN_LACKING])
             notes.insert(0, Note("", "sparse", f"the page lacks the usual fields, such as {names}"))
         return notes

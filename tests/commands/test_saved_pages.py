@@ -79,7 +79,7 @@ def test_help_imports_no_scrapy(start):
     command = [sys.executable, "-X", "importtime", "-m", "scrapy_prefixwrap", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "scrapy_prefixwrap.cli.crawl" in imported
+    assert "scrapy_prefixwrap.cli.files" in imported
     assert not imported & {"scrapy", "twisted"}
 
 

@@ -116,3 +116,10 @@ def test_a_former_price_that_the_sample_never_had_leaves_no_doubt_of_the_price(f
     wrapper = learn(map(page, range(12)), fields="title,price")
     assert wrapper.extract(page(20, former))["price"] == "$20.50"
     assert warnings(wrapper, page(20, former)) == []
+
+
+def test_an_item_of_one_optional_field_may_be_blank():
+    pages = [film(seed, LABELS[seed % 3 == 2 :]) for seed in range(12)]
+    wrapper = learn(pages, fields="director")
+    assert wrapper.extract(pages[2])["director"] is None
+    assert warnings(wrapper, pages[2]) == []
