@@ -71,7 +71,7 @@ def test_look_alikes_that_have_shifted_are_null(taught):
         "<div><span class=key>{}</span><span class=value>{}</span></div>",
         "<table><tr><td>{}</td><td>{}</td></tr></table>",
         "<div><h3>{}</h3><p>{}</p></div>",
-        "<div><b>{1}</b><small>{0}</small></div>",
+        "<p><span>{}</span> <em>{}</em></p>",
     ],
 )
 @pytest.mark.parametrize("mode", ["unaided", "named", "taught"])
