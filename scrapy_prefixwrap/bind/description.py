@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from lxml.etree import _Element
 
+from scrapy_prefixwrap.bind.resemblance.profiles import TELLING, Profile
 from scrapy_prefixwrap.bind.surroundings import (
     PageTexts,
     Spot,
@@ -92,6 +93,27 @@ class Description:
     def starts(self) -> list[Phrase]:
         """The stems at the start of each of those texts."""
         return [stems(text[: 2 * MAX_PHRASE]) for text in self.texts]
+
+    @cached_property
+    def profile(self) -> Profile:
+        """What it is like in any layout. Columns with the same values share one."""
+        sample, values = self.column.sample, self.column.by_page
+        content = tuple((page, *values[page]) for page in sorted(values))
+        profile = sample.profiles.setdefault(content, Profile(values, len(sample.pages), []))
+        profile.descriptions.append(self)
+        return profile
+
+    @cached_property
+    def declared(self) -> list[Phrase]:
+        """What the pages' metadata calls its values, wherever the column itself is."""
+        pages = spread(list(self.column.by_page.items()), MAX_SPOTS)
+        texts = self.column.sample.texts
+        names = Counter(
+            name for n, values in pages for name in texts[n].declared.get(letters_of(values[0]), ())
+        )
+        keys = ((letters_of(values[0]), texts[n].title) for n, values in pages)
+        names["title"] = sum(len(key) >= TELLING and key in title for key, title in keys)
+        return _phrases([name for name, count in names.items() if count > MOST * len(pages)])
 
     def suits(self, kind: str) -> Suitability:
         if kind not in self._suited:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from scrapy_prefixwrap.bind.by_name.features import name_features
 from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.columns import Column
+from scrapy_prefixwrap.bind.resemblance.features import old_field_features
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import Feature
 
@@ -12,4 +13,6 @@ from scrapy_prefixwrap.bind.weights import Feature
 def features(wanted: Wanted, column: Column, candidates: Candidates) -> list[Feature]:
     """Return what the things known of *wanted* say about *column*, among its *candidates*."""
     found = name_features(wanted.words, column, candidates.overview) if wanted.words else ()
+    if wanted.profile:
+        found = old_field_features(wanted.profile, column.description, wanted.path != wanted.name)
     return [(name, float(strength)) for name, strength in found if strength]

@@ -6,16 +6,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
+from math import inf
 from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.documents import same_part
 from scrapy_prefixwrap.bind.placing import Placements, unplaced
-from scrapy_prefixwrap.bind.resemblance.evidence import ResemblanceEvidence
+from scrapy_prefixwrap.bind.resemblance.evidence import ResemblanceEvidence, remembered
 from scrapy_prefixwrap.bind.same_values import rebound
 from scrapy_prefixwrap.bind.sample import Sample
-from scrapy_prefixwrap.bind.wanted import fields_in, texts_at, wanted_from
+from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, texts_at, wanted_in
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.model import (
     Entry,
@@ -35,25 +36,22 @@ MAX_FURNITURE = 50
 
 def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: Sample) -> Placements:
     """Bind the fields that *wrapper* reads from the *old* pages to the layout of *sample*."""
-    shown = tuple(entry for entry in wrapper.fields if not entry.furniture)
-    furniture = [entry for entry in wrapper.fields if entry.furniture]
-    sizes = accumulate(len(list(fields_in((entry,)))) for entry in furniture)
-    rest = tuple(each for each, size in zip(furniture, sizes, strict=True) if size <= MAX_FURNITURE)
-    candidates = Candidates(sample, list(sources_in(shown + rest)))
-    evidence = ResemblanceEvidence(wrapper, shown + rest, old, candidates)
-    placements = bind(wanted_from(shown).values(), evidence, candidates)
-    placements |= bind(wanted_from(rest).values(), evidence, candidates, list(placements.values()))
-    withheld = _withheld(wrapper, [each for each in shown if each.name not in placements], sample)
-    found = {
-        entry.name: same_part(entry, wrapper.grammar, sample.grammar)
-        or withheld.get(entry.name)
-        or _moved(entry, _entry_of(placements.get(entry.name)), entry.name, evidence, sample)
-        for entry in wrapper.fields
-    }
-    return {
-        each.name: _without_rejected(wrapper, old, each, found[each.name])
-        for each in wrapper.fields
-    }
+    fields, evidence = remembered(wrapper, old, sample), ResemblanceEvidence(sample)
+    shown = [fields[name] for name in wrapper.field_names]
+    furniture = [each for each in fields.values() if each not in shown]
+    sizes = accumulate(len(list(wanted_in({"": each}))) for each in furniture)
+    rest = [each for each, size in zip(furniture, sizes, strict=True) if size <= MAX_FURNITURE]
+    candidates = Candidates(sample, list(sources_in(wrapper.shown())))
+    placements = bind(shown, evidence, candidates)
+    placements |= bind(rest, evidence, candidates, list(placements.values()))
+    withheld = _withheld(wrapper, [e for e in wrapper.shown() if e.name not in placements], sample)
+    found = {}
+    for entry in wrapper.fields:
+        new = placements[entry.name].entry if entry.name in placements else None
+        moved = same_part(entry, wrapper.grammar, sample.grammar) or withheld.get(entry.name)
+        moved = moved or _moved(fields[entry.name], new, sample)
+        found[entry.name] = _without_rejected(wrapper, old, entry, moved)
+    return found
 
 
 def _without_rejected(wrapper: Wrapper, old: Sequence[Page], entry: Entry, moved: Entry) -> Entry:
@@ -108,55 +106,45 @@ def _withheld(wrapper: Wrapper, lost: Sequence[Entry], sample: Sample) -> dict[s
 
 def found_again(wrapper: Wrapper, placed: Placements, sample: Sample) -> Placements:
     """Return the places of the lost fields that the sample shows, beside those *placed* already."""
-    shown, everywhere = wrapper.shown(), Candidates(sample)
-    evidence = ResemblanceEvidence(wrapper, shown, [each.page for each in sample.pages], everywhere)
-    entries = replace(wrapper, fields=tuple(placed.values())).shown()
-    made = list(map(evidence.as_made, wanted_from(entries).values()))
-    scopes = {"": everywhere}
-    for path, entry in entries_in(entries):
+    fields = remembered(wrapper, [each.page for each in sample.pages], sample)
+    wanted, evidence = {each.path: each for each in wanted_in(fields)}, ResemblanceEvidence(sample)
+    entries = dict(entries_in(replace(wrapper, fields=tuple(placed.values())).shown()))
+    made = [Placement(wanted[path], e, inf) for path, e in entries.items() if isinstance(e, Field)]
+    scopes = {"": Candidates(sample)}
+    for path, entry in entries.items():
         outer = scopes.get(path.removesuffix(entry.name))
         if outer and isinstance(entry, Records) and entry.nodes and not entry.more:
             scopes[f"{path}."] = outer.within(RecordRegion(entry.nodes, entry.across))
     found = {}
     for prefix, candidates in scopes.items():
-        lost = {path: e for path, e in entries_in(shown) if e.is_lost and path == prefix + e.name}
-        wanted = wanted_from(lost.values(), prefix).values()
-        for each in bind(wanted, evidence, candidates, made).values():
-            path = each.wanted.path
-            found[path] = _moved(lost[path], each.entry, path, evidence, sample)
+        lost = [wanted[path] for path in wrapper.lost if path == prefix + wanted[path].name]
+        for each in bind(lost, evidence, candidates, made).values():
+            found[each.wanted.path] = _moved(each.wanted, each.entry, sample)
     return found
 
 
-def _entry_of(placement: Placement | None) -> Entry | None:
-    return placement.entry if placement else None
-
-
-def _moved(
-    old: Entry, new: Entry | None, path: str, evidence: ResemblanceEvidence, sample: Sample
-) -> Entry:
-    """Return the *old* entry at the places of the *new*. With none, it is lost."""
-    if isinstance(old, Records):
+def _moved(wanted: Wanted, new: Entry | None, sample: Sample) -> Entry:
+    """Return the old entry at the places of the *new*. With none it is lost, but remembered."""
+    if isinstance(old := wanted.old, Records):
         new = new if isinstance(new, Records) else Records(old.name, (), ())
         inner = {each.name: each for each in new.fields}
         fields = tuple(
-            _moved(each, inner.get(each.name), f"{path}.{each.name}", evidence, sample)
-            for each in old.fields
+            _moved(each, inner.get(name), sample) for name, each in wanted.fields.items()
         )
         nodes = tuple(sorted(set(new.nodes), key=sample.nesting.rank.__getitem__))
-        kept = replace(new, furniture=old.furniture, main=old.main, absent=old.absent)
-        return replace(kept, nodes=nodes, fields=fields)
-    values = list(sample.column(new.sources).values.values()) if isinstance(new, Field) else []
-    if not (isinstance(new, Field) and values) or (
-        old.flag and not any(old.flag.is_in(text, new.sources[0].attribute) for text in values)
+        return replace(new, nodes=nodes, fields=fields, absent=old.absent and not nodes)
+    assert old
+    assert wanted.profile
+    sources = tuple(dict.fromkeys(sources_in((new,) if new else ())))
+    values = list(sample.column(sources).values.values()) if sources else []
+    if not values or (
+        old.flag and old.flag.of((sources[0], each) for each in values) != old.flag.found
     ):
-        is_known = path in evidence.old and not old.furniture
-        traits = old.traits or (evidence.old[path].stored() if is_known else ())
+        traits = old.traits or (() if old.furniture else wanted.profile.stored())
         return replace(old, sources=(), traits=traits)
-    sources = tuple(dict.fromkeys(new.sources))
+    kind = _kind(old, values, sample.language)
     sources = sample.in_order(sources) if old.many else sources
-    return replace(
-        old, sources=sources, kind=_kind(old, values, sample.language), traits=(), absent=False
-    )
+    return replace(old, sources=sources, kind=kind, traits=(), absent=False)
 
 
 def _kind(field: Field, values: list[str], language: str) -> Kind | None:

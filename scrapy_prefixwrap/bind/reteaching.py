@@ -10,7 +10,7 @@ from typing import Any
 
 from scrapy_prefixwrap.bind.pairing import paired, shared_uniquely
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, with_placements
-from scrapy_prefixwrap.bind.resemblance.points import TELLING
+from scrapy_prefixwrap.bind.resemblance.profiles import TELLING
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.teaching import Teacher
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_from
@@ -18,8 +18,10 @@ from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.text import typed_key
+from scrapy_prefixwrap.schema.model import Field
+from scrapy_prefixwrap.text import label_of, typed_key
 from scrapy_prefixwrap.wrapper import Wrapper
 
 MIN_PAIRS = 2
@@ -41,6 +43,11 @@ def taught_again(wrapper: Wrapper, pages: Sequence[Page]) -> tuple[Sample, Place
     if len(items) < MIN_PAIRS:  # Where a page fits in part, null may be what is to be mended.
         items = {page: _filled(each.values) for page, (_, each) in read.items()} | items
     fields = _without_lost(wanted_from(wrapper.fields))
+    # A page without a field's label lacks the field, whatever else stands in its place.
+    for name, labels in _labels(wrapper).items():
+        for page, (_, each) in read.items():
+            if each.values[name] is None and not any(_has_text(page, label) for label in labels):
+                items[page] = {**items.get(page, {}), name: None}
     items = {page: {n: item[n] for n in item if n in fields} for page, item in items.items()}
     teacher = Teacher(pages, [Example(*each) for each in items.items()], fields, lenient=True)
     placements = {name: entry for name, entry in teacher.placements().items() if not entry.absent}
@@ -50,6 +57,21 @@ def taught_again(wrapper: Wrapper, pages: Sequence[Page]) -> tuple[Sample, Place
         if teacher.left_out or "_error" in item or not item.items() >= items.get(page, {}).items():
             raise LearningError("more pages would change the values that were taught")
     return teacher.sample, placements
+
+
+def _labels(wrapper: Wrapper) -> dict[str, set[str]]:
+    """Return the words by which each single value is known, for those that have any."""
+    trails = {n: t for each in wrapper.grammars for n, t in Observed(each, ()).trails.items()}
+    labels: dict[str, set[str]] = {}
+    for field in (each for each in wrapper.fields if isinstance(each, Field) and not each.many):
+        words = {field.caption}
+        for source in field.sources:
+            tests = (test for each in trails[source.node][-2:] for test in each.symbol.tests)
+            words.update(test.removeprefix("label:") for test in tests if test.startswith("label:"))
+            words |= {source.label, source.cut.literals[source.cut.part] if source.cut else ""}
+        if found := set(map(label_of, words)) - {""}:
+            labels[field.name] = found
+    return labels
 
 
 def _without_lost(fields: dict[str, Wanted]) -> dict[str, Wanted]:
@@ -110,4 +132,8 @@ def _may_have(page: Page, value: object) -> bool:
     """Whether the page may still show a value. Only a text of several words is looked for."""
     if not isinstance(value, str) or " " not in value or format_of(page.text) != "html":
         return True
-    return typed_key(value) in typed_key(text_of(page.root)) or value in page.text
+    return _has_text(page, value) or value in page.text
+
+
+def _has_text(page: Page, text: str) -> bool:
+    return typed_key(text) in typed_key(text_of(page.root))

@@ -14,6 +14,7 @@ from lxml.etree import Comment
 
 from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.description import Places
+from scrapy_prefixwrap.bind.resemblance.profiles import Profile
 from scrapy_prefixwrap.bind.slots import SlotTree
 from scrapy_prefixwrap.bind.surroundings import PageTexts
 from scrapy_prefixwrap.bind.values import Value
@@ -250,6 +251,7 @@ class Sample(SlotTree):
         ]
         self.language = self.observed.language
         self._columns: dict[Sources, Column] = {}
+        self.profiles: dict[object, Profile] = {}
         self.main_text: frozenset[int] = frozenset()
         """The slots that have the page's main text, whole or in paragraphs."""
 

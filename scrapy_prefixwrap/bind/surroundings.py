@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
@@ -13,7 +13,9 @@ from urllib.parse import unquote, urlsplit
 from lxml.etree import _Element, iterwalk
 
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.tokens import UNSEEN
+from scrapy_prefixwrap.page.scripts import MEMBER
+from scrapy_prefixwrap.page.tokens import UNSEEN, children
+from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.schema.values import absolute
 from scrapy_prefixwrap.text import COLONS, MAX_LABEL, is_separator, letters_of, squeeze
 
@@ -71,6 +73,33 @@ class PageTexts:
     @cached_property
     def teasers(self) -> str:
         return letters_of("".join(self.page.teasers))
+
+    @cached_property
+    def declared(self) -> dict[str, set[str]]:
+        """By the letters of a value, its names in the page's JSON and ``meta`` elements."""
+        names = defaultdict(set)
+        for each in self.page.root.iter("meta"):
+            name = each.get("property") or each.get("name") or each.get("itemprop") or ""
+            names[letters_of(each.get("content", ""))].add(name)
+        pending: list[tuple[Token, tuple[str, ...]]] = [
+            (token, ())
+            for parent in {each.getparent() for each in self.page.root.iter("script")}
+            if parent is not None
+            for token in children(parent)
+            if not isinstance(token, str) and token.tag == MEMBER
+        ]
+        while pending:
+            token, keys = pending.pop()
+            if isinstance(token, str):
+                names[letters_of(token)].add(" ".join(keys))
+            else:
+                own = (
+                    [token.get("name") or ""]
+                    if token.tag == MEMBER and not token.get("rel")
+                    else []
+                )
+                pending += ((child, (*keys, *own)[-2:]) for child in children(token))
+        return names
 
     @cached_property
     def heading(self) -> int:

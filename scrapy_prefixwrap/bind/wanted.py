@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy_prefixwrap.bind.by_name.wording import Name
+from scrapy_prefixwrap.bind.resemblance.profiles import Profile
 from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 
@@ -25,6 +26,8 @@ class Wanted:
     """It is true or false."""
     old: Entry | None = None
     """How an earlier wrapper read the field, if there is one."""
+    profile: Profile | None = None
+    """What the field was like in an earlier layout."""
     words: Name | None = None
     """What the name says, if the field was asked for by name."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from math import inf
 from typing import TypeAlias
 
 Feature: TypeAlias = tuple[str, float]
@@ -161,6 +162,39 @@ EXAMPLES = {
     "badge": 0.5,
     "sign in words": 0.2,
     "sign of true": 0.15,
+}
+
+# Set on redesigns of real sites, some with a field taken out. Three points carry a name.
+REDESIGNS = {
+    # The values.
+    "same pages": 6.0,
+    "same values": 3.0,
+    "shape": 3.0,
+    "same form": 1.0,
+    "same words": 1.5,
+    "only look-alike": 1.25,  # the only price, say, or the only prose that is on as many pages
+    "joined": -2.0,
+    "other amount": -1.0,
+    "other data": -inf,
+    # What stands around them.
+    "same label": 2.5,
+    "same before": 1.0,
+    "same declared": 2.5,
+    "same class": 2.0,
+    "same after": 1.25,
+    "same around": 0.5,
+    "same term": 1.0,
+    "same role": 1.0,
+    "same neighbour": 1.0,
+    "other label": -2.5,
+    "bare": -1.5,  # few values, and nothing around them that stood around the old ones
+    # The place.
+    "part": -0.3,
+    "fragment": -1.5,
+    "crosses slots": -1.0,
+    "other medium": -0.75,  # A copy in a script or an attribute may be shortened or escaped.
+    "in a record": 1.0,  # The other fields of the record must match too.
+    "further place": 0.1,
 }
 
 

@@ -9,11 +9,10 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from scrapy_prefixwrap.bind.resemblance.mentions import WordIndex
 from scrapy_prefixwrap.bind.teaching import teach
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.heal.compare import Row, tally
-from scrapy_prefixwrap.heal.markup import usual_markup
+from scrapy_prefixwrap.heal.markup import PageMarkup, usual_markup
 from scrapy_prefixwrap.heal.plan import (
     REWORKS,
     USUAL,
@@ -52,7 +51,7 @@ def taught(
     ]
     pages = [scraped.page for scraped in examples]
     wrapper = teach(pages, typed, lenient=True, preprocess=preprocess, template=template).wrapper
-    read, indexes = [wrapper.extract(page) for page in pages], list(map(WordIndex, pages))
+    read, indexes = [wrapper.extract(page) for page in pages], list(map(PageMarkup, pages))
     sorts = [
         _checked(sort, [items[number] for items in given], read, indexes)
         for number, sort in enumerate(plan.sorts)
@@ -96,7 +95,7 @@ def _checked(
     sort: ItemType,
     given: Sequence[Sequence[Row]],
     read: Sequence[Row],
-    indexes: Sequence[WordIndex],
+    indexes: Sequence[PageMarkup],
 ) -> ItemType:
     """Give each column the rework that makes it right. One that has none cannot be healed."""
     agreed: dict[str, tuple[int, str]] = {}

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from scrapy_prefixwrap.bind.resemblance.mentions import WordIndex
 from scrapy_prefixwrap.heal.compare import Row, comparable, paired, tally
-from scrapy_prefixwrap.heal.markup import has_moved
+from scrapy_prefixwrap.heal.markup import PageMarkup, has_moved
 from scrapy_prefixwrap.heal.plan import ItemColumn, ItemPlan, ItemType, SpiderItem, is_empty
 from scrapy_prefixwrap.page import Page
 
@@ -125,8 +124,8 @@ class Comparison:
                 yield has_moved(column.markup, self._index, value, exactly=False)
 
     @cached_property
-    def _index(self) -> WordIndex:
-        return WordIndex(self.page)
+    def _index(self) -> PageMarkup:
+        return PageMarkup(self.page)
 
 
 class Selectors:

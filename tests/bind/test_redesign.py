@@ -7,8 +7,8 @@ from catalogue import each, key_of, pages, product
 from demo_shop.catalog import book
 from demo_shop.designs import Classic, Modern
 
-from scrapy_prefixwrap.bind.resemblance.points import weigh
-from scrapy_prefixwrap.bind.resemblance.profiles import ValueProfile, WordIndexes
+from scrapy_prefixwrap.bind.resemblance.features import value_features
+from scrapy_prefixwrap.bind.resemblance.profiles import Profile
 from scrapy_prefixwrap.learning import learn, relearn, widen
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
@@ -365,11 +365,10 @@ def test_a_taught_number_is_known_by_the_digits_that_its_page_shows():
 def test_a_common_word_that_one_sample_has_throughout_is_no_unit():
     def profile(*words):
         texts = [f"{k}{k} {words[k % len(words)]} {k}" for k in range(10)]
-        indexes = WordIndexes([Page(f"<p>{text}</p>") for text in texts])
-        return ValueProfile({k: [text] for k, text in enumerate(texts)}, indexes, set())
+        return Profile({k: [text] for k, text in enumerate(texts)}, len(texts), [])
 
-    assert weigh(profile("and"), profile("and", "or"), {})["words"] == 0
-    assert weigh(profile("kg"), profile("and", "or"), {})["words"] < 0
+    assert dict(value_features(profile("and"), profile("and", "or")))["same words"] == 0
+    assert dict(value_features(profile("kg"), profile("and", "or")))["same words"] < 0
 
 
 ROWS = {

@@ -109,3 +109,14 @@ def test_any_example_gives_a_sound_wrapper_or_an_example_error(wanted, reject, l
             wanted
         )
     assert outcome
+
+
+def test_widening_does_not_give_a_field_the_value_beside_another_label():
+    def labelled(n, label="Author"):
+        return f"<h1>Lot {n}7</h1><ul><li>{label}: {NAMES[n % 6]} Smith</li></ul>"
+
+    pages = [labelled(n) for n in range(6)]
+    wrapper = learn(pages, examples=[Example(pages[0], {"lot": "Lot 07", "by": "Anvil Smith"})])
+    wider = widen(wrapper, pages + [labelled(n, "Director") for n in range(6, 12)])
+    assert wider.extract(labelled(13))["by"] == "Bellows Smith"
+    assert wider.extract(labelled(13, "Director"))["by"] is None

@@ -133,6 +133,7 @@ class Outputs:
             for source in sources
             for text in target.context.texts(source)
             if not target.expected and source.cut and text and source.cut.split(text) is None
+            if not split_label(text)[1]  # That would be the value of another field.
         }
 
     def _has_moved(self, sources: Sources, context: Context) -> bool:
