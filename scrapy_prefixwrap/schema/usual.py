@@ -47,12 +47,17 @@ def with_usual_values(
 
 
 def with_caption(field: Field, readings: Sequence[Reading], observed: Observed) -> Field:
-    """*field*, with the label that is paired with it on every page, unless the grammar tests it."""
+    """*field*, with the label that is paired with it on every page.
+
+    None is needed if the grammar tests the label, or if a class says what the value is.
+    """
     field = replace(field, caption="")
     if len(field.sources) != 1 or field.many or field.flag or field.furniture or field.header:
         return field
     node = field.sources[0].node
-    if any(is_labelled(element.symbol) for element in observed.trails.get(node, ())):
+    symbols = [element.symbol for element in observed.trails.get(node, ())]
+    declared = terms(" ".join(mark for symbol in symbols[-2:] for mark in symbol.marks))
+    if any(map(is_labelled, symbols)) or declared & terms(f"{field.name} {field.label}"):
         return field
     partners = (
         next(partners_of(reading.places(node, scopes)), None)

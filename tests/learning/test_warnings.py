@@ -96,6 +96,15 @@ def test_a_button_beside_a_value_is_not_its_label():
     assert learn(map(page, range(8))).extract(page(20, "Sold out"))["price"] == "$20.50"
 
 
+def test_a_value_whose_class_says_what_it_is_may_have_any_label():
+    def page(seed, label="Price"):
+        pair = f"<p><span>{label}:</span><b class=price>{seed}.50 €</b></p>"
+        return html(f"<h1>{Maker(seed).name()}</h1>{pair}")
+
+    wrapper = learn(map(page, range(8)), fields="title,price")
+    assert wrapper.extract(page(20, "Preis"))["price"] == "20.50 €"
+
+
 def test_a_second_value_is_not_the_label_of_the_first():
     def page(seed, more=""):
         link = f"<a>{Maker(seed).name()}</a>"
