@@ -6,6 +6,7 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,9 +19,11 @@ from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.text import quoted
 from scrapy_prefixwrap.schema.model import samples_of
-from scrapy_prefixwrap.store import Store, curation
+from scrapy_prefixwrap.store import Store, StoredPage, curation
 from scrapy_prefixwrap.store.saved_pages import WARC, SavedPage
+from scrapy_prefixwrap.table.kept import KeptPages, kept_path
 from scrapy_prefixwrap.templates.drift import history_of
+from scrapy_prefixwrap.text import checksum_of, without_tokens
 from scrapy_prefixwrap.wrapper import Wrapper
 
 UNCHANGED = "nothing to change: the fields are as the edits say"
@@ -74,7 +77,8 @@ def run_on_store(store: Store, options: argparse.Namespace) -> None:
             raise EditError(f"the store has no template {template!r}")
         layouts = [Wrapper.loads(each.wrapper) for each in curation.in_use(store, template)]
         edits = saved.edits(*layouts) | _typed(options)
-        entries, lines = _taught(store, curation.edited(store, template, edits), saved.picks)
+        pages = _picked_pages(store, template, saved.picks, options.location)
+        entries, lines = _taught(curation.edited(store, template, edits), saved.picks, pages)
         note = ", ".join(filter(None, [str(edits), *(f"picked {n}" for n in saved.picks if lines)]))
         is_new = [entry.wrapper for entry in entries] != layouts
         for layout, entry in zip(layouts, entries, strict=True):
@@ -91,6 +95,17 @@ def run_on_store(store: Store, options: argparse.Namespace) -> None:
 def page_key(page: SavedPage, wrapper: Path) -> str:
     """What a file of edits calls a page: its path from the wrapper's folder."""
     return str(replace(page, path=Path(os.path.relpath(page.path, wrapper.resolve().parent))))
+
+
+def url_key(url: str) -> str:
+    """What a file of edits calls a page of a store. Reports are shared, so it has no token."""
+    return url if without_tokens(url) == url else checksum_of(url)
+
+
+def pages_beside(location: str) -> AbstractContextManager[KeptPages | None]:
+    """Open the pages that ``prefixwrap crawl`` has kept beside a store's file, if there are any."""
+    is_kept = "://" not in location and kept_path(location, location).exists()
+    return closing(KeptPages(kept_path(location, location))) if is_kept else nullcontext()
 
 
 def _saved_page(key: str, wrapper: Path) -> SavedPage:
@@ -127,35 +142,48 @@ def _pages_of(picks: _Picks) -> list[str]:
 
 
 def _taught(
-    store: Store, entries: list[curation.NewVersion], picks: _Picks
+    entries: list[curation.NewVersion], picks: _Picks, picked: Mapping[str, StoredPage]
 ) -> tuple[list[curation.NewVersion], list[str]]:
     """A template's layouts, each taught the picks on its own pages, and what to say of that."""
-    samples = [{page.url: Page(page.text, page.url) for page in e.samples} for e in entries]
-    for url in _pages_of(picks):
-        if not any(url in sample for sample in samples):
-            page = _earlier_page(store, entries[0].wrapper.template, url)
-            fits = [entry.wrapper.match(page).fit for entry in entries]
-            samples[fits.index(max(fits))][url] = page
+    urls = {page.url for page in picked.values()}
+    samples = [{url_key(p.url): p for p in each.samples if p.url not in urls} for each in entries]
+    for key, page in picked.items():
+        fits = [entry.wrapper.match(page.page()).fit for entry in entries]
+        samples[fits.index(max(fits))][key] = page
     taught, lines = [], list[str]()
-    for entry, pages in zip(entries, samples, strict=True):
+    for entry, sample in zip(entries, samples, strict=True):
+        pages = {key: page.page() for key, page in sample.items()}
         own = {name: [pick for pick in picks[name] if pick.page in pages] for name in picks}
         own = {name: each for name, each in own.items() if each}
         wrapper = with_picks(entry.wrapper, own, pages)
         lines += _outcome(entry.wrapper, wrapper, own, pages)
         if wrapper != entry.wrapper:  # A crawl compares its values with those of the sample.
             history = history_of(map(wrapper.extract, pages.values()))
-            entry = entry._replace(wrapper=wrapper, profile=replace(entry.profile, history=history))
+            profile = replace(entry.profile, history=history)
+            entry = curation.NewVersion(wrapper, profile, list(sample.values()))
         taught.append(entry)
     return taught, lines
 
 
-def _earlier_page(store: Store, template: str, url: str) -> Page:
-    """A page that the report had, though a crawl has learned from another sample since."""
+def _picked_pages(
+    store: Store, template: str, picks: _Picks, location: str
+) -> dict[str, StoredPage]:
+    """Return the pages that a report showed: those that a crawl kept, or those of any sample."""
+    keys, found = _pages_of(picks), dict[str, StoredPage]()
+    with pages_beside(location) as kept:
+        for url in kept.keys() if kept and keys else ():
+            if url_key(url) in keys and kept and (page := kept.page(url)):
+                found[url_key(url)] = page
     for version in reversed(store.history(template)):
-        for page in curation.sample_of(store, version):
-            if page.url == url:
-                return page
-    raise EditError(f"{url} is not among the store's pages: make a new report")
+        if found.keys() != set(keys):
+            found = {
+                url_key(p.url): p
+                for p in store.samples(template, version.number)
+                if url_key(p.url) in keys
+            } | found
+    for key in (key for key in keys if key not in found):
+        raise EditError(f"{key} is not among the store's pages: make a new report")
+    return found
 
 
 def _unplaced(old: Wrapper, new: Wrapper) -> Iterator[str]:

@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command = add(_report, "?")
     report.add_output(command)
     command.add_argument(
-        "--items", type=Path, metavar="ITEMS.jsonl", help="a crawl's feed, for the pages not read"
+        "--items", type=Path, metavar="ITEMS.jsonl", help="a project's feed, for the pages not read"
     )
     edit.add_edits(add(_edit, "?"))
     add(_history)
@@ -66,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: _Options) -> int:
-    location = options.store or _usual_location()
+    location = options.location = options.store or _usual_location()
     if "://" not in location and options.action is not _import:
         Path(location).expanduser().stat()  # A mistyped path must not become an empty store.
     with open_store(location) as store:
@@ -139,7 +139,7 @@ def _explain(store: Store, options: _Options) -> None:
 
 
 def _report(store: Store, options: _Options) -> None:
-    """Write an HTML report of the templates, on their sample pages."""
+    """Write an HTML report of the templates, on the pages of the last crawl."""
     report.run_on_store(store, _chosen(store, options), options)
 
 

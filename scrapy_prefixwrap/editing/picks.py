@@ -57,7 +57,7 @@ def with_picks(
     clicked = [
         (name, pick, _single_out(pick, copies[pick.page])) for name in picks for pick in picks[name]
     ]
-    fixes, unmet, corrected = [], set(), set()
+    fixes, unmet, corrected = [], set[str](), set[str]()
     for name, pick, spans in clicked:
         copy, field = copies[pick.page], fields[name]
         values = [_as_taught(copy.read(span) or text, field) for text, span in spans]

@@ -82,7 +82,10 @@ class Reasons:
         """Return all reasons of a page that fits. Of another, the rest follow from the gravest."""
         reasons = list(self._differences(match))
         if not match.fits:
-            return [max(reasons, key=lambda r: len(r.fields), default=Reason(OTHER_KIND))]
+            gravest = max(reasons, key=lambda r: len(r.fields), default=Reason(OTHER_KIND))
+            unread = [text for _, token in match.binding.unread if (text := text_of(token))]
+            text = unread[0] if unread else text_of(match.page.root)
+            return [gravest._replace(detail=f"and say for example “{text[: 2 * QUOTED]}”")]
         values, warnings, _ = self._wrapper.read(match)
         explained = {name for reason in reasons for name in reason.fields}
         explained.update(name for name, each in self._fields.items() if not each.sources)

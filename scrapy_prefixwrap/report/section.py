@@ -11,7 +11,7 @@ from scrapy_prefixwrap.bind.wanted import values_at
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.coverage import Coverage
-from scrapy_prefixwrap.report.misfits import MisfitGroup, Misfits, Reasons
+from scrapy_prefixwrap.report.misfits import MisfitGroup, Misfits, Reason, Reasons
 from scrapy_prefixwrap.store import Version
 from scrapy_prefixwrap.wrapper import Match, Style, Wrapper
 
@@ -53,12 +53,16 @@ class Section:
     def _reasons(self) -> Reasons:
         return Reasons(self.wrapper)
 
-    def see(self, page: Page, key: str) -> None:
+    def see(self, page: Page, key: str, error: str | None = None) -> None:
+        """Count a page, and perhaps keep it. *error* is why a crawl did not read it."""
         name = page.url or page.name or key
         try:
             match = self.wrapper.match(page)
-        except PageError as error:
-            self.miss(name, str(error))
+        except PageError as too_large:
+            self.miss(name, str(too_large))
+            return
+        if error and match.fits:
+            self.misfits.add(name, Reason(f"a problem: {error}"), page)
             return
         groups = [self.misfits.add(name, r, page, match.fits) for r in self._reasons.of_page(match)]
         if not match.fits:

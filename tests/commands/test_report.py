@@ -1,6 +1,7 @@
 """The report, in a real browser: from clicks to the items that `extract` gives."""
 
 import json
+import re
 import shlex
 import shutil
 import threading
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from plants import fields, framed, plant, shelf, truth, word
-from sites import FAST
+from sites import FAST, crawled
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
 from scrapy_prefixwrap.notes import Note
@@ -32,8 +33,8 @@ QUIET = [
 class Report:
     """An open report, and what a user does in it."""
 
-    def __init__(self, tab, run):
-        self.tab, self.run = tab, run
+    def __init__(self, tab, run, spawn=None):
+        self.tab, self.run, self.spawn = tab, run, spawn
         self.page = tab.frame_locator("#frame")
 
     def open(self, line):
@@ -52,7 +53,9 @@ class Report:
         self.tab.locator(f'button:text-is("{label}"), button[aria-label="{label}"]').click()
 
     def turn_to(self, name):
-        self["Page"].select_option(label=self.tab.locator("option", has_text=name).inner_text())
+        self["Page"].select_option(
+            label=self.tab.locator("option", has_text=re.compile(name)).inner_text()
+        )
         self.loaded()
 
     def click(self, text):
@@ -87,9 +90,13 @@ class Report:
         return self.apply_again()
 
     def apply_again(self):
-        result = self.run("", *shlex.split(self.tab.inner_text("#next code"))[1:])
-        assert result.status == 0, result.err
-        return result.out + result.err
+        said = ""
+        for command in self.tab.inner_text("#next code").split(" && "):
+            words = shlex.split(command)[1:]
+            result = (self.spawn if words[0] == "crawl" else self.run)("", *words)
+            assert result.status == 0, result.err
+            said += result.out + result.err
+        return said
 
     def apply_twice(self):
         self.apply()
@@ -117,12 +124,12 @@ def tab():
 
 
 @pytest.fixture
-def report(tab, run):
+def report(tab, run, spawn):
     """Tests share one tab, since a new one costs as much as a test."""
     errors = []
     tab.set_viewport_size({"width": 1100, "height": 900})
     tab.on("pageerror", lambda error: errors.append(error))
-    yield Report(tab, run)
+    yield Report(tab, run, spawn)
     tab.evaluate("localStorage.clear()")
     assert errors == []
 
@@ -299,18 +306,46 @@ def test_wanted_fields_come_first_and_a_click_settles_each(report):
     assert Wrapper.load("w.json").notes == ()
 
 
-def test_a_crawls_report_opens_on_its_items_and_pick_picks_a_field_that_was_not_found(
-    report, spawn, serve
-):
-    shelves = {f"/aisle/{k}": shelf(k) for k in range(3)}
-    site = serve(shelves | {f"/plant/{k}": plant(k) for k in range(12)})
+def test_a_crawls_report_shows_its_gaps_and_its_command_mends_the_table(report, spawn, serve):
+    def page(k):
+        price = f"<dt>Price:</dt><dd>{truth(k)['price']}</dd>"
+        note = f"<aside>Ask for number <u>{900 + k}</u></aside>"
+        return plant(k, note).replace(price, "") if k % 8 == 7 else plant(k)
+
+    pages = {f"/plant/{k}": page(k) for k in range(48)}
+    pages["/plant/48"] = "<html><body><center>This plant is no longer sold</center></body></html>"
+    site = serve(pages | {f"/aisle/{k}": shelf(k) for k in range(3)})
     spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,isbn")
+    before, requests = crawled(site), len(site.asked)
     report.open("store report")
-    assert report.tab.locator("#templates a").all_inner_texts()[:2] == ["plant", "aisle (no rows)"]
-    report.turn_to("/plant/5")
-    report.press("Pick isbn")
-    report.click(truth(5)["origin"])
-    assert "isbn has a value on" in report.apply()
+    assert report.tab.locator("#templates a").first.inner_text() == "plant"
+    assert report.table()[0] == ["isbn", "title", "price"]
+    counts = "48 pages read · 1 not read · 6 pages have no price"
+    expect(report.tab.locator("#counts")).to_have_text(counts)
+    report.turn_to("/plant/1$")
+    report.pick("isbn", truth(1)["origin"])
+    report.press("Pages to check")
+    expect(report.tab.locator("#misfits")).to_contain_text("This plant is no longer sold")
+    report.tab.get_by_text("Which pages").last.click()
+    assert report.tab.get_by_role("button", name="Show", exact=True).count() == 6
+    report.press("Pick its value there")
+    report.loaded().page.locator("u").click()
+    report.press("Done")
+    report.page.locator(".author").first.click()
+    report.add("reviewer", "One value of the page")
+    report["Name of title"].fill("name")
+    report.apply()
+    after = crawled(site)
+    assert (after.keys(), len(site.asked)) == (before.keys(), requests)
+    for k in range(48):
+        assert fields(after[f"/plant/{k}"]) == {
+            "name": truth(k)["title"],
+            "price": str(900 + k) if k % 8 == 7 else truth(k)["price"],
+            "isbn": truth(k)["origin"],
+            "reviewer": truth(k)["reviews"][0]["author"],
+        }
+    assert "nothing to change" in report.apply_again()
+    assert crawled(site) == after
 
 
 def test_500_fields_are_searched_filtered_and_chosen_in_bulk(report, run):
