@@ -133,7 +133,8 @@ class Outputs:
             for source in sources
             for text in target.context.texts(source)
             if not target.expected and source.cut and text and source.cut.split(text) is None
-            if not split_label(text)[1]  # That would be the value of another field.
+            # A text under another label is the value of another field.
+            if not split_label(text)[1] or text.startswith(source.cut.literals[0] or text)
         }
 
     def _has_moved(self, sources: Sources, context: Context) -> bool:
