@@ -147,22 +147,13 @@ def read_edits(text: str | bytes) -> dict[str, Saved]:
         case {"format": int(version)} if version > FORMAT:
             raise EditError(f"edits of format {version} need a newer scrapy-prefixwrap")
         case {"format": int(version), "edits": dict(templates)}:
-            read = _read_format_2 if version == FORMAT else _read_format_1
-            return {template: read(template, each) for template, each in templates.items()}
+            kind = Saved if version == FORMAT else SavedFormat1
+            return {template: _read(template, each, kind) for template, each in templates.items()}
     raise EditError("not a file of edits, for it lacks 'format' or 'edits'")
 
 
-def _read_format_2(template: str, data: object) -> Saved:
+def _read(template: str, data: object, kind: type[Saved]) -> Saved:
     try:
-        return msgspec.convert(data, Saved)
+        return msgspec.convert(data, kind)
     except (msgspec.ValidationError, RecursionError) as error:
         raise EditError(f"the edits of {template!r} are damaged: {error}") from None
-
-
-def _read_format_1(template: str, data: object) -> SavedFormat1:
-    match {"rename": {}, "drop": [], "keep": []} | data if isinstance(data, dict) else None:
-        case {"rename": dict(rename), "drop": list(drop), "keep": list(keep), **rest} if (
-            not rest and all(isinstance(name, str) for name in (*rename.values(), *drop, *keep))
-        ):
-            return SavedFormat1(rename=rename, drop=tuple(drop), keep=tuple(keep))
-    raise EditError(f"the edits of {template!r} take only 'rename', 'drop' and 'keep', with names")

@@ -7,15 +7,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 from zlib import crc32
 
 from lxml.etree import _Element
-from scrapy.http import HtmlResponse
 
 from scrapy_prefixwrap.follow.urls import absolute_url
 from scrapy_prefixwrap.templates.documents import is_written
 from scrapy_prefixwrap.templates.shape import pack, sign_tree
+
+if TYPE_CHECKING:  # Commands that only read saved pages start without Scrapy.
+    from scrapy.http import HtmlResponse
 
 Path = tuple[str, ...]
 

@@ -109,7 +109,7 @@ def test_help_imports_no_scrapy(start):
         ("edit w.json --drop title --drop price --drop origin --drop reviews", "no field"),
         ("edit w.json --from cut.json", "cut.json: not a file of edits"),
         ("edit w.json --from other.json", "no edits for the template 'plant'"),
-        ("edit w.json --from odd.json", "take only 'rename', 'drop' and 'keep'"),
+        ("edit w.json --from odd.json", "are damaged"),
         ("edit w.json --from newer.json", "need a newer"),
     ],
 )
