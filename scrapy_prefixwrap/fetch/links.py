@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from mimetypes import guess_type
 from urllib.parse import unquote, urlsplit
 
 from scrapy import Request, signals
@@ -29,7 +30,7 @@ _LOGIN_WORDS = (
 )
 _LOGIN_PATH = re.compile(rf"/(\w+[_-])?({_LOGIN_WORDS}|auth|sessions?/new)(\.\w+)?/?$", re.I)
 _LOGIN_HEADING = re.compile(rf"\b({_LOGIN_WORDS})\b", re.I)
-_READABLE_TYPE = re.compile(rb"html|xml|^text/", re.I)
+_READABLE_TYPE = re.compile(r"html|xml|json|javascript|^text/", re.I)
 
 
 def is_login_redirect(request: Request, response: Response | None = None) -> bool:
@@ -82,8 +83,11 @@ class LinkRequests:
         elif delay > LONGEST_REFRESH or _is_among(target, request.meta.get("redirect_urls", [])):
             # A page that reloads itself is loaded twice, since the first time may set a cookie.
             request.meta["dont_redirect"] = True
-        url = without_session_id(response.url)
-        return response if url == response.url else response.replace(url=url)
+        if (url := without_session_id(response.url)) == response.url:
+            return response
+        # Scrapy's guess at a charset must not become a given one. A browser's is no guess.
+        encoding = response.encoding if "playwright" in response.flags else None
+        return response.replace(url=url, encoding=encoding)
 
     def _allow_return(self, request: Request) -> None:
         """Keep the duplicate filter from dropping a redirect that comes back to its own URL."""
@@ -93,8 +97,12 @@ class LinkRequests:
 
     def _stop_download(self, headers: Headers, request: Request) -> None:
         """Stop a picture, a film or an archive as soon as its headers say what it is."""
-        is_page_wanted = LINK_KEY in request.meta and not request.meta.get(MAY_BE_SITEMAP)
-        if is_page_wanted and not _READABLE_TYPE.search(headers.get("Content-Type") or b"html"):
+        if LINK_KEY not in request.meta or request.meta.get(MAY_BE_SITEMAP):
+            return
+        kind = (headers.get("Content-Type") or b"").decode("latin-1")
+        if not kind or "octet-stream" in kind:  # The server does not know.
+            kind = guess_type(urlsplit(request.url).path)[0] or "text/html"
+        if not _READABLE_TYPE.search(kind):
             raise StopDownload(fail=False)
 
 

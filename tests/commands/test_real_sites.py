@@ -342,6 +342,7 @@ def as_a_browser_shows(site):
             f"<iframe src=/plant/1></iframe>{drawing}<a href=/shelf/a>Shelf</a>"
             + links(["/lib/chart.js", "/lib/next.js", "/lib/web.py", *files])
         ),
+        "/plant/5": reply(200, plant(5), Content_Type="application/octet-stream"),
         "/shelf/a": framed(links("245")).replace("</head>", late),
     }
 
