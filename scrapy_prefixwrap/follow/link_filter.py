@@ -17,6 +17,7 @@ from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.sessions import SessionIds
 from scrapy_prefixwrap.follow.sitemaps import is_named_as_sitemap
 from scrapy_prefixwrap.follow.urls import link_pattern, site_of
+from scrapy_prefixwrap.text import without_tokens
 
 Patterns = str | Sequence[str | re.Pattern[str]]
 FileKind = tuple[str, str]
@@ -88,7 +89,9 @@ class LinkFilter:
                 continue
             elif anchor.url in acting:
                 if len(self.actions) < ACTIONS_SHOWN:
-                    self.actions.setdefault(link_pattern(anchor.url, "/"), anchor.url)
+                    self.actions.setdefault(
+                        link_pattern(anchor.url, "/"), without_tokens(anchor.url)
+                    )
                 continue
             elif not self._may_be_page(source, anchor):
                 continue

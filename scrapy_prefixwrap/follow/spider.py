@@ -155,7 +155,7 @@ class SiteSpider(Spider):
         if anchors:
             outcome = LinkOutcome.LISTING
             self.link_filter.memory.sitemaps.add(key)  # It may be a start URL.
-        elif isinstance(response, HtmlResponse) and not is_sitemap:
+        elif isinstance(response, HtmlResponse) and not key.endswith(SITEMAP):
             scan = Scan.of(response)
             page, anchors = self._judge(link, scan), scan.anchors
             outcome = page.outcome if page else LinkOutcome.ENTITY

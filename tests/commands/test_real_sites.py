@@ -295,7 +295,7 @@ def mapped(site, named="/map.rss"):
     feed = "".join(f"<item><link>{url}</link></item>" for url in urls[:2])
     site.pages |= {
         "/": framed("Welcome"),
-        "/robots.txt": f"SITEMAP : {named}\nsitemap: all.gz # the rest",
+        "/robots.txt": f"SITEMAP : {named}\nsitemap: all.gz # the rest\nSitemap: /map.html",
         "/map.rss": f"<rss><channel>{feed}</channel></rss>",
         "/all.gz": reply(
             200,
@@ -303,7 +303,8 @@ def mapped(site, named="/map.rss"):
             Content_Type="application/gzip",
         ),
         "/list": reply(200, "\r\n".join(urls[2:4]), Content_Type="text/plain"),
-        "/sitemap.xml": urlset(urls[4:]),
+        "/map.html": framed(links(urls[5:])),
+        "/sitemap.xml": urlset(urls[4:5]),
     }
 
 
