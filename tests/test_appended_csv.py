@@ -1,8 +1,8 @@
 """Rows that are added to a CSV file go under its columns."""
 
-import pytest
+import subprocess
+import sys
 
-from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.feeds import CsvExporter
 
 
@@ -12,7 +12,7 @@ def append(path, item, **options):
         exporter.start_exporting()
         exporter.export_item(item)
         exporter.finish_exporting()
-    return path.read_bytes().decode()
+    return path.read_bytes().decode(errors="replace")
 
 
 def test_values_keep_their_columns_and_new_ones_are_added(tmp_path):
@@ -43,9 +43,20 @@ def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
     assert written == '\ufeffPrice;Title \r\n4;Fern\r\n5;"Ivy"\r\n'
 
 
-def test_a_file_in_another_charset_is_refused_and_kept(tmp_path):
+def test_the_command_refuses_another_charset_and_a_project_loses_no_row(tmp_path, caplog):
     path = tmp_path / "items.csv"
     path.write_bytes(before := "title\nCafé\n".encode("cp1252"))
-    with pytest.raises(PrefixwrapError, match="another charset: save it as utf-8"):
-        append(path, {"title": "Ivy"})
-    assert path.read_bytes() == before
+    command = [
+        sys.executable,
+        "-m",
+        "scrapy_prefixwrap",
+        "crawl",
+        "http://shop.invalid",
+        "-o",
+        path,
+    ]
+    refusal = subprocess.run([*command, "--offline"], capture_output=True, text=True).stderr
+    assert refusal.endswith("has another charset: save it as utf-8, or write to a new file\n")
+    append(path, {"price": 5})
+    assert path.read_bytes() == before + b'"price"\r\n5\r\n'
+    assert "has another charset" in caplog.text

@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from itemadapter import ItemAdapter
@@ -28,6 +29,7 @@ from scrapy_prefixwrap.crawl.addon import Addon, PrefixwrapMiddleware
 from scrapy_prefixwrap.crawl.config import PREFIX, Config
 from scrapy_prefixwrap.crawl.scrapy_internals import use_bundled_suffix_list
 from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.feeds.appending import EarlierCsv
 from scrapy_prefixwrap.feeds.linked import LinkedCsvExporter
 from scrapy_prefixwrap.fetch.failures import LOGIN
 from scrapy_prefixwrap.follow.spider import SiteSpider
@@ -83,6 +85,9 @@ def _settings(options: argparse.Namespace) -> Settings:
         )
     except UsageError as error:
         raise PrefixwrapError(str(error)) from None
+    for name in options.append or ():  # A file that rows cannot be added to is refused now.
+        if name.lower().endswith(".csv") and Path(name).is_file():
+            EarlierCsv(Path(name), settings["FEED_EXPORT_ENCODING"] or "utf-8")
     settings.set("FEEDS", {**settings.getdict("FEEDS"), **feeds})
     return settings
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import csv
+import logging
 import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from scrapy_prefixwrap.errors import PrefixwrapError
+
+logger = logging.getLogger("scrapy_prefixwrap")
 
 _DELIMITERS = ",;\t"
 """A spreadsheet saves a file with the one that is usual in its language."""
@@ -23,10 +26,22 @@ def local_path(file: Any) -> Path | None:
     return Path(file.name) if is_local else None
 
 
+def earlier_csv(file: Any, encoding: str, delimiter: str | None) -> EarlierCsv | None:
+    """Return what a feed's file has already, if it has a header that can be read."""
+    if (path := local_path(file)) is None or not file.tell():
+        return None
+    try:
+        earlier = EarlierCsv(path, encoding, delimiter)
+    except PrefixwrapError as error:  # To fail now would lose the items.
+        logger.error("%s. The new rows are added under a header of their own", error)
+        return None
+    return earlier if earlier.headers else None
+
+
 class EarlierCsv:
     """The file that a feed appends to."""
 
-    def __init__(self, path: Path, encoding: str, delimiter: str | None) -> None:
+    def __init__(self, path: Path, encoding: str, delimiter: str | None = None) -> None:
         self._path = path
         self._encoding = "utf-8" if codecs.lookup(encoding).name == "utf-8-sig" else encoding
         try:

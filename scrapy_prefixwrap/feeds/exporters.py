@@ -16,7 +16,7 @@ from scrapy.exporters import CsvItemExporter, XmlItemExporter
 from scrapy.utils.python import is_listlike, to_unicode
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from scrapy_prefixwrap.feeds.appending import EarlierCsv, local_path
+from scrapy_prefixwrap.feeds.appending import earlier_csv
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@－＝＋＠]")
 _NEGATIVE_NUMBER = re.compile(r"-\d[\d.,]*")
@@ -38,12 +38,12 @@ class CsvExporter(CsvItemExporter):
         if bom and codecs.lookup(encoding).name == "utf-8":
             encoding = "utf-8-sig"  # Without it, Excel reads the file in a legacy charset.
         defaults: dict[str, Any] = {"errors": "backslashreplace", "quoting": csv.QUOTE_NONNUMERIC}
-        self._earlier = None
-        if (path := local_path(file)) and file.tell() and options.get("include_headers_line", True):
-            earlier = EarlierCsv(path, encoding, options.get("delimiter"))
-            if earlier.headers:
-                self._earlier = earlier
-                options |= {"delimiter": earlier.delimiter, "include_headers_line": False}
+        has_header = options.get("include_headers_line", True)
+        self._earlier = (
+            earlier_csv(file, encoding, options.get("delimiter")) if has_header else None
+        )
+        if self._earlier:
+            options |= {"delimiter": self._earlier.delimiter, "include_headers_line": False}
         super().__init__(file, encoding=encoding, **(defaults | options))
         self._headers: dict[str, str] = {}
         self._waiting: IO[str] | None = None
