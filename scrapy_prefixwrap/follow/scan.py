@@ -12,8 +12,10 @@ from urllib.parse import urlencode
 from zlib import crc32
 
 from lxml.etree import _Element
+from parsel import Selector
 
 from scrapy_prefixwrap.follow.urls import absolute_url
+from scrapy_prefixwrap.page.document import response_text
 from scrapy_prefixwrap.templates.documents import is_written
 from scrapy_prefixwrap.templates.shape import pack, sign_tree
 
@@ -88,11 +90,14 @@ class Scan:
 
     @classmethod
     def of(cls, response: HtmlResponse) -> Scan:
-        scan, root = cls(response.url), response.selector.root
+        # Not `response.selector`: it and the response refer to each other, so the tree would stay
+        # in memory until the next collection of garbage.
+        selector = Selector(response_text(response), type="html")
+        scan, root = cls(response.url), selector.root
         if not isinstance(root, _Element):  # JSON that was served as HTML
             return scan
         # Scrapy looks for a <base> only at the start of a page.
-        written = response.xpath("(//base/@href)[1]").get()
+        written = selector.xpath("(//base/@href)[1]").get()
         base = absolute_url(written, response.url, response.encoding) or response.url
         scan.signature, scan.is_document = pack(sign_tree(root)), is_written(root)
         elements = list(_walk(root))
