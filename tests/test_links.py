@@ -14,7 +14,7 @@ def followed(html, page="/", link_filter=None):
     """The keys of the links that are followed, without the host."""
     anchors = Scan.of(HtmlResponse(SITE + page, body=html, encoding="utf-8")).anchors
     selected = (link_filter or LinkFilter([SITE], (), ())).select(None, SITE + page, anchors)
-    return [key.removeprefix(SITE) for key, _ in selected]
+    return [anchor.key.removeprefix(SITE) for anchor in selected]
 
 
 @pytest.mark.parametrize(
