@@ -47,6 +47,8 @@ def judge():
         ("/t/5/print", thread(5), ""),
         ("/t/5?revision=1", thread(5, [0, 1, 9]), ""),
         ("/print?thread=5", thread(5), ""),
+        ("/latest/5", thread(5), ""),
+        ("/t/5-kiln-repairs", thread(5), ""),
         ("/goto/abc", thread(5), canonical("/t/5")),
         ("/t/5?do=history", thread(5, range(10, 30)), NOINDEX),
     ],

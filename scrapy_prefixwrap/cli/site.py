@@ -193,8 +193,15 @@ def _run(
             summary.add_item(ItemAdapter(item))
             bar.set_postfix_str(f"{summary.rows.total()} rows", refresh=False)
 
+        def on_handler_error(record: logging.LogRecord) -> bool:
+            if crawler.stats and record.levelno >= logging.ERROR:
+                crawler.stats.inc_value("prefixwrap/feeds_failed")
+            return True
+
         crawler.signals.connect(on_response, signals.response_received)
         crawler.signals.connect(on_item, signals.item_scraped)
+        # Scrapy only logs the error of an exporter, and counts the item as scraped.
+        logging.getLogger("scrapy.utils.signal").addFilter(on_handler_error)
         crawling = process.crawl(crawler, **arguments)
         process.start()
     if crawling.done() and not crawling.cancelled():

@@ -146,5 +146,5 @@ class Summary:
         for each in near[:KINDS_SHOWN]:
             names = ", ".join(name for name, score in each.scores.items() if score)
             yield f"No rows from {each.kind}, which came near with: {shorten(names, 70)}"
-        for kind in () if written.candidates else written.others[:KINDS_SHOWN]:
+        for kind in () if near else written.others[:KINDS_SHOWN]:
             yield f"No rows from {kind}"

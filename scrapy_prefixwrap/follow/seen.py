@@ -10,7 +10,13 @@ from dataclasses import dataclass
 
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan, digest
-from scrapy_prefixwrap.follow.urls import changed_keys, mentions, path_of, shorter_forms
+from scrapy_prefixwrap.follow.urls import (
+    changed_keys,
+    may_be_alias,
+    mentions,
+    path_of,
+    shorter_forms,
+)
 from scrapy_prefixwrap.templates.shape import ShapeClusters, unpack
 
 SIMILAR = 0.5, 0.25
@@ -126,7 +132,11 @@ class SeenPages:
         for other in self._by_heading.get(page.heading, ()):
             if page.noindex and mentions(key, other.key):
                 yield other, True
-            elif key in shorter_forms(other.key) or self._differ_in_vain(key, other.key):
+            elif (
+                key in shorter_forms(other.key)
+                or may_be_alias(key, other.key)
+                or self._differ_in_vain(key, other.key)
+            ):
                 yield other, False
 
     def _differ_in_vain(self, key: str, other: str) -> bool:

@@ -117,7 +117,7 @@ class SiteSpider(Spider):
         passed = frontier.passed_over()
         rows: list[tuple[object, ...]] = [("passed over", "tried", "which gave", "links such as")]
         for group, links in list(passed.items())[:GROUPS_SHOWN]:
-            gave = next((each.value for each, _ in group.outcomes.most_common(1)), "")
+            gave = next((x.value for x, _ in group.outcomes.most_common() if x not in FRUITFUL), "")
             url = links[0].url
             rows.append((len(links), group.outcomes.total(), gave, url[url.find("/", 8) :][:80]))
         lines, counts = [table(rows)] if passed else [], list(map(len, passed.values()))

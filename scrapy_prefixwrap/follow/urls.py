@@ -14,6 +14,9 @@ MAX_STEPS = 4
 MAX_KEYS = 6
 """Query keys that are left out in pairs as well as singly. The pairs grow quadratically."""
 
+_INDEX = re.compile(r"/(index\.\w+)?$")
+_HASH = re.compile(r"(?=.*[a-f])[\da-f]{7,}")
+
 
 def site_of(url: str) -> tuple[str, int | None]:
     """Return the host without ``www.``, and the port unless it is a default one."""
@@ -115,6 +118,23 @@ def mentions(url: str, other: str) -> bool:
     ours, theirs = urlsplit(url), urlsplit(other)
     name = set(_values(theirs) or _steps(theirs)[-1:])
     return bool(name) and name <= {*_steps(ours), *_values(ours)}
+
+
+def may_be_alias(url: str, other: str) -> bool:
+    """Return whether two paths end in one name, as a product's do under each of its categories.
+
+    >>> may_be_alias("/sale/fern", "/fern/"), may_be_alias("/p/7", "/p/7-fern")
+    (True, True)
+    >>> may_be_alias("/commit/3ab7014e46", "/commit/3ab7014"), may_be_alias("/p/7", "/p/71")
+    (True, False)
+    """
+    ours, theirs = urlsplit(url), urlsplit(other)
+    short, long = sorted(
+        (_INDEX.sub("", x.path).rpartition("/")[2] for x in (ours, theirs)), key=len
+    )
+    is_abbreviated = _HASH.fullmatch(short) and long.startswith(short)
+    has_title_added = short.isdecimal() and long.startswith(f"{short}-")
+    return ours.query == theirs.query and bool(short == long or is_abbreviated or has_title_added)
 
 
 def is_next(url: str, source: str) -> bool:

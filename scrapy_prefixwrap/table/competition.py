@@ -35,7 +35,7 @@ LISTING_WORTH = 0.5
 MIN_SHARE_WITH_OWN_PAGE = 0.75
 """Records are teasers if this share of them each link to a different page of one kind. Quotations
 that link to their authors do not, since an author has several."""
-MIN_TEASER_SCORE = 0.8
+SURE = 0.8
 """The score that a field needs to be taken from teasers. A teaser has few values and fewer labels,
 so a name easily settles on the wrong one."""
 NEARLY_AS_GOOD = 0.7
@@ -55,7 +55,7 @@ class Trial:
 
     @property
     def sure_scores(self) -> dict[str, float]:
-        return {name: score for name, score in self.scores.items() if score >= MIN_TEASER_SCORE}
+        return {name: score for name, score in self.scores.items() if score >= SURE}
 
     @property
     def total(self) -> float:
@@ -97,6 +97,12 @@ class Candidate:
         return scores
 
     @property
+    def has_every_field(self) -> bool:
+        """Whether its own pages surely have all the fields."""
+        is_own = self.worth == 1 and not self.trial.listing
+        return is_own and len(self.trial.sure_scores) == len(self.trial.scores) > 0
+
+    @property
     def points(self) -> float:
         return float(self.worth * sum(self.scores.values()) * self.entities**SIZE_EXPONENT)
 
@@ -109,6 +115,9 @@ async def ranked(
     teased: dict[Candidate, Kind] = {}
     pages_of = {kind: kind.with_further_pages(survey) for kind in kinds}
     for kind in sorted(kinds, key=lambda kind: -len(pages_of[kind]))[:MAX_TRIALS]:
+        first = next(iter(candidates.values()), None)
+        if first and first.has_every_field and not first.kind.may_include(kind):
+            continue  # A smaller kind cannot do better.
         sample = {page: survey.sample_page(page) for page in pages_of[kind][:TRIAL_PAGES]}
         trial = await run_trial(list(sample.values()))
         candidates[kind] = candidate = Candidate(kind, trial, len(kind.pages))
@@ -169,10 +178,10 @@ def companions(
     def is_companion(kind: Kind) -> bool:
         if best and best.trial.listing:  # The same records may be listed under any URL.
             return kind.clusters <= best.kind.clusters
-        if kind.is_listing or (kind in tried and tried[kind].worth < 1):
+        if kind in tried and tried[kind].worth < 1:
             return False
         if best and kind in tried and tried[kind].trial.total < NEARLY_AS_GOOD * best.trial.total:
             return False
-        return any(each.is_like(kind) for each in chosen)
+        return any(each.may_include(kind) for each in chosen)
 
     return [kind for kind in kinds if kind not in chosen and is_companion(kind)]

@@ -28,8 +28,9 @@ class PartialFiles:
 
         class Storage(FileFeedStorage):
             def open(self, spider: Spider) -> IO[bytes]:
-                self.path = str(begin(Path(self.path), appends="a" in self.write_mode))
-                return super().open(spider)
+                target, appends = Path(self.path), "a" in self.write_mode
+                target.parent.mkdir(parents=True, exist_ok=True)
+                return begin(target, appends).open(self.write_mode)
 
         return {"": Storage, "file": Storage}
 

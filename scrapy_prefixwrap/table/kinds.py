@@ -28,6 +28,8 @@ MAX_SHARE_LACKING = 0.25
 rows of two tables are."""
 PAGES_COMPARED = 20
 """Pages that show where a kind has its data."""
+MANY_SHAPES = 5
+"""A kind with so many shapes of URL, such as a manual with its folders, may have any other too."""
 NO_PLACE = ""
 """The place of the pages that no kept page links to, such as those that only a sitemap has."""
 
@@ -58,12 +60,14 @@ class Kind:
 
     def __str__(self) -> str:
         """Describe the pages by what their URLs have in common: "100 pages like /ticket/*"."""
-        paths = [unquote(urlsplit(page.key).path) for page in self.pages]
-        if len(paths) == 1:
-            return f"the page {paths[0]}"
-        steps = zip(*(path.split("/") for path in paths), strict=False)
-        shape = "/".join(each[0] if len(set(each)) == 1 else "*" for each in steps)
-        return f"{len(paths)} pages like {shape if '*' in shape else min(paths, key=len) + '*'}"
+        shape = self.shapes.most_common(1)[0][0]
+        urls = [urlsplit(page.key) for page in self.pages]
+        if len(urls) == 1:
+            return f"the page {unquote('?'.join(filter(None, urls[0][2:4])))}"
+        steps = zip(*(unquote(url.path).split("/") for url in urls), strict=False)
+        path = "/".join(each[0] if len(set(each)) == 1 else "*" for each in steps)
+        query = "&".join(f"{key}=*" for key in shape.partition("?")[2].split("&") if key)
+        return f"{len(urls)} pages like {path}{f'?{query}' if query else '*' * ('*' not in path)}"
 
     @property
     def usual_places(self) -> set[str]:
@@ -74,14 +78,18 @@ class Kind:
     def has_documents(self) -> bool:
         return 2 * self.documents > len(self.pages)
 
-    def is_like(self, other: Kind) -> bool:
+    def is_like(self, other: Kind, any_url: bool = False) -> bool:
         are_documents = self.has_documents and other.has_documents
         signs = (
             are_documents or not self.clusters.isdisjoint(other.clusters),
-            not self.shapes.keys().isdisjoint(other.shapes),
+            any_url or not self.shapes.keys().isdisjoint(other.shapes),
             not self.usual_places.isdisjoint(other.usual_places),
         )
         return sum(signs) >= 2
+
+    def may_include(self, other: Kind) -> bool:
+        """Return whether another kind's pages are worth reading as this kind's."""
+        return not other.is_listing and self.is_like(other, len(self.shapes) >= MANY_SHAPES)
 
     def absorb(self, other: Kind) -> None:
         self.pages += other.pages

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
-from statistics import median
+from statistics import median, mode
 from typing import Any
 
 from scrapy_prefixwrap.follow.frontier import FRUITFUL
@@ -36,11 +36,11 @@ class KindRows:
 
     def __init__(self, kind: Kind, survey: Survey, settler: Settler) -> None:
         self._kind, self._survey, self._config = kind, survey, settler.config
-        self._read: Callable[[SeenPage], Outcome] = lambda page: settler.read(page.key)
-        self._skip = settler.reporter.skip
+        self._settler, self._skip = settler, settler.reporter.skip
         typical, shape = kind.typical(), kind.shapes.most_common(1)[0][0]
         self._sure = {page for page in typical if pattern_of(page.key) == shape}
-        sample = list(map(self._read, typical[:PAGES_COMPARED]))
+        sample = [settler.read(page.key) for page in typical[:PAGES_COMPARED]]
+        self._layout = mode([each.layout for each in sample if each.layout] or [None])
         self._wrappers = [each.layout.wrapper for each in sample if each.layout]
         self._usual_values = median(map(_count_values, sample))
         self._has_records = self._config.records or any(x.per_record for x in self._wrappers)
@@ -88,7 +88,9 @@ class KindRows:
                     found[name][own] = styled[name]
                     on_own_page[name] += digest(str(plain[name])) in own.texts
         # The own pages have more labels, so a value that they show as well is theirs to name.
-        self._teaser_values = {k: v for k, v in found.items() if 2 * on_own_page[k] < len(v)}
+        for name, values in found.items():
+            if 2 * on_own_page[name] < len(values) and 2 * len(values) > len(self._kind.pages):
+                self._teaser_values[name] = values
         return set(self._teaser_values)
 
     def _teasers(self, listing: Candidate) -> Iterator[tuple[SeenPage, Record, Record]]:
@@ -101,6 +103,22 @@ class KindRows:
                 if own := survey.page_at(link.key):
                     yield own, plain[number], styled[number]
 
+    def _read(self, page: SeenPage) -> Outcome:
+        """Read a page. If it is unlike every template, the kind's own may still fit it."""
+        outcome = self._settler.read(page.key)
+        if self._layout and (outcome.layout is None or not self._is_wanted(outcome)):
+            second = self._settler.read(page.key, self._layout)
+            return second if self._has_values(second) else outcome
+        return outcome
+
+    def _is_wanted(self, outcome: Outcome) -> bool:
+        if not self._config.is_choosy:
+            return True
+        return bool(outcome.layout and gives_items(outcome.layout.wrapper, self._wrappers))
+
+    def _has_values(self, outcome: Outcome) -> bool:
+        return _count_values(outcome) > MIN_FOUND * self._usual_values
+
     def _checked(self, page: SeenPage) -> Outcome | None:
         """Return a page's outcome, or None if the page only looked like one of the kind.
 
@@ -109,11 +127,11 @@ class KindRows:
         outcome = self._read(page)
         if not self._config.is_choosy:
             return outcome
-        is_wanted = outcome.layout and gives_items(outcome.layout.wrapper, self._wrappers)
-        if page in self._sure:
-            return outcome if is_wanted else _unread(page, outcome.values.get("_error", _UNLIKE))
-        has_values = _count_values(outcome) > MIN_FOUND * self._usual_values
-        return outcome if is_wanted and has_values else None
+        if page not in self._sure:
+            return outcome if self._is_wanted(outcome) and self._has_values(outcome) else None
+        if self._is_wanted(outcome):
+            return outcome
+        return _unread(page, outcome.values.get("_error", _UNLIKE))
 
     def _whole(self, page: SeenPage, first: Outcome, further: Sequence[SeenPage]) -> Outcome:
         if "_error" in first.values:

@@ -12,7 +12,9 @@ from scrapy_prefixwrap.crawl.learner import Learner
 from scrapy_prefixwrap.crawl.loop import POLL, sleep
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.store import StoredPage
+from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.dispatcher import Outcome
+from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.waiting import PendingPage, Urgency
 
 
@@ -36,9 +38,10 @@ class Settler(Learner):
         self._doubted: dict[str, PendingPage] = {}
         """The pages that learning gave up, or whose values looked wrong, by their keys."""
 
-    async def open(self, load: Callable[[str], StoredPage], pages: int) -> None:
+    async def open(self, survey: Survey, pages: int) -> None:
         """Bring the stored wrappers in line with the examples and the fields."""
-        self.spool.load, self.dispatcher.arrived = load, pages
+        self.spool.load, self._load = survey.with_teasers, survey.stored
+        self.dispatcher.arrived = pages
         await self.registry.sync()
         while not self.examples.is_settled:
             if not await self.revise():
@@ -57,11 +60,12 @@ class Settler(Learner):
                 templates |= await self._learn()
         return templates | await self._learn()
 
-    def read(self, key: str) -> Outcome:
-        """Return what the settled wrappers read from a page."""
-        stored, earlier = self.spool.load(key), self._doubted.get(key, PendingPage(0, 0))
+    def read(self, key: str, expected: Layout | None = None) -> Outcome:
+        """Return what the settled wrappers read from a page. *expected* is tried first."""
+        stored, earlier = self._load(key), self._doubted.get(key, PendingPage(0, 0))
         pending = PendingPage(0, 0, self.config.template_of(stored.url), key, last=True)
         pending.reason, pending.deformed, pending.is_reread = earlier.reason, earlier.deformed, True
+        pending.expected = expected
         outcome = self.offer(stored.page(), pending)
         assert isinstance(outcome, Outcome)
         return outcome
@@ -78,7 +82,7 @@ class Settler(Learner):
                 await sleep(POLL)
 
     async def _offer(self, pending: PendingPage) -> set[str]:
-        stored = self.spool.load(pending.key)
+        stored = self._load(pending.key)
         pending.template = self.config.template_of(stored.url)
         outcome = self.offer(stored.page(), pending)
         await sleep(0)

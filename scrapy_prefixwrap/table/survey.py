@@ -59,9 +59,13 @@ class Survey:
         self.excluded = len(self._links) - len(self.pages)
 
     def stored(self, key: str) -> StoredPage:
-        """Return a page, with the texts of its teasers in its ``meta``."""
-        page, cards = self._kept.page(key), self._links[key].cards
+        page = self._kept.page(key)
         assert page
+        return page
+
+    def with_teasers(self, key: str) -> StoredPage:
+        """Return a page to learn from, with the texts of its teasers in its ``meta``."""
+        page, cards = self.stored(key), self._links[key].cards
         texts = [
             text
             for place in self.pages[key].teaser_places
@@ -72,7 +76,7 @@ class Survey:
         return StoredPage(page.url, page.text, {"teasers": tuple(dict.fromkeys(texts))})
 
     def sample_page(self, page: SeenPage) -> Page:
-        return self.stored(page.key).page()
+        return self.with_teasers(page.key).page()
 
     def page_at(self, key: str) -> SeenPage | None:
         return self.pages.get(self._redirects.get(key, key))

@@ -17,7 +17,6 @@ from scrapy_prefixwrap.follow.links import LinkOutcome
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.store import StoredPage
 from scrapy_prefixwrap.table.competition import Candidate, Trial, companions, ranked, try_fields
 from scrapy_prefixwrap.table.kept import KeptPages
 from scrapy_prefixwrap.table.kinds import Kind, kinds_of
@@ -80,7 +79,7 @@ class TableWriter:
         self.written.others = [x for x in kinds if x not in chosen and self._config.is_choosy]
         untaught = sum(len(kind.with_dependents(survey)) for kind in self.written.others)
         self._skip(*OTHER_KIND, untaught)
-        await self.settler.open(survey.stored, sum(len(kind.pages) for kind in chosen))
+        await self.settler.open(survey, sum(len(kind.pages) for kind in chosen))
         self._claim_stored_templates(chosen)
         for kind in chosen:
             await self._settle(kind)
@@ -160,7 +159,7 @@ class TableWriter:
             self.written.pages.setdefault(outcome.layout.template, []).append(page.key)
         if reason := outcome.values.get("_error"):
             self.written.unread[page.key] = reason
-        response = response_of(self._kept.page(page.key) or StoredPage(page.key, ""))
+        response = response_of(self._survey.stored(page.key))
         outcome.values["url"] = response.url
         for item in self._item_maker.items(outcome, {}, response):
             await send_item(self._crawler, item, response)

@@ -246,3 +246,12 @@ def test_streaming_keeps_no_pages(spawn, serve):
     assert spawn(f"{line} --stream").status == 0
     assert crawled(site).keys() == {f"/plant/{k}" for k in range(12)}
     assert "run the command once without --offline" in spawn(f"{line} --offline").error
+
+
+def test_an_exporter_that_fails_replaces_no_file(spawn, serve):
+    site = serve({f"/plant/{k}": plant(k) for k in range(4)})
+    Path("items.jsonl").write_text("yesterday's")
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} -s FEED_EXPORT_ENCODING=rot13")
+    assert (result.status, Path("items.jsonl").read_text()) == (1, "yesterday's")
+    assert result.err.endswith("the items could not all be written\n")
+    assert list(Path().glob("*.partial.*")) == []
