@@ -24,6 +24,8 @@ MAX_ROUNDS = 8
 MAX_PRICE_TEXTS = 4
 """A label, a currency, a number and its cents. What has more and is struck out is a record."""
 
+_TITLES = HEADINGS | {"dt"}
+
 
 class Disambiguator:
     def __init__(self, sample: Sample) -> None:
@@ -34,7 +36,7 @@ class Disambiguator:
         columns = len({len(row) for row in rows}) == 1
         for _ in range(MAX_ROUNDS):
             groups = _by_symbol(rows)
-            headings = {each: groups.pop(each) for each in [*groups] if each.tag in HEADINGS}
+            headings = {each: groups.pop(each) for each in [*groups] if each.tag in _TITLES}
             changes = sum(self._split(*each, columns) for each in headings.items())
             # What stands under a label is told apart by that label, and refined in its section.
             known = _under_headings(rows) if headings else set()
@@ -69,7 +71,7 @@ class Disambiguator:
 
 def _under_headings(rows: list[Row]) -> set[Occurrence]:
     pairs = (pair for row in rows for pair in pairwise(row))
-    return {body for head, body in pairs if head.head and head.tag in HEADINGS and is_bare(head)}
+    return {body for head, body in pairs if head.head and head.tag in _TITLES and is_bare(head)}
 
 
 def _by_symbol(rows: list[Row]) -> dict[Symbol, list[Row]]:

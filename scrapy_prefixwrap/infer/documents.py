@@ -15,7 +15,7 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.infer.frames import Frame, frame_in, has_facts
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, are_one_a_page, flat
 from scrapy_prefixwrap.infer.writing import (
     MOST,
     NEARLY_ALL,
@@ -67,7 +67,7 @@ class Document:
 def document_in(members: Row) -> Document | None:
     """What the members consist of, if each is a document and its frame."""
     size = fmean(each.chars for each in members)
-    if members[0].tag == "html" or size < MIN_LENGTH or not _are_one_a_page(members):
+    if members[0].tag == "html" or size < MIN_LENGTH or not are_one_a_page(members):
         return None
     is_body = _are_under_titles(members)
     if fmean(map(has_heading, members)) < MOST and not (is_body and size >= LONG):
@@ -89,11 +89,6 @@ def document_in(members: Row) -> Document | None:
         return Document(tuple(frame))
     has_text = fmean(at[has_title : has_title + 1] != [has_title] for at in places) >= SOME
     return Document(tuple(frame), has_title, has_text, has_sections=True)
-
-
-def _are_one_a_page(members: Row) -> bool:
-    elements = (each.token for each in members if isinstance(each.token, _Element))
-    return len({each.getroottree().getroot() for each in elements}) == len(members) > 1
 
 
 def _are_under_titles(members: Row) -> bool:

@@ -15,16 +15,18 @@ from scrapy_prefixwrap.infer.sample import (
     Cue,
     Occurrence,
     Row,
+    are_one_a_page,
     flat,
     linked_chars,
     similarity,
     similarity_to,
+    texts_in,
     width,
 )
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import TEXT
-from scrapy_prefixwrap.text import label_of, split_label
+from scrapy_prefixwrap.text import label_of, split_label, stems
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL
 
 MOSTLY = 0.7
@@ -33,6 +35,8 @@ CONSTANT = 0.8
 """A text in this share of the rows, once in each, is template whatever its mark-up."""
 WIDEST = 3.5
 """A label and two values. Wider rows that look alike are the records of a table."""
+WIDEST_SECTION = 5
+"""Other elements that look alike are records if they have more kinds of value, as posts do."""
 MAX_LABELS = 80
 """Labels in one place that get a field each; the rarest beyond that are listed as pairs."""
 FEW = 0.1
@@ -40,6 +44,8 @@ FEW = 0.1
 MANY_LABELS = 25
 RARE = 0.35
 """So many labels, each in a smaller share of the rows, are data: they give a list of pairs."""
+MAX_STARTS = 5
+"""Labels that take turns in one place. More are data."""
 MIN_SERIES = 4
 """Fewer numbered texts may be labels, as "Address 1" to "Address 3" are."""
 
@@ -145,8 +151,23 @@ def _labels(rows: list[Row], last: bool) -> dict[str, _Label]:
             if text and (label := label_of(text.text)):
                 labels[label].members.append(occurrence)
                 labels[label].rows.add(number)
-    numbered = _numbering(labels)
-    return {t: label for t, label in labels.items() if not (t in numbered or _CALENDAR.match(t))}
+    others = _numbering(labels) | _of_inner_rows(labels)
+    return {t: label for t, label in labels.items() if not (t in others or _CALENDAR.match(t))}
+
+
+def _of_inner_rows(labels: dict[str, _Label]) -> set[str]:
+    """Return the labels that start a container only because they are on its first row.
+
+    A list that starts with "Brand" on one page may have "Code" first on a page without a brand.
+    """
+    marked = {text: label for text, label in labels.items() if label.explicit or label.prefix}
+    found: set[str] = set()
+    for text, label in marked.items() if 1 < len(marked) <= MAX_STARTS else ():
+        inside = (each for m in label.members if m.texts > 1 for each in texts_in(m))
+        for other in {label_of(each.text) for each in inside} & marked.keys():
+            if label.rows.isdisjoint(marked[other].rows):
+                found |= {text, other}
+    return found
 
 
 def _numbering(labels: dict[str, _Label]) -> set[str]:
@@ -181,15 +202,18 @@ def _annotate_sole_label(rows: list[Row], labels: dict[str, _Label]) -> bool:
 
 
 def _annotate_alternatives(rows: list[Row], labels: dict[str, _Label]) -> bool:
-    """A few labels that take turns in one place, such as "Size" and "Colour", are other fields."""
+    """A few labels that take turns in one place, such as "Size" and "Colour", are other fields.
+
+    In the records of a list they stay a label and a value, since there they may be many.
+    """
     group = flat(rows)
-    if not 1 < len(labels) < MIN_SERIES or _size(list(labels.values())) < len(group):
+    if not 1 < len(labels) <= MAX_STARTS or _size(list(labels.values())) < len(group):
         return False
-    if width(group) > WIDEST or any(each.texts < 2 for each in group):
+    if width(group) > WIDEST or any(each.texts < 2 for each in group) or not are_one_a_page(group):
         return False
     if not all(each.explicit and len(each.rows) > 1 for each in labels.values()):
         return False
-    if any(each.text.spent for each in labels.values()):
+    if any(each.text.spent for each in labels.values()) or len(set(map(stems, labels))) < 2:
         return False
     for text, label in labels.items():
         _annotate(label.members, f"label:{text}", head=True)
@@ -310,6 +334,7 @@ def _are_records(labels: list[_Label]) -> bool:
     listed = fmean(any(body.lists for body in some) for some in bodies) >= MOSTLY
     wide = fmean(body.tag == "tr" and body.width > WIDEST for body in every) >= MOSTLY
     wide = wide and fmean(map(_have_two_labels, bodies)) < MOSTLY
+    wide = wide or (width(every) > WIDEST_SECTION and all(label.explicit for label in labels))
     if listed:
         bodies = [[body for body in some if body.lists] or some for some in bodies]
     if not (listed or wide):

@@ -8,13 +8,13 @@ from itertools import groupby
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.classes import WIDE
-from scrapy_prefixwrap.infer.sample import ALIKE, Row, coherence, flat, is_record, width
+from scrapy_prefixwrap.infer.sample import ALIKE, Row, coherence, flat, is_choice, is_record, width
 from scrapy_prefixwrap.page.scripts import ENTRY
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import CURRENCIES
 
-LISTED = frozenset({"li", "a", "tr", "option", "article", "img", "dd", "dt", "figure"})
+LISTED = frozenset({"li", "a", "tr", "option", "article", "img", "dd", "dt", "figure", "button"})
 """Tags that make a list from two in a row."""
 MANY = 5
 """Entries that make a list of any tag."""
@@ -35,7 +35,7 @@ def is_list(squares: list[list[Row]]) -> bool:
     longest, every = max(map(len, filled)), flat(flat_squares(filled))
     tags = {each.tag for each in every if each.texts} or {each.tag for each in every}
     fixed = len({len(row) for row in filled}) == 1
-    if ENTRY in tags:
+    if ENTRY in tags or (tags == {"label"} and all(is_choice(e.token) for e in every if e.texts)):
         return True
     single = len(every) == len(flat_squares(filled))
     alike = not single or coherence(every) >= ALIKE

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -211,12 +211,12 @@ def _sum_up(this: Occurrence, worded: Row) -> None:
     if this.tag == MEMBER:  # length is a measure of what the page shows
         this.chars = 0
     if this.texts == 1 and this.first and this.tag in _CUES:
-        cue = Cue.LINK if _is_choice(this.token) else _CUES[this.tag]
+        cue = Cue.LINK if is_choice(this.token) else _CUES[this.tag]
         if this.first.cue is Cue.NONE or (cue is Cue.EXPLICIT and this.tag != "th"):
             this.first.cue = cue
 
 
-def _is_choice(token: Token) -> bool:
+def is_choice(token: Token) -> bool:
     """Whether it is the ``label`` of a radio button or a check box, which holds a value."""
     if not isinstance(token, _Element) or token.tag != "label":
         return False
@@ -303,11 +303,27 @@ def is_record(group: Iterable[Occurrence]) -> bool:
     return width(group) > 1.5
 
 
+def texts_in(occurrence: Occurrence) -> Iterator[Occurrence]:
+    """Yield the runs of text that a visitor sees in an occurrence."""
+    pending = [occurrence]
+    while pending:
+        each = pending.pop()
+        if each.tag == TEXT:
+            yield each
+        elif each.texts and each.tag not in ("head", MEMBER):
+            pending += reversed(each.children)
+
+
 def linked_chars(occurrence: Occurrence) -> int:
     """Return how many of its characters are in links."""
     if occurrence.tag == "a":
         return occurrence.chars
     return sum(linked_chars(child) for child in occurrence.children if child.links)
+
+
+def are_one_a_page(members: Row) -> bool:
+    elements = (each.token for each in members if isinstance(each.token, _Element))
+    return len({each.getroottree().getroot() for each in elements}) == len(members) > 1
 
 
 def common_marks(group: Sequence[Occurrence]) -> frozenset[str]:

@@ -7,8 +7,10 @@ from itertools import combinations
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.labels import CONSTANT, MOSTLY, RARE
-from scrapy_prefixwrap.infer.sample import Row, flat
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.units import unit_of
+from scrapy_prefixwrap.text import look_of
 from scrapy_prefixwrap.ufre.grammar import Symbol
 from scrapy_prefixwrap.ufre.marks import UNIT
 
@@ -31,7 +33,7 @@ def annotate_units(rows: list[Row]) -> bool:
         return False  # a table, or a menu that counts what its entries lead to
     if any(sum(child.is_declared for child in each.children) > 1 for each in flat(rows)):
         return False  # records, by the page's own account
-    words = [tuple(unit_of(each.token) for each in row) for row in rows]
+    words = [tuple(map(_unit, row)) for row in rows]
     units = _telling(words)
     members: dict[str, Row] = defaultdict(list)
     for occurrence, unit in zip(flat(rows), (u for word in words for u in word), strict=True):
@@ -43,6 +45,11 @@ def annotate_units(rows: list[Row]) -> bool:
         for each in some:
             each.symbol = each.symbol.with_test(UNIT + unit)
     return True
+
+
+def _unit(occurrence: Occurrence) -> str:
+    """The month of a date is no unit."""
+    return "" if look_of([text_of(occurrence.token)]) == "date" else unit_of(occurrence.token)
 
 
 def under_icons(rows: list[Row]) -> dict[Symbol, list[Row]]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from itertools import chain
 
-from scrapy_prefixwrap.infer.sample import Occurrence, Row
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, texts_in
 from scrapy_prefixwrap.page.outline import SENTENCE
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import INLINE, text_of
@@ -83,14 +83,3 @@ def is_line(occurrence: Occurrence) -> bool:
         if is_shown and each.tag != TEXT and not (each.tag in INLINE and is_line(each)):
             return False
     return True
-
-
-def texts_in(occurrence: Occurrence) -> Iterator[Occurrence]:
-    """The runs of text that a visitor sees in it."""
-    pending = [occurrence]
-    while pending:
-        each = pending.pop()
-        if each.tag == TEXT:
-            yield each
-        elif each.texts and each.tag not in ("head", MEMBER):
-            pending += reversed(each.children)

@@ -12,11 +12,14 @@ from scrapy_prefixwrap.locate.coverage import TextCoverage
 from scrapy_prefixwrap.locate.paths import READ, SearchProposal
 from scrapy_prefixwrap.page.labels import labelled_lines
 from scrapy_prefixwrap.page.outline import SENTENCE
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import Search
 
 USUAL = 0.3
 """A label that a smaller share of the pages has is a writer's, such as "Note"."""
+RARE = 0.15
+"""The same for the header of a table's row, which is more often a fact's than a writer's."""
 
 
 def propose_labels(roots: Sequence[_Element], coverage: TextCoverage) -> list[SearchProposal]:
@@ -25,10 +28,13 @@ def propose_labels(roots: Sequence[_Element], coverage: TextCoverage) -> list[Se
     for page, root in enumerate(roots):
         for label, value in labelled_lines(root):
             values[spellings.setdefault(label_of(label), label)][page].add(value)
+    rows = (row for root in roots for row in root.iter("tr") if len(row) == 2)
+    headers = {label_of(text_of(row[0])) for row in rows if row[0].tag == "th" != row[1].tag}
     return [
         SearchProposal(Search(label=label), many=False)
         for label, pages in values.items()
-        if len(pages) >= max(2, USUAL * len(roots)) and _is_unread(label, pages, coverage)
+        if len(pages) >= max(2, (RARE if label_of(label) in headers else USUAL) * len(roots))
+        if _is_unread(label, pages, coverage)
     ]
 
 

@@ -25,7 +25,7 @@ from scrapy_prefixwrap.schema.columns import (
 )
 from scrapy_prefixwrap.schema.model import Cut, Entry, Field, map_fields
 from scrapy_prefixwrap.schema.places import cell_in
-from scrapy_prefixwrap.text import COLONS, SEPARATORS, label_of, look_of, split_label
+from scrapy_prefixwrap.text import COLONS, SEPARATORS, label_of, look_of, split_label, stems
 from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import has_digit
 
@@ -68,7 +68,7 @@ def _label_in(part: list[Candidate], neighbours: int) -> Column | None:
     if label.tag == "nav" or {"ul", "li"} & set(label.trail[-1].symbol.holds):
         return None  # a menu, read as one text since it never varies
     spellings = label.distinct
-    if len(spellings) > 1 and len({label_of(text) for text in spellings}) > 1:
+    if len(spellings) > 1 and len({stems(label_of(text)) for text in spellings}) > 1:
         if all(text.endswith(COLONS) for text in spellings):
             _as_key(label)
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
+from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in, texts_among
 from scrapy_prefixwrap.text import letters_of
 
 COVERED = 0.9
@@ -23,12 +23,13 @@ def best_readings(entries: list[Candidate], pages: int) -> list[Candidate]:
     """A searched list takes the place of the lists that it unites, or is dropped.
 
     Lists that the pages usually have under different names, such as cast and crew, stay apart.
+    So do lists of single values, such as sizes and colours, however few pages have them.
     """
     for searched in [e for e in entries if isinstance(e, Table) and _first(e).is_searched]:
         others = [each for each in entries if each is not searched]
         texts = _texts([searched])
         overlapping = [each for each in others if _share(_texts([each]), texts) > 1 - USUAL]
-        named = [e for e in overlapping if _is_named(e) and len(e.keys(0)) >= USUAL * pages]
+        named = [each for each in overlapping if _is_named(each) and _is_field(each, pages)]
         # The grammar of a single page has been checked against nothing, so a search is safer.
         are_apart = len(named) > 1 and _share(texts, _texts(named)) > 1 - USUAL
         is_better = pages == 1 or (not are_apart and _adds_a_column(searched, others))
@@ -38,7 +39,8 @@ def best_readings(entries: list[Candidate], pages: int) -> list[Candidate]:
         lists = [each for each in overlapping if isinstance(each, Table)]
         covered = (each for each in lists if _share(_texts([each]), texts) >= COVERED)
         if beaten := [each for each in covered if named in ([], [each]) or not each.label]:
-            searched.label = next((each.label for each in beaten if each.label), "")
+            labels = {each.label for each in beaten} - {""}
+            searched.label = labels.pop() if len(labels) == 1 else ""
             rest = (each for each in others if each not in beaten[1:])
             entries = [searched if each is beaten[0] else each for each in rest]
     return entries
@@ -46,6 +48,11 @@ def best_readings(entries: list[Candidate], pages: int) -> list[Candidate]:
 
 def _is_named(entry: Candidate) -> bool:
     return bool(entry.label or entry.section) or _runs_across(entry)
+
+
+def _is_field(entry: Candidate, pages: int) -> bool:
+    is_of_values = isinstance(entry, Table) and len(texts_among(columns_in([entry]))) == 1
+    return is_of_values or len(entry.keys(0)) >= USUAL * pages
 
 
 def _runs_across(entry: Candidate) -> bool:

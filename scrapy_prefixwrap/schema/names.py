@@ -26,6 +26,7 @@ MAX_WORDS = 5
 MAX_NAME = 40
 """Characters in the text of a link that is a name. A longer one is a title."""
 
+_SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]{4,})\.[a-z.]{2,6}/")
 _PREPOSITIONS = frozenset("on in at of to for from".split())
 _BY = ("by",), ("von",), ("par",), ("por",)
 _COUNTED = re.compile(r"[\d.,]+ ([^\W\d]{4,})")
@@ -76,7 +77,9 @@ def _precedence(entry: Candidate) -> tuple[object, ...]:
 
 def _is_headline(column: Column) -> bool:
     """Whether the column is a heading whose text differs in most pages or records."""
-    return column.is_in(*HEADINGS, levels=2) and 2 * len(column.distinct) > len(column.values)
+    return column.is_in(*HEADINGS - {TITLE}, levels=2) and 2 * len(column.distinct) > len(
+        column.values
+    )
 
 
 def _is_title(column: Column) -> bool:
@@ -164,8 +167,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
         return
     yield _beside(column)
     yield _unit(column)
-    struck = column.is_struck and kind == ("price",)
-    yield ("old", "price") * (struck and marked[:1] in ([], [("price",)], [("amount",)]))
+    yield _price_name(column, marked[0] if marked else ()) if kind == ("price",) else ()
     if column.is_in("h1") and not any(declared_names(column.trail, own)):
         yield ("title",)
     if any(element.has_sections for element in column.trail):  # one whose title is no heading
@@ -177,7 +179,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield kind if is_term or kind == ("date",) else ()
     yield ("title",) * (is_term and is_link)
     yield from ((_ROLES[e.symbol.tag],) for e in column.trail[:-4:-1] if e.symbol.tag in _ROLES)
-    if column.is_in(*HEADINGS, levels=3) and not kind:
+    if column.is_in(*HEADINGS - {TITLE}, levels=3) and not kind:
         yield from (("title",), ("heading",))
     if kind != ("number",):
         yield kind
@@ -195,6 +197,13 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     if context:
         yield from (context, (*context, *(kind or ("text",))))
     yield kind or ("text",)
+
+
+def _price_name(column: Column, marked: tuple[str, ...]) -> tuple[str, ...]:
+    """Name a price whose classes say no more than that it is an amount."""
+    if column.is_struck and marked in ((), ("price",), ("amount",)):
+        return "old", "price"
+    return ("price",) if marked == ("amount",) else ()
 
 
 def _counted(column: Column) -> tuple[str, ...]:
@@ -257,9 +266,17 @@ def _attribute_options(
     for words in (words_of(column.label), caption, *marked):
         if words:
             yield words if words[-1] == role[-1] else (*words, *role)
+    if role == ("url",) and (site := _site(column)):
+        yield *site, "url"
     yield role
     if role == ("url",):
         yield ("link",)
+
+
+def _site(column: Column) -> tuple[str, ...]:
+    """Return the name of the one site that a page's link always leads to."""
+    hosts = {found[1] if (found := _SITE.match(value)) else "" for value in column.distinct}
+    return words_of(hosts.pop()) if len(hosts) == 1 and not column.in_list else ()
 
 
 def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:

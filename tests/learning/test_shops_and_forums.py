@@ -192,3 +192,43 @@ def test_labels_that_take_turns_in_one_place_are_two_fields():
         return page, {"title": title, "size": [], "colour": []} | {name: values}
 
     check(make)
+
+
+def test_a_list_of_labelled_rows_is_one_list_whichever_row_comes_first():
+    def make(r):
+        facts = {"brand": r.name() if r.random() < 0.6 else None, "code": r.word()}
+        facts["points"] = r.word() if r.random() < 0.3 else None
+        rows = [f"{name.title()}: {value}" for name, value in facts.items() if value]
+        price = r.price()
+        page = html(f"<ul>{each('<li>{}</li>', rows)}</ul><ul><li class=price>{price}</li></ul>")
+        return page, facts | {"price": price}
+
+    check(make)
+
+
+def test_the_authors_of_posts_are_no_labels():
+    def make(r):
+        authors = r.sample(["ann", "bob", "cyd", "dee", "eli"], r.randint(2, 4))
+        post = (
+            "<div class=post><dl><dt>{0}</dt><dd class=rank>{1}</dd><dd class=city>{2}</dd></dl>"
+            "<h3>{3}</h3><time>{4} May 2020</time><div class=message>{5}</div></div>"
+        )
+        values = ((each, r.word(), r.name(), r.name(), r.randint(1, 28)) for each in authors)
+        return html("".join(post.format(*each, r.sentence()) for each in values)), authors
+
+    page, authors = make(Maker(100))
+    item = fields(learned(make).extract(page))
+    assert list(item) == ["posts"]
+    assert [next(iter(post.values())) for post in item["posts"]] == authors
+
+
+def test_a_labelled_date_is_one_field_whatever_its_month():
+    def make(r):
+        day = f"{r.choice(['Apr', 'Jun'])} {r.randint(1, 28)}, 2020"
+        facts = {"salary": r.price(), "town": r.name(), "closes": day if r.random() < 0.7 else None}
+        rows = (
+            f"<dt>{name.title()}</dt><dd>{value}</dd>" for name, value in facts.items() if value
+        )
+        return html(f"<dl>{''.join(rows)}</dl>"), facts
+
+    check(make, pages=20)
