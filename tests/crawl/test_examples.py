@@ -29,7 +29,7 @@ def test_examples_name_the_fields_through_a_redesign_and_can_be_edited(crawl):
     assert fields_of(items) == {f"/book/{k}": wanted(k, **names) for k in range(10)}
     assert (crawl.site.asked.count("/book/1"), crawl.site.asked.count("/book/99")) == (1, 1)
     assert crawl.stats["pages/untaught"] == 3
-    assert "Template 'shelf' has no examples, and gives no items" in crawl.log
+    assert "3 pages gave no item: template 'shelf' has no examples" in crawl.log
 
     names["by"] = "author"
     file = teach(crawl, ("/book/99", wanted(99, **names)))
