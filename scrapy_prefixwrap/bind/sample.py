@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -28,7 +28,7 @@ from scrapy_prefixwrap.schema.columns import Candidate, Key, Observed
 from scrapy_prefixwrap.schema.model import Entry, Records, Source
 from scrapy_prefixwrap.schema.reading import PAGE, Open, Reading
 from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
-from scrapy_prefixwrap.text import COLONS, MAX_LABEL, label_of, typed_key
+from scrapy_prefixwrap.text import MAX_LABEL, typed_key
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, map_slots, pruned, walk
 from scrapy_prefixwrap.ufre.matcher import Binding, Scope
 from scrapy_prefixwrap.ufre.searching import Searcher
@@ -152,17 +152,7 @@ class MatchedPage:
 
     @cached_property
     def labels(self) -> dict[str, bool]:
-        """The page's short texts as labels, and whether their mark-up says that they are."""
-        labels: dict[str, bool] = defaultdict(bool)
-        styled: Counter[str] = Counter()  # A filter's chip has such a class, and a value's text.
-        for element in self.page.root.iter("*"):
-            for text, is_own in ((element.text, True), (element.tail, False)):
-                if text and 1 < len(text := text.strip()) <= MAX_LABEL:
-                    label = label_of(text)
-                    is_named = is_own and element.tag in ("th", "dt", "label")
-                    labels[label] |= is_named or text.endswith(COLONS)
-                    styled[label] += 1 if is_own and "label" in element.get("class", "") else -1
-        return {label: marked or styled[label] >= 0 for label, marked in labels.items() if label}
+        return self._sample.texts[self._sample.pages.index(self)].labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,17 +7,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from lxml.etree import _Element, iterwalk
+from lxml.etree import _Element
 
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.page.index import PageIndex
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.tokens import UNSEEN, children
+from scrapy_prefixwrap.page.tokens import children
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.schema.values import absolute
-from scrapy_prefixwrap.text import COLONS, MAX_LABEL, is_separator, letters_of, squeeze
+from scrapy_prefixwrap.text import MAX_LABEL, letters_of
 
 _T = TypeVar("_T")
 
@@ -34,32 +35,12 @@ _MENU = re.compile(r"nav|menu|(?<![a-z])tabs?(?![a-z])|toolbar|modal|dropdown|fo
 _UNDISPLAYED = re.compile(r"display:\s*none")
 
 
-class PageTexts:
-    """The texts that a page shows, in order, and which of them each element holds."""
+class PageTexts(PageIndex):
+    """A page's index, with what the site says of the page: its title, URL, teasers and metadata."""
 
     def __init__(self, page: Page) -> None:
+        super().__init__(page.root)
         self.page = page
-        self.texts: list[str] = []
-        self.spans: dict[_Element, range] = {}
-        self._parents: list[_Element] = []
-        starts: list[int] = []
-        walker = iterwalk(page.root, events=("start", "end", "comment"))
-        for event, element in cast("Iterator[tuple[str, _Element]]", walker):
-            if event != "start":
-                if event == "end":
-                    self.spans[element] = range(starts.pop(), len(self.texts))
-                self._add(element.tail, element.getparent())
-                continue
-            starts.append(len(self.texts))
-            if element.tag in UNSEEN or element.tag == "head":
-                walker.skip_subtree()
-            else:
-                self._add(element.text, element)
-
-    def _add(self, text: str | None, parent: _Element | None) -> None:
-        if text and parent is not None and not is_separator(text):
-            self.texts.append(squeeze(text))
-            self._parents.append(parent)
 
     @cached_property
     def title(self) -> str:
@@ -110,12 +91,6 @@ class PageTexts:
         first = next(filter(None, map(self.spans.get, self.page.root.iter("h1"))), range(0))
         return (longest or first).start
 
-    def is_label(self, at: int) -> bool:
-        is_there = 0 <= at < len(self.texts)
-        return is_there and (
-            self.texts[at].endswith(COLONS) or self._parents[at].tag in ("th", "dt")
-        )
-
     def spot(self, element: _Element, text: str = "") -> Spot | None:
         """Return the place of *element* or, if a *text* is given, of that text within it."""
         if (span := self.spans.get(element)) is None:
@@ -128,7 +103,7 @@ class PageTexts:
         end = start + 1
         while end in span and self.texts[end] in text:
             end += 1
-        return Spot(self, self._parents[start] if end == start + 1 else element, range(start, end))
+        return Spot(self, self.parents[start] if end == start + 1 else element, range(start, end))
 
 
 def _start_alike(shown: str, value: str) -> bool:

@@ -17,7 +17,7 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.page.text import INLINE, text_of
+from scrapy_prefixwrap.page.text import INLINE, LABEL_TAGS, text_of
 from scrapy_prefixwrap.page.tokens import TEXT, children
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.text import is_separator, split_label, squeeze
@@ -49,7 +49,7 @@ class Cue(IntEnum):
 
 
 _CUES = {"a": Cue.LINK, "option": Cue.LINK} | dict.fromkeys(HEADINGS, Cue.HEADING)
-_CUES |= dict.fromkeys(("dt", "th", "label", "legend", "caption", "summary"), Cue.EXPLICIT)
+_CUES |= dict.fromkeys(LABEL_TAGS, Cue.EXPLICIT)
 
 
 @dataclass(eq=False, repr=False, slots=True)

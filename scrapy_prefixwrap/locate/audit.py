@@ -5,16 +5,11 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-
-from lxml.etree import _Element
+from collections.abc import Sequence
 
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.page.tokens import children
-from scrapy_prefixwrap.page.virtual import Token
+from scrapy_prefixwrap.page.index import PageIndex
 from scrapy_prefixwrap.schema.model import Field, entries_in
-from scrapy_prefixwrap.text import squeeze
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 _WORD = re.compile(r"\d+|[^\W\d]+")
@@ -24,8 +19,10 @@ def unread_texts(wrapper: Wrapper, pages: Sequence[Page]) -> list[list[str]]:
     """For each page, the visible texts that it alone has and that no field or furniture has.
 
     A text may be parted over several fields and lose its label, so it is compared word by word.
+    This finds what learning has missed. An item's warnings come from the matcher instead, which
+    sees one page at a time and so cannot know which of its texts vary.
     """
-    texts = [dict.fromkeys(_visible_texts(page.root)) for page in pages]
+    texts = [dict.fromkeys(PageIndex(page.root).texts) for page in pages]
     counts = Counter(word for own in texts for word in _words(" ".join(own)))
     fields = (entry for _, entry in entries_in(wrapper.fields) if isinstance(entry, Field))
     labels = _words(" ".join(f"{field.label} {field.name}" for field in fields))
@@ -41,13 +38,3 @@ def unread_texts(wrapper: Wrapper, pages: Sequence[Page]) -> list[list[str]]:
 
 def _words(text: str) -> set[str]:
     return set(_WORD.findall(text.casefold()))
-
-
-def _visible_texts(root: _Element) -> Iterator[str]:
-    pending: list[Token] = [root]
-    while pending:
-        token = pending.pop()
-        if isinstance(token, str):
-            yield squeeze(token)
-        elif token.tag not in ("head", MEMBER):
-            pending += reversed(children(token))

@@ -17,8 +17,10 @@ INLINE = frozenset(
     "small span strike strong sub sup time tt u var wbr".split()
 )
 """Elements whose edges do not break a word."""
-CAPTIONS = frozenset("dt th label legend caption h2 h3 h4 h5 h6 b strong".split())
-"""Elements whose text may name what follows it."""
+LABEL_TAGS = frozenset("dt th label legend caption summary".split())
+"""Elements whose text names what follows it."""
+CAPTIONS = (LABEL_TAGS - {"summary"}).union("h2 h3 h4 h5 h6 b strong".split())
+"""Elements whose text may do so."""
 
 
 def text_of(token: Token | list[Token]) -> str:

@@ -14,6 +14,7 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.page.headers import Headers
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import CAPTIONS
+from scrapy_prefixwrap.schema.classnames import names_data
 from scrapy_prefixwrap.schema.columns import (
     Candidate,
     Column,
@@ -25,7 +26,15 @@ from scrapy_prefixwrap.schema.columns import (
 )
 from scrapy_prefixwrap.schema.model import Cut, Entry, Field, map_fields
 from scrapy_prefixwrap.schema.places import cell_in
-from scrapy_prefixwrap.text import COLONS, SEPARATORS, label_of, look_of, split_label, stems
+from scrapy_prefixwrap.text import (
+    COLONS,
+    SEPARATORS,
+    label_of,
+    look_of,
+    split_label,
+    stems,
+    words_of,
+)
 from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import has_digit
 
@@ -128,13 +137,14 @@ def _last(parts: list[list[Candidate]]) -> list[Candidate]:
 
 
 def _is_unit(label: Column, before: list[list[Candidate]], depth: int) -> bool:
-    """Whether the label closes an element after a lone number: "12 <span>reviews</span>"."""
+    """Whether the label is the unit or the role of a lone value before it: "12 <i>reviews</i>"."""
     texts = [c for part in before for c in columns_in(part) if not c.attribute]
     if len(texts) != 1 or texts[0] not in _last(before) or texts[0].label:
         return False
     if look_of(texts[0].distinct) == "price":  # it has its unit, and "In stock" may follow it
         return False
-    if texts[0].is_in("h1") or not any(map(has_digit, texts[0].distinct)):
+    is_role = any(map(names_data, words_of(label.distinct[0])[:1]))
+    if texts[0].is_in("h1") or not (is_role or any(map(has_digit, texts[0].distinct))):
         return False
     return label.tag != "a" and texts[0].keys(depth) == label.keys(depth)
 

@@ -67,7 +67,7 @@ def telling_words(marks: tuple[str, ...], known: bool) -> Iterator[tuple[str, ..
         pieces = [p for p in name.split("--")[0].split("__") if not _HASH.search(p)]
         spelled = (tuple(filter(_is_telling, words_of(piece))) for piece in reversed(pieces))
         words = next(filter(None, spelled), ())
-        places = [index for index, word in enumerate(words) if _is_known(word)]
+        places = [index for index, word in enumerate(words) if names_data(word)]
         if known and places:
             yield words[: places[-1] + 1][-2:]
         elif not (known or places or (styled and mark[0] == ".")) and 0 < len(words) < 3:
@@ -81,10 +81,10 @@ def known_folder(links: list[str]) -> tuple[str, ...]:
     ('genre',)
     """
     folders = "".join(links[:1])[: shared_start(links)].partition("?")[0].split("/")[:-1]
-    return tuple(folder for folder in folders if _is_known(folder))[-1:]
+    return tuple(folder for folder in folders if names_data(folder))[-1:]
 
 
-def _is_known(word: str) -> bool:
+def names_data(word: str) -> bool:
     return stem(word) in _KNOWN
 
 

@@ -1,5 +1,7 @@
 """The names that fields get where none are asked for."""
 
+from samples import check, html
+
 from scrapy_prefixwrap import Wrapper, learn
 
 TREES = ["Oak", "Ash", "Elm", "Yew", "Birch", "Alder", "Larch", "Hazel", "Rowan", "Maple", "Pine"]
@@ -49,3 +51,11 @@ def test_an_empty_json_key_gives_a_name_that_a_wrapper_may_have():
     names = Wrapper.loads(learn(pages).dumps()).field_names
     assert len(names) == 3
     assert all(name[0].isalpha() for name in names)
+
+
+def test_a_role_after_a_name_names_it():
+    def make(maker):
+        name = maker.name()
+        return html(f"<div><b>{name}</b><small>Author</small></div>"), {"author": name}
+
+    check(make)
