@@ -85,7 +85,7 @@ class Reasons:
             gravest = max(reasons, key=lambda r: len(r.fields), default=Reason(OTHER_KIND))
             unread = [text for _, token in match.binding.unread if (text := text_of(token))]
             text = unread[0] if unread else text_of(match.page.root)
-            return [gravest._replace(detail=f"and say for example “{text[: 2 * QUOTED]}”")]
+            return [gravest._replace(detail=f"One says “{text[: 2 * QUOTED]}”")]
         values, warnings, _ = self._wrapper.read(match)
         explained = {name for reason in reasons for name in reason.fields}
         explained.update(name for name, each in self._fields.items() if not each.sources)

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from scrapy_prefixwrap.bind.placing import ALL_FIELDS
 from scrapy_prefixwrap.bind.wanted import values_at
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.coverage import Coverage
 from scrapy_prefixwrap.report.misfits import MisfitGroup, Misfits, Reason, Reasons
 from scrapy_prefixwrap.store import Version
-from scrapy_prefixwrap.wrapper import Match, Style, Wrapper
+from scrapy_prefixwrap.wrapper import Match, Wrapper
 
 USUAL_SAMPLES = 12
 """Pages that are kept as they come. They are stepped through, and picks are learned from them."""
@@ -23,8 +24,7 @@ RARE_FAULT = 6
 """Pages with one fault that are kept."""
 MAX_SHARE_OF_GAPS = 0.25
 """A field that is null on more of the pages is optional."""
-
-_EVERYTHING = Style(furniture=True)
+UNREAD_BY_CRAWL = "these fields, but no values in the table"
 
 
 class ShownPage(NamedTuple):
@@ -62,20 +62,21 @@ class Section:
             self.miss(name, str(too_large))
             return
         if error and match.fits:
-            self.misfits.add(name, Reason(f"a problem: {error}"), page)
+            self.misfits.add(name, Reason(UNREAD_BY_CRAWL, detail=f"The crawl said: {error}"), page)
             return
         groups = [self.misfits.add(name, r, page, match.fits) for r in self._reasons.of_page(match)]
         if not match.fits:
             return
         self.fitting += 1
         # Furniture is read too, so that it can be ticked. It has no say in whether a page fits.
-        whole = self.wrapper.match(page, _EVERYTHING)
+        whole = self.wrapper.match(page, ALL_FIELDS)
         match = whole if whole.fits else match
         item = self.wrapper.fill(match)
         known = len(+self.coverage.filled)
         self.coverage.add(item)
         is_novel = len(+self.coverage.filled) > known or any(
-            group.count <= RARE_FAULT and self._is_fault(group) for group in groups
+            each.count <= RARE_FAULT and (self.wrapper.taught or not self._is_optional(each))
+            for each in groups
         )
         if len(self.samples) < (MAX_SAMPLES if is_novel else USUAL_SAMPLES):
             self.samples.append(ShownPage(key, match, item))
@@ -86,12 +87,12 @@ class Section:
 
     @property
     def faults(self) -> list[MisfitGroup]:
-        return list(filter(self._is_fault, self.misfits.groups))
+        """The reasons to show. An optional field is among them only if the user chose it."""
+        groups = sorted(self.misfits.groups, key=self._is_optional)
+        return [each for each in groups if self.wrapper.taught or not self._is_optional(each)]
 
-    def _is_fault(self, group: MisfitGroup) -> bool:
-        """A gap is a fault in a field that the user asked for, or that nearly all pages have."""
-        is_rare = group.count <= MAX_SHARE_OF_GAPS * self.fitting
-        return not group.reason.is_gap or self.wrapper.taught or is_rare
+    def _is_optional(self, group: MisfitGroup) -> bool:
+        return group.reason.is_gap and group.count > MAX_SHARE_OF_GAPS * self.fitting
 
     def fullest_first(self) -> list[ShownPage]:
         def filled(sample: ShownPage) -> int:

@@ -649,6 +649,28 @@ def test_edits_belong_to_their_template_and_two_tabs_share_them(report, run, lea
     expect(report.tab.locator("#history")).to_contain_text("renamed: price to cost")
 
 
+def test_two_layouts_are_named_and_a_pick_corrects_the_one_in_view(report, run):
+    def boxed(k):
+        item = truth(k)
+        return f"<div id=top><h2>{item['title']}</h2><s>£{k + 50}</s><em>{item['price']}</em></div>"
+
+    for name, page, price in ("plant", plant, truth(1)["price"]), ("plant+1", boxed, "£51"):
+        Path(name).mkdir()
+        for k in range(6):
+            Path(f"{name}/{k}.html").write_text(page(k), encoding="utf-8")
+        example = Example(page(1), {"title": truth(1)["title"], "price": price})
+        learn(map(page, range(6)), examples=[example], template="plant").save(f"{name}.json")
+    run("store import plant.json plant+1.json --pages plant plant+1 --store s.db")
+    report.open("store report --store s.db").tab.get_by_text("plant, layout 2 of 2").click()
+    report.press("Pick price")
+    expect(report.tab.locator("#hint")).to_contain_text("That corrects layout 2 of 2 only")
+    report.page.locator("em").click()
+    report.apply()
+    run("store export --store s.db -o out")
+    for name, page in ("plant", plant), ("plant+1", boxed):
+        assert report.extract(page(20), f"out/{name}.json")["price"] == truth(20)["price"]
+
+
 def test_a_field_is_renamed_where_it_is_clicked_on_a_small_screen(report, learned):
     report.tab.set_viewport_size({"width": 390, "height": 700})
     report.open("report w.json pages").turn_to("05.html")
