@@ -7,6 +7,7 @@ the source has any. Otherwise the best occurrence is a whole text near the value
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -18,8 +19,8 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.virtual import Virtual
 from scrapy_prefixwrap.report.page_text import PageText, Place, is_shown
-from scrapy_prefixwrap.schema.model import Field, entries_in, map_fields
-from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading
+from scrapy_prefixwrap.schema.model import Field, Source, entries_in, map_fields
+from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Open, Reading
 from scrapy_prefixwrap.text import squeeze
 from scrapy_prefixwrap.wrapper import Match, Wrapper
 
@@ -73,15 +74,27 @@ def _elements(field: Field, reading: Reading, text: PageText) -> list[_Element] 
     nodes = [source.node for source in field.sources]
     if not nodes or any(node == nesting.root or node not in nesting.around for node in nodes):
         return None
-    for node in nodes:
-        upwards = nesting.upwards[node]
-        for scopes, scope in reading.scopes(node, {PAGE: reading.binding.scope}):
-            tokens = [scopes[nesting.owner[each]].get(each) for each in upwards if node in scope]
+    for source in field.sources:
+        for scopes in _matches(source, reading):
+            tokens = [
+                scopes[nesting.owner[each]].get(each) for each in nesting.upwards[source.node]
+            ]
             if not any(isinstance(each, Virtual) and each.tag == MEMBER for each in tokens):
                 found += [each for each in tokens if isinstance(each, _Element)][:1]
     if not all(each in text.extents for each in (reading.binding.scope.get(nesting.root), *found)):
         return None  # The page is shown as plain text, or the source reads another tree of it.
     return list(filter(is_shown, dict.fromkeys(found)))
+
+
+def _matches(source: Source, reading: Reading) -> list[Open]:
+    """Return the matches of a source's slot that it reads. Others may have the same text."""
+    node, by_record = source.node, defaultdict(list)
+    record = (PAGE, PAGE, *reading.nesting.lists[node])[-2]
+    for scopes, scope in reading.scopes(node, {PAGE: reading.binding.scope}):
+        if node in scope and (not source.label or source.label == reading.label(node, scopes)):
+            by_record[id(scopes[record])].append(scopes)
+    chosen = slice(None) if source.index is None else slice(source.index, source.index + 1 or None)
+    return [scopes for each in by_record.values() for scopes in each[chosen]]
 
 
 class _Search:

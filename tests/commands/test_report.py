@@ -488,6 +488,17 @@ def test_the_clicked_one_of_equal_values_is_learned(report):
     ]
 
 
+def test_of_equal_values_the_one_that_a_field_reads_is_marked(report):
+    def page(k):
+        days = (1 + (k + n * (k != 5)) % 9 for n in range(3 + k % 3))
+        return framed(f"<h1>{word(k)}</h1><ol>{''.join(f'<li>{n} May</li>' for n in days)}</ol>")
+
+    teach(page, {"second": "3 May"})
+    assert Wrapper.load("w.json").fields[0].sources[0].index == 1
+    report.open("report w.json pages").turn_to("05.html")
+    expect(report.page.locator("li:nth-child(2) .pw-kept")).to_have_text("6 May")
+
+
 def game(k):
     """Labelled rows of links. The tags have another label on every fourth page."""
     return {
@@ -671,15 +682,19 @@ def test_two_layouts_are_named_and_a_pick_corrects_the_one_in_view(report, run):
         assert report.extract(page(20), f"out/{name}.json")["price"] == truth(20)["price"]
 
 
-def test_a_field_is_renamed_where_it_is_clicked_on_a_small_screen(report, learned):
+def test_a_field_is_renamed_where_it_is_clicked_on_a_small_screen(report, run, learned):
     report.tab.set_viewport_size({"width": 390, "height": 700})
-    report.open("report w.json pages").turn_to("05.html")
+    names = ["plant", *(f"shrubs-of-kind-{n}" for n in range(4))]
+    for name in names:
+        replace(Wrapper.load("w.json"), template=name).save(f"{name}.json")
+    run("store import --store s.db", *(f"{name}.json" for name in names), "--pages", "pages")
+    report.open("store report --store s.db").turn_to("05.html")
+    expect(report.tab.locator("#templates a").last).to_be_in_viewport(ratio=1)
     report.click(truth(5)["price"])
     expect(report["Name of the field"]).to_be_in_viewport(ratio=1)
     report.tab.keyboard.type("cost")
     assert report["Keep price"].bounding_box()["height"] >= 24
-    report.apply()
-    assert report.extract(plant(20))["cost"] == truth(20)["price"]
+    assert "renamed price to cost" in report.apply()
 
 
 def test_a_report_has_no_token_and_no_account_but_its_links_can_be_picked(report, run):
