@@ -58,7 +58,7 @@ def learn(
         raise TypeError("each of examples must be an Example")
     given = [page if isinstance(page, Page) else Page(page) for page in pages]
     if examples and not asked:
-        return teach(given, examples, preprocess=preprocess, template=template).wrapper
+        return teach(given, examples, preprocess=preprocess, template=template)
     distinct = as_sample(given)
     foreign = [distinct[number] for number in foreign_pages([page.root for page in distinct])]
     own = [page for page in distinct if page not in foreign]

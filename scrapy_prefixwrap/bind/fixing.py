@@ -17,10 +17,10 @@ from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates
 from scrapy_prefixwrap.bind.examples.evidence import ExampleEvidence
 from scrapy_prefixwrap.bind.examples.expected import (
     Target,
+    count_values,
     expected_of,
     faults,
     shared,
-    values_in,
     wanted_from_values,
 )
 from scrapy_prefixwrap.bind.examples.searches import with_searches_in_records
@@ -305,7 +305,7 @@ def _is_as_expected(got: Any, target: Target) -> bool:
     """Whether a field has just the values of a target. A record stands for its whole list."""
     expected, read = target.expected, list(leaves_of(got))
     if expected and not isinstance(expected[0], Value):
-        return shared(expected, got) == len(list(values_in(expected)))
+        return shared(expected, got) == count_values(expected)
     return shared(expected, got) == len(expected) == len(read)
 
 

@@ -11,7 +11,6 @@ from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
-from scrapy_prefixwrap.bind.documents import same_part
 from scrapy_prefixwrap.bind.placing import Placements, unplaced
 from scrapy_prefixwrap.bind.resemblance.evidence import ResemblanceEvidence, remembered
 from scrapy_prefixwrap.bind.same_values import rebound
@@ -48,7 +47,7 @@ def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: Sample) -> Placeme
     found = {}
     for entry in wrapper.fields:
         new = placements[entry.name].entry if entry.name in placements else None
-        moved = same_part(entry, wrapper.grammar, sample.grammar) or withheld.get(entry.name)
+        moved = withheld.get(entry.name)
         moved = moved or _moved(fields[entry.name], new, sample)
         found[entry.name] = _without_rejected(wrapper, old, entry, moved)
     return found

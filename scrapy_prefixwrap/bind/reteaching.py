@@ -93,7 +93,8 @@ def with_old_values(
     after = [_filled(carried.extract(page)) for page in new]
     names = wrapper.field_names
     lost = {path.partition(".")[0] for path in set(carried.lost) - set(wrapper.lost)}
-    rarer = (n for n in names if _share(n, after) < MIN_SHARE_STILL_FILLED * _share(n, before))
+    was, now = _shares(wrapper), _shares(carried)
+    rarer = (name for name in names if now[name] < MIN_SHARE_STILL_FILLED * was[name])
     urls = ([[page.url] if page.url else [] for page in pages] for pages in (old, new))
     texts = ([_telling_texts(item, names) for item in items] for items in (before, after))
     pairs = paired(shared_uniquely(*texts)) | paired(shared_uniquely(*urls))
@@ -108,8 +109,8 @@ def with_old_values(
     try:
         teacher = Teacher(new, [Example(*each) for each in typed.items()], lenient=True)
         found = {name: entry for name, entry in teacher.placements().items() if not entry.absent}
-        items = list(map(_filled, teacher.sample.items(tuple(found.values()))))
-        found = {n: e for n, e in found.items() if n in lost or _share(n, items) > _share(n, after)}
+        shares = _shares(with_placements(carried, found, teacher.sample, only=found))
+        found = {name: e for name, e in found.items() if name in lost or shares[name] > now[name]}
         taught = with_placements(carried, found, teacher.sample, only=found)
     except LearningError:
         return carried
@@ -124,8 +125,8 @@ def _filled(item: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in item.items() if value not in (None, [])}
 
 
-def _share(name: str, items: Sequence[dict[str, Any]]) -> float:
-    return sum(name in item for item in items) / (len(items) or 1)
+def _shares(wrapper: Wrapper) -> dict[str, float]:
+    return {each.name: 0 if each.is_lost else each.filled or 0 for each in wrapper.fields}
 
 
 def _may_have(page: Page, value: object) -> bool:

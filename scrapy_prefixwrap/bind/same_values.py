@@ -11,7 +11,6 @@ from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import MAX_PLACES
 from scrapy_prefixwrap.bind.columns import Column, Sources
-from scrapy_prefixwrap.bind.documents import same_part
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import fields_in, texts_at
@@ -27,7 +26,7 @@ def rebound(wrapper: Wrapper, entries: tuple[Entry, ...], sample: Sample) -> dic
     """Return those of a wrapper's *entries* that the sample's grammar can give as they were."""
     old, found = _OldValues(wrapper, sample), {}
     for entry in entries:
-        moved = same_part(entry, wrapper.grammar, sample.grammar) or old.moved(entry, entry.name)
+        moved = old.moved(entry, entry.name)
         if moved and all(
             (eq if k in old.whole else _is_within)(old.items[k][entry.name], new[entry.name])
             for k, new in enumerate(sample.items((moved,)))

@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.schema.columns import is_leaf
 from scrapy_prefixwrap.schema.model import Source
 from scrapy_prefixwrap.schema.reading import Nesting
 from scrapy_prefixwrap.text import terms
-from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, Slot, parts, walk
+from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, Slot, Symbol, parts, walk
 
 MAX_TWIN_HEIGHT = 3
 """Levels above a slot at which its twins are still looked for."""
+_NO_SYMBOL = Symbol("")
 
 
 class SlotTree:
@@ -36,6 +38,11 @@ class SlotTree:
             if isinstance(node, Slot | Repeat)
         }
         self.slots = {node.id: node for node in slots if node.id not in idle | {grammar.id}}
+        self._symbols = {
+            node: replace(slot.symbol, holds=())
+            for node, slot in self.slots.items()
+            if not isinstance(slot, Free)
+        }
         self.parents = {
             node: max(
                 nesting.around[node] - {node, *nesting.lists[node]}, key=nesting.rank.__getitem__
@@ -54,9 +61,12 @@ class SlotTree:
         """Return the id of the innermost search that *node* is found by, if there is one."""
         return self._found_by.get(node)
 
+    def symbol(self, node: int) -> Symbol:
+        """Return a slot's tag, marks and tests. Free text, and what is no slot, has none."""
+        return self._symbols.get(node, _NO_SYMBOL)
+
     def tag(self, node: int) -> str:
-        slot = self.slots.get(node)
-        return "" if slot is None or isinstance(slot, Free) else slot.symbol.tag
+        return self.symbol(node).tag
 
     def trail(self, node: int) -> list[int]:
         """Return the slot and the elements around it, innermost first."""
@@ -74,39 +84,28 @@ class SlotTree:
             for child in children
         )
 
-    def common_slot(self, nodes: frozenset[int]) -> int | None:
-        """Return the innermost slot that is or holds all of *nodes*."""
-        common = set(self.slots).intersection(*(self.nesting.around[node] for node in nodes))
-        return max(common, key=self.nesting.rank.__getitem__) if nodes and common else None
-
     def recurs(self, nodes: frozenset[int]) -> bool:
         """Whether the element around these slots holds another like it, with slots like them."""
-        around, common_slot = self.nesting.around, self.common_slot(nodes)
-        if common_slot is None or common_slot in nodes or not self.nesting.lists[common_slot]:
+        around, look = self.nesting.around, self.symbol
+        common = set(self.slots).intersection(*(around[node] for node in nodes)) - nodes
+        outer = max(common, key=self.nesting.rank.__getitem__, default=None)
+        if outer is None or len(nodes) < 2 or not self.nesting.lists[outer]:
             return False
-        inside = [
-            node for node in self.slots if common_slot in around[node] and node != common_slot
-        ]
+        inside = [node for node in self.slots if outer in around[node] and node != outer]
         return any(
-            {self._look(n) for n in inside if inner in around[n] and n not in nodes}
-            >= {self._look(n) for n in nodes}
+            {look(n).marks for n in inside if inner in around[n] and n not in nodes}
+            >= {look(n).marks for n in nodes}
             for inner in inside
-            if self._look(inner) == self._look(common_slot)
-        )
-
-    def _look(self, node: int) -> object:
-        slot = self.slots.get(node)
-        return (
-            None if slot is None or isinstance(slot, Free) else (slot.symbol.tag, slot.symbol.marks)
+            if (look(inner).tag, look(inner).marks) == (look(outer).tag, look(outer).marks)
         )
 
     def signs(self, node: int) -> set[tuple[str, ...]]:
         """Return its nearest label or, without one, its classes, each with the tags down to it."""
-        trail = self.trail(node)[: MAX_TWIN_HEIGHT + 1]
-        for test in (lambda s: [t for t in s.tests if t.startswith("label:")], lambda s: s.marks):
-            for height, slot in enumerate(self.slots[each] for each in trail):
-                if not isinstance(slot, Free) and (found := test(slot.symbol)):
-                    return {(each, *map(self.tag, trail[: height + 1])) for each in found}
+        symbols = list(map(self.symbol, self.trail(node)[: MAX_TWIN_HEIGHT + 1]))
+        labels = [[test for test in each.tests if test.startswith("label:")] for each in symbols]
+        for height, found in (*enumerate(labels), *enumerate(each.marks for each in symbols)):
+            if found:
+                return {(name, *(each.tag for each in symbols[: height + 1])) for name in found}
         return set()
 
     def twins(self, node: int) -> list[int]:
@@ -122,10 +121,5 @@ class SlotTree:
 
     def words(self, node: int) -> frozenset[str]:
         """Return the words in a slot's classes, id and label."""
-        slot = self.slots.get(node)
-        symbol = (
-            ()
-            if slot is None or isinstance(slot, Free)
-            else (*slot.symbol.marks, *slot.symbol.tests)
-        )
+        symbol = *self.symbol(node).marks, *self.symbol(node).tests
         return terms(" ".join(re.sub(r"^\w+:|^\[[\w-]+=", "", each) for each in symbol))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
 from scrapy_prefixwrap.bind.candidates import Candidates
@@ -14,9 +13,9 @@ from scrapy_prefixwrap.bind.examples.evidence import ExampleEvidence
 from scrapy_prefixwrap.bind.examples.expected import (
     Target,
     by_name,
+    count_values,
     expected_of,
     faults,
-    values_in,
     wanted_from_values,
 )
 from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
@@ -40,12 +39,6 @@ BY_PLACE = "is known only by its place among look-alikes, and is null where they
 IN_DOUBT = "the first is taken, and an example of that page would settle it"
 
 
-class Teaching(NamedTuple):
-    wrapper: Wrapper
-    left_out: dict[str, str]
-    """Why a lenient teaching has left each field out, by its dotted name."""
-
-
 def teach(
     pages: Iterable[Page],
     examples: Iterable[Example],
@@ -53,18 +46,18 @@ def teach(
     lenient: bool = False,
     preprocess: bool = True,
     template: str | None = None,
-) -> Teaching:
+) -> Wrapper:
     """Learn the wrapper that gives the *examples*. The *pages* show it more of their template.
 
     `ExampleError` says that an example is malformed or cannot be given. A *lenient* teaching is
     for items that a program made: their lists are taken as complete, and a field that cannot be
-    given is left out. What remains in doubt is in the wrapper's ``doubts``.
+    given is left out. The wrapper's ``doubts`` say so, and say what else remains in doubt.
     """
     teacher = Teacher(list(pages), list(examples), lenient=lenient, preprocess=preprocess)
     blank = Wrapper(template or "", (), NO_GRAMMAR, taught=True)
     wrapper = with_placements(blank, teacher.placements(), teacher.sample)
     notes = dict.fromkeys([*teacher.notes, *teacher.audit(wrapper)])
-    return Teaching(replace(wrapper, doubts=tuple(notes)), teacher.left_out)
+    return replace(wrapper, doubts=tuple(notes))
 
 
 def with_page(example: Example, number: int, pages: Sequence[Page]) -> tuple[Example, Page]:
@@ -108,7 +101,6 @@ class Teacher:
         located = [with_page(example, n, pages) for n, example in enumerate(examples, 1)]
         self._lenient = lenient
         self.notes: list[Note] = []
-        self.left_out: dict[str, str] = {}
         self.fields = self._shape(located, known or {})
         self.sample = _sample(pages, located, self.fields, preprocess)
         matched = {each.page.text: each for each in self.sample.pages}
@@ -134,11 +126,16 @@ class Teacher:
             except ExampleError as error:
                 if not self._lenient:
                     raise
-                self.left_out[name] = str(error)
+                self.notes.append(Note(name, "left_out", str(error)))
         for path, count in Counter(wanted.path for wanted in wanted_in(fields)).most_common(1):
             if count > 1:
                 raise ExampleError(f"{path} names both a field and one in a list; rename either")
         return fields
+
+    @property
+    def left_out(self) -> list[str]:
+        """Why a lenient teaching has left fields out."""
+        return [note.text for note in self.notes if note.code == "left_out"]
 
     def targets(self, name: str) -> list[Target]:
         return [each.target(name) for each in self.examples if name in each.expected]
@@ -191,7 +188,7 @@ class Teacher:
                 entries[name] = entry
                 self.notes += notes_on(found[name])
         if not nodes_of(tuple(entries.values())):
-            reasons = "; ".join(list(self.left_out.values())[:3])
+            reasons = "; ".join(self.left_out[:3])
             raise ExampleError(reasons or "the examples have no value to learn from")
         lists = [entry for entry in entries.values() if isinstance(entry, Records)]
         if main := max(lists, key=lambda entry: _size(targets[entry.name]), default=None):
@@ -212,13 +209,12 @@ class Teacher:
                 yield from example.misses(read, self.fields)
 
     def _leave_out(self, path: str, reason: str) -> None:
-        self.left_out[path] = reason
+        self.notes.append(Note(path, "left_out", reason))
         leave_out(path, self.examples, self.fields)
 
 
 def _size(targets: Sequence[Target]) -> int:
-    """Count the values that the examples have for a field."""
-    return sum(1 for each in targets for _ in values_in(each.expected))
+    return sum(count_values(each.expected) for each in targets)
 
 
 def _sample(

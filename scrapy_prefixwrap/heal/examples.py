@@ -50,7 +50,7 @@ def taught(
         for scraped, items in zip(examples, given, strict=True)
     ]
     pages = [scraped.page for scraped in examples]
-    wrapper = teach(pages, typed, lenient=True, preprocess=preprocess, template=template).wrapper
+    wrapper = teach(pages, typed, lenient=True, preprocess=preprocess, template=template)
     read, indexes = [wrapper.extract(page) for page in pages], list(map(PageMarkup, pages))
     sorts = [
         _checked(sort, [items[number] for items in given], read, indexes)

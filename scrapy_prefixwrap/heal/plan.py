@@ -15,7 +15,7 @@ import msgspec
 USUAL = 0.9
 """The share of a spider's items that must have a field for its absence to be suspect."""
 SAME_KEYS = 0.75
-"""The share of a dict's keys that a sort must have for the dict to be of that sort."""
+"""The share of a dict's keys that an item type must have for the dict to be of that type."""
 
 REWORKS: dict[str, Callable[[Any], Any]] = {
     "": lambda value: value,
@@ -37,7 +37,7 @@ class SpiderItem(NamedTuple):
 
 @dataclass(frozen=True)
 class ItemColumn:
-    """One field of a sort of item."""
+    """One field of an item type."""
 
     key: str
     name: str = ""
@@ -139,7 +139,7 @@ class ItemPlan:
         return cls(tuple(drawn), len(examples))
 
     def sorted(self, items: Sequence[SpiderItem]) -> list[list[int]]:
-        """Return, for each sort, the numbers of its items."""
+        """Return, for each item type, the numbers of its items."""
         numbers: list[list[int]] = [[] for _ in self.sorts]
         for number, item in enumerate(items):
             for own, sort in zip(numbers, self.sorts, strict=True):
@@ -159,13 +159,13 @@ class ItemPlan:
                     yield sort, column
 
     def covers_keys(self, items: Sequence[SpiderItem]) -> bool:
-        """Whether *items* have no value of a sort or under a key that the plan has not seen."""
+        """Whether *items* have no value of a type or under a key that the plan has not seen."""
         return all(
             any(sort.has(item) and sort.has_seen(item) for sort in self.sorts) for item in items
         )
 
     def is_met_by(self, items: Sequence[SpiderItem]) -> bool:
-        """Whether every sort has items, with every field that a wrapper could add and no other."""
+        """Whether every type has items, with every field that a wrapper could add and no other."""
         return self.covers_keys(items) and all(
             numbers
             and not any(is_empty(items[k].values.get(c.key)) for k in numbers for c in sort.taught)

@@ -54,3 +54,9 @@ def test_a_first_entry_that_every_page_has_and_no_example_is_left_out(taught):
     paths = [["Trees", "Oak"], ["Birds", "Owls", "Barn"], ["Fish"], ["Trees", "Pines", "Fir"]]
     read = taught([page(*each) for each in paths], {"path": paths[0]}, {"path": paths[1]})
     assert read(page("Moths", "Hawk")) == {"path": ["Moths", "Hawk"]}
+
+
+def test_a_word_for_nothing_among_figures_is_null_without_an_example_of_it(taught):
+    pages = [page(LAYOUTS["a class"], k, f"{k + 2}.5" if k % 4 < 3 else "N/A") for k in range(9)]
+    read = taught(pages, {"rating": "2.5"})
+    assert [read(each)["rating"] for each in pages[2:4]] == ["4.5", None]

@@ -10,6 +10,7 @@ from scrapy_prefixwrap.bind.fixing import Fix, with_examples, with_fixes
 from scrapy_prefixwrap.editing import Edits
 from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.learning import relearn, widen
+from scrapy_prefixwrap.templates.example_index import by_template
 
 
 def detail(p, extra=""):
@@ -127,3 +128,14 @@ def test_a_dropped_field_of_a_taught_wrapper_stays_dropped_when_it_is_widened():
     assert wider.grammar != dropped.grammar
     assert values(wider, LATER[0]) == {"title": product(30)["title"]}
     assert values(Edits(keep=("maker",)).apply(wider), LATER[0])["maker"] == product(30)["maker"]
+
+
+@pytest.mark.parametrize("are_fixes", [True, False])
+def test_examples_of_different_fields_on_different_pages_teach_one_template(are_fixes):
+    on_sale, noted = SAMPLE[0], pages(lambda p: detail(p, "<p class=note>Last one</p>"), [1])[0]
+    shared = {"title": "any"} if are_fixes else {}
+    examples = {
+        "a": Example(on_sale, {"was": "$15.10", **shared}),
+        "b": Example(noted, {"note": "Last one", **shared}),
+    }
+    assert by_template(examples, SAMPLE, are_fixes) == [(["a", "b"], list(range(len(SAMPLE))))]

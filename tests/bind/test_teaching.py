@@ -58,10 +58,11 @@ def test_a_lenient_teaching_leaves_out_what_is_not_on_the_page():
         return item(n) | {"parts": parts, "fetched": "yesterday", "fresh": True}
 
     pages = [Page(page(n)) for n in range(5)]
-    teaching = teach(pages, [Example(p, made(n)) for n, p in enumerate(pages)], lenient=True)
-    assert sorted(teaching.left_out) == ["fetched", "fresh", "parts.id"]
-    assert "is not on the page" in teaching.left_out["fetched"]
-    assert fields(teaching.wrapper, page(5)) == item(5)
+    wrapper = teach(pages, [Example(p, made(n)) for n, p in enumerate(pages)], lenient=True)
+    left_out = {note.field: note.text for note in wrapper.doubts if note.code == "left_out"}
+    assert sorted(left_out) == ["fetched", "fresh", "parts.id"]
+    assert "is not on the page" in left_out["fetched"]
+    assert fields(wrapper, page(5)) == item(5)
 
 
 def test_widening_keeps_the_fields_and_reads_the_new_variant():
@@ -101,7 +102,7 @@ ITEMS = st.dictionaries(
 def test_any_example_gives_a_sound_wrapper_or_an_example_error(wanted, reject, lenient):
     pages = [Page(page(n)) for n in range(3)]
     try:
-        wrapper = teach(pages, [Example(pages[0], wanted, reject)], lenient=lenient).wrapper
+        wrapper = teach(pages, [Example(pages[0], wanted, reject)], lenient=lenient)
     except ExampleError as error:
         outcome = "\n" not in str(error)
     else:

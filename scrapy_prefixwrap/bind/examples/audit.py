@@ -76,11 +76,8 @@ class PageExample:
     def has(self, value: Value) -> bool:
         """Whether the page has the value, be it only in the source of a script."""
         occurrences = self.matched.occurrences(value)
-        if value.is_flag or any(whole for _, whole in occurrences):
-            return True
-        if any(
-            value.spans(text) for text in sorted((cell.text for cell, _ in occurrences), key=len)
-        ):
+        cells = sorted(occurrences, key=lambda each: (not each.whole, len(each.cell.text)))
+        if value.is_flag or any(whole or value.spans(cell.text) for cell, whole in cells):
             return True
         if self.matched.has_only_in_comment(value):
             return True

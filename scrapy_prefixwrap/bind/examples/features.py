@@ -16,7 +16,6 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import is_separator, terms
-from scrapy_prefixwrap.ufre.grammar import Free
 from scrapy_prefixwrap.ufre.marks import unit_in
 
 MAX_SHORT = 4
@@ -109,8 +108,7 @@ class SourceFeatures:
             yield "crosses slots", self._crosses(source) / (2 if source.span else 1)
             yield "part", (bool(source.separators) + bool(source.unit) * (-1 if cut else 1)) / 2
         if cut:
-            slots = (self._sample.slots[node] for node in trail[:2])
-            if source.unit or any(unit_in(s.symbol) for s in slots if not isinstance(s, Free)):
+            if source.unit or any(unit_in(self._sample.symbol(node)) for node in trail[:2]):
                 yield "part", _has_word(*cut.literals)  # A known unit need not be spelled out.
             yield from self._of_cut(cut)
 

@@ -16,7 +16,7 @@ from scrapy_prefixwrap.bind.examples.cuts import trimming
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.features import SourceFeatures
 from scrapy_prefixwrap.bind.examples.lookalikes import ExampleResult, of_neighbours, with_peers
-from scrapy_prefixwrap.bind.examples.outputs import PROBE, Outputs, is_figure
+from scrapy_prefixwrap.bind.examples.outputs import PROBE, Outputs, is_figure, is_nothing
 from scrapy_prefixwrap.bind.examples.proposals import SourceProposer, rows
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
@@ -303,6 +303,8 @@ class FieldScorer:
                 is_filler |= any(value.is_read_as(text) for value in target.rejected)
                 if is_filler and not self._is_expected(text):
                     unless.add(text)
+        if all(any(map(str.isdigit, value.text)) for value in self._expected):
+            unless.update(filter(is_nothing, counts))
         if self._wanted.many:
             unless |= self._skipped_constants(sources)
         if known := set(map(typed_key, unless)):  # In any spelling, and so is a dash in its place.

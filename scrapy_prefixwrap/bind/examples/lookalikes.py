@@ -14,7 +14,6 @@ from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.schema.model import Peers, Source
 from scrapy_prefixwrap.text import is_separator
-from scrapy_prefixwrap.ufre.grammar import Free
 
 OWN = 0.8
 """A place has values of its own if this share of them is known to be of no other."""
@@ -22,7 +21,6 @@ CONFIRMING = 5
 """Examples with rows of another length that outweigh all that the sample suggests."""
 
 _NAME = re.compile(r"[^\W\d_]+(?:[ .'’-]+[^\W\d_]+)*\.?")
-_DIGIT = re.compile(r"\d")
 
 
 class PeerRow(NamedTuple):
@@ -83,15 +81,6 @@ def of_neighbours(sample: Sample, source: Source, contexts: Sequence[Context]) -
     return set()
 
 
-def is_odd(sample: Sample, source: Source, context: Context, usual: Sequence[Context]) -> bool:
-    """Whether the source has another number of look-alikes here than in all *usual* contexts."""
-    for peers in _peers(sample, source):
-        own, *others = (len(_row(source, peers, each).texts) for each in (context, *usual))
-        if own not in others:
-            return True
-    return False
-
-
 def _may_move(count: int, tried: list[tuple[PeerRow, ExampleResult]], rows: list[PeerRow]) -> bool:
     shown = [result.is_right for row, result in tried if row.texts and len(row.texts) != count]
     if not all(shown) or len(shown) >= CONFIRMING:
@@ -140,7 +129,8 @@ class _UsualPlaces:
 
 
 def _signs(text: str) -> tuple[str, str]:
-    return f"={text}", _DIGIT.sub("9", _NAME.sub("a", text))
+    """Return a text and its form. Unlike `form_of`, it counts digits: 3 rooms, but 415 feet."""
+    return f"={text}", re.sub(r"\d", "9", _NAME.sub("a", text))
 
 
 def _row(source: Source, peers: Peers, context: Context) -> PeerRow:
@@ -164,7 +154,7 @@ def _peers(sample: Sample, source: Source) -> Iterator[Peers]:
             sign = max(inner, key=lambda each: len(each.strip()))
             yield Peers(separator=sign if sign.strip() in "-–/," else sign.strip())
     node = source.span[0] if source.span else source.node
-    trail = list(takewhile(lambda each: not _look(sample, each)[2], sample.trail(node)))
+    trail = list(takewhile(lambda each: not sample.symbol(each).tests, sample.trail(node)))
     if trail[:1] and sample.nesting.lists[node]:
         yield Peers((node,))
     for each in trail[:2]:
@@ -173,17 +163,10 @@ def _peers(sample: Sample, source: Source) -> Iterator[Peers]:
             yield Peers(twins)
 
 
-def _look(sample: Sample, node: int) -> tuple[object, ...]:
-    slot = sample.slots[node]
-    if isinstance(slot, Free):
-        return None, (), ()
-    return slot.symbol.tag, slot.symbol.marks, slot.symbol.tests
-
-
 def _twins(sample: Sample, node: int) -> tuple[int, ...]:
     """Return the siblings that look like a slot, stopping at any sibling that is unique."""
     siblings = sample.children[sample.parents[node]]
-    looks = {each: _look(sample, each) for each in siblings}
+    looks = {each: sample.symbol(each) for each in siblings}
     counts, at = Counter(looks.values()), siblings.index(node)
     sides = siblings[:at][::-1], siblings[at:]
     before, after = (list(takewhile(lambda n: counts[looks[n]] > 1, side)) for side in sides)

@@ -9,11 +9,9 @@ from math import log
 
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
-from scrapy_prefixwrap.bind.examples.lookalikes import is_odd
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.text import MAX_LABEL, label_of, split_label, terms
@@ -54,9 +52,14 @@ class Likeness:
 
     def rules_out(self, text: str) -> bool:
         """Whether it cannot be a value: "N/A" among weights, or a dash among names."""
-        if self.of(text) <= 0 or not any(map(str.isalnum, text)) or _NOTHING.fullmatch(text):
+        if self.of(text) <= 0 or is_nothing(text):
             return True
         return all(self._digits) and not is_figure(text)
+
+
+def is_nothing(text: str) -> bool:
+    """Whether it is a dash, "N/A" or the like."""
+    return not any(map(str.isalnum, text)) or bool(_NOTHING.fullmatch(text))
 
 
 def is_figure(text: str) -> bool:
@@ -77,7 +80,6 @@ class Outputs:
         self._outputs: dict[Source, dict[Context, list[str]]] = {}
         self.known_fillers = wanted.old.unless if isinstance(wanted.old, Field) else ()
         self.label = cache(self._label_of)
-        self._foreign = cache(self._foreign_units)
         self.fillers = cache(self._fillers_of)
 
     @cached_property
@@ -113,9 +115,7 @@ class Outputs:
         fillers = {}
         for context in (target.context for target in self._targets if not target.expected):
             for text in self.read(sources, context):
-                if any(v.is_read_as(text) for v in self._expected) or self._has_moved(
-                    sources, context
-                ):
+                if any(v.is_read_as(text) for v in self._expected):
                     continue
                 if self.likeness.rules_out(text):
                     fillers[text] = False
@@ -136,12 +136,6 @@ class Outputs:
             # A text under another label is the value of another field.
             if not split_label(text)[1] or text.startswith(source.cut.literals[0] or text)
         }
-
-    def _has_moved(self, sources: Sources, context: Context) -> bool:
-        """Whether a look-alike may have taken the value's place here."""
-        shown = [target.context for target in spread(self._targets, PROBE) if target.expected]
-        source = next(each for each in sources if self.of(each, context))
-        return not self._wanted.many and is_odd(self._sample, source, context, shown)
 
     def _recurs(self, sources: Sources, text: str) -> bool:
         every = (*(target.context for target in self._targets), *self._others)
@@ -165,12 +159,6 @@ class Outputs:
         return label if is_named or (contexts and contexts[0].matched.labels.get(label)) else ""
 
     def is_foreign(self, source: Source, context: Context) -> bool:
-        """Whether the value here has the label or the unit of another field."""
-        if (foreign := self._foreign(source)) and self._unit(source, context) in foreign:
-            return True
-        return self._is_mislabelled(source, context)
-
-    def _is_mislabelled(self, source: Source, context: Context) -> bool:
         """Whether the slot here follows the label of another field."""
         if source.label or self._wanted.many:
             return False
@@ -182,22 +170,3 @@ class Outputs:
         if is_marked and terms(label).isdisjoint(terms(other)):
             return True
         return any(label in s.labels and other in s.labels for s in self._sample.pages)
-
-    def _unit(self, source: Source, context: Context) -> str:
-        """Return the unit of the phrase that this value was cut from."""
-        if not source.cut or source.unit:
-            return ""
-        part, phrases = self.of(source, context)[0], by_unit(context.texts(source)[0])
-        units = [unit for unit, phrase in phrases.items() if Value(part).spans(phrase)]
-        return units[0] if len(units) == 1 else ""
-
-    def _foreign_units(self, source: Source) -> set[str]:
-        """Return the units of the other numbers that the examples have in the same text."""
-        targets = (
-            target for target in spread(self._targets, PROBE) if target.expected and source.cut
-        )
-        contexts = [target.context for target in targets if self.of(source, target.context)]
-        own = {self._unit(source, context) for context in contexts} - {""}
-        return {
-            unit for context in contexts if own for unit in by_unit(context.texts(source)[0])
-        } - own

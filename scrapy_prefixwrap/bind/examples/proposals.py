@@ -18,7 +18,6 @@ from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.places import text_across
 from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import label_of
-from scrapy_prefixwrap.ufre.grammar import Free
 from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
 from scrapy_prefixwrap.ufre.matcher import Place
 
@@ -205,9 +204,8 @@ def _widened(sample: Sample, context: Context, run: list[int]) -> Iterator[tuple
     in_line = _in_line(sample, siblings)
 
     def continues(node: int) -> bool:
-        slot = sample.slots[node]
-        is_own = not isinstance(slot, Free) and (is_labelled(slot.symbol) or unit_in(slot.symbol))
-        return node in in_line and not is_own
+        symbol = sample.symbol(node)
+        return node in in_line and not (is_labelled(symbol) or unit_in(symbol))
 
     def is_absent(node: int) -> bool:
         return continues(node) and not context.texts(Source(node))

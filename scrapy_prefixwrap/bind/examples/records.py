@@ -14,10 +14,10 @@ from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates, RecordRe
 from scrapy_prefixwrap.bind.examples.expected import (
     Expected,
     Target,
+    count_values,
     counts_of,
     faults,
     is_like,
-    values_in,
 )
 from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
@@ -102,7 +102,7 @@ class RecordsProposer:
         if across and not self._faults(across) and is_by_column(self._sample, across.entry):
             return [across]
         listed = list(self._parts(found, self.targets))
-        values = sum(1 for target in self.targets for _ in values_in(target.expected))
+        values = sum(count_values(target.expected) for target in self.targets)
         if is_listed and any(self._faults(each) <= (1 - HELD) * values for each in listed):
             return listed
         across = across or self._across()
@@ -211,8 +211,6 @@ class RecordsProposer:
         unwanted = self._left_out(targets, lists, filled)
         kept = [context for context, _ in pairing.pairs]
         guards = guards_for(self._sample, nodes_of(entry.fields), kept, unwanted, rejected, others)
-        if not (headed or self._sample.nesting.lists[node]):
-            node = self._usual_node(node, entry.fields, [*kept, *others])
         return self._scored(replace(entry, nodes=(node,), guards=guards), placement.inner)
 
     def _left_out(
@@ -240,13 +238,6 @@ class RecordsProposer:
                 # Between two typed records, one that lacks some of their fields is of another kind.
                 found += [r for r in records[places[0] : places[-1]] if not is_full.get(r, True)]
         return found
-
-    def _usual_node(self, node: int, fields: tuple[Entry, ...], records: Sequence[Context]) -> int:
-        """A record that is in no list exists wherever its most usual value does."""
-        nesting = self._sample.nesting
-        own = [n for n in nodes_of(fields) if nesting.lists[n] == nesting.lists[node]]
-        own.sort(key=nesting.rank.__getitem__)
-        return max(own, key=lambda n: sum(bool(r.records(n)) for r in records), default=node)
 
     def _across(self) -> Placement:
         """Return the records as they are when laid out by column: each field is a list."""

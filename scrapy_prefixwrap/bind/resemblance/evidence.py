@@ -60,8 +60,7 @@ def remembered(wrapper: Wrapper, old: Sequence[Page], new: Sample) -> dict[str, 
     for wanted in wanted_in(fields):
         if isinstance(field := wanted.old, Field):
             values = {number: texts_at(item, wanted.path) for number, item in enumerate(items)}
-            # A label or an index picks among the matches of a slot, so the slot's words mislead.
-            plain = [s for s in field.sources if not (s.label or s.index or s.islands)]
+            plain = [source for source in field.sources if not source.islands]
             columns = (each.column((s,)) for each in samples for s in plain if s.node in each.slots)
             descriptions = [each.description for each in columns if each.values]
             wanted.profile = Profile.of(field, values, len(old), descriptions)

@@ -166,7 +166,7 @@ def _joined(old: _Shares, new: _Shares) -> float:
     """Say how far just one of them joins two things, such as a title and a subtitle."""
     shares = (
         sorted(sum(s for form, s in each.items() if sign in form) for each in (old, new))
-        for sign in ":|("
+        for sign in (": ", "|", "(")
     )
     return min(max(most / MIN_SHAPE * (not least) for least, most in shares), 1)
 

@@ -100,6 +100,8 @@ class Profile:
             del words["name"]  # It is made of the others, or of the kind of value.
             # An element around a label and its value does not have that label.
             words["label"] = [p for p in words["label"] if each.starts[0][: len(p)] != p]
+            if each.source.label or each.source.index:  # The words are the slot's first value's.
+                words |= {"label": [], "before": [], "after": []}
             for family, phrases in words.items():
                 signs[family] |= {"".join(phrase): 1.0 for phrase in phrases}
                 if family not in ("before", "after", "around"):
@@ -137,6 +139,8 @@ class Profile:
 
     def overlap(self, other: Profile) -> float:
         """Return the share of the smaller one's values that the other has too, whole or in part."""
+        if len({"://" in min(each.values.values(), default=[""])[0] for each in (self, other)}) > 1:
+            return 0.0  # A link may spell out a name, and is other data all the same.
         sizes = [sum(map(len, each.keys.values())) for each in (self, other)]
         small, large = (self, other) if sizes[0] <= sizes[1] else (other, self)
         shared = sum(
