@@ -41,7 +41,7 @@ class CrawlDelay:
     """Keeps the ``Crawl-delay`` of robots.txt, which Scrapy does not read.
 
     One request at a time goes to such a site, each that long after the last answer.
-    It must be the nearest to the downloader, so as to see the end of every request.
+    It must be the nearest to the downloader, so that every request that it admits is sent.
     """
 
     def __init__(self, agent: str) -> None:
@@ -57,6 +57,7 @@ class CrawlDelay:
             raise NotConfigured
         middleware = cls(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
         crawler.signals.connect(middleware._read_rules, signals.response_received)
+        crawler.signals.connect(middleware._end, signals.request_left_downloader)
         return middleware
 
     def _read_rules(self, response: Response, request: Request) -> None:
@@ -68,13 +69,6 @@ class CrawlDelay:
             await self._turns[site].acquire()
             self._running[request] = self._turns[site]
             await asyncio.sleep(delay)
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        self._end(request)
-        return response
-
-    def process_exception(self, request: Request, exception: Exception) -> None:
-        self._end(request)
 
     def _end(self, request: Request) -> None:
         if turn := self._running.pop(request, None):

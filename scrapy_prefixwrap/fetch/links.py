@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from mimetypes import guess_type
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scrapy import Request, signals
@@ -15,7 +16,6 @@ from w3lib.url import canonicalize_url
 
 from scrapy_prefixwrap.fetch.failures import LOGIN, NotFetched
 from scrapy_prefixwrap.follow.actions import url_acts
-from scrapy_prefixwrap.follow.sessions import without_session_id
 
 LINK_KEY = "prefixwrap_link"
 """The meta key that ties a request to its link."""
@@ -53,12 +53,13 @@ def _is_login_url(url: str) -> bool:
 class LinkRequests:
     """Looks after the requests that have `LINK_KEY`. A spider's other requests pass untouched."""
 
-    def __init__(self, longest_url: int) -> None:
-        self._longest_url = longest_url
+    def __init__(self, crawler: Crawler) -> None:
+        self._spider: Any = crawler.spider
+        self._longest_url = crawler.settings.getint("URLLENGTH_LIMIT")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> LinkRequests:
-        middleware = cls(crawler.settings.getint("URLLENGTH_LIMIT"))
+        middleware = cls(crawler)
         crawler.signals.connect(middleware._allow_return, signals.request_scheduled)
         crawler.signals.connect(middleware._stop_download, signals.headers_received)
         return middleware
@@ -83,7 +84,8 @@ class LinkRequests:
         elif delay > LONGEST_REFRESH or _is_among(target, request.meta.get("redirect_urls", [])):
             # A page that reloads itself is loaded twice, since the first time may set a cookie.
             request.meta["dont_redirect"] = True
-        if (url := without_session_id(response.url)) == response.url:
+        url = self._spider.link_filter.memory.sessions.for_item(response.url)
+        if url == response.url:
             return response
         # Scrapy's guess at a charset must not become a given one. A browser's is no guess.
         encoding = response.encoding if "playwright" in response.flags else None

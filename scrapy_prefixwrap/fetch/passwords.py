@@ -5,9 +5,8 @@ from __future__ import annotations
 from base64 import b64encode
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 
 from scrapy_prefixwrap.follow.urls import site_of
 
@@ -28,18 +27,13 @@ class StartUrlPasswords:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> StartUrlPasswords:
-        return cls(getattr(crawler.spider, "start_urls", []))
+        middleware = cls(getattr(crawler.spider, "start_urls", []))
+        crawler.signals.connect(middleware._remove_header, signals.request_left_downloader)
+        return middleware
 
     def process_request(self, request: Request) -> None:
         if header := self._header_for(request):
             request.headers.setdefault("Authorization", header)
-
-    def process_response(self, request: Request, response: Response) -> Response:
-        self._remove_header(request)
-        return response
-
-    def process_exception(self, request: Request, exception: Exception) -> None:
-        self._remove_header(request)
 
     def _remove_header(self, request: Request) -> None:
         if request.headers.get("Authorization", b"") == self._header_for(request):

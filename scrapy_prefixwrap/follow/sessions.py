@@ -49,10 +49,11 @@ class SessionIds:
 
     def key(self, url: str) -> str:
         """Return the normal form of a URL, which has no session id."""
-        url = _IN_FOLDER.sub("", without_session_id(url))
-        for position in self._positions:
-            url = next((rest for at, _, rest in _ids(url) if at == position), url)
-        return canonicalize_url(url)
+        return canonicalize_url(_without(_IN_FOLDER.sub("", url), self._positions))
+
+    def for_item(self, url: str) -> str:
+        """Return a URL without its session id, unless that is a folder, which links may need."""
+        return _without(url, {each for each in self._positions if "=" in each})
 
     def learn(self, page_url: str, urls: Collection[str]) -> None:
         """Learn from the distinct *urls* by which a page links to its own site."""
@@ -71,6 +72,13 @@ class SessionIds:
                 if position.startswith("named") or (is_everywhere and is_new):
                     self._positions.add(position)
         self._positions -= self._identifying
+
+
+def _without(url: str, positions: set[str]) -> str:
+    url = without_session_id(url)
+    for position in positions:
+        url = next((rest for at, _, rest in _ids(url) if at == position), url)
+    return url
 
 
 def _ids(url: str) -> Iterator[tuple[str, str, str]]:
