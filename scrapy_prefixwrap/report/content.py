@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from hashlib import sha256
 from html import escape
 from typing import Any
 
 from scrapy_prefixwrap.editing.clicks import elements_of
+from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.report.comparison import field_changes
@@ -146,9 +148,10 @@ def _misfits(groups: Sequence[MisfitGroup], unrepaired: bool = False) -> list[_D
     for index, group in enumerate(groups):
         reason, page = group.reason, None
         if group.example and not reason.is_gap and index < MAX_EXAMPLES:
-            text = _text_of(group.example, unrepaired)
-            places = text.find(reason.place) if isinstance(reason.place, str) else [reason.place]
-            page = _page(group.example, text, [each for each in places if each is not None][:1])
+            with suppress(PageError):  # A page past a limit has no tree to show.
+                text, place = _text_of(group.example, unrepaired), reason.place
+                places = text.find(place) if isinstance(place, str) else [place]
+                page = _page(group.example, text, [each for each in places if each is not None][:1])
         data: _Data = {"reason": reason.text, "detail": reason.detail, "fields": reason.fields}
         data |= {
             "read": group.is_read,

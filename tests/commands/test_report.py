@@ -640,10 +640,12 @@ def test_content_comes_before_links_and_buttons(report, run):
     assert len(report.listed()) > 4
 
 
-def test_edits_belong_to_their_template_and_two_tabs_share_them(report, run, learned):
-    run("learn pages -o other.json --template shrub")
+def test_edits_belong_to_their_template_and_two_tabs_share_them(report, run):
+    teach(plant, {"title": truth(1)["title"], "price": truth(1)["price"]})
+    run("learn pages -o other.json --template bush")
     run("store import w.json other.json --pages pages --store s.db")
     report.open("store report --store s.db")["Name of title"].fill("name")
+    assert report.tab.locator("#templates a").all_inner_texts() == ["plant", "bush (no rows)"]
     report["Search fields"].fill("name")
     second = Report(report.tab.context.new_page(), run)
     second.tab.goto(report.tab.url)
@@ -651,7 +653,7 @@ def test_edits_belong_to_their_template_and_two_tabs_share_them(report, run, lea
     expect(report.tab.locator("#status")).to_have_text("2 edits")
     second.tab.close()
     report["Name of title"].fill("heading")
-    report.tab.get_by_role("link", name="shrub").click()
+    report.tab.get_by_role("link", name="bush").click()
     expect(report["Search fields"]).to_have_value("")
     report.tab.keyboard.press("Control+z")
     expect(report.tab.locator("#undo")).to_be_disabled()
