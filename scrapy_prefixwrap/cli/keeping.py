@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from scrapy_prefixwrap.errors import PrefixwrapError
-from scrapy_prefixwrap.follow.urls import without_password
+from scrapy_prefixwrap.follow.urls import site_of, without_password
 from scrapy_prefixwrap.report.text import when
 from scrapy_prefixwrap.table.kept import KeptPages
 
@@ -42,12 +42,15 @@ def kept_pages(
     path: Path, options: argparse.Namespace
 ) -> Iterator[tuple[KeptPages, list[str] | None]]:
     """Open the kept pages. The scope of the new crawl comes with them, unless they are used."""
+    advice = "run the command once without --offline"
+    lack = PrefixwrapError(f"{path} has no pages of this site: {advice}")
     if options.offline and not path.exists():
-        raise PrefixwrapError(f"{path} has no kept pages: run the command once without --offline")
+        raise lack
     with closing(KeptPages(path)) as kept:
         earlier, scope = kept.crawl, _scope(options)
-        if options.offline and earlier is None:
-            raise PrefixwrapError(f"{path} has no pages: run the command once without --offline")
+        is_same_site = earlier and site_of(earlier.scope[0]) == site_of(options.urls[0])
+        if options.offline and not is_same_site:
+            raise lack
         if earlier is None or not (options.offline or earlier.may_resume(scope)):
             yield kept, scope
             return

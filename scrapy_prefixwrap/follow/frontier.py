@@ -23,6 +23,8 @@ combinations than can be tried, so a link that sets only such parameters gets no
 MAX_TABS = 4
 """A parameter to which a page gives so few values makes tabs, such as open and closed. Each of its
 values is then a parameter of its own."""
+MAX_FILTER_TEXTS = 3
+"""A link with more texts in its card is a teaser. A filter has its own, its value and a count."""
 DROUGHT = 40
 """Requests in a row without an entity after which only the promising groups are still tried. An
 application has hundreds of tools, and a few tries of each would far outlast its entities."""
@@ -48,6 +50,8 @@ MAX_LISTING = 0.8
 FRUITFUL = LinkOutcome.ENTITY, LinkOutcome.LISTING, LinkOutcome.SUPPLEMENT
 """The outcomes of pages whose links are promising."""
 
+_FORMAT = re.compile(r"\.(?!php|[sx]?html?|aspx?|jsp|cgi|cfm|pl|do)[a-z]+|\?.*=[a-z]+")
+"""A suffix or a parameter that may choose the format of a download."""
 _THE_REST = re.compile(
     r"\b(closed|resolved|solved|archived?|past|expired|sold|completed|finished|geschlossen|erledigt"
     r"|archiv|fermée?s?|cerrad[oa]s?|fechad[oa]s?|chius[oie]|gesloten|zamknięte|закрыт\w+)\b|已关闭",
@@ -97,14 +101,14 @@ class WaitingLink(Link):
     @property
     def is_hopeless(self) -> bool:
         """Whether other links have shown that it is a download, or only sorts or filters."""
+        has_teaser = any(len(card.texts) > MAX_FILTER_TEXTS for card in self.cards.values())
         if self.previous or any(each.is_forced or each.has_entities for each in self.groups):
             return False
-        if any(
-            each.outcomes[LinkOutcome.FILE] == each.outcomes.total() > 1 for each in self.parameters
-        ):
+        formats = (each.outcomes for each in self.parameters if _FORMAT.fullmatch(each.name))
+        if any(each[LinkOutcome.FILE] == each.total() > 1 for each in formats):
             return True
         query = [each for each in self.parameters if each.name.startswith("?")]
-        return bool(query) and all(each.is_passed_over for each in query)
+        return bool(query) and not has_teaser and all(each.is_passed_over for each in query)
 
     @property
     def is_done(self) -> bool:
@@ -203,7 +207,7 @@ class Frontier:
             forced = is_forced(anchor.url) or goes_on or widens
             # The pager of a listing that still pays must not suffer for those that do not.
             name += " (next)" * is_next + " (run dry)" * (is_next and not is_fruitful)
-            prior = _prior(anchor, is_next or widens) * (1 if is_fruitful else MINOR)
+            prior = _prior(anchor, is_next or widens) * (1 if is_fruitful or widens else MINOR)
             group = self._group(name + " (asked for)" * forced, prior, forced, page.depth)
             if not group.tries:
                 group.score = group.prior = self._earlier.get(group.name, max(prior, group.prior))
@@ -215,8 +219,7 @@ class Frontier:
     def _parameters(self, key: str, source: str, tabs: Container[str]) -> tuple[LinkGroup, ...]:
         pairs = new_parameters(key, source).items()
         names = [f"?{name}={value}" if name in tabs else f"?{name}" for name, value in pairs]
-        if (suffix := PurePosixPath(urlsplit(key).path).suffix)[1:].isalpha():
-            names.append(suffix)
+        names += filter(_FORMAT.fullmatch, [PurePosixPath(urlsplit(key).path).suffix])
         return tuple(self._group(name, 0, is_forced=False) for name in names)
 
     def _lists_further_entities(self, page: WaitingLink, anchors: list[ScannedLink]) -> bool:

@@ -71,7 +71,7 @@ class Link:
 
     def is_followed_by(self, key: str, anchor: ScannedLink) -> bool:
         """Return whether *anchor* may lead to the next page after this link's, which has *key*."""
-        return self.names_next(anchor) or is_next(anchor.key, key)
+        return self.names_next(anchor) or (not anchor.is_listed and is_next(anchor.key, key))
 
     def names_next(self, anchor: ScannedLink) -> bool:
         """Return whether a link on this link's page says that it leads to the next page."""

@@ -7,6 +7,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from sys import intern
 
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan, digest
@@ -58,6 +59,8 @@ class SeenPage:
     """The number of the pages that are built like this one."""
     teaser_places: tuple[str, ...]
     """The places on other pages where a link to this page stands with some of this page's text."""
+    main_list: str
+    """The place of the links whose cards say most."""
     outcome: LinkOutcome = LinkOutcome.VIEW
     original: SeenPage | None = None
     """The page that this page is a view, a filter or a further page of."""
@@ -95,7 +98,8 @@ class SeenPages:
             array("I", sorted(lengths)),
             scan.noindex and not self._is_unindexed,
             self.clusters.add(unpack(scan.signature)),
-            tuple(teased),
+            tuple(map(intern, teased)),
+            self._main_list(scan),
         )
         has_heading = False
         for other, is_original in self._relatives(page, scan, link):
@@ -117,6 +121,12 @@ class SeenPages:
         """Return how much a text says of a page that has it."""
         return length / (self._counts[text] or 1)
 
+    def _main_list(self, scan: Scan) -> str:
+        weights: dict[str, float] = defaultdict(float)
+        for place, card in dict.fromkeys((x.place, x.card) for x in scan.anchors if x.card):
+            weights[place] += sum(self.weight(digest(text), len(text)) for text in card)
+        return intern(max(weights, key=weights.__getitem__, default=""))
+
     def _relatives(self, page: SeenPage, scan: Scan, link: Link) -> Iterator[tuple[SeenPage, bool]]:
         """Yield the pages with a related URL, and whether each would be the original of the two."""
         key = page.key
@@ -127,7 +137,11 @@ class SeenPages:
             yield self._by_key[key], False
         if (parent := self._by_key.get(link.source or "")) and mentions(key, parent.key):
             yield parent, True
-        if previous := self._by_key.get(link.previous or ""):
+        if (
+            link.is_pager
+            and not page.teaser_places
+            and (previous := self._by_key.get(link.previous or ""))
+        ):
             yield previous, True
         for other in self._by_heading.get(page.heading, ()):
             if page.noindex and mentions(key, other.key):
@@ -244,10 +258,15 @@ class SeenPages:
 def _has_own_teaser(page: SeenPage, teased: dict[str, set[int]], other: SeenPage) -> bool:
     """Return whether the site has a teaser of *page* that makes it an entity beside the other.
 
-    Links to a topic's later posts have teasers too, but not where the topics are listed.
+    It has if the other page lists it and it is no such listing itself, as with ``/news?id=3`` and
+    ``/news``. It has too if both stand in one list with values of their own, as variants do. Links
+    to a topic's later posts have teasers as well, but not where the topics are listed.
     """
     if page.heading != other.heading and path_of(page.key) != path_of(other.key):
         return bool(teased)
+    is_entry = other.main_list in teased and other.main_list != page.main_list
+    if is_entry and (page.cluster != other.cluster or page.title != other.title):
+        return True
     places = teased.keys() & other.teaser_places if other.teaser_places else teased.keys()
     return any(page.heading != other.heading or teased[x].difference(other.texts) for x in places)
 
@@ -255,4 +274,5 @@ def _has_own_teaser(page: SeenPage, teased: dict[str, set[int]], other: SeenPage
 def _may_continue(page: SeenPage, link: Link, other: SeenPage) -> bool:
     """Return whether a page with the other's name is more of that page, and no tab of its own."""
     is_same_path = path_of(page.key) == path_of(other.key)
-    return is_same_path or page.cluster == other.cluster or link.may_be_next
+    is_twin = page.cluster == other.cluster and page.heading == other.heading
+    return is_same_path or is_twin or link.is_pager

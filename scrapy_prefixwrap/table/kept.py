@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import time
 import zlib
@@ -58,8 +59,10 @@ class KeptTable(msgspec.Struct):
 
 
 def kept_path(store: str, default: str) -> Path:
-    """Return the file beside a store. A Redis store's is beside the *default* store."""
-    path = Path(default if "://" in store else store).expanduser()
+    """Return the file beside a store, or beside the *default* one if that cannot be had."""
+    path = Path(store).expanduser()
+    if "://" in store or (path.parent.exists() and not os.access(path.parent, os.W_OK)):
+        path = Path(default)
     return path.with_name(f"{path.stem}.pages.sqlite")
 
 

@@ -94,8 +94,8 @@ class Kind:
     def absorb(self, other: Kind) -> None:
         self.pages += other.pages
         self.clusters |= other.clusters
-        self.shapes += other.shapes
-        self.places += other.places
+        self.shapes.update(other.shapes)
+        self.places.update(other.places)
         self.documents += other.documents
 
     def typical(self) -> list[SeenPage]:
@@ -150,5 +150,5 @@ def _is_same(kind: Kind, part: Kind, survey: Survey) -> bool:
         return False
     if part.has_documents or not kind.shapes.keys().isdisjoint(part.shapes):
         return True
-    ours, theirs = (survey.shape_of(each.pages[:PAGES_COMPARED]) for each in (kind, part))
+    ours, theirs = (survey.shape_of(tuple(each.pages[:PAGES_COMPARED])) for each in (kind, part))
     return max(ours.share_lacking_in(theirs), theirs.share_lacking_in(ours)) <= MAX_SHARE_LACKING

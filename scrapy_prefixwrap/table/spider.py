@@ -93,6 +93,7 @@ class KeepingSpider(SiteSpider):
     async def _write(self) -> None:
         if self.scope or self.error:  # No page has come, or one could not be kept.
             return
+        self._seen.clear()  # The writer's survey takes as much memory again.
         try:
             await self.writer.write(keeps_views=self.follow_all and not self._config.is_choosy)
             self.is_written = True

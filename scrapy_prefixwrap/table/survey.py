@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 
 from scrapy_prefixwrap.follow.links import Card, Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import ScannedLink
@@ -26,6 +27,7 @@ class Survey:
         """With *keeps_views*, no page counts as part of another."""
         self._kept = kept
         self._seen = SeenPages()
+        self.shape_of = lru_cache(self._shape_of)
         self._redirects = kept.redirects()
         self._links = {key: Link(key) for key in kept.keys()}  # noqa: SIM118
         self.pages: dict[str, SeenPage] = {}
@@ -113,7 +115,7 @@ class Survey:
         share = sum(weights[text] for text in texts & weights.keys())
         return bool(share) and share >= MIN_REPEATED_SHARE * sum(weights.values())
 
-    def shape_of(self, pages: Iterable[SeenPage]) -> Shape:
+    def _shape_of(self, pages: tuple[SeenPage, ...]) -> Shape:
         return Shape.of(unpack(self._kept.scan(page.key).signature) for page in pages)
 
     def likeness(self, page: SeenPage, other: Page) -> float:

@@ -158,6 +158,17 @@ def test_variants_with_teasers_of_their_own_are_entities(spawn, serve):
     assert [row["price"] for row in rows()] == [truth(k)["price"] for k in range(9)]
 
 
+def test_entities_that_share_their_path_and_heading_with_their_listing(spawn, serve):
+    def headed(page):
+        return page.replace("h1>", "h2>").replace("<main>", "<main><h1>Plants</h1>")
+
+    pages = {f"/plants?id={k}": headed(plant(k)) for k in range(8)}
+    pages["/plants"] = listing(card(k, f"/plants?id={k}") for k in range(8))
+    site = serve(pages | {"/": framed('<a href="/plants">Plants</a>')})
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields price,origin")
+    assert list(map(fields, rows())) == [wanted(k, "price", "origin") for k in range(8)]
+
+
 def test_records_without_own_pages_come_once(spawn, serve):
     def catalogue(path):
         if not (found := re.fullmatch(r"/\?(?:order=\w&)?page=(\d+)", path)):
