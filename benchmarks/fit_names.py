@@ -110,7 +110,7 @@ def _lacking(values: list[Wanted], scope: Candidates) -> list[Wanted]:
 
 def _choices(scope: Candidates, wanted: list[Wanted], truths: list[dict]) -> Iterator[Choice]:
     alone = {each: ranked_options(each, scope)[:RIVALS] for each in wanted}
-    for each, options in with_rivalry(alone, scope.overview).items():
+    for each, options in with_rivalry(alone).items():
         columns = [option.column for option in options]
         if options:
             yield Choice(

@@ -9,9 +9,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import fmean, median
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from lxml.etree import _Element
 
@@ -19,7 +19,6 @@ from scrapy_prefixwrap.bind.resemblance.profiles import TELLING, Profile
 from scrapy_prefixwrap.bind.surroundings import (
     PageTexts,
     Spot,
-    hints_in,
     link_words,
     names_of,
     usual,
@@ -31,7 +30,9 @@ from scrapy_prefixwrap.schema.model import Field, Source, entries_in
 from scrapy_prefixwrap.schema.names import declared_names
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start, spread
 from scrapy_prefixwrap.schema.values import IMAGES, LINKS
+from scrapy_prefixwrap.schema.vocabulary import MIN_ROOT
 from scrapy_prefixwrap.text import (
+    COLONS,
     MAX_LABEL,
     Suitability,
     letters_of,
@@ -70,19 +71,11 @@ _BY = frozenset("by von par por door от автор".split())
 _NOT_PROSE = ("form", "nav", "footer", "address", "time", "select", "button")
 
 
-class SaidBySite(NamedTuple):
-    """The shares of the pages whose value is also in their ``<title>``, URL and teasers."""
-
-    title: float
-    url: float
-    teasers: float
-
-
 class Description:
     def __init__(self, column: Column) -> None:
         self.column, self.source = column, column.sources[0]
         self.place = column.sample.places[self.source]
-        self._suited: dict[str, Suitability] = {}
+        self.suits, self.share_in = cache(self._suits), cache(self._share_in)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -115,15 +108,18 @@ class Description:
         names["title"] = sum(len(key) >= TELLING and key in title for key, title in keys)
         return _phrases([name for name, count in names.items() if count > MOST * len(pages)])
 
-    def suits(self, kind: str) -> Suitability:
-        if kind not in self._suited:
-            self._suited[kind] = suitability(kind, self.texts)
-        return self._suited[kind]
+    def _suits(self, kind: str) -> Suitability:
+        return suitability(kind, self.texts)
 
     @cached_property
     def look(self) -> str:
         """The kind that the values show with no other words around them, if any."""
         return look_of(self.texts)
+
+    @cached_property
+    def is_numbering(self) -> bool:
+        """Whether its texts differ only in their digits, as "Issue 7" and "Issue 12" do."""
+        return len(self.texts) > 1 == len({re.sub(r"\d+", "", text) for text in self.texts})
 
     def share_with(self, words: frozenset[str]) -> float:
         """Return the share of its texts that have one of these stems near their start."""
@@ -169,19 +165,12 @@ class Description:
             common = (word for word, count in counts.items() if count > MOST * len(self.texts))
             yield from (word for word in common if not word.isdecimal())
 
-    @cached_property
-    def said_by_site(self) -> SaidBySite:
-        pages = self.column.sample.texts
-        firsts = [
-            (pages[n], letters_of(each[0][:MAX_TITLE])) for n, each in self.column.by_page.items()
-        ]
-        shares = (
-            fmean([value in getattr(page, where) for page, value in firsts])
-            if self.texts[1:]
-            else 0.0
-            for where in SaidBySite._fields
-        )
-        return SaidBySite(*shares)
+    def _share_in(self, where: Literal["title", "url", "teasers"]) -> float:
+        """Return the share of the pages whose value is in their ``<title>``, URL or teasers."""
+        pages, values = self.column.sample.texts, self.column.by_page
+        said = ((each[0], text) for n, each in values.items() if (text := getattr(pages[n], where)))
+        found = sum(letters_of(value[:MAX_TITLE]) in text for value, text in said)
+        return found / len(values) if self.texts[1:] else 0.0
 
 
 class Place:
@@ -199,7 +188,7 @@ class Place:
         """The unaided learner's columns that are parts of its text."""
         whole = places.suggested.get(replace(source, cut=None))
         self._known = self.suggested or whole or self._sample.observed.column(source.node)
-        self._siblings = places.cut_from[source.node] if source.cut and not self.suggested else []
+        self._pieces = [] if self.suggested or source.attribute else places.inside(source.node)
 
     @property
     def handle(self) -> str:
@@ -219,11 +208,11 @@ class Place:
         """The unaided learner's lists around it."""
         return self._places.lists.get(self._known, ())
 
-    @cached_property
-    def is_among_others(self) -> bool:
-        """Whether the entries of its list are records with other texts."""
-        texts = self._places.inside(self._sample.nesting.lists[self.source.node][-1])
-        return any(c not in self.parts and c.sources[0].node != self.source.node for c in texts)
+    def is_among_others(self, depth: int) -> bool:
+        """Whether the list around it, within records *depth* lists deep, has several texts."""
+        texts = self._places.inside(self._sample.nesting.lists[self.source.node][depth])
+        others = (c for c in texts if c not in self.parts and c.sources[0].node != self.source.node)
+        return any(others) or len({each.block.id for each in self.parts}) > 1
 
     @property
     def is_uncut(self) -> bool:
@@ -232,25 +221,19 @@ class Place:
 
     @cached_property
     def is_bare_list(self) -> bool:
-        return self.holds_list and len({each.sources[0].node for each in self.parts}) == 1
-
-    @cached_property
-    def holds_list(self) -> bool:
-        lists = self._sample.nesting.lists
-        return any(lists[each.sources[0].node] != lists[self.source.node] for each in self.parts)
+        """Whether its text is only the entries of a list, run together."""
+        lists, nodes = self._sample.nesting.lists, {each.sources[0].node for each in self.parts}
+        return len(nodes) == 1 and lists[nodes.pop()] != lists[self.source.node]
 
     @cached_property
     def label(self) -> str:
         """The template's words for it: a label or a table's header."""
-        lists = self._places.lists_of_one.get(self._known, ())
-        inner = {self._places.label_of(each) for each in (*self.parts, *self._siblings)} - {""}
-        own = self._known.label or next((each.label for each in lists if each.label), "")
-        return own or (inner.pop() if len(inner) == 1 else "")
+        inner = set(map(self._places.label_of, self.parts or self._pieces)) - {""}
+        return self._places.label_of(self._known) or (inner.pop() if len(inner) == 1 else "")
 
     @cached_property
     def is_furniture(self) -> bool:
-        parts = self.parts or self._siblings
-        return self._known.furniture or bool(parts and all(each.furniture for each in parts))
+        return all(each.furniture for each in self._pieces or [self._known])
 
     @cached_property
     def is_shown(self) -> bool:
@@ -262,7 +245,7 @@ class Place:
     @cached_property
     def is_seen(self) -> bool:
         """Whether a visitor sees its values, here or in a copy."""
-        return any(each.is_shown for each in (self, *self.copies))
+        return self.is_shown or any(c.is_shown and not c.is_furniture for c in self.copies)
 
     @property
     def in_script(self) -> bool:
@@ -300,23 +283,27 @@ class Place:
         spots, attribute = self.spots, self.source.attribute
         own = {spot: spot.holders(0, self._own_texts) for spot in spots}
         near = {spot: spot.holders(MAX_NEIGHBOURS, self._own_texts) for spot in spots}
+        marked = next((each for each in self._before if each.endswith(COLONS)), "")
         declared = list(map(" ".join, declared_names(self.trail, self.trail[-1:])))
         declared += usual(spots, lambda spot: (e.get("itemprop", "") for e in own[spot]))
         if attribute.startswith("data-") and attribute not in LINKS:
             declared.append(attribute.removeprefix("data-"))
         return {
-            "label": [self.label, self._known.caption],
-            "before": [] if self.label else self._before,
+            "label": [self.label or marked, self._known.caption],
+            "before": [] if self.label or marked else [*self._before, self.caption],
             "after": self._after,
             "declared": declared,
             "class": usual(spots, lambda spot: names_of(own[spot])),
-            "hint": usual(spots, lambda spot: hints_in(own[spot], spot.page)),
             "address": usual(spots, link_words) if self.is_shown else [],
             "around": [self._known.section, *usual(spots, lambda spot: names_of(near[spot]))],
         }
 
     @cached_property
     def _before(self) -> list[str]:
+        # A label may be singular on one page and plural on the next.
+        starts = {each.before.endswith(COLONS) and each.before[:MIN_ROOT] for each in self.spots}
+        if len(starts) == 1 and all(starts):
+            return sorted({each.before for each in self.spots}, key=len)
         return self._constant(lambda spot: spot.before)
 
     @cached_property
@@ -365,11 +352,7 @@ class Place:
     @cached_property
     def in_cards(self) -> bool:
         """Whether it reads a teaser of another page, on any of the pages."""
-        return any(each.is_in_card for each in self.spots)
-
-    @cached_property
-    def undisplayed(self) -> float:
-        return self.share(lambda spot: spot.is_undisplayed)
+        return not self.in_breadcrumb and any(each.is_in_card for each in self.spots)
 
     @cached_property
     def in_menu(self) -> float:
@@ -382,7 +365,14 @@ class Place:
 
     @cached_property
     def is_struck(self) -> bool:
-        return self._known.is_struck or self.share(lambda spot: is_struck(spot.element)) > MOST
+        struck = self.share(lambda spot: any(map(is_struck, spot.holders(0, ()))))
+        return self._known.is_struck or struck > MOST
+
+    @cached_property
+    def caption(self) -> str:
+        """The constant text, such as the heading "Description", that its element starts with."""
+        firsts = self._constant(lambda spot: spot.first if spot.span[1:] else "")
+        return firsts[0] if firsts and self.spots[1:] else ""
 
     @cached_property
     def runs_on(self) -> float:
@@ -391,10 +381,8 @@ class Place:
             return self.share(lambda spot: _has_within(spot, ("form", "select")))
         # Only a main text has headings. Another element that has some holds teasers or the page.
         headings = () if self.source.node in self._sample.main_text else ("h1", "h2", "h3")
-        is_prose = not (self.holds_list or self._known.in_list) and len(self.parts) < 2
-        return self.share(
-            lambda spot: _has_within(spot, _NOT_PROSE + (() if is_prose else headings))
-        )
+        is_document = not (self.parts or self._known.in_list)
+        return self.share(lambda x: _has_within(x, _NOT_PROSE + (() if is_document else headings)))
 
     def overlaps(self, other: Place) -> bool:
         """Whether the two read some of the same text on a page."""
@@ -402,7 +390,8 @@ class Place:
             ours, theirs = self.source, other.source
             are_parts = ours.cut and theirs.cut and ours.cut.part != theirs.cut.part
             return ours.attribute == theirs.attribute and ours.unit == theirs.unit and not are_parts
-        return self.is_shown and other.is_shown and not self._texts.isdisjoint(other._texts)
+        are_shown = self.is_shown and other.is_shown and self.is_struck == other.is_struck
+        return are_shown and not self._texts.isdisjoint(other._texts)
 
     @cached_property
     def _texts(self) -> set[tuple[PageTexts, int]]:
@@ -421,32 +410,22 @@ class Places:
         self.sample = sample
         self.suggested: dict[Source, unaided.Column] = {}
         self.lists: dict[unaided.Column, tuple[unaided.Table, ...]] = {}
-        self.lists_of_one: dict[unaided.Column, list[unaided.Table]] = {}
-        """For each column, the lists around it that show no other text."""
-        self.cut_from: dict[int, list[unaided.Column]] = defaultdict(list)
         self._inside: dict[int, list[unaided.Column]] = defaultdict(list)
         self._places: dict[Source, Place] = {}
-        self._add(sample.drafts, (), [])
+        self._add(sample.drafts, ())
         fields = ((path, e) for path, e in entries_in(sample.suggested) if isinstance(e, Field))
         self.names = {_plain(s): path for path, e in reversed(list(fields)) for s in e.sources}
 
-    def _add(
-        self,
-        entries: list[unaided.Candidate],
-        lists: tuple[unaided.Table, ...],
-        of_one: list[unaided.Table],
-    ) -> None:
+    def _add(self, entries: list[unaided.Candidate], lists: tuple[unaided.Table, ...]) -> None:
         for entry in entries:
             if isinstance(entry, unaided.Table):
-                is_of_one = sum(map(_is_text, unaided.columns_in([entry]))) <= 1
-                self._add(entry.entries, (*lists, entry), [*of_one, entry] if is_of_one else [])
+                self._add(entry.entries, (*lists, entry))
                 continue
-            self.lists[entry], self.lists_of_one[entry] = lists, of_one
+            self.lists[entry] = lists
             for column in (entry, *entry.copies):
                 for source in column.sources:
                     self.suggested.setdefault(_plain(source), column)
                 if _is_text(column):
-                    self.cut_from[column.sources[0].node].append(column)
                     for node in self.sample.nesting.around[column.sources[0].node]:
                         self._inside[node].append(column)
 
@@ -460,8 +439,10 @@ class Places:
         return self._inside[node]
 
     def label_of(self, column: unaided.Column) -> str:
-        lists = self.lists_of_one.get(column, ())
-        return column.label or next((each.label for each in lists if each.label), "")
+        """Return a column's label, or that of a list around it which shows no other text."""
+        labelled = (each for each in self.lists.get(column, ()) if each.label)
+        own = (x for x in labelled if sum(map(_is_text, unaided.columns_in([x]))) <= 1)
+        return column.label or next((each.label for each in own), "")
 
 
 def _plain(source: Source) -> Source:

@@ -43,7 +43,7 @@ class Overview:
     def columns(self) -> list[Column]:
         """The unaided learner's columns, and the other ways to read a visible text, each once."""
         found, seen = [], set()
-        for column in self._candidates.columns(many=True):
+        for column in sorted(self._candidates.columns(many=True), key=_is_fallback):
             place = column.description.place
             is_varied = len(set(column.values.values())) > 1
             is_other = not place.suggested and place.is_shown and _is_sensible(column)
@@ -215,7 +215,7 @@ class Overview:
     def opens(self, column: Column) -> bool:
         """Whether it is in dated records that are most of every page's text, such as posts."""
         lists = column.sample.nesting.lists[column.sources[0].node]
-        if self.depth or not column.description.place.is_among_others:
+        if self.depth or not column.description.place.is_among_others(0):
             return False
         records = self._candidates.within_list(lists[0]).overview
         is_everywhere = len({owner[0] for c in records.content for owner in c.values}) == self.size
@@ -227,6 +227,13 @@ class Overview:
         ours, theirs = self.by_owner(one), self.by_owner(other)
         both = ours.keys() & theirs.keys()
         return sum(ours[k] == theirs[k] for k in both) / len(both) if both else None
+
+
+def _is_fallback(column: Column) -> bool:
+    """Whether only a search by name finds it. A slot with the same values is better known."""
+    node, sample = column.sources[0].node, column.sample
+    is_searched = sample.search_of(node) and node not in sample.main_text
+    return bool(is_searched) and not column.description.place.suggested
 
 
 def _is_sensible(column: Column) -> bool:

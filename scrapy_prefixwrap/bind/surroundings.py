@@ -8,12 +8,13 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.index import PageIndex
+from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import children
 from scrapy_prefixwrap.page.virtual import Token
@@ -30,9 +31,9 @@ MIN_SHARE_OF_SPOTS = 0.6
 """What fewer of a column's values have around them stands there by chance."""
 
 _NAMING = ("class", "id", "itemprop", "name", "rel", "headers", "data-testid", "data-field")
-_HINTS = ("title", "aria-label", "alt", "data-label", "data-title", "data-th", "placeholder")
-_MENU = re.compile(r"nav|menu|(?<![a-z])tabs?(?![a-z])|toolbar|modal|dropdown|footer", re.I)
-_UNDISPLAYED = re.compile(r"display:\s*none")
+_TAG_NAMES = {"address": ["address"], "time": ["time", "date"], "blockquote": ["quote"]}
+_MENU = re.compile(r"nav|menu|button|toolbar|(?<![a-z])tabs?(?![a-z])(?!-?(?:pane|content))", re.I)
+_DIALOG = re.compile(r"modal|dialog|dropdown", re.I)
 
 
 class PageTexts(PageIndex):
@@ -122,8 +123,18 @@ class Spot(NamedTuple):
         return self.page.texts[self.span.start - 1] if self.span.start else ""
 
     @property
+    def first(self) -> str:
+        return self.page.texts[self.span.start]
+
+    @property
     def after(self) -> str:
         return "".join(self.page.texts[self.span.stop : self.span.stop + 1])
+
+    @property
+    def is_one_paragraph(self) -> bool:
+        """Whether it is a paragraph with another right before or after it."""
+        beside = [x for x in (self.element.getprevious(), self.element.getnext()) if x is not None]
+        return self.element.tag == "p" and any(x.tag == "p" and not x.attrib for x in beside)
 
     def outwards(self) -> Iterator[_Element]:
         """Yield the element and its ancestors, up to the one that has the main heading too."""
@@ -148,18 +159,11 @@ class Spot(NamedTuple):
 
     @property
     def is_in_menu(self) -> bool:
-        return any(
-            each.tag in ("nav", "button")
-            or _MENU.search(f"{each.get('class', '')} {each.get('role', '')}")
-            for each in islice(self.outwards(), MAX_LEVELS)
-        )
-
-    @property
-    def is_undisplayed(self) -> bool:
-        return any(
-            each.get("hidden") is not None or _UNDISPLAYED.search(each.get("style", ""))
-            for each in self.outwards()
-        )
+        """Whether the value is in a dialog, or is something to click in a menu or a tab bar."""
+        near = list(islice(self.outwards(), MAX_LEVELS))
+        names = " ".join(f"{x.tag} {x.get('class', '')} {x.get('role', '')}" for x in near)
+        is_control = any(each.tag in ("a", "button") for each in near)
+        return bool(_DIALOG.search(names) or (is_control and _MENU.search(names)))
 
     @property
     def is_in_card(self) -> bool:
@@ -183,27 +187,29 @@ class Spot(NamedTuple):
         page, href = self.page.page, link.get("href", "#")
         if href.startswith(("#", "?", "javascript:")):
             return False
-        if page.url:
-            return _are_alike(absolute(href, page.base_url), page.url)
-        pictured = (each.get("href") for each in block.iter("a") if each.find(".//img") is not None)
-        siblings = chain(
-            block.itersiblings(block.tag), block.itersiblings(block.tag, preceding=True)
-        )
-        return href in pictured and any(
-            each.get("class") == block.get("class") for each in siblings
-        )
+        pictured = [each.get("href") for each in block.iter("a") if each.find(".//img") is not None]
+        siblings = chain(*(block.itersiblings(block.tag, preceding=way) for way in (False, True)))
+        is_in_row = href in pictured and any(x.get("class") == block.get("class") for x in siblings)
+        if not page.url:
+            return is_in_row
+        is_title = href in pictured or " " in self.page.texts[self.page.spans[link].start]
+        is_title |= next(block.iter(*HEADINGS), None) is not None
+        return is_title and _are_alike(absolute(href, page.base_url), page.url, is_in_row)
 
 
-def _are_alike(link: str, url: str) -> bool:
-    """Whether two different URLs have one host, one first folder and as many steps."""
+def _are_alike(link: str, url: str, in_any_folder: bool) -> bool:
+    """Whether two URLs differ only in their last step, their numbers or their query's values."""
     try:
         ours, theirs = urlsplit(url), urlsplit(link)
     except ValueError:
         return False
     one, other = (each.path.strip("/").split("/") for each in (ours, theirs))
-    is_other = one != other or bool(ours.query and theirs.query and ours.query != theirs.query)
-    is_alike = len(one) == len(other) and one[:-1][:1] == other[:-1][:1]
-    return ours.netloc == theirs.netloc and is_other and is_alike
+    if one == other or ("." in one[-1] and ours.query):  # The query says which page it is.
+        keys = [sorted(parse_qs(each.query)) for each in (ours, theirs)]
+        return one == other and keys[0] == keys[1] and ours.query != theirs.query
+    folders = {re.sub(r"\d+", "", "/".join(each[:-1])) for each in (one, other)}
+    is_alike = len(one) == len(other) and (in_any_folder or len(folders) == 1)
+    return ours.netloc == theirs.netloc and is_alike
 
 
 def usual(spots: Sequence[Spot], traits: Callable[[Spot], Iterable[_T]]) -> list[_T]:
@@ -216,23 +222,9 @@ def names_of(elements: Iterable[_Element]) -> Iterator[str]:
     """Yield the elements' classes, ids and other names, each also as its most particular part."""
     for element in elements:
         names = [name for key in _NAMING for name in element.get(key, "").split()]
-        if "-" in element.tag or element.tag in ("address", "time", "blockquote"):
-            names.append(element.tag)
+        names += [element.tag] if "-" in element.tag else _TAG_NAMES.get(element.tag, ())
         yield from names
         yield from (name.rpartition("__")[2] for name in names if "__" in name)
-
-
-def hints_in(holders: Sequence[_Element], page: PageTexts) -> Iterator[str]:
-    """Yield the tooltips of a value's *holders*, and what the icons in them are called."""
-    inside = islice(holders[-1].iterdescendants("*"), MAX_CARD)
-    beside = islice(holders[-1].itersiblings("*", preceding=True), 1)
-    icons = [each for each in chain(inside, beside) if not page.spans.get(each)]
-    yield from names_of(icons)
-    for element in (*holders, *icons):
-        yield from (element.get(key, "")[:MAX_LABEL] for key in _HINTS)
-    for icon in icons:
-        file = icon.get("src") or icon.get("href") or icon.get("xlink:href") or ""
-        yield re.split("[/#]", file)[-1].partition(".")[0][:MAX_LABEL]
 
 
 def _href(spot: Spot) -> str:

@@ -102,6 +102,8 @@ def likeness(wanted: str, seen: str) -> float:
         return SYNONYM
     if synonyms and seen in _vocabulary():
         return 0.0  # both are known, and differ: a subtitle is no title
+    if len(seen) > MIN_ROOT and not synonyms.isdisjoint((seen[:-1], seen[:-2])):
+        return SYNONYM  # with an ending, as in "Kategorien"
     shared = shared_start([wanted, seen])
     if shared >= max(MIN_ROOT, min(len(wanted), len(seen)) - 1) or MIN_ROOT - 1 <= shared == len(
         seen

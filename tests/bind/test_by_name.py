@@ -109,16 +109,13 @@ def test_a_field_that_is_not_found_is_null_and_is_told_once():
     wrapper = learn(sample(product), fields="title,colour")
     assert values(wrapper, product) == {"title": "Rowan table", "colour": None}
     [note] = wrapper.notes
-    assert note.startswith("colour: not found. Try colour=")
-    assert note.endswith("give an example, or pick it in the report")
+    assert note == "colour: not found. Give an example, or pick it in the report"
 
 
-def test_a_saved_wrapper_tells_how_sure_each_field_is_and_what_a_missing_one_may_be():
-    wrapper = Wrapper.loads(learn(sample(product), fields="upc,colour").dumps())
-    assert confidences(wrapper)["upc"] > 0.9
-    assert confidences(wrapper)["colour"] == 0
-    assert all(each.column and each.sample for each in wrapper.fields[1].nearest[:1])
-    assert wrapper.fields[1].nearest
+def test_a_saved_wrapper_tells_how_sure_each_field_is():
+    found = confidences(Wrapper.loads(learn(sample(product), fields="upc,colour").dumps()))
+    assert found["upc"] > 0.9
+    assert found["colour"] == 0
 
 
 @pytest.mark.parametrize("name", ["old_price", "author", "sku", "pages"])
@@ -189,7 +186,7 @@ def test_a_date_needs_no_year(forms):
 
 
 def test_a_text_with_a_word_of_the_template_loses_to_a_bare_one():
-    html = "<p class=brand-a>{} Guide</p><p class=brand-b>{}</p>"
+    html = "<p class=brand-x>{} Guide</p><p class=brand-y>{}</p>"
     assert found("brand", lambda k: html.format(tree(k + 3), tree(k + 5))) == "Elm"
 
 
@@ -235,16 +232,11 @@ def records(fields, row):
 
 
 @pytest.mark.parametrize("names", ["date grower price", "price date grower"])
-def test_the_one_text_that_the_other_fields_leave_over_is_the_last_field(names):
-    first, _ = records(names, lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Farm", price(n)))
-    assert first == {"date": "2021-03-18", "grower": "Rowan Farm", "price": "$68.34"}
-
-
-def test_a_field_is_null_if_several_texts_are_left_over():
-    def row(n):
-        return f"2021-03-{10 + n}", *(f"{tree(n + k)} Farm" for k in range(3)), price(n)
-
-    assert records("date grower price", row)[0]["grower"] is None
+def test_a_text_that_is_only_left_over_is_suggested_whatever_the_order_of_the_names(names):
+    first, [note] = records(names, lambda n: (f"2021-03-{10 + n}", f"{tree(n)} Farm", price(n)))
+    assert first == {"date": "2021-03-18", "grower": None, "price": "$68.34"}
+    assert "Try grower=" in note
+    assert " Farm')" in note
 
 
 def test_a_text_that_is_left_over_must_be_of_the_right_kind():

@@ -1,7 +1,7 @@
 """A field that is asked for by name gets the page's own value, whole, from where the user says."""
 
 import pytest
-from test_by_name import page, price, product, sample, schema, tree, values
+from test_by_name import page, price, sample, schema, tree, values
 
 from scrapy_prefixwrap import Page, Wrapper, learn
 from scrapy_prefixwrap.errors import LearningError
@@ -139,7 +139,7 @@ def test_a_category_is_the_step_of_the_breadcrumb_above_the_page():
 
 
 def flat(k):
-    rows = f"<dt>Površina:</dt><dd>{40 + k}</dd><dt>Starost:</dt><dd>{k + 2}</dd>"
+    rows = f"<dt>Površina:</dt><dd>{40 + k}</dd><dt>Godište:</dt><dd>{k + 2}</dd>"
     return f"<h1>{name(k)}</h1><dl>{rows}</dl>"
 
 
@@ -155,17 +155,15 @@ def test_a_name_may_be_bound_to_a_learned_column_or_to_a_label(fields):
 
 
 def test_a_suggestion_can_be_used_as_it_is_given():
-    [field] = learn(sample(product), fields="colour").fields
-    for each in field.nearest:
-        found = [x["colour"] for x in read(f"colour={each.column}", product, *range(6), count=6)]
-        assert each.sample in found
-    assert field.nearest
+    [field] = learn(sample(flat), fields="bedrooms").fields
+    found = [read(f"bedrooms={each.column}", flat, 9)[0]["bedrooms"] for each in field.nearest]
+    assert sorted(found) == ["11", "49"]
 
 
 def test_a_column_that_the_page_lacks_gives_null_and_not_a_guess():
     wrapper = learn(sample(flat), fields="title=naslov")
     assert values(wrapper, flat) == {"title": None}
-    assert wrapper.notes[0].startswith("title: the pages have no column or label 'naslov'. Try ")
+    assert wrapper.notes[0].startswith("title: the pages have no column or label 'naslov'.")
 
 
 def test_an_equals_sign_needs_a_column():

@@ -25,7 +25,7 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
 from scrapy_prefixwrap.schema.model import Entry, Field, Records, Suggestion, samples_of
 
-MIN_CHANCE = 0.6
+MIN_CHANCE = 0.65
 """The chance of being right that a column needs. With less, the field is null."""
 NEAREST = 2
 """Columns that are suggested for a field which was not bound."""
@@ -51,7 +51,7 @@ class NameEvidence(Evidence):
     def options(self) -> dict[Wanted, dict[Sources, Option]]:
         """The best columns for each field, the likeliest first."""
         alone = {each: best_options(each, self._candidates) for each in self._wanted}
-        found = with_rivalry(alone, self._candidates.overview)
+        found = with_rivalry(alone)
         return {wanted: {x.column.sources: x for x in each} for wanted, each in found.items()}
 
     def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
@@ -149,7 +149,8 @@ class NameEvidence(Evidence):
         def unbound(field: Wanted) -> Entry:
             if not isinstance(entry := field.unbound(), Field):
                 return entry
-            columns = (each.column.description for each in self.options[field].values())
+            options = self.options[field].values()
+            columns = (each.column.description for each in options if each.is_plausible)
             free = [each for each in columns if each.place not in taken and each.place.handle]
             samples = {each.place.handle: samples_of(each.texts)[0] for each in free[::-1]}
             handles = list(dict.fromkeys(each.place.handle for each in free))[:NEAREST]

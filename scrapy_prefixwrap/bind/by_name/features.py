@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import exp
+from statistics import fmean
 
 from scrapy_prefixwrap.bind.by_name.prices import is_former
 from scrapy_prefixwrap.bind.by_name.wording import Name
@@ -18,8 +18,10 @@ from scrapy_prefixwrap.text import COLONS, stems
 
 NEAR = 4
 """So many varying texts from the headline, a column has half the penalty for being far."""
-MANY_PARTS = 6
-"""Texts in an element that make it a part of the page, and no value."""
+ARTICLE = 3
+"""Letters in a word such as "The", which the texts of a sample may start with by chance."""
+SHORT = 20
+"""Characters in a text that is hardly prose."""
 
 PROSE = ("summary", "body")
 _TELLING = frozenset("price date time year duration phone email area address percent".split())
@@ -66,114 +68,119 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
 
 def name_features(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     description = column.description
-    matches = name.matches(description)
     yield from name.features(description)
     # A headline is a title under any label.
     if not (name.kind == "title" and column is overview.headline):
         is_own = overview.labels[description.place.label] <= 1
         yield "other label", is_own and name.is_contradicted(description)
-    if name.kind in ("link", "image"):
-        yield name.kind, 1
-        is_plain = name.kind == "image" or not (name.qualifiers or name.words == ("website",))
-        yield "main link", is_plain and column in overview.main_links
-    else:
-        yield from _form(name, column, overview, matches["label"])
-        yield from _kind(name, column, overview, matches["label"])
-        yield from _extent(name, column, matches["label"])
-    yield from _place(column, overview, matches)
-    yield from _ownership(name, column, overview)
-    yield from _list_form(name, column, overview)
+    by_kind = _link if name.kind in ("link", "image") else _text
+    for group in by_kind, _place, _ownership, _list_form:
+        yield from group(name, column, overview)
 
 
-def _form(name: Name, column: Column, overview: Overview, labelled: float) -> Iterator[Feature]:
-    """Compare how the values are written with what the name suggests."""
+def _link(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
+    yield name.kind, 1
+    is_plain = name.kind == "image" or not (name.qualifiers or name.words == ("website",))
+    yield "main link", is_plain and column in overview.main_links
+
+
+def _text(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
+    """Compare the values with the kind that the name suggests. A fitting label outweighs it."""
     kind, description = name.kind, column.description
-    yield "label as value", description.texts[0].endswith(COLONS)
-    yield "figure", not kind and description.suits("figure").sure
-    if kind in _WORDY and any(description.template_words[: 1 if kind == "date" else 2]):
-        yield "template words", 1 - labelled
-    if kind in _PROPER and column is not overview.headline:
-        yield "proper name", description.suits("proper name").sure
-    if kind in (*_PROPER, "term") and column is not overview.headline:
-        yield "linked name", "a" in description.place.tags
-    if kind == "term":
-        yield "short term", description.suits("short term").sure
-    if kind in ("term", "region") and description.texts[1:]:
-        yield "repeated term", (1 - overview.variety(column)) * description.suits("short term").sure
-    yield "repeated code", name.is_identifier and 1 - overview.variety(column)
-
-
-def _kind(name: Name, column: Column, overview: Overview, labelled: float) -> Iterator[Feature]:
-    """Compare the kind of the values with the name's. A label like the name outweighs the kind."""
-    kind, description = name.kind, column.description
-    named = max(name.matches(description).values())
+    labelled = name.matches(description)["label"]
     sure, impossible = description.suits(kind)
     if kind == "date":
         months = words_in_values("month", description.place.language)
         sure = max(sure, description.share_with(months) - impossible)
     yield "wrong kind", impossible * (1 - MOST * labelled)
     if kind and description.look in _TELLING:
-        is_other = description.look != kind and not (kind in _TELLING and sure > MOST)
-        yield "other kind", is_other * (1 - labelled)
-        yield "bare kind", description.look == kind
+        yield "other kind", not (kind in _TELLING and sure > MOST) and 1 - labelled
+    elif kind in (*_PROPER, "term"):
+        yield "other kind", description.suits("date").sure
+    yield "label as value", description.texts[0].endswith(COLONS)
+    first, last = description.template_words  # A date may end in "pm", and titles start with "The".
+    is_padded = first if kind == "date" else len(first) > ARTICLE or last
+    yield "template words", kind in _WORDY and bool(is_padded) and 1 - labelled
+    yield from _extent(name, column, labelled)
     if kind in PROSE:
-        yield "prose", description.suits("prose").sure
-        yield f"long {kind}", min(1, overview.length(column) / overview.longest)
-        yield "main text", description.source.node in column.sample.main_text
-        yield "runs on", description.place.runs_on
-        yield "headline as other", column is overview.headline
+        yield from _prose(name, column, overview)
     elif kind in _BESIDE_HEADLINE:
         is_beside = overview.distance(column) == _BESIDE_HEADLINE[kind]
         yield "beside the headline", is_beside and column in overview.content
     elif kind == "title":
-        yield from _prominence(name, column, overview)
+        yield from _title(name, column, overview)
     elif column is overview.headline and kind not in _TELLING:
-        yield "headline as name" if kind in ("", *_PROPER) else "headline as other", 1
+        yield "headline as other", kind not in ("", *_PROPER)
     else:
-        yield "telling kind" if kind in _TELLING else "common kind", sure
-        # A page has many a number and name, where a record has few.
-        if (kind in _TELLING or overview.depth) and sure > MOST and description.place.is_seen:
-            group, alike = "telling" if kind in _TELLING else "common", overview.of_kind(kind)
-            yield f"only {group} kind", overview.coverage(column) / max(1, len(alike))
-            is_first = not alike or alike[0].description.place.overlaps(description.place)
-            yield f"first {group} kind", is_first * (1 - named)
+        yield from _short_value(name, column, overview, sure)
+
+
+def _short_value(name: Name, column: Column, overview: Overview, sure: float) -> Iterator[Feature]:
+    """*sure* is the share of the values that surely are of the name's kind."""
+    kind, description = name.kind, column.description
+    named = max(name.matches(description).values())
+    group = "telling" if kind in _TELLING else "common"
+    yield f"{group} kind", sure
+    # A page has many a number and name, where a record has few.
+    if (kind in _TELLING or overview.depth) and sure > MOST and description.place.is_seen:
+        alike = overview.of_kind(kind)
+        yield f"only {group} kind", overview.coverage(column) / max(1, len(alike))
+        is_first = not alike or alike[0].description.place.overlaps(description.place)
+        yield "first telling kind", kind in _TELLING and is_first * (1 - named)
+    yield "figure", not kind and description.suits("figure").sure
+    yield "proper name", kind in _PROPER and description.suits("proper name").sure
+    if kind in ("term", "region") and (short := description.suits("short term").sure):
+        yield "short term", short
+        yield "repeated term", len(description.texts) > 1 and short * (1 - overview.variety(column))
     if kind == "price" and name.is_former:
-        was_higher = is_former(column, overview) or named >= SYNONYM
-        yield ("former price", 1) if was_higher else ("present price for former", 2)
+        is_said = is_former(column, overview) or (named >= SYNONYM and name.qualifiers)
+        yield "former price" if is_said else "present price for former", 1
     elif kind == "price":
         yield "former price for present", is_former(column, overview)
 
 
-def _prominence(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
+def _prose(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
+    description, place = column.description, column.description.place
+    yield "prose", description.suits("prose").sure
+    yield "short prose", exp(-fmean(map(len, description.texts)) / SHORT)
+    yield f"long {name.kind}", min(1, overview.length(column) / overview.longest)
+    yield "main text", place.source.node in column.sample.main_text
+    yield "runs on", place.runs_on
+    yield "headline as other", not place.tags.isdisjoint(HEADINGS)
+    if not (name.many or description.source.joint):
+        yield "one paragraph", place.share(lambda spot: spot.is_one_paragraph)
+
+
+def _title(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     """A title is a heading or a link, comes first, and is another on each page or record."""
-    place, weight = column.description.place, MOST if name.qualifiers else 1
+    description, place = column.description, column.description.place
+    weight = MOST if name.qualifiers else 1
     yield "main heading", weight * ("h1" in place.tags)
     yield "heading", weight * (not place.tags.isdisjoint(HEADINGS))
     yield "linked", overview.depth > 0 and "a" in place.tags
     if overview.headline and overview.headline.description.place.overlaps(place):
         yield "headline", weight
     yield "repeated title", 1 - overview.variety(column)
+    yield "numbered title", description.is_numbering
 
 
-def _place(column: Column, overview: Overview, matches: dict[str, float]) -> Iterator[Feature]:
+def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     """Judge how much the column looks like content. That counts less if its words name it."""
     description, place = column.description, column.description.place
-    named, unlabelled = max(matches.values()), 1 - matches["label"]
-    is_drawn = description.is_link and not place.in_head
+    matches = name.matches(description)
+    is_drawn = place.source.attribute == "class" or (description.is_link and not place.in_head)
     # Where a script draws the whole page or record, its data is what a visitor sees.
     is_drawn |= place.in_script and not overview.content
-    yield "hidden", not (place.is_seen or is_drawn or place.source.attribute == "class")
-    yield "undisplayed", place.undisplayed
-    yield "missing", (1 - overview.coverage(column)) * (1 - named)
-    yield "missing though named", (1 - overview.coverage(column)) * named
+    yield "hidden", not (place.is_seen or is_drawn)
+    yield "missing", (1 - overview.coverage(column)) * (1 - max(matches.values()))
+    yield "missing though named", (1 - overview.coverage(column)) * max(matches.values())
     yield "constant", len(description.texts) == 1 < len(column.values)
     if not place.suggested:
-        yield "uncut" if place.is_uncut else "not suggested", 1
+        is_whole_prose = name.kind in PROSE and len(place.parts) > 1
+        yield "uncut" if place.is_uncut or is_whole_prose else "not suggested", 1
     yield "in a record", overview.depth > 0
     if place.is_shown and not overview.depth:
-        yield "far", unlabelled * (1 - NEAR / (NEAR + abs(overview.distance(column))))
-        yield "close", unlabelled * exp(-abs(place.offset) / (2 * NEAR))
-        yield "above the headline", place.offset < 0 and not place.in_breadcrumb
+        yield "far", (1 - matches["label"]) * (1 - NEAR / (NEAR + abs(overview.distance(column))))
 
 
 def _ownership(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
@@ -181,26 +188,22 @@ def _ownership(name: Name, column: Column, overview: Overview) -> Iterator[Featu
     description, place = column.description, column.description.place
     yield "furniture", place.is_furniture
     yield "in a menu", place.in_menu
-    if overview.depth or description.is_link:
-        return
-    yield "in a card", place.in_cards
-    said = description.said_by_site
-    yield "title in page title" if name.kind == "title" else "in page title", said.title
-    yield "in URL", said.url * (name.is_identifier or name.kind == "name")
-    yield "in teasers", said.teasers
-    yield "declared too", place.is_shown and not all(each.is_shown for each in place.copies)
+    if not (overview.depth or description.is_link):
+        yield "in a card", place.in_cards
+        yield "in teasers", description.share_in("teasers")
+        yield "in page title", name.kind == "title" and description.share_in("title")
+        yield "in URL", (name.is_identifier or name.kind == "name") and description.share_in("url")
 
 
 def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
     """Judge whether the value is too much of a text, or too little."""
-    description, place, cut = column.description, column.description.place, column.sources[0].cut
-    if cut and cut.literals[cut.part] == "#":
+    place, cut = column.description.place, column.sources[0].cut
+    if cut and name.is_identifier and cut.literals[cut.part].endswith("#"):
         yield "numbered", 1
+    elif cut and cut.literals[0] == f"{place.caption} ":
+        yield "without its caption", 1
     elif cut and len(cut.literals) > 2:
-        whole = column.sample.column((replace(place.source, cut=None),)).description
         yield "part of prose" if name.kind in PROSE else "part", 1
-        yield "part of its kind", whole.suits(name.kind).sure
-        yield "part of a labelled text", bool(place.label) and not description.suits(name.kind).sure
     elif cut:
         start, end = map(str.strip, cut.literals)
         is_heading = name.kind == "title" and not place.tags.isdisjoint(HEADINGS)
@@ -211,10 +214,7 @@ def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
     elif len(place.parts) > 1 and name.kind not in PROSE:
         yield "whole title" if name.kind == "title" else "whole", 1 - MOST * labelled
         yield "whole of blocks", len({each.block.id for each in place.parts}) > 1
-        yield "whole of many", min(1, len(place.parts) / MANY_PARTS)
-    yield "holds labels", min(1, len({each.label for each in place.parts} - {"", place.label}))
-    yield "holds furniture", any(each.furniture for each in place.parts) and not place.is_furniture
-    yield "holds a list", name.kind not in PROSE and place.holds_list
+    yield "holds labels", bool({each.label for each in place.parts} - {"", place.label})
 
 
 def _list_form(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
@@ -224,15 +224,13 @@ def _list_form(name: Name, column: Column, overview: Overview) -> Iterator[Featu
     elif not overview.is_in_list(column):
         yield "joined list" if name.kind in PROSE or place.parts else "list of one", name.many
     elif place.in_breadcrumb and name.is_category:
-        yield "breadcrumb", 1
+        yield "breadcrumb", MOST if name.many else 1
     elif source.index == 0 and name.kind in (*PROSE, "person", "date") and overview.opens(column):
         yield "opening record", 1
     else:
-        yield "entry of records", place.is_among_others
+        is_in_records = place.is_among_others(overview.depth)
+        yield "entry of records" if name.many else "value of a record", is_in_records
         if overview.is_listed(column.sample.column((place.source,))):
             yield "one of a list", source.index is not None
             yield "last of a list", source.index == -1
-            yield (
-                "paragraphs as one" if name.kind in PROSE else "several as one",
-                bool(source.joint),
-            )
+            yield "several as one", bool(source.joint)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +20,7 @@ from scrapy_prefixwrap.bind.overview import Overview
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND, Feature, points
 from scrapy_prefixwrap.schema.model import Cut
+from scrapy_prefixwrap.text import stems
 
 MAX_OPTIONS = 12
 """Options that a field keeps. The others have too few points to change any chance."""
@@ -28,12 +28,15 @@ SAME = 0.8
 """Two columns that agree on this share of the pages or records are no rivals."""
 MIN_CLAIM = 0.05
 """A field with a lesser chance of being a column is no rival for that column."""
+MIN_SUGGESTED = -0.5
+"""The points of a visible text under a label that is not understood."""
 MAX_LAYOUT_GAP = 2.0
 """Points by which a field's place in another layout may be worse than its best place."""
 
+_RULING_OUT = ("other label", "wrong kind", "other kind", "list of one", "claimed")
 _INCOMPLETE = ("missing", "missing though named", "only telling kind", "only common kind", "lead")
-_NUMBERED = re.compile(r"[^#]{0,30}#\d+(?:(?P<joint>[^\w#]).*)?")
-_LISTED = ("", "name", "person", "place", "region", "term")
+_LISTED = ("", "name", "person", "term")
+"""Kinds of which several values that are asked for as one are joined."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,12 @@ class Option:
     @cached_property
     def points(self) -> float:
         return points(self.features, NAMES)
+
+    @property
+    def is_plausible(self) -> bool:
+        """Whether it is worth suggesting to the user: little speaks against it."""
+        against = (strength for name, strength in self.features if name in _RULING_OUT)
+        return self.points >= MIN_SUGGESTED and max(against, default=0) <= MOST
 
     @property
     def points_if_complete(self) -> float:
@@ -76,8 +85,8 @@ def _forms(name: Name, column: Column, overview: Overview) -> Iterator[Column]:
         # An element that has only a list would run the entries together.
         if not (name.kind in _LISTED and description.place.is_bare_list):
             yield column
-        if name.is_identifier and (cut := _cut_for_number(column)):
-            yield column.part(cut)
+        if name.kind in PROSE and not source.cut and name.match([stems(description.place.caption)]):
+            yield column.part(Cut((f"{description.place.caption} ", ""), strict=False))
     elif not source.separators:
         is_joined = name.kind in (*_LISTED, *PROSE) and not (source.cut or description.is_link)
         first, last = (column.entry(index, overview.depth) for index in (0, -1))
@@ -85,31 +94,19 @@ def _forms(name: Name, column: Column, overview: Overview) -> Iterator[Column]:
             # The last step of a breadcrumb may be the page itself.
             is_own = overview.headline and overview.agreement(last, overview.headline)
             forms = [column.entry(-2, overview.depth) if is_own else last]
-        elif name.kind in PROSE and description.place.is_among_others:
-            forms = [first] if overview.opens(column) or not overview.is_listed(column) else []
+        elif description.place.is_among_others(overview.depth) or not is_joined:
+            is_one = overview.opens(column) or not overview.is_listed(column)
+            forms = [first] if is_one else [] if name.kind in PROSE else [first, last]
         else:
-            joint = " " if name.kind in PROSE else ", "
-            forms = [column.joined(joint, overview.depth)] if is_joined else []
-            forms += [first, last] if overview.is_listed(column) else [] if forms else [first]
+            forms = [column.joined(" " if name.kind in PROSE else ", ", overview.depth)]
         yield from (each for each in forms if each.values)
 
 
-def _cut_for_number(column: Column) -> Cut | None:
-    """Return the cut that takes the 95 of "Bug #95" or of "#95: Crash", if all texts have one."""
-    found = [_NUMBERED.fullmatch(text) for text in column.description.texts]
-    joints = {each["joint"] or "" if each else None for each in found}
-    if column.sources[0].cut or len(joints) > 1 or (joint := joints.pop()) is None:
-        return None
-    return Cut(("", "#", joint, ""), part=1, wide=2) if joint else Cut(("", "#", ""), part=1)
-
-
-def with_rivalry(
-    alone: dict[Wanted, list[Option]], overview: Overview
-) -> dict[Wanted, list[Option]]:
+def with_rivalry(alone: dict[Wanted, list[Option]]) -> dict[Wanted, list[Option]]:
     """Return each field's options, with what the other fields' options say about them.
 
     A column loses if a surer field probably reads the same text. Where the other fields are found,
-    this one probably is there too, so a column gains if it leads, or is one of few that are left.
+    this one probably is there too, so a column gains if it leads those that are left.
     """
     claims = [
         (wanted, option, chance)
@@ -118,31 +115,31 @@ def with_rivalry(
         if chance >= MIN_CLAIM
     ]
 
-    def claimed(wanted: Wanted, option: Option, surer_than: float) -> float:
-        place = option.column.description.place
-        rivals = (x for x in claims if x[0] is not wanted and x[0].many == wanted.many)
-        others = (x for x in rivals if x[1].points > surer_than)
-        if place.source.node in option.column.sample.main_text:  # It may have the title too.
-            others = (x for x in others if x[0].words and x[0].words.kind != "title")
-        return min(1, sum(c for _, x, c in others if x.column.description.place.overlaps(place)))
+    def claimed(wanted: Wanted, option: Option) -> float:
+        surer = (x for x in claims if x[0] is not wanted and x[1].points > option.points)
+        return min(1, sum(c for w, x, c in surer if _conflict(wanted, option.column, w, x.column)))
 
     found = {}
     for wanted, options in alone.items():
-        taken = [claimed(wanted, each, each.points) for each in options]
-        free = [
-            exp(min(x.points, NOT_FOUND)) * (1 - t) for x, t in zip(options, taken, strict=True)
-        ]
         others = (min(1, sum(c for w, _, c in claims if w is x)) for x in alone if x is not wanted)
         others_found = sum(others) / max(2, len(alone) - 1)
-        left = [(1 - t) * _is_possible(x, overview) for x, t in zip(options, taken, strict=True)]
-        rivalled = []
-        for option, claim, odds, share in zip(options, taken, free, left, strict=True):
-            lead = others_found * odds / (1 + sum(free[:MAX_OPTIONS]))
-            left_over = others_found * share / max(1, sum(left[:MAX_OPTIONS]))
-            rivalry = ("claimed", claim), ("lead", lead), ("left over", left_over)
-            rivalled.append(Option(option.column, [*option.features, *rivalry]))
+        taken = {each: claimed(wanted, each) for each in options}
+        free = {each: exp(min(each.points, NOT_FOUND)) * (1 - taken[each]) for each in options}
+        scale = others_found / (1 + sum(islice(free.values(), MAX_OPTIONS)))
+        rivalled = (
+            Option(each.column, [*each.features, ("claimed", taken[each]), ("lead", scale * odds)])
+            for each, odds in free.items()
+        )
         found[wanted] = sorted(rivalled, key=lambda each: -each.points)
     return found
+
+
+def _conflict(wanted: Wanted, column: Column, other: Wanted, theirs: Column) -> bool:
+    """Whether two fields read the same text. A main text may hold the title and the paragraphs."""
+    is_held = (other.words and other.words.kind == "title") or other.many != wanted.many
+    if is_held and column.sources[0].node in column.sample.main_text:
+        return False
+    return column.description.place.overlaps(theirs.description.place)
 
 
 def chance_of(options: Sequence[Option], overview: Overview) -> float:
@@ -184,10 +181,3 @@ def completed(
 def _chances(options: list[Option]) -> list[float]:
     odds = [exp(each.points - NOT_FOUND) for each in options]
     return [each / (1 + sum(odds)) for each in odds]
-
-
-def _is_possible(option: Option, overview: Overview) -> bool:
-    """Whether it is a text of the content that neither its label nor its values rule out."""
-    strengths = dict(option.features)
-    against = (strengths.get(each, 0) for each in ("other label", "wrong kind", "other kind"))
-    return option.column in overview.content and max(against) <= MOST

@@ -37,12 +37,12 @@ def _reductions(price: Column, overview: Overview) -> Iterator[Column]:
     for other in overview.prices:
         both = [(price.values[k], other.values[k]) for k in price.values.keys() & other.values]
         if both and abs(overview.distance(other, price)) <= MAX_DISTANCE:
-            least = _least_share(other)
+            least = _least_share(other, is_optional=len(other.values) < len(price.values))
             if all(least <= _share(*pair) < 1 for pair in both):
                 yield other
 
 
-def _least_share(lower: Column) -> float:
+def _least_share(lower: Column, is_optional: bool) -> float:
     """Return how low a reduced price may be. A saving, a fee or a unit price is none at all."""
     words = lower.description.words
     captions = [word for where in ("label", "unit") for phrase in words[where] for word in phrase]
@@ -50,7 +50,8 @@ def _least_share(lower: Column) -> float:
     if any(likeness("current", word) for word in (*captions, *classes)):
         return 0.0
     is_captioned = any(not likeness("price", word) and len(word) > 3 for word in captions)
-    return 1.0 if is_captioned else 0.0 if ("price",) in words["around"] else DEEPEST_CUT
+    is_in_price = is_optional and ("price",) in words["around"]
+    return 1.0 if is_captioned else 0.0 if is_in_price else DEEPEST_CUT
 
 
 def _share(former: str, present: str) -> float:

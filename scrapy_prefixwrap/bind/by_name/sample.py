@@ -13,6 +13,7 @@ from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.surroundings import PageTexts
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.prices import STRUCK
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import SEARCH
 from scrapy_prefixwrap.schema.asked import Asked
@@ -89,7 +90,7 @@ def _symbols(element: _Element) -> list[Symbol]:
 
 
 def _named_searches(names: Sequence[Name], pages: Sequence[PageTexts]) -> list[Search]:
-    """Return searches for the elements whose class is one of the *names*, and for breadcrumbs."""
+    """Return searches for the elements whose class is a name, for struck prices and breadcrumbs."""
     found: dict[Symbol, list[tuple[PageTexts, _Element]]] = defaultdict(list)
     for page in pages:
         for element in (each for each, span in page.spans.items() if span and each.attrib):
@@ -102,6 +103,10 @@ def _named_searches(names: Sequence[Name], pages: Sequence[PageTexts]) -> list[S
             s for s in found if not has_digit(s.marks[0]) and name.match([phrases[s]]) >= SYNONYM
         )
         searches += islice(filter(None, (_outside_cards(s, found[s]) for s in named)), MAX_SEARCHES)
+    if any(name.is_former for name in names):
+        for tag in sorted(STRUCK):
+            struck = [(page, each) for page in pages for each in page.page.root.iter(tag)]
+            searches += filter(None, [_outside_cards(Symbol(tag), struck)])
     if any(name.is_category for name in names):
         paths = (s for s in found if s.tag != "li" and "crumb" in s.marks[0].lower())
         searches += (Search((each, Symbol("a"))) for each in islice(paths, 1))

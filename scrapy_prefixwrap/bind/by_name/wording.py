@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from math import sqrt
@@ -28,7 +27,7 @@ GENERIC = 0.35
 PRECISION = 0.35
 """What a phrase loses, at most, by having other words beside the wanted ones."""
 MAX_ABBREVIATION = 4
-"""Letters in a label such as "pts" that may stand for a longer name."""
+"""Letters in a label, such as "pts", that may stand for any longer name."""
 
 _GENERIC = frozenset("name number count url link text date total value type main space".split())
 _SUBJECTS = frozenset("listing item product job post article book movy course property".split())
@@ -57,7 +56,7 @@ class Name:
         """The kind of value, by the last word that has one: ``price_date`` is a date."""
         kinds = [kind for word in self.words for kind in kinds_of(word)[:1] if kind != "former"]
         if self.type == "boolean" or not kinds:
-            return ""
+            return "price" if self.is_former and not self.words[1:] else ""
         if kinds[-2:] == ["image", "link"]:
             return "image"
         if (
@@ -135,7 +134,7 @@ class Name:
         is_ours = self.match(place.words["label"]) or self._usual(place.language).intersection(
             label
         )
-        return is_understood and not is_ours
+        return is_understood and not (is_ours or place.in_script)
 
     def _words_in_values(self, language: str) -> frozenset[str]:
         """Return the stems that the field's values often have on pages in a *language*."""
@@ -144,10 +143,8 @@ class Name:
     def features(self, description: Description) -> Iterator[Feature]:
         """Yield what the words around a column say, and the words in its values."""
         words, matches = description.words, self.matches(description)
-        best, *others = sorted(matches, key=lambda where: -NAMES[where] * matches[where])
+        best = max(matches, key=lambda where: NAMES[where] * matches[where])
         yield best, matches[best]
-        yield "second words", max(matches[each] for each in others if each not in _ECHOES)
-        yield "exact words", matches[best] == 1
         named = (phrase for where in ("label", "declared", "unit") for phrase in words[where])
         yield "description", any(map(self._described.issuperset, named)) * (1 - matches[best])
         if matches[best] and self.words[1:]:
@@ -158,43 +155,17 @@ class Name:
             )
             yield "every word", least * (1 - matches[best])
             yield "some word", not least
-        own = {word for where in _OWN for phrase in words[where] for word in phrase}
-        kinds = {kind for word in own for kind in kinds_of(word)[:1]}
-        yield "other words", not matches[best] and bool(kinds) and self.kind not in kinds
-        yield "words of its kind", not matches[best] and self.kind in kinds
-        naming = (p for where in _OWN for p in words[where] if self.match([p]))
-        extra = [sum(self._is_narrowing(word) for word in phrase) for phrase in naming]
-        yield "narrower words", min(extra, default=0) > 0
         label = stems(description.place.label)
-        yield "abbreviation", not matches["label"] and _abbreviates(label, self.words)
         usual = self._usual(description.place.language)
         yield "usual words", description.share_with(usual)
         start = (
             stems(description.template_words[0]) if description.texts[1:] else description.starts[0]
         )
+        if not description.source.cut:
+            start = stems(description.place.caption) or start
         is_label = matches["label"] and start[: len(label)] == label != ()
         is_name = start and usual.isdisjoint(start) and self.match([start]) >= SYNONYM
         yield "label in value", bool(is_label or is_name) and self.type != "boolean"
 
-    def _is_narrowing(self, word: str) -> bool:
-        """Whether a word makes a phrase name something else, as "tax" does in "price tax"."""
-        known = (*self.words, *self._list_words)
-        is_ours = word in _GENERIC or word in _SUBJECTS or any(likeness(w, word) for w in known)
-        return not is_ours and word in known_words()
 
-
-_OWN = ("label", "declared", "class", "unit")
-_ECHOES = ("name", "around")
-"""Places whose words are mostly those of the label or the class."""
-_CHOOSING = ("label", "before", "declared", "class", "after", "hint")
-
-
-def _abbreviates(label: Phrase, words: Phrase) -> bool:
-    """Whether a short label has only letters of *words*, in order and from the first.
-
-    >>> _abbreviates(("gp",), ("game", "played")), _abbreviates(("pg",), ("game", "played"))
-    (True, False)
-    """
-    short = "".join(label)
-    pattern = ".*".join(map(re.escape, short))
-    return 0 < len(short) <= MAX_ABBREVIATION and bool(re.match(pattern, "".join(words) + "s"))
+_CHOOSING = ("label", "before", "declared", "class", "after")
