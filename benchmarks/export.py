@@ -22,7 +22,7 @@ from parsel import Selector
 from benchmarks.corpus import sites
 from scrapy_prefixwrap import Page, Wrapper, learn
 from scrapy_prefixwrap.export.callback import callback, differences, load
-from scrapy_prefixwrap.schema.model import Field, entries_in
+from scrapy_prefixwrap.wrapper.fields import Field, entries_in
 
 SAMPLE = 10
 UNSEEN = 20

@@ -21,12 +21,12 @@ from scrapy_prefixwrap.locate.observing import observe
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of, tree_of
-from scrapy_prefixwrap.schema.asked import Asked, Fields, asked_from
+from scrapy_prefixwrap.schema.asked import Fields, asked_from
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Records
 from scrapy_prefixwrap.schema.richness import shortcomings
 from scrapy_prefixwrap.wrapper import Wrapper, template_name
+from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Records
 
 GC_THRESHOLD = 2_000_000
 """Objects between collections, for a process that only learns. Nearly all live to the end."""

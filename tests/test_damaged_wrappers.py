@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from scrapy_prefixwrap import Page, Style, Wrapper, learn
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.report.text import describe
-from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.ufre import automaton
 from scrapy_prefixwrap.ufre.grammar import Element, Optional, Repeat, Symbol
+from scrapy_prefixwrap.wrapper.fields import Field, Source
 
 PAGES = [Classic().book(book(number)) for number in range(1, 13)]
 SOUND = json.loads(learn(PAGES).dumps())

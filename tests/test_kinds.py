@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from scrapy_prefixwrap import Wrapper
 from scrapy_prefixwrap.errors import WrapperError
-from scrapy_prefixwrap.schema.model import Field
 from scrapy_prefixwrap.text import kind_of
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol
+from scrapy_prefixwrap.wrapper.fields import Field
 
 TYPED = [
     {"3": 3, "0": 0, "-12": -12, "+7": 7, "−4": -4},

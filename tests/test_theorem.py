@@ -16,7 +16,6 @@ from scrapy_prefixwrap import Page, Wrapper, learn
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.schema.columns import Column, Observed
 from scrapy_prefixwrap.schema.gather import gather
-from scrapy_prefixwrap.schema.model import Field, Records
 from scrapy_prefixwrap.ufre.enclosure import (
     dom_over_encoding,
     dom_over_instance,
@@ -34,6 +33,7 @@ from scrapy_prefixwrap.ufre.types import (
     nodes,
     parts,
 )
+from scrapy_prefixwrap.wrapper.fields import Field, Records
 
 U = BasicType()
 seeded = settings(

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from scrapy_prefixwrap import Wrapper
-from scrapy_prefixwrap.schema import model
 from scrapy_prefixwrap.ufre import grammar
+from scrapy_prefixwrap.wrapper import fields
 
 REFERENCE = (Path(__file__).parents[1] / "docs" / "wrapper-format.md").read_text(encoding="utf-8")
 STORED = [
@@ -17,7 +17,7 @@ STORED = [
         getattr(grammar, n)
         for n in "Element Text Free Optional Repeat Choice AnyOrder Symbol".split()
     ),
-    *(getattr(model, name) for name in "Field Records Source Peers Cut Guard Trait".split()),
+    *(getattr(fields, name) for name in "Field Records Source Peers Cut Guard Trait".split()),
 ]
 
 

@@ -13,10 +13,9 @@ from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, counterparts,
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_by_name
 from scrapy_prefixwrap.notes import Note
-from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
-from scrapy_prefixwrap.schema.model import Entry, Records, entries_in, sources_in
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Records, entries_in, sources_in
 
 
 def ask(sample: AskedSample, asked: tuple[Asked, ...], template: str | None) -> Wrapper:

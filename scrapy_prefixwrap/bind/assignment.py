@@ -11,7 +11,7 @@ from statistics import fmean
 from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, sources_in
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, sources_in
 
 MAX_PLACES = 12
 """The most places on a page that one field, or one list of records, is gathered from."""

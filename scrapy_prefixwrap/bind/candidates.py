@@ -10,9 +10,9 @@ from scrapy_prefixwrap.bind.columns import Column, with_parts
 from scrapy_prefixwrap.bind.overview import Overview
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import leaves_of
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, parts_in
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.text import typed_key
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Source, entries_in, parts_in
 
 MAX_CONTEXTS = 200
 """Pages or records that a candidate is tried on. More would hardly change its score."""

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from scrapy_prefixwrap.bind.description import Description
 from scrapy_prefixwrap.schema.columns import Key
-from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
-from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import LIST_SEPARATORS
+from scrapy_prefixwrap.wrapper.fields import Cut, Source
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.bind.sample import Sample

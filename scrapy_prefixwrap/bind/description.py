@@ -26,10 +26,8 @@ from scrapy_prefixwrap.bind.surroundings import (
 from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.schema import columns as unaided
-from scrapy_prefixwrap.schema.model import Field, Source, entries_in
 from scrapy_prefixwrap.schema.names import declared_names
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start, spread
-from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.schema.vocabulary import MIN_ROOT
 from scrapy_prefixwrap.text import (
     COLONS,
@@ -42,6 +40,8 @@ from scrapy_prefixwrap.text import (
     words_of,
 )
 from scrapy_prefixwrap.ufre.marks import has_digit, unit_in
+from scrapy_prefixwrap.wrapper.fields import Field, Source, entries_in
+from scrapy_prefixwrap.wrapper.values import IMAGES, LINKS
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.bind.columns import Column

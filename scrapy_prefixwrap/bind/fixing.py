@@ -33,9 +33,9 @@ from scrapy_prefixwrap.errors import EditError, LearningError
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in
 
 MAX_TRIALS = 3
 """Present values that are each tried as the second example, where a fix alone shows no value."""

@@ -8,8 +8,8 @@ from itertools import count
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, counterparts, placed_in
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import fields_in, leaves_of
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of, sources_in
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in, nodes_of, sources_in
 
 MAX_TRIED = 20
 """Values of a column that are enough to tell whether it is new."""

@@ -18,7 +18,11 @@ from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.locate.anchors import with_anchors
 from scrapy_prefixwrap.locate.constants import with_wordings
 from scrapy_prefixwrap.schema.captions import with_headers
-from scrapy_prefixwrap.schema.model import (
+from scrapy_prefixwrap.schema.usual import with_caption, with_usual_values
+from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Symbol, parts, pruned, walk
+from scrapy_prefixwrap.ufre.notation import notation
+from scrapy_prefixwrap.wrapper import Style, Wrapper, unnamed
+from scrapy_prefixwrap.wrapper.fields import (
     Entry,
     Field,
     Records,
@@ -27,10 +31,6 @@ from scrapy_prefixwrap.schema.model import (
     nodes_of,
     with_fields,
 )
-from scrapy_prefixwrap.schema.usual import with_caption, with_usual_values
-from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Symbol, parts, pruned, walk
-from scrapy_prefixwrap.ufre.notation import notation
-from scrapy_prefixwrap.wrapper import Style, Wrapper, unnamed
 
 Placements: TypeAlias = Mapping[str, Entry]
 """How to read each of some fields, by its dotted name. The nodes are those of one sample."""

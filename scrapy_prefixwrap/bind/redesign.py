@@ -17,7 +17,9 @@ from scrapy_prefixwrap.bind.same_values import rebound
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, texts_at, wanted_in
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.model import (
+from scrapy_prefixwrap.text import Kind, kind_of
+from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import (
     Entry,
     Field,
     Records,
@@ -26,8 +28,6 @@ from scrapy_prefixwrap.schema.model import (
     parts_in,
     sources_in,
 )
-from scrapy_prefixwrap.text import Kind, kind_of
-from scrapy_prefixwrap.wrapper import Wrapper
 
 MAX_FURNITURE = 50
 """Fields of furniture that are looked for. A script's state has hundreds, which nobody reads."""

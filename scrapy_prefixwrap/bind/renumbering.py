@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from scrapy_prefixwrap.schema.model import Islands
+from scrapy_prefixwrap.wrapper.fields import Islands
 
 _T = TypeVar("_T")
 _NODE_IDS = frozenset({"id", "node", "nodes", "span"})

@@ -20,9 +20,9 @@ from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Field
 from scrapy_prefixwrap.text import label_of, typed_key
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field
 
 MIN_PAIRS = 2
 """Pages whose values must be known. On one, any text may be the old value by chance."""

@@ -15,8 +15,8 @@ from scrapy_prefixwrap.bind.placing import ALL_FIELDS
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import fields_in, texts_at
 from scrapy_prefixwrap.schema.columns import Observed, Trail
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, nodes_of
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, nodes_of
 
 MAX_PROBES = 12
 """Values that are looked for in vain before a field is given up."""

@@ -25,13 +25,14 @@ from scrapy_prefixwrap.page.tokens import TEXT, is_attribute
 from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.schema.build import build_schema, candidates
 from scrapy_prefixwrap.schema.columns import Candidate, Key, Observed
-from scrapy_prefixwrap.schema.model import Entry, Records, Source
-from scrapy_prefixwrap.schema.reading import PAGE, Open, Reading
-from scrapy_prefixwrap.schema.values import LINKS, absolute, value_of
 from scrapy_prefixwrap.text import MAX_LABEL, typed_key
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, map_slots, pruned, walk
 from scrapy_prefixwrap.ufre.matcher import Binding, Scope
 from scrapy_prefixwrap.ufre.searching import Searcher
+from scrapy_prefixwrap.wrapper.fields import Entry, Records, Source
+from scrapy_prefixwrap.wrapper.nesting import PAGE, Open
+from scrapy_prefixwrap.wrapper.reading import Reading
+from scrapy_prefixwrap.wrapper.values import LINKS, absolute, value_of
 
 _T = TypeVar("_T")
 

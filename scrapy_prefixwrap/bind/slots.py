@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.schema.columns import is_leaf
-from scrapy_prefixwrap.schema.model import Source
-from scrapy_prefixwrap.schema.reading import Nesting
 from scrapy_prefixwrap.text import terms
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Repeat, Slot, Symbol, parts, walk
+from scrapy_prefixwrap.wrapper.fields import Source
+from scrapy_prefixwrap.wrapper.nesting import Nesting
 
 MAX_TWIN_HEIGHT = 3
 """Levels above a slot at which its twins are still looked for."""

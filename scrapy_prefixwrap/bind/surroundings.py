@@ -18,8 +18,8 @@ from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import children
 from scrapy_prefixwrap.page.virtual import Token
-from scrapy_prefixwrap.schema.values import absolute
 from scrapy_prefixwrap.text import MAX_LABEL, letters_of
+from scrapy_prefixwrap.wrapper.values import absolute
 
 _T = TypeVar("_T")
 

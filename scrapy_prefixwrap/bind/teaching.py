@@ -29,9 +29,9 @@ from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import DATA, format_of, tree_of
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Records, nodes_of
 from scrapy_prefixwrap.ufre.grammar import Symbol
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Records, nodes_of
 
 MAX_FAULTS = 0.1
 """A lenient teaching leaves out a field that misses a larger share of its values."""

@@ -8,8 +8,7 @@ from typing import Any
 
 from scrapy_prefixwrap.bind.by_name.wording import Name
 from scrapy_prefixwrap.bind.resemblance.profiles import Profile
-from scrapy_prefixwrap.schema.asked import Asked
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
+from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Field, Records, entries_in
 
 
 @dataclass(eq=False)

@@ -18,13 +18,13 @@ from scrapy_prefixwrap.editing.saved import Saved
 from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.text import quoted
-from scrapy_prefixwrap.schema.model import samples_of
 from scrapy_prefixwrap.store import Store, StoredPage, curation
 from scrapy_prefixwrap.store.saved_pages import WARC, SavedPage
 from scrapy_prefixwrap.table.kept import KeptPages, kept_path
 from scrapy_prefixwrap.templates.drift import history_of
 from scrapy_prefixwrap.text import checksum_of, without_tokens
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import samples_of
 
 UNCHANGED = "nothing to change: the fields are as the edits say"
 

@@ -11,9 +11,9 @@ from scrapy_prefixwrap.learning import lacks
 from scrapy_prefixwrap.locate.audit import unread_texts
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.text import reasons
-from scrapy_prefixwrap.schema.model import Field, entries_in
 from scrapy_prefixwrap.ufre.matcher import QUOTED
 from scrapy_prefixwrap.wrapper import MIN_FIT, Match, Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field, entries_in
 
 MAX_LINES = 10
 """Reasons for one page. They come gravest first, and the rest follow from those."""

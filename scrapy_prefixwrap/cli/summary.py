@@ -17,8 +17,8 @@ from scrapy_prefixwrap.fetch.links import LINK_KEY
 from scrapy_prefixwrap.follow.sitemaps import SITEMAP
 from scrapy_prefixwrap.report.coverage import Coverage
 from scrapy_prefixwrap.report.text import table
-from scrapy_prefixwrap.schema.model import Field
 from scrapy_prefixwrap.table.writer import Written
+from scrapy_prefixwrap.wrapper.fields import Field
 
 REASONS_SHOWN = 5
 """Lines for the rows without values, and again for the pages without a row."""

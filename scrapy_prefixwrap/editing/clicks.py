@@ -21,8 +21,8 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
-from scrapy_prefixwrap.schema.values import IMAGES
 from scrapy_prefixwrap.text import squeeze, typed_key, without_tokens
+from scrapy_prefixwrap.wrapper.values import IMAGES
 
 _TEXTS = ".//text()[not(ancestor::script|ancestor::style|ancestor::svg|ancestor::noscript)]"
 _TO_CHANGE = re.compile(r"\d(?!\d)|\w(?=\W*$)|\S$")

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.heal.plan import ItemPlan
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in
 
 NAME = r"[^_.\s]([^.]*[^.\s])?"
 """Our own keys start with an underscore, and a dot parts a list's name from its field's."""

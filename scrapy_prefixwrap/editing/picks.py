@@ -16,10 +16,10 @@ from scrapy_prefixwrap.editing.clicks import PageCopy, Span
 from scrapy_prefixwrap.editing.edits import unknown_field
 from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.model import Field, entries_in, samples_of
-from scrapy_prefixwrap.schema.values import absolute
 from scrapy_prefixwrap.text import number_in, without_tokens
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field, entries_in, samples_of
+from scrapy_prefixwrap.wrapper.values import absolute
 
 _Item = dict[str, Any]
 _Index = Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]

@@ -18,8 +18,8 @@ import msgspec
 from scrapy_prefixwrap.editing.edits import Edits, check_name, names_in, unknown_field
 from scrapy_prefixwrap.editing.picks import Pick
 from scrapy_prefixwrap.errors import EditError
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records
 
 FORMAT = 2
 

@@ -18,10 +18,10 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import UNSEEN
 from scrapy_prefixwrap.page.units import BETWEEN
-from scrapy_prefixwrap.schema.model import Cut, Entry, Field, Records, Source
-from scrapy_prefixwrap.schema.reading import Nesting
-from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.wrapper import Style, Wrapper
+from scrapy_prefixwrap.wrapper.fields import Cut, Entry, Field, Records, Source
+from scrapy_prefixwrap.wrapper.nesting import Nesting
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 _MODULE = '''\
 """A callback with plain selectors, exported by scrapy-prefixwrap.

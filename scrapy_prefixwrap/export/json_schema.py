@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from scrapy_prefixwrap.schema.model import Entry, Field, Records
 from scrapy_prefixwrap.wrapper import Style, Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 

@@ -13,9 +13,9 @@ from scrapy_prefixwrap.export.symbols import Inexpressible, attribute_test
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.schema.model import Field, Source, entries_in
 from scrapy_prefixwrap.ufre.grammar import Element, Free
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field, Source, entries_in
 
 ISLANDS = "it is found by the text around it, not by elements"
 

@@ -22,9 +22,9 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import CAPTIONS
 from scrapy_prefixwrap.page.tokens import children
 from scrapy_prefixwrap.page.virtual import Token, Tree
-from scrapy_prefixwrap.schema.values import LINKS, absolute
 from scrapy_prefixwrap.text import COLONS, MAX_LABEL
 from scrapy_prefixwrap.ufre.grammar import MAX_DEPTH
+from scrapy_prefixwrap.wrapper.values import LINKS, absolute
 
 MAX_PLACES = 20
 """Places of one value that are described. A digit is all over a page."""

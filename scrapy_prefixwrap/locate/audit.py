@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.index import PageIndex
-from scrapy_prefixwrap.schema.model import Field, entries_in
 from scrapy_prefixwrap.wrapper import Style, Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field, entries_in
 
 _WORD = re.compile(r"\d+|[^\W\d]+")
 

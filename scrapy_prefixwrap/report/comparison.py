@@ -8,8 +8,8 @@ from difflib import unified_diff
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.text import expression
-from scrapy_prefixwrap.schema.model import Field, entries_in
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field, entries_in
 
 
 def field_changes(old: Wrapper, new: Wrapper) -> Iterator[str]:

@@ -22,11 +22,11 @@ from scrapy_prefixwrap.report.ranking import likelihood
 from scrapy_prefixwrap.report.section import Section
 from scrapy_prefixwrap.report.spots import Spot, spots
 from scrapy_prefixwrap.report.text import expression, when
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
-from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.store import Version
 from scrapy_prefixwrap.text import without_tokens
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 MAX_ENTRIES = 100
 """Entries of one list that the table has."""

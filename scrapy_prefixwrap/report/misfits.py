@@ -11,11 +11,12 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.text import text_of
-from scrapy_prefixwrap.schema.model import Field, entries_in
-from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Reading
 from scrapy_prefixwrap.ufre.grammar import Element, Node, Repeat, Slot, own_nodes, walk
 from scrapy_prefixwrap.ufre.matcher import QUOTED, Binding
 from scrapy_prefixwrap.wrapper import Match, Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field, entries_in
+from scrapy_prefixwrap.wrapper.nesting import PAGE, Nesting
+from scrapy_prefixwrap.wrapper.reading import Reading
 
 MAX_LISTED = 20
 """Pages that are named for one reason. All are counted."""

@@ -21,8 +21,8 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.follow.actions import is_logout
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.report.page_text import PageText, Place, Run
-from scrapy_prefixwrap.schema.values import IMAGES
 from scrapy_prefixwrap.text import without_tokens
+from scrapy_prefixwrap.wrapper.values import IMAGES
 
 _OWN = "data-pw"
 """The prefix of our attributes. Alone, it lists the numbers of the marks on an element."""

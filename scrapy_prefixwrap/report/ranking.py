@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from scrapy_prefixwrap.report.spots import Spot
-from scrapy_prefixwrap.schema.model import Field
+from scrapy_prefixwrap.wrapper.fields import Field
 
 UNSEEN_WEIGHT = 0.4
 """Of a value that is no text on the page, such as a link or the page's metadata."""

@@ -19,10 +19,11 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.virtual import Virtual
 from scrapy_prefixwrap.report.page_text import PageText, Place, is_shown
-from scrapy_prefixwrap.schema.model import Field, Source, entries_in, map_fields
-from scrapy_prefixwrap.schema.reading import PAGE, Nesting, Open, Reading
 from scrapy_prefixwrap.text import squeeze
 from scrapy_prefixwrap.wrapper import Match, Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field, Source, entries_in, map_fields
+from scrapy_prefixwrap.wrapper.nesting import PAGE, Nesting, Open
+from scrapy_prefixwrap.wrapper.reading import Reading
 
 MAX_ENTRIES = 500
 """Entries of one list that are marked. Nobody scrolls further, and each takes a search."""

@@ -9,10 +9,10 @@ from datetime import datetime, timezone
 from typing import Any
 
 from scrapy_prefixwrap import islands
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of, parts_in
 from scrapy_prefixwrap.ufre.grammar import pruned
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Match, Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in, nodes_of, parts_in
 
 SHOWN = 30
 """Characters of a sample value."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,6 +13,7 @@ from urllib.parse import unquote
 
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.schema.vocabulary import names_a_list
+from scrapy_prefixwrap.wrapper.fields import Asked
 
 MAX_ASKED = 500
 """Fields at any depth. A few ``$ref`` that each use the next twice would make millions."""
@@ -21,21 +22,6 @@ MAX_DEPTH = 50
 
 _VALUE_TYPES = ("string", "number", "integer", "boolean")
 _UNSUPPORTED = ("oneOf", "not", "if", "prefixItems", "patternProperties", "$dynamicRef")
-
-
-@dataclass(frozen=True)
-class Asked:
-    """A field that is asked for: one value, *many* values, or a list of records with *fields*."""
-
-    name: str
-    type: str = ""
-    """The JSON type of its values, if one was given."""
-    many: bool = False
-    description: str = ""
-    required: bool = False
-    fields: tuple[Asked, ...] = ()
-    column: str = ""
-    """If the user has said where it is: the name of a learned column, or a label on the page."""
 
 
 Fields: TypeAlias = str | Iterable[str | Asked] | Mapping[str, Any] | PathLike[str] | type

@@ -24,7 +24,11 @@ from scrapy_prefixwrap.schema.duplicates import mark_echoes, without_constants, 
 from scrapy_prefixwrap.schema.furniture import mark_furniture
 from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.schema.merging import merge_layouts
-from scrapy_prefixwrap.schema.model import (
+from scrapy_prefixwrap.schema.names import names_for
+from scrapy_prefixwrap.schema.wholes import with_whole_lines
+from scrapy_prefixwrap.text import kind_of
+from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, documents_in, own_nodes
+from scrapy_prefixwrap.wrapper.fields import (
     Entry,
     Field,
     Records,
@@ -33,10 +37,6 @@ from scrapy_prefixwrap.schema.model import (
     nodes_of,
     samples_of,
 )
-from scrapy_prefixwrap.schema.names import names_for
-from scrapy_prefixwrap.schema.wholes import with_whole_lines
-from scrapy_prefixwrap.text import kind_of
-from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, documents_in, own_nodes
 
 MAX_FIELDS = 2000
 """At any depth, furniture included. Real templates have a few hundred at most."""

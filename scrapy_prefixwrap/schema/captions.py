@@ -24,8 +24,6 @@ from scrapy_prefixwrap.schema.columns import (
     columns_in,
     texts_among,
 )
-from scrapy_prefixwrap.schema.model import Cut, Entry, Field, map_fields
-from scrapy_prefixwrap.schema.places import cell_in
 from scrapy_prefixwrap.text import (
     COLONS,
     SEPARATORS,
@@ -37,6 +35,8 @@ from scrapy_prefixwrap.text import (
 )
 from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import has_digit
+from scrapy_prefixwrap.wrapper.fields import Cut, Entry, Field, map_fields
+from scrapy_prefixwrap.wrapper.places import cell_in
 
 MAX_WORDS = 6
 """Words in a label. More make a sentence."""

@@ -18,11 +18,11 @@ from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.page.virtual import Tree
-from scrapy_prefixwrap.schema.model import Source
-from scrapy_prefixwrap.schema.values import IMAGES, reader_of
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Node, Repeat, Slot, Symbol, parts, walk
 from scrapy_prefixwrap.ufre.marks import IS_STRUCK
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
+from scrapy_prefixwrap.wrapper.fields import Source
+from scrapy_prefixwrap.wrapper.values import IMAGES, reader_of
 
 Key: TypeAlias = tuple[int, ...]
 """A page's number, then a record's number in each list around a value."""

@@ -10,7 +10,6 @@ from itertools import pairwise
 
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table
-from scrapy_prefixwrap.schema.model import Cut
 from scrapy_prefixwrap.schema.sequences import shared_start
 from scrapy_prefixwrap.text import (
     COLONS,
@@ -21,6 +20,7 @@ from scrapy_prefixwrap.text import (
     look_of,
     split_label,
 )
+from scrapy_prefixwrap.wrapper.fields import Cut
 
 MIN_VALUES = 3
 """Different texts that it takes to tell a template's words from a coincidence."""

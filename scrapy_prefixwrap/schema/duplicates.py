@@ -9,8 +9,8 @@ from functools import lru_cache
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Table, columns_in
 from scrapy_prefixwrap.schema.furniture import is_landmark
-from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import letters_of
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 MIN_EVIDENCE = 3
 """Different values that two columns must share before one is taken for a copy."""

@@ -11,11 +11,11 @@ from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Key, Trail, columns_in
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
-from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.text import look_of, words_of
 from scrapy_prefixwrap.ufre.grammar import Element, walk
 from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
 from scrapy_prefixwrap.ufre.notation import symbol_notation
+from scrapy_prefixwrap.wrapper.values import IMAGES, LINKS
 
 MAX_SHARE = 0.4
 """A part with more of the page's varying text than this is content, whatever it is called."""

@@ -24,9 +24,7 @@ from scrapy_prefixwrap.schema.columns import (
     texts_among,
 )
 from scrapy_prefixwrap.schema.merging import merge_alternatives
-from scrapy_prefixwrap.schema.model import Cut, Source
 from scrapy_prefixwrap.schema.sequences import shared_end, shared_start
-from scrapy_prefixwrap.schema.values import IMAGES, LINKS
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Choice,
@@ -39,6 +37,8 @@ from scrapy_prefixwrap.ufre.grammar import (
     Text,
     walk,
 )
+from scrapy_prefixwrap.wrapper.fields import Cut, Source
+from scrapy_prefixwrap.wrapper.values import IMAGES, LINKS
 
 MAX_CLASS_VALUES = 12
 """Classes that vary more than this are ids or hashes, and not a rating or a state."""

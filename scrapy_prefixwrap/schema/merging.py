@@ -12,9 +12,9 @@ from scrapy_prefixwrap.page.prices import are_reduced
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, columns_in
-from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import label_of, stems
 from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 EXPECTED_TOGETHER = 2.5
 """Columns that never meet are alternatives, if chance would have had them meet this often."""

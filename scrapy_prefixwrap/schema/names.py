@@ -16,10 +16,10 @@ from scrapy_prefixwrap.page.units import word_of
 from scrapy_prefixwrap.schema.classnames import telling_words
 from scrapy_prefixwrap.schema.columns import Candidate, Column, Table, Trail, columns_in
 from scrapy_prefixwrap.schema.furniture import direction_of
-from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import look_of, words_of
 from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import unit_in
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 MAX_WORDS = 5
 """Words in a name."""

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from scrapy_prefixwrap.schema.columns import Key, Observed
-from scrapy_prefixwrap.schema.model import Entry, Field, entries_in
 from scrapy_prefixwrap.ufre.grammar import (
     Element,
     Node,
@@ -18,6 +17,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     parts,
     walk,
 )
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, entries_in
 
 
 def shortcomings(observed: Observed, fields: tuple[Entry, ...]) -> list[str]:

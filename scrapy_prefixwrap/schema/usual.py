@@ -11,11 +11,12 @@ from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.schema.columns import Observed
-from scrapy_prefixwrap.schema.model import Entry, Field, with_fields
-from scrapy_prefixwrap.schema.places import partners_of
-from scrapy_prefixwrap.schema.reading import PAGE, Reading
 from scrapy_prefixwrap.text import COLONS, MAX_LABEL, label_of, terms
 from scrapy_prefixwrap.ufre.marks import is_labelled
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, with_fields
+from scrapy_prefixwrap.wrapper.nesting import PAGE
+from scrapy_prefixwrap.wrapper.places import partners_of
+from scrapy_prefixwrap.wrapper.reading import Reading
 
 MAX_CHOICES = 12
 """A field with more distinct values is not one of a few categories."""

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from scrapy_prefixwrap.editing import Edits, names_in
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.model import entries_in
 from scrapy_prefixwrap.store.base import Store, StoredPage, Version
 from scrapy_prefixwrap.templates.drift import history_of
 from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import entries_in
 
 PROFILE = ".profile"
 """The suffix of the file beside an exported wrapper, by which a crawl knows its pages."""

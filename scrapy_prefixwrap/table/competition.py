@@ -13,11 +13,11 @@ from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.learning import learn
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.table.kinds import Kind
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.text import letters_of
 from scrapy_prefixwrap.wrapper import Style, Wrapper
+from scrapy_prefixwrap.wrapper.fields import Asked
 
 Record = Mapping[str, Any]
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 from scrapy_prefixwrap.learning import learn, with_asked
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.templates.jobs import Draft, LayoutData, checked_history, listed
 from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Asked
 
 MIN_FOUND = 0.5
 """A template needs more than this share of the best one's fields. Any page has a title."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.outline import HEADINGS, is_contents, leads_away
-from scrapy_prefixwrap.schema.model import nodes_of
 from scrapy_prefixwrap.ufre.grammar import Free, Repeat, documents_in, own_nodes
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import nodes_of
 
 WRITTEN = 0.3
 """The share of a page's text that is in paragraphs, at least, if the page is a document."""

@@ -13,9 +13,7 @@ from scrapy_prefixwrap.bind.placing import placed_in
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in
 from scrapy_prefixwrap.templates.documents import body_of
 from scrapy_prefixwrap.templates.drift import History, history_of
 from scrapy_prefixwrap.templates.health import Health
@@ -25,6 +23,7 @@ from scrapy_prefixwrap.templates.urls import name_for
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP
 from scrapy_prefixwrap.ufre.grammar import documents_in
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Field, Records, entries_in
 
 MIN_FITTING = 0.8
 """The share of its own pages that a candidate must read. A group may have a few odd ones."""

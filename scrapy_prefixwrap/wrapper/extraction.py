@@ -16,20 +16,21 @@ from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.markdown import with_markdown
 from scrapy_prefixwrap.page.text import text_of
-from scrapy_prefixwrap.schema.asked import Asked
-from scrapy_prefixwrap.schema.checks import Checks
-from scrapy_prefixwrap.schema.model import (
+from scrapy_prefixwrap.stored import Stored
+from scrapy_prefixwrap.ufre.grammar import Element
+from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
+from scrapy_prefixwrap.wrapper import file
+from scrapy_prefixwrap.wrapper.checks import Checks
+from scrapy_prefixwrap.wrapper.fields import (
+    Asked,
     Entry,
     Records,
     entries_in,
     nodes_of,
     with_fields,
 )
-from scrapy_prefixwrap.schema.reading import Nesting, Reading
-from scrapy_prefixwrap.stored import Stored
-from scrapy_prefixwrap.ufre.grammar import Element
-from scrapy_prefixwrap.ufre.matcher import Binding, Matcher
-from scrapy_prefixwrap.wrapper import file
+from scrapy_prefixwrap.wrapper.nesting import Nesting
+from scrapy_prefixwrap.wrapper.reading import Reading
 from scrapy_prefixwrap.wrapper.warnings import Warnings
 
 MIN_FIT = 0.5

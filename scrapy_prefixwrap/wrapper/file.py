@@ -16,10 +16,17 @@ from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page.tokens import is_attribute
-from scrapy_prefixwrap.schema.model import Entry, Field, entries_in, nodes_of, parts_in, sources_in
 from scrapy_prefixwrap.text import checksum_of, squeeze
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Text, walk
 from scrapy_prefixwrap.ufre.marks import attribute_of
+from scrapy_prefixwrap.wrapper.fields import (
+    Entry,
+    Field,
+    entries_in,
+    nodes_of,
+    parts_in,
+    sources_in,
+)
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.wrapper.extraction import Wrapper

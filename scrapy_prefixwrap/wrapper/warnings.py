@@ -11,11 +11,12 @@ from typing import Any
 
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page.text import text_of
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, entries_in, nodes_of
-from scrapy_prefixwrap.schema.reading import Nesting, Reading
 from scrapy_prefixwrap.text import MAX_LABEL, letters_of, look_of
 from scrapy_prefixwrap.ufre.grammar import Slot, own_nodes
 from scrapy_prefixwrap.ufre.matcher import QUOTED
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in, nodes_of
+from scrapy_prefixwrap.wrapper.nesting import Nesting
+from scrapy_prefixwrap.wrapper.reading import Reading
 
 MIN_FILLED_TO_WATCH = 0.9
 """The share of the sample that must have a field which no user chose, to warn about the field."""

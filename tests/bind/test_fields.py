@@ -4,9 +4,9 @@ import pytest
 
 from scrapy_prefixwrap import Example, Page, learn
 from scrapy_prefixwrap.errors import ExampleError
-from scrapy_prefixwrap.schema.model import nodes_of
 from scrapy_prefixwrap.ufre.grammar import Element, walk
 from scrapy_prefixwrap.wrapper import Style
+from scrapy_prefixwrap.wrapper.fields import nodes_of
 
 TEAS = [("Sencha", "4.50"), ("Dark Oolong", "12.00"), ("Assam", "7.25"), ("White Peony", "9.10")]
 

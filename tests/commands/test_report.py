@@ -15,7 +15,7 @@ from sites import FAST, crawled
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
 from scrapy_prefixwrap.notes import Note
-from scrapy_prefixwrap.schema.model import Field
+from scrapy_prefixwrap.wrapper.fields import Field
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect

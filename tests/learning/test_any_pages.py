@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from samples import Maker, html
 
 from scrapy_prefixwrap import Page, Style, Wrapper, learn
-from scrapy_prefixwrap.schema.values import absolute
+from scrapy_prefixwrap.wrapper.values import absolute
 
 TAGS = (
     "div p a a b span ul li table tr td th dl dt dd h1 h2 pre article nav del time img br".split()

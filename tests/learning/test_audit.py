@@ -6,7 +6,7 @@ from samples import Maker, each, html
 
 from scrapy_prefixwrap import Page, learn
 from scrapy_prefixwrap.locate.audit import unread_texts
-from scrapy_prefixwrap.schema.model import Field, entries_in
+from scrapy_prefixwrap.wrapper.fields import Field, entries_in
 
 BLOCKS = [
     lambda m: f"<p class=price>{m.price()}</p>",

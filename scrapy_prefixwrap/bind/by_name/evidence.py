@@ -23,7 +23,7 @@ from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.description import MOST
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, Suggestion, samples_of
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Suggestion, samples_of
 
 MIN_CHANCE = 0.65
 """The chance of being right that a column needs. With less, the field is null."""

@@ -19,8 +19,8 @@ from scrapy_prefixwrap.bind.features import features
 from scrapy_prefixwrap.bind.overview import Overview
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND, Feature, points
-from scrapy_prefixwrap.schema.model import Cut
 from scrapy_prefixwrap.text import stems
+from scrapy_prefixwrap.wrapper.fields import Cut
 
 MAX_OPTIONS = 12
 """Options that a field keeps. The others have too few points to change any chance."""

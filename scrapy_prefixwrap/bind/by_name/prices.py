@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from scrapy_prefixwrap.bind.columns import Column
 from scrapy_prefixwrap.bind.overview import Overview
 from scrapy_prefixwrap.page.prices import DEEPEST_CUT
-from scrapy_prefixwrap.schema.model import Cut
 from scrapy_prefixwrap.schema.vocabulary import likeness
 from scrapy_prefixwrap.text import number_in, prices_in
+from scrapy_prefixwrap.wrapper.fields import Cut
 
 MAX_DISTANCE = 2
 """Varying texts from a former price to the present one."""

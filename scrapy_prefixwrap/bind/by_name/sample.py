@@ -16,7 +16,6 @@ from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.prices import STRUCK
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import SEARCH
-from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.build import candidates
 from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.vocabulary import SYNONYM
@@ -24,6 +23,7 @@ from scrapy_prefixwrap.text import stems
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Search, Symbol
 from scrapy_prefixwrap.ufre.marks import has_digit, marks_of
 from scrapy_prefixwrap.ufre.searching import Searcher
+from scrapy_prefixwrap.wrapper.fields import Asked
 
 MIN_TEXT = 100
 """Characters in the paragraphs of a page's main text."""

@@ -9,9 +9,9 @@ from dataclasses import replace
 from scrapy_prefixwrap.bind.columns import Column
 from scrapy_prefixwrap.bind.surroundings import Spot
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.model import Cut, Field, Flag, samples_of
 from scrapy_prefixwrap.text import MAX_LABEL, Kind, kind_of, stems
 from scrapy_prefixwrap.ufre.marks import has_digit
+from scrapy_prefixwrap.wrapper.fields import Cut, Field, Flag, samples_of
 
 MIN_NUMBERS = 0.7
 """The share of a column's texts that must be numbers. Others, such as "On request", are null."""

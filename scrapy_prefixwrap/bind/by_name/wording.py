@@ -8,7 +8,6 @@ from math import sqrt
 from typing import TYPE_CHECKING
 
 from scrapy_prefixwrap.bind.weights import NAMES, Feature
-from scrapy_prefixwrap.schema.asked import Asked
 from scrapy_prefixwrap.schema.vocabulary import (
     SYNONYM,
     kinds_of,
@@ -17,6 +16,7 @@ from scrapy_prefixwrap.schema.vocabulary import (
     words_in_values,
 )
 from scrapy_prefixwrap.text import stems
+from scrapy_prefixwrap.wrapper.fields import Asked
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.bind.columns import Column

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
 from scrapy_prefixwrap.bind.values import Span, Value
-from scrapy_prefixwrap.schema.model import Cut
 from scrapy_prefixwrap.text import LIST_SEPARATORS
+from scrapy_prefixwrap.wrapper.fields import Cut
 
 MAX_TOKENS = 4
 """Words and signs in a literal. More add nothing to tell it apart, and break sooner."""

@@ -15,7 +15,7 @@ from scrapy_prefixwrap.bind.examples.flags import FlagScorer
 from scrapy_prefixwrap.bind.examples.records import RecordsProposer
 from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.model import Field
+from scrapy_prefixwrap.wrapper.fields import Field
 
 SHARED = 0.3
 """Points lost for reading what another field reads. Two fields are seldom meant to be one."""

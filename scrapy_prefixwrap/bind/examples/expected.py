@@ -9,9 +9,9 @@ from scrapy_prefixwrap.bind.sample import Context
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.errors import ExampleError
-from scrapy_prefixwrap.schema.model import Entry
 from scrapy_prefixwrap.text import typed_key
 from scrapy_prefixwrap.text.amounts import MAX_DIGITS
+from scrapy_prefixwrap.wrapper.fields import Entry
 
 MAX_NESTING = 6
 """Lists in lists. No page shows more levels, and a thread is taught as one flat list."""

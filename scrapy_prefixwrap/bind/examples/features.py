@@ -13,10 +13,10 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature, points
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.schema.model import Cut, Source
-from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import is_separator, terms
 from scrapy_prefixwrap.ufre.marks import unit_in
+from scrapy_prefixwrap.wrapper.fields import Cut, Source
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 MAX_SHORT = 4
 """Examples with no more characters than this between them are met by chance in many places."""

@@ -22,9 +22,7 @@ from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature, points
-from scrapy_prefixwrap.schema.model import Field, Source, samples_of, sources_in
 from scrapy_prefixwrap.schema.sequences import shared_start, spread
-from scrapy_prefixwrap.schema.values import IMAGES
 from scrapy_prefixwrap.text import (
     MAX_LABEL,
     Kind,
@@ -36,6 +34,8 @@ from scrapy_prefixwrap.text import (
     typed_key,
 )
 from scrapy_prefixwrap.ufre.grammar import Text
+from scrapy_prefixwrap.wrapper.fields import Field, Source, samples_of, sources_in
+from scrapy_prefixwrap.wrapper.values import IMAGES
 
 SEEDS, MAX_SEEDS = 3, 9
 """Missing values that propose sources at one time, and in all before the rest are given up."""

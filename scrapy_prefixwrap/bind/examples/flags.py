@@ -10,9 +10,9 @@ from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import EXAMPLES, points
-from scrapy_prefixwrap.schema.model import Field, Flag, Source
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.text import MAX_LABEL, terms
+from scrapy_prefixwrap.wrapper.fields import Field, Flag, Source
 
 
 class FlagScorer:

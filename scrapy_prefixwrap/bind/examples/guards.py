@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from scrapy_prefixwrap.bind.sample import Context, Sample
-from scrapy_prefixwrap.schema.model import Guard, Source
 from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.wrapper.fields import Guard, Source
 
 MAX_GUARDS = 4
 SEEDS = 6

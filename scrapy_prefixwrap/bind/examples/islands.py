@@ -14,7 +14,9 @@ from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.islands.document import is_markup
-from scrapy_prefixwrap.schema.model import (
+from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.text import numbers_in
+from scrapy_prefixwrap.wrapper.fields import (
     Entry,
     Field,
     Islands,
@@ -23,9 +25,7 @@ from scrapy_prefixwrap.schema.model import (
     nodes_of,
     sources_in,
 )
-from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.schema.values import LINKS
-from scrapy_prefixwrap.text import numbers_in
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 MAX_EXAMPLES = 4
 """Pages that anchors are learned from. The others check them."""

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.schema.model import Peers, Source
 from scrapy_prefixwrap.text import is_separator
+from scrapy_prefixwrap.wrapper.fields import Peers, Source
 
 OWN = 0.8
 """A place has values of its own if this share of them is known to be of no other."""

@@ -12,9 +12,9 @@ from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.model import Field, Source
 from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.text import MAX_LABEL, label_of, split_label, terms
+from scrapy_prefixwrap.wrapper.fields import Field, Source
 
 PROBE = 16
 """Records that every source is tried on."""

@@ -11,8 +11,8 @@ from scrapy_prefixwrap.bind.examples.expected import Expected, Target, spelled_i
 from scrapy_prefixwrap.bind.pairing import paired
 from scrapy_prefixwrap.bind.sample import Cell, Context, Sample, ValueCell
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.reading import PAGE
 from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.wrapper.nesting import PAGE
 
 SEEDS = 4
 """Wanted records that propose anchors."""

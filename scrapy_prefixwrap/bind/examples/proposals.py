@@ -14,12 +14,12 @@ from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.page.units import by_unit
-from scrapy_prefixwrap.schema.model import Cut, Source
-from scrapy_prefixwrap.schema.places import text_across
-from scrapy_prefixwrap.schema.values import LINKS
 from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
 from scrapy_prefixwrap.ufre.matcher import Place
+from scrapy_prefixwrap.wrapper.fields import Cut, Source
+from scrapy_prefixwrap.wrapper.places import text_across
+from scrapy_prefixwrap.wrapper.values import LINKS
 
 MAX_COLUMNS = 40
 """Columns that are looked at for one value. A small number stands in hundreds."""

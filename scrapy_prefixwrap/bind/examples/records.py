@@ -23,8 +23,8 @@ from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
 from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of, values_at
-from scrapy_prefixwrap.schema.model import Entry, Field, Records, Source, entries_in, nodes_of
 from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Source, entries_in, nodes_of
 
 RIVALS, CLOSE = 3, 0.9
 """Regions whose fields are bound, if they hold nearly as many expected values as the best."""

@@ -27,16 +27,9 @@ from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, texts_at, wanted_from, wanted_in
 from scrapy_prefixwrap.bind.weights import REDESIGNS, points
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.model import (
-    Entry,
-    Field,
-    Guard,
-    Records,
-    map_fields,
-    sources_in,
-)
 from scrapy_prefixwrap.text import letters_of, stems
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Guard, Records, map_fields, sources_in
 
 MIN_SAME = 0.7
 """Two columns that share this many of their values are one piece of data, read in two ways."""

@@ -11,10 +11,10 @@ from math import log, sqrt
 from statistics import fmean, geometric_mean, mode
 from typing import TYPE_CHECKING, TypeAlias
 
-from scrapy_prefixwrap.schema.model import Field, Trait
 from scrapy_prefixwrap.schema.sequences import spread
-from scrapy_prefixwrap.schema.values import IMAGES
 from scrapy_prefixwrap.text import SEPARATORS, Kind, kind_of, letters_of, stems
+from scrapy_prefixwrap.wrapper.fields import Field, Trait
+from scrapy_prefixwrap.wrapper.values import IMAGES
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.bind.description import Description

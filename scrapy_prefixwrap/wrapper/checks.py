@@ -13,16 +13,6 @@ from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page.headers import Headers
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tokens import tag_of
-from scrapy_prefixwrap.schema.model import (
-    Entry,
-    Field,
-    Records,
-    map_fields,
-    nodes_of,
-    parts_in,
-)
-from scrapy_prefixwrap.schema.places import cell_in
-from scrapy_prefixwrap.schema.reading import Nesting, Reading
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Element,
@@ -36,6 +26,10 @@ from scrapy_prefixwrap.ufre.grammar import (
 )
 from scrapy_prefixwrap.ufre.marks import is_labelled, unit_in
 from scrapy_prefixwrap.ufre.matcher import Scope
+from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, map_fields, nodes_of, parts_in
+from scrapy_prefixwrap.wrapper.nesting import Nesting
+from scrapy_prefixwrap.wrapper.places import cell_in
+from scrapy_prefixwrap.wrapper.reading import Reading
 
 MIN_UNKNOWN = 2
 """Unknown things where no known label is. One alone is as often a rare part of the page."""

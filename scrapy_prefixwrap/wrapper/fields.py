@@ -217,6 +217,20 @@ class Records(Tagged, frozen=True, cache_hash=True):
         return not (self.nodes or self.absent)
 
 
+class Asked(Stored, frozen=True):
+    """A field that is asked for: one value, *many* values, or a list of records with *fields*."""
+
+    name: str
+    type: str = ""
+    """The JSON type of its values, if one was given."""
+    many: bool = False
+    description: str = ""
+    required: bool = False
+    fields: tuple[Asked, ...] = ()
+    column: str = ""
+    """If the user has said where it is: the name of a learned column, or a label on the page."""
+
+
 Entry: TypeAlias = Field | Records
 
 
