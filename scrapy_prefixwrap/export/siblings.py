@@ -197,6 +197,25 @@ class Siblings:
         if excluded := " or ".join(dict.fromkeys(filter(None, apart.values()))):
             test, rivals = f"{test}[not({excluded})]", [r for r in rivals if not apart[r]]
             yield test, rivals
+        yield from self._beside(place, test, rivals)
+
+    def _beside(
+        self, place: SlotPosition, test: str, rivals: list[SlotPosition]
+    ) -> Iterator[tuple[str, list[SlotPosition]]]:
+        """The description, by the element that always stands right before it or after it."""
+        elements = [p for p in self.places if p is place or p.symbol.tag != TEXT]
+        index = elements.index(place)
+        for axis, near in (
+            ("preceding", elements[:index][-1:]),
+            ("following", elements[index + 1 :]),
+        ):
+            if rivals and near and near[0].comes_with(place) and near[0].groups == place.groups:
+                other = self._own_test(near[0])
+                if (
+                    sum(self._own_test(p) == other for p in elements if type(p.slot) is Element)
+                    == 1
+                ):
+                    yield f"{test}[{axis}-sibling::*[1][self::{other}]]", []
 
     def _own_test(self, place: SlotPosition) -> str:
         symbol, mark = place.symbol, self._mark(place)
