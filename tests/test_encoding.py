@@ -1,8 +1,7 @@
 import pytest
+from paper.encoding import Encoding
+from paper.types import BasicType, ListType, OptionalType, TupleType
 from parsel import Selector
-
-from scrapy_prefixwrap.ufre.encoding import Encoding
-from scrapy_prefixwrap.ufre.types import BasicType, ListType, OptionalType, TupleType
 
 U = BasicType()
 MENU = TupleType(U, ListType(TupleType(U, OptionalType(U))))

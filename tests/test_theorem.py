@@ -11,19 +11,14 @@ from collections import defaultdict
 
 from hypothesis import HealthCheck, given, note, settings
 from hypothesis import strategies as st
-
-from scrapy_prefixwrap import Page, Wrapper, learn
-from scrapy_prefixwrap.infer import infer
-from scrapy_prefixwrap.schema.columns import Column, Observed
-from scrapy_prefixwrap.schema.gather import gather
-from scrapy_prefixwrap.ufre.enclosure import (
+from paper.enclosure import (
     dom_over_encoding,
     dom_over_instance,
     dom_over_pages,
     is_distinguishing,
 )
-from scrapy_prefixwrap.ufre.encoding import Encoding
-from scrapy_prefixwrap.ufre.types import (
+from paper.encoding import Encoding
+from paper.types import (
     ROOT,
     BasicType,
     ListType,
@@ -33,6 +28,11 @@ from scrapy_prefixwrap.ufre.types import (
     nodes,
     parts,
 )
+
+from scrapy_prefixwrap import Page, Wrapper, learn
+from scrapy_prefixwrap.infer import infer
+from scrapy_prefixwrap.schema.columns import Column, Observed
+from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.wrapper.fields import Field, Records
 
 U = BasicType()

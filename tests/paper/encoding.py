@@ -12,7 +12,7 @@ from functools import cached_property
 from html import escape
 from typing import Literal
 
-from scrapy_prefixwrap.ufre.types import (
+from paper.types import (
     ROOT,
     BasicType,
     Instance,

@@ -11,8 +11,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
-from scrapy_prefixwrap.ufre.encoding import TAG, Encoding
-from scrapy_prefixwrap.ufre.types import ROOT, ListType, OptionalType, children, nodes
+from paper.encoding import TAG, Encoding
+from paper.types import ROOT, ListType, OptionalType, children, nodes
 
 
 class Enclosure(NamedTuple):
