@@ -136,6 +136,11 @@ class Description:
         return first, last
 
     @cached_property
+    def in_cards(self) -> bool:
+        """Whether any of its sources reads the teaser of another page."""
+        return any(self.column.sample.places[each].in_cards for each in self.column.sources)
+
+    @cached_property
     def is_link(self) -> bool:
         return self.source.attribute in LINKS or self.texts[0].startswith(("http://", "https://"))
 

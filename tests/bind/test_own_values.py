@@ -30,6 +30,16 @@ def test_a_product_without_a_price_does_not_get_that_of_a_teaser(cards):
     assert [each["price"] for each in read("title,price", item, 12, 13)] == [None, price(13)]
 
 
+@pytest.mark.parametrize("instead", ["<div class=upsell>{}</div>", "<p class=stock>Sold out</p>"])
+def test_what_stands_in_the_place_of_a_missing_price_is_no_price(instead):
+    def item(k):
+        own = f"<p class=price>{price(k)}</p>" if k % 3 else instead.format(card(k))
+        return f"<div class=product><h1>{name(k)}</h1>{own}<p>SKU: A{k}7</p></div>"
+
+    found = read("title,price", item, 21, 22, count=12)
+    assert [each["price"] for each in found] == [None, price(22)]
+
+
 def test_a_price_is_null_if_only_teasers_have_one():
     def item(k):
         return f"<h1>{name(k)}</h1><p>Sold out</p><div>{card(k)}</div>"

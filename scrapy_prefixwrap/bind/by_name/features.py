@@ -46,7 +46,7 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
         if not (is_bare or name.match([stems(cut.literals[0])]) or ":" in cut.literals[0]):
             return False
     matches, is_in_list = name.matches(description), overview.is_in_list(column)
-    if not (overview.depth or name.many or matches["label"]) and place.in_cards:
+    if not (overview.depth or name.many or matches["label"]) and description.in_cards:
         return False
     if place.in_breadcrumb and name.is_category:
         return is_in_list
@@ -189,7 +189,7 @@ def _ownership(name: Name, column: Column, overview: Overview) -> Iterator[Featu
     yield "furniture", place.is_furniture
     yield "in a menu", place.in_menu
     if not (overview.depth or description.is_link):
-        yield "in a card", place.in_cards
+        yield "in a card", description.in_cards
         yield "in teasers", description.share_in("teasers")
         yield "in page title", name.kind == "title" and description.share_in("title")
         yield "in URL", (name.is_identifier or name.kind == "name") and description.share_in("url")

@@ -44,7 +44,8 @@ def typed_field(wanted: Wanted, column: Column) -> Field | None:
 def fillers(wanted: Wanted, column: Column) -> tuple[str, ...]:
     """Return the template's texts that stand in the place of a value.
 
-    They are a repeated header, "Home" in a breadcrumb, "Choose a size", or "No due date set".
+    They are a repeated header, "Home" in a breadcrumb, "Choose a size", "No due date set", or
+    "Sold out" in the place of a price.
     """
     place, counts = column.description.place, Counter(column.values.values())
     if not wanted.words or wanted.words.type == "boolean" or len(counts) == 1:
@@ -53,7 +54,9 @@ def fillers(wanted: Wanted, column: Column) -> tuple[str, ...]:
     firsts = {values[0] for values in column.by_page.values()}
     if wanted.many and len(firsts) == 1 and (place.in_breadcrumb or place.share(_is_prompt)):
         found += firsts
-    needs_digit = wanted.words.kind in ("date", "year", "rating") and any(map(has_digit, counts))
+    needs_digit = wanted.words.kind in ("date", "year", "rating", "price") and any(
+        map(has_digit, counts)
+    )
     for text, count in counts.most_common(1):
         first, *rest = stems(text[:MAX_LABEL]) or ("",)
         is_denial = first in _NO and wanted.words.match([tuple(rest)])
