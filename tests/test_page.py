@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -78,6 +79,8 @@ def test_a_file_without_markup_is_a_misfit(wrapper, body):
     ],
 )
 def test_a_saved_page_reads_as_in_a_crawl(title, codec, declaration):
+    if codec == "cp1251" and sys.version_info < (3, 11):
+        pytest.skip("the w3lib that detects charsets needs Python 3.11")
     body = (declaration + book(title)).encode(codec)
     assert Page(body).text == response_text(HtmlResponse("http://shop.test/", body=body))
     assert Page(body).root.findtext(".//h1") == title

@@ -12,10 +12,10 @@ from urllib.parse import urlsplit
 
 from lxml import etree
 from scrapy.http import Response
-from w3lib.encoding import html_to_unicode
 
 from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.urls import absolute_url, site_of
+from scrapy_prefixwrap.page.document import decoded
 
 SITEMAP = "/sitemap.xml"
 """Where a sitemap usually is. It is tried once the pages' own links have run dry."""
@@ -59,7 +59,7 @@ def sitemap_links(response: Response, max_size: int) -> list[ScannedLink]:
             body = zlib.decompressobj(wbits=31).decompress(body, max_size)
         except zlib.error:
             return []
-    text = html_to_unicode(None, body)[1]
+    text = decoded(body)
     root = _ROOT.search(text)
     if root and root[1].lower() != "html":
         entries = list(_xml_entries(text[root.start() :]))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import sys
 from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
@@ -101,7 +102,11 @@ class Page:
 
 def decoded(body: bytes, content_type: str | None = None) -> str:
     """The text of a file or a response, by its BOM, its declared charset, or else its bytes."""
-    return html_to_unicode(content_type, body)[1]
+    if sys.version_info >= (3, 11):
+        return html_to_unicode(content_type, body)[1]
+    # The w3lib that detects charsets needs Python 3.11. Scrapy's old rule is UTF-8, or else cp1252.
+    is_utf8 = body.decode(errors="ignore").encode() == body
+    return html_to_unicode(content_type, body, "utf-8" if is_utf8 else "cp1252")[1]
 
 
 def response_text(response: TextResponse) -> str:

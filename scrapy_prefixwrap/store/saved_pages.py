@@ -12,12 +12,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from w3lib.encoding import html_to_unicode
 from w3lib.http import headers_raw_to_dict
 
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.document import MAX_SIZE
+from scrapy_prefixwrap.page.document import MAX_SIZE, decoded
 
 HTML = (".html", ".htm", ".xhtml")
 MHTML = (".mhtml", ".mht")
@@ -139,7 +138,7 @@ def _read_mhtml(data: bytes) -> tuple[str, str | None]:
     part: Any = next((each for each in parts if "html" in each.get_content_subtype()), None)
     if part is None:
         raise ValueError("it is no MHTML file, or has no HTML part")
-    text = html_to_unicode(part["Content-Type"], part.get_payload(decode=True))[1]
+    text = decoded(part.get_payload(decode=True), part["Content-Type"])
     return text, _absolute("".join(str(part.get("Content-Location", "")).split()))
 
 
@@ -152,7 +151,7 @@ def _read_body(stream: Any, headers: Mapping[str, str]) -> str:
         body = _read_limited(HTTPResponse(stream, encoding, preload_content=False))
     except exceptions.HTTPError as error:
         raise ValueError(error.args[0]) from None
-    return html_to_unicode(headers.get("content-type"), body)[1]
+    return decoded(body, headers.get("content-type"))
 
 
 def _read_warc_record(file: Path, offset: int) -> tuple[str, str]:
