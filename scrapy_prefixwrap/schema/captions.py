@@ -31,6 +31,7 @@ from scrapy_prefixwrap.text import (
     look_of,
     split_label,
     stems,
+    terms,
     words_of,
 )
 from scrapy_prefixwrap.ufre.grammar import Element
@@ -201,7 +202,13 @@ def with_headers(entries: tuple[Entry, ...], observed: Observed) -> tuple[Entry,
         # Outside a list, what stands above is as often another row's value, or a page's layout.
         if len(next(iter(matched), ())) < 2 and header != entry.label:
             header = _usual_headers(matched, headers.over)[0]
-        varies = header and any(headers.differs(each, header) for each in _first_cells(matched))
+        # A field that is named after its header is not what stands under another one.
+        is_named = terms(header) & terms(f"{entry.name} {entry.label}")
+        varies = (
+            header
+            and not is_named
+            and any(headers.differs(each, header) for each in _first_cells(matched))
+        )
         return replace(entry, header="" if varies or header in entry.samples else header)
 
     return tuple(map_fields(entry, headed) for entry in entries)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -22,6 +22,8 @@ MAX_CHOICES = 12
 """A field with more distinct values is not one of a few categories."""
 MIN_REPEATS = 3
 """How often the sample must have a field's values, on average, to know most of them."""
+MIN_UNSHIFTED_SHARE = 0.85
+"""If fewer records keep each value to one field, the fields share their values, as two teams do."""
 
 
 def with_usual_values(
@@ -32,7 +34,7 @@ def with_usual_values(
         each.name: [value for record in records if (value := record[each.name]) not in (None, [])]
         for each in entries
     }
-    choices = dict(_choices([e for e in entries if isinstance(e, Field)], values, observed))
+    choices = dict(_choices(entries, records, observed))
 
     def noted(entry: Entry) -> Entry:
         found = values[entry.name]
@@ -83,18 +85,23 @@ def _is_label(token: Token, field: Field) -> bool:
 
 
 def _choices(
-    fields: list[Field], values: dict[str, list[Any]], observed: Observed
+    entries: tuple[Entry, ...], records: Sequence[dict[str, Any]], observed: Observed
 ) -> Iterator[tuple[str, tuple[str, ...]]]:
     """The categories of the fields that only their order and their values tell apart."""
-    alike: dict[Hashable, dict[str, set[str]]] = defaultdict(dict)
-    for field in fields:
-        if len(field.sources) == 1 and not (
-            field.many or field.header or field.label or field.furniture
-        ):
-            found, trail = values[field.name], observed.trails[field.sources[0].node]
-            texts = {each for each in found if isinstance(each, str) and not each[0].isdigit()}
-            if 2 <= len(texts) <= min(MAX_CHOICES, len(found) / MIN_REPEATS):
-                alike[tuple(element.symbol for element in trail)][field.name] = texts
-    for group in alike.values():
-        if len(group) > 1 and sum(map(len, group.values())) == len(set().union(*group.values())):
-            yield from ((name, tuple(sorted(texts))) for name, texts in group.items())
+    alike: dict[Hashable, list[str]] = defaultdict(list)
+    for field in (each for each in entries if isinstance(each, Field) and len(each.sources) == 1):
+        if not (field.many or field.header or field.label or field.furniture):
+            found = [value for each in records if isinstance(value := each[field.name], str)]
+            words = {each for each in found if not each[0].isdigit()}
+            if 2 <= len(words) <= min(MAX_CHOICES, len(found) / MIN_REPEATS):
+                trail = observed.trails[field.sources[0].node]
+                alike[tuple(element.symbol for element in trail)].append(field.name)
+    for names in (each for each in alike.values() if len(each) > 1):
+        rows = [[(name, each[name]) for name in names if each[name]] for each in records]
+        counts = Counter(cell for row in rows for cell in row)
+        owners = {value: name for (name, value), _ in reversed(counts.most_common())}
+        # The sample may have shifted records too. Those have a value that is usually another's.
+        sound = [row for row in rows if all(owners[value] == name for name, value in row)]
+        if len(sound) >= MIN_UNSHIFTED_SHARE * len(rows):
+            cells = sorted({cell for row in sound for cell in row})
+            yield from ((name, tuple(v for own, v in cells if own == name)) for name in names)

@@ -45,15 +45,17 @@ def test_something_unknown_in_the_place_of_a_field_is_a_warning_after_any_sample
     assert found[0] == "director: missing, though the sample always had it"
 
 
+@pytest.mark.parametrize("in_sample", [False, True])
 @pytest.mark.parametrize("taught", [False, True])
-def test_look_alikes_that_have_shifted_are_null(taught):
+def test_look_alikes_that_have_shifted_are_null(taught, in_sample):
     def page(seed, *facts):
         usual = ("Red", "Blue")[seed % 2], ("Oak", "Wool", "Tin")[seed % 3], "PQRS"[seed % 4] + "ia"
         spans = "".join(f"<span>{each}</span>" for each in facts or usual)
         return html(f"<h1>{Maker(seed).name()}</h1><div>{spans}</div>")
 
     item = {"colour": "Red", "material": "Oak", "origin": "Pia"}
-    wrapper = learn(map(page, range(12)), examples=[Example(page(0), item)] * taught)
+    pages = [*map(page, range(18)), *[page(30, "Tin", "Ria", "Handmade")] * in_sample]
+    wrapper = learn(pages, examples=[Example(page(0), item)] * taught)
 
     def read(*facts):
         found = wrapper.extract(page(20, *facts))
@@ -132,3 +134,17 @@ def test_an_item_of_one_optional_field_may_be_blank():
     wrapper = learn(pages, fields="director")
     assert wrapper.extract(pages[2])["director"] is None
     assert warnings(wrapper, pages[2]) == []
+
+
+def test_a_column_named_after_its_header_is_null_under_another_that_the_sample_has_too():
+    def page(seed):
+        head = f"<tr><th>Part</th><th>{'Weight' if seed % 6 else 'Length'}</th></tr>"
+        rows = (
+            f"<tr><td>{Maker(9 * seed + n).name()}</td><td>{seed + n}</td></tr>"
+            for n in range(3 + seed % 3)
+        )
+        return html(f"<table>{head}{''.join(rows)}</table>")
+
+    wrapper = learn(map(page, range(1, 15)))
+    weights = [wrapper.records(wrapper.extract(page(seed)))[0]["weight"] for seed in (23, 24)]
+    assert weights == ["23", None]
