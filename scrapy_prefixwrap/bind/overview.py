@@ -8,7 +8,8 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from scrapy_prefixwrap.bind.columns import Column
-from scrapy_prefixwrap.bind.description import MAX_VALUES, MOST, Phrase, Place
+from scrapy_prefixwrap.bind.description import MAX_VALUES
+from scrapy_prefixwrap.bind.place import MOST, Phrase, Place
 from scrapy_prefixwrap.bind.surroundings import leads_away
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.schema.columns import Key, Trail
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 MAX_LEADING = 4
 """Texts at the start of a page's content, or of a record, among which its headline is."""
+
+_NO_VALUES = ("nav", "footer", "form", "button", "label", "th", "dt")
 
 
 class Overview:
@@ -162,19 +165,14 @@ class Overview:
         own = [each for each in links if self.coverage(each) * self.variety(each) > MOST]
         pictures = [each for each in own if each.description.is_image]
         others = [each for each in own if each not in pictures]
-        around = self.headline.description.place.trail if self.headline else ()
-        places = (
-            (c, p) for c in others for p in (c.description.place, *c.description.place.copies)
-        )
-        titled = [
-            column for column, place in places if place.trail[-1].id in {e.id for e in around}
-        ]
+        headline = self.headline.description.place if self.headline else None
+        titled = (each for each in others if headline and _is_around(each, headline))
         return pictures[:1] + [*titled, *others][:1]
 
     def _of_kind(self, kind: str) -> list[Column]:
         """Return the content that is mostly of a *kind*, the nearest to the headline first."""
         found = (each for each in self.content if each.description.suits(kind).sure > MOST)
-        return sorted(found, key=lambda each: abs(self.distance(each) - 0.1))
+        return sorted(found, key=lambda c: (abs(self.distance(c)), self.distance(c) < 0))
 
     @cached_property
     def _record(self) -> Trail:
@@ -209,6 +207,7 @@ class Overview:
 
     @cached_property
     def prices(self) -> list[Column]:
+        """The visible amounts of money of which an owner has one."""
         shown = (c for c in self.columns if c.description.place.is_shown and not self.is_in_list(c))
         return [each for each in shown if each.description.suits("price").sure > MOST]
 
@@ -227,6 +226,11 @@ class Overview:
         ours, theirs = self.by_owner(one), self.by_owner(other)
         both = ours.keys() & theirs.keys()
         return sum(ours[k] == theirs[k] for k in both) / len(both) if both else None
+
+
+def _is_around(link: Column, text: Place) -> bool:
+    places = link.description.place, *link.description.place.copies
+    return any(each.trail[-1] is element for each in places for element in text.trail)
 
 
 def _is_fallback(column: Column) -> bool:
@@ -250,6 +254,3 @@ def _may_be_value(constant: Column) -> bool:
     is_leaf = not constant.sample.children.get(place.source.node)
     tags = {each.symbol.tag for each in place.trail}
     return is_leaf and not text.endswith(COLONS) and tags.isdisjoint(_NO_VALUES)
-
-
-_NO_VALUES = ("nav", "footer", "form", "button", "label", "th", "dt")

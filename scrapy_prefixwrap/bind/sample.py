@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 from lxml.etree import Comment
 
 from scrapy_prefixwrap.bind.columns import Column, Sources
-from scrapy_prefixwrap.bind.description import Places
+from scrapy_prefixwrap.bind.place import Places
 from scrapy_prefixwrap.bind.resemblance.profiles import Profile
 from scrapy_prefixwrap.bind.slots import SlotTree
 from scrapy_prefixwrap.bind.surroundings import PageTexts

@@ -40,6 +40,13 @@ def test_what_stands_in_the_place_of_a_missing_price_is_no_price(instead):
     assert [each["price"] for each in found] == [None, price(22)]
 
 
+def test_free_is_a_price():
+    def item(k):
+        return f"<h1>{name(k)}</h1><p class=price>{price(k) if k % 3 else 'Free'}</p>"
+
+    assert read("title,price", item, 9)[0]["price"] == "Free"
+
+
 def test_a_price_is_null_if_only_teasers_have_one():
     def item(k):
         return f"<h1>{name(k)}</h1><p>Sold out</p><div>{card(k)}</div>"

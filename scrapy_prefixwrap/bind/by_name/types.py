@@ -18,7 +18,8 @@ MIN_NUMBERS = 0.7
 
 _AROUND_NUMBER = re.compile(r"(\D*?)[-−]?\d(?:[\d.,'٫٬ ]*\d)?(\D*)")
 _NO = frozenset("no none kein keine aucun aucune sin sem nessun nessuna geen brak нет без".split())
-_DAYS = ("today", "yesterday", "tomorrow")
+_SPELLED = frozenset("today yesterday tomorrow free grati kostenlo gratuit бесплатно".split())
+"""The stems of dates and prices that have no digit."""
 _YES = frozenset("yes true y ja oui sí si sim да 是 ✓ ✔".split())
 
 
@@ -59,8 +60,8 @@ def fillers(wanted: Wanted, column: Column) -> tuple[str, ...]:
     )
     for text, count in counts.most_common(1):
         first, *rest = stems(text[:MAX_LABEL]) or ("",)
-        is_denial = first in _NO and wanted.words.match([tuple(rest)])
-        is_dateless = needs_digit and count > 1 and not (has_digit(text) or first in _DAYS)
+        is_denial = count > 1 and first in _NO and wanted.words.match([tuple(rest)])
+        is_dateless = needs_digit and count > 1 and not (has_digit(text) or first in _SPELLED)
         found += [text] if is_denial or is_dateless else []
     return tuple(found)
 

@@ -20,7 +20,8 @@ from scrapy_prefixwrap.wrapper.fields import Asked
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.bind.columns import Column
-    from scrapy_prefixwrap.bind.description import Description, Phrase
+    from scrapy_prefixwrap.bind.description import Description
+    from scrapy_prefixwrap.bind.place import Phrase
 
 GENERIC = 0.35
 """The weight of a word such as "name" in ``brand_name``, which a page may well leave out."""
