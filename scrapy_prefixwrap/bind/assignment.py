@@ -109,7 +109,9 @@ def bind(
             replace(each, points=each.points + evidence.score_beside(each, others, candidates))
             for each in options[field]
         )
-        return sorted((each for each in scored if each.points > -inf), key=_most_points)
+        return sorted(
+            (each for each in scored if each.points > -inf), key=lambda each: -each.points
+        )
 
     while True:
         waiting = {field: placements for field in options if (placements := ranked(field))}
@@ -137,10 +139,6 @@ def bind_records(
     return Placement(wanted, entry, points if won else -inf, tuple(won.values()))
 
 
-def _most_points(placement: Placement) -> float:
-    return -placement.points
-
-
 def _options(wanted: Wanted, evidence: Evidence, candidates: Candidates) -> list[Placement]:
     """Return the proposed choices, and the best of them with the further places that help it."""
 
@@ -156,13 +154,13 @@ def _options(wanted: Wanted, evidence: Evidence, candidates: Candidates) -> list
 
     def extended(placement: Placement) -> Placement:
         for _ in range(MAX_PLACES - 1):
-            best = min(proposed(placement), key=_most_points, default=placement)
+            best = min(proposed(placement), key=lambda each: -each.points, default=placement)
             if best.points <= placement.points:
                 break
             placement = best
         return placement
 
-    found = sorted(proposed(None), key=_most_points)
+    found = sorted(proposed(None), key=lambda each: -each.points)
     # Whole slots in two places may be better than one that is cut from a text, or searched for.
     slots = [
         each for each in found if not any(candidates.sample.search_of(s.node) for s in each.sources)

@@ -17,6 +17,7 @@ from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates
 from scrapy_prefixwrap.bind.examples.evidence import ExampleEvidence
 from scrapy_prefixwrap.bind.examples.expected import (
     Target,
+    by_name,
     count_values,
     expected_of,
     faults,
@@ -177,10 +178,7 @@ def _with_fields_of_page(
     given |= {each.page.text: each for each in examples if isinstance(each.page, Page)}
     examples = [replace(given[text], item=item) for text, item in typed.items() if item]
     old_fields = wanted_from(wrapper.fields)
-    values = defaultdict(list)
-    for example in examples:
-        for name, value in example.item.items():
-            values[name].append((example.name, value))
+    values = by_name([(each.name, each.item) for each in examples])
     shapes = {name: _shape(old_fields[name], values[name]) for name in values}
     teacher = Teacher(pages, examples, shapes, preprocess=preprocess)
     placements, changed = {}, set[str]()
@@ -221,11 +219,10 @@ def _with_field_of_records(
     old = dict(entries_in(wrapper.fields))[path]
     (known,) = wanted_from([old], path.removesuffix(old.name)).values()
     wanted = _shape(known, [(fix.page.name or "the fix", fix.value) for fix in fixes])
-    grammars = [wrapper.grammar, *wrapper.earlier]
-    first_id = max(max(ids_in(each)) for each in grammars) + 1
+    first_id = max(max(ids_in(each)) for each in wrapper.grammars) + 1
     targets = [_target(records[place], wanted, value) for place, value in typed.items()]
     grammar = with_searches_in_records(sample.grammar, first_id, wanted, targets, records.values())
-    grammars = [grammar if each is sample.grammar else each for each in grammars]
+    grammars = [grammar if each is sample.grammar else each for each in wrapper.grammars]
     wrapper = replace(wrapper, grammar=grammars[0], earlier=tuple(grammars[1:]))
     sample = Sample(grammar, pages)
     records = _records(wrapper, sample, names)
@@ -234,11 +231,8 @@ def _with_field_of_records(
     for node in dict.fromkeys(records[place].anchor for place in typed):
         alike = {place: each for place, each in records.items() if each.anchor == node}
         targets = [_target(alike[p], wanted, value) for p, value in typed.items() if p in alike]
-        contexts = [
-            *spread(list(alike.values()), MAX_CONTEXTS),
-            *(each.context for each in targets),
-        ]
-        present = {each: each.read(old) for each in contexts}
+        some = spread(list(alike.values()), MAX_CONTEXTS)
+        present = {each: each.read(old) for each in (*some, *(t.context for t in targets))}
         placement = _best(wanted, targets, present, partial(_bound_in, sample, wanted, [*present]))
         if isinstance(entry, Field) and isinstance(placement.entry, Field):
             layouts = {each.anchor for each in records.values()} - {node}
@@ -280,7 +274,8 @@ def _best(
 
     def exact(more: Sequence[Target]) -> Placement | None:
         found = bound([*targets, *more])
-        return found if found and _gives(found.entry, targets) else None
+        is_exact = found and all(_is_as_expected(t.context.read(found.entry), t) for t in targets)
+        return found if is_exact else None
 
     alone = exact(()) if any(each.expected for each in targets) else None
     if alone:
@@ -295,10 +290,6 @@ def _best(
     if not found:
         raise LearningError(NO_RULE)
     return min(found, key=lambda each: faults(each.entry, known))
-
-
-def _gives(entry: Entry, targets: Sequence[Target]) -> bool:
-    return all(_is_as_expected(each.context.read(entry), each) for each in targets)
 
 
 def _is_as_expected(got: Any, target: Target) -> bool:
@@ -374,7 +365,7 @@ def _is_plain(entry: Entry) -> bool:
 def _own_sample(wrapper: Wrapper, entry: Entry, pages: Sequence[Page]) -> Sample | None:
     """Return the pages under the one of the wrapper's grammars that has the records of a list."""
     nodes = set(entry.nodes) if isinstance(entry, Records) and _is_plain(entry) else set()
-    own = (each for each in (wrapper.grammar, *wrapper.earlier) if nodes and nodes <= ids_in(each))
+    own = (each for each in wrapper.grammars if nodes and nodes <= ids_in(each))
     return next((Sample(grammar, pages) for grammar in own), None)
 
 

@@ -18,6 +18,7 @@ from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.locate.anchors import with_anchors
 from scrapy_prefixwrap.locate.constants import with_wordings
 from scrapy_prefixwrap.schema.captions import with_headers
+from scrapy_prefixwrap.schema.columns import Observed, Trail
 from scrapy_prefixwrap.schema.usual import with_caption, with_usual_values
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Symbol, parts, pruned, walk
 from scrapy_prefixwrap.ufre.notation import notation
@@ -49,7 +50,7 @@ def with_placements(
     decides from now on whether a page fits, unless the change is a fix of *only* some fields.
     Raise `LearningError` if a field that was not to change gives other values on the sample.
     """
-    grammars = wrapper.grammar, *wrapper.earlier
+    grammars = wrapper.grammars
     is_known = any(each is sample.grammar for each in grammars)
     # The nodes of a new grammar are numbered after those of the old ones. All share the root.
     offset = 0 if is_known else max(max(ids_in(each)) for each in grammars)
@@ -58,16 +59,7 @@ def with_placements(
     def number(node: int) -> int:
         return wrapper.grammar.id if node == root and not is_known else node + offset
 
-    headed = with_headers(tuple(placements.values()), sample.observed)
-    readings = [each.reading for each in sample.pages]
-    captioned = partial(with_caption, readings=readings, observed=sample.observed)
-    headed = tuple(map_fields(each, captioned) for each in headed)
-    own = tuple(e for path, e in zip(placements, headed, strict=True) if path == e.name)
-    noted = dict(zip(own, with_usual_values(own, sample.items(own), sample.observed), strict=True))
-    moved = {
-        path: renumbered(noted.get(each, each), number)
-        for path, each in zip(placements, headed, strict=True)
-    }
+    moved = {path: renumbered(each, number) for path, each in _described(placements, sample)}
     result = replace(
         wrapper, fields=placed_in(wrapper.fields, moved), sample_size=len(sample.pages)
     )
@@ -84,6 +76,16 @@ def with_placements(
         return result
     identity = notation(result.grammar, {}) + (" ".join(placements) if result.taught else "")
     return replace(result, template=unnamed(identity))
+
+
+def _described(placements: Placements, sample: Sample) -> Iterator[tuple[str, Entry]]:
+    """Yield each entry with what the sample shows of it: its header, label and usual values."""
+    observed, readings = sample.observed, [each.reading for each in sample.pages]
+    captioned = partial(with_caption, readings=readings, observed=observed)
+    entries = [map_fields(e, captioned) for e in with_headers(tuple(placements.values()), observed)]
+    own = tuple(e for path, e in zip(placements, entries, strict=True) if path == e.name)
+    usual = {each.name: each for each in with_usual_values(own, sample.items(own), observed)}
+    return ((path, usual.get(path, e)) for path, e in zip(placements, entries, strict=True))
 
 
 def placed_in(
@@ -120,13 +122,10 @@ def counterparts(
 
     A list that is placed already is not yielded, but its fields are, with the path of that list.
     """
-    lists = {
-        (frozenset(e.nodes), e.across): e for e in placed if isinstance(e, Records) and e.nodes
-    }
+    lists = {frozenset(e.nodes): e for e in placed if isinstance(e, Records) and e.nodes}
     for entry in found:
-        if isinstance(entry, Records) and (
-            known := lists.get((frozenset(entry.nodes), entry.across))
-        ):
+        known = lists.get(frozenset(entry.nodes)) if isinstance(entry, Records) else None
+        if known and isinstance(entry, Records) and known.across == entry.across:
             yield from counterparts(known.fields, entry.fields, f"{path}{known.name}.", known)
         else:
             yield path, around, entry
@@ -184,6 +183,11 @@ def _check(before: Wrapper, after: Wrapper, sample: Sample, changed: Collection[
 def _outline(item: Mapping[str, Any], path: str) -> list[Any]:
     """Return the values of a field, or an empty record for each record of a list."""
     return [{} if isinstance(each, dict) else each for each in values_at(item, path)]
+
+
+def trails_of(wrapper: Wrapper) -> dict[int, Trail]:
+    """Return the elements around each node of the wrapper's grammars."""
+    return {n: t for each in wrapper.grammars for n, t in Observed(each, ()).trails.items()}
 
 
 def ids_in(grammar: Element) -> set[int]:

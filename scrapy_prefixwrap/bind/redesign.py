@@ -47,8 +47,7 @@ def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: Sample) -> Placeme
     found = {}
     for entry in wrapper.fields:
         new = placements[entry.name].entry if entry.name in placements else None
-        moved = withheld.get(entry.name)
-        moved = moved or _moved(fields[entry.name], new, sample)
+        moved = withheld.get(entry.name) or _moved(fields[entry.name], new, sample)
         found[entry.name] = _without_rejected(wrapper, old, entry, moved)
     return found
 

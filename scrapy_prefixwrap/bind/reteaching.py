@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from scrapy_prefixwrap.bind.pairing import paired, shared_uniquely
-from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, with_placements
+from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, trails_of, with_placements
 from scrapy_prefixwrap.bind.resemblance.profiles import TELLING
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.teaching import Teacher
@@ -18,7 +18,6 @@ from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.page.text import text_of
-from scrapy_prefixwrap.schema.columns import Observed
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.text import label_of, typed_key
 from scrapy_prefixwrap.wrapper import Wrapper
@@ -61,7 +60,7 @@ def taught_again(wrapper: Wrapper, pages: Sequence[Page]) -> tuple[Sample, Place
 
 def _labels(wrapper: Wrapper) -> dict[str, set[str]]:
     """Return the words by which each single value is known, for those that have any."""
-    trails = {n: t for each in wrapper.grammars for n, t in Observed(each, ()).trails.items()}
+    trails = trails_of(wrapper)
     labels: dict[str, set[str]] = {}
     for field in (each for each in wrapper.fields if isinstance(each, Field) and not each.many):
         words = {field.caption}

@@ -11,10 +11,10 @@ from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import MAX_PLACES
 from scrapy_prefixwrap.bind.columns import Column, Sources
-from scrapy_prefixwrap.bind.placing import ALL_FIELDS
+from scrapy_prefixwrap.bind.placing import ALL_FIELDS, trails_of
 from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import fields_in, texts_at
-from scrapy_prefixwrap.schema.columns import Observed, Trail
+from scrapy_prefixwrap.schema.columns import Trail
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, nodes_of
 
@@ -44,8 +44,7 @@ class _OldValues:
         }
         """The numbers of the pages that fit the wrapper in whole."""
         self._sample = sample
-        grammars = wrapper.grammar, *wrapper.earlier
-        self._trails = {n: t for each in grammars for n, t in Observed(each, ()).trails.items()}
+        self._trails = trails_of(wrapper)
         self._holders: dict[tuple[int, str], list[Column]] = defaultdict(list)
         for column in sample.whole_columns:
             for pair in _pairs(column):

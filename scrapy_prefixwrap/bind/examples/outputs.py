@@ -102,7 +102,7 @@ class Outputs:
         label = label_of(text) if len(text) <= MAX_LABEL else ""
         if context.anchor or self._wanted.many or self._sample.label_counts[label] < 2:
             return False
-        is_marked = any(each.labels.get(label) for each in self._sample.pages)
+        is_marked = any(each.context.matched.labels.get(label) for each in self._targets)
         return is_marked and not (split_label(text)[2].strip() or self._has_labels)
 
     @cached_property

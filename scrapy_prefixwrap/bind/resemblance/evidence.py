@@ -48,7 +48,7 @@ def remembered(wrapper: Wrapper, old: Sequence[Page], new: Sample) -> dict[str, 
     texts = (map_fields(e, lambda f: replace(f, numeric=False, flag=None)) for e in wrapper.fields)
     spelled = replace(wrapper, fields=tuple(texts))
     items = [spelled.extract(page, ALL_FIELDS) for page in old]
-    samples = [Sample(grammar, old) for grammar in (wrapper.grammar, *wrapper.earlier)]
+    samples = [Sample(grammar, old) for grammar in wrapper.grammars]
     fields, profiles = wanted_from(wrapper.fields), []
     for wanted in wanted_in(fields):
         if isinstance(field := wanted.old, Field):
