@@ -8,20 +8,22 @@ from typing import Any, TypeAlias
 
 from scrapy_prefixwrap.bind.pairing import shared_uniquely
 from scrapy_prefixwrap.heal.plan import is_empty
-from scrapy_prefixwrap.text import typed_key
 
 Row: TypeAlias = Mapping[str, Any]
 
 
 def comparable(value: Any) -> Any:
-    """Return *value* in a form that ignores blanks, and the white space that selectors leave."""
+    """Return *value* in a form that ignores blanks, and the white space that selectors leave.
+
+    Unlike `text.typed_key` it keeps letter case, since a spider may change that on purpose.
+    """
     if is_empty(value):
         return None
     if isinstance(value, Mapping):
         return tuple(sorted((k, comparable(v)) for k, v in value.items() if not is_empty(v)))
     if isinstance(value, list | tuple):
         return tuple(comparable(each) for each in value if not is_empty(each))
-    return typed_key(value) if isinstance(value, str) else value
+    return "".join(value.split()) if isinstance(value, str) else value
 
 
 def paired(items: Sequence[Row], rows: Sequence[Row]) -> list[int | None]:
