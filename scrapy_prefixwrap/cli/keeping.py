@@ -38,27 +38,25 @@ def only_crawl(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def kept_pages(
-    path: Path, options: argparse.Namespace
-) -> Iterator[tuple[KeptPages, list[str] | None]]:
-    """Open the kept pages. The scope of the new crawl comes with them, unless they are used."""
+def kept_pages(path: Path, options: argparse.Namespace) -> Iterator[tuple[KeptPages, bool]]:
+    """Open the kept pages, and say whether this run uses those that are there."""
     advice = "run the command once without --offline"
     lack = PrefixwrapError(f"{path} has no pages of this site: {advice}")
     if options.offline and not path.exists():
         raise lack
     with closing(KeptPages(path)) as kept:
-        earlier, scope = kept.crawl, _scope(options)
+        earlier, scope = kept.crawl, scope_of(options)
         is_same_site = earlier and site_of(earlier.scope[0]) == site_of(options.urls[0])
         if options.offline and not is_same_site:
             raise lack
         if earlier is None or not (options.offline or earlier.may_resume(scope)):
-            yield kept, scope
+            yield kept, False
             return
         verb = "Reading" if options.offline else "Going on from"
         print(
             f"{verb} the {len(kept)} pages of the crawl of {when(earlier.started)}", file=sys.stderr
         )
-        yield kept, None
+        yield kept, True
 
 
 def offline_command(options: argparse.Namespace, fields: str | None = None) -> list[str]:
@@ -77,12 +75,14 @@ def offline_command(options: argparse.Namespace, fields: str | None = None) -> l
     words += (f"--{name.replace('_', '-')}" for name in flags if getattr(options, name))
     for name, value in options.settings:
         words += ["-s", f"{name}={value}"] if re.match("PREFIXWRAP_(?!STORE)|FEED_", name) else []
-    for flag, names in ("-O", options.overwrite), ("-o", options.append):
-        words += (word for name in names or () for word in (flag, without_password(name)))
+    # To append the same rows again would double them.
+    renamed = (re.sub(r"(?=\.\w+$)", ".new", name) for name in options.append or ())
+    for name in options.overwrite or renamed:
+        words += ["-O", without_password(name)]
     return [*words, "--offline"]
 
 
-def _scope(options: argparse.Namespace) -> list[str]:
+def scope_of(options: argparse.Namespace) -> list[str]:
     """Return what two crawls must have in common for one to go on from the other."""
     settings = sorted(pair for pair in options.settings if _CHANGES_PAGES.search(pair[0]))
     choices = options.follow, options.skip, options.follow_all, options.render, settings

@@ -21,7 +21,7 @@ from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
 from scrapy_prefixwrap.cli import INTERRUPTED, browser
-from scrapy_prefixwrap.cli.keeping import kept_pages, offline_command, only_crawl
+from scrapy_prefixwrap.cli.keeping import kept_pages, offline_command, only_crawl, scope_of
 from scrapy_prefixwrap.cli.middlewares import CrawlDelay, StayOnSite
 from scrapy_prefixwrap.cli.progress import progress
 from scrapy_prefixwrap.cli.summary import SHELLS, Summary
@@ -117,10 +117,13 @@ def crawl_site(options: argparse.Namespace) -> int:
     arguments = {"name": name, "start_urls": options.urls}
     arguments |= {key: getattr(options, key) for key in ("limit", "follow", "skip", "follow_all")}
     with only_crawl(path):
-        if options.stream or not config.enabled or config.mode != "extract":
+        if not options.offline and (
+            options.stream or not config.enabled or config.mode != "extract"
+        ):
             return _stream(options, settings, arguments)
-        with kept_pages(path, options) as (kept, scope):
-            arguments |= {"kept": kept, "scope": scope, "is_offline": options.offline}
+        with kept_pages(path, options) as (kept, has_pages):
+            arguments |= {"kept": kept, "has_pages": has_pages, "scope": scope_of(options)}
+            arguments["is_offline"] = options.offline
             return _keep_and_write(options, settings, arguments)
 
 
@@ -131,7 +134,7 @@ def _stream(options: argparse.Namespace, settings: Settings, arguments: dict[str
         return 1  # The log has said which example, and why.
     untaught = stats.get("prefixwrap/pages/untaught", 0)
     _conclude(spider, stats, summary, Written(), +Counter({"not of the wanted kind": untaught}))
-    return 0
+    return _check_required(options, summary)
 
 
 def _keep_and_write(
@@ -145,8 +148,8 @@ def _keep_and_write(
     settings["DOWNLOADER_MIDDLEWARES"][KeptPagesMiddleware] = 120  # After robots.txt is obeyed.
     spider, stats = _run(KeepingSpider, settings, arguments, summary)
     kept, written = spider.kept, spider.writer.written
-    is_stopped = stats.get("finish_reason", "shutdown") == "shutdown"
-    if (crawl := kept.crawl) and not (spider.scope or options.offline):
+    is_stopped = not stats.get("finish_reason", "").startswith(("finished", "closespider"))
+    if (crawl := kept.crawl) and spider.has_pages and not options.offline:
         crawl.is_whole = not (is_stopped or spider.has_gaps)
         crawl.goes_on = is_job and spider.frontier.best() is not None
         kept.save(crawl)
@@ -164,14 +167,23 @@ def _keep_and_write(
     _say(
         f"\n{len(kept)} pages are kept for --offline in {kept.path} ({size}), which you may delete"
     )
-    if is_stopped or not (crawl and crawl.is_whole):
-        cause = "was stopped" if is_stopped else "could not fetch a large part of the site"
-        cause = "that was kept did not finish" if options.offline and not is_stopped else cause
-        where = f" Its rows are in {', '.join(map(str, files.paths))}." if files.paths else ""
-        _say(f"The crawl {cause}, so no file was replaced.{where} Run it again to go on.")
-        return INTERRUPTED if is_stopped else 1
-    files.put_in_place()
-    asked = settings[PREFIX + "FIELDS"] if options.fields is not None else ()
+    if is_stopped:
+        fault = "The crawl was stopped. Run the command again to go on."
+    elif not (crawl and crawl.is_whole):
+        fault = "The crawl could not fetch a large part of the site. Run it again to go on."
+        fault += "".join(f" If {url} stays broken, --skip it." for url in spider.lost_pagers[:1])
+    elif summary.has_columns and summary.unread.total() > summary.rows.total():
+        fault = "Most rows have no values."
+    else:
+        files.put_in_place()
+        return _check_required(options, summary)
+    where = f" Its rows are in {', '.join(map(str, files.paths))}." if files.paths else ""
+    _say(f"{fault}{where} No file was replaced.")
+    return INTERRUPTED if is_stopped else 1
+
+
+def _check_required(options: argparse.Namespace, summary: Summary) -> int:
+    asked = () if options.fields is None else asked_from(options.fields)
     if missing := [each.name for each in asked if each.required and summary.is_empty(each.name)]:
         raise PrefixwrapError(f"required fields were not found: {', '.join(missing)}")
     return 0

@@ -21,7 +21,7 @@ from scrapy_prefixwrap.table.writer import Written
 from scrapy_prefixwrap.wrapper.fields import Field
 
 REASONS_SHOWN = 5
-"""Lines for the rows without values, and again for the pages without a row."""
+"""Lines for the rows without values, whose reasons may all differ."""
 KINDS_SHOWN = 3
 """Kinds of page that are named beside the one that gave the rows."""
 VALUES_SHOWN = 3
@@ -49,7 +49,7 @@ class Summary:
         self._coverage: dict[str, Coverage] = defaultdict(Coverage)
         self._values: dict[str, list[str]] = defaultdict(list)
         self._shell_texts: list[str] = []
-        self._has_columns = bool(options.fields or options.examples)
+        self.has_columns = bool(options.fields or options.examples)
 
     def add_response(self, response: Response) -> None:
         is_page = isinstance(response, HtmlResponse) and response.status < 300
@@ -69,8 +69,8 @@ class Summary:
             return
         self.rows[template] += 1
         self._first_urls.setdefault(template, item.get("url") or "")
-        self._coverage["" if self._has_columns else template].add(item)
-        if self._has_columns:
+        self._coverage["" if self.has_columns else template].add(item)
+        if self.has_columns:
             self._note_values(item, "")
 
     @property
@@ -83,7 +83,7 @@ class Summary:
         return not self._coverage[""].filled[name]
 
     def lines(self, written: Written, skipped: Counter[str]) -> Iterator[str]:
-        if self.rows and self._has_columns:
+        if self.rows and self.has_columns:
             sources = " and ".join(map(str, written.kinds))
             yield f"{self.rows.total()} rows{f' from {sources}' if sources else ''}\n"
             yield f"{self._field_table(written)}\n"

@@ -165,9 +165,16 @@ class SeenPages:
         heading = self._headings[other.heading]
         if heading and len(self._by_heading[other.heading]) <= NAMESAKES:
             return heading in scan.heading
-        is_alike = page.cluster == other.cluster and path_of(page.key) == path_of(other.key)
+        is_related = path_of(page.key) == path_of(other.key) or (
+            link.is_pager and other.key in shorter_forms(page.key)
+        )
+        is_alike = page.cluster == other.cluster and is_related
         has_title = page.title == other.title and not page.teaser_places
-        return is_alike and heading in scan.heading and (has_title or link.is_pager)
+        return (
+            is_alike
+            and heading in scan.heading
+            and (has_title or (link.is_pager and not page.teaser_places))
+        )
 
     def _is_view(
         self,

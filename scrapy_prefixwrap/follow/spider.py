@@ -20,7 +20,7 @@ from twisted.python.failure import Failure
 from scrapy_prefixwrap import fetch
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.errors import StoreError
-from scrapy_prefixwrap.fetch.failures import LOGIN, reason_of
+from scrapy_prefixwrap.fetch.failures import LOGIN, reason_of, reason_of_status
 from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP, is_login_redirect
 from scrapy_prefixwrap.fetch.robots import robots_host, rules_of
 from scrapy_prefixwrap.follow.frontier import FRUITFUL, Frontier
@@ -37,7 +37,8 @@ from scrapy_prefixwrap.templates.urls import pattern_of
 GROUPS_SHOWN = 5
 """Rows in the table of the link groups that were passed over."""
 
-_NO_ITEM = {
+_REFUSALS = LOGIN, reason_of_status(401).text, reason_of_status(403).text
+NO_ITEM = {
     LinkOutcome.VIEW: ("views", "another view of a page that has one"),
     LinkOutcome.TOOL: ("tools", "a form or tool that the site marks noindex"),
 }
@@ -72,8 +73,10 @@ class SiteSpider(Spider):
         """Why requests gave no item."""
         self.unfetched = 0
         """Requests that failed for a reason of the server or the network."""
-        self.lost_pagers = 0
-        """Those of them that were for the next page of a listing, and so hide further links."""
+        self.lost_pagers: list[str] = []
+        """The URLs of those that were the next page of a listing, and so hide further links."""
+        self.refused = 0
+        """Requests for entities that the site has refused since it last gave one."""
         self._seen = {True: SeenPages(), False: SeenPages()}
         self._under_way: set[str] = set()
         self._item_patterns: set[str] = set()
@@ -139,7 +142,7 @@ class SiteSpider(Spider):
             self._schedule()
         if not isinstance(response, HtmlResponse):
             return None
-        if outcome in _NO_ITEM:
+        if outcome in NO_ITEM:
             self._count_no_item(outcome)
         elif not self.link_filter.is_sitemap(key):
             return self.parse_page(response)
@@ -163,6 +166,8 @@ class SiteSpider(Spider):
             outcome = LinkOutcome.FILE
             if not key.endswith(SITEMAP):  # That was only a guess.
                 self.failures["not a sitemap" if is_sitemap else "not HTML"] += 1
+        if outcome is LinkOutcome.ENTITY and link.is_wanted:
+            self.refused = 0
         is_start = link.source is None and outcome is not LinkOutcome.FILE
         selected = self.link_filter.select(key, link.url, anchors)
         self.frontier.record(key, self._as_wanted(outcome, link, page), selected)
@@ -265,14 +270,21 @@ class SiteSpider(Spider):
         if not key.endswith(SITEMAP):  # That was only a guess.
             self._count("failed", reason.text)
             self.unfetched += reason.is_temporary
-            self.lost_pagers += reason.is_temporary and self.frontier.continues_listing(key)
+            if reason.is_temporary and self.frontier.continues_listing(key):
+                self.lost_pagers.append(request.url)
+            self._note_refusal(key, reason.text)
         self._end(request, LinkOutcome.ERROR if reason.is_temporary else LinkOutcome.REFUSED)
 
     def _on_dropped(self, request: Request) -> None:
         if request.meta.get(LINK_KEY) in self._under_way:  # It was redirected to a known page.
             if is_login_redirect(request):
                 self._count("failed", LOGIN)
+                self._note_refusal(request.meta[LINK_KEY], LOGIN)
             self._end(request, LinkOutcome.VIEW)
+
+    def _note_refusal(self, key: str, reason: str) -> None:
+        link = self.frontier.links.get(key)
+        self.refused += bool(link and link.is_wanted and reason in _REFUSALS)
 
     def _end(self, request: Request, outcome: LinkOutcome) -> None:
         key = request.meta[LINK_KEY]
@@ -283,7 +295,7 @@ class SiteSpider(Spider):
         self._schedule()
 
     def _count_no_item(self, outcome: LinkOutcome) -> None:
-        self._count(*_NO_ITEM[outcome])
+        self._count(*NO_ITEM[outcome])
 
     def _count(self, stat: str, reason: str) -> None:
         assert self.crawler.stats

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy_prefixwrap.bind.asking import confidences
+from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.learning import learn
@@ -52,6 +53,8 @@ class Trial:
     """From 0 to 1 for each field: how sure it is, and how often it has a value."""
     listing: str = ""
     """The wrapper's file, if the fields are in the records of a list."""
+    failure: str = ""
+    """Why the learning process gave no answer, which says nothing about the pages."""
 
     @property
     def sure_scores(self) -> dict[str, float]:
@@ -108,18 +111,26 @@ class Candidate:
 
 
 async def ranked(
-    kinds: Sequence[Kind], survey: Survey, run_trial: Callable[[list[Page]], Awaitable[Trial]]
+    kinds: Sequence[Kind],
+    excluded: Sequence[Kind],
+    survey: Survey,
+    run_trial: Callable[[list[Page]], Awaitable[Trial]],
 ) -> list[Candidate]:
-    """Return the kinds that may give the rows, the best first. A listing of teasers may not."""
+    """Return the kinds that may give the rows, the best first. A listing of teasers may not.
+
+    The *excluded* kinds only count as such listings.
+    """
     candidates: dict[Kind, Candidate] = {}
     teased: dict[Candidate, Kind] = {}
-    pages_of = {kind: kind.with_further_pages(survey) for kind in kinds}
-    for kind in sorted(kinds, key=lambda kind: -len(pages_of[kind]))[:MAX_TRIALS]:
+    pages_of = {kind: kind.learning_order(survey) for kind in (*kinds, *excluded)}
+    for kind in sorted(pages_of, key=lambda x: (x in excluded, -len(pages_of[x])))[:MAX_TRIALS]:
         first = next(iter(candidates.values()), None)
         if first and first.has_every_field and not first.kind.may_include(kind):
             continue  # A smaller kind cannot do better.
         sample = {page: survey.sample_page(page) for page in pages_of[kind][:TRIAL_PAGES]}
         trial = await run_trial(list(sample.values()))
+        if trial.failure and not candidates:
+            raise LearningError(f"the {kind} could not be compared: {trial.failure}")
         candidates[kind] = candidate = Candidate(kind, trial, len(kind.pages))
         if trial.listing:
             wrapper = Wrapper.loads(trial.listing)
@@ -131,7 +142,7 @@ async def ranked(
             candidate.worth = LISTING_WORTH
     for listing, own in teased.items():
         candidates.setdefault(own, Candidate(own, Trial(), len(own.pages))).listings.append(listing)
-    rest = (each for each in candidates.values() if each not in teased)
+    rest = (each for each in candidates.values() if each not in teased and each.kind in kinds)
     return sorted(rest, key=lambda each: -each.points)
 
 

@@ -104,7 +104,7 @@ class Kind:
         teased = [page for page in self.pages if not places.isdisjoint(page.teaser_places)]
         return shuffled(teased if len(teased) >= MIN_SHARE_TEASED * len(self.pages) else self.pages)
 
-    def with_further_pages(self, survey: Survey) -> list[SeenPage]:
+    def learning_order(self, survey: Survey) -> list[SeenPage]:
         """Return the pages to learn from: the typical ones, the others, and then further pages."""
         first = dict.fromkeys([*self.typical(), *shuffled(self.pages), *shuffled(self.guests)])
         return [*first, *(each for page in first for each in survey.further_pages.get(page, ()))]

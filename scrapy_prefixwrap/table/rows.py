@@ -10,10 +10,12 @@ from statistics import median, mode
 from typing import Any
 
 from scrapy_prefixwrap.follow.frontier import FRUITFUL
+from scrapy_prefixwrap.follow.links import LinkOutcome
 from scrapy_prefixwrap.follow.scan import digest
 from scrapy_prefixwrap.follow.seen import SeenPage
+from scrapy_prefixwrap.follow.spider import NO_ITEM
 from scrapy_prefixwrap.table.competition import Candidate, Record, records_on, with_links
-from scrapy_prefixwrap.table.kinds import Kind
+from scrapy_prefixwrap.table.kinds import MANY_SHAPES, Kind
 from scrapy_prefixwrap.table.settling import Settler
 from scrapy_prefixwrap.table.survey import Survey, natural_order
 from scrapy_prefixwrap.templates.asking import MIN_FOUND, found_in, gives_items
@@ -26,7 +28,7 @@ PAGES_COMPARED = 15
 """Typical pages whose rows show how many values a row of their kind has."""
 OTHER_KIND = "of another kind than the rows", "pages/untaught"
 
-_VIEW = "another view of a page that has one", "pages/views"
+_VIEW = NO_ITEM[LinkOutcome.VIEW][1], "pages/views"
 _FURTHER = "a further page, whose lists continue those of its first page", "pages/further"
 _UNLIKE = "the page is built unlike the others of its kind"
 
@@ -37,8 +39,8 @@ class KindRows:
     def __init__(self, kind: Kind, survey: Survey, settler: Settler) -> None:
         self._kind, self._survey, self._config = kind, survey, settler.config
         self._settler, self._skip = settler, settler.reporter.skip
-        typical, shape = kind.typical(), kind.shapes.most_common(1)[0][0]
-        self._sure = {page for page in typical if pattern_of(page.key) == shape}
+        typical, has_any_url = kind.typical(), len(kind.shapes) >= MANY_SHAPES
+        self._sure = {x for x in typical if has_any_url or kind.shapes[pattern_of(x.key)] > 1}
         sample = [settler.read(page.key) for page in typical[:PAGES_COMPARED]]
         self._layout = mode([each.layout for each in sample if each.layout] or [None])
         self._wrappers = [each.layout.wrapper for each in sample if each.layout]
@@ -66,9 +68,10 @@ class KindRows:
                 yield page, self._whole(page, outcome, further)
             else:
                 yield page, outcome
-                yield from ((each, self._checked(each) or _unread(each)) for each in further)
+                for each in (x for x in further if x not in self._survey.excluded):
+                    yield each, self._checked(each) or _unread(each)
         for page in sorted(filtered, key=natural_order):
-            if outcome := self._checked(page):
+            if page not in self._survey.excluded and (outcome := self._checked(page)):
                 yield page, outcome
             else:
                 self._skip(*_VIEW)
@@ -144,38 +147,41 @@ class KindRows:
                 items.append(item)
         if page in self._survey.cut_short:
             warnings.append("its lists are short, for its next page was not fetched")
-        row = with_further_pages(first.values, items)
+        row = joined_row(first.values, items)
         row |= {
             name: values[page] for name, values in self._teaser_values.items() if page in values
         }
         return replace(first, values=row | ({"_warnings": warnings} if warnings else {}))
 
 
-def with_further_pages(
-    first: Mapping[str, Any], further: Sequence[Mapping[str, Any]]
-) -> dict[str, Any]:
+def joined_row(first: Mapping[str, Any], further: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """Return the first page's item, with its lists continued by those of the further pages.
 
     What every page repeats comes once, be it a whole list of tags or a topic's opening post.
 
-    >>> with_further_pages({"tags": [1], "posts": [2, 3]}, [{"tags": [1], "posts": [2, 4]}])
+    >>> joined_row({"tags": [1], "posts": [2, 3]}, [{"tags": [1], "posts": [2, 4]}])
     {'tags': [1], 'posts': [2, 3, 4]}
+    >>> joined_row({"by": ["Ann"], "said": ["Hi"]}, [{"by": ["Ann"], "said": ["Bye"]}])
+    {'by': ['Ann', 'Ann'], 'said': ['Hi', 'Bye']}
     """
     row = dict(first)
-    for name in first.keys() - {"_warnings"}:
-        lists: list[list[Any]] = []
-        for entries in (item.get(name) for item in (first, *further)):
-            if isinstance(entries, list) and entries not in lists:
-                lists.append(entries)
-        if len(lists) > 1:
-            row[name] = [*lists[0], *(x for each in lists[1:] for x in _after(lists[0], each))]
+    for item in further:
+        lists = {k: v for k, v in item.items() if v and isinstance(v, list) and k in first}
+        lists.pop("_warnings", None)
+        repeated = {name: _common_start(first[name] or [], lists[name]) for name in lists}
+        # Plain lists of equal lengths may be the columns of one list, and must stay in step.
+        sizes = {
+            k: (len(first[k] or []), len(v)) for k, v in lists.items() if not isinstance(v[0], dict)
+        }
+        for name, entries in lists.items():
+            peers = [other for other in sizes if sizes[other] == sizes.get(name)] or [name]
+            row[name] = [*(row[name] or []), *entries[min(repeated[x] for x in peers) :]]
     return row
 
 
-def _after(start: list[Any], entries: list[Any]) -> list[Any]:
-    """Return *entries* without those that they and *start* both begin with."""
-    pairs = zip(start, entries, strict=False)
-    return entries[len(list(takewhile(lambda pair: pair[0] == pair[1], pairs))) :]
+def _common_start(one: list[Any], other: list[Any]) -> int:
+    pairs = zip(one, other, strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _count_values(outcome: Outcome) -> int:

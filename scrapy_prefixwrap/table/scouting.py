@@ -18,6 +18,9 @@ from scrapy_prefixwrap.templates.asking import MIN_FOUND
 from scrapy_prefixwrap.templates.shape import ALIKE, Shape, sign
 from scrapy_prefixwrap.templates.urls import pattern_of
 
+MAX_CLUSTERS = 50
+"""Clusters whose first pages wait in memory for a trial. Later ones are never unwanted."""
+
 
 class Scout:
     """Tries the fields on the first pages of each cluster, while the downloads wait.
@@ -48,12 +51,16 @@ class Scout:
             return bool(self._taught) and len(self._samples[page.cluster]) == TRIAL_PAGES
         own_pages = (each.total for each in self._trials.values() if not each.listing)
         best, trial = max(own_pages, default=0), self._trials.get(page.cluster)
-        return bool(trial and best > MIN_FOUND * self._fields and trial.total <= MIN_FOUND * best)
+        if trial is None or trial.failure:
+            return False
+        return best > MIN_FOUND * self._fields and trial.total <= MIN_FOUND * best
 
     def add(self, page: SeenPage, text: Page, crawler: Crawler) -> None:
         """Take a page with new content into its cluster's sample."""
         if pattern_of(page.key) in self._patterns:
             self._taught.add(page.cluster)
+        if page.cluster > MAX_CLUSTERS:
+            return
         if page.cluster in self._trials or len(self._samples[page.cluster]) == TRIAL_PAGES:
             return
         self._samples[page.cluster].append(Page(text.text, text.url))

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.crawl.scrapy_internals import after_last_response
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.fetch.failures import NotFetched
 from scrapy_prefixwrap.fetch.links import LINK_KEY
-from scrapy_prefixwrap.follow.frontier import FRUITFUL
+from scrapy_prefixwrap.follow.frontier import FRUITFUL, PATIENCE
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan
 from scrapy_prefixwrap.follow.seen import SeenPage
@@ -35,8 +35,10 @@ class KeepingSpider(SiteSpider):
     """It needs `KeptPagesMiddleware`, and takes the place of the add-on's spider middleware."""
 
     kept: KeptPages
-    scope: list[str] | None
-    """What a new crawl is known by, until its first page replaces the kept ones."""
+    scope: list[str]
+    """The start URLs and options by which the crawl is known."""
+    has_pages: bool
+    """Whether the kept pages are this crawl's. An earlier one's stay until the first page comes."""
     is_offline = False
     writer: TableWriter
     error: Exception | None = None
@@ -52,7 +54,9 @@ class KeepingSpider(SiteSpider):
     @property
     def has_gaps(self) -> bool:
         """Whether the server or the network has kept a large part of the site from the crawl."""
-        return self.lost_pagers > 0 or self.unfetched > MAX_UNFETCHED_SHARE * self.frontier.asked
+        most = MAX_UNFETCHED_SHARE * self.frontier.asked
+        is_locked_out = self.refused >= PATIENCE and self.refused > most
+        return bool(self.lost_pagers) or self.unfetched > most or is_locked_out
 
     async def start(self) -> AsyncIterator[Request]:
         if not self.is_offline:
@@ -74,9 +78,9 @@ class KeepingSpider(SiteSpider):
         if scan is None or response.meta.get(_WAS_KEPT) or self.error:
             return
         try:
-            if self.scope:
+            if not self.has_pages:
                 self.kept.begin(self.scope)
-                self.scope = None
+                self.has_pages = True
             self.kept.add(response.meta[LINK_KEY], self.link_filter.key(response.url), stored, scan)
         except PrefixwrapError as error:
             self.error, self.limit = error, -1
@@ -91,7 +95,7 @@ class KeepingSpider(SiteSpider):
         """The table's writer judges the pages again, and counts them."""
 
     async def _write(self) -> None:
-        if self.scope or self.error:  # No page has come, or one could not be kept.
+        if self.error or not self.has_pages:
             return
         self._seen.clear()  # The writer's survey takes as much memory again.
         try:
@@ -106,7 +110,8 @@ class KeptPagesMiddleware:
 
     def __init__(self, spider: KeepingSpider) -> None:
         self._spider = spider
-        self._resumes = spider.scope is None
+        self._resumes = spider.has_pages
+        self._is_next_part = bool((crawl := spider.kept.crawl) and crawl.goes_on)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> KeptPagesMiddleware:
@@ -121,4 +126,6 @@ class KeptPagesMiddleware:
         if not page:
             return None
         request.meta[_WAS_KEPT] = True
+        if self._is_next_part and self._spider.limit:  # Each part of a job has its own limit.
+            self._spider.limit += 1
         return HtmlResponse(page.url, body=page.text.encode(errors="replace"), encoding="utf-8")

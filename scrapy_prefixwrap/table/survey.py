@@ -31,7 +31,9 @@ class Survey:
         self._redirects = kept.redirects()
         self._links = {key: Link(key) for key in kept.keys()}  # noqa: SIM118
         self.pages: dict[str, SeenPage] = {}
-        """The pages that may give rows, by their keys."""
+        """All pages, by their keys."""
+        self.excluded: set[SeenPage] = set()
+        """Those that give no row of their own, though they may extend one or be its teaser."""
         self.documents: set[SeenPage] = set()
         """Those that are mostly paragraphs."""
         self.dependents: dict[SeenPage, list[SeenPage]] = defaultdict(list)
@@ -46,19 +48,20 @@ class Survey:
                 self._links[target].note(anchor, key, link)
         for key, link in self._links.items():
             scan = kept.scan(key)
-            if includes(scan.url):
-                page = self.pages[key] = self._seen.add(key, scan, link)
-                link.cards = {place: link.cards[place] for place in page.teaser_places}
-                if keeps_views:
-                    page.original, page.outcome = None, LinkOutcome.ENTITY
-                if page.original:
-                    self.dependents[page.original].append(page)
-                if scan.is_document:
-                    self.documents.add(page)
+            link.is_wanted = link.source is None  # The user or a sitemap has named it.
+            page = self.pages[key] = self._seen.add(key, scan, link)
+            link.cards = {place: link.cards[place] for place in page.teaser_places}
+            if not includes(scan.url):
+                self.excluded.add(page)
+            elif keeps_views or page.original in self.excluded:
+                page.original, page.outcome = None, LinkOutcome.ENTITY
+            if page.original:
+                self.dependents[page.original].append(page)
+            if scan.is_document:
+                self.documents.add(page)
         for page in () if keeps_views else self.pages.values():
             if not page.original:
                 self._follow_pager(page)
-        self.excluded = len(self._links) - len(self.pages)
 
     def stored(self, key: str) -> StoredPage:
         page = self._kept.page(key)

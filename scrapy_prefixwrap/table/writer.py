@@ -11,10 +11,12 @@ from w3lib.url import canonicalize_url
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.items import ItemMaker
 from scrapy_prefixwrap.crawl.learner import response_of
+from scrapy_prefixwrap.crawl.process import ProcessFailure
 from scrapy_prefixwrap.crawl.scrapy_internals import send_item
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.follow.links import LinkOutcome
 from scrapy_prefixwrap.follow.seen import SeenPage
+from scrapy_prefixwrap.follow.spider import NO_ITEM
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.table.competition import Candidate, Trial, companions, ranked, try_fields
@@ -63,19 +65,23 @@ class TableWriter:
         process, config = self.settler.coordinator.process, self._config
         try:
             return await process.run(try_fields, pages, config.fields, config.preprocess)
+        except ProcessFailure as error:
+            return Trial(failure=str(error))
         except LearningError:
             return Trial()
 
     async def write(self, keeps_views: bool) -> None:
         """Send every row through the pipelines. With *keeps_views*, each page is an entity."""
         self._survey = survey = Survey(self._kept, self._config.includes, keeps_views)
-        self._skip("left out by --include or --exclude", "pages/excluded", survey.excluded)
         own_pages = [x for x in survey.pages.values() if not x.original]
-        tools = {page for page in own_pages if page.outcome is LinkOutcome.TOOL}
-        self._skip("a form or tool that the site marks noindex", "pages/tools", len(tools))
-        kinds = kinds_of((page for page in own_pages if page not in tools), survey)
+        excluded = [page for page in own_pages if page in survey.excluded]
+        self._skip("left out by --include or --exclude", "pages/excluded", len(excluded))
+        pages = [page for page in own_pages if page not in survey.excluded]
+        wanted = [x for x in pages if self._config.include or x.outcome is not LinkOutcome.TOOL]
+        self._skip(NO_ITEM[LinkOutcome.TOOL][1], "pages/tools", len(pages) - len(wanted))
+        kinds = kinds_of(wanted, survey)
         await self._get_examples()
-        chosen = self.written.kinds = await self._choose(kinds)
+        chosen = self.written.kinds = await self._choose(kinds, excluded)
         self.written.others = [x for x in kinds if x not in chosen and self._config.is_choosy]
         untaught = sum(len(kind.with_dependents(survey)) for kind in self.written.others)
         self._skip(*OTHER_KIND, untaught)
@@ -100,7 +106,7 @@ class TableWriter:
                 examples.supply(key, Page(stored.text, stored.url))
         await examples.fetch()
 
-    async def _choose(self, kinds: list[Kind]) -> list[Kind]:
+    async def _choose(self, kinds: list[Kind], excluded: list[SeenPage]) -> list[Kind]:
         """Return the kinds that give rows. Without fields or examples, all do."""
         if not self._config.is_choosy:
             singles = [page for kind in kinds if len(kind.pages) == 1 for page in kind.pages]
@@ -108,7 +114,8 @@ class TableWriter:
             return [*(kind for kind in kinds if len(kind.pages) > 1), *rest]
         taught = {self._kind_of(example, kinds) for example in self.settler.examples.all}
         if self._config.fields and not self._config.freeze:
-            self.written.candidates = await ranked(kinds, self._survey, self.run_trial)
+            others = kinds_of(excluded, self._survey)
+            self.written.candidates = await ranked(kinds, others, self._survey, self.run_trial)
         best = next(iter(self.written.candidates), None)
         chosen = [kind for kind in kinds if kind in taught]
         chosen = chosen or ([best.kind] if best and best.points else [])
@@ -147,7 +154,7 @@ class TableWriter:
     async def _settle(self, kind: Kind) -> None:
         """Learn from a fair sample of the kind's pages, and then from all that it does not read."""
         self._reserve_others(kind)
-        pages = [page.key for page in kind.with_further_pages(self._survey)]
+        pages = [page.key for page in kind.learning_order(self._survey)]
         typical = len(kind.typical())
         sample = min(typical, CONSIDERED) if typical >= MIN_GROUP else CONSIDERED
         for keys in pages[:sample], pages[sample:]:

@@ -7,12 +7,15 @@ from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import Any
 
+MIN_IDENTIFYING = 20
+"""Characters of a record's values, from which no other record has the same by chance."""
+
 
 class SeenRecords:
-    """Knows a record by its values, unless one page has shown two records with equal values.
+    """Knows a record by its values.
 
-    The values then identify nothing, as when only a price is asked for. From then on, only a page
-    that repeats all the records of another page is left out.
+    Short values identify nothing once one page has shown two records with the same, as when only a
+    price is asked for. Such records are then left out only if their whole page has come before.
     """
 
     def __init__(self) -> None:
@@ -26,9 +29,13 @@ class SeenRecords:
         if page in self._seen:
             return []
         pairs = zip(records, digests, strict=True)
-        new = [record for record, x in pairs if not (self._values_identify and x in self._seen)]
+        new = [each for each, x in pairs if not (x in self._seen and self._is_identified(each))]
         self._seen.update([page, *digests])
         return new
+
+    def _is_identified(self, record: Mapping[str, Any]) -> bool:
+        length = sum(len(str(value)) for value in record.values() if value)
+        return self._values_identify or length >= MIN_IDENTIFYING
 
 
 def _digest(value: object) -> bytes:

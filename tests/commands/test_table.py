@@ -119,7 +119,7 @@ def test_a_topic_is_one_row_with_the_posts_of_all_its_pages(spawn, serve):
     record = {"type": "object", "properties": {"author": {}, "text": {}}}
     schema = {"properties": {"title": {}, "posts": {"type": "array", "items": record}}}
     Path("s.json").write_text(json.dumps(schema))
-    spawn(f"crawl {site.url} -O items.jsonl {FAST} --schema s.json")
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --schema s.json --include /topic/.$")
     *whole, short = rows()
     assert [row["posts"] for row in whole] == [[post(k, n) for n in range(k + 2)] for k in range(7)]
     assert not any("_warnings" in row for row in whole)
@@ -249,6 +249,12 @@ def test_a_crawl_that_lost_many_pages_replaces_no_file_and_an_old_one_is_not_res
     site.pages |= pages | {"/plant/0": plant(0, price="£1.00")}
     assert spawn(line).status == 0
     assert (len(rows()), crawled(site)["/plant/0"]["price"]) == (13, "£1.00")
+
+
+def test_a_crawl_that_is_locked_out_replaces_no_file(spawn, serve):
+    site = serve(shop(30) | {f"/plant/{k}": lambda _: (403, {}, "") for k in range(5, 30)})
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price")
+    assert (result.status, Path("items.jsonl").exists()) == (1, False)
 
 
 def test_streaming_keeps_no_pages(spawn, serve):
