@@ -15,7 +15,7 @@ from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.templates.documents import body_of
-from scrapy_prefixwrap.templates.drift import History, history_of
+from scrapy_prefixwrap.templates.drift import History, history_of, values_in
 from scrapy_prefixwrap.templates.health import Health
 from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.templates.predecessors import is_thin
@@ -220,9 +220,8 @@ def moved(known: LayoutData, new: Wrapper, pages: Sequence[Page]) -> Draft:
 def _widened(known: LayoutData, pages: Sequence[Page]) -> Draft:
     old, sample = known.wrapper, [*known.samples, *pages]
     new = widen(old, sample)
-    if new.fields == old.fields or (
-        new.field_names == old.field_names and _fit(new, pages) <= _fit(old, pages)
-    ):
+    reads_more = _fit(new, pages) > _fit(old, pages) or _values(new, pages) > _values(old, pages)
+    if new.fields == old.fields or (new.field_names == old.field_names and not reads_more):
         raise LearningError("more pages would change nothing")
     if body_of(new) != body_of(old) and body_of(old):
         raise LearningError("the documents' text would be in other fields")
@@ -261,6 +260,10 @@ def checked_history(wrapper: Wrapper, pages: Sequence[Page]) -> History:
     if len(items) < MIN_FITTING * len(pages):
         raise LearningError(f"only {len(items)} of the {len(pages)} pages fit what they taught")
     return history_of(items)
+
+
+def _values(wrapper: Wrapper, pages: Sequence[Page]) -> int:
+    return sum(value is not None for page in pages for _, value in values_in(wrapper.extract(page)))
 
 
 def _fit(wrapper: Wrapper, pages: Sequence[Page]) -> float:
