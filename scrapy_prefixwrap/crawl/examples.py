@@ -112,7 +112,10 @@ class CrawlExamples:
         self._accepted.update(self._registry.templates)
 
     def _gives_items(self, layout: Layout) -> bool:
-        return gives_items(layout.wrapper, (each.wrapper for each in self._layouts()))
+        own, others = self._registry.templates.get(layout.template, ()), list(self._layouts())
+        return any(
+            gives_items(x.wrapper, (each.wrapper for each in others)) for x in (layout, *own)
+        )
 
     def _layouts(self) -> Iterator[Layout]:
         return (layout for each in self._registry.templates.values() for layout in each)

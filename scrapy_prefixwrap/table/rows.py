@@ -164,10 +164,13 @@ def joined_row(first: Mapping[str, Any], further: Sequence[Mapping[str, Any]]) -
     >>> joined_row({"by": ["Ann"], "said": ["Hi"]}, [{"by": ["Ann"], "said": ["Bye"]}])
     {'by': ['Ann', 'Ann'], 'said': ['Hi', 'Bye']}
     """
-    row = dict(first)
+    row, earlier = dict(first), []
     for item in further:
         lists = {k: v for k, v in item.items() if v and isinstance(v, list) and k in first}
         lists.pop("_warnings", None)
+        if lists in earlier:  # Some pagers serve their last page for any higher number.
+            continue
+        earlier.append(lists)
         repeated = {name: _common_start(first[name] or [], lists[name]) for name in lists}
         # Plain lists of equal lengths may be the columns of one list, and must stay in step.
         sizes = {

@@ -126,20 +126,23 @@ class Survey:
         return self._seen.clusters.shapes[page.cluster].likeness(sign(other))
 
     def _follow_pager(self, first: SeenPage) -> None:
-        dependents = self.dependents.get(first, ())
-        left = {page.key: page for page in dependents if page.outcome is not LinkOutcome.VIEW}
+        left = {page.key: page for page in self.dependents.get(first, ())}
         pages = [first]
         while True:
             key, link = pages[-1].key, Link("", number=len(pages))
             anchors = self._kept.scan(key).anchors
             named = [self._redirects.get(x.key, x.key) for x in anchors if link.names_next(x)]
             guessed = (x.key for x in anchors if x.key in left and is_next(x.key, key))
-            if (following := next((x for x in (*named, *guessed) if x in left), None)) is None:
+            # A link to the second post may be numbered 2 as well, but shows the first page again.
+            nexts = [x for x in (*named, *guessed) if x in left]
+            new = [x for x in nexts if left[x].outcome is not LinkOutcome.VIEW]
+            if not (nexts := new or [x for x in nexts if x in named]):
                 break
-            pages.append(left.pop(following))
+            pages.append(left.pop(nexts[0]))
         if pages[1:]:
             self.further_pages[first] = pages[1:]
-        if any(x not in self._links and first.key in shorter_forms(x) for x in named):
+        lacks_next = any(x not in self._links and first.key in shorter_forms(x) for x in named)
+        if lacks_next and pages[-1].outcome is not LinkOutcome.VIEW:
             self.cut_short.add(first)
 
     def _anchors(self, key: str) -> Iterator[tuple[str, ScannedLink]]:

@@ -110,6 +110,8 @@ class Router:
         matches: dict[Layout, Match],
     ) -> None:
         alike = self.like(route.signature, template)
+        if expected and expected not in (in_use := self.templates.get(expected.template, [])):
+            expected = next(iter(in_use), None)  # It was widened while the page waited.
         for layout in dict.fromkeys([expected, *alike] if expected else alike):
             match = matches.get(layout) or layout.wrapper.match(route.page, self._style)
             if route.match is None or match.fit > route.match.fit:
