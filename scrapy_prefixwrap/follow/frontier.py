@@ -243,6 +243,11 @@ class Frontier:
     def _name(self, anchor: ScannedLink, source: str) -> str:
         """Name a link's group. A label, such as "Edit", is part of the name."""
         pattern, label = link_pattern(anchor.key, source), _label(anchor)
+        if len(anchor.card) > MAX_FILTER_TEXTS:
+            # Two listings that are built alike may list different things, each in its own folder.
+            folder = PurePosixPath(urlsplit(anchor.key).path).parent
+            is_listing = folder == PurePosixPath(urlsplit(source).path)
+            pattern = f"{folder.name}/{pattern}" if is_listing else pattern
         pages = self._labels[anchor.place, label]
         if pages < LABEL or 2 * pages <= self._places[anchor.place]:
             return f"{pattern} in {anchor.place}"

@@ -10,6 +10,10 @@ from pathlib import Path
 from plants import fields, framed, plant, truth, word
 from sites import FAST, crawled
 
+from scrapy_prefixwrap.follow.frontier import Frontier
+from scrapy_prefixwrap.follow.links import LinkOutcome
+from scrapy_prefixwrap.follow.scan import ScannedLink
+
 ONE_BY_ONE = f"{FAST} -s CONCURRENT_REQUESTS=1"
 NO_ITEMS = "-s PREFIXWRAP_ENABLED=0"
 COUNT = 40
@@ -202,3 +206,16 @@ def test_with_examples_the_links_to_other_templates_are_passed_over(spawn, serve
     result = spawn(f"crawl {site.url} -O items.jsonl --examples examples.jsonl {FAST} {pace}")
     assert crawled(site).keys() == set(PLANTS[:30])
     assert re.search(r"pages that give no item.* /member/", result.err)
+
+
+def test_unwanted_rows_of_one_table_do_not_end_those_of_another():
+    frontier = Frontier({})
+    for name in "trees", "visits":
+        rows = (f"http://a/{name}/{k}" for k in range(20))
+        anchors = [ScannedLink(x, "td a", key=x, is_listed=True, card=(*"abcd",)) for x in rows]
+        frontier.add_first(f"http://a/{name}", f"http://a/{name}")
+        frontier.add(f"http://a/{name}", anchors, True, lambda _: False)
+    for k in range(20):
+        frontier.record(f"http://a/visits/{k}", LinkOutcome.UNWANTED)
+    left = {link.url for links in frontier.passed_over().values() for link in links}
+    assert left == {f"http://a/visits/{k}" for k in range(20)}
