@@ -91,7 +91,7 @@ def test_items_of_a_callback_that_raises_are_rebuilt_in_their_class(crawl, endin
         assert float(item["price"]) == float(truth(k)["price"][1:])
         assert item["digest"] is None
     assert crawl.log.count("ERROR: Spider error processing") == len(NEW)
-    assert "digest is not read from the page, or is reworked" in crawl.log
+    assert "digest: cannot be healed" in crawl.log
 
 
 def test_a_listing_that_yields_nothing_is_rebuilt(crawl):
