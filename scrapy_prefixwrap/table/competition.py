@@ -29,6 +29,9 @@ MAX_TRIALS = 12
 SIZE_EXPONENT = 0.2
 """A kind with 32 times the entities wins with half of the fields. Nearly any page has a
 title and a text, and nobody crawls a site for its three legal pages."""
+RECORDS_PER_OWN_PAGE = 5
+"""So many records count as one entity with a page of its own. Most sites list far more things, such
+as posts and changes, than they are about."""
 CONSTANT_WORTH = 0.25
 """A field with the same value on every page is more likely the site's than an entity's."""
 LISTING_WORTH = 0.5
@@ -135,11 +138,17 @@ async def ranked(
         if trial.listing:
             wrapper = Wrapper.loads(trial.listing)
             records = {page: records_on(text, wrapper, Style()) for page, text in sample.items()}
-            candidate.entities = sum(map(len, records.values())) / len(sample) * len(pages_of[kind])
+            per_page = sum(map(len, records.values())) / len(sample)
+            candidate.entities = max(per_page / RECORDS_PER_OWN_PAGE, 1) * len(pages_of[kind])
             if own := _kind_of_own_pages(records, [x for x in kinds if x is not kind], survey):
                 teased[candidate] = own
         elif kind.is_listing or 2 * sum(map(survey.is_mostly_teasers, sample)) > len(sample):
             candidate.worth = LISTING_WORTH
+    own_pages = {page for x in candidates.values() if not x.trial.listing for page in x.kind.pages}
+    for kind in (kind for kind, each in candidates.items() if each.trial.listing):
+        repeats = [survey.is_listing_of(page, own_pages) for page in pages_of[kind][:TRIAL_PAGES]]
+        if 2 * sum(repeats) > len(repeats):  # Such as a member's posts, which are in their topics.
+            candidates[kind].worth = LISTING_WORTH
     for listing, own in teased.items():
         candidates.setdefault(own, Candidate(own, Trial(), len(own.pages))).listings.append(listing)
     rest = (each for each in candidates.values() if each not in teased and each.kind in kinds)
@@ -188,7 +197,8 @@ def companions(
 
     def is_companion(kind: Kind) -> bool:
         if best and best.trial.listing:  # The same records may be listed under any URL.
-            return kind.clusters <= best.kind.clusters
+            has_own_values = kind in tried and not tried[kind].trial.listing and len(kind.pages) > 1
+            return kind.clusters <= best.kind.clusters and not has_own_values
         if kind in tried and tried[kind].worth < 1:
             return False
         if best and kind in tried and tried[kind].trial.total < NEARLY_AS_GOOD * best.trial.total:

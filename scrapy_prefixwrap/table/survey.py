@@ -10,7 +10,7 @@ from functools import lru_cache
 from scrapy_prefixwrap.follow.links import Card, Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPage, SeenPages
-from scrapy_prefixwrap.follow.urls import is_next, shorter_forms
+from scrapy_prefixwrap.follow.urls import is_next, path_of, shorter_forms
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.store import StoredPage
 from scrapy_prefixwrap.table.kept import KeptPages
@@ -102,7 +102,10 @@ class Survey:
 
     def is_listing_of(self, page: SeenPage, others: Collection[SeenPage]) -> bool:
         """Return whether most of what a page says is from the *others* that it links to."""
-        targets = {target for target, _ in self.teasers_on(page) if target in others}
+        keys = (
+            x for each in self._kept.scan(page.key).anchors for x in (each.key, path_of(each.key))
+        )
+        targets = {each for each in map(self.page_at, keys) if each and each in others} - {page}
         return self._is_mostly(page, {text for target in targets for text in target.texts})
 
     def is_mostly_teasers(self, page: SeenPage) -> bool:

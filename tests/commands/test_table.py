@@ -126,6 +126,25 @@ def test_a_topic_is_one_row_with_the_posts_of_all_its_pages(spawn, serve):
     assert short["_warnings"] == ["its lists are short, for its next page was not fetched"]
 
 
+def test_the_posts_of_members_do_not_outdo_their_topics(spawn, serve):
+    def posts_of(n):
+        posts = (
+            f'<li><h3><a href="/topic/{k}">On {word(k)}</a></h3>'
+            f'<p class="text">{post(k, m)["text"]}</p></li>'
+            for k in range(6)
+            for m in range(2)
+            if (k + m + n) % 3
+        )
+        return framed(f"<h2>Posts of member {n}</h2><ul>{''.join(posts)}</ul>")
+
+    pages = {
+        f"/topic/{k}": re.sub("<div>.*</div>|<a[^>]*>#</a>", "", topic(k, 1)) for k in range(6)
+    }
+    site = serve(pages | {f"/member/{n}": posts_of(n) for n in range(3)})
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,text")
+    assert [row["url"].removeprefix(site.url) for row in rows()] == list(pages)
+
+
 def test_a_blog_whose_listings_are_built_like_its_articles(spawn, serve):
     def article(k):
         text = " ".join(f"{word(k * 9 + n)} grows beside {word(k + n)}." for n in range(12))
