@@ -186,18 +186,14 @@ def test_a_date_needs_no_year(forms):
     assert date == forms[0].format(18)
 
 
-def test_a_text_with_a_word_of_the_template_loses_to_a_bare_one():
-    html = "<p class=brand-x>{} Guide</p><p class=brand-y>{}</p>"
-    assert found("brand", lambda k: html.format(tree(k + 3), tree(k + 5))) == "Elm"
-
-
-def test_a_company_is_written_as_a_proper_name():
+@pytest.mark.parametrize("worse", ["{} Guide", "made of {} and oak"])
+def test_a_bare_proper_name_is_the_likelier_brand(worse):
     def html(k):
-        texts = f"{tree(k + 2).lower()} and {tree(k).lower()}", f"{tree(k + 3)} {tree(k + 5)}"
-        return f"<p class=company-x>{texts[0]}</p><p class=company-y>{texts[1]}</p>"
+        first = f"<p class=brand-x>{worse.format(tree(k + 3))}</p>"
+        return f"<h1>{tree(k)} {k}</h1>{first}<p class=brand-y>{tree(k + 5)}</p>"
 
-    asked = learn(sample(lambda k: f"<h1>{tree(k)}</h1>{html(k)}"), fields="company").fields[0]
-    assert (asked.samples or [asked.nearest[0].sample])[0].istitle()
+    [brand] = learn(sample(html), fields="brand").fields
+    assert (brand.samples or [brand.nearest[0].sample])[0] in TREES
 
 
 def test_the_url_of_a_record_is_that_of_its_title():

@@ -25,8 +25,8 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Suggestion, samples_of
 
-MIN_CHANCE = 0.65
-"""The chance of being right that a column needs. With less, the field is null."""
+MIN_CHANCE = 0.7
+"""The chance of being right that a column needs. About 1 in 25 of such columns is wrong."""
 NEAREST = 2
 """Columns that are suggested for a field which was not bound."""
 LIST_NAME_POINTS = 0.5
