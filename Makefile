@@ -5,12 +5,12 @@ PINS ?=
 TESTS ?=
 
 BIN := $(abspath $(VENV))/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check
 
 .PHONY: test demo lint wheel clean
 
 test: $(VENV)/dev
-	$(BIN)/python -m pytest --numprocesses 2 $(TESTS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal $(TESTS)
 
 demo: $(VENV)/package
 	cd example_project && $(BIN)/python demo.py

@@ -24,11 +24,12 @@ import json
 import os
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
+from io import StringIO
 from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
@@ -36,17 +37,21 @@ from typing import Any
 
 from benchmarks import scoring
 from benchmarks.corpus import Site, plain, schema_of, sites
-from scrapy_prefixwrap import Page
+from scrapy_prefixwrap import Page, cli
 from scrapy_prefixwrap.learning import learn, relearn
 
-COMMAND = (sys.executable, "-m", "scrapy_prefixwrap")
 MAX_LEARNING_PAGES = 20
 MIN_RIGHT = 0.8
 """The F1 from which a field counts as right before a redesign."""
-DEADLINE = 300
-"""Seconds for one command."""
 
 Row = dict[str, Any]
+
+
+def run(*arguments: object) -> tuple[int, str, str]:
+    """Return a command's status, output and errors. A process of its own would double its time."""
+    with redirect_stdout(StringIO()) as output, redirect_stderr(StringIO()) as errors:
+        status = cli.main(list(map(str, arguments)))
+    return status, output.getvalue(), errors.getvalue()
 
 
 def extracted(
@@ -68,15 +73,12 @@ def extracted(
             asked = Path(scratch, "schema.json")
             asked.write_text(json.dumps(schema_of(list(map(plain, site.items[:size])))))
             flags = [*flags, "--schema", str(asked)]
-        run = partial(subprocess.run, capture_output=True, timeout=DEADLINE, check=True)
-        try:
-            run([*COMMAND, "learn", *pages[:size], "-o", wrapper, *flags])
-            output = run([*COMMAND, "extract", wrapper, *pages]).stdout
-        except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-            reason = (error.stderr or b"past the deadline").decode(errors="replace").strip()
-            print(f"{site.name} failed: {reason[-200:]}", file=sys.stderr)
-            return [{} for _ in pages], True
-    items = [json.loads(line) for line in output.splitlines()]
+        status, _, reason = run("learn", *pages[:size], "-o", wrapper, *flags)
+        status, output, reason = (status, "", reason) if status else run("extract", wrapper, *pages)
+    if status:
+        print(f"{site.name} failed: {reason.strip()[-200:]}", file=sys.stderr)
+        return [{} for _ in pages], True
+    items = [json.loads(line) for line in output.split("\n")[:-1]]
     if len(items) != len(pages):
         print(f"{site.name} failed: {len(items)} items for {len(pages)} pages", file=sys.stderr)
         return [{} for _ in pages], True
@@ -181,7 +183,7 @@ def measure(
     if redesigns:
         chosen, method = [site for site in chosen if site.name.endswith("-before")], score_redesign
     table = {}
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ProcessPoolExecutor(os.cpu_count()) as pool:
         for site, row in zip(chosen, pool.map(method, chosen), strict=True):
             table[site.name] = row
             yield site.name, row
