@@ -38,22 +38,21 @@ History = dict[str, dict[str, tuple[float, float]]]
 
 _LINK = re.compile(r"(?:https?:)?//")
 _AMOUNT = re.compile(rf"\D{{0,3}}[{CURRENCIES}] ?\d|[\d., ]+[{CURRENCIES}]")
+_SHORT_WITH_DIGIT = re.compile(r"(?=.{0,80}$).*\d")
 _NUMBERS = re.compile(r"[\W_]*\d[\W\d_]*")
 
 
-def forms_of(value: object) -> Iterator[str]:
-    """Yield the forms that the value has, the plainest first. A field keeps to one."""
+def form_of(value: object) -> str:
+    """Return the value's form. The forms are so coarse that a field keeps to one."""
     text = str(value)
     if _LINK.match(text):
-        yield "links"
-    elif _AMOUNT.match(text):  # also a range, or a price with a remark after it
-        yield "amounts"
-    elif _NUMBERS.fullmatch(text):
-        yield "numbers"
-    else:
-        yield "words"  # Most fields stop here, and so spare every page the slower test.
-        if form := {"price": "amounts", "date": "dates"}.get(look_of([text])):
-            yield form
+        return "links"
+    if _AMOUNT.match(text):  # also a range, or a price with a remark after it
+        return "amounts"
+    if _NUMBERS.fullmatch(text):
+        return "numbers"
+    look = look_of([text]) if _SHORT_WITH_DIGIT.match(text) else ""  # That test is the slowest.
+    return {"price": "amounts", "date": "dates"}.get(look, "words")
 
 
 def values_in(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -207,7 +206,7 @@ class DriftMonitor:
                 if trait == FILLED:
                     yield name, trait, series, value is not None
                 elif value:
-                    yield name, trait, series, trait in forms_of(value)
+                    yield name, trait, series, form_of(value) == trait
 
     @property
     def alarms(self) -> list[Drift]:
@@ -248,7 +247,7 @@ def history_of(items: Iterable[Mapping[str, Any]]) -> History:
     history: History = {}
     for name, values in seen.items():
         history[name] = {FILLED: (sum(value is not None for value in values), len(values))}
-        forms = Counter([*forms_of(value)][-1] for value in values if value)
+        forms = Counter(form_of(value) for value in values if value)
         for form, times in forms.most_common(1):
             history[name][form] = times, forms.total()
     return history
