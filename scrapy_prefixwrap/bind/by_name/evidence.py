@@ -23,6 +23,7 @@ from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.place import MOST
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.schema.build import MAIN_SHARE
+from scrapy_prefixwrap.text import letters_of
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Suggestion, samples_of
 
 MIN_CHANCE = 0.7
@@ -83,6 +84,10 @@ class NameEvidence(Evidence):
             chance = float(bool(wanted.words.chosen_among(overview.columns)))
         else:
             chance = chance_of(options, overview)
+            # However few pages have it, the best column is no guess if its label is the very name.
+            label = letters_of(options[0].column.description.place.label)
+            if label and label == letters_of(wanted.name):
+                chance = max(chance, MIN_CHANCE)
         self._best[wanted] = options[0], chance
         return chance >= MIN_CHANCE
 
