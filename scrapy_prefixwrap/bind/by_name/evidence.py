@@ -84,9 +84,10 @@ class NameEvidence(Evidence):
             chance = float(bool(wanted.words.chosen_among(overview.columns)))
         else:
             chance = chance_of(options, overview)
-            # However few pages have it, the best column is no guess if its label is the very name.
-            label = letters_of(options[0].column.description.place.label)
-            if label and label == letters_of(wanted.name):
+            # A rare column has little else to show, but is no guess if its label is the very name.
+            column = options[0].column
+            label = letters_of(column.description.place.label)
+            if label and label == letters_of(wanted.name) and overview.coverage(column) <= MOST:
                 chance = max(chance, MIN_CHANCE)
         self._best[wanted] = options[0], chance
         return chance >= MIN_CHANCE
