@@ -83,14 +83,21 @@ class NameEvidence(Evidence):
         if wanted.words and wanted.words.column:
             chance = float(bool(wanted.words.chosen_among(overview.columns)))
         else:
-            chance = chance_of(options, overview)
-            # A rare column has little else to show, but is no guess if its label is the very name.
-            column = options[0].column
-            label = letters_of(column.description.place.label)
-            if label and label == letters_of(wanted.name) and overview.coverage(column) <= MOST:
-                chance = max(chance, MIN_CHANCE)
+            chance = self._chance(wanted, options)
         self._best[wanted] = options[0], chance
         return chance >= MIN_CHANCE
+
+    def _chance(self, wanted: Wanted, options: Sequence[Option]) -> float:
+        """Return the chance of the first option, which may have the very name as its label."""
+        best, overview = options[0].column, self._candidates.overview
+        place = best.description.place
+        if not place.label or letters_of(place.label) != letters_of(wanted.name):
+            return chance_of(options, overview)
+        # The row and the table around such a value have the label too, and are no rivals.
+        rivals = (x for x in options[1:] if not x.column.description.place.overlaps(place))
+        chance = chance_of([options[0], *rivals], overview)
+        # A rare column has little else to show.
+        return max(chance, MIN_CHANCE) if overview.coverage(best) <= MOST else chance
 
     def finish(self, choice: Placement, candidates: Candidates) -> Placement:
         if (wanted := choice.wanted).fields:

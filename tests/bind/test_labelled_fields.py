@@ -1,4 +1,4 @@
-"""A field that few pages have, asked for by name."""
+"""Fields whose label is the very name that is asked for."""
 
 from scrapy_prefixwrap import learn
 
@@ -15,3 +15,18 @@ def article(k):
 def test_a_rare_field_is_found_by_its_own_label():
     wrapper = learn(map(article, range(24)), fields="title,updated,published")
     assert [wrapper.extract(article(k))["updated"] for k in (4, 5)] == [None, "8 May 2022"]
+
+
+def test_the_table_around_a_labelled_value_is_no_rival():
+    def screw(k):
+        rows = (
+            f"<tr><th>Brand</th><td>Acme Ltd</td></tr><tr><th>SKU</th><td>SKU{k * 7919}</td></tr>"
+        )
+        return (
+            f"<h1>Screw {'abcd'[k // 10]}</h1><p class=price>${k + 5}.20</p><table>{rows}</table>"
+        )
+
+    assert (
+        learn(map(screw, range(2, 40)), fields="title,price,sku").extract(screw(2))["sku"]
+        == "SKU15838"
+    )
