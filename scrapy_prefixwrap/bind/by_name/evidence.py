@@ -93,8 +93,11 @@ class NameEvidence(Evidence):
         place = best.description.place
         if not place.label or letters_of(place.label) != letters_of(wanted.name):
             return chance_of(options, overview)
-        # The row and the table around such a value have the label too, and are no rivals.
-        rivals = (x for x in options[1:] if not x.column.description.place.overlaps(place))
+        # The row and the table around such a value show the label as well, and are no rivals.
+        most = best.description.texts[0].count(place.label)
+        rivals = (
+            x for x in options[1:] if x.column.description.texts[0].count(place.label) <= most
+        )
         chance = chance_of([options[0], *rivals], overview)
         # A rare column has little else to show.
         return max(chance, MIN_CHANCE) if overview.coverage(best) <= MOST else chance
