@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_prefixwrap
 
-MAX_LINES = {"": 40_700, "bind schema locate editing": 13_300}
+MAX_LINES = {"": 40_350, "bind schema locate editing": 13_100}
 
 
 @pytest.mark.parametrize("packages", MAX_LINES)
