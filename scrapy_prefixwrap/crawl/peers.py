@@ -34,7 +34,7 @@ class PeerPages:
         if monotonic() >= self._until:
             await self._look()
         return [
-            Page(page.text, page.url)
+            page.page()
             for page, signature in self._pages
             if page.meta.get("template") == group.template
             and group.shape.likeness(signature) >= ALIKE
@@ -44,7 +44,7 @@ class PeerPages:
         self._pages = []
         for page in await self._spool.call(lambda store: store.others(CONSIDERED)):
             with suppress(PageError):
-                route = self._router.route(Page(page.text, page.url), page.meta.get("template"))
+                route = self._router.route(page.page(), page.meta.get("template"))
                 if route.match is None or not route.match.fits:
                     self._pages.append((page, route.signature))
             await sleep(0)

@@ -49,7 +49,7 @@ class Registry:
             # Otherwise each version has all the names of those before it.
             has_forks = has_siblings or any(each.cause == "rollback" for each in history)
             others = [each.wrapper for each in _since_edit(history)[-MAX_FORKS:] if has_forks]
-            pages = [Page(page.text, page.url) for page in samples]
+            pages = [each.page() for each in samples]
             return LayoutData(
                 store.version(layout.template, layout.number).wrapper, profile, pages, others
             )

@@ -1,30 +1,28 @@
-"""The links that wait, in groups, and what each group has been worth so far."""
+"""Put the links of each page into groups, and choose the link to follow next."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from scrapy_prefixwrap.follow.links import Link, LinkOutcome
+from scrapy_prefixwrap.follow.groups import (
+    DOWNLOAD_FORMAT,
+    MAX_FILTER_TEXTS,
+    PATIENCE,
+    LinkGroup,
+    WaitingLink,
+)
+from scrapy_prefixwrap.follow.links import LinkOutcome
 from scrapy_prefixwrap.follow.scan import RECORDS, ScannedLink
 from scrapy_prefixwrap.follow.urls import link_pattern, new_parameters, path_of, without_query_keys
 
-RECENT = 6
-"""Requests that a group is scored by. A pager that paid at first runs dry later."""
-PATIENCE = 8
-"""Misses in a row after which a group is passed over. Each entity that it gave adds one.
-The same holds for a query parameter, over all links that set it. Sort orders and filters have more
-combinations than can be tried, so a link that sets only such parameters gets no try of its own."""
 MAX_TABS = 4
 """A parameter to which a page gives so few values makes tabs, such as open and closed. Each of its
 values is then a parameter of its own."""
-MAX_FILTER_TEXTS = 3
-"""A link with more texts in its card is a teaser. A filter has its own, its value and a count."""
 DROUGHT = 40
 """Requests in a row without an entity after which only the promising groups are still tried. An
 application has hundreds of tools, and a few tries of each would far outlast its entities."""
@@ -43,15 +41,10 @@ FIRST = 2
 """The score of the start URLs, which no other group can reach."""
 MAX_STORED = 2000
 """Groups that are kept for the next crawl, the most tried first."""
-MAX_LISTING = 0.8
-"""The worth of the best listing. The entities that are known already come first."""
-
 
 FRUITFUL = LinkOutcome.ENTITY, LinkOutcome.LISTING, LinkOutcome.SUPPLEMENT
 """The outcomes of pages whose links are promising."""
 
-_FORMAT = re.compile(r"\.(?!php|[sx]?html?|aspx?|jsp|cgi|cfm|pl|do)[a-z]+|\?.*=[a-z]+")
-"""A suffix or a parameter that may choose the format of a download."""
 _THE_REST = re.compile(
     r"\b(closed|resolved|solved|archived?|past|expired|sold|completed|finished|geschlossen|erledigt"
     r"|archiv|fermée?s?|cerrad[oa]s?|fechad[oa]s?|chius[oie]|gesloten|zamknięte|закрыт\w+)\b|已关闭",
@@ -74,83 +67,6 @@ _MISSES = {
     **dict.fromkeys([LinkOutcome.VARIANT, LinkOutcome.FILE], 3),
     LinkOutcome.ERROR: 0,
 }
-
-
-@dataclass(eq=False, slots=True)
-class WaitingLink(Link):
-    """A link, with the groups that it waits in and what its request has brought."""
-
-    depth: int = 0
-    groups: list[LinkGroup] = field(default_factory=list)
-    parameters: tuple[LinkGroup, ...] = ()
-    """For its suffix and each query parameter that it sets, the results of all such links."""
-    outcome: LinkOutcome | None = None
-    relisted: tuple[int, int] = 0, 0
-    """A checksum of the known entities that its page lists, and how many its pager has listed."""
-    is_asked: bool = False
-    gain: float = 0
-    """The worth of its own page."""
-    led_to: float = 0
-    """The worth of the pages that were first found on its page."""
-
-    @property
-    def tallies(self) -> set[LinkGroup]:
-        """The groups and parameters that its result counts for."""
-        return {*self.groups, *self.parameters}
-
-    @property
-    def is_hopeless(self) -> bool:
-        """Whether other links have shown that it is a download, or only sorts or filters."""
-        has_teaser = any(len(card.texts) > MAX_FILTER_TEXTS for card in self.cards.values())
-        if self.previous or any(each.is_forced or each.has_entities for each in self.groups):
-            return False
-        formats = (each.outcomes for each in self.parameters if _FORMAT.fullmatch(each.name))
-        if any(each[LinkOutcome.FILE] == each.total() > 1 for each in formats):
-            return True
-        query = [each for each in self.parameters if each.name.startswith("?")]
-        return bool(query) and not has_teaser and all(each.is_passed_over for each in query)
-
-    @property
-    def is_done(self) -> bool:
-        return self.is_asked or self.is_hopeless
-
-    @property
-    def leads_to_entity(self) -> bool:
-        if self.outcome:
-            return self.outcome is LinkOutcome.ENTITY
-        return any(group.has_entities for group in self.groups)
-
-    @property
-    def worth(self) -> float:
-        return max(self.gain, MAX_LISTING * self.led_to / (self.led_to + 1))
-
-
-@dataclass(eq=False)
-class LinkGroup:
-    """Links that have the same place in a template and the same URL pattern."""
-
-    name: str
-    prior: float
-    """What its links are expected to be worth before any is tried."""
-    is_forced: bool = False
-    depth: int = 0
-    """The clicks from a start page to the page that its first link was on."""
-    waiting: deque[str] = field(default_factory=deque)
-    recent: deque[str] = field(default_factory=lambda: deque(maxlen=RECENT))
-    outcomes: Counter[LinkOutcome] = field(default_factory=Counter)
-    tries: int = 0
-    paid: float = 0
-    misses: float = 0
-    """Since it last gave an entity. A page of minor worth takes back that share of them."""
-    score: float = 0
-
-    @property
-    def has_entities(self) -> bool:
-        return self.outcomes[LinkOutcome.ENTITY] > 0
-
-    @property
-    def is_passed_over(self) -> bool:
-        return not self.is_forced and self.misses >= PATIENCE + self.paid
 
 
 class Frontier:
@@ -219,7 +135,7 @@ class Frontier:
     def _parameters(self, key: str, source: str, tabs: Container[str]) -> tuple[LinkGroup, ...]:
         pairs = new_parameters(key, source).items()
         names = [f"?{name}={value}" if name in tabs else f"?{name}" for name, value in pairs]
-        names += filter(_FORMAT.fullmatch, [PurePosixPath(urlsplit(key).path).suffix])
+        names += filter(DOWNLOAD_FORMAT.fullmatch, [PurePosixPath(urlsplit(key).path).suffix])
         return tuple(self._group(name, 0, is_forced=False) for name in names)
 
     def _lists_further_entities(self, page: WaitingLink, anchors: list[ScannedLink]) -> bool:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from scrapy_prefixwrap.follow.scan import Scan, ScannedLink, digest
+from scrapy_prefixwrap.follow.scan import Scan, ScannedLink
 from scrapy_prefixwrap.follow.urls import is_next
+from scrapy_prefixwrap.text import digest
 
 MAX_CARDS = 8
 """Places whose cards are kept for one link. A site has few ways to list one thing."""

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
-from zlib import crc32
 
 from lxml.etree import _Element
 from parsel import Selector
@@ -18,6 +17,7 @@ from scrapy_prefixwrap.follow.urls import absolute_url
 from scrapy_prefixwrap.page.document import response_text
 from scrapy_prefixwrap.templates.documents import is_written
 from scrapy_prefixwrap.templates.shape import pack, sign_tree
+from scrapy_prefixwrap.text import digest
 
 if TYPE_CHECKING:  # Commands that only read saved pages start without Scrapy.
     from scrapy.http import HtmlResponse
@@ -137,10 +137,6 @@ class Scan:
             self.noindex |= "noindex" in element.get("content", "").lower()
         elif element.tag == "link" and element.get("rel", "").lower() == "canonical":
             self.canonical = absolute_url(element.get("href"), base, encoding)
-
-
-def digest(text: str) -> int:
-    return crc32(text.encode(errors="replace"))
 
 
 def _walk(root: _Element) -> Iterator[tuple[_Element, Path]]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from sys import intern
 
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
-from scrapy_prefixwrap.follow.scan import Scan, digest
+from scrapy_prefixwrap.follow.scan import Scan
 from scrapy_prefixwrap.follow.urls import (
     changed_keys,
     may_be_alias,
@@ -19,6 +19,7 @@ from scrapy_prefixwrap.follow.urls import (
     shorter_forms,
 )
 from scrapy_prefixwrap.templates.shape import ShapeClusters, unpack
+from scrapy_prefixwrap.text import digest
 
 SIMILAR = 0.5, 0.25
 """The shares of its own text and of the original's that a view has in common with the original,

@@ -13,10 +13,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
-from scrapy_prefixwrap.follow.scan import digest
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.text import digest
 
 MIN_SHARE_AT_PLACE = 0.1
 """The share of a kind's pages that a place must have teasers of to be a sign of the kind. A menu

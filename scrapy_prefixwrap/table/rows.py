@@ -11,7 +11,6 @@ from typing import Any
 
 from scrapy_prefixwrap.follow.frontier import FRUITFUL
 from scrapy_prefixwrap.follow.links import LinkOutcome
-from scrapy_prefixwrap.follow.scan import digest
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.follow.spider import NO_ITEM
 from scrapy_prefixwrap.table.competition import Candidate, Record, records_on, with_links
@@ -22,6 +21,7 @@ from scrapy_prefixwrap.templates.asking import MIN_FOUND, found_in, gives_items
 from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP
+from scrapy_prefixwrap.text import digest
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 PAGES_COMPARED = 15

@@ -13,7 +13,8 @@ from scrapy_prefixwrap.crawl.scrapy_internals import after_last_response
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.fetch.failures import NotFetched
 from scrapy_prefixwrap.fetch.links import LINK_KEY
-from scrapy_prefixwrap.follow.frontier import FRUITFUL, PATIENCE
+from scrapy_prefixwrap.follow.frontier import FRUITFUL
+from scrapy_prefixwrap.follow.groups import PATIENCE
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan
 from scrapy_prefixwrap.follow.seen import SeenPage

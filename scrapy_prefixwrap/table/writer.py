@@ -103,7 +103,7 @@ class TableWriter:
         examples = self.settler.examples
         for key in examples.missing:
             if stored := self._kept.page(key):
-                examples.supply(key, Page(stored.text, stored.url))
+                examples.supply(key, stored.page())
         await examples.fetch()
 
     async def _choose(self, kinds: list[Kind], excluded: list[SeenPage]) -> list[Kind]:
@@ -138,7 +138,7 @@ class TableWriter:
         return next(iter(near or (alike if page else ())), None)
 
     def _claim_stored_templates(self, kinds: Sequence[Kind]) -> None:
-        """Give each stored template to the kind that has most of its URLs, so that names stay."""
+        """Give a stored template to the only kind with its URL pattern, so that names stay."""
         patterns = {kind: [pattern_of(page.key) for page in kind.pages] for kind in kinds}
         for name, layouts in self.settler.registry.templates.items():
             counts = {x: patterns[x].count(layouts[0].profile.patterns[0]) for x in kinds}

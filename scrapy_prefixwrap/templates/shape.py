@@ -19,6 +19,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.page.tokens import NO_TAGS
 from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.text import digest
 
 T = TypeVar("T")
 Signature = dict[int, int]
@@ -56,7 +57,7 @@ def sign(page: Page) -> Signature:
     What is not HTML has a single spot, so that its URL pattern decides what it is like.
     """
     if format_of(page.text) != "html":
-        return {_checksum(pattern_of(page.url)): _checksum(page.text)}
+        return {digest(pattern_of(page.url)): digest(page.text)}
     return sign_tree(page.root)
 
 
@@ -80,11 +81,7 @@ def sign_tree(root: _Element) -> Signature:
 def _kind(tag: str, classes: str | None) -> int:
     """Hash a tag with its first class that has no digits. Others are often state or data."""
     name = _PLAIN_CLASS.search(classes or "") if tag not in ("html", "body") else None
-    return _checksum(f"{tag}.{name[0] if name else ''}")
-
-
-def _checksum(text: str) -> int:
-    return crc32(text.encode(errors="replace"))
+    return digest(f"{tag}.{name[0] if name else ''}")
 
 
 @dataclass

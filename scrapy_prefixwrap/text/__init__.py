@@ -15,7 +15,7 @@ from scrapy_prefixwrap.text.amounts import number_in, numbers_in
 from scrapy_prefixwrap.text.compare import letters_of, squeeze, typed_key
 from scrapy_prefixwrap.text.kinds import Kind, kind_of
 from scrapy_prefixwrap.text.looks import Suitability, look_of, prices_in, suitability
-from scrapy_prefixwrap.text.secrets import checksum_of, without_tokens
+from scrapy_prefixwrap.text.secrets import checksum_of, digest, without_tokens
 from scrapy_prefixwrap.text.signs import (
     COLONS,
     CONNECTORS,
@@ -39,6 +39,7 @@ __all__ = [
     "Kind",
     "Suitability",
     "checksum_of",
+    "digest",
     "is_separator",
     "kind_of",
     "label_of",

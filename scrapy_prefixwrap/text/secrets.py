@@ -17,6 +17,11 @@ _SECRET_PARAMETER = re.compile(
 
 
 @lru_cache(maxsize=4096)
+def digest(text: str) -> int:
+    """Return a number for a text. Stores hold such numbers, so it must never change."""
+    return crc32(text.encode(errors="replace"))
+
+
 def checksum_of(text: str) -> str:
     """Return what is stored in place of a text that is only ever compared.
 
@@ -28,7 +33,7 @@ def checksum_of(text: str) -> str:
     """
     if _CHECKSUM.fullmatch(text):
         return text
-    return f"crc32:{crc32(text.encode(errors='replace')):08x}"
+    return f"crc32:{digest(text):08x}"
 
 
 def without_tokens(text: str) -> str:
