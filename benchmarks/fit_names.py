@@ -29,16 +29,16 @@ from benchmarks import scoring
 from benchmarks.accuracy import learning_size
 from benchmarks.corpus import Site, plain, schema_of, sites
 from scrapy_prefixwrap import Page
+from scrapy_prefixwrap.bind.by_name.asked import asked_from
 from scrapy_prefixwrap.bind.by_name.options import MAX_OPTIONS, SAME, ranked_options, with_rivalry
-from scrapy_prefixwrap.bind.by_name.sample import AskedSample
+from scrapy_prefixwrap.bind.by_name.searches import with_named_searches
 from scrapy_prefixwrap.bind.by_name.types import fillers
 from scrapy_prefixwrap.bind.by_name.wording import Name
-from scrapy_prefixwrap.bind.candidates import Candidates
-from scrapy_prefixwrap.bind.columns import Column
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_by_name
 from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND
-from scrapy_prefixwrap.locate.observing import observe
-from scrapy_prefixwrap.schema.asked import asked_from
+from scrapy_prefixwrap.columns.candidates import Candidates
+from scrapy_prefixwrap.columns.column import Column
+from scrapy_prefixwrap.columns.searches.observing import observe
 
 RIGHT = 0.8
 """The F1 from which a column counts as the true field."""
@@ -72,7 +72,7 @@ def choices_of(site: Site) -> list[Choice]:
     size = learning_size(site)
     pages = [Page(page.read_bytes()) for page in site.pages[:size]]
     asked = asked_from(schema_of([plain(item) for item in site.items[:size]]))
-    sample = AskedSample(observe([page.root for page in pages]), pages, asked)
+    sample = with_named_searches(observe(pages), asked)
     truths = [scoring.columns(item) for item in site.items[:size]]
     return list(choices_in(Candidates(sample), list(map(wanted_by_name, asked)), truths))
 

@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 if TYPE_CHECKING:

@@ -6,25 +6,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from scrapy_prefixwrap.bind.asking import ask, asked_again
-from scrapy_prefixwrap.bind.by_name.sample import AskedSample
+from scrapy_prefixwrap.bind.by_name.asked import Fields, asked_from
+from scrapy_prefixwrap.bind.by_name.searches import with_named_searches
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.bind.fixing import with_examples
 from scrapy_prefixwrap.bind.new_data import new_data
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, unplaced, with_placements
 from scrapy_prefixwrap.bind.redesign import found_again, redesigned
 from scrapy_prefixwrap.bind.reteaching import taught_again, with_old_values
 from scrapy_prefixwrap.bind.same_values import rebound
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.teaching import teach
+from scrapy_prefixwrap.columns.richness import shortcomings
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.searches.observing import observe
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer.outliers import foreign_pages
-from scrapy_prefixwrap.locate.observing import observe
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.formats import format_of, tree_of
-from scrapy_prefixwrap.schema.asked import Fields, asked_from
-from scrapy_prefixwrap.schema.columns import Observed
-from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.richness import shortcomings
+from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.wrapper import Wrapper, template_name
 from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Records
 
@@ -62,11 +61,11 @@ def learn(
     distinct = as_sample(given)
     foreign = [distinct[number] for number in foreign_pages([page.root for page in distinct])]
     own = [page for page in distinct if page not in foreign]
-    observed = _observe(own, preprocess)
+    sample = observe(own, preprocess)
     if asked:
-        wrapper = ask(AskedSample(observed, own, asked), asked, template)
+        wrapper = ask(with_named_searches(sample, asked), asked, template)
     else:
-        wrapper = _unaided(Sample(observed.grammar, own, observed=observed), template)
+        wrapper = _unaided(sample, template)
     notes = (
         Note("", "set_aside", f"{name} was set aside, for it has another template than the rest")
         for name in (page.name or "a page" for page in foreign)
@@ -142,8 +141,7 @@ def with_asked(
     wrapper: Wrapper, asked: tuple[Asked, ...], pages: Iterable[Page], preprocess: bool = True
 ) -> Wrapper:
     """A taught *wrapper* with just the *asked* fields. Those that it has keep their places."""
-    own = as_sample(pages)
-    sample = AskedSample(_observe(own, preprocess), own, asked)
+    sample = with_named_searches(observe(as_sample(pages), preprocess), asked)
     named = ask(sample, asked, wrapper.template)
     changed = {each.name for each in wrapper.asked if each not in asked}
     kept = {e.name: e for e in wrapper.fields if not e.absent and e.name not in changed}
@@ -166,9 +164,7 @@ def _is_html(pages: Iterable[Page]) -> bool:
 
 def lacks(wrapper: Wrapper, pages: Iterable[Page | str | bytes]) -> list[str]:
     """What *pages* have yet to show to be a rich sample for *wrapper*, a line for each thing."""
-    grammar = wrapper.grammar
-    roots = [tree_of(page, grammar.symbol.tag, grammar.unrepaired) for page in as_sample(pages)]
-    return shortcomings(Observed(grammar, roots), wrapper.fields)
+    return shortcomings(Sample(wrapper.grammar, as_sample(pages)), wrapper.fields)
 
 
 def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
@@ -181,12 +177,5 @@ def as_sample(pages: Iterable[Page | str | bytes]) -> list[Page]:
 def _sample_for(wrapper: Wrapper, pages: list[Page]) -> Sample:
     """Return the pages under a new grammar, of the kind that *wrapper* was learned with."""
     if wrapper.taught and wrapper.asked:
-        return AskedSample(_observe(pages), pages, wrapper.asked)
-    observed = _observe(pages, constants=wrapper.taught)
-    return Sample(observed.grammar, pages, observed=observed)
-
-
-def _observe(sample: list[Page], preprocess: bool = True, constants: bool = False) -> Observed:
-    if not sample:
-        raise LearningError("there are no pages to learn from")
-    return observe([page.root for page in sample], preprocess, constants)
+        return with_named_searches(observe(pages), wrapper.asked)
+    return observe(pages, constants=wrapper.taught)

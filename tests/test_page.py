@@ -5,9 +5,9 @@ import pytest
 from scrapy.http import HtmlResponse
 
 from scrapy_prefixwrap import Page, Style, learn
+from scrapy_prefixwrap.columns.unaided import build
 from scrapy_prefixwrap.errors import LearningError, PageError
 from scrapy_prefixwrap.page.document import response_text
-from scrapy_prefixwrap.schema import build
 
 
 def book(title, before="", after=""):

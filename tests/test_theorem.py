@@ -30,9 +30,10 @@ from paper.types import (
 )
 
 from scrapy_prefixwrap import Page, Wrapper, learn
+from scrapy_prefixwrap.columns.column import Column
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.unaided.gather import gather
 from scrapy_prefixwrap.infer import infer
-from scrapy_prefixwrap.schema.columns import Column, Observed
-from scrapy_prefixwrap.schema.gather import gather
 from scrapy_prefixwrap.wrapper.fields import Field, Records
 
 U = BasicType()
@@ -180,9 +181,9 @@ def nested_wrapper(pages, preprocess):
     def entries(candidates):
         return tuple(map(entry, candidates, itertools.count()))
 
-    roots = [Page(page).root for page in pages]
-    grammar = infer(roots, preprocess=preprocess)
-    return Wrapper("t", entries(gather(Observed(grammar, roots))), grammar)
+    given = list(map(Page, pages))
+    grammar = infer([page.root for page in given], preprocess=preprocess)
+    return Wrapper("t", entries(gather(Sample(grammar, given))), grammar)
 
 
 def has_bare_nesting(root):

@@ -7,18 +7,17 @@ from dataclasses import replace
 
 from scrapy_prefixwrap.bind.assignment import bind
 from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence, confidence_of
-from scrapy_prefixwrap.bind.by_name.sample import AskedSample
-from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, counterparts, with_placements
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_by_name
+from scrapy_prefixwrap.columns.candidates import Candidates
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.unaided.build import MAIN_SHARE
 from scrapy_prefixwrap.notes import Note
-from scrapy_prefixwrap.schema.build import MAIN_SHARE
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Records, entries_in, sources_in
 
 
-def ask(sample: AskedSample, asked: tuple[Asked, ...], template: str | None) -> Wrapper:
+def ask(sample: Sample, asked: tuple[Asked, ...], template: str | None) -> Wrapper:
     """Return the wrapper with the *asked* fields. One that is not found is null, and has a note.
 
     If the page is a listing whose records have the fields, each record becomes an item.
@@ -47,7 +46,7 @@ def confidences(wrapper: Wrapper) -> dict[str, float]:
 def asked_again(wrapper: Wrapper, placements: Placements, sample: Sample) -> Placements:
     """Return the asked fields that were never found, if the sample shows them in other places."""
     absent = {path for path, entry in entries_in(wrapper.fields) if entry.absent}
-    if not (absent and isinstance(sample, AskedSample)):
+    if not (absent and wrapper.asked):
         return {}
     asked = _as_list(wrapper.asked) if wrapper.per_record else wrapper.asked
     answer = _Answer(asked, Candidates(sample))

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from math import inf
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
-from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
+from scrapy_prefixwrap.columns.column import Sources
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, sources_in
 
 MAX_PLACES = 12

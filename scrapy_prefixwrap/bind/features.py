@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from scrapy_prefixwrap.bind.by_name.features import name_features
-from scrapy_prefixwrap.bind.candidates import Candidates
-from scrapy_prefixwrap.bind.columns import Column
 from scrapy_prefixwrap.bind.resemblance.features import old_field_features
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import Feature
+from scrapy_prefixwrap.columns.candidates import Candidates
+from scrapy_prefixwrap.columns.column import Column
 
 
 def features(wanted: Wanted, column: Column, candidates: Candidates) -> list[Feature]:

@@ -13,8 +13,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
-from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates
 from scrapy_prefixwrap.bind.examples.evidence import ExampleEvidence
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.bind.examples.expected import (
     Target,
     by_name,
@@ -26,15 +26,16 @@ from scrapy_prefixwrap.bind.examples.expected import (
 )
 from scrapy_prefixwrap.bind.examples.searches import with_searches_in_records
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, ids_in, with_placements
-from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.teaching import Teacher, notes_on, with_page
-from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted, leaves_of, wanted_from
+from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS, Candidates
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.sequences import spread
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.errors import EditError, LearningError
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
-from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in
 

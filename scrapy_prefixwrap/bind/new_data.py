@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import count
 
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, counterparts, placed_in
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import fields_in, leaves_of
+from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in, nodes_of, sources_in
 
@@ -61,7 +61,7 @@ def _is_in_records(added: Entry, known: Records, sample: Sample) -> bool:
     """Whether *added* has values in the records that the list gives, and not only in empty ones."""
     depth = max((len(sample.nesting.lists[node]) for node in known.nodes), default=0)
     own, others = (
-        {record for s in sources_in(each) for record in sample.column((s,)).records(depth)}
+        {record for s in sources_in(each) for record in sample.column((s,)).keys(depth)}
         for each in ((added,), known.fields)
     )
     return known.across or not own.isdisjoint(others)

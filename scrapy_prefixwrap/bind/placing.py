@@ -11,15 +11,16 @@ from functools import partial
 from itertools import count
 from typing import Any, TypeAlias
 
+from scrapy_prefixwrap.bind.anchors import with_anchors
 from scrapy_prefixwrap.bind.renumbering import renumbered
-from scrapy_prefixwrap.bind.sample import Sample
+from scrapy_prefixwrap.bind.usual import with_caption, with_usual_values
 from scrapy_prefixwrap.bind.wanted import values_at
+from scrapy_prefixwrap.bind.wordings import with_wordings
+from scrapy_prefixwrap.columns.column import Trail
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.slots import SlotTree
+from scrapy_prefixwrap.columns.unaided.captions import with_headers
 from scrapy_prefixwrap.errors import LearningError
-from scrapy_prefixwrap.locate.anchors import with_anchors
-from scrapy_prefixwrap.locate.constants import with_wordings
-from scrapy_prefixwrap.schema.captions import with_headers
-from scrapy_prefixwrap.schema.columns import Observed, Trail
-from scrapy_prefixwrap.schema.usual import with_caption, with_usual_values
 from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Symbol, parts, pruned, walk
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Style, Wrapper, unnamed
@@ -80,11 +81,10 @@ def with_placements(
 
 def _described(placements: Placements, sample: Sample) -> Iterator[tuple[str, Entry]]:
     """Yield each entry with what the sample shows of it: its header, label and usual values."""
-    observed, readings = sample.observed, [each.reading for each in sample.pages]
-    captioned = partial(with_caption, readings=readings, observed=observed)
-    entries = [map_fields(e, captioned) for e in with_headers(tuple(placements.values()), observed)]
+    captioned = partial(with_caption, sample=sample)
+    entries = [map_fields(e, captioned) for e in with_headers(tuple(placements.values()), sample)]
     own = tuple(e for path, e in zip(placements, entries, strict=True) if path == e.name)
-    usual = {each.name: each for each in with_usual_values(own, sample.items(own), observed)}
+    usual = {each.name: each for each in with_usual_values(own, sample.items(own), sample)}
     return ((path, usual.get(path, e)) for path, e in zip(placements, entries, strict=True))
 
 
@@ -146,11 +146,11 @@ def _grammar_for(wrapper: Wrapper, sample: Sample, offset: int) -> Element:
         for entries in (wrapper.fields, wrapper.shown())
     )
     if not wrapper.taught:
-        grammar = with_anchors(pruned(sample.grammar, read), sample.observed)
-        return with_wordings(grammar, sample.observed, shown)
+        grammar = with_anchors(pruned(sample.grammar, read), sample)
+        return with_wordings(grammar, sample, shown)
     if not nodes_of(wrapper.fields):
         return sample.grammar  # Pages must still fit, so that the fields are looked for again.
-    return with_anchors(sample.grammar_for(read), sample.observed)
+    return with_anchors(sample.grammar_for(read), sample)
 
 
 def _with_grammars(wrapper: Wrapper, grammars: Sequence[Element]) -> Wrapper:
@@ -187,7 +187,7 @@ def _outline(item: Mapping[str, Any], path: str) -> list[Any]:
 
 def trails_of(wrapper: Wrapper) -> dict[int, Trail]:
     """Return the elements around each node of the wrapper's grammars."""
-    return {n: t for each in wrapper.grammars for n, t in Observed(each, ()).trails.items()}
+    return {n: t for each in wrapper.grammars for n, t in SlotTree(each).trails.items()}
 
 
 def ids_in(grammar: Element) -> set[int]:

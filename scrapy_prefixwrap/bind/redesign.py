@@ -10,12 +10,12 @@ from math import inf
 from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
-from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.bind.placing import Placements, unplaced
 from scrapy_prefixwrap.bind.resemblance.evidence import ResemblanceEvidence, remembered
 from scrapy_prefixwrap.bind.same_values import rebound
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, texts_at, wanted_in
+from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
+from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.text import Kind, kind_of
 from scrapy_prefixwrap.wrapper import Wrapper

@@ -8,17 +8,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.bind.pairing import paired, shared_uniquely
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, trails_of, with_placements
-from scrapy_prefixwrap.bind.resemblance.profiles import TELLING
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.teaching import Teacher
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_from
+from scrapy_prefixwrap.columns.profiles import TELLING
+from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.page.text import text_of
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.text import label_of, typed_key
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Field

@@ -10,11 +10,10 @@ from operator import eq
 from typing import Any
 
 from scrapy_prefixwrap.bind.assignment import MAX_PLACES
-from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, trails_of
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import fields_in, texts_at
-from scrapy_prefixwrap.schema.columns import Trail
+from scrapy_prefixwrap.columns.column import Column, Sources, Trail
+from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, nodes_of
 
@@ -84,7 +83,7 @@ class _OldValues:
         def points(column: Column) -> float:
             """Give a point for each value, and less than one for a path like the old one."""
             new = column.sources[0]
-            after = _steps(self._sample.observed.trails[new.node], new.attribute)
+            after = _steps(self._sample.trails[new.node], new.attribute)
             likeness = SequenceMatcher(None, before, after).ratio() + (old.cut == new.cut) / 100
             # A searched list has the old records, and those at other depths too, such as replies.
             is_wider = many and new.node in self._in_searched_lists

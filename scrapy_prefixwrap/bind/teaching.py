@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
-from scrapy_prefixwrap.bind.candidates import Candidates
 from scrapy_prefixwrap.bind.examples.audit import NOT_GIVEN, PageExample, check, leave_out, sift
 from scrapy_prefixwrap.bind.examples.evidence import ExampleEvidence
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.bind.examples.expected import (
     Target,
     by_name,
@@ -21,14 +21,14 @@ from scrapy_prefixwrap.bind.examples.expected import (
 from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
 from scrapy_prefixwrap.bind.examples.searches import with_searches
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, with_placements
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
+from scrapy_prefixwrap.columns.candidates import Candidates
+from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import DATA, format_of, tree_of
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.ufre.grammar import Symbol
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Entry, Records, nodes_of

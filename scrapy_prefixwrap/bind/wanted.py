@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy_prefixwrap.bind.by_name.wording import Name
-from scrapy_prefixwrap.bind.resemblance.profiles import Profile
+from scrapy_prefixwrap.columns.profiles import Profile
 from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Field, Records, entries_in
 
 

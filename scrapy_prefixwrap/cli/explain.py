@@ -6,9 +6,9 @@ import argparse
 from collections.abc import Iterable, Iterator
 
 from scrapy_prefixwrap.cli import files
+from scrapy_prefixwrap.columns.unread import unread_texts
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.learning import lacks
-from scrapy_prefixwrap.locate.audit import unread_texts
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.text import reasons
 from scrapy_prefixwrap.ufre.matcher import QUOTED

@@ -20,6 +20,7 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.conf import feed_process_params_from_cli
 
+from scrapy_prefixwrap.bind.by_name.asked import asked_from
 from scrapy_prefixwrap.cli import INTERRUPTED, browser
 from scrapy_prefixwrap.cli.keeping import kept_pages, offline_command, only_crawl, scope_of
 from scrapy_prefixwrap.cli.middlewares import CrawlDelay, StayOnSite
@@ -34,7 +35,6 @@ from scrapy_prefixwrap.feeds.linked import LinkedCsvExporter
 from scrapy_prefixwrap.fetch.failures import LOGIN
 from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
-from scrapy_prefixwrap.schema.asked import asked_from
 from scrapy_prefixwrap.table.files import PartialFiles
 from scrapy_prefixwrap.table.kept import KeptTable, kept_path
 from scrapy_prefixwrap.table.spider import KeepingSpider, KeptPagesMiddleware

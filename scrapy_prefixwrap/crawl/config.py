@@ -19,8 +19,8 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from scrapy.utils.project import data_path
 
+from scrapy_prefixwrap.bind.by_name.asked import Fields, asked_from
 from scrapy_prefixwrap.errors import LearningError, SettingError
-from scrapy_prefixwrap.schema.asked import Fields, asked_from
 from scrapy_prefixwrap.templates.waiting import Policy
 from scrapy_prefixwrap.wrapper import Style, template_name
 from scrapy_prefixwrap.wrapper.fields import Asked

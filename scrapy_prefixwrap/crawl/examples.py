@@ -13,12 +13,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 from w3lib.url import canonicalize_url
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.registry import Registry
 from scrapy_prefixwrap.errors import ExampleError, PageError, SettingError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import response_text
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.store.examples import read_examples
 from scrapy_prefixwrap.templates.asking import MIN_FOUND, found_in, gives_items
 from scrapy_prefixwrap.templates.dispatcher import Outcome

@@ -18,7 +18,7 @@ from unicodedata import category
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.bind.values import Value
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.text import squeeze, typed_key, without_tokens

@@ -9,6 +9,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.bind.teaching import teach
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.heal.compare import Row, tally
@@ -24,7 +25,6 @@ from scrapy_prefixwrap.heal.plan import (
 )
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Wrapper
 
 

@@ -10,9 +10,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NoReturn
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.errors import ExampleError, PageError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.store.saved_pages import SavedPage
 
 KEYS = ("page", "url", "item", "reject")

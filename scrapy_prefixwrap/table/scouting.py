@@ -8,11 +8,11 @@ from collections.abc import Awaitable, Callable, Sequence
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.scrapy_internals import DownloadPause
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.table.competition import MAX_TRIALS, TRIAL_PAGES, Trial
 from scrapy_prefixwrap.templates.asking import MIN_FOUND
 from scrapy_prefixwrap.templates.shape import ALIKE, Shape, sign

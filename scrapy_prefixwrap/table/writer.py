@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from scrapy.crawler import Crawler
 from w3lib.url import canonicalize_url
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.items import ItemMaker
 from scrapy_prefixwrap.crawl.learner import response_of
@@ -18,7 +19,6 @@ from scrapy_prefixwrap.follow.links import LinkOutcome
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.follow.spider import NO_ITEM
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.table.competition import Candidate, Trial, companions, ranked, try_fields
 from scrapy_prefixwrap.table.kept import KeptPages
 from scrapy_prefixwrap.table.kinds import Kind, kinds_of

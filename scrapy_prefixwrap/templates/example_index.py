@@ -8,8 +8,8 @@ from dataclasses import replace
 from hashlib import sha256
 from itertools import starmap
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.shape import ALIKE, Shape, Signature, alike_among, sign
 

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mean
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.bind.fixing import with_examples
 from scrapy_prefixwrap.bind.placing import placed_in
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.templates.documents import body_of
 from scrapy_prefixwrap.templates.drift import History, history_of, values_in
 from scrapy_prefixwrap.templates.health import Health

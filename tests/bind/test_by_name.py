@@ -11,9 +11,9 @@ import scrapy
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
 from scrapy_prefixwrap.bind.asking import confidences
+from scrapy_prefixwrap.bind.by_name.asked import asked_from
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import relearn, widen
-from scrapy_prefixwrap.schema.asked import asked_from
 from scrapy_prefixwrap.wrapper.fields import Asked
 
 TREES = ["Oak", "Ash", "Elm", "Yew", "Birch", "Alder", "Larch", "Hazel", "Rowan", "Maple", "Pine"]

@@ -3,10 +3,9 @@
 from catalogue import each, pages, product
 
 from scrapy_prefixwrap.bind.assignment import Evidence, bind
-from scrapy_prefixwrap.bind.candidates import Candidates
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.locate.observing import observe
+from scrapy_prefixwrap.columns.candidates import Candidates
+from scrapy_prefixwrap.columns.searches.observing import observe
 from scrapy_prefixwrap.wrapper import Wrapper
 
 
@@ -16,7 +15,7 @@ class ClassEvidence(Evidence):
     enough = 1.0
 
     def score(self, wanted, sources, candidates):
-        (source, *rest), trails = sources, candidates.sample.observed.trails
+        (source, *rest), trails = sources, candidates.sample.trails
         is_whole = not (rest or source.attribute or source.cut or source.separators)
         return float(is_whole and f".{wanted.name}" in trails[source.node][-1].symbol.marks)
 
@@ -27,7 +26,7 @@ def test_evidence_that_only_scores_binds_fields_and_records():
         return f"<p class=maker>{p['maker']}</p><p class=seller>{p['seller']}</p><ul>{rows}</ul>"
 
     given = pages(layout, range(8))
-    sample = Sample(observe([page.root for page in given]).grammar, given)
+    sample = observe(given)
     inner = {name: Wanted(name, f"offers.{name}") for name in ("shop", "stock")}
     wanted = [Wanted(name, name) for name in ("seller", "colour")]
     wanted.append(Wanted("offers", "offers", many=True, fields=inner))

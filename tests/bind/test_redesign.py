@@ -7,11 +7,11 @@ from catalogue import each, key_of, pages, product
 from demo_shop.catalog import book
 from demo_shop.designs import Classic, Modern
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.bind.resemblance.features import value_features
-from scrapy_prefixwrap.bind.resemblance.profiles import Profile
+from scrapy_prefixwrap.columns.profiles import Profile
 from scrapy_prefixwrap.learning import learn, relearn, widen
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Style, Wrapper
 
 OLD, NEW, UNSEEN = range(10), range(20, 30), 47

@@ -1,6 +1,6 @@
 import pytest
 
-from scrapy_prefixwrap.bind.values import Value
+from scrapy_prefixwrap.columns.values import Value
 
 
 @pytest.mark.parametrize(

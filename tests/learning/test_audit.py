@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from samples import Maker, each, html
 
 from scrapy_prefixwrap import Page, learn
-from scrapy_prefixwrap.locate.audit import unread_texts
+from scrapy_prefixwrap.columns.unread import unread_texts
 from scrapy_prefixwrap.wrapper.fields import Field, entries_in
 
 BLOCKS = [

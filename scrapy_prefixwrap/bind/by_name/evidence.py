@@ -18,11 +18,11 @@ from scrapy_prefixwrap.bind.by_name.options import (
     with_rivalry,
 )
 from scrapy_prefixwrap.bind.by_name.types import typed_field
-from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
-from scrapy_prefixwrap.bind.columns import Column, Sources
-from scrapy_prefixwrap.bind.place import MOST
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.build import MAIN_SHARE
+from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
+from scrapy_prefixwrap.columns.column import Column, Sources
+from scrapy_prefixwrap.columns.place import MOST
+from scrapy_prefixwrap.columns.unaided.build import MAIN_SHARE
 from scrapy_prefixwrap.text import letters_of
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Suggestion, samples_of
 

@@ -8,12 +8,12 @@ from statistics import fmean
 
 from scrapy_prefixwrap.bind.by_name.prices import is_former
 from scrapy_prefixwrap.bind.by_name.wording import Name
-from scrapy_prefixwrap.bind.columns import Column
-from scrapy_prefixwrap.bind.overview import Overview
-from scrapy_prefixwrap.bind.place import MOST
 from scrapy_prefixwrap.bind.weights import Feature
+from scrapy_prefixwrap.columns.column import Column
+from scrapy_prefixwrap.columns.overview import Overview
+from scrapy_prefixwrap.columns.place import MOST
+from scrapy_prefixwrap.columns.vocabulary import SYNONYM, words_in_values
 from scrapy_prefixwrap.page.outline import HEADINGS
-from scrapy_prefixwrap.schema.vocabulary import SYNONYM, words_in_values
 from scrapy_prefixwrap.text import COLONS, stems
 
 NEAR = 4

@@ -12,13 +12,13 @@ from scrapy_prefixwrap.bind.by_name.features import PROSE, is_worth_scoring
 from scrapy_prefixwrap.bind.by_name.prices import reduced_prices
 from scrapy_prefixwrap.bind.by_name.types import can_be_typed
 from scrapy_prefixwrap.bind.by_name.wording import Name
-from scrapy_prefixwrap.bind.candidates import Candidates
-from scrapy_prefixwrap.bind.columns import Column
 from scrapy_prefixwrap.bind.features import features
-from scrapy_prefixwrap.bind.overview import Overview
-from scrapy_prefixwrap.bind.place import MOST
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND, Feature, points
+from scrapy_prefixwrap.columns.candidates import Candidates
+from scrapy_prefixwrap.columns.column import Column
+from scrapy_prefixwrap.columns.overview import Overview
+from scrapy_prefixwrap.columns.place import MOST
 from scrapy_prefixwrap.text import stems
 from scrapy_prefixwrap.wrapper.fields import Cut
 

@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from scrapy_prefixwrap.bind.columns import Column
-from scrapy_prefixwrap.bind.overview import Overview
+from scrapy_prefixwrap.columns.column import Column
+from scrapy_prefixwrap.columns.overview import Overview
+from scrapy_prefixwrap.columns.vocabulary import likeness
 from scrapy_prefixwrap.page.prices import DEEPEST_CUT
-from scrapy_prefixwrap.schema.vocabulary import likeness
 from scrapy_prefixwrap.text import number_in, prices_in
 from scrapy_prefixwrap.wrapper.fields import Cut
 

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from scrapy_prefixwrap.bind.columns import Column
-from scrapy_prefixwrap.bind.surroundings import Spot
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.columns.column import Column
+from scrapy_prefixwrap.columns.surroundings import Spot
 from scrapy_prefixwrap.text import MAX_LABEL, Kind, kind_of, stems
 from scrapy_prefixwrap.ufre.marks import has_digit
 from scrapy_prefixwrap.wrapper.fields import Cut, Field, Flag, samples_of

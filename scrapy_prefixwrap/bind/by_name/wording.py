@@ -8,7 +8,7 @@ from math import sqrt
 from typing import TYPE_CHECKING
 
 from scrapy_prefixwrap.bind.weights import NAMES, Feature
-from scrapy_prefixwrap.schema.vocabulary import (
+from scrapy_prefixwrap.columns.vocabulary import (
     SYNONYM,
     kinds_of,
     known_words,
@@ -19,9 +19,9 @@ from scrapy_prefixwrap.text import stems
 from scrapy_prefixwrap.wrapper.fields import Asked
 
 if TYPE_CHECKING:
-    from scrapy_prefixwrap.bind.columns import Column
-    from scrapy_prefixwrap.bind.description import Description
-    from scrapy_prefixwrap.bind.place import Phrase
+    from scrapy_prefixwrap.columns.column import Column
+    from scrapy_prefixwrap.columns.description import Description
+    from scrapy_prefixwrap.columns.place import Phrase
 
 GENERIC = 0.35
 """The weight of a word such as "name" in ``brand_name``, which a page may well leave out."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.bind.examples.expected import (
     Expected,
     Target,
@@ -17,14 +18,13 @@ from scrapy_prefixwrap.bind.examples.expected import (
     is_like,
     shared,
 )
-from scrapy_prefixwrap.bind.sample import MatchedPage
-from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted, values_at, wanted_in
+from scrapy_prefixwrap.columns.matched import MatchedPage
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.islands.document import SourceText, is_markup
 from scrapy_prefixwrap.islands.tokens import Tokens
 from scrapy_prefixwrap.notes import Note
-from scrapy_prefixwrap.schema.examples import Example
 from scrapy_prefixwrap.wrapper import Extracted
 
 NOT_GIVEN = "is on the page, but no rule gives it as typed"

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
-from scrapy_prefixwrap.bind.values import Span, Value
+from scrapy_prefixwrap.columns.values import Span, Value
 from scrapy_prefixwrap.text import LIST_SEPARATORS
 from scrapy_prefixwrap.wrapper.fields import Cut
 

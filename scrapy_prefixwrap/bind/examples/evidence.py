@@ -7,14 +7,15 @@ from dataclasses import replace
 from functools import cache
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement
-from scrapy_prefixwrap.bind.candidates import Candidates
-from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, values_in
 from scrapy_prefixwrap.bind.examples.fields import FieldScorer
 from scrapy_prefixwrap.bind.examples.flags import FlagScorer
 from scrapy_prefixwrap.bind.examples.records import RecordsProposer
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.columns.candidates import Candidates
+from scrapy_prefixwrap.columns.column import Sources
+from scrapy_prefixwrap.columns.matched import Context, MatchedPage
+from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.wrapper.fields import Field
 
 SHARED = 0.3

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from scrapy_prefixwrap.bind.sample import Context
-from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.text import typed_key
 from scrapy_prefixwrap.text.amounts import MAX_DIGITS

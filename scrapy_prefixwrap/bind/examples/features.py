@@ -8,9 +8,10 @@ from functools import cache
 from math import log, log2
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature, points
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.text import is_separator, terms

@@ -10,19 +10,20 @@ from itertools import product, takewhile
 from math import log
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
-from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.cuts import trimming
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.features import SourceFeatures
 from scrapy_prefixwrap.bind.examples.lookalikes import ExampleResult, of_neighbours, with_peers
 from scrapy_prefixwrap.bind.examples.outputs import PROBE, Outputs, is_figure, is_nothing
 from scrapy_prefixwrap.bind.examples.proposals import SourceProposer, rows
-from scrapy_prefixwrap.bind.sample import Context, Sample
-from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature, points
-from scrapy_prefixwrap.schema.sequences import shared_start, spread
+from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS
+from scrapy_prefixwrap.columns.column import Sources
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.sequences import shared_start, spread
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.text import (
     MAX_LABEL,
     Kind,

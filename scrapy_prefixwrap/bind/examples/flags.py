@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS
-from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
-from scrapy_prefixwrap.bind.sample import Context, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import EXAMPLES, points
-from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS
+from scrapy_prefixwrap.columns.column import Sources
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.text import MAX_LABEL, terms
 from scrapy_prefixwrap.wrapper.fields import Field, Flag, Source
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from scrapy_prefixwrap.bind.sample import Context, Sample
-from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.wrapper.fields import Guard, Source
 
 MAX_GUARDS = 4

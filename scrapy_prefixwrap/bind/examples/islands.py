@@ -9,12 +9,13 @@ from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, faults, values_in
 from scrapy_prefixwrap.bind.examples.fields import described
 from scrapy_prefixwrap.bind.examples.records import is_by_column
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
-from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.columns.matched import Context, MatchedPage
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.sequences import spread
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.islands.document import is_markup
-from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.text import numbers_in
 from scrapy_prefixwrap.wrapper.fields import (
     Entry,

@@ -9,8 +9,9 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from scrapy_prefixwrap.bind.sample import Context, Sample
-from scrapy_prefixwrap.bind.values import Value
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.text import is_separator
 from scrapy_prefixwrap.wrapper.fields import Peers, Source

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from math import log
 
-from scrapy_prefixwrap.bind.columns import Sources
 from scrapy_prefixwrap.bind.examples.expected import Target
-from scrapy_prefixwrap.bind.sample import Context, Sample
-from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.columns.column import Sources
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.sequences import spread
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.text import MAX_LABEL, label_of, split_label, terms
 from scrapy_prefixwrap.wrapper.fields import Field, Source
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, spelled_in
 from scrapy_prefixwrap.bind.pairing import paired
-from scrapy_prefixwrap.bind.sample import Cell, Context, Sample, ValueCell
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.columns.matched import Cell, Context, ValueCell
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.wrapper.nesting import PAGE
 
 SEEDS = 4

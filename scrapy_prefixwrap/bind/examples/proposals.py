@@ -9,8 +9,9 @@ from dataclasses import replace
 from itertools import islice, product, takewhile
 
 from scrapy_prefixwrap.bind.examples.cuts import cuts, listings
-from scrapy_prefixwrap.bind.sample import Cell, Context, Sample
-from scrapy_prefixwrap.bind.values import Value
+from scrapy_prefixwrap.columns.matched import Cell, Context
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.page.units import by_unit

@@ -10,7 +10,6 @@ from math import log
 from statistics import fmean, mode
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
-from scrapy_prefixwrap.bind.candidates import MAX_CONTEXTS, Candidates, RecordRegion
 from scrapy_prefixwrap.bind.examples.expected import (
     Expected,
     Target,
@@ -21,9 +20,11 @@ from scrapy_prefixwrap.bind.examples.expected import (
 )
 from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
-from scrapy_prefixwrap.bind.sample import Context, MatchedPage, Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of, values_at
-from scrapy_prefixwrap.schema.sequences import spread
+from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS, Candidates, RecordRegion
+from scrapy_prefixwrap.columns.matched import Context, MatchedPage
+from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Source, entries_in, nodes_of
 
 RIVALS, CLOSE = 3, 0.9

@@ -20,15 +20,15 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.bind.examples.expected import Target, spelled_in
 from scrapy_prefixwrap.bind.pairing import paired
 from scrapy_prefixwrap.bind.renumbering import renumbered
-from scrapy_prefixwrap.bind.sample import Context
-from scrapy_prefixwrap.bind.values import Value
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.columns.matched import Context
+from scrapy_prefixwrap.columns.sequences import spread
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page.labels import labelled_values
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.tokens import HIDDEN, SEARCH, TEXT, children
 from scrapy_prefixwrap.page.virtual import Tree
-from scrapy_prefixwrap.schema.sequences import spread
 from scrapy_prefixwrap.ufre.grammar import (
     Choice,
     Element,

@@ -10,8 +10,6 @@ from itertools import product
 from math import inf
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
-from scrapy_prefixwrap.bind.candidates import Candidates, RecordRegion
-from scrapy_prefixwrap.bind.columns import Column, Sources
 from scrapy_prefixwrap.bind.features import features
 from scrapy_prefixwrap.bind.pairing import paired, shared_uniquely, unique_values
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS
@@ -22,10 +20,12 @@ from scrapy_prefixwrap.bind.resemblance.features import (
     neighbours,
     value_features,
 )
-from scrapy_prefixwrap.bind.resemblance.profiles import TELLING, Profile
-from scrapy_prefixwrap.bind.sample import Sample
 from scrapy_prefixwrap.bind.wanted import Wanted, texts_at, wanted_from, wanted_in
 from scrapy_prefixwrap.bind.weights import REDESIGNS, points
+from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
+from scrapy_prefixwrap.columns.column import Column, Sources
+from scrapy_prefixwrap.columns.profiles import TELLING, Profile
+from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.text import letters_of, stems
 from scrapy_prefixwrap.wrapper import Wrapper
@@ -245,9 +245,7 @@ class ResemblanceEvidence(Evidence):
 
     def _completes(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         """Whether the new layout has in two places what the old one had in one."""
-        both = (
-            self._sample.column(each.sources).records(candidates.depth) for each in (best, other)
-        )
+        both = (self._sample.column(each.sources).keys(candidates.depth) for each in (best, other))
         if not best.wanted.many and set.intersection(*both):
             return False
         # Together they must come nearer to the old number of values.

@@ -10,12 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
 from typing import TYPE_CHECKING, Any
 
-from scrapy_prefixwrap.bind.resemblance.profiles import TELLING, Profile
 from scrapy_prefixwrap.bind.weights import Feature
+from scrapy_prefixwrap.columns.profiles import TELLING, Profile
 from scrapy_prefixwrap.text import letters_of, stems
 
 if TYPE_CHECKING:
-    from scrapy_prefixwrap.bind.description import Description
+    from scrapy_prefixwrap.columns.description import Description
 
 MIN_SHAPE = 0.3
 """Values that look less alike than this are other data, unless they have the field's label."""

@@ -1,0 +1,1 @@
+"""Choose, cut and name the columns of a sample, without any wanted fields."""
