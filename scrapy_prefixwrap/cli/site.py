@@ -37,7 +37,7 @@ from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
 from scrapy_prefixwrap.table.files import PartialFiles
 from scrapy_prefixwrap.table.kept import KeptTable, kept_path
-from scrapy_prefixwrap.table.spider import KeepingSpider, KeptPagesMiddleware
+from scrapy_prefixwrap.table.spider import DiskDupeFilter, KeepingSpider, KeptPagesMiddleware
 from scrapy_prefixwrap.table.writer import Written
 
 S = TypeVar("S", bound=SiteSpider)
@@ -143,6 +143,7 @@ def _keep_and_write(
     files, summary = PartialFiles(options.child_files), Summary(options)
     is_job = bool(settings["JOBDIR"])
     settings.set("JOBDIR", None)  # The kept pages are all that a crawl needs to go on.
+    settings.set("DUPEFILTER_CLASS", DiskDupeFilter, "addon")  # Below the priority of -s.
     settings["FEED_STORAGES"].update(files.storages())
     settings["SPIDER_MIDDLEWARES"][PrefixwrapMiddleware] = None
     settings["DOWNLOADER_MIDDLEWARES"][KeptPagesMiddleware] = 120  # After robots.txt is obeyed.

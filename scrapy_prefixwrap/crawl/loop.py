@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+from collections.abc import AsyncIterator, Iterable
 from concurrent.futures import Future
+from time import monotonic
 from typing import TypeVar
 
 from scrapy.utils.asyncio import call_later, is_asyncio_available
@@ -14,6 +16,8 @@ T = TypeVar("T")
 
 POLL = 0.05
 """Seconds between looks at work that must end before we go on."""
+TURN = 0.02
+"""Seconds that a long job may keep the event loop before it lets other work run."""
 
 
 async def result_of(future: Future[T]) -> T:
@@ -31,3 +35,13 @@ async def sleep(seconds: float) -> None:
     done: Deferred[None] = Deferred()
     call_later(seconds, done.callback, None)
     await maybe_deferred_to_future(done)
+
+
+async def in_turns(items: Iterable[T]) -> AsyncIterator[T]:
+    """Yield *items*, and let the event loop run whenever they have kept it for a `TURN`."""
+    start = monotonic()
+    for item in items:
+        yield item
+        if monotonic() - start > TURN:
+            await sleep(0)
+            start = monotonic()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
@@ -17,6 +17,7 @@ from scrapy_prefixwrap.follow.groups import (
     WaitingLink,
 )
 from scrapy_prefixwrap.follow.links import LinkOutcome
+from scrapy_prefixwrap.follow.memory import DiskDict, without_rare
 from scrapy_prefixwrap.follow.scan import RECORDS, ScannedLink
 from scrapy_prefixwrap.follow.urls import link_pattern, new_parameters, path_of, without_query_keys
 
@@ -35,6 +36,8 @@ EXPLORE = 20
 LABEL = 3
 """Pages that must have a link text in one place, each with a new URL, before it is a label.
 They must also be most of the pages that have new links there, or it is only a common title."""
+MAX_LABELS = 5000
+"""Link texts that are counted. Beyond it the rare ones, which are no labels, are forgotten."""
 MINOR = 0.25
 """The worth of a page that has little of its own, where that of a new entity is 1."""
 FIRST = 2
@@ -78,7 +81,7 @@ class Frontier:
     """
 
     def __init__(self, earlier: Mapping[str, float]) -> None:
-        self.links: dict[str, WaitingLink] = {}
+        self.links: DiskDict[WaitingLink] = DiskDict(shared=LinkGroup)
         self.groups: dict[str, LinkGroup] = {}
         self.asked = 0
         self._entities = 0
@@ -92,35 +95,30 @@ class Frontier:
         """Add a link that is never passed over. Such links are followed first, and in order."""
         self._join(self._group("start", FIRST, is_forced=True), key, url, source)
 
-    def add(
-        self,
-        source: str | None,
-        anchors: list[ScannedLink],
-        is_fruitful: bool,
-        is_forced: Callable[[str], bool],
-    ) -> None:
+    def add(self, source: str | None, anchors: list[ScannedLink], is_fruitful: bool) -> None:
         """Add the links of one page."""
+        lists_on = bool(source and self._lists_further_entities(source, anchors))
         page, base = self.links[source] if source else WaitingLink(""), source or ""
-        lists_on = self._lists_further_entities(page, anchors)
         is_variant = page.outcome in (LinkOutcome.VARIANT, LinkOutcome.VIEW) and "?" in base
         tabs = _tabs(anchors, base)
         is_plain_listing = "?" not in base and page.outcome is not LinkOutcome.VIEW
         new = [anchor for anchor in anchors if anchor.key not in self.links]
         self._places.update({anchor.place for anchor in new})
         self._labels.update({(anchor.place, _label(anchor)) for anchor in new if anchor.text})
+        self._labels = without_rare(self._labels, MAX_LABELS)
         for anchor in anchors:
             if (link := self.links.get(anchor.key)) and link.is_asked:
                 continue
             name, is_next = self._name(anchor, base), page.is_followed_by(base, anchor)
             stays = path_of(anchor.key) == path_of(base)
             is_known_kind = name in self.groups and self.groups[name].has_entities
-            if is_variant and stays and not (is_known_kind or is_forced(anchor.url)):
+            if is_variant and stays and not (is_known_kind or anchor.is_asked_for):
                 continue  # To sort, filter or page through what was known gives no more than that.
             widens = is_plain_listing and stays and _shows_the_rest(anchor)
             goes_on = (is_next and lists_on) or (
                 page.outcome in FRUITFUL and page.names_next(anchor)
             )
-            forced = is_forced(anchor.url) or goes_on or widens
+            forced = anchor.is_asked_for or goes_on or widens
             # The pager of a listing that still pays must not suffer for those that do not.
             name += " (next)" * is_next + " (run dry)" * (is_next and not is_fruitful)
             prior = _prior(anchor, is_next or widens) * (1 if is_fruitful or widens else MINOR)
@@ -138,13 +136,14 @@ class Frontier:
         names += filter(DOWNLOAD_FORMAT.fullmatch, [PurePosixPath(urlsplit(key).path).suffix])
         return tuple(self._group(name, 0, is_forced=False) for name in names)
 
-    def _lists_further_entities(self, page: WaitingLink, anchors: list[ScannedLink]) -> bool:
+    def _lists_further_entities(self, key: str, anchors: list[ScannedLink]) -> bool:
         """Return whether a page lists other entities than the page before it, known ones or not.
 
         An archive may begin with what the home page has shown, and have the rest on later pages.
         But no pager lists more entities than there are, unless it shows them at random.
         """
         listed = {each.key for each in self._entity_links(anchors)}
+        page = self.links[key]
         checksum, before = self.links[page.previous].relisted if page.previous else (0, 0)
         page.relisted = hash(frozenset(listed)), before + len(listed)
         known = sum(len(group.waiting) for group in self._open if group.has_entities)
@@ -239,6 +238,7 @@ class Frontier:
             places = {each.place for each in self._entity_links(anchors)}
             if places and all(each.key in self.links for each in anchors if each.place in places):
                 outcome = _IN_VAIN[outcome]
+        link = self.links[key]  # So many links may have been looked up that it has left the memory.
         link.outcome = outcome
         link.cards.clear()
         self._entities += outcome is LinkOutcome.ENTITY
@@ -296,13 +296,13 @@ class Frontier:
         latest = {group.name: round(totals[group] / group.tries, 3) for group in tried}
         return dict(islice((latest | dict(self._earlier) | latest).items(), MAX_STORED))
 
-    def passed_over(self) -> dict[LinkGroup, list[WaitingLink]]:
-        """Return the links that are left, each under the group or parameter that shows why."""
-        left: dict[LinkGroup, list[WaitingLink]] = {}
+    def passed_over(self) -> dict[LinkGroup, list[str]]:
+        """Return the URLs that are left, each under the group or parameter that shows why."""
+        left: dict[LinkGroup, list[str]] = {}
         for link in (each for each in self.links.values() if not each.is_asked):
             if link.is_hopeless or all(map(self._is_left, link.groups)):
                 tallies = link.parameters if link.is_hopeless else link.tallies
-                left.setdefault(max(tallies, key=lambda each: each.misses), []).append(link)
+                left.setdefault(max(tallies, key=lambda each: each.misses), []).append(link.url)
         return dict(sorted(left.items(), key=lambda pair: -len(pair[1])))
 
 

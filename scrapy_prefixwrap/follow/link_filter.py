@@ -30,7 +30,7 @@ _FILE_SUFFIXES = {f".{each}" for each in IGNORED_EXTENSIONS}
 
 
 def matches(patterns: Patterns, url: str) -> bool:
-    return any(re.search(pattern, url) for pattern in arg_to_iter(patterns))
+    return bool(patterns) and any(re.search(pattern, url) for pattern in arg_to_iter(patterns))
 
 
 @dataclass
@@ -51,12 +51,14 @@ class LinkFilter:
     suffix is tried, and the others wait for its answer.
     """
 
-    def __init__(self, start_urls: Iterable[str], follow: Patterns, skip: Patterns) -> None:
+    def __init__(
+        self, start_urls: Iterable[str], follow: Patterns, skip: Patterns, include: Patterns = ()
+    ) -> None:
         self.sites = set(map(site_of, start_urls))
         self.memory = _Memory()
         self.actions: dict[str, str] = {}
         """A few of the URLs that act, by their pattern."""
-        self._follow, self._skip = follow, skip
+        self._follow, self._skip, self._include = follow, skip, include
 
     def key(self, url: str) -> str:
         """Return the normal form of a URL, by which the crawl knows its page."""
@@ -83,9 +85,11 @@ class LinkFilter:
             anchor.key = self.key(anchor.url)
             if matches(self._skip, anchor.url):
                 continue
+            is_followed = matches(self._follow, anchor.url)
+            anchor.is_asked_for = is_followed or matches(self._include, anchor.url)
             if anchor.is_sitemap or is_named_as_sitemap(anchor.url):
                 self.memory.sitemaps.add(anchor.key)
-            elif self._follow and not matches(self._follow, anchor.url):
+            elif self._follow and not is_followed:
                 continue
             elif anchor.url in acting:
                 if len(self.actions) < ACTIONS_SHOWN:

@@ -69,6 +69,8 @@ class ScannedLink:
     is_marked_as_action: bool = False
     """Whether its attributes make a script confirm it, or send it by another method than GET."""
     is_sitemap: bool = False
+    is_asked_for: bool = False
+    """Whether it matches the user's patterns of links to follow or of pages to include."""
 
 
 @dataclass

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from sys import intern
 
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
+from scrapy_prefixwrap.follow.memory import DiskDict, without_rare
 from scrapy_prefixwrap.follow.scan import Scan
 from scrapy_prefixwrap.follow.urls import (
     changed_keys,
@@ -41,30 +42,38 @@ NEW_RECORD_TEXTS = 6
 With fewer, the page only describes its filter and counts its results."""
 INDEXED = 20
 """Pages with new content and without ``noindex`` after which that mark is taken to mean a tool."""
-MAX_TEXTS = 100_000
+MAX_TEXTS = 80_000
 """Texts that are counted. Beyond it the rare ones are forgotten, so pages only look newer."""
+MAX_WORDS = 10_000
+"""The same for the words of headings. Those that matter, such as the months, are frequent."""
 
 _WORD = re.compile(r"[^\W\d_]+")
 
 
 @dataclass(eq=False, slots=True)
 class SeenPage:
-    """What is remembered of a page. Its texts are digests."""
+    """How a page relates to the others."""
 
     key: str
-    heading: int
-    title: int
-    texts: array[int]
-    noindex: bool
     cluster: int
     """The number of the pages that are built like this one."""
     teaser_places: tuple[str, ...]
     """The places on other pages where a link to this page stands with some of this page's text."""
+    outcome: LinkOutcome
+    original: str | None
+    """The key of the page that this page is a view, a filter or a further page of."""
+
+
+@dataclass(eq=False, slots=True)
+class SeenContent(SeenPage):
+    """A page with what later pages are compared with. Its texts are digests."""
+
+    heading: str
+    title: str
+    texts: array[int]
+    noindex: bool
     main_list: str
     """The place of the links whose cards say most."""
-    outcome: LinkOutcome = LinkOutcome.VIEW
-    original: SeenPage | None = None
-    """The page that this page is a view, a filter or a further page of."""
 
 
 class SeenPages:
@@ -79,44 +88,50 @@ class SeenPages:
         self._counts: Counter[int] = Counter()
         self._is_unindexed = False
         self._indexed = 0
-        self._words: set[str] = set()
-        self._by_key: dict[str, SeenPage] = {}
-        self._by_heading: dict[int, list[SeenPage]] = defaultdict(list)
-        self._headings: dict[int, str] = {}
-        self._by_path: dict[str, SeenPage] = {}
+        self._words: Counter[str] = Counter()
+        self._by_key: DiskDict[SeenContent] = DiskDict()
+        self._keys_by_heading: DiskDict[list[str]] = DiskDict()
+        self._first_by_path: DiskDict[str] = DiskDict()
         self._paths_with_key: Counter[str] = Counter()
         self._selecting_keys: set[str] = set()
 
-    def add(self, key: str, scan: Scan, link: Link) -> SeenPage:
+    def add(self, key: str, scan: Scan, link: Link) -> SeenContent:
         """Enter the page that *link* led to, and say what the page adds."""
         # A site that keeps its first page from search engines says nothing by keeping others.
         self._is_unindexed |= scan.noindex and not self._by_key
         lengths, teased = scan.lengths(), link.teased_texts(scan)
-        page = SeenPage(
+        page = SeenContent(
             key,
-            digest(scan.heading),
-            digest(scan.title),
-            array("I", sorted(lengths)),
-            scan.noindex and not self._is_unindexed,
             self.clusters.add(unpack(scan.signature)),
             tuple(map(intern, teased)),
+            LinkOutcome.VIEW,
+            None,
+            scan.heading,
+            scan.title,
+            array("I", sorted(lengths)),
+            scan.noindex and not self._is_unindexed,
             self._main_list(scan),
         )
         has_heading = False
         for other, is_original in self._relatives(page, scan, link):
             if not _has_own_teaser(page, teased, other):
-                is_named = self._is_named_after(page, scan, link, other)
+                is_named = self._is_named_after(page, link, other)
                 if self._is_view(page, scan, link, lengths, other, is_original, is_named):
                     self._counts.update(lengths.keys() - set(other.texts))
-                    page.original, page.texts = other.original or other, array("I")
+                    page.original, page.texts = other.original or other.key, array("I")
                     self._by_key.setdefault(key, other)
                     return page
                 if is_named and is_original and _may_continue(page, link, other):
-                    page.original = page.original or other.original or other
+                    page.original = page.original or other.original or other.key
                 has_heading |= is_named
         page.outcome = self._outcome(page, scan, link, has_heading)
         self._remember(page, scan)
         return page
+
+    def texts_of(self, page: SeenPage) -> Sequence[int]:
+        """Return the digests of a page's texts. A view has none of its own."""
+        known = self._by_key[page.key]
+        return known.texts if known.key == page.key else ()
 
     def weight(self, text: int, length: int) -> float:
         """Return how much a text says of a page that has it."""
@@ -126,9 +141,11 @@ class SeenPages:
         weights: dict[str, float] = defaultdict(float)
         for place, card in dict.fromkeys((x.place, x.card) for x in scan.anchors if x.card):
             weights[place] += sum(self.weight(digest(text), len(text)) for text in card)
-        return intern(max(weights, key=weights.__getitem__, default=""))
+        return max(weights, key=weights.__getitem__, default="")
 
-    def _relatives(self, page: SeenPage, scan: Scan, link: Link) -> Iterator[tuple[SeenPage, bool]]:
+    def _relatives(
+        self, page: SeenContent, scan: Scan, link: Link
+    ) -> Iterator[tuple[SeenContent, bool]]:
         """Yield the pages with a related URL, and whether each would be the original of the two."""
         key = page.key
         for form in [scan.canonical or "", *shorter_forms(key)]:
@@ -144,7 +161,7 @@ class SeenPages:
             and (previous := self._by_key.get(link.previous or ""))
         ):
             yield previous, True
-        for other in self._by_heading.get(page.heading, ()):
+        for other in [self._by_key[each] for each in self._keys_by_heading.get(page.heading, ())]:
             if page.noindex and mentions(key, other.key):
                 yield other, True
             elif (
@@ -161,33 +178,30 @@ class SeenPages:
             for each in changed_keys(key, other)
         )
 
-    def _is_named_after(self, page: SeenPage, scan: Scan, link: Link, other: SeenPage) -> bool:
+    def _is_named_after(self, page: SeenContent, link: Link, other: SeenContent) -> bool:
         """Return whether *page* has the other page's name, which is its heading as a rule."""
-        heading = self._headings[other.heading]
-        if heading and len(self._by_heading[other.heading]) <= NAMESAKES:
-            return heading in scan.heading
+        has_heading = other.heading in page.heading
+        if other.heading and len(self._keys_by_heading[other.heading]) <= NAMESAKES:
+            return has_heading
         is_related = path_of(page.key) == path_of(other.key) or (
             link.is_pager and other.key in shorter_forms(page.key)
         )
         is_alike = page.cluster == other.cluster and is_related
-        has_title = page.title == other.title and not page.teaser_places
-        return (
-            is_alike
-            and heading in scan.heading
-            and (has_title or (link.is_pager and not page.teaser_places))
-        )
+        is_more_of_it = (page.title == other.title or link.is_pager) and not page.teaser_places
+        return is_alike and has_heading and is_more_of_it
 
     def _is_view(
         self,
-        page: SeenPage,
+        page: SeenContent,
         scan: Scan,
         link: Link,
         lengths: dict[int, int],
-        other: SeenPage,
+        other: SeenContent,
         is_original: bool,
         is_named: bool,
     ) -> bool:
-        is_canonical = self._by_key.get(scan.canonical or "") is other
+        canonical = self._by_key.get(scan.canonical or "")
+        is_canonical = canonical is not None and canonical.key == other.key
         is_trusted = is_original and not link.may_be_next and (is_named or is_canonical)
         if is_trusted and is_named and page.noindex:
             return True
@@ -198,7 +212,7 @@ class SeenPages:
         total = sum(self.weight(text, 1) for text in theirs)
         return kept > 0 and shared >= least[0] * (shared + added) and kept >= least[1] * total
 
-    def _outcome(self, page: SeenPage, scan: Scan, link: Link, has_heading: bool) -> LinkOutcome:
+    def _outcome(self, page: SeenContent, scan: Scan, link: Link, has_heading: bool) -> LinkOutcome:
         """Judge a page that is no view. It may have the heading of a related page."""
         extends_source = mentions(page.key, link.source or "")
         is_tab = extends_source and not link.is_record
@@ -215,12 +229,14 @@ class SeenPages:
             return LinkOutcome.SUPPLEMENT if is_secondary else outcome
         # An entity may show no more than its listing did, or have the same values as another.
         if link.is_record:
-            is_named = page.heading not in self._by_heading or not (has_heading or extends_source)
+            is_named = page.heading not in self._keys_by_heading or not (
+                has_heading or extends_source
+            )
         else:  # A calendar's headings soon run out of words.
-            is_named = not (is_secondary or self._words.issuperset(_WORD.findall(scan.heading)))
+            is_named = not (is_secondary or self._words.keys() >= set(_WORD.findall(scan.heading)))
         return LinkOutcome.NAME if is_named else LinkOutcome.NOTHING
 
-    def _is_tool(self, page: SeenPage, link: Link, outcome: LinkOutcome | None) -> bool:
+    def _is_tool(self, page: SeenContent, link: Link, outcome: LinkOutcome | None) -> bool:
         """Judge a ``noindex`` page. Listings and sold-out products often have that mark too."""
         source = self._by_key.get(link.source or "")
         is_result = bool(page.teaser_places) and outcome is LinkOutcome.ENTITY
@@ -243,27 +259,26 @@ class SeenPages:
         links = sum(is_new(text) and not text.isdigit() for text in scan.link_texts)
         return LinkOutcome.LISTING if has_news(scan.listed_texts) or links >= NEW_LINKS else None
 
-    def _remember(self, page: SeenPage, scan: Scan) -> None:
+    def _remember(self, page: SeenContent, scan: Scan) -> None:
         is_first = not self._by_key
         self._counts.update(dict.fromkeys(page.texts, START_WEIGHT if is_first else 1))
-        if len(self._counts) > MAX_TEXTS:
-            self._counts = Counter(dict(self._counts.most_common(MAX_TEXTS // 2)))
+        self._counts = without_rare(self._counts, MAX_TEXTS)
         self._words.update(_WORD.findall(scan.heading))
+        self._words = without_rare(self._words, MAX_WORDS)
         self._by_key[page.key] = page
         self._by_key.setdefault(scan.canonical or page.key, page)
-        self._headings.setdefault(page.heading, scan.heading)
-        namesakes = self._by_heading[page.heading]
+        namesakes = self._keys_by_heading.setdefault(page.heading, [])
         if len(namesakes) <= NAMESAKES and not page.original:
-            namesakes += [page] * (NAMESAKES + 1 if is_first else 1)
+            namesakes += [page.key] * (NAMESAKES + 1 if is_first else 1)
         path = path_of(page.key)
-        first = self._by_path.setdefault(path, page)
-        if first is page:
+        first = self._first_by_path.setdefault(path, page.key)
+        if first == page.key:
             self._paths_with_key.update(changed_keys(page.key, path))
-        elif first.texts != page.texts:
-            self._selecting_keys |= changed_keys(page.key, first.key)
+        elif self._by_key[first].texts != page.texts:
+            self._selecting_keys |= changed_keys(page.key, first)
 
 
-def _has_own_teaser(page: SeenPage, teased: dict[str, set[int]], other: SeenPage) -> bool:
+def _has_own_teaser(page: SeenContent, teased: dict[str, set[int]], other: SeenContent) -> bool:
     """Return whether the site has a teaser of *page* that makes it an entity beside the other.
 
     It has if the other page lists it and it is no such listing itself, as with ``/news?id=3`` and
@@ -279,7 +294,7 @@ def _has_own_teaser(page: SeenPage, teased: dict[str, set[int]], other: SeenPage
     return any(page.heading != other.heading or teased[x].difference(other.texts) for x in places)
 
 
-def _may_continue(page: SeenPage, link: Link, other: SeenPage) -> bool:
+def _may_continue(page: SeenContent, link: Link, other: SeenContent) -> bool:
     """Return whether a page with the other's name is more of that page, and no tab of its own."""
     is_same_path = path_of(page.key) == path_of(other.key)
     is_twin = page.cluster == other.cluster and page.heading == other.heading

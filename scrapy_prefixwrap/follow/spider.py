@@ -24,7 +24,7 @@ from scrapy_prefixwrap.fetch.failures import LOGIN, reason_of, reason_of_status
 from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP, is_login_redirect
 from scrapy_prefixwrap.fetch.robots import robots_host, rules_of
 from scrapy_prefixwrap.follow.frontier import FRUITFUL, Frontier
-from scrapy_prefixwrap.follow.link_filter import LinkFilter, Patterns, matches
+from scrapy_prefixwrap.follow.link_filter import LinkFilter, Patterns
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan, ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPage, SeenPages
@@ -89,7 +89,7 @@ class SiteSpider(Spider):
 
     @cached_property
     def link_filter(self) -> LinkFilter:
-        return LinkFilter(self.start_urls, self.follow, self.skip)
+        return LinkFilter(self.start_urls, self.follow, self.skip, self._config.include)
 
     async def start(self) -> AsyncIterator[Request]:
         self._is_started = True
@@ -119,10 +119,10 @@ class SiteSpider(Spider):
         frontier = self.frontier
         passed = frontier.passed_over()
         rows: list[tuple[object, ...]] = [("passed over", "tried", "which gave", "links such as")]
-        for group, links in list(passed.items())[:GROUPS_SHOWN]:
+        for group, urls in list(passed.items())[:GROUPS_SHOWN]:
             gave = next((x.value for x, _ in group.outcomes.most_common() if x not in FRUITFUL), "")
-            url = links[0].url
-            rows.append((len(links), group.outcomes.total(), gave, url[url.find("/", 8) :][:80]))
+            path = urls[0][urls[0].find("/", 8) :]
+            rows.append((len(urls), group.outcomes.total(), gave, path[:80]))
         lines, counts = [table(rows)] if passed else [], list(map(len, passed.values()))
         if rest := counts[GROUPS_SHOWN:]:
             lines.append(f"{sum(rest)} more links were passed over, in {len(rest)} groups")
@@ -218,15 +218,12 @@ class SiteSpider(Spider):
             for anchor in selected:
                 self.frontier.add_first(anchor.key, anchor.url, source)
         else:
-            self.frontier.add(source, selected, is_fruitful, self._is_forced)
+            self.frontier.add(source, selected, is_fruitful)
 
     def _add_waiting(self, link: Link, is_page: bool | None) -> None:
         """Add the links that look like files, once one of their kind has been answered."""
         for source, anchors in self.link_filter.settle(link.url, is_page).items():
             self._add(source, anchors, is_fruitful=True)
-
-    def _is_forced(self, url: str) -> bool:
-        return matches(self.follow, url) or matches(self._config.include, url)
 
     def _next_requests(self) -> Iterable[Request]:
         """Yield just enough requests to keep the downloader busy, since each answer teaches."""

@@ -103,9 +103,11 @@ class KeptPages:
         """The bytes that the file takes."""
         return int(self._rows("PRAGMA page_count")[0][0] * self._rows("PRAGMA page_size")[0][0])
 
-    def keys(self) -> list[str]:
+    def keys(self) -> Iterator[str]:
         """Return the keys, the shortest first, so that a page comes before its views."""
-        return [key for (key,) in self._rows("SELECT key FROM pages ORDER BY length(key), key")]
+        with self._errors():
+            for (key,) in self._database.execute("SELECT key FROM pages ORDER BY length(key), key"):
+                yield key
 
     def redirects(self) -> dict[str, str]:
         return dict(self._rows("SELECT key, target FROM redirects"))

@@ -61,13 +61,17 @@ class Kind:
     def __str__(self) -> str:
         """Describe the pages by what their URLs have in common: "100 pages like /ticket/*"."""
         shape = self.shapes.most_common(1)[0][0]
-        urls = [urlsplit(page.key) for page in self.pages]
-        if len(urls) == 1:
-            return f"the page {unquote('?'.join(filter(None, urls[0][2:4])))}"
-        steps = zip(*(unquote(url.path).split("/") for url in urls), strict=False)
-        path = "/".join(each[0] if len(set(each)) == 1 else "*" for each in steps)
+        first = urlsplit(self.pages[0].key)
+        if len(self.pages) == 1:
+            return f"the page {unquote('?'.join(filter(None, first[2:4])))}"
+        common = unquote(first.path).split("/")
+        for page in self.pages:
+            steps = zip(common, unquote(urlsplit(page.key).path).split("/"), strict=False)
+            common = [ours if ours == theirs else "*" for ours, theirs in steps]
+        path = "/".join(common)
         query = "&".join(f"{key}=*" for key in shape.partition("?")[2].split("&") if key)
-        return f"{len(urls)} pages like {path}{f'?{query}' if query else '*' * ('*' not in path)}"
+        ending = f"?{query}" if query else "" if "*" in path else "*"
+        return f"{len(self.pages)} pages like {path}{ending}"
 
     @property
     def usual_places(self) -> set[str]:
@@ -128,7 +132,7 @@ def kinds_of(pages: Iterable[SeenPage], survey: Survey) -> list[Kind]:
 
 def shuffled(pages: Iterable[SeenPage]) -> list[SeenPage]:
     """Return pages in an order that their paths fix, and in which any run is a fair sample."""
-    return sorted(pages, key=lambda page: (digest("?".join(urlsplit(page.key)[2:4])), page.key))
+    return sorted(pages, key=lambda page: digest("?".join(urlsplit(page.key)[2:4])))
 
 
 def _grouped(pages: Iterable[SeenPage], survey: Survey) -> list[Kind]:

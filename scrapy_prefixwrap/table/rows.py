@@ -89,7 +89,7 @@ class KindRows:
                     x for x in names if plain[x] not in (None, []) and own not in found[x]
                 ):
                     found[name][own] = styled[name]
-                    on_own_page[name] += digest(str(plain[name])) in own.texts
+                    on_own_page[name] += digest(str(plain[name])) in self._survey.texts_of(own)
         # The own pages have more labels, so a value that they show as well is theirs to name.
         for name, values in found.items():
             if 2 * on_own_page[name] < len(values) and 2 * len(values) > len(self._kind.pages):

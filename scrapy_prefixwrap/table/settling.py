@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.learner import Learner
-from scrapy_prefixwrap.crawl.loop import POLL, sleep
+from scrapy_prefixwrap.crawl.loop import POLL, in_turns, sleep
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.store import StoredPage
 from scrapy_prefixwrap.table.survey import Survey
@@ -54,8 +54,8 @@ class Settler(Learner):
     async def settle(self, keys: Iterable[str]) -> set[str]:
         """Learn until every page is read or given up, and return the templates that read them."""
         dispatcher, templates = self.dispatcher, set()
-        for key in keys:
-            templates |= await self._offer(PendingPage(next(self._numbers), 0, key=key))
+        async for key in in_turns(keys):
+            templates |= self._offer(PendingPage(next(self._numbers), 0, key=key))
             if dispatcher.is_full:
                 templates |= await self._learn()
         return templates | await self._learn()
@@ -74,18 +74,18 @@ class Settler(Learner):
         dispatcher, templates = self.dispatcher, set()
         while True:
             while dispatcher.ready:
-                templates |= await self._offer(dispatcher.ready.popleft())
+                templates |= self._offer(dispatcher.ready.popleft())
+                await sleep(0)
             if (due := dispatcher.groups.due(0, Urgency.CLOSING)) is None:
                 return templates
             self.spool.keep_alive()
             if not await self.coordinator.process_group(*due):
                 await sleep(POLL)
 
-    async def _offer(self, pending: PendingPage) -> set[str]:
+    def _offer(self, pending: PendingPage) -> set[str]:
         stored = self._load(pending.key)
         pending.template = self.config.template_of(stored.url)
         outcome = self.offer(stored.page(), pending)
-        await sleep(0)
         if not isinstance(outcome, Outcome):
             return set()
         if pending.reason or pending.deformed:

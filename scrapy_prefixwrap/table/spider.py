@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator
+from functools import cached_property
 from typing import Any
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.dupefilters import RFPDupeFilter
 from scrapy.http import HtmlResponse, Response, TextResponse
 
 from scrapy_prefixwrap.crawl.scrapy_internals import after_last_response
@@ -16,6 +18,7 @@ from scrapy_prefixwrap.fetch.links import LINK_KEY
 from scrapy_prefixwrap.follow.frontier import FRUITFUL
 from scrapy_prefixwrap.follow.groups import PATIENCE
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
+from scrapy_prefixwrap.follow.memory import DiskDict
 from scrapy_prefixwrap.follow.scan import Scan
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.follow.spider import SiteSpider
@@ -98,12 +101,25 @@ class KeepingSpider(SiteSpider):
     async def _write(self) -> None:
         if self.error or not self.has_pages:
             return
-        self._seen.clear()  # The writer's survey takes as much memory again.
+        self._seen.clear()  # The writer's survey counts the texts again.
         try:
             await self.writer.write(keeps_views=self.follow_all and not self._config.is_choosy)
             self.is_written = True
         except Exception as error:
             self.error = error
+
+
+class DiskDupeFilter(RFPDupeFilter):
+    """Scrapy's filter of duplicate requests, in constant memory. It has no use for ``JOBDIR``."""
+
+    @cached_property
+    def _seen(self) -> DiskDict[None]:
+        return DiskDict()
+
+    def request_seen(self, request: Request) -> bool:
+        fingerprint = self.fingerprinter.fingerprint(request).hex()
+        was_seen, self._seen[fingerprint] = fingerprint in self._seen, None
+        return was_seen
 
 
 class KeptPagesMiddleware:

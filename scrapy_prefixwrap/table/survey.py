@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 
+from scrapy_prefixwrap.crawl.loop import in_turns
 from scrapy_prefixwrap.follow.links import Card, Link, LinkOutcome
+from scrapy_prefixwrap.follow.memory import DiskDict
 from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPage, SeenPages
 from scrapy_prefixwrap.follow.urls import is_next, path_of, shorter_forms
@@ -23,13 +25,12 @@ MIN_REPEATED_SHARE = 0.5
 class Survey:
     """Judges each kept page as the spider does, but with all the links to the page known."""
 
-    def __init__(self, kept: KeptPages, includes: Callable[[str], bool], keeps_views: bool) -> None:
-        """With *keeps_views*, no page counts as part of another."""
+    def __init__(self, kept: KeptPages) -> None:
         self._kept = kept
         self._seen = SeenPages()
         self.shape_of = lru_cache(self._shape_of)
         self._redirects = kept.redirects()
-        self._links = {key: Link(key) for key in kept.keys()}  # noqa: SIM118
+        self._links: DiskDict[Link] = DiskDict()
         self.pages: dict[str, SeenPage] = {}
         """All pages, by their keys."""
         self.excluded: set[SeenPage] = set()
@@ -42,26 +43,41 @@ class Survey:
         """For a page, those of its dependents that its pager leads to, in that order."""
         self.cut_short: set[SeenPage] = set()
         """The pages whose pager leads to a page that was not fetched."""
-        for key, link in self._links.items():
+
+    async def judge(self, includes: Callable[[str], bool], keeps_views: bool) -> None:
+        """Read the pages' scans. With *keeps_views*, no page counts as part of another."""
+        async for key in in_turns(self._kept.keys()):
+            self._links[key] = Link(key)
+        async for key, source in in_turns(self._links.items()):
             for target, anchor in self._anchors(key):
-                self._links[target].source = self._links[target].source or key
-                self._links[target].note(anchor, key, link)
-        for key, link in self._links.items():
-            scan = kept.scan(key)
+                link = self._links[target]
+                link.source = link.source or key
+                link.note(anchor, key, source)
+        with_pager: set[SeenPage] = set()
+        async for key, link in in_turns(self._links.items()):
+            scan = self._kept.scan(key)
             link.is_wanted = link.source is None  # The user or a sitemap has named it.
-            page = self.pages[key] = self._seen.add(key, scan, link)
-            link.cards = {place: link.cards[place] for place in page.teaser_places}
-            if not includes(scan.url):
+            seen, is_included = self._seen.add(key, scan, link), includes(scan.url)
+            if is_included and (
+                keeps_views or self.pages.get(seen.original or "") in self.excluded
+            ):
+                seen.original, seen.outcome = None, LinkOutcome.ENTITY
+            page = SeenPage(key, seen.cluster, seen.teaser_places, seen.outcome, seen.original)
+            self.pages[key] = page
+            if not is_included:
                 self.excluded.add(page)
-            elif keeps_views or page.original in self.excluded:
-                page.original, page.outcome = None, LinkOutcome.ENTITY
             if page.original:
-                self.dependents[page.original].append(page)
+                self.dependents[self.pages[page.original]].append(page)
             if scan.is_document:
                 self.documents.add(page)
-        for page in () if keeps_views else self.pages.values():
-            if not page.original:
+            if any(map(Link("").names_next, scan.anchors)):
+                with_pager.add(page)
+        async for page in in_turns(() if keeps_views else self.pages.values()):
+            if not page.original and (page in with_pager or page in self.dependents):
                 self._follow_pager(page)
+
+    def texts_of(self, page: SeenPage) -> Sequence[int]:
+        return self._seen.texts_of(page)
 
     def stored(self, key: str) -> StoredPage:
         page = self._kept.page(key)
@@ -106,13 +122,13 @@ class Survey:
             x for each in self._kept.scan(page.key).anchors for x in (each.key, path_of(each.key))
         )
         targets = {each for each in map(self.page_at, keys) if each and each in others} - {page}
-        return self._is_mostly(page, {text for target in targets for text in target.texts})
+        return self._is_mostly(page, {text for target in targets for text in self.texts_of(target)})
 
     def is_mostly_teasers(self, page: SeenPage) -> bool:
         """Return whether most of a page's text is in teasers, and on their pages too."""
         repeated: set[int] = set()
         for target, anchor in self.teasers_on(page):
-            repeated |= set(Card.of(anchor, page.key).texts).intersection(target.texts)
+            repeated |= set(Card.of(anchor, page.key).texts).intersection(self.texts_of(target))
         return self._is_mostly(page, repeated)
 
     def _is_mostly(self, page: SeenPage, texts: set[int]) -> bool:
@@ -156,7 +172,6 @@ class Survey:
                 yield target, anchor
 
 
-def natural_order(page: SeenPage) -> list[tuple[str, int, str]]:
-    """A sort key by which ``/book/9`` comes before ``/book/10``."""
-    parts = re.findall(r"(\D*)0*(\d*)", page.key)
-    return [(text, len(digits), digits) for text, digits in [*parts, (page.key, "")]]
+def natural_order(page: SeenPage) -> str:
+    """A sort key by which ``/book/9`` comes before ``/book/10``. Each number has its length."""
+    return re.sub(r"0*(\d+)", lambda number: f"\0{chr(len(number[1]))}{number[1]}", page.key)

@@ -12,6 +12,7 @@ from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.items import ItemMaker
 from scrapy_prefixwrap.crawl.learner import response_of
+from scrapy_prefixwrap.crawl.loop import in_turns
 from scrapy_prefixwrap.crawl.process import ProcessFailure
 from scrapy_prefixwrap.crawl.scrapy_internals import send_item
 from scrapy_prefixwrap.errors import LearningError
@@ -72,7 +73,8 @@ class TableWriter:
 
     async def write(self, keeps_views: bool) -> None:
         """Send every row through the pipelines. With *keeps_views*, each page is an entity."""
-        self._survey = survey = Survey(self._kept, self._config.includes, keeps_views)
+        self._survey = survey = Survey(self._kept)
+        await survey.judge(self._config.includes, keeps_views)
         own_pages = [x for x in survey.pages.values() if not x.original]
         excluded = [page for page in own_pages if page in survey.excluded]
         self._skip("left out by --include or --exclude", "pages/excluded", len(excluded))
@@ -95,7 +97,7 @@ class TableWriter:
             for candidate in self.written.candidates:
                 if candidate.kind is kind:
                     self.written.from_teasers |= rows.read_teasers(candidate.listings)
-            for page, outcome in rows:
+            async for page, outcome in in_turns(rows):
                 await self._send(page, outcome)
         self.settler.report_end()
 
@@ -130,8 +132,8 @@ class TableWriter:
         """Return the kind of an example's page, which need not be among the kept pages."""
         url, page = example.url, example.page if isinstance(example.page, Page) else None
         own = self._survey.page_at(canonicalize_url(url or ""))
-        for kind in kinds if own else ():
-            if own and (own.original or own) in kind.pages:
+        for kind in kinds:
+            if own and self._survey.pages[own.original or own.key] in kind.pages:
                 return kind
         alike = [x for x in kinds if not page or self._survey.likeness(x.pages[0], page) >= ALIKE]
         near = [kind for kind in alike or kinds if url and pattern_of(url) in kind.shapes]
@@ -139,10 +141,8 @@ class TableWriter:
 
     def _claim_stored_templates(self, kinds: Sequence[Kind]) -> None:
         """Give a stored template to the only kind with its URL pattern, so that names stay."""
-        patterns = {kind: [pattern_of(page.key) for page in kind.pages] for kind in kinds}
         for name, layouts in self.settler.registry.templates.items():
-            counts = {x: patterns[x].count(layouts[0].profile.patterns[0]) for x in kinds}
-            owners = [kind for kind in kinds if counts[kind]]
+            owners = [kind for kind in kinds if layouts[0].profile.patterns[0] in kind.shapes]
             if len(owners) == 1:
                 self._templates.setdefault(owners[0], set()).add(name)
 

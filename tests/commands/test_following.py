@@ -214,8 +214,8 @@ def test_unwanted_rows_of_one_table_do_not_end_those_of_another():
         rows = (f"http://a/{name}/{k}" for k in range(20))
         anchors = [ScannedLink(x, "td a", key=x, is_listed=True, card=(*"abcd",)) for x in rows]
         frontier.add_first(f"http://a/{name}", f"http://a/{name}")
-        frontier.add(f"http://a/{name}", anchors, True, lambda _: False)
+        frontier.add(f"http://a/{name}", anchors, is_fruitful=True)
     for k in range(20):
         frontier.record(f"http://a/visits/{k}", LinkOutcome.UNWANTED)
-    left = {link.url for links in frontier.passed_over().values() for link in links}
+    left = {url for urls in frontier.passed_over().values() for url in urls}
     assert left == {f"http://a/visits/{k}" for k in range(20)}
