@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from statistics import fmean
 
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.weights import Feature, points
 from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.columns.column import Sources
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, sources_in
@@ -28,6 +29,7 @@ class Placement:
     """For a list of records, the choices that were made for its fields."""
     doubt: str = ""
     """Names a rival that did nearly as well, or the column if little speaks for it."""
+    reasons: Sequence[Feature] = ()
 
     @property
     def sources(self) -> Sources:
@@ -41,8 +43,10 @@ class Placement:
 
 
 class Evidence(ABC):
-    """What is known about the wanted fields. A new kind of evidence needs only `score`."""
+    """What is known about the wanted fields. A new kind of evidence needs only `reasons`."""
 
+    weights: Mapping[str, float]
+    """The points that each reason is worth."""
     enough = 0.0
     """A choice with fewer points is not made, and its field stays null."""
     margin = 1.0
@@ -51,8 +55,14 @@ class Evidence(ABC):
     """Whether the best of several close choices is taken, with a note. If not, none is taken."""
 
     @abstractmethod
-    def score(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> float:
-        """Return the points for reading a field from *sources*."""
+    def reasons(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> list[Feature]:
+        """Return what speaks for and against reading a field from *sources*."""
+
+    def placed(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> Placement:
+        """Score one way to read a field."""
+        reasons = self.reasons(wanted, sources, candidates)
+        field = Field(wanted.name, sources, wanted.many)
+        return Placement(wanted, field, points(reasons, self.weights), reasons=reasons)
 
     def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
         """Return the sources that are worth scoring.
@@ -135,8 +145,8 @@ def bind_records(
     won = bind(wanted.fields.values(), evidence, candidates)
     fields = tuple(won[n].entry if n in won else f.unbound() for n, f in wanted.fields.items())
     entry = Records(wanted.name, region.nodes, fields, across=region.across, headed=region.headed)
-    points = fmean(won[name].points if name in won else 0.0 for name in wanted.fields)
-    return Placement(wanted, entry, points if won else -inf, tuple(won.values()))
+    mean = fmean(won[name].points if name in won else 0.0 for name in wanted.fields)
+    return Placement(wanted, entry, mean if won else -inf, tuple(won.values()))
 
 
 def _options(wanted: Wanted, evidence: Evidence, candidates: Candidates) -> list[Placement]:
@@ -145,12 +155,8 @@ def _options(wanted: Wanted, evidence: Evidence, candidates: Candidates) -> list
     def proposed(chosen: Placement | None) -> list[Placement]:
         if wanted.fields:
             return list(evidence.propose_records(wanted, candidates, chosen))
-        return [
-            Placement(
-                wanted, Field(wanted.name, s, wanted.many), evidence.score(wanted, s, candidates)
-            )
-            for s in evidence.propose(wanted, candidates, chosen.sources if chosen else ())
-        ]
+        sources = evidence.propose(wanted, candidates, chosen.sources if chosen else ())
+        return [evidence.placed(wanted, each, candidates) for each in sources]
 
     def extended(placement: Placement) -> Placement:
         for _ in range(MAX_PLACES - 1):

@@ -24,6 +24,7 @@ from scrapy_prefixwrap.bind.examples.expected import (
     shared,
     wanted_from_values,
 )
+from scrapy_prefixwrap.bind.examples.known import taught
 from scrapy_prefixwrap.bind.examples.searches import with_searches_in_records
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, ids_in, with_placements
 from scrapy_prefixwrap.bind.teaching import Teacher, notes_on, with_page
@@ -249,8 +250,8 @@ def _with_field_of_records(
 def _bound_in(
     sample: Sample, wanted: Wanted, records: list[Context], targets: list[Target]
 ) -> Placement | None:
-    evidence = ExampleEvidence(sample, {wanted: targets}, records, {}, complete=False)
-    return bind([wanted], evidence, Candidates(sample)).get(wanted.name)
+    fields = taught(sample, {wanted: targets}, records).values()
+    return bind(fields, ExampleEvidence({}, complete=False), Candidates(sample)).get(wanted.name)
 
 
 def _best(

@@ -19,6 +19,7 @@ from scrapy_prefixwrap.bind.examples.expected import (
     wanted_from_values,
 )
 from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
+from scrapy_prefixwrap.bind.examples.known import taught
 from scrapy_prefixwrap.bind.examples.searches import with_searches
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, with_placements
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
@@ -145,18 +146,14 @@ class Teacher:
         rejected = {(path, e.matched): v for e in self.examples for path, v in e.rejected.items()}
         candidates = Candidates(self.sample)
         by_field = {self.fields[name]: own for name, own in targets.items()}
-        evidence = ExampleEvidence(
-            self.sample, by_field, candidates.contexts, rejected, self._lenient
-        )
-        fields = [self.fields[name] for name in targets if _size(targets[name])]
-        found = bind(fields, evidence, candidates)
+        known = taught(self.sample, by_field, candidates.contexts)
+        fields = [known[name] for name in targets if _size(targets[name])]
+        found = bind(fields, ExampleEvidence(rejected, self._lenient), candidates)
         for wanted in fields:
             placement = found.get(wanted.name) or Placement(wanted, wanted.unbound(), 0)
-            own, others = targets[wanted.name], evidence.others(wanted)
+            assert wanted.known
             try:
-                entry = with_islands(
-                    self.sample, wanted, placement.entry, own, others, self._lenient
-                )
+                entry = with_islands(wanted.known, placement.entry, self._lenient)
             except LearningError as error:
                 found[wanted.name] = replace(placement, doubt=str(error))
             else:

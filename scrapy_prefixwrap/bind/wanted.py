@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy_prefixwrap.bind.by_name.wording import Name
 from scrapy_prefixwrap.columns.profiles import Profile
 from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Field, Records, entries_in
+
+if TYPE_CHECKING:
+    from scrapy_prefixwrap.bind.examples.known import KnownValues
 
 
 @dataclass(eq=False)
@@ -23,6 +26,8 @@ class Wanted:
     fields: dict[str, Wanted] = field(default_factory=dict)
     is_flag: bool = False
     """It is true or false."""
+    known: KnownValues | None = None
+    """What some pages or records have for the field, if it is taught."""
     old: Entry | None = None
     """How an earlier wrapper read the field, if there is one."""
     profile: Profile | None = None

@@ -128,6 +128,8 @@ EXAMPLES = {
     "outside the record": -0.3,
     "fills every gap": -2.0,  # This cancels the "likely values" of a value that records share.
     "fragment": -0.2,
+    "in a card": -0.5,
+    "in a menu": -0.2,
     "further place": -0.15,
     "repeats": 0.35,
     "counted": -0.5,
@@ -172,7 +174,8 @@ REDESIGNS = {
     # The place.
     "part": -0.3,
     "fragment": -1.5,
-    "crosses slots": -1.0,
+    "of several slots": -1.0,
+    "in a card": -2.0,
     "other medium": -0.75,  # A copy in a script or an attribute may be shortened or escaped.
     "in a record": 1.0,  # The other fields of the record must match too.
     "further place": 0.1,

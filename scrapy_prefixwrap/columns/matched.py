@@ -73,9 +73,11 @@ class _CachedReading(Reading):
 class MatchedPage:
     """One page of the sample, matched in full."""
 
-    def __init__(self, sample: Sample, page: Page, name: str, binding: Binding) -> None:
+    def __init__(
+        self, sample: Sample, number: int, page: Page, name: str, binding: Binding
+    ) -> None:
         self.page, self.name, self.binding, self._sample = page, name, binding, sample
-        self.context = Context(self, {PAGE: binding.scope})
+        self.number, self.context = number, Context(self, {PAGE: binding.scope})
         self._occurrences: dict[str | float, list[ValueCell]] = {}
 
     @cached_property
@@ -141,7 +143,7 @@ class MatchedPage:
 
     @cached_property
     def labels(self) -> dict[str, bool]:
-        return self._sample.texts[self._sample.pages.index(self)].labels
+        return self._sample.texts[self.number].labels
 
 
 @dataclass(frozen=True, eq=False)

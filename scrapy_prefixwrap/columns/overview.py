@@ -243,8 +243,7 @@ def _is_sensible(column: Column) -> bool:
     """Whether it is a whole text, or is cut from one element's text and loses no number."""
     if not (cut := column.sources[0].cut):
         return True
-    is_composite = column.sample.is_composite(column.sources[0].node)
-    return not (is_composite or has_digit("".join(cut.literals)))
+    return not (column.description.place.is_composite or has_digit("".join(cut.literals)))
 
 
 def _may_be_value(constant: Column) -> bool:

@@ -25,6 +25,7 @@ from scrapy_prefixwrap.columns.unaided.names import declared_names
 from scrapy_prefixwrap.columns.vocabulary import MIN_ROOT
 from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.ratings import DRAWN
+from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import (
     COLONS,
     MAX_LABEL,
@@ -32,7 +33,7 @@ from scrapy_prefixwrap.text import (
     words_of,
 )
 from scrapy_prefixwrap.ufre.marks import has_digit
-from scrapy_prefixwrap.wrapper.fields import Field, Source, entries_in
+from scrapy_prefixwrap.wrapper.fields import Field, Source, entries_in, sources_in
 from scrapy_prefixwrap.wrapper.values import LINKS
 
 if TYPE_CHECKING:
@@ -58,16 +59,55 @@ class Place:
     def __init__(self, source: Source, places: Places) -> None:
         self.source, self._places, self._sample = source, places, places.sample
         self.trail = self._sample.trails[source.node]
-        self.suggested = places.suggested.get(source)
+        self._whole = self._sample.whole(source.node)
+
+    @cached_property
+    def suggested(self) -> Column | None:
         """The column that the unaided learner has here, if it has one."""
-        self.name = places.names.get(source, "")
+        return self._places.suggested.get(self.source)
+
+    @cached_property
+    def name(self) -> str:
         """The dotted name of that column in the unaided learner's items."""
-        inside = [] if source.cut or source.attribute or source.unit else places.inside(source.node)
-        self.parts = [each for each in inside if source not in each.sources]
+        return self._places.names.get(self.source, "")
+
+    @cached_property
+    def parts(self) -> list[Column]:
         """The unaided learner's columns that are parts of its text."""
-        whole = places.suggested.get(replace(source, cut=None))
-        self._known = self.suggested or whole or self._sample.whole(source.node)
-        self._pieces = [] if self.suggested or source.attribute else places.inside(source.node)
+        source = self.source
+        is_part = source.cut or source.attribute or source.unit
+        return [] if is_part else [c for c in self._inside if source not in c.sources]
+
+    @cached_property
+    def _known(self) -> Column:
+        uncut = self._places.suggested.get(replace(self.source, cut=None))
+        return self.suggested or uncut or self._whole
+
+    @property
+    def _inside(self) -> list[Column]:
+        return [] if self.source.attribute else self._places.inside[self.source.node]
+
+    @property
+    def _pieces(self) -> list[Column]:
+        return [] if self.suggested else self._inside
+
+    @cached_property
+    def is_composite(self) -> bool:
+        """Whether its text is made of those of several slots."""
+        return not self.source.attribute and self._sample.is_composite(self.source.node)
+
+    @cached_property
+    def is_fragment(self) -> bool:
+        """Whether it is usually all the text of an element, but now and then only a part of it."""
+        sample, node, own = self._sample, self.source.node, self._whole.values
+        if self.source.attribute or sample.tag(node) not in ("", TEXT, "p") or sample.words(node):
+            return False  # A heading, or an element with a class, is a whole of its own.
+        for around in (sample.whole(each.id).values for each in reversed(self.trail[-3:])):
+            size = len(next(iter(around), ()))
+            same = sum(around.get(key[:size]) == text for key, text in own.items())
+            if same < len(own):
+                return 2 * same >= len(own)
+        return False
 
     @property
     def handle(self) -> str:
@@ -89,7 +129,7 @@ class Place:
 
     def is_among_others(self, depth: int) -> bool:
         """Whether the list around it, within records *depth* lists deep, has several texts."""
-        texts = self._places.inside(self._sample.nesting.lists[self.source.node][depth])
+        texts = self._places.inside[self._sample.nesting.lists[self.source.node][depth]]
         others = (c for c in texts if c not in self.parts and c.sources[0].node != self.source.node)
         return any(others) or len({each.block.id for each in self.parts}) > 1
 
@@ -119,7 +159,7 @@ class Place:
         """Whether a visitor sees its values here."""
         attribute = self.source.attribute
         is_attribute = attribute and not attribute.startswith(DRAWN)
-        return not (is_attribute or self._known.in_head or self.in_script)
+        return not (is_attribute or self._whole.in_head or self.in_script)
 
     @cached_property
     def is_seen(self) -> bool:
@@ -128,11 +168,11 @@ class Place:
 
     @property
     def in_script(self) -> bool:
-        return self._known.in_script
+        return self._whole.in_script
 
     @property
     def in_head(self) -> bool:
-        return self._known.in_head
+        return self._whole.in_head
 
     @cached_property
     def copies(self) -> list[Place]:
@@ -195,8 +235,7 @@ class Place:
 
     @cached_property
     def _own_texts(self) -> set[str]:
-        column = self._sample.whole(self.source.node)
-        return {*self._before, *self._after, *(column.distinct if column.in_list else ())}
+        return {*self._before, *self._after, *(self._whole.distinct if self._whole.in_list else ())}
 
     @cached_property
     def spots(self) -> list[Spot]:
@@ -206,7 +245,7 @@ class Place:
         keys = list(self._sample.whole(self.source.node, self.source.attribute).values)
         firsts = sorted({key[0]: key for key in reversed(keys)}.values())
         # A search may find the page's own value on most pages, and a teaser's on the others.
-        chosen = firsts if self._known.is_searched else firsts[:MAX_SPOTS]
+        chosen = firsts if self._whole.is_searched else firsts[:MAX_SPOTS]
         chosen = chosen if len(chosen) >= MIN_TEMPLATED else spread(keys, MAX_SPOTS)
         return list(filter(None, map(self._spot, chosen)))
 
@@ -217,7 +256,7 @@ class Place:
         lists = self._sample.nesting.lists
         around = (sample.matched[e.id].get(key[: len(lists[e.id]) + 1]) for e in self.trail[::-1])
         holder = next((each for each in around if isinstance(each, _Element)), page.page.root)
-        return page.spot(holder, sample.whole(self.source.node).values.get(key, ""))
+        return page.spot(holder, self._whole.values.get(key, ""))
 
     def share(self, test: Callable[[Spot], object]) -> float:
         """Return the share of its spots that pass a test."""
@@ -287,41 +326,54 @@ class Places:
 
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
-        self.suggested: dict[Source, Column] = {}
-        self.lists: dict[Column, tuple[Table, ...]] = {}
-        self._inside: dict[int, list[Column]] = defaultdict(list)
         self._places: dict[Source, Place] = {}
-        self._add(sample.drafts, ())
-        fields = ((path, e) for path, e in entries_in(sample.suggested) if isinstance(e, Field))
-        self.names = {_plain(s): path for path, e in reversed(list(fields)) for s in e.sources}
-
-    def _add(self, entries: list[Candidate], lists: tuple[Table, ...]) -> None:
-        for entry in entries:
-            if isinstance(entry, Table):
-                self._add(entry.entries, (*lists, entry))
-                continue
-            self.lists[entry] = lists
-            for column in (entry, *entry.copies):
-                for source in column.sources:
-                    self.suggested.setdefault(_plain(source), column)
-                if _is_text(column):
-                    for node in self.sample.nesting.around[column.sources[0].node]:
-                        self._inside[node].append(column)
 
     def __getitem__(self, source: Source) -> Place:
         if (source := _plain(source)) not in self._places:
             self._places[source] = Place(source, self)
         return self._places[source]
 
-    def inside(self, node: int) -> list[Column]:
-        """Return the unaided learner's texts in a slot or a list."""
-        return self._inside[node]
+    @cached_property
+    def lists(self) -> dict[Column, tuple[Table, ...]]:
+        """The unaided learner's columns, each with the lists around it."""
+        return dict(_in_lists(self.sample.drafts, ()))
+
+    @cached_property
+    def _columns(self) -> list[Column]:
+        return [each for column in self.lists for each in (column, *column.copies)]
+
+    @cached_property
+    def suggested(self) -> dict[Source, Column]:
+        return {_plain(source): each for each in self._columns[::-1] for source in each.sources}
+
+    @cached_property
+    def names(self) -> dict[Source, str]:
+        fields = [each for each in entries_in(self.sample.suggested) if isinstance(each[1], Field)]
+        return {_plain(s): path for path, each in fields[::-1] for s in sources_in((each,))}
+
+    @cached_property
+    def inside(self) -> dict[int, list[Column]]:
+        """The unaided learner's texts in each slot and list."""
+        found = defaultdict(list)
+        for column in filter(_is_text, self._columns):
+            for node in self.sample.nesting.around[column.sources[0].node]:
+                found[node].append(column)
+        return found
 
     def label_of(self, column: Column) -> str:
         """Return a column's label, or that of a list around it which shows no other text."""
         labelled = (each for each in self.lists.get(column, ()) if each.label)
         own = (x for x in labelled if sum(map(_is_text, columns_in([x]))) <= 1)
         return column.label or next((each.label for each in own), "")
+
+
+def _in_lists(
+    entries: list[Candidate], lists: tuple[Table, ...]
+) -> Iterator[tuple[Column, tuple[Table, ...]]]:
+    for each in entries:
+        yield from (
+            _in_lists(each.entries, (*lists, each)) if isinstance(each, Table) else [(each, lists)]
+        )
 
 
 def _plain(source: Source) -> Source:

@@ -22,7 +22,7 @@ from scrapy_prefixwrap.columns.unaided.build import build_schema, candidates
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.ratings import DRAWN, drawn_rating
-from scrapy_prefixwrap.page.tokens import TEXT, is_attribute
+from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.ufre.grammar import Element, Free, Slot, map_slots, pruned, walk
 from scrapy_prefixwrap.ufre.matcher import Matcher, Scope
 from scrapy_prefixwrap.ufre.searching import Searcher
@@ -61,7 +61,7 @@ class Sample(SlotTree):
         matcher, self.pages = self._matcher(), []
         for number, (page, root) in enumerate(zip(pages, roots, strict=True)):
             name = (names or {}).get(page.text) or page.name or f"page {number + 1}"
-            self.pages.append(MatchedPage(self, page, name, matcher.match(root)))
+            self.pages.append(MatchedPage(self, number, page, name, matcher.match(root)))
             self._note(self.pages[-1].binding.scope, (number,))
 
     def add_searches(self, searches: Sequence[Element]) -> None:
@@ -189,24 +189,6 @@ class Sample(SlotTree):
         )
         alike = (n for n in peers if len(signs & self.signs(n)) >= least > 0)
         return [n for n in alike if matched[n].keys().isdisjoint(matched[node])]
-
-    def is_fragment(self, source: Source) -> bool:
-        """Whether it is usually all the text of an element, but now and then only a part of it."""
-        if (
-            source.attribute
-            or self.tag(source.node) not in ("", TEXT, "p")
-            or self.words(source.node)
-        ):
-            return False  # A heading, or an element with a class, is a whole of its own.
-        own = self.whole(source.node).values
-        for element in reversed(self.trails[source.node][-3:]):
-            around = self.whole(element.id).values
-            size = len(next(iter(around), ()))
-            if (same := sum(around.get(key[:size]) == text for key, text in own.items())) < len(
-                own
-            ):
-                return 2 * same >= len(own)
-        return False
 
     @cached_property
     def label_counts(self) -> Counter[str]:

@@ -1,4 +1,4 @@
-"""A new kind of evidence needs only `score`, as docs/contributing.md says."""
+"""A new kind of evidence needs only `reasons`, as docs/contributing.md says."""
 
 from catalogue import each, pages, product
 
@@ -12,15 +12,16 @@ from scrapy_prefixwrap.wrapper import Wrapper
 class ClassEvidence(Evidence):
     """A field is the whole text of the element that has its name as a class."""
 
-    enough = 1.0
+    weights, enough = {"has the class": 1.0}, 1.0
 
-    def score(self, wanted, sources, candidates):
+    def reasons(self, wanted, sources, candidates):
         (source, *rest), trails = sources, candidates.sample.trails
         is_whole = not (rest or source.attribute or source.cut or source.separators)
-        return float(is_whole and f".{wanted.name}" in trails[source.node][-1].symbol.marks)
+        marks = trails[source.node][-1].symbol.marks
+        return [("has the class", is_whole and f".{wanted.name}" in marks)]
 
 
-def test_evidence_that_only_scores_binds_fields_and_records():
+def test_evidence_that_only_gives_reasons_binds_fields_and_records():
     def layout(p):
         rows = each("<li><b class=shop>{shop}</b><i class=stock>{stock}</i></li>", p["offers"])
         return f"<p class=maker>{p['maker']}</p><p class=seller>{p['seller']}</p><ul>{rows}</ul>"

@@ -19,6 +19,7 @@ from scrapy_prefixwrap.bind.by_name.options import (
 )
 from scrapy_prefixwrap.bind.by_name.types import typed_field
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.weights import NAMES, Feature
 from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.columns.column import Column, Sources
 from scrapy_prefixwrap.columns.place import MOST
@@ -39,7 +40,7 @@ LIST_SIZE_POINTS = 0.5
 class NameEvidence(Evidence):
     """Scores the columns of a page, or of the records of one list, for the *wanted* fields."""
 
-    margin = 0.2
+    weights, margin = NAMES, 0.2
 
     def __init__(self, wanted: Iterable[Wanted], candidates: Candidates) -> None:
         self._wanted, self._candidates = [each for each in wanted if not each.fields], candidates
@@ -58,8 +59,8 @@ class NameEvidence(Evidence):
     def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
         return () if chosen else self.options[wanted]
 
-    def score(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> float:
-        return self.options[wanted][sources].points
+    def reasons(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> list[Feature]:
+        return self.options[wanted][sources].features
 
     def score_beside(
         self, choice: Placement, made: Sequence[Placement], candidates: Candidates

@@ -184,13 +184,9 @@ def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
 
 
 def _ownership(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
-    """A page's own values are in its title, its URL and its teasers, and not in menus or cards."""
-    description, place = column.description, column.description.place
-    yield "furniture", place.is_furniture
-    yield "in a menu", place.in_menu
+    """A page's own values are in its title and its URL."""
+    description = column.description
     if not (overview.depth or description.is_link):
-        yield "in a card", description.in_cards
-        yield "in teasers", description.share_in("teasers")
         yield "in page title", name.kind == "title" and description.share_in("title")
         yield "in URL", (name.is_identifier or name.kind == "name") and description.share_in("url")
 

@@ -5,17 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from math import inf
 
 from scrapy_prefixwrap.bind.assignment import Evidence, Placement
-from scrapy_prefixwrap.bind.examples.expected import Expected, Target, values_in
-from scrapy_prefixwrap.bind.examples.fields import FieldScorer
-from scrapy_prefixwrap.bind.examples.flags import FlagScorer
+from scrapy_prefixwrap.bind.examples.expected import Expected
+from scrapy_prefixwrap.bind.examples.fields import propose
+from scrapy_prefixwrap.bind.examples.finishing import finish
+from scrapy_prefixwrap.bind.examples.flags import flag_features, flags_for
+from scrapy_prefixwrap.bind.examples.known import KnownValues
 from scrapy_prefixwrap.bind.examples.records import RecordsProposer
+from scrapy_prefixwrap.bind.features import features
 from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature
 from scrapy_prefixwrap.columns.candidates import Candidates
 from scrapy_prefixwrap.columns.column import Sources
-from scrapy_prefixwrap.columns.matched import Context, MatchedPage
-from scrapy_prefixwrap.columns.sample import Sample
+from scrapy_prefixwrap.columns.matched import MatchedPage
 from scrapy_prefixwrap.wrapper.fields import Field
 
 SHARED = 0.3
@@ -23,67 +27,42 @@ SHARED = 0.3
 
 
 class ExampleEvidence(Evidence):
-    """*targets* say what is expected of each field. *unlabelled* are the other pages
-    or records. *rejected* has the records that must not come out, by their list's path and page.
+    """Binds fields that are `known.taught`.
 
-    If the examples are *complete*, a record that they lack is not wanted.
+    *rejected* has the records that must not come out, by their list's path and page. If the
+    examples are *complete*, a record that they lack is not wanted.
     """
 
-    enough = float("-inf")
-    margin = 0.1
-    guesses = True
+    weights, enough, margin, guesses = EXAMPLES, -inf, 0.1, True
 
     def __init__(
-        self,
-        sample: Sample,
-        targets: Mapping[Wanted, Sequence[Target]],
-        unlabelled: Sequence[Context],
-        rejected: Mapping[tuple[str, MatchedPage], Sequence[Expected]],
-        complete: bool,
+        self, rejected: Mapping[tuple[str, MatchedPage], Sequence[Expected]], complete: bool
     ) -> None:
-        self._sample, self._targets, self._unlabelled = sample, targets, unlabelled
         self._rejected, self._complete = rejected, complete
-        self._scorer = cache(self._new_scorer)
+        self._reasons, self._flags = cache(self._reasons_for), cache(flags_for)
 
-    def _new_scorer(self, wanted: Wanted) -> FieldScorer | FlagScorer:
-        targets = self._targets[wanted]
-        if wanted.is_flag:
-            return FlagScorer(self._sample, wanted, targets, self.others(wanted))
-        keys = {
-            each: [[value.keys for value in values_in(target.expected)] for target in own]
-            for each, own in self._targets.items()
-        }
-        twins = [each.name for each in keys if each is not wanted and keys[each] == keys[wanted]]
+    def reasons(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> list[Feature]:
+        return self._reasons(_known(wanted), sources, candidates)
 
-        def siblings() -> list[FieldScorer]:
-            found = (self._scorer(e) for e in keys if keys[e] != keys[wanted] and not e.many)
-            return [each for each in found if isinstance(each, FieldScorer)]
-
-        return FieldScorer(self._sample, wanted, targets, self.others(wanted), twins, siblings)
-
-    def others(self, wanted: Wanted) -> list[Context]:
-        """Return the pages or records for which no example says what the field is."""
-        known = {target.context for target in self._targets[wanted]}
-        every = [t.context for targets in self._targets.values() for t in targets]
-        return [each for each in dict.fromkeys([*self._unlabelled, *every]) if each not in known]
-
-    def score(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> float:
-        return self._scorer(wanted).score(sources)
+    def _reasons_for(
+        self, known: KnownValues, sources: Sources, scope: Candidates
+    ) -> list[Feature]:
+        if known.wanted.is_flag:
+            return list(flag_features(known, sources[0], self._flags(known)[sources[0]]))
+        return features(known.wanted, known.column(sources), scope)
 
     def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
-        has_values = any(target.expected for target in self._targets[wanted])
-        return self._scorer(wanted).propose(chosen) if has_values else ()
+        if wanted.is_flag:
+            return () if chosen else ((source,) for source in self._flags(_known(wanted)))
+        return propose(_known(wanted), chosen, lambda s: self.placed(wanted, s, candidates).points)
 
     def propose_records(
         self, wanted: Wanted, candidates: Candidates, chosen: Placement | None
     ) -> Iterable[Placement]:
-        def inside(targets: Mapping[Wanted, Sequence[Target]], rest: Sequence[Context]) -> Evidence:
-            return ExampleEvidence(self._sample, targets, rest, self._rejected, self._complete)
-
         rejected = {page: v for (path, page), v in self._rejected.items() if path == wanted.path}
-        targets, others = self._targets[wanted], self.others(wanted)
+        targets, others = _known(wanted).targets, _known(wanted).all_others
         return RecordsProposer(
-            wanted, candidates, targets, others, rejected, self._complete, inside
+            wanted, candidates, targets, others, rejected, self._complete, self
         ).propose(chosen)
 
     def score_beside(
@@ -97,8 +76,21 @@ class ExampleEvidence(Evidence):
         return isinstance(best.entry, Field) and super().is_rival(best, other, candidates)
 
     def finish(self, placement: Placement, candidates: Candidates) -> Placement:
-        if isinstance(placement.entry, Field):
+        def best(other: KnownValues) -> Sources:
+            proposed = self.propose(other.wanted, candidates, ())
+            scored = {s: self.placed(other.wanted, s, candidates).points for s in proposed}
+            return max(scored, key=scored.__getitem__, default=())
+
+        known, entry = _known(placement.wanted), placement.entry
+        if not isinstance(entry, Field):
+            return placement
+        if known.wanted.is_flag:
             return replace(
-                placement, entry=self._scorer(placement.wanted).finish(placement.sources)
+                placement, entry=replace(entry, flag=self._flags(known)[entry.sources[0]])
             )
-        return placement
+        return replace(placement, entry=finish(known, entry.sources, best))
+
+
+def _known(wanted: Wanted) -> KnownValues:
+    assert wanted.known
+    return wanted.known

@@ -1,146 +1,84 @@
-"""The features of a source that gives the examples: how likely it is to hold on other pages."""
+"""The features of a column that gives the examples: how likely it is to hold on other pages."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache
-from math import log, log2
+from math import log
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature, points
+from scrapy_prefixwrap.bind.examples.expected import Target
+from scrapy_prefixwrap.bind.examples.known import (
+    PROBE,
+    UNLISTED,
+    KnownValues,
+)
+from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature
+from scrapy_prefixwrap.columns.column import Sources
 from scrapy_prefixwrap.columns.matched import Context
-from scrapy_prefixwrap.columns.sample import Sample
-from scrapy_prefixwrap.page.ratings import DRAWN
-from scrapy_prefixwrap.page.scripts import MEMBER
-from scrapy_prefixwrap.text import is_separator, terms
-from scrapy_prefixwrap.ufre.marks import unit_in
-from scrapy_prefixwrap.wrapper.fields import Cut, Source
-from scrapy_prefixwrap.wrapper.values import LINKS
+from scrapy_prefixwrap.columns.sequences import spread
+from scrapy_prefixwrap.wrapper.fields import Source
 
-MAX_SHORT = 4
-"""Examples with no more characters than this between them are met by chance in many places."""
-MIN_PROSE = 20
-"""Characters in examples that may be the start of a longer text, and not a value with a suffix."""
-BLIND_TRUST = 0.3
-"""What a value is worth from a source that goes by position, and so gives something anywhere."""
+MIN_SURER = 0.2
+"""Points by which a rule must be surer than another to have the value that both give."""
 
 
-class SourceFeatures:
-    """Scores the sources of one field by their places, without regard to their values.
-
-    *twins* are the names of the other fields that have the same *texts* in the examples.
-    """
-
-    def __init__(
-        self,
-        sample: Sample,
-        wanted: Wanted,
-        texts: set[str],
-        twins: Sequence[str],
-        contexts: Sequence[Context],
-    ) -> None:
-        self._sample, self._many, self._contexts = sample, wanted.many, contexts
-        self._length = sum(map(len, texts))
-        self._words, self._foreign = terms(wanted.name), terms(" ".join(twins))
-        self._place = cache(lambda source: points(self._of_place(source), EXAMPLES))
-
-    def points(self, source: Source) -> float:
-        whole = replace(source, cut=None, separators=())
-        return self._place(whole) + points(self._of_part(source, whole), EXAMPLES)
-
-    def is_hidden(self, source: Source) -> bool:
-        """Whether a visitor does not see what it reads. A link counts as seen."""
-        tags = set(map(self._sample.tag, self._sample.trail(source.node)))
-        is_unseen = source.attribute not in ("", *LINKS) or bool(tags & {MEMBER, "head", "select"})
-        return is_unseen and not source.attribute.startswith(DRAWN)
-
-    def trust(self, source: Source) -> float:
-        """Weigh the fact that the source gives a value. One that counts positions always does."""
-        if source.cut and not source.unit and self._crosses(source):
-            is_worded = source.cut.strict and _has_word(*source.cut.literals)
-            return 1 if is_worded or source.span else BLIND_TRUST
-        return 1 if source.index is None else 2 * BLIND_TRUST
-
-    def _of_place(self, source: Source) -> Iterator[Feature]:
-        sample, nesting, context = self._sample, self._sample.nesting, self._contexts[0]
-        trail = sample.trail(source.span[0] if source.span else source.node)
-        anchor, lists = context.anchor, nesting.lists[source.node]
-        yield "named", self._is_named(source, trail)
-        yield "main heading", "h1" in map(sample.tag, trail)
-        yield "hidden", self.is_hidden(source)
-        yield "fills every gap", source.carried
-        yield "counted", source.index is not None
-        yield (
-            "fragment",
-            self._length >= MIN_PROSE and not self._many and sample.is_fragment(source),
-        )
-        if sample.search_of(source.node) != sample.search_of(anchor):
-            yield "searched list" if self._many else "searched", 1
-        holds_slots = nesting.is_list(anchor) or anchor in sample.children
-        if holds_slots and anchor not in nesting.around[source.node]:
-            yield "outside the record", 1
-            yield "fills every gap", lists != nesting.lists[anchor]
-        is_marked = context.matched.labels.get(source.label, False)
-        if any(repeat not in context.scopes for repeat in lists):
-            yield "repeats", self._many
-            # Any text before a list would single out its first entry.
-            yield "counted", (bool(source.label) and not is_marked) / 2
-            if not self._many and source.index is None:
-                yield "drops values", fmean(len(set(c.texts(source))) > 1 for c in self._contexts)
-                yield "tie", -1
-        if source.label:  # It is needed if nothing else would show that another row has the slot.
-            yield (
-                "tie",
-                1 if is_marked and not (anchor or any(map(sample.words, trail[:2]))) else -1,
-            )
-        yield "tie", len(trail) / 10 - bool(source.span) * (1 - len(source.span) / 100)
-        yield "tie", -log(1 + abs(nesting.rank[source.node] - nesting.rank[anchor])) * bool(anchor)
-
-    def _of_part(self, source: Source, whole: Source) -> Iterator[Feature]:
-        trail, cut = self._sample.trail(source.node), source.cut
-        if self.is_hidden(source) and not self._is_named(source, trail):
-            yield "short and hidden", self._length <= MAX_SHORT
-            yield "hidden", bool(cut)
-        if cut or source.separators or source.unit:
-            lengths = (len(text) for each in self._contexts[:3] for text in each.texts(whole)[:1])
-            yield "long text", log2(max(lengths, default=1)) - 5
-            yield "crosses slots", self._crosses(source) / (2 if source.span else 1)
-            yield "part", (bool(source.separators) + bool(source.unit) * (-1 if cut else 1)) / 2
-        if cut:
-            if source.unit or any(unit_in(self._sample.symbol(node)) for node in trail[:2]):
-                yield "part", _has_word(*cut.literals)  # A known unit need not be spelled out.
-            yield from self._of_cut(cut)
-
-    def _of_cut(self, cut: Cut) -> Iterator[Feature]:
-        left, right = cut.literals[cut.part : cut.part + 2]
-        yield "part", 1
-        yield "named", self._naming(terms(left or right)) / 2
-        yield "counted", (sum(map(bool, cut.literals)) - bool(left) - bool(right)) / 4
-        # Words around a value say what it is, and must be there. Punctuation may be missing.
-        if len(cut.literals) == 2:
-            yield "tie", 0.5 - (cut.strict == is_separator(left + right))
-        yield "tie", cut.wide / 20
-        for literal in filter(None, (left, right)):
-            if _has_word(literal):  # A small sample cannot show that words are the template's.
-                yield "tie", (1 if len(self._contexts) > 2 else -1) - len(literal) / 10
-            else:
-                yield "tie", len(literal) / 10 - 4 * literal.isspace()
-
-    def _crosses(self, source: Source) -> bool:
-        return not source.attribute and self._sample.is_composite(source.node)
-
-    def _is_named(self, source: Source, trail: list[int]) -> int:
-        labels = [source.label, *self._contexts[0].labels(trail[0])[:1], source.attribute]
-        if "h1" in map(self._sample.tag, trail[:3]):  # The tag says what a class would.
-            labels.append("title")
-        return self._naming(terms(" ".join(labels)).union(*map(self._sample.words, trail[:3])))
-
-    def _naming(self, words: frozenset[str]) -> int:
-        """1 if the words name this field, and -1 if they rather name one with the same values."""
-        return 1 if words & self._words else -bool(words & self._foreign)
+def example_features(
+    known: KnownValues, sources: Sources, targets: Sequence[Target], others: Sequence[Context]
+) -> Iterator[Feature]:
+    """Judge *sources* on some of the *targets* and of the *others*, or on all."""
+    # A list is as good as its sources are on average, and a single value as its weakest.
+    judged = sources if known.wanted.many else [min(sources, key=known.places.points)]
+    for source in judged:
+        yield from ((name, strength / len(judged)) for name, strength in known.places.of(source))
+    count = sum(len(target.expected) for target in targets) or 1
+    yield (
+        "examples",
+        known.gain(sources, targets) * max(1 / count, UNLISTED / EXAMPLES["examples"]),
+    )
+    given = [known.read(sources, target.context) for target in targets]
+    for target, texts in zip(targets, given, strict=True):
+        typed = {"".join(str(value.typed).split()) for value in target.expected}
+        yield "spelled", len(typed & {"".join(text.split()) for text in texts}) / count
+    if not known.wanted.many:
+        yield "further place", len(sources) - 1
+    elif not targets[0].is_start:  # The first few values of a row stand for all of its slots.
+        yield "further place", log(len(sources))
+    if fillers := known.fillers(sources):
+        yield "filler like a value" if any(fillers.values()) else "filler", 1
+    if others:
+        yield "likely values", fmean(merit(known, sources, context) for context in others)
+        read = [*(known.read(sources, context) for context in others), *given]
+        counts = Counter(tuple(texts) for texts in read if texts)
+        # A text that an example lacks is a badge, which is the same wherever it is.
+        if len(counts) == 1 and counts.total() > len(targets) and all(given):
+            is_link = "a" in map(known.sample.tag, known.sample.trail(sources[0].node)[:2])
+            yield "constant", 1
+            yield "constant link", is_link or known.places.is_hidden(sources[0])
 
 
-def _has_word(*literals: str) -> bool:
-    return any(map(str.isalpha, "".join(literals)))
+def merit(known: KnownValues, sources: Sources, context: Context) -> float:
+    """Say how right the value looks on a page or record without an example, from -1 to 1."""
+    texts = known.read(sources, context)
+    if not texts:  # A slot that is there, and empty, says that the page has no value.
+        slot = context.reading.texts(Source(sources[0].node), context.scopes)
+        return float("" in slot and not sources[0].attribute)
+    if texts[0] in known.fillers(sources):
+        return 1.0
+    source = next(each for each in sources if known.of(each, context))
+    if known.is_foreign(source, context) or _is_taken(known, source, texts[0], context):
+        return -1.0
+    likeness = fmean(map(known.likeness.of, spread(texts, PROBE)))
+    return known.places.trust(source) * likeness
+
+
+def _is_taken(known: KnownValues, source: Source, text: str, context: Context) -> bool:
+    """Whether the text is a label here, or the value that a surer rule gives another field."""
+    if known.wanted.many:
+        return False
+    return known.is_label(text, context) or any(
+        other.read((own,), context) == [text]
+        for other in known.siblings
+        if (own := other.plainest)
+        and other.places.points(own) > known.places.points(source) + MIN_SURER
+    )

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, faults, values_in
-from scrapy_prefixwrap.bind.examples.fields import described
+from scrapy_prefixwrap.bind.examples.finishing import described
+from scrapy_prefixwrap.bind.examples.known import KnownValues
 from scrapy_prefixwrap.bind.examples.records import is_by_column
-from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.columns.matched import Context, MatchedPage
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
@@ -43,25 +43,19 @@ MAX_BUDGETS = 3
 """The search takes STEPS, a few seconds, for each field, and at most this many times that."""
 
 
-def with_islands(
-    sample: Sample,
-    wanted: Wanted,
-    entry: Entry,
-    targets: Sequence[Target],
-    others: Sequence[Context],
-    complete: bool,
-) -> Entry:
+def with_islands(known: KnownValues, entry: Entry, complete: bool) -> Entry:
     """Return *entry*, or an island wrapper for the same field if that does better.
 
     Raises `LearningError` if *entry* reads nothing, and no island wrapper is found either.
     """
+    sample, targets, others = known.sample, known.targets, known.all_others
     count, is_open = faults(entry, targets), _is_open(sample, entry)
     is_good = count <= SLIPS * sum(1 for each in targets for _ in values_in(each.expected))
     # Anchors would only count the look-alikes of a single value in another way.
     if is_open and (is_good or (isinstance(entry, Field) and is_held(entry))):
         return entry
     try:
-        rival = _learned(sample, wanted, targets, others, complete)
+        rival = _learned(known, complete)
     except LearningError:
         if nodes_of((entry,)):
             return entry
@@ -97,14 +91,9 @@ def _is_open(sample: Sample, entry: Entry) -> bool:
     return is_repeated
 
 
-def _learned(
-    sample: Sample,
-    wanted: Wanted,
-    targets: Sequence[Target],
-    others: Sequence[Context],
-    complete: bool,
-) -> Entry:
+def _learned(known: KnownValues, complete: bool) -> Entry:
     """Return the field as an island wrapper. Raises `LearningError` if there is none."""
+    sample, wanted, targets, others = known.sample, known.wanted, known.targets, known.all_others
     if not wanted.is_flat:
         raise LearningError("an island wrapper reads no list within a list")
     if any(each.is_flag for each in (wanted, *wanted.fields.values())):

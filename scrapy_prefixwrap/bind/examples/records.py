@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import log
@@ -19,6 +19,7 @@ from scrapy_prefixwrap.bind.examples.expected import (
     is_like,
 )
 from scrapy_prefixwrap.bind.examples.guards import guards_for
+from scrapy_prefixwrap.bind.examples.known import taught
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
 from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of, values_at
 from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS, Candidates, RecordRegion
@@ -43,10 +44,7 @@ COMPLETE, MIN_COMPLETE = 0.6, 5
 
 @dataclass
 class RecordsProposer:
-    """A list loses a point for each fault in the examples.
-
-    *inside* makes the evidence for the records' fields from their targets and the other records.
-    """
+    """A list loses a point for each fault in the examples."""
 
     wanted: Wanted
     candidates: Candidates
@@ -54,7 +52,7 @@ class RecordsProposer:
     others: Sequence[Context]
     rejected: Mapping[MatchedPage, Sequence[Expected]]
     complete: bool
-    inside: Callable[[Mapping[Wanted, Sequence[Target]], Sequence[Context]], Evidence]
+    evidence: Evidence
 
     @property
     def _sample(self) -> Sample:
@@ -195,8 +193,8 @@ class RecordsProposer:
             for name, wanted in self.wanted.fields.items()
         }
         region = RecordRegion((node,), headed=headed)
-        within = self.candidates.within(region)
-        placement = bind_records(self.wanted, region, self.inside(inner, others), within)
+        wanted = replace(self.wanted, fields=taught(self._sample, inner, others))
+        placement = bind_records(wanted, region, self.evidence, self.candidates.within(region))
         entry = placement.entry
         assert isinstance(entry, Records)
         entry = _without_stray_sources(entry, [*paired], others)
@@ -255,8 +253,8 @@ class RecordsProposer:
                 ]
                 for name, column in lists.items()
             }
-            wanted, evidence = replace(self.wanted, fields=lists), self.inside(inner, self.others)
-            return bind_records(wanted, RecordRegion((), across=True), evidence, self.candidates)
+            wanted = replace(self.wanted, fields=taught(self._sample, inner, self.others))
+            return bind_records(wanted, RecordRegion((), True), self.evidence, self.candidates)
 
         placement = bound([0] * len(self.targets))
         found = [

@@ -21,7 +21,7 @@ from scrapy_prefixwrap.bind.resemblance.features import (
     value_features,
 )
 from scrapy_prefixwrap.bind.wanted import Wanted, texts_at, wanted_from, wanted_in
-from scrapy_prefixwrap.bind.weights import REDESIGNS, points
+from scrapy_prefixwrap.bind.weights import REDESIGNS, Feature, points
 from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.columns.column import Column, Sources
 from scrapy_prefixwrap.columns.profiles import TELLING, Profile
@@ -91,20 +91,20 @@ def _same_pages(old: Sequence[Page], fields: Sequence[Profile], new: Sample) -> 
 class ResemblanceEvidence(Evidence):
     """Binds `remembered` fields. A label on values of the right shape is just enough."""
 
-    enough, margin = 3.0, 0.75
+    weights, enough, margin = REDESIGNS, 3.0, 0.75
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
         self._parts: dict[Sources, list[Sources]] = {}
         """The columns of a field that is read from several."""
-        self._points, self._lists = cache(self._score_columns), cache(self._bind_lists)
+        self._options, self._lists = cache(self._find_options), cache(self._bind_lists)
         self._overlap, self._by_values = cache(Profile.overlap), cache(self._score_values)
 
     def _score_values(self, old: Profile, new: Profile) -> float:
         return points((each for each in value_features(old, new) if each[1]), REDESIGNS)
 
-    def _score_columns(self, wanted: Wanted, candidates: Candidates) -> dict[Sources, float]:
-        """Return the points of each column that could become the field."""
+    def _find_options(self, wanted: Wanted, candidates: Candidates) -> dict[Sources, list[Feature]]:
+        """Return the features of each column that could become the field."""
         if not (old := wanted.profile) or not old.measures:
             return {}
         distinct: dict[tuple[Profile, object], Column] = {}
@@ -115,37 +115,32 @@ class ResemblanceEvidence(Evidence):
         # The element around a list has all its text, and is no rival.
         listed = {_as_one_text(c) for c in columns if wanted.many and not c.is_single(0)}
         found = {
-            each: points(features(wanted, each, candidates), REDESIGNS)
+            each: features(wanted, each, candidates)
             for each in columns
             if not (listed and each.is_single(0) and _as_one_text(each) in listed)
         }
-        alike = [c for c in found if found[c] > -inf and is_lookalike(old, c.description.profile)]
-        if all(
-            self._overlap(alike[0].description.profile, c.description.profile) >= MIN_SAME
-            for c in alike
-        ):
-            found |= {each: found[each] + REDESIGNS["only look-alike"] for each in alike}
-        bonus = REDESIGNS["in a record"] * (wanted.path != wanted.name)
-        return {c.sources: n + bonus for c, n in found.items() if n >= self.enough - _MAX_LIFT}
+        possible = (each for each in found if points(found[each], REDESIGNS) > -inf)
+        alike = {c: p for c in possible if is_lookalike(old, p := c.description.profile)}
+        if all(self._overlap(next(iter(alike.values())), p) >= MIN_SAME for p in alike.values()):
+            found |= {each: [*found[each], ("only look-alike", 1)] for each in alike}
+        least, is_inner = self.enough - _MAX_LIFT, wanted.path != wanted.name
+        kept = (each for each in found if points(found[each], REDESIGNS) >= least)
+        return {each.sources: [*found[each], ("in a record", is_inner)] for each in kept}
 
-    def score(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> float:
+    def reasons(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> list[Feature]:
         first, *others = self._parts.get(sources, [sources])
-        return self._points(wanted, candidates)[first] + REDESIGNS["further place"] * len(others)
+        return [*self._options(wanted, candidates)[first], ("further place", len(others))]
 
     def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
-        found = self._points(wanted, candidates)
+        found = self._options(wanted, candidates)
         if not chosen:
             return list(found)
-
-        def placement(sources: Sources) -> Placement:
-            field = Field(wanted.name, sources, wanted.many)
-            return Placement(wanted, field, self.score(wanted, sources, candidates))
-
-        for sources in sorted(found, key=lambda each: -found[each]):
-            if self._is_second_place(placement(chosen), placement(sources), candidates):
-                if chosen + sources not in found:
-                    self._parts[chosen + sources] = [*self._parts.get(chosen, [chosen]), sources]
-                return [chosen + sources]
+        best, *others = (self.placed(wanted, each, candidates) for each in (chosen, *found))
+        for other in sorted(others, key=lambda each: -each.points):
+            if self._is_second_place(best, other, candidates):
+                if (both := chosen + other.sources) not in found:
+                    self._parts[both] = [*self._parts.get(chosen, [chosen]), other.sources]
+                return [both]
         return ()
 
     def propose_records(

@@ -78,8 +78,6 @@ def old_field_features(old: Profile, column: Description, in_record: bool) -> It
     yield "part", bool(column.source.cut and column.source.cut.literals[2:])
     for own in old.descriptions[:1]:
         yield "other medium", medium_of(own) != medium_of(column)
-        yield "fragment", _is_fragment(column) and not _is_fragment(own)
-        yield "crosses slots", _crosses(column) and not _crosses(own)
 
 
 def neighbours(old: Profile, new: Profile, taken: Sequence[tuple[Profile, Profile]]) -> float:
@@ -91,14 +89,6 @@ def neighbours(old: Profile, new: Profile, taken: Sequence[tuple[Profile, Profil
     before = (alike(old.follows(a), new.follows(b)) for a, b in taken)
     after = (alike(a.follows(old), b.follows(new)) for a, b in taken)
     return max(before, default=0) + max(after, default=0)
-
-
-def _crosses(column: Description) -> bool:
-    return not column.source.attribute and column.column.sample.is_composite(column.source.node)
-
-
-def _is_fragment(column: Description) -> bool:
-    return column.column.sample.is_fragment(column.source)
 
 
 def is_thin(old: Profile, new: Profile) -> bool:
