@@ -31,7 +31,7 @@ MAX_ATTRIBUTES = 1_000
 """On one element. Parsing takes time with the square of their number."""
 
 _ATTRIBUTE = re.compile(r"""[^\s=]+(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|\S*))?""")
-_CODE = re.compile(r"<(script|style)\b.*?(?:</\1|$)", re.IGNORECASE | re.DOTALL)
+_CODE = re.compile(r"<(script|style)\b[^<]*(?:<(?!/\1)[^<]*)*(?:</\1)?", re.IGNORECASE)
 _INVISIBLE = "\xad\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 """The soft hyphen and the marks of writing direction."""
 _INVISIBLE_ENTITY = re.compile(r"&(?:shy|lrm|rlm|#173|#820[67]|#x(?:[aA][dD]|200[eEfF]));")
@@ -137,7 +137,9 @@ def _has_crowded_tag(text: str) -> bool:
     while (end := text.find(">", at)) >= 0:
         if end - at >= MAX_ATTRIBUTES:
             start = text.find("<", text.rfind(">", 0, at) + 1, end)
-            if start >= 0 and len(_ATTRIBUTE.findall(text, start, end)) > MAX_ATTRIBUTES + 1:
+            tag = text[start:end] if start >= 0 else ""
+            most = len(tag.split()) + tag.count("=")  # far quicker than the pattern's exact count
+            if most > MAX_ATTRIBUTES and len(_ATTRIBUTE.findall(tag)) > MAX_ATTRIBUTES + 1:
                 return True
         at = end + MAX_ATTRIBUTES
     return False

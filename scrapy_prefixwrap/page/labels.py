@@ -1,4 +1,8 @@
-"""An element's text in the lines that a browser shows, and the labelled values among them."""
+"""The labelled values among an element's lines, which a search by label finds.
+
+It has one page and no grammar, so a label is what a colon says is one. `infer.labels` has a whole
+sample, and can so know a label by its recurring. Both spell it with `text.label_of`.
+"""
 
 from __future__ import annotations
 
@@ -9,39 +13,11 @@ from itertools import pairwise
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.text import INLINE
-from scrapy_prefixwrap.page.tokens import HIDDEN
-from scrapy_prefixwrap.text import SEPARATORS, label_of, split_label, squeeze
+from scrapy_prefixwrap.page.text import lines_of
+from scrapy_prefixwrap.text import SEPARATORS, label_of, split_label
 
 _BAR = re.compile(r"[|·•｜]")
 _CLAUSE_END = re.compile(r"[,;] ")
-_LABEL_TAGS = frozenset({"dt", "th"})
-
-
-def lines_of(element: _Element) -> list[str]:
-    """A term or a row's header ends in a colon, as any other label does."""
-    return list(filter(None, map(str.strip, squeeze("".join(_pieces(element))).split("\0"))))
-
-
-def _pieces(element: _Element) -> list[str]:
-    pieces: list[str] = []
-    entered: list[tuple[Iterator[_Element], str]] = [(iter([element]), "")]
-    while entered:
-        for child in entered[-1][0]:
-            tail = "" if child is element else child.tail or ""
-            if (tag := child.tag) in HIDDEN or tag == "head":
-                pieces.append(tail)
-                continue
-            edge = "" if tag in INLINE else "\0"
-            end = ":\0" if tag in _LABEL_TAGS else edge
-            pieces += edge, child.text or ""
-            if len(child):
-                entered.append((iter(child), end + tail))
-                break
-            pieces += end, tail
-        else:
-            pieces.append(entered.pop()[1])
-    return pieces
 
 
 def labelled_lines(element: _Element) -> Iterator[tuple[str, str]]:

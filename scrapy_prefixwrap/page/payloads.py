@@ -18,9 +18,7 @@ MAX_COPIES = 20
 
 _JSON_ATTRIBUTE = re.compile(r"""\{(?:(?<==["']\{)|(?<==["']\[\{))\s*(?:"|&quot;|&#34;)""")
 """It starts at the brace, which a page has far less often than the equals sign before it."""
-_JSON_ATTRIBUTES = etree.XPath(
-    """body/descendant::*/@*[starts-with(., '{"') or starts-with(., '[{')]"""
-)
+_BRACED_ATTRIBUTES: Any = etree.XPath("body/descendant::*/@*[contains(., '{')]")
 _FLIGHT_CHUNK = re.compile(r'self\.__next_f\.push\(\[1,\s*(?=")')
 _FLIGHT_ROW = re.compile(r"^[0-9a-f]+:(?=[\[{])", re.MULTILINE)
 
@@ -40,8 +38,9 @@ def unpack(root: _Element, text: str) -> None:
             props = {k: v if v[1:] else v[0] for k, v in _flight_props(text).items()}
             root.append(script_with(json.dumps(props), "props"))
     if _JSON_ATTRIBUTE.search(text):
-        for value in _JSON_ATTRIBUTES(root):  # type: ignore[union-attr]
-            _append_attribute(value)
+        for value in _BRACED_ATTRIBUTES(root):
+            if value.startswith(('{"', "[{")):
+                _append_attribute(value)
 
 
 def script_with(data: str, name: str = "", kind: str = "application/json") -> _Element:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from lxml.etree import _Element
 
@@ -22,12 +23,15 @@ LABEL_TAGS = frozenset("dt th label legend caption summary".split())
 CAPTIONS = (LABEL_TAGS - {"summary"}).union("h2 h3 h4 h5 h6 b strong".split())
 """Elements whose text may do so."""
 
+_LINE_BREAK = "\0"
+_IN_NO_LINE = HIDDEN | {"head"}
+
 
 def text_of(token: Token | list[Token]) -> str:
-    if isinstance(token, str):
-        return " ".join(token.split())
     if isinstance(token, _Element):
         return " ".join(("".join(_pieces(token)) if len(token) else token.text or "").split())
+    if isinstance(token, str):
+        return " ".join(token.split())
     return text_of_run(token if isinstance(token, list) else token.children)
 
 
@@ -45,26 +49,41 @@ def text_of_run(tokens: Sequence[Token]) -> str:
     return squeeze("".join(pieces))
 
 
-def _pieces(element: _Element) -> list[str]:
-    if (tag := element.tag) in HIDDEN:
-        return []
-    edge = "" if tag in INLINE else " "
-    pieces = [" " if tag == "sup" and _would_join_digits(element) else edge, element.text or ""]
-    entered = [(iter(element), edge)]  # each with the text that follows its children
-    while entered:
-        for child in entered[-1][0]:
-            # An old price is no part of the new one.
-            if (tag := child.tag) in HIDDEN or is_struck(child):
-                pieces.append(child.tail or "")
-                continue
-            edge = "" if tag in INLINE else " "
-            pieces += " " if tag == "sup" and _would_join_digits(child) else edge, child.text or ""
-            if len(child):
-                entered.append((iter(child), edge + (child.tail or "")))
-                break
-            pieces += edge, child.tail or ""
+def lines_of(element: _Element) -> list[str]:
+    """The lines that a browser shows. A term or a row's header ends in a colon, as labels do."""
+    lines = squeeze("".join(_pieces(element, in_lines=True))).split(_LINE_BREAK)
+    return list(filter(None, map(str.strip, lines)))
+
+
+def _pieces(root: _Element, in_lines: bool = False) -> list[str]:
+    """The texts under *root*, with a space or a line break at each edge of a block.
+
+    An old price is no part of the new one, so struck-out text is left out. Lines keep it, since
+    its label may be searched for.
+    """
+    gap, hidden = (_LINE_BREAK, _IN_NO_LINE) if in_lines else (" ", HIDDEN)
+    pieces: list[str] = []
+    pending: list[Any] = [root]  # elements, and the texts that follow those that are open
+    while pending:
+        if type(element := pending.pop()) is str:
+            pieces.append(element)
+            continue
+        tail = "" if element is root else element.tail or ""
+        is_former = element is not root and not in_lines and is_struck(element)
+        if is_former or (tag := element.tag) in hidden:
+            pieces.append(tail)
+            continue
+        start = end = "" if tag in INLINE else gap
+        if in_lines:
+            end = ":" + gap if tag in ("dt", "th") else end
+        elif tag == "sup" and _would_join_digits(element):
+            start = gap
+        if len(element):
+            pieces += start, element.text or ""
+            pending.append(end + tail)
+            pending += element[::-1]
         else:
-            pieces.append(entered.pop()[1])
+            pieces += start, element.text or "", end, tail
     return pieces
 
 
