@@ -28,7 +28,7 @@ HEURISTICS: dict[str, Any] = {
     "infer.classes._alternate": False,
     "infer.classes._is_former": False,
     "infer.classes._is_repeated_record": False,
-    "infer.disambiguate._annotate_struck": False,
+    "infer.roles.annotate_struck": False,
     "infer.documents._are_labelled": False,
     "infer.documents._are_records": False,
     "infer.documents._have_body": False,

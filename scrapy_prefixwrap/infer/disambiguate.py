@@ -10,19 +10,21 @@ from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.labels import annotate_labels, is_bare
 from scrapy_prefixwrap.infer.partition import annotate_enclosed
 from scrapy_prefixwrap.infer.prose import are_lines, are_paragraphs
-from scrapy_prefixwrap.infer.roles import annotate_columns, annotate_links, annotate_looks
+from scrapy_prefixwrap.infer.roles import (
+    annotate_columns,
+    annotate_links,
+    annotate_looks,
+    annotate_struck,
+)
 from scrapy_prefixwrap.infer.sample import Occurrence, Row, Sample, flat
 from scrapy_prefixwrap.infer.units import annotate_units
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import Symbol
-from scrapy_prefixwrap.ufre.marks import asker
 
 MAX_ROUNDS = 8
 """Each round splits every symbol that it can, and segmentation starts the rounds again."""
-MAX_PRICE_TEXTS = 4
-"""A label, a currency, a number and its cents. What has more and is struck out is a record."""
 
 _TITLES = HEADINGS | {"dt"}
 
@@ -59,7 +61,7 @@ class Disambiguator:
             changed = True
         else:
             ambiguous = max(map(len, rows)) > 1
-            changed = _annotate_marks(rows) or annotate_labels(rows) or _annotate_struck(rows)
+            changed = _annotate_marks(rows) or annotate_labels(rows) or annotate_struck(rows)
             if ambiguous and not changed:
                 changed = not are_lines(rows) and annotate_enclosed(rows, self._sample)
                 changed = changed or (symbol.tag == "a" and annotate_links(rows))
@@ -92,16 +94,4 @@ def _annotate_marks(rows: list[Row]) -> bool:
     for symbol, kind in zip(symbols, kinds, strict=True):
         for occurrence in kind:
             occurrence.symbol = symbol
-    return True
-
-
-def _annotate_struck(rows: list[Row]) -> bool:
-    if any(each.texts > MAX_PRICE_TEXTS for each in flat(rows)):
-        return False
-    ask = asker("struck")
-    answers = {each: ask(each.token) for each in flat(rows)}
-    if len(set(answers.values())) < 2:
-        return False
-    for each, answer in answers.items():
-        each.symbol = each.symbol.with_test(answer)
     return True

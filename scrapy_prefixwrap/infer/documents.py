@@ -6,7 +6,7 @@ one grammar, a title, a text and a list of sections, inside whatever frame the t
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
@@ -15,7 +15,7 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.infer.frames import Frame, frame_in, has_facts
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, are_one_a_page, flat
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, are_one_a_page, flat, grouped_by
 from scrapy_prefixwrap.infer.writing import (
     MOST,
     NEARLY_ALL,
@@ -126,15 +126,11 @@ def _unframed(rows: list[Row], outer: Frame, is_body: bool) -> tuple[list[Row], 
 
 def _have_body(rows: list[Row]) -> bool:
     """Whether the template has an element for the writing alone, which is then the document."""
-    kinds: dict[Symbol, Row] = defaultdict(list)
-    for row in rows:
-        wrappers = [each for each in row if is_wrapper(each) and not has_heading(each, TITLE)]
-        counts = Counter(map(kind_of, row))
-        for each in (each for each in wrappers if counts[kind_of(each)] == 1):
-            kinds[kind_of(each)].append(each)
+    sole = (some[0] for row in rows for some in grouped_by(kind_of, row).values() if len(some) == 1)
+    wrappers = (each for each in sole if is_wrapper(each) and not has_heading(each, TITLE))
     return any(
         len(group) >= NEARLY_ALL * len(rows) and length(group) > SOME * length(flat(rows))
-        for group in kinds.values()
+        for group in grouped_by(kind_of, wrappers).values()
     )
 
 
@@ -182,13 +178,10 @@ def _are_records(rows: list[Row]) -> bool:
     valued = sum(each.chars < SENTENCE and ask(each.token) != "look:" for each in blocks)
     if valued >= max(NEARLY_ALL * sum(e.tag in HEADINGS - {TITLE} for e in blocks), 2 * len(rows)):
         return True
-    kinds: dict[Symbol, Row] = defaultdict(list)
-    for each in _wrappers_in(flat(rows)):
-        kinds[kind_of(each)].append(each)
     total = length(flat(rows))
     return any(
         have_values([[each] for each in group])
-        for group in kinds.values()
+        for group in grouped_by(kind_of, _wrappers_in(flat(rows))).values()
         if len(group) > len(rows) and length(group) > SOME * total
         if fmean(bool(each.after and is_paragraph(each.after)) for each in group) < SOME
     )

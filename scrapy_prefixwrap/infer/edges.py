@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from itertools import pairwise
 
-from scrapy_prefixwrap.infer.lists import TELLING, flat_squares
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, coherence, flat
+from scrapy_prefixwrap.infer.lists import TELLING
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, coherence, cut_at, flat
 from scrapy_prefixwrap.page.outline import HEADINGS
 
 HEADED = 0.7
@@ -33,7 +33,7 @@ def _between_blank_lines(rows: list[Row]) -> list[list[int]]:
     if len({each.symbol for each in flat(rows) if each.texts}) > 1:
         return []
     edges = [starts(row) for row in rows]
-    sizes = Counter(sum(e.texts > 0 for e in each) for each in flat_squares(cut_at(rows, edges)))
+    sizes = Counter(sum(e.texts > 0 for e in each) for each in flat(cut_at(rows, edges)))
     size, count = sizes.most_common(1)[0]
     return edges if size > 1 and count >= max(HEADED * sizes.total(), 2 * len(rows)) else []
 
@@ -87,7 +87,3 @@ def _headed_lists(rows: list[Row]) -> list[list[int]]:
         sum(any(e.symbol == lists[0].symbol for e in s) for s in row) for row in cut_at(rows, edges)
     ]
     return edges if max(filled) > 1 and coherence(lists) >= TELLING else []
-
-
-def cut_at(rows: list[Row], edges: list[list[int]]) -> list[list[Row]]:
-    return [[row[a:b] for a, b in pairwise(at)] for row, at in zip(rows, edges, strict=True)]

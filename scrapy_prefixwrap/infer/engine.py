@@ -13,9 +13,9 @@ from scrapy_prefixwrap.infer import segment, squares
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.disambiguate import Disambiguator
 from scrapy_prefixwrap.infer.documents import Document, document_in
-from scrapy_prefixwrap.infer.edges import cut_at, evident_squares, grouped
+from scrapy_prefixwrap.infer.edges import evident_squares, grouped
 from scrapy_prefixwrap.infer.labels import is_bare
-from scrapy_prefixwrap.infer.lists import flat_squares, has_long_run, is_list, is_short_list
+from scrapy_prefixwrap.infer.lists import has_long_run, is_list, is_short_list
 from scrapy_prefixwrap.infer.outliers import without_odd_row
 from scrapy_prefixwrap.infer.prose import (
     is_one_text,
@@ -23,7 +23,15 @@ from scrapy_prefixwrap.infer.prose import (
     is_running_text,
     printed_beside_prose,
 )
-from scrapy_prefixwrap.infer.sample import Row, Sample, flat, is_record
+from scrapy_prefixwrap.infer.sample import (
+    Row,
+    Sample,
+    cut_at,
+    flat,
+    grouped_by,
+    is_record,
+    symbol_of,
+)
 from scrapy_prefixwrap.infer.units import under_icons
 from scrapy_prefixwrap.infer.wrapping import (
     is_kind,
@@ -215,7 +223,8 @@ class Learner:
         if sections := segment.into_sections(rows):
             return (*self._sequence(sections[0], nesting), self._any_order(sections[1], nesting))
         if all(len(row) == len({each.symbol for each in row}) for row in rows):
-            return (self._any_order(_by_symbol([each] for each in flat(rows)), nesting),)
+            kinds = grouped_by(symbol_of, flat(rows)).items()
+            return (self._any_order({s: [[e] for e in some] for s, some in kinds}, nesting),)
         if self._disambiguator and (usual := without_odd_row(rows)):
             return self._filled(usual, nesting)
         if self._disambiguator and (segments := segment.at_pivot(rows, USUAL)):
@@ -223,8 +232,7 @@ class Learner:
         return self._match(rows, nesting)
 
     def _one_of(self, group: Row) -> Sequence:
-        kinds = _by_symbol([each] for each in group)
-        branches = tuple((self._slot(flat(rows)),) for rows in kinds.values())
+        branches = tuple((self._slot(some),) for some in grouped_by(symbol_of, group).values())
         body = branches[0] if len(branches) == 1 else (Choice(branches),)
         if group[0].tag == ENTRY or (self._disambiguator and is_short_list(group)):
             return (Repeat(next(self._ids), body),)
@@ -260,11 +268,11 @@ class Learner:
 
     def _match(self, rows: list[Row], nesting: int) -> Sequence:
         """Rows in which every symbol is tangled with the others."""
-        kinds = _by_symbol([each] for each in flat(rows))
+        kinds = grouped_by(symbol_of, flat(rows))
         numbers = {symbol: number for number, symbol in enumerate(kinds)}
         spelled = [tuple(numbers[each.symbol] for each in row) for row in rows]
         words = Counter(spelled)
-        void = frozenset(n for s, n in numbers.items() if not any(r[0].texts for r in kinds[s]))
+        void = frozenset(n for s, n in numbers.items() if not any(e.texts for e in kinds[s]))
         if len(void) == len(numbers):
             void = frozenset(n for symbol, n in numbers.items() if symbol.tag in VOID)
         if len(void) == len(numbers):  # nothing but breaks
@@ -272,7 +280,7 @@ class Learner:
         if edges := evident_squares(rows):
             return self._list(rows, edges, nesting)
         best, plain = squares.best_squares(words, void), squares.length_of(words)
-        layouts = [flat(found) for s, found in kinds.items() if numbers[s] not in void]
+        layouts = [found for s, found in kinds.items() if numbers[s] not in void]
         if 1 < len(layouts) <= MAX_BRANCHES and TEXT not in {s.tag for s in kinds}:
             favour = 2 if all(map(is_record, layouts)) else 1
             if squares.length_as_choice(words) / favour < min(best.cost, plain):
@@ -290,7 +298,7 @@ class Learner:
     def _list(self, rows: list[Row], edges: list[list[int]], nesting: int) -> Sequence:
         cut = cut_at(rows, edges)
         head = self._sequence([row[: at[0]] for row, at in zip(rows, edges, strict=True)], nesting)
-        body = self._sequence(flat_squares(cut), nesting)
+        body = self._sequence(flat(cut), nesting)
         repeat = body if _is_one(body, Repeat) else (Repeat(next(self._ids), body),)
         tail = self._sequence([row[at[-1] :] for row, at in zip(rows, edges, strict=True)], nesting)
         return (*head, *(repeat if all(cut) else _optional(repeat)), *tail)
@@ -359,10 +367,3 @@ def _is_one(body: Sequence, kind: type) -> bool:
 def _is_small(members: Row) -> bool:
     """A constant of a word or two may be a label, or a value that the sample shows only once."""
     return 0 < members[0].texts <= 3 or members[0].tag in ("tr", "thead")
-
-
-def _by_symbol(runs: Iterable[Row]) -> dict[Symbol, list[Row]]:
-    groups: dict[Symbol, list[Row]] = defaultdict(list)
-    for run in runs:
-        groups[run[0].symbol].append(run)
-    return groups

@@ -1,4 +1,8 @@
-"""Let words join the alphabet, where the sample shows them to be labels."""
+"""Let words join the alphabet, where the sample shows them to be labels.
+
+A label here is a first text that recurs, with or without a colon, which only a sample can show.
+`page.labels` has to tell from one page.
+"""
 
 from __future__ import annotations
 

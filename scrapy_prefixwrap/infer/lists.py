@@ -32,12 +32,12 @@ _WORD = re.compile(rf"[^\W\d_]{{2,}}|[{CURRENCIES}%]")
 def is_list(squares: list[list[Row]]) -> bool:
     """*squares* has each row's squares."""
     filled = [row for row in squares if row]
-    longest, every = max(map(len, filled)), flat(flat_squares(filled))
+    longest, every = max(map(len, filled)), flat(flat(filled))
     tags = {each.tag for each in every if each.texts} or {each.tag for each in every}
     fixed = len({len(row) for row in filled}) == 1
     if ENTRY in tags or (tags == {"label"} and all(is_choice(e.token) for e in every if e.texts)):
         return True
-    single = len(every) == len(flat_squares(filled))
+    single = len(every) == len(flat(filled))
     alike = not single or coherence(every) >= ALIKE
     if single and tags <= set(CELLS):
         are_cards = longest > 2 and all(each.links and each.texts > 1 for each in every)
@@ -49,7 +49,7 @@ def is_list(squares: list[list[Row]]) -> bool:
         return True
     if not alike or (fixed and longest < MANY and _has_constant(filled)):
         return False
-    if len(every) > 2 * len(flat_squares(filled)) and longest > 2 and _are_wide(filled):
+    if len(every) > 2 * len(flat(filled)) and longest > 2 and _are_wide(filled):
         return True
     records = is_record(every) if single else len({e.symbol for e in every if e.texts}) > 1
     if records and (longest > 2 or not fixed) and (not single or width(every) > WIDE):
@@ -82,13 +82,9 @@ def is_short_list(group: Row) -> bool:
     return all(_PLURAL.search(each.caption) for each in group) and len(group) > 1
 
 
-def flat_squares(squares: list[list[Row]]) -> list[Row]:
-    return [square for row in squares for square in row]
-
-
 def _are_wide(squares: list[list[Row]]) -> bool:
     """Three texts that come three times are no coincidence, whatever their words."""
-    return all(sum(each.texts for each in square) > 2 for square in flat_squares(squares))
+    return all(sum(each.texts for each in square) > 2 for square in flat(squares))
 
 
 def _has_constant(squares: list[list[Row]]) -> bool:

@@ -15,8 +15,10 @@ from scrapy_prefixwrap.infer.sample import (
     Occurrence,
     Row,
     Sample,
+    annotate,
     coherence,
     flat,
+    grouped_by,
     is_record,
     linked_chars,
     similarity,
@@ -61,9 +63,7 @@ def partitioning_sets(clusters: Mapping[int, str], everything: int) -> Iterator[
 
 def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
     """Split the occurrences of one symbol, given row by row. Says if it did."""
-    shapes: dict[tuple[int, tuple[str, ...]], Row] = defaultdict(list)
-    for occurrence in flat(rows):
-        shapes[occurrence.inside, _own_tests(occurrence)].append(occurrence)
+    shapes = grouped_by(lambda each: (each.inside, _own_tests(each)), flat(rows))
     if not 1 < len(shapes) <= MAX_SHAPES:
         return False
     groups, everything = list(shapes.values()), (1 << len(shapes)) - 1
@@ -86,10 +86,7 @@ def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
         if all(_are_apart(a, b, rows) for a, b in combinations(classes, 2)):
             for cluster, some in zip(partition, classes, strict=True):
                 if cluster in clusters:
-                    symbol = some[0].symbol
-                    symbol = symbol.with_test(clusters[cluster])
-                    for member in some:
-                        member.symbol = symbol
+                    annotate(some, clusters[cluster])
             return True
     return False
 

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from statistics import fmean
 from typing import Any
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, common_marks, flat
+from scrapy_prefixwrap.infer.sample import (
+    Cue,
+    Occurrence,
+    Row,
+    common_marks,
+    flat,
+    grouped_by,
+    symbol_of,
+)
 from scrapy_prefixwrap.infer.squares import fold_runs
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.text import INLINE, text_of
@@ -138,17 +146,14 @@ def printed_beside_prose(rows: list[Row]) -> set[Symbol]:
 
     Such a part has a class or an id, and no row has it twice or among its paragraphs.
     """
-    groups: dict[Symbol, Row] = defaultdict(list)
     written: set[Symbol] = set()
     for row in rows:
         at = [k for k, each in enumerate(row) if each.texts and not each.marks]
         written.update(each.symbol for each in (row[at[0] : at[-1]] if at else ()))
         written.update(s for s, count in Counter(each.symbol for each in row).items() if count > 1)
-        for each in row:
-            groups[each.symbol].append(each)
     return {
         symbol
-        for symbol, group in groups.items()
+        for symbol, group in grouped_by(symbol_of, flat(rows)).items()
         if (common_marks(group) or symbol.tag == "form")
         and symbol not in written
         and len(group) > 1

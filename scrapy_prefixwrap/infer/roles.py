@@ -15,6 +15,8 @@ MIN_ROWS = 3
 """Fewer rows can have a folder in common, and agree in their order, by chance."""
 MAX_RECORD = 8
 """Siblings of one tag in a record. With more between them, prices or dates are part of a text."""
+MAX_PRICE_TEXTS = 4
+"""A label, a currency, a number and its cents. What has more and is struck out is a record."""
 
 
 def annotate_columns(rows: list[Row]) -> bool:
@@ -38,7 +40,7 @@ def annotate_links(rows: list[Row]) -> bool:
     if max(map(len, rows)) > MAX_SIBLINGS or not (words := _answers(rows, "link")):
         return False
     orders = [tuple(folder for folder, _ in groupby(word)) for word in words]
-    counts = Counter(folder for order in orders for folder in order)
+    counts = Counter(flat(orders))
     pairs = {pair for order in orders for pair in combinations(order, 2)}
     if sum(len(order) > 1 for order in orders) < MIN_ROWS or min(counts.values()) < MIN_ROWS:
         return False
@@ -57,12 +59,19 @@ def annotate_looks(rows: list[Row]) -> bool:
         return False
     ask = asker("look")
     words = [tuple(ask(e.token) if e.chars <= MAX_LABEL else "look:" for e in row) for row in rows]
-    for look, count in Counter(test for word in words for test in word).items():
+    for look, count in Counter(flat(words)).items():
         gaps = [gap for word in words for gap in _gaps(word, look)]
         is_usual = count >= max(2 * len(rows), MIN_ROWS) and all(look in word for word in words)
         if look != "look:" and is_usual and min(gaps) > 1 and max(gaps) <= MAX_RECORD:
             return _annotate(rows, words)
     return False
+
+
+def annotate_struck(rows: list[Row]) -> bool:
+    """Split prices of which some are struck out. Says if it did."""
+    if any(each.texts > MAX_PRICE_TEXTS for each in flat(rows)):
+        return False
+    return bool(words := _answers(rows, "struck")) and _annotate(rows, words)
 
 
 def _gaps(word: tuple[str, ...], test: str) -> list[int]:
@@ -76,10 +85,10 @@ def _answers(rows: list[Row], question: str) -> list[tuple[str, ...]]:
         words.append(tuple(ask(each.token) for each in row))
         if f"{question}:" in words[-1]:
             return []
-    return words if len({answer for word in words for answer in word}) > 1 else []
+    return words if len(set(flat(words))) > 1 else []
 
 
 def _annotate(rows: list[Row], words: list[tuple[str, ...]]) -> bool:
-    for each, test in zip(flat(rows), (test for word in words for test in word), strict=True):
+    for each, test in zip(flat(rows), flat(words), strict=True):
         each.symbol = each.symbol.with_test(test)
     return True

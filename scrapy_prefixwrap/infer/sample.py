@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from itertools import chain, pairwise
+from itertools import pairwise
+from operator import attrgetter
 from statistics import fmean
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from lxml.etree import _Element
 
@@ -20,7 +21,7 @@ from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import INLINE, LABEL_TAGS, text_of
 from scrapy_prefixwrap.page.tokens import TEXT, children
 from scrapy_prefixwrap.page.virtual import Token, Tree
-from scrapy_prefixwrap.text import is_separator, split_label, squeeze
+from scrapy_prefixwrap.text import COLONS, is_separator, split_label, squeeze
 from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import MAX_DEPTH, Symbol
 from scrapy_prefixwrap.ufre.marks import has_digit, learnable_marks
@@ -30,6 +31,7 @@ ALIKE = 0.6
 COMPARED = 4
 """The commonest shapes of a group that stand for it when groups are compared."""
 
+_T = TypeVar("_T")
 _TEXT = Symbol(TEXT)
 _STATE = re.compile(
     r"^\.(?:odd|even|first|last|alt|active|current|selected)"
@@ -155,7 +157,7 @@ class Sample:
         digests: list[object] = [start]
         for token in children(element) if depth < MAX_DEPTH else [text_of(element)]:
             if isinstance(token, str):
-                if worded and (label := worded[-1].last) and token.lstrip()[:1] in (":", "："):
+                if worded and (label := worded[-1].last) and token.lstrip()[:1] in COLONS:
                     label.cue = Cue.EXPLICIT
                 if is_separator(token):
                     continue
@@ -186,7 +188,7 @@ def _text(token: str) -> Occurrence:
     this.texts = this.width = 1
     this.chars = len(this.text)
     this.digest = this.wording = hash(this.text)
-    if this.text.endswith((":", "：")) and split_label(this.text)[1]:
+    if this.text.endswith(COLONS) and split_label(this.text)[1]:
         this.cue = Cue.EXPLICIT
     return this
 
@@ -295,7 +297,7 @@ def _shared(one: tuple[int, int], other: tuple[int, int]) -> float:
 
 
 def width(group: Iterable[Occurrence]) -> float:
-    return fmean(occurrence.width for occurrence in group)
+    return fmean([occurrence.width for occurrence in group])
 
 
 def is_record(group: Iterable[Occurrence]) -> bool:
@@ -330,5 +332,29 @@ def common_marks(group: Sequence[Occurrence]) -> frozenset[str]:
     return frozenset.intersection(*{occurrence.marks for occurrence in group})
 
 
-def flat(rows: Iterable[Row]) -> Row:
-    return list(chain.from_iterable(rows))
+def flat(rows: Iterable[Iterable[_T]]) -> list[_T]:
+    joined: list[_T] = []
+    for row in rows:
+        joined += row
+    return joined
+
+
+def cut_at(rows: list[Row], edges: list[list[int]]) -> list[list[Row]]:
+    """The parts of each row between its *edges*."""
+    return [[row[a:b] for a, b in pairwise(at)] for row, at in zip(rows, edges, strict=True)]
+
+
+def grouped_by(key: Callable[[Occurrence], _T], group: Iterable[Occurrence]) -> dict[_T, Row]:
+    groups: dict[_T, Row] = defaultdict(list)
+    for each in group:
+        groups[key(each)].append(each)
+    return groups
+
+
+symbol_of: Callable[[Occurrence], Symbol] = attrgetter("symbol")
+
+
+def annotate(group: Iterable[Occurrence], test: str) -> None:
+    """Add a test to the symbols of some occurrences, which sets them apart from their like."""
+    for each in group:
+        each.symbol = each.symbol.with_test(test)

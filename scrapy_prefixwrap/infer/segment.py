@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.labels import is_bare
-from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, flat
+from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, cut_at, flat
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import Symbol
@@ -206,5 +206,4 @@ def _interrupts(before: Row, this: Occurrence, after: Row) -> bool:
 
 
 def _cut(rows: list[Row], edges: list[list[int]]) -> Segments:
-    parts = ([row[a:b] for a, b in pairwise(at)] for row, at in zip(rows, edges, strict=True))
-    return [list(segment) for segment in zip(*parts, strict=True) if any(segment)]
+    return [list(segment) for segment in zip(*cut_at(rows, edges), strict=True) if any(segment)]

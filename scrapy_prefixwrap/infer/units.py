@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.labels import CONSTANT, MOSTLY, RARE
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, annotate, flat, grouped_by
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.text import look_of
@@ -33,23 +33,20 @@ def annotate_units(rows: list[Row]) -> bool:
         return False  # a table, or a menu that counts what its entries lead to
     if any(sum(child.is_declared for child in each.children) > 1 for each in flat(rows)):
         return False  # records, by the page's own account
-    words = [tuple(map(_unit, row)) for row in rows]
-    units = _telling(words)
-    members: dict[str, Row] = defaultdict(list)
-    for occurrence, unit in zip(flat(rows), (u for word in words for u in word), strict=True):
-        if unit in units:
-            members[unit].append(occurrence)
+    unit_at = {each: _unit(each) for each in flat(rows)}
+    units = _telling([tuple(unit_at[each] for each in row) for row in rows])
+    members = grouped_by(unit_at.__getitem__, (e for e in unit_at if unit_at[e] in units))
     if all(len({each.wording for each in some}) == 1 for some in members.values()):
         return False
     for unit, some in members.items():
-        for each in some:
-            each.symbol = each.symbol.with_test(UNIT + unit)
+        annotate(some, UNIT + unit)
     return True
 
 
 def _unit(occurrence: Occurrence) -> str:
     """The month of a date is no unit."""
-    return "" if look_of([text_of(occurrence.token)]) == "date" else unit_of(occurrence.token)
+    unit = unit_of(occurrence.token)
+    return "" if unit and look_of([text_of(occurrence.token)]) == "date" else unit
 
 
 def under_icons(rows: list[Row]) -> dict[Symbol, list[Row]]:
@@ -69,7 +66,7 @@ def under_icons(rows: list[Row]) -> dict[Symbol, list[Row]]:
         return {}  # pictures of the values, such as flags
     sections: dict[Symbol, list[Row]] = defaultdict(list)
     for unit, run in zip(units, runs, strict=True):
-        run[0].symbol = run[0].symbol.with_test(UNIT + unit)
+        annotate(run[:1], UNIT + unit)
         sections[run[0].symbol].append(run)
     return sections
 

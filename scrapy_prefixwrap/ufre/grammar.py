@@ -31,7 +31,7 @@ class Symbol(Stored, frozen=True, order=True, cache_hash=True):
     """The tags of its usual children. They only settle a doubt."""
 
     def with_test(self, test: str) -> Symbol:
-        return replace(self, tests=(*self.tests, test))
+        return Symbol(self.tag, self.marks, (*self.tests, test), self.holds)
 
 
 class Search(Stored, frozen=True, order=True):

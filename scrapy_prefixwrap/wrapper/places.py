@@ -33,7 +33,10 @@ def text_across(places: Sequence[Place]) -> str:
 
 
 def label_before(places: Iterable[Place]) -> str:
-    """The last text before a slot, as a label. *places* are its own, then its ancestors'."""
+    """The last text before a slot, as a label. *places* are its own, then its ancestors'.
+
+    It does not judge what is a label: it gives the text that an example's label is compared with.
+    """
     for tokens, start, _ in places:
         for index in reversed(range(start)):
             if text := edge_text(tokens[index], last=True):
