@@ -36,9 +36,9 @@ from scrapy_prefixwrap.fetch.failures import LOGIN
 from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
 from scrapy_prefixwrap.table.files import PartialFiles
-from scrapy_prefixwrap.table.kept import KeptTable, kept_path
+from scrapy_prefixwrap.table.kept import KeptCrawl, KeptTable, kept_path
 from scrapy_prefixwrap.table.spider import DiskDupeFilter, KeepingSpider, KeptPagesMiddleware
-from scrapy_prefixwrap.table.writer import Written
+from scrapy_prefixwrap.table.writer import APPENDED, Written
 
 S = TypeVar("S", bound=SiteSpider)
 
@@ -122,8 +122,11 @@ def crawl_site(options: argparse.Namespace) -> int:
         ):
             return _stream(options, settings, arguments)
         with kept_pages(path, options) as (kept, has_pages):
-            arguments |= {"kept": kept, "has_pages": has_pages, "scope": scope_of(options)}
-            arguments["is_offline"] = options.offline
+            earlier, scope = kept.crawl, scope_of(options)
+            arguments |= {"kept": kept, "has_pages": has_pages, "is_offline": options.offline}
+            arguments["earlier"] = (
+                earlier if earlier and earlier.scope == scope else KeptCrawl(scope)
+            )
             return _keep_and_write(options, settings, arguments)
 
 
@@ -141,7 +144,13 @@ def _keep_and_write(
     options: argparse.Namespace, settings: Settings, arguments: dict[str, Any]
 ) -> int:
     files, summary = PartialFiles(options.child_files), Summary(options)
-    is_job = bool(settings["JOBDIR"])
+    is_job = bool(settings["JOBDIR"]) and not options.offline
+    targets = [Path(name).resolve() for name in options.append or ()]
+    names = " ".join(str(path) for path in targets)
+    appended = Counter(
+        arguments["earlier"].appended.get(names) if all(map(Path.exists, targets)) else ()
+    )
+    arguments["appended"] = appended if is_job and targets else None
     settings.set("JOBDIR", None)  # The kept pages are all that a crawl needs to go on.
     settings.set("DUPEFILTER_CLASS", DiskDupeFilter, "addon")  # Below the priority of -s.
     settings["FEED_STORAGES"].update(files.storages())
@@ -153,6 +162,7 @@ def _keep_and_write(
     if (crawl := kept.crawl) and spider.has_pages and not options.offline:
         crawl.is_whole = not (is_stopped or spider.has_gaps)
         crawl.goes_on = is_job and spider.frontier.best() is not None
+        crawl.lost_pagers = crawl.lost_pagers if is_stopped else list(spider.lost_pagers)
         kept.save(crawl)
     try:
         if spider.error:
@@ -172,11 +182,15 @@ def _keep_and_write(
         fault = "The crawl was stopped. Run the command again to go on."
     elif not (crawl and crawl.is_whole):
         fault = "The crawl could not fetch a large part of the site. Run it again to go on."
-        fault += "".join(f" If {url} stays broken, --skip it." for url in spider.lost_pagers[:1])
     elif summary.has_columns and summary.unread.total() > summary.rows.total():
         fault = "Most rows have no values."
     else:
         files.put_in_place()
+        if is_job:
+            crawl.appended = {names: appended | written.rows} if crawl.goes_on else {}
+            kept.save(crawl)
+        for url in spider.broken_pagers:
+            _say(f"{url} has failed again, so the table lacks what only that page leads to")
         return _check_required(options, summary)
     where = f" Its rows are in {', '.join(map(str, files.paths))}." if files.paths else ""
     _say(f"{fault}{where} No file was replaced.")
@@ -184,7 +198,7 @@ def _keep_and_write(
 
 
 def _check_required(options: argparse.Namespace, summary: Summary) -> int:
-    asked = () if options.fields is None else asked_from(options.fields)
+    asked = () if options.fields is None or not summary.rows else asked_from(options.fields)
     if missing := [each.name for each in asked if each.required and summary.is_empty(each.name)]:
         raise PrefixwrapError(f"required fields were not found: {', '.join(missing)}")
     return 0
@@ -241,7 +255,7 @@ def _conclude(
         _say(f"\n{left}")
     if any(key.startswith(_FAILURES) for key in stats):
         raise PrefixwrapError("the items could not all be written")
-    if not summary.rows:
+    if not (summary.rows or skipped[APPENDED]):
         raise PrefixwrapError(f"no page gave an item with values: {_cause(spider, stats, summary)}")
     if summary.has_shells:
         _say(f"Most of {SHELLS}")

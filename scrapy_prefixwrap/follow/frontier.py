@@ -281,10 +281,10 @@ class Frontier:
         worths = [group.prior, *(self.links[key].worth for key in group.recent)]
         group.score = FIRST if group.prior == FIRST else sum(worths) / len(worths)
 
-    def continues_listing(self, key: str) -> bool:
-        """Return whether a link is the one to the next page of a listing that has paid."""
+    def listing_before(self, key: str) -> str | None:
+        """Return the URL of a listing that has paid, if the link is the one to its next page."""
         previous = self.links[key].previous if key in self.links else None
-        return bool(previous and self.links[previous].led_to >= 1)
+        return self.links[previous].url if previous and self.links[previous].led_to >= 1 else None
 
     def learned(self) -> dict[str, float]:
         """Return each group's mean worth, for the next crawl to start from."""

@@ -73,8 +73,8 @@ class SiteSpider(Spider):
         """Why requests gave no item."""
         self.unfetched = 0
         """Requests that failed for a reason of the server or the network."""
-        self.lost_pagers: list[str] = []
-        """The URLs of those that were the next page of a listing, and so hide further links."""
+        self.lost_pagers: dict[str, str] = {}
+        """Those that were the next page of a listing, and so hide links: URL and page before."""
         self.refused = 0
         """Requests for entities that the site has refused since it last gave one."""
         self._seen = {True: SeenPages(), False: SeenPages()}
@@ -267,8 +267,8 @@ class SiteSpider(Spider):
         if not key.endswith(SITEMAP):  # That was only a guess.
             self._count("failed", reason.text)
             self.unfetched += reason.is_temporary
-            if reason.is_temporary and self.frontier.continues_listing(key):
-                self.lost_pagers.append(request.url)
+            if reason.is_temporary and (listing := self.frontier.listing_before(key)):
+                self.lost_pagers[request.url] = listing
             self._note_refusal(key, reason.text)
         self._end(request, LinkOutcome.ERROR if reason.is_temporary else LinkOutcome.REFUSED)
 

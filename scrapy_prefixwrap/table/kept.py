@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from scrapy_prefixwrap.errors import StoreError
 from scrapy_prefixwrap.follow.scan import Scan
@@ -36,11 +37,15 @@ class KeptCrawl(msgspec.Struct):
 
     scope: list[str]
     """Its start URLs, and the options that choose its links."""
-    started: float
+    started: float = 0
     is_whole: bool = False
     """Whether it came to its end, and got nearly all that it asked for."""
     goes_on: bool = False
     """Whether it is a job that ``--limit`` stopped, which the next run is to continue."""
+    appended: dict[str, dict[str, int]] = {}
+    """For the files that such a job appends to, how often they have each row, by its digest."""
+    lost_pagers: list[str] = []
+    """The next pages of listings that could not be fetched."""
 
     def may_resume(self, scope: list[str]) -> bool:
         is_recent = time.time() - self.started < RESUMABLE
@@ -79,13 +84,13 @@ class KeptPages:
                 raise StoreError(f"{path} is of a later version: upgrade scrapy-prefixwrap")
             self._database.executescript(_SCHEMA)
 
-    def begin(self, scope: list[str]) -> None:
-        """Make way for the pages of a new crawl."""
+    def begin(self, earlier: KeptCrawl) -> None:
+        """Make way for the pages of a new crawl, which knows what the *earlier* one left undone."""
         with self._errors(), self._database:
             for table in ("pages", "redirects", "facts"):
                 self._database.execute(f"DELETE FROM {table}")
         self._rows("VACUUM")
-        self.save(KeptCrawl(scope, time.time()))
+        self.save(replace(earlier, started=time.time(), is_whole=False, goes_on=False))
 
     def add(self, asked_key: str, key: str, page: StoredPage, scan: Scan) -> None:
         """Keep the page with *key*, which the request for *asked_key* led to."""

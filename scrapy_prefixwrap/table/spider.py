@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +26,7 @@ from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.page.document import response_text
 from scrapy_prefixwrap.store import StoredPage
-from scrapy_prefixwrap.table.kept import KeptPages
+from scrapy_prefixwrap.table.kept import KeptCrawl, KeptPages
 from scrapy_prefixwrap.table.scouting import Scout
 from scrapy_prefixwrap.table.writer import TableWriter
 from scrapy_prefixwrap.templates.shape import pack, sign
@@ -39,10 +41,12 @@ class KeepingSpider(SiteSpider):
     """It needs `KeptPagesMiddleware`, and takes the place of the add-on's spider middleware."""
 
     kept: KeptPages
-    scope: list[str]
-    """The start URLs and options by which the crawl is known."""
+    earlier: KeptCrawl
+    """What the last crawl with the same start URLs and options has left, however old it is."""
     has_pages: bool
     """Whether the kept pages are this crawl's. An earlier one's stay until the first page comes."""
+    appended: Counter[str] | None
+    """The rows that earlier parts of a job have appended, or None if it is no such job."""
     is_offline = False
     writer: TableWriter
     error: Exception | None = None
@@ -50,7 +54,9 @@ class KeepingSpider(SiteSpider):
     is_written = False
 
     def prepare(self) -> None:
-        self.writer = TableWriter(self.crawler, self._config, self.kept)
+        self.writer = TableWriter(self.crawler, self._config, self.kept, self.appended)
+        self.broken_pagers: list[str] = []
+        """The lost pagers that the last run lost too, though the page before them is served."""
         self._scout = Scout(self._config, self.writer.settler.examples.all, self.writer.run_trial)
         self.crawler.signals.connect(self._on_opened, signals.spider_opened)
         self.crawler.signals.connect(self.writer.settler.close, signals.engine_stopped)
@@ -60,7 +66,8 @@ class KeepingSpider(SiteSpider):
         """Whether the server or the network has kept a large part of the site from the crawl."""
         most = MAX_UNFETCHED_SHARE * self.frontier.asked
         is_locked_out = self.refused >= PATIENCE and self.refused > most
-        return bool(self.lost_pagers) or self.unfetched > most or is_locked_out
+        broken = len(self.broken_pagers)
+        return len(self.lost_pagers) > broken or self.unfetched - broken > most or is_locked_out
 
     async def start(self) -> AsyncIterator[Request]:
         if not self.is_offline:
@@ -83,7 +90,7 @@ class KeepingSpider(SiteSpider):
             return
         try:
             if not self.has_pages:
-                self.kept.begin(self.scope)
+                self.kept.begin(self.earlier)
                 self.has_pages = True
             self.kept.add(response.meta[LINK_KEY], self.link_filter.key(response.url), stored, scan)
         except PrefixwrapError as error:
@@ -101,6 +108,12 @@ class KeepingSpider(SiteSpider):
     async def _write(self) -> None:
         if self.error or not self.has_pages:
             return
+        assert self.crawler.engine
+        for url in filter(self.lost_pagers.get, self.earlier.lost_pagers):
+            with suppress(Exception):
+                request = self.make_request(self.lost_pagers[url])
+                if (await self.crawler.engine.download_async(request)).status < 300:
+                    self.broken_pagers.append(url)
         self._seen.clear()  # The writer's survey counts the texts again.
         try:
             await self.writer.write(keeps_views=self.follow_all and not self._config.is_choosy)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from scrapy.crawler import Crawler
 from w3lib.url import canonicalize_url
@@ -27,11 +29,15 @@ from scrapy_prefixwrap.table.rows import OTHER_KIND, KindRows
 from scrapy_prefixwrap.table.settling import Settler
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.dispatcher import Outcome
+from scrapy_prefixwrap.templates.drift import values_in
+from scrapy_prefixwrap.templates.records import digest_of
 from scrapy_prefixwrap.templates.sampling import CONSIDERED
 from scrapy_prefixwrap.templates.shape import ALIKE
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP
 from scrapy_prefixwrap.wrapper import Wrapper
+
+APPENDED = "its row is in the file from an earlier part of the job"
 
 
 @dataclass
@@ -49,10 +55,15 @@ class Written:
     unread: dict[str, str] = field(default_factory=dict)
     from_teasers: set[str] = field(default_factory=set)
     """The fields that were read from teasers."""
+    rows: Counter[str] = field(default_factory=Counter)
+    """The digests of all rows, if they are those of a job that appends."""
 
 
 class TableWriter:
-    def __init__(self, crawler: Crawler, config: Config, kept: KeptPages) -> None:
+    def __init__(
+        self, crawler: Crawler, config: Config, kept: KeptPages, appended: Counter[str] | None
+    ) -> None:
+        self._appended = appended
         self._crawler = crawler
         self._config = config
         self._kept = kept
@@ -169,4 +180,17 @@ class TableWriter:
         response = response_of(self._survey.stored(page.key))
         outcome.values["url"] = response.url
         for item in self._item_maker.items(outcome, {}, response):
-            await send_item(self._crawler, item, response)
+            if self._was_appended(item.content, outcome):
+                self._skip(APPENDED, "items/appended_before")
+            else:
+                await send_item(self._crawler, item, response)
+
+    def _was_appended(self, row: Mapping[str, Any], outcome: Outcome) -> bool:
+        """Count a row. A record is known by its values, since more pages may change its URL."""
+        if self._appended is None:
+            return False
+        is_record = outcome.layout and (outcome.layout.wrapper.per_record or self._config.records)
+        values = [value for _, value in values_in(row) if value is not None]
+        name = digest_of(values if is_record else row["url"]).hex()
+        self.written.rows[name] += 1
+        return self.written.rows[name] <= self._appended[name]

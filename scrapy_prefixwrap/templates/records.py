@@ -23,8 +23,8 @@ class SeenRecords:
         self._values_identify = True
 
     def new_among(self, records: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-        digests = list(map(_digest, records))
-        page = _digest([each.hex() for each in sorted(digests)])
+        digests = list(map(digest_of, records))
+        page = digest_of([each.hex() for each in sorted(digests)])
         self._values_identify &= len(set(digests)) == len(digests)
         if page in self._seen:
             return []
@@ -38,5 +38,5 @@ class SeenRecords:
         return self._values_identify or length >= MIN_IDENTIFYING
 
 
-def _digest(value: object) -> bytes:
+def digest_of(value: object) -> bytes:
     return blake2b(json.dumps(value, default=str).encode(), digest_size=12).digest()

@@ -291,3 +291,45 @@ def test_an_exporter_that_fails_replaces_no_file(spawn, serve):
     assert (result.status, Path("items.jsonl").read_text()) == (1, "yesterday's")
     assert result.err.endswith("the items could not all be written\n")
     assert list(Path().glob("*.partial.*")) == []
+
+
+def paged_shop(has_own_pages=True):
+    """Four listings of five plants each."""
+    pages = {f"/plant/{k}": plant(k) for k in range(20) if has_own_pages}
+    for n in range(4):
+        cards = map(card, range(5 * n, 5 * n + 5))
+        cards = cards if has_own_pages else (re.sub("</?a\\b[^>]*>", "", x) for x in cards)
+        more = f'<a href="/all/{n + 2}">Next</a>' if n < 3 else ""
+        pages[f"/all/{n + 1}" if n else "/"] = listing(cards, more)
+    return pages
+
+
+@pytest.mark.parametrize(("has_own_pages", "limit"), [(True, 10), (False, 2)])
+def test_a_job_in_parts_appends_each_row_once(spawn, serve, has_own_pages, limit):
+    site = serve(paged_shop(has_own_pages))
+    Path("items.jsonl").write_text('{"url": "earlier", "title": "Earlier"}\n')
+    line = f"crawl {site.url} -o items.jsonl {FAST} --fields title,price -s JOBDIR=job"
+    sizes = [1]
+    for part in f"--limit {limit}", "--limit 1", "":
+        assert spawn(f"{line} {part}").status == 0
+        sizes.append(len(rows()))
+    assert 1 < sizes[1] <= sizes[2] < sizes[3]
+    titles = ["Earlier", *(truth(k)["title"] for k in range(20))]
+    assert sorted(row["title"] for row in rows()) == sorted(titles)
+
+
+def test_a_next_page_that_fails_again_while_the_site_is_up_is_taken_for_broken(spawn, serve):
+    def failing(_):
+        return 500, {}, ""
+
+    pages = paged_shop() | {"/all/4": failing}
+    site = serve(pages)
+    line = f"crawl {site.url} -O items.jsonl {FAST} --fields title,price"
+    assert spawn(line).status == 1
+    site.pages |= dict.fromkeys(pages, failing)
+    assert (spawn(line).status, Path("items.jsonl").exists()) == (1, False)
+    site.pages |= pages
+    for _ in "the crawl that goes on", "the next crawl":
+        result = spawn(line)
+        assert (result.status, len(rows())) == (0, 15)
+        assert f"{site.url}/all/4 has failed again" in result.err
