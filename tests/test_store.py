@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 import pytest
 
 from scrapy_prefixwrap.errors import StoreError
-from scrapy_prefixwrap.store import StoredPage, Version, open_store, redis, sqlite
+from scrapy_prefixwrap.store import StoredPage, Version, curation, open_store, redis, sqlite
 
 
 @pytest.fixture(params=["sqlite", "redis"])
@@ -60,7 +60,7 @@ def test_versions_and_their_samples_come_back_whole(connect):
     other = connect()
     assert other.templates() == ["book"]
     assert other.history("book") == [first, second]
-    assert other.in_use() == [second]
+    assert other.in_use("book") == [second]
     assert other.samples("book", 1) == [page(2), page(1)]
     assert other.samples("book", 2) == [page(k) for k in range(12)]
 
@@ -77,13 +77,14 @@ def test_pin_and_roll_back(connect):
     for each in version(1), version(2, beside=(1,)), version(3, beside=(1,)):
         store.add(each, [page(each.number)])
     revision = store.revision()
-    assert numbers(store.in_use()) == [3, 1]
+    assert numbers(store.in_use("book")) == [3, 1]
     store.pin("book", 1)
-    assert (numbers(store.in_use()), store.pins()) == ([1], {"book": 1})
+    assert (numbers(store.in_use("book")), store.pins()) == ([1], {"book": 1})
     assert store.revision() != revision
-    back = store.roll_back("book", 2)
+    curation.roll_back(store, "book", 2)
+    back = store.version("book")
     assert (back.number, back.cause, back.wrapper) == (4, "rollback", "wrapper 2")
-    assert (numbers(store.in_use()), store.pins()) == ([4, 1], {})
+    assert (numbers(store.in_use("book")), store.pins()) == ([4, 1], {})
     assert store.samples("book", 4) == [page(2)]
     with pytest.raises(StoreError, match="no version 9 of template 'book'"):
         store.pin("book", 9)
@@ -91,7 +92,7 @@ def test_pin_and_roll_back(connect):
 
 def test_held_pages_pass_to_one_worker_of_the_same_queue_when_their_owner_leaves(connect):
     owner, heir = connect(), connect()
-    owner.hold({"b": page(1), "a": page(2), "c": page(3)})
+    owner.hold({"b": page(1).pack(), "a": page(2).pack(), "c": page(3).pack()})
     owner.forget(["c"])
     assert heir.adopt() == []
     assert (heir.others(5), owner.others(5)) == ([page(2), page(1)], [])
@@ -116,7 +117,7 @@ def test_a_killed_worker_leaves_its_pages_and_the_lease(location, connect):
         "import sys; from scrapy_prefixwrap.store import *;"
         "from scrapy_prefixwrap.store import redis; redis.LIFE_SECONDS = 2;"
         "s = open_store(sys.argv[1], 'shop');"
-        "s.hold({'a': StoredPage('u', 't')}); print(s.take_lease(), flush=True); input()"
+        "s.hold({'a': StoredPage('u', 't').pack()}); print(s.take_lease(), flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code, location], **pipes) as worker:
@@ -156,8 +157,8 @@ def test_a_locked_file_is_reported_and_works_again_afterwards(tmp_path, monkeypa
         with closing(sqlite3.connect(tmp_path / "store.db")) as other:
             other.execute("BEGIN EXCLUSIVE")
             with pytest.raises(StoreError, match=r"store\.db: database is locked"):
-                store.hold({"a": page(1)})
-        store.hold({"a": page(1)})
+                store.hold({"a": page(1).pack()})
+        store.hold({"a": page(1).pack()})
         assert store.read(["a"]) == {"a": page(1)}
 
 
@@ -196,7 +197,7 @@ def test_a_damaged_version_in_redis_is_reported(redis_server):
 def test_a_full_redis_is_reported_and_loses_no_page(redis_server):
     with open_store(redis_server.url) as store, open_store(redis_server.url) as other:
         redis_server.client.config_set("maxmemory", 1)
-        store.hold({"a": page(1)})
+        store.hold({"a": page(1).pack()})
         with pytest.raises(StoreError, match="maxmemory"):
             store.adopt()
         assert store.read(["a"]) == {"a": page(1)}
@@ -208,14 +209,14 @@ def test_a_full_redis_is_reported_and_loses_no_page(redis_server):
 def test_a_redis_restart_loses_no_page_and_no_version(redis_server, monkeypatch, snapshot):
     monkeypatch.setattr(redis, "REST_SECONDS", 0)
     with open_store(redis_server.url) as first, open_store(redis_server.url) as second:
-        first.hold({"a": page(1), "b": page(2)})
+        first.hold({"a": page(1).pack(), "b": page(2).pack()})
         first.add(version(1), [page(7)])
         if snapshot:
             redis_server.client.save()
         second.add(version(2), [page(8)])
-        first.hold({"c": page(3)})
+        first.hold({"c": page(3).pack()})
         redis_server.kill()
-        first.hold({"d": page(4)})
+        first.hold({"d": page(4).pack()})
         first.forget(["a"])
         assert list(first.read(["a", "b", "c", "d"])) == ["b", "c", "d"]
         with pytest.raises(StoreError, match="cannot reach"):
@@ -277,11 +278,11 @@ def test_link_groups_are_kept_for_each_queue(connect):
 def test_any_damaged_column_is_a_store_error(tmp_path, damage):
     def read_everything():
         with open_store(tmp_path / "store.db") as store:
-            return store.revision(), store.in_use(), store.samples("book", 1)
+            return store.revision(), store.newest(), store.in_use("book"), store.samples("book", 1)
 
     with open_store(tmp_path / "store.db") as store:
         store.add(version(1), [page(1)])
-    assert read_everything()[2] == [page(1)]
+    assert read_everything()[-1] == [page(1)]
     with closing(sqlite3.connect(tmp_path / "store.db")) as db, db:
         db.execute(damage)
     with pytest.raises(StoreError):
@@ -309,4 +310,4 @@ def test_a_redis_user_who_may_only_read_can_open_the_store(redis_server):
         assert not store.is_read_only
     redis_server.client.execute_command("ACL SETUSER reader on >word ~* +@read +@connection")
     with open_store(redis_server.url.replace("//", "//reader:word@")) as store:
-        assert (store.is_read_only, store.in_use()) == (True, [first])
+        assert (store.is_read_only, store.in_use("book")) == (True, [first])

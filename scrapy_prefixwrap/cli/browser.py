@@ -16,10 +16,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
 from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.fetch.base import Middleware
 from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP
 from scrapy_prefixwrap.fetch.robots import robots_host
 from scrapy_prefixwrap.follow.actions import url_acts
-from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
 
 NAVIGATION_TIMEOUT = 30_000
@@ -32,24 +32,18 @@ _HANDLER = "scrapy_playwright.handler.ScrapyPlaywrightDownloadHandler"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
-class RenderPages:
+class RenderPages(Middleware):
     """A downloader middleware that sends pages to the browser, but not robots.txt or sitemaps."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         timeout = crawler.settings.getfloat("PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT")
         self._patience = (timeout or NAVIGATION_TIMEOUT) * SHARE_OF_TIMEOUT_FOR_QUIET
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> RenderPages:
-        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         from scrapy_playwright.page import PageMethod  # type: ignore[import-untyped]
 
-        spider = self._crawler.spider
-        assert isinstance(spider, SiteSpider)
-        is_sitemap = spider.link_filter.is_sitemap(request.meta.get(LINK_KEY, ""))
+        is_sitemap = self._spider.link_filter.is_sitemap(request.meta.get(LINK_KEY, ""))
         if not (is_sitemap or robots_host(request) or request.url.endswith((".xml", ".xml.gz"))):
             request.meta.setdefault("playwright", True)
             request.meta["playwright_page_goto_kwargs"] = {"wait_until": "domcontentloaded"}

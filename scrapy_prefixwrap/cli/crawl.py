@@ -7,7 +7,6 @@ import re
 from urllib.parse import urlsplit
 
 from scrapy_prefixwrap.cli import files
-from scrapy_prefixwrap.cli.fields import add_fields
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,26 +25,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(
             flag, action="append", default=[], type=_pattern, metavar="REGEX", help=text
         )
-    parser.add_argument(
-        "--follow-all", action="store_true", help="follow every link, and give every page an item"
-    )
     mode = parser.add_mutually_exclusive_group()
-    mode.add_argument(
-        "--offline", action="store_true", help="read the last crawl's pages, and send no request"
-    )
-    mode.add_argument(
-        "--stream", action="store_true", help="keep no pages, and write items as they come"
-    )
-    parser.add_argument("--render", action="store_true", help="let a browser draw each page")
-    parser.add_argument(
-        "--child-files", action="store_true", help="in CSV, give each list of records its own file"
-    )
-    add_fields(parser)
-    parser.add_argument("--examples", metavar="FILE", help="JSON Lines: the items that you want")
+    for group, flag, text in (
+        (parser, "--follow-all", "follow every link, and give every page an item"),
+        (mode, "--offline", "read the last crawl's pages, and send no request"),
+        (mode, "--stream", "keep no pages, and write items as they come"),
+        (parser, "--render", "let a browser draw each page"),
+        (parser, "--child-files", "in CSV, give each list of records its own file"),
+    ):
+        group.add_argument(flag, action="store_true", help=text)
+    files.add_wanted(parser)
     parser.add_argument("--store", metavar="PATH|URL", help="default: .scrapy/prefixwrap/HOST.db")
-    files.add_style(parser)
-    files.add_markdown(parser)
-    files.add_records(parser)
+    files.add_flags(parser, "furniture", "typed", "markdown", "records")
     parser.add_argument(
         "-s",
         "--set",

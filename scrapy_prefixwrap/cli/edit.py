@@ -75,7 +75,7 @@ def run_on_store(store: Store, options: argparse.Namespace) -> None:
     for template, saved in _saved(options, options.template).items():
         if template not in store.templates():
             raise EditError(f"the store has no template {template!r}")
-        layouts = [Wrapper.loads(each.wrapper) for each in curation.in_use(store, template)]
+        layouts = [Wrapper.loads(each.wrapper) for each in store.in_use(template)]
         edits = saved.edits(*layouts) | _typed(options)
         pages = _picked_pages(store, template, saved.picks, options.location)
         entries, lines = _taught(curation.edited(store, template, edits), saved.picks, pages)

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     wrapper = Wrapper.load(options.wrapper)
-    explain(wrapper, map(files.read_page, files.page_files(options.pages, options.canonical)))
+    explain(wrapper, map(files.read_page, files.given_pages(options)))
     return 0
 
 

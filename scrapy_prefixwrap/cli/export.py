@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     files.add_wrapper(parser)
     files.add_pages(parser, "*")
     parser.add_argument("--schema", action="store_true", help="a JSON Schema of the items")
-    files.add_style(parser)
+    files.add_flags(parser, "furniture", "typed")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: print it")
 
 
@@ -30,9 +30,7 @@ def run(options: argparse.Namespace) -> int:
     elif options.typed:
         raise PrefixwrapError("a callback gives strings, so --typed goes only with --schema")
     else:
-        text, left_out, checked = callback(
-            wrapper, files.read_sample(options.pages, options.canonical), options.furniture
-        )
+        text, left_out, checked = callback(wrapper, files.read_sample(options), options.furniture)
         for name, reason in left_out.items():
             print(f"{name} is not exported: {reason}", file=sys.stderr)
         note = f"the exported fields equal the wrapper's on {checked} pages"

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent import futures
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import msgspec
 
 from scrapy_prefixwrap.cli import files
-from scrapy_prefixwrap.cli.progress import progress
 from scrapy_prefixwrap.errors import PageError, PrefixwrapError
 from scrapy_prefixwrap.store.saved_pages import SavedPage
 from scrapy_prefixwrap.wrapper import Style, Wrapper
@@ -29,11 +28,6 @@ AHEAD = 2
 """Batches under way for each worker: one in hand and the next. This is what bounds the memory."""
 
 
-class _Job(NamedTuple):
-    style: Style
-    records: bool
-
-
 class _Lines(NamedTuple):
     """What one page gives."""
 
@@ -44,9 +38,7 @@ class _Lines(NamedTuple):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     files.add_wrapper(parser)
     files.add_pages(parser)
-    files.add_style(parser)
-    files.add_markdown(parser)
-    files.add_records(parser)
+    files.add_flags(parser, "furniture", "typed", "markdown", "records")
     parser.add_argument(
         "-j", "--jobs", type=files.positive, metavar="N", help="processes (default: every core)"
     )
@@ -55,15 +47,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     style = Style(options.furniture, options.typed, options.markdown)
     wrapper = Wrapper.load(options.wrapper)
-    job = _Job(style, options.records)
-    pages = files.page_files(options.pages, options.canonical)
+    read = partial(_read, style, options.records)
+    pages = files.given_pages(options)
     workers = options.jobs or min(_cores(), len(pages) // PAGES_A_WORKER)
     batches = (pages[start : start + BATCH] for start in range(0, len(pages), BATCH))
-    done: Iterator[list[_Lines]] = (_read(wrapper, job, batch) for batch in batches)
+    done: Iterator[list[_Lines]] = (read(wrapper, batch) for batch in batches)
     if workers > 1:
-        done = _in_parallel(partial(_read_in_worker, wrapper.dumps(), job), batches, workers)
+        done = _in_parallel(partial(read, wrapper.dumps()), batches, workers)
     misfits = 0
-    with progress(len(pages), wanted=not sys.stdout.isatty()) as bar:
+    with files.progress(len(pages), wanted=not sys.stdout.isatty()) as bar:
         for batch in done:
             sys.stdout.writelines(page.text for page in batch)
             misfits += sum(not page.fits for page in batch)
@@ -107,19 +99,18 @@ def _dumps(item: dict[str, Any]) -> str:
         return json.dumps(item, ensure_ascii=False)
 
 
-def _read_in_worker(wrapper: str, job: _Job, pages: Sequence[SavedPage]) -> list[_Lines]:
-    return _read(_loads(wrapper), job, pages)
-
-
-def _read(wrapper: Wrapper, job: _Job, pages: Sequence[SavedPage]) -> list[_Lines]:
-    lines = []
+def _read(
+    style: Style, records: bool, given: Wrapper | str, pages: list[SavedPage]
+) -> list[_Lines]:
+    """Read pages. A worker is *given* the wrapper as its file, which it loads once."""
+    wrapper, lines = _loads(given) if isinstance(given, str) else given, []
     for saved in pages:
         try:
-            item = wrapper.extract(saved.read(), job.style)
+            item = wrapper.extract(saved.read(), style)
         except PageError as error:
-            item = wrapper.blank(None, str(error), job.style)
+            item = wrapper.blank(None, str(error), style)
         item["_file"] = str(saved)
-        items = wrapper.records(item) if job.records or wrapper.per_record else [item]
+        items = wrapper.records(item) if records or wrapper.per_record else [item]
         text = "".join(_dumps(each) + "\n" for each in items)
         lines.append(_Lines(text, "_error" not in item))
     return lines

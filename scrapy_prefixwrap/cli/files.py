@@ -1,15 +1,28 @@
-"""What several commands take: a wrapper's file, saved pages and a style."""
+"""What several commands share: options, saved pages and a count of those."""
 
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from scrapy_prefixwrap.errors import PageError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.document import check_size
 from scrapy_prefixwrap.store.saved_pages import SavedPage, find_pages
+
+_FLAGS = {
+    "canonical": "take a page's URL from its canonical link",
+    "furniture": "also menus, tokens and dropped fields",
+    "typed": "read numbers, prices and dates",
+    "markdown": "write long texts as Markdown",
+    "records": "an item for each record of a listing",
+}
+
+
+def add_flags(parser: argparse.ArgumentParser, *names: str) -> None:
+    for name in names:
+        parser.add_argument(f"--{name}", action="store_true", help=_FLAGS[name])
 
 
 def add_wrapper(parser: argparse.ArgumentParser) -> None:
@@ -24,34 +37,16 @@ def add_pages(parser: argparse.ArgumentParser, nargs: str = "+") -> None:
         metavar="PAGE",
         help="an HTML, MHTML or WARC file, a folder of them, or Scrapy's HTTP cache",
     )
-    add_canonical(parser)
+    add_flags(parser, "canonical")
 
 
-def add_canonical(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--canonical", action="store_true", help="take a page's URL from its canonical link"
-    )
-
-
-def add_furniture(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--furniture", action="store_true", help="also menus, tokens and dropped fields"
-    )
-
-
-def add_style(parser: argparse.ArgumentParser) -> None:
-    add_furniture(parser)
-    parser.add_argument("--typed", action="store_true", help="read numbers, prices and dates")
-
-
-def add_markdown(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--markdown", action="store_true", help="write long texts as Markdown")
-
-
-def add_records(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--records", action="store_true", help="an item for each record of a listing"
-    )
+def add_wanted(parser: argparse.ArgumentParser) -> None:
+    """Add the ways to say what is wanted. ``--schema`` is ``options.fields`` too."""
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--fields", metavar="NAMES", help="the fields that you want: title,price")
+    text = "the same, as a JSON Schema"
+    group.add_argument("--schema", dest="fields", type=Path, metavar="FILE", help=text)
+    parser.add_argument("--examples", metavar="FILE", help="JSON Lines: the items that you want")
 
 
 def positive(text: str) -> int:
@@ -67,25 +62,28 @@ def pair(text: str) -> tuple[str, str]:
     return name.strip(), value.strip()
 
 
-def page_files(paths: Sequence[Path], canonical: bool = False) -> list[SavedPage]:
-    return find_pages(paths, canonical)
+def given_pages(options: argparse.Namespace) -> list[SavedPage]:
+    return find_pages(options.pages, options.canonical)
 
 
-def read_page(saved: SavedPage) -> Page:
-    """Return a page that is needed, so that failing to read it is an error that names it."""
+def read_page(saved: SavedPage, is_sample: bool = False) -> Page:
+    """Return a page that is needed, or raise an error that names it. A sample's has size limits."""
     try:
-        return saved.read()
+        page = saved.read()
+        if is_sample:
+            check_size(page.text)
     except PageError as error:
         raise PageError(f"{saved}: {error}") from None
+    return page
 
 
-def read_sample(paths: Sequence[Path], canonical: bool = False) -> list[Page]:
-    """Return pages that are all needed. One past a limit is an error that names it."""
-    pages = []
-    for saved in find_pages(paths, canonical):
-        try:
-            pages.append(saved.read())
-            check_size(pages[-1].text)
-        except PageError as error:
-            raise PageError(f"{saved}: {error}") from None
-    return pages
+def read_sample(options: argparse.Namespace) -> list[Page]:
+    return [read_page(saved, is_sample=True) for saved in given_pages(options)]
+
+
+def progress(total: int | None, wanted: bool = True) -> Any:
+    """Return a count of pages, which shows on a terminal only."""
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its thread would be running when workers are forked.
+    return tqdm(total=total, unit=" pages", leave=False, disable=None if wanted else True)

@@ -7,8 +7,7 @@ import gc
 import sys
 from pathlib import Path
 
-from scrapy_prefixwrap.cli.fields import add_fields
-from scrapy_prefixwrap.cli.files import add_pages, read_sample
+from scrapy_prefixwrap.cli.files import add_pages, add_wanted, read_sample
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.learning import GC_THRESHOLD, learn
 from scrapy_prefixwrap.report.text import count_fields
@@ -19,10 +18,7 @@ from scrapy_prefixwrap.store.saved_pages import HTML
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pages(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="WRAPPER.json")
-    parser.add_argument(
-        "--examples", type=Path, metavar="FILE", help="JSON Lines: the items that you want"
-    )
-    add_fields(parser)
+    add_wanted(parser)
     parser.add_argument("--template", metavar="NAME", help="what items have as _template")
     parser.add_argument(
         "--no-preprocess",
@@ -38,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
             f"{options.output}: -o names the wrapper to write, and this is a page"
         )
     gc.set_threshold(GC_THRESHOLD)
-    pages = read_sample(options.pages, options.canonical)
+    pages = read_sample(options)
     examples = read_examples(options.examples) if options.examples else ()
     wrapper = learn(
         pages,

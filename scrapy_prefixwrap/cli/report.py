@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from scrapy_prefixwrap.cli import edit, files
-from scrapy_prefixwrap.cli.progress import progress
 from scrapy_prefixwrap.errors import PageError, PrefixwrapError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.report.misfits import Misfits, Reason
@@ -36,8 +35,8 @@ def add_output(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     wrapper = Wrapper.load(options.wrapper)
     section = Section(wrapper, wrapper.template)
-    pages = files.page_files(options.pages, options.canonical)
-    with progress(len(pages)) as bar:
+    pages = files.given_pages(options)
+    with files.progress(len(pages)) as bar:
         for saved in pages:
             try:
                 section.see(saved.read(), edit.page_key(saved, options.wrapper))
@@ -80,7 +79,7 @@ def run_on_store(store: Store, templates: list[str], options: argparse.Namespace
 
 def _sections(store: Store, template: str) -> list[Section]:
     """Return a section for each layout of a template."""
-    versions, history, sections = curation.in_use(store, template), store.history(template), []
+    versions, history, sections = store.in_use(template), store.history(template), []
     for number, version in enumerate(versions, 1):
         label = f"{template}, layout {number} of {len(versions)}" if versions[1:] else template
         sections.append(Section(Wrapper.loads(version.wrapper), label, version.number, history))
@@ -102,7 +101,7 @@ def _see_kept_pages(
     templates = {key: name for name, keys in table.templates.items() for key in keys}
     by_pattern = {pattern_of(key): name for key, name in reversed(templates.items())}
     keys = list(dict.fromkeys([*templates, *kept.keys()]))
-    with progress(len(keys)) as bar:
+    with files.progress(len(keys)) as bar:
         for key in keys:
             bar.update()
             template, error = (

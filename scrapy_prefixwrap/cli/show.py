@@ -11,7 +11,7 @@ from scrapy_prefixwrap.wrapper import Wrapper
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     files.add_wrapper(parser)
-    files.add_furniture(parser)
+    files.add_flags(parser, "furniture")
 
 
 def run(options: argparse.Namespace) -> int:

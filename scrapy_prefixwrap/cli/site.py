@@ -22,9 +22,9 @@ from scrapy.utils.conf import feed_process_params_from_cli
 
 from scrapy_prefixwrap.bind.by_name.asked import asked_from
 from scrapy_prefixwrap.cli import INTERRUPTED, browser
+from scrapy_prefixwrap.cli.files import progress
 from scrapy_prefixwrap.cli.keeping import kept_pages, offline_command, only_crawl, scope_of
 from scrapy_prefixwrap.cli.middlewares import CrawlDelay, StayOnSite
-from scrapy_prefixwrap.cli.progress import progress
 from scrapy_prefixwrap.cli.summary import SHELLS, Summary
 from scrapy_prefixwrap.crawl.addon import Addon, PrefixwrapMiddleware
 from scrapy_prefixwrap.crawl.config import PREFIX, Config

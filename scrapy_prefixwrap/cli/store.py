@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(_list, None)
     command = add(_show)
     command.add_argument("version", nargs="?", **version)
-    files.add_furniture(command)
+    files.add_flags(command, "furniture")
     files.add_pages(add(_explain), "*")
     command = add(_report, "?")
     report.add_output(command)
@@ -62,7 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--pages", nargs="+", default=[], type=Path, metavar="PAGE", help="if it has no profile"
     )
-    files.add_canonical(command)
+    files.add_flags(command, "canonical")
 
 
 def run(options: _Options) -> int:
@@ -103,14 +103,14 @@ def _chosen(store: Store, options: _Options) -> list[str]:
 
 
 def _current(store: Store, template: str) -> Wrapper:
-    return Wrapper.loads(curation.in_use(store, template)[0].wrapper)
+    return Wrapper.loads(store.in_use(template)[0].wrapper)
 
 
 def _list(store: Store, options: _Options) -> None:
     """List the templates."""
     rows: list[tuple[object, ...]] = [("template", "version", "layouts", "fields", "state", "urls")]
     for template in store.templates():
-        versions = curation.in_use(store, template)
+        versions = store.in_use(template)
         wrapper, profile = _current(store, template), Profile.loads(versions[0].profile)
         state = [versions[0].cause] + ["pinned"] * (template in store.pins())
         state += [f"{len(wrapper.lost)} lost"] * bool(wrapper.lost)
@@ -121,7 +121,7 @@ def _list(store: Store, options: _Options) -> None:
 
 def _show(store: Store, options: _Options) -> None:
     """Print a template's expression and fields."""
-    versions = curation.in_use(store, options.template)
+    versions = store.in_use(options.template)
     if options.version:
         versions = [store.version(options.template, options.version)]
     for number, version in enumerate(versions):
@@ -131,8 +131,8 @@ def _show(store: Store, options: _Options) -> None:
 
 def _explain(store: Store, options: _Options) -> None:
     """Say why pages fit a template or not. Without pages, say what its sample lacks."""
-    paths = files.page_files(options.pages, options.canonical)
-    for number, version in enumerate(curation.in_use(store, options.template)):
+    paths = files.given_pages(options)
+    for number, version in enumerate(store.in_use(options.template)):
         print("\n" * bool(number) + f"version {version.number}")
         pages = map(files.read_page, paths) if paths else curation.sample_of(store, version)
         explain.explain(Wrapper.loads(version.wrapper), pages)
@@ -150,7 +150,7 @@ def _edit(store: Store, options: _Options) -> None:
 
 def _history(store: Store, options: _Options) -> None:
     """List a template's versions, each with its cause."""
-    used = {version.number for version in curation.in_use(store, options.template)}
+    used = {version.number for version in store.in_use(options.template)}
     mark = "pinned" if options.template in store.pins() else "in use"
     rows = [
         (each.number, mark * (each.number in used), when(each.time), each.cause, each.note)
@@ -161,7 +161,7 @@ def _history(store: Store, options: _Options) -> None:
 
 def _diff(store: Store, options: _Options) -> None:
     """Compare two versions, or one with the version in use."""
-    numbers = options.old, options.new or curation.in_use(store, options.template)[0].number
+    numbers = options.old, options.new or store.in_use(options.template)[0].number
     versions = [store.version(options.template, number) for number in numbers]
     old, new = (Wrapper.loads(version.wrapper) for version in versions)
     pages = {page.text: page for each in versions for page in curation.sample_of(store, each)}
@@ -176,7 +176,7 @@ def _telling(store: Store, template: str) -> Iterator[None]:
     before = _current(store, template) if template in store.templates() else None
     yield
     state = "pinned to" if template in store.pins() else "at"
-    print(f"{template} is {state} version {curation.in_use(store, template)[0].number}")
+    print(f"{template} is {state} version {store.in_use(template)[0].number}")
     for line in comparison.field_changes(before, _current(store, template)) if before else ():
         print(f"  {line}")
 
@@ -184,13 +184,13 @@ def _telling(store: Store, template: str) -> Iterator[None]:
 def _rollback(store: Store, options: _Options) -> None:
     """Go back to an earlier version. Learning goes on from there."""
     with _telling(store, options.template):
-        store.roll_back(options.template, options.version)
+        curation.roll_back(store, options.template, options.version)
 
 
 def _pin(store: Store, options: _Options) -> None:
     """Use one version, by default the present one, and learn no other."""
     with _telling(store, options.template):
-        present = curation.in_use(store, options.template)[0]
+        present = store.in_use(options.template)[0]
         store.pin(options.template, options.version or present.number)
 
 
@@ -209,9 +209,9 @@ def _export(store: Store, options: _Options) -> None:
 def _import(store: Store, options: _Options) -> None:
     """Add wrappers to the store, pinned. The store is made if there is none."""
     paths = [p for each in options.wrappers for p in _wrapper_files(each)]
-    pages = files.read_sample(options.pages, options.canonical)
+    pages = files.read_sample(options)
     for template, entries in curation.read_entries(paths, pages).items():
-        present = curation.in_use(store, template) if template in store.templates() else []
+        present = store.in_use(template) if template in store.templates() else []
         with _telling(store, template):
             if [Wrapper.loads(v.wrapper) for v in present] == [each.wrapper for each in entries]:
                 store.pin(template, present[0].number)

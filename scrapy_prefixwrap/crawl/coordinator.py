@@ -5,20 +5,16 @@ from __future__ import annotations
 import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from time import monotonic
 
-from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.peers import PeerPages
-from scrapy_prefixwrap.crawl.process import LearningProcess, ProcessFailure
-from scrapy_prefixwrap.crawl.registry import Registry
-from scrapy_prefixwrap.crawl.reporter import Reporter
+from scrapy_prefixwrap.crawl.process import ProcessFailure
 from scrapy_prefixwrap.crawl.spool import Spool
 from scrapy_prefixwrap.crawl.trainer import ALONE, GroupSample, Trainer
 from scrapy_prefixwrap.errors import ExampleError, LearningError, PrefixwrapError, StoreError
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.templates.dispatcher import Dispatcher
-from scrapy_prefixwrap.templates.drift import USUAL, Drift, values_in
-from scrapy_prefixwrap.templates.example_index import ExampleIndex, TemplateExamples
+from scrapy_prefixwrap.templates.drift import USUAL, Drift, filled_in
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.sampling import sample_of
 from scrapy_prefixwrap.templates.waiting import Group
@@ -29,28 +25,18 @@ MAX_OUTAGE = 50
 """Seconds for a store to come back, as after a restart, before pages stop waiting for it."""
 
 
+@dataclass
 class Coordinator:
     """Picks a group's sample, takes the lease, runs the trainer, and deals with failure."""
 
-    def __init__(
-        self,
-        config: Config,
-        dispatcher: Dispatcher,
-        spool: Spool,
-        registry: Registry,
-        example_index: ExampleIndex,
-        reporter: Reporter,
-    ) -> None:
-        self._config = config
-        self._dispatcher = dispatcher
-        self._spool = spool
-        self._registry = registry
-        self._reporter = reporter
-        self._example_index = example_index
-        self._peers = PeerPages(spool, dispatcher.router)
+    trainer: Trainer
+    spool: Spool
+
+    def __post_init__(self) -> None:
+        self._config, self._dispatcher = self.trainer.config, self.trainer.dispatcher
+        self._registry, self._reporter = self.trainer.registry, self.trainer.reporter
+        self._peers = PeerPages(self.spool, self._dispatcher.router)
         self._outage: float | None = None
-        self.process = LearningProcess(config.learn_timeout, config.learn_memory)
-        self.trainer = Trainer(config, dispatcher, registry, example_index, self.process, reporter)
 
     async def process_group(self, group: Group, final: bool) -> bool:
         """Learn from *group*, or give up on it. Return False if that has to wait."""
@@ -67,21 +53,8 @@ class Coordinator:
             self._fail(group, final, error)
         return True
 
-    async def revise(self, layout: Layout, examples: TemplateExamples) -> bool:
-        """Teach a stored template from changed examples. Return False if that has to wait."""
-
-        async def work() -> None:
-            await self.trainer.revise(layout, examples)
-            self._example_index.revised(layout.template)
-
-        return await self._before_reading(work)
-
-    async def ask_anew(self, layout: Layout) -> bool:
-        """Give a stored layout the fields now asked for. Return False if that has to wait."""
-        return await self._before_reading(lambda: self.trainer.ask_anew(layout))
-
-    async def _before_reading(self, work: Callable[[], Awaitable[None]]) -> bool:
-        """Do *work* that the crawl cannot go on without."""
+    async def before_reading(self, work: Callable[[], Awaitable[None]]) -> bool:
+        """Do *work* that the crawl cannot go on without. Return False if it has to wait."""
         try:
             return await self.under_lease(work)
         except PrefixwrapError as error:
@@ -100,7 +73,7 @@ class Coordinator:
             or self.trainer.learns_from_one_page
             or group.members[0].near
             or self._dispatcher.nearest(group)
-            or self._example_index.like(group.shape, self._registry.templates)
+            or self.trainer.example_index.like(group.shape, self._registry.templates)
             or await self._peers.like(group)
         ):
             return ""
@@ -108,8 +81,8 @@ class Coordinator:
 
     async def under_lease(self, work: Callable[[], Awaitable[None]]) -> bool:
         """Do *work* as the only worker that learns. Return False if another one is learning."""
-        if not await self._spool.call(lambda store: store.take_lease()):
-            if self.process.time_left > 0:
+        if not await self.spool.call(lambda store: store.take_lease()):
+            if self.trainer.process.time_left > 0:
                 return False
             raise ProcessFailure("another worker was still learning when this one had to stop")
         try:
@@ -117,7 +90,7 @@ class Coordinator:
             if not await self._registry.sync():
                 await work()
         finally:
-            await self._spool.call(lambda store: store.drop_lease())
+            await self.spool.call(lambda store: store.drop_lease())
         self._outage = None
         return True
 
@@ -125,7 +98,7 @@ class Coordinator:
         """Whether pages go on waiting for a store that has failed."""
         self._reporter.error(error)
         self._outage = self._outage or monotonic()
-        return monotonic() - self._outage < MAX_OUTAGE and self.process.time_left > 0
+        return monotonic() - self._outage < MAX_OUTAGE and self.trainer.process.time_left > 0
 
     async def _learn_from(self, group: Group, final: bool) -> None:
         if not group.members:  # they were let go while we waited for the lease
@@ -148,7 +121,7 @@ class Coordinator:
     async def _sample(self, group: Group, size: int, final: bool) -> GroupSample:
         members = sample_of(group, size)
         final = final or len(members) < len(group.members)  # it is full, or its layout has passed
-        stored = await self._spool.read([pending.key for pending in members])
+        stored = await self.spool.read([pending.key for pending in members])
         pages = [each.page() for each in stored.values()]
         if not group.layout and len(pages) < size:
             pages = [*pages, *await self._peers.like(group)][:size]
@@ -163,7 +136,7 @@ class Coordinator:
         left = [drift for drift in layout.monitor.alarms if (drift.field, drift.trait) in tried]
         losses = [drift for drift in left if drift.is_loss]
         items = (self._dispatcher.values_of(page, layout.template) for page in pages if losses)
-        filled = Counter(k for item in items for k, value in values_in(item) if value is not None)
+        filled = Counter(name for item in items for name in filled_in(item))
         found = [drift for drift in losses if filled[drift.field] > USUAL * len(pages)]
         lost = [each for each in losses if each not in found]
         is_news = not all(each.is_absence for each in lost)

@@ -42,15 +42,7 @@ class HealingSession(Session):
         config = replace(config, examples=None, typed=False)  # the spider's items decide
         super().__init__(crawler, config)
         self._monitor = HealingMonitor(self.dispatcher, config.policy)
-        self._trainer = _HealingTrainer(
-            config,
-            self.dispatcher,
-            self.registry,
-            self.examples.index,
-            self.coordinator.process,
-            self.reporter,
-            self._monitor,
-        )
+        self._trainer = _HealingTrainer(*self._parts, self.reporter, self._monitor)
         self.coordinator.trainer = self._trainer
         self._cases: WeakKeyDictionary[Response, CallbackItems] = WeakKeyDictionary()
         self._said: set[tuple[str, str]] = set()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -19,16 +20,14 @@ from scrapy_prefixwrap.templates.records import SeenRecords
 from scrapy_prefixwrap.wrapper import Wrapper
 
 
+@dataclass
 class ItemMaker:
-    def __init__(
-        self, crawler: Crawler, config: Config, reporter: Reporter, is_table: bool = False
-    ) -> None:
-        """In a table, a record comes once with ``PREFIXWRAP_RECORDS`` too."""
-        self._crawler = crawler
-        self._config = config
-        self._reporter = reporter
-        self._is_table = is_table
-        self._records: dict[str, SeenRecords] = defaultdict(SeenRecords)
+    _crawler: Crawler
+    _config: Config
+    _reporter: Reporter
+    is_table: bool = False
+    """In a table, a record comes once with ``PREFIXWRAP_RECORDS`` too."""
+    _records: dict[str, SeenRecords] = field(default_factory=lambda: defaultdict(SeenRecords))
 
     def items(
         self, outcome: Outcome, added: Mapping[str, Any], response: Response
@@ -60,7 +59,7 @@ class ItemMaker:
         if not (wrapper.listing and (wrapper.per_record or self._config.records)):
             return [values]
         records = values[wrapper.listing.name] or []
-        if "_error" in values or not (wrapper.per_record or (self._is_table and records)):
+        if "_error" in values or not (wrapper.per_record or (self.is_table and records)):
             return wrapper.records(values)
         new = self._records[wrapper.template].new_among(records)
         if not new:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from functools import partial
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -11,9 +12,11 @@ from scrapy.http import HtmlResponse
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.coordinator import Coordinator
 from scrapy_prefixwrap.crawl.examples import CrawlExamples
+from scrapy_prefixwrap.crawl.process import LearningProcess
 from scrapy_prefixwrap.crawl.registry import Registry
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.crawl.spool import Spool
+from scrapy_prefixwrap.crawl.trainer import Trainer
 from scrapy_prefixwrap.errors import PageError, SettingError, StoreError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.store import StoredPage, public_name
@@ -40,9 +43,9 @@ class Learner:
             store = public_name(config.store_of(name))
             raise SettingError(f"PREFIXWRAP_STORE: {store} is read-only: set PREFIXWRAP_FREEZE")
         self.examples = CrawlExamples(crawler, config, self.registry)
-        self.coordinator = Coordinator(
-            config, self.dispatcher, self.spool, self.registry, self.examples.index, self.reporter
-        )
+        self.process = LearningProcess(config.learn_timeout, config.learn_memory)
+        self._parts = config, self.dispatcher, self.registry, self.examples.index, self.process
+        self.coordinator = Coordinator(Trainer(*self._parts, self.reporter), self.spool)
 
     def offer(self, page: Page, pending: PendingPage) -> Outcome | Group | None:
         """Offer a page to the dispatcher. No fault may cost the page its outcome."""
@@ -55,10 +58,11 @@ class Learner:
 
     async def revise(self) -> bool:
         """Teach one stored layout its changed examples or fields. Return False if it must wait."""
+        trainer = self.coordinator.trainer
         if revision := next(self.examples.index.revisions(self.registry.templates), None):
-            return await self.coordinator.revise(*revision)
+            return await self.coordinator.before_reading(partial(trainer.revise, *revision))
         if layout := self.examples.asked_otherwise():
-            return await self.coordinator.ask_anew(layout)
+            return await self.coordinator.before_reading(partial(trainer.ask_anew, layout))
         self.examples.is_settled = True
         return True
 

@@ -76,7 +76,7 @@ class PrefixwrapMiddleware:
         if page := self._claim(response):
             if self._healer:
                 self._healer.failed(page)
-            self._session.take_later(page)
+            self._session.take(page, may_leave=False)
 
     def _claim(self, response: Response) -> TextResponse | None:
         if response not in self._open or not isinstance(response, TextResponse):

@@ -90,7 +90,7 @@ class Registry:
             if current and current[0].number == number:
                 layouts += current
             else:
-                versions = store.with_others(template, number)
+                versions = store.in_use(template)
                 layouts += (self._layouts.get((template, v.number)) or _layout(v) for v in versions)
         # Learning them anew could give their fields other names.
         if gone := {name for name, _ in self._layouts} - {each.template for each in layouts}:

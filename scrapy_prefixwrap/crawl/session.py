@@ -61,13 +61,13 @@ class Session(Learner):
         crawler.signals.connect(self._on_idle, signals.spider_idle)
         crawler.signals.connect(self._on_stopped, signals.engine_stopped)
 
-    def take(self, response: TextResponse) -> list[PageItem]:
-        """Return the response's items, or none if it has to wait."""
+    def take(self, response: TextResponse, may_leave: bool = True) -> list[PageItem]:
+        """Return the response's items, or none if it waits. They are then sent on their own."""
         meta = self._receive(response)
         pending = PendingPage(next(self._numbers), monotonic(), meta.get("template"))
         # A page that replaces a left-over copy is held in its place, until its items are stored.
         is_refetched = self.spool.is_left_over(self._fingerprint(response))
-        may_leave = self.examples.is_settled and not is_refetched
+        may_leave &= self.examples.is_settled and not is_refetched
         outcome = self._offer(response, pending, meta) if may_leave else None
         if isinstance(outcome, Outcome) and self._is_final(outcome, pending):
             return self._items(outcome, meta, response)
@@ -81,14 +81,6 @@ class Session(Learner):
         if self.dispatcher.is_full and not self._halted:
             self._pause.start()
         return []
-
-    def take_later(self, response: TextResponse) -> None:
-        """Send the response's items through the pipelines apart from its callback's output."""
-        meta = self._receive(response)
-        pending = PendingPage(next(self._numbers), monotonic(), meta.get("template"))
-        self._hold(response, meta, pending)
-        self.dispatcher.ready.append(pending)
-        self._wake()
 
     def _receive(self, response: TextResponse) -> dict[str, Any]:
         """Count a response, and return what the spider has said of it."""
@@ -322,7 +314,7 @@ class Session(Learner):
 
     async def _flush(self) -> None:
         self._urgency = Urgency.CLOSING
-        self.coordinator.process.set_deadline()
+        self.process.set_deadline()
         self._take_over([] if self._halted else self.spool.take_left_over())
         while self._working or (self.dispatcher.waiting and not self._halted):
             self._wake()
@@ -339,7 +331,7 @@ class Session(Learner):
     async def _on_stopped(self) -> None:
         if self._ticker.running:
             self._ticker.stop()
-        self.coordinator.process.close()
+        self.process.close()
         try:
             try:
                 await self._forget_stored()

@@ -108,7 +108,7 @@ class Spool:
         # Whatever came in while the thread was busy goes in one transaction.
         if pages := self._unwritten.copy():
             self._is_failing = True
-            store.hold_packed(pages)
+            store.hold(pages)
             self._forget_replaced(store, pages)
             for key in pages:
                 self._unwritten.pop(key, None)

@@ -135,6 +135,7 @@ class Trainer:
         """Teach a stored template anew, since its examples have changed."""
         known = await self.registry.known(layout)
         await self._teach(layout.template, known.samples, examples, known)
+        self.example_index.revised(layout.template)
 
     async def ask_anew(self, layout: Layout) -> None:
         """Learn a stored layout anew, since other fields are asked for."""

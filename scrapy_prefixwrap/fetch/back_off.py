@@ -19,6 +19,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from scrapy_prefixwrap.crawl.loop import POLL, sleep
 from scrapy_prefixwrap.crawl.scrapy_internals import is_closing
+from scrapy_prefixwrap.fetch.base import Middleware
 from scrapy_prefixwrap.fetch.failures import LOST, REFUSED, NotFetched, reason_of, reason_of_status
 
 logger = logging.getLogger("scrapy_prefixwrap")
@@ -48,7 +49,7 @@ class _Host:
     given_up_for: str | None = None
 
 
-class BackOff:
+class BackOff(Middleware):
     """Pauses all requests to a host that is busy, for at least as long as ``Retry-After`` says.
 
     Scrapy's ``RetryMiddleware`` tries again at once, so a few seconds of 429 use up all the tries
@@ -56,15 +57,12 @@ class BackOff:
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._hosts: dict[str, _Host] = defaultdict(_Host)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> BackOff:
-        settings = crawler.settings
-        if not (settings.getbool("RETRY_ENABLED") and settings.getint("RETRY_TIMES")):
+        super().__init__(crawler)
+        if not (
+            crawler.settings.getbool("RETRY_ENABLED") and crawler.settings.getint("RETRY_TIMES")
+        ):
             raise NotConfigured
-        return cls(crawler)
+        self._hosts: dict[str, _Host] = defaultdict(_Host)
 
     async def process_request(self, request: Request) -> Request | None:
         host = self._host(request)

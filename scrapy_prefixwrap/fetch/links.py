@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from mimetypes import guess_type
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scrapy import Request, signals
@@ -14,6 +13,7 @@ from scrapy.http import Headers, HtmlResponse, Response
 from scrapy.utils.response import get_meta_refresh
 from w3lib.url import canonicalize_url
 
+from scrapy_prefixwrap.fetch.base import Middleware
 from scrapy_prefixwrap.fetch.failures import LOGIN, NotFetched
 from scrapy_prefixwrap.follow.actions import url_acts
 
@@ -50,19 +50,14 @@ def _is_login_url(url: str) -> bool:
     return bool(_LOGIN_PATH.search(unquote(urlsplit(url).path).partition(";")[0]))
 
 
-class LinkRequests:
+class LinkRequests(Middleware):
     """Looks after the requests that have `LINK_KEY`. A spider's other requests pass untouched."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._spider: Any = crawler.spider
+        super().__init__(crawler)
         self._longest_url = crawler.settings.getint("URLLENGTH_LIMIT")
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> LinkRequests:
-        middleware = cls(crawler)
-        crawler.signals.connect(middleware._allow_return, signals.request_scheduled)
-        crawler.signals.connect(middleware._stop_download, signals.headers_received)
-        return middleware
+        crawler.signals.connect(self._allow_return, signals.request_scheduled)
+        crawler.signals.connect(self._stop_download, signals.headers_received)
 
     def process_request(self, request: Request) -> None:
         if LINK_KEY not in request.meta:

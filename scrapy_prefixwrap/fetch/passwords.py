@@ -8,28 +8,24 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 
+from scrapy_prefixwrap.fetch.base import Middleware
 from scrapy_prefixwrap.follow.urls import site_of
 
 
-class StartUrlPasswords:
+class StartUrlPasswords(Middleware):
     """Sends a start URL's password to its site alone, and never from HTTPS over to HTTP.
 
     A request has the header only while it is downloaded, so that no queue or cache stores it.
     """
 
-    def __init__(self, start_urls: list[str]) -> None:
+    def __init__(self, crawler: Crawler) -> None:
+        crawler.signals.connect(self._remove_header, signals.request_left_downloader)
         self._headers: dict[tuple[str, tuple[str, int | None]], bytes] = {}
-        for url in start_urls:
+        for url in getattr(crawler.spider, "start_urls", []):
             if (parts := urlsplit(url)).username is not None:
                 pair = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
                 for scheme in parts.scheme, "https":
                     self._headers[scheme, site_of(url)] = b"Basic " + b64encode(pair)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> StartUrlPasswords:
-        middleware = cls(getattr(crawler.spider, "start_urls", []))
-        crawler.signals.connect(middleware._remove_header, signals.request_left_downloader)
-        return middleware
 
     def process_request(self, request: Request) -> None:
         if header := self._header_for(request):

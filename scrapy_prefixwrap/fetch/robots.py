@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
+from scrapy_prefixwrap.fetch.base import Middleware
 from scrapy_prefixwrap.fetch.failures import NotFetched, Reason, reason_of, reason_of_status
 from scrapy_prefixwrap.fetch.links import LINK_KEY
 
@@ -25,21 +26,17 @@ def rules_of(response: Response) -> Protego:
     return Protego.parse(response.body.decode("utf-8-sig", errors="ignore"))
 
 
-class RobotsStatus:
+class RobotsStatus(Middleware):
     """Keeps RFC 9309: a 4xx has no rules, and a 5xx or a network error forbids everything.
 
     If robots.txt is not obeyed, it is fetched all the same, since it names the sitemaps.
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+        super().__init__(crawler)
         self._is_obeyed = crawler.settings.getbool("ROBOTSTXT_OBEY")
         self._asked: set[str] = set()
         self._unreachable: dict[str, str] = {}
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> RobotsStatus:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         host = urlsplit(request.url).netloc

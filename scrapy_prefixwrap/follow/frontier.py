@@ -81,7 +81,7 @@ class Frontier:
     """
 
     def __init__(self, earlier: Mapping[str, float]) -> None:
-        self.links: DiskDict[WaitingLink] = DiskDict(shared=LinkGroup)
+        self.links: DiskDict[WaitingLink] = DiskDict()
         self.groups: dict[str, LinkGroup] = {}
         self.asked = 0
         self._entities = 0

@@ -7,6 +7,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
+from scrapy_prefixwrap.follow.memory import Shared
 
 RECENT = 6
 """Requests that a group is scored by. A pager that paid at first runs dry later."""
@@ -74,7 +75,7 @@ class WaitingLink(Link):
 
 
 @dataclass(eq=False)
-class LinkGroup:
+class LinkGroup(Shared):
     """Links that have the same place in a template and the same URL pattern."""
 
     name: str

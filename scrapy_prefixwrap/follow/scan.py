@@ -16,7 +16,7 @@ from parsel import Selector
 from scrapy_prefixwrap.follow.urls import absolute_url
 from scrapy_prefixwrap.page.document import response_text
 from scrapy_prefixwrap.templates.documents import is_written
-from scrapy_prefixwrap.templates.shape import pack, sign_tree
+from scrapy_prefixwrap.templates.shape import PLAIN_CLASS, pack, sign_tree
 from scrapy_prefixwrap.text import digest
 
 if TYPE_CHECKING:  # Commands that only read saved pages start without Scrapy.
@@ -43,7 +43,6 @@ _NEXT = re.compile(
     re.IGNORECASE,
 )
 _PAGE_NUMBER = re.compile(r"=(\d{1,9})(?=&|$)")
-_PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
 
 @dataclass
@@ -95,12 +94,12 @@ class Scan:
         # Not `response.selector`: it and the response refer to each other, so the tree would stay
         # in memory until the next collection of garbage.
         selector = Selector(response_text(response), type="html")
-        scan, root = cls(response.url), selector.root
+        scan, root, encoding = cls(response.url), selector.root, response.encoding
         if not isinstance(root, _Element):  # JSON that was served as HTML
             return scan
         # Scrapy looks for a <base> only at the start of a page.
         written = selector.xpath("(//base/@href)[1]").get()
-        base = absolute_url(written, response.url, response.encoding) or response.url
+        base = absolute_url(written, response.url, encoding) or response.url
         scan.signature, scan.is_document = pack(sign_tree(root)), is_written(root)
         elements = list(_walk(root))
         blocks, listed = _blocks([(each, path) for each, path in elements if each.tag == "a"])
@@ -116,8 +115,8 @@ class Scan:
             holders[element] = texts
             parts = [element.text, element.get("src"), *(child.tail for child in element)]
             texts.update(" ".join(part.split()) for part in parts if part and part.strip())
-            scan._read_facts(element, base, response.encoding)
-            for anchor in _anchors(element, path, base, response.encoding):
+            scan._read_facts(element, base, encoding)
+            for anchor in _anchors(element, path, base, encoding):
                 anchor.is_listed = element in listed
                 anchor.card = cards[blocks[element]] if element in blocks else ()
                 scan.anchors.append(anchor)
@@ -148,7 +147,7 @@ def _walk(root: _Element) -> Iterator[tuple[_Element, Path]]:
     while stack:
         element, above = stack.pop()
         if isinstance(element.tag, str) and element.tag not in _HIDDEN:
-            name = _PLAIN_CLASS.search(element.get("class", "")) if len(above) > 1 else None
+            name = PLAIN_CLASS.search(element.get("class", "")) if len(above) > 1 else None
             path = (*above[-MAX_PATH:], f"{element.tag}.{name[0]}" if name else element.tag)
             yield element, path
             # A drawing's links can be clicked. Its titles and shapes say nothing of the page.

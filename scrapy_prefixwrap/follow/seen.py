@@ -7,7 +7,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from sys import intern
+from functools import lru_cache
 
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.memory import DiskDict, without_rare
@@ -98,12 +98,12 @@ class SeenPages:
     def add(self, key: str, scan: Scan, link: Link) -> SeenContent:
         """Enter the page that *link* led to, and say what the page adds."""
         # A site that keeps its first page from search engines says nothing by keeping others.
-        self._is_unindexed |= scan.noindex and not self._by_key
+        self._is_unindexed |= scan.noindex and not self.clusters.shapes
         lengths, teased = scan.lengths(), link.teased_texts(scan)
         page = SeenContent(
             key,
             self.clusters.add(unpack(scan.signature)),
-            tuple(map(intern, teased)),
+            _shared(tuple(teased)),
             LinkOutcome.VIEW,
             None,
             scan.heading,
@@ -260,7 +260,7 @@ class SeenPages:
         return LinkOutcome.LISTING if has_news(scan.listed_texts) or links >= NEW_LINKS else None
 
     def _remember(self, page: SeenContent, scan: Scan) -> None:
-        is_first = not self._by_key
+        is_first = not self._counts
         self._counts.update(dict.fromkeys(page.texts, START_WEIGHT if is_first else 1))
         self._counts = without_rare(self._counts, MAX_TEXTS)
         self._words.update(_WORD.findall(scan.heading))
@@ -276,6 +276,12 @@ class SeenPages:
             self._paths_with_key.update(changed_keys(page.key, path))
         elif self._by_key[first].texts != page.texts:
             self._selecting_keys |= changed_keys(page.key, first)
+
+
+@lru_cache
+def _shared(places: tuple[str, ...]) -> tuple[str, ...]:
+    """Return one copy for all the pages that have the same places."""
+    return places
 
 
 def _has_own_teaser(page: SeenContent, teased: dict[str, set[int]], other: SeenContent) -> bool:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from w3lib.url import canonicalize_url
+
+from scrapy_prefixwrap.follow.urls import CACHED_URLS
 
 MIN_LINKS = 3
 """Links to different pages that must have an id in one position before it counts as a session's."""
@@ -23,6 +26,7 @@ _POSITION = re.compile(
     r"|(?P<unnamed>/|[?&;][\w.-]+=)(?=[a-z-]*\d)(?:[a-z\d]{16,}|[a-f\d-]{36})(?=$|[/?&;])",
     re.IGNORECASE,
 )
+_canonical = lru_cache(CACHED_URLS)(canonicalize_url)
 
 
 def without_session_id(url: str) -> str:
@@ -49,7 +53,7 @@ class SessionIds:
 
     def key(self, url: str) -> str:
         """Return the normal form of a URL, which has no session id."""
-        return canonicalize_url(_without(_IN_FOLDER.sub("", url), self._positions))
+        return _canonical(_without(_IN_FOLDER.sub("", url), self._positions))
 
     def for_item(self, url: str) -> str:
         """Return a URL without its session id, unless that is a folder, which links may need."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import combinations
 from urllib.parse import SplitResult, parse_qsl, unquote, urljoin, urlsplit
 
@@ -13,8 +14,11 @@ MAX_STEPS = 4
 """Steps of a path that tell link patterns apart. Some sites make ever longer paths."""
 MAX_KEYS = 6
 """Query keys that are left out in pairs as well as singly. The pairs grow quadratically."""
+CACHED_URLS = 2000
+"""Results that are remembered, since most links of a page are in the menus of all pages."""
 
 _INDEX = re.compile(r"/(index\.\w+)?$")
+_FROM_ROOT = re.compile(r"/\w|(https?:)?//\w")
 _HASH = re.compile(r"(?=.*[a-f])[\da-f]{7,}")
 
 
@@ -38,8 +42,14 @@ def absolute_url(href: str | None, base: str, encoding: str = "utf-8") -> str | 
     """Return the URL that a link leads to, without its fragment, or None if it is no URL."""
     if href is None:
         return None
+    root = "/".join(base.split("/", 3)[:3])
+    return _joined(href.strip(), root if _FROM_ROOT.match(href) else base, encoding)
+
+
+@lru_cache(CACHED_URLS)
+def _joined(href: str, base: str, encoding: str) -> str | None:
     try:
-        url = safe_url_string(urljoin(base, href.strip()), encoding)
+        url = safe_url_string(urljoin(base, href), encoding)
     except ValueError:
         return None
     return without_password(url.partition("#")[0])

@@ -8,7 +8,7 @@ import zlib
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import Any
 
@@ -133,9 +133,9 @@ class Store(AbstractContextManager["Store"]):
         """Return the names of all templates, sorted."""
         return sorted(self.newest())
 
-    @abstractmethod
     def history(self, template: str) -> list[Version]:
         """Every version of *template*, the oldest first."""
+        return [self.version(template, k + 1) for k in range(self.version(template).number)]
 
     @abstractmethod
     def version(self, template: str, number: int | None = None) -> Version:
@@ -149,12 +149,6 @@ class Store(AbstractContextManager["Store"]):
     def add(self, version: Version, samples: Sequence[StoredPage]) -> bool:
         """Append *version*. False, with nothing stored, unless its number is the next one."""
 
-    def add_or_fail(self, version: Version, samples: Sequence[StoredPage]) -> None:
-        if not self.add(version, samples):
-            raise StoreError(
-                f"template {version.template!r} got a new version meanwhile: try again"
-            )
-
     @abstractmethod
     def pins(self) -> dict[str, int]:
         """The version that each pinned template is pinned to."""
@@ -167,28 +161,10 @@ class Store(AbstractContextManager["Store"]):
     def newest(self) -> dict[str, int]:
         """Return the number of each template's newest version."""
 
-    def in_use(self) -> list[Version]:
-        """Return each template's pinned or newest version, followed by those beside it."""
-        heads = sorted((self.newest() | self.pins()).items())
-        return [version for head in heads for version in self.with_others(*head)]
-
-    def with_others(self, template: str, number: int | None) -> list[Version]:
-        """Return a version, followed by those that are in use beside it."""
-        head = self.version(template, number)
+    def in_use(self, template: str) -> list[Version]:
+        """Return the pinned or newest version, then those for the template's other layouts."""
+        head = self.version(template, self.pins().get(template))
         return [head, *(self.version(template, other) for other in head.beside)]
-
-    def roll_back(self, template: str, number: int) -> Version:
-        """Make a copy of an earlier version the newest, and lift any pin. Learning goes on."""
-        version = replace(
-            self.version(template, number),
-            number=self.version(template).number + 1,
-            cause="rollback",
-            note=f"back to version {number}",
-            time=time.time(),
-        )
-        self.add_or_fail(version, self.samples(template, number))
-        self.pin(template, None)
-        return version
 
     @abstractmethod
     def link_groups(self) -> str:
@@ -198,13 +174,9 @@ class Store(AbstractContextManager["Store"]):
     def save_link_groups(self, text: str) -> None:
         """Replace what `link_groups` returns."""
 
-    def hold(self, pages: Mapping[str, StoredPage]) -> None:
-        """Keep *pages* under keys that the caller made unique. Repeating it does no harm."""
-        self.hold_packed({key: page.pack() for key, page in pages.items()})
-
     @abstractmethod
-    def hold_packed(self, pages: Mapping[str, bytes]) -> None:
-        """The same as `hold`, for pages that are packed already."""
+    def hold(self, pages: Mapping[str, bytes]) -> None:
+        """Keep packed *pages* under keys that the caller made unique. Repeating it does no harm."""
 
     @abstractmethod
     def read(self, keys: Sequence[str]) -> dict[str, StoredPage]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scrapy_prefixwrap.editing import Edits, names_in
-from scrapy_prefixwrap.errors import WrapperError
+from scrapy_prefixwrap.errors import StoreError, WrapperError
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.store.base import Store, StoredPage, Version
 from scrapy_prefixwrap.templates.drift import history_of
@@ -30,18 +30,13 @@ class NewVersion(NamedTuple):
     samples: Sequence[StoredPage] = ()
 
 
-def in_use(store: Store, template: str) -> list[Version]:
-    """The pinned or newest version, then those for the template's other layouts."""
-    return store.with_others(template, store.pins().get(template))
-
-
 def sample_of(store: Store, version: Version) -> list[Page]:
     return [Page(page.text, page.url) for page in store.samples(version.template, version.number)]
 
 
 def edited(store: Store, template: str, edits: Edits) -> list[NewVersion]:
     """The template's layouts with *edits*. Nothing is stored yet."""
-    versions = in_use(store, template)
+    versions = store.in_use(template)
     wrappers = [Wrapper.loads(version.wrapper) for version in versions]
     edits.check(names_in(*wrappers))
     entries = []
@@ -59,7 +54,7 @@ def put(store: Store, entries: Sequence[NewVersion], cause: str, note: str, pin:
     Until all are stored the template is pinned, so a running crawl never mixes old and new names.
     """
     template = entries[0].wrapper.template
-    newest = store.version(template).number if template in store.templates() else 0
+    newest = store.newest().get(template, 0)
     pinned = store.pins().get(template)
     if newest:
         store.pin(template, pinned or newest)
@@ -69,7 +64,7 @@ def put(store: Store, entries: Sequence[NewVersion], cause: str, note: str, pin:
             version = Version(
                 template, number, cause, wrapper.dumps(), profile.dumps(), beside, note
             )
-            store.add_or_fail(version, samples)
+            _add(store, version, samples)
         pinned = number if pin or pinned else None
     finally:
         if newest or pinned:
@@ -77,9 +72,23 @@ def put(store: Store, entries: Sequence[NewVersion], cause: str, note: str, pin:
     return number
 
 
+def roll_back(store: Store, template: str, number: int) -> None:
+    """Make a copy of an earlier version the newest, and lift any pin. Learning goes on."""
+    old, following = store.version(template, number), store.version(template).number + 1
+    note = f"back to version {number}"
+    new = Version(template, following, "rollback", old.wrapper, old.profile, old.beside, note)
+    _add(store, new, store.samples(template, number))
+    store.pin(template, None)
+
+
+def _add(store: Store, version: Version, samples: Sequence[StoredPage]) -> None:
+    if not store.add(version, samples):
+        raise StoreError(f"template {version.template!r} got a new version meanwhile: try again")
+
+
 def export_to(folder: Path, store: Store, template: str) -> list[Path]:
     """Write the wrappers in use, each with its profile, in place of an earlier export's."""
-    versions = in_use(store, template)
+    versions = store.in_use(template)
     folder.mkdir(parents=True, exist_ok=True)
     for retired in folder.glob(f"{escape(template)}+[0-9]{PROFILE}"):
         retired.with_suffix(".json").unlink(missing_ok=True)

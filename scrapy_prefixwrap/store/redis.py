@@ -26,7 +26,7 @@ from scrapy_prefixwrap.store.base import (
     public_name,
     with_digests,
 )
-from scrapy_prefixwrap.store.journal import Journal
+from scrapy_prefixwrap.store.temporary import Journal
 
 LIFE_SECONDS = 15.0
 """A worker that was silent for so long is dead. A living one is heard every second."""
@@ -123,10 +123,6 @@ class RedisStore(Store):
                 lengths.llen(_key("versions", name))
             return dict(zip(names, lengths.execute(), strict=True))
 
-    def history(self, template: str) -> list[Version]:
-        with self._server() as redis:
-            return [_version(data)[0] for data in redis.lrange(_key("versions", template), 0, -1)]
-
     def version(self, template: str, number: int | None = None) -> Version:
         return self._entry(template, number)[0]
 
@@ -185,7 +181,7 @@ class RedisStore(Store):
         with self._server() as redis:
             redis.set(_key("links", self._queue), text)
 
-    def hold_packed(self, pages: Mapping[str, bytes]) -> None:
+    def hold(self, pages: Mapping[str, bytes]) -> None:
         self._held.put(pages)
         with suppress(StoreError):  # `adopt` tries again, and reports.
             self._send()

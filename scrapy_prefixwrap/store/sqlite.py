@@ -42,7 +42,6 @@ _TABLES = (
 _LINKS = "links (queue TEXT PRIMARY KEY, groups TEXT)"
 """Created when it is first written, so that it needs no new format."""
 _COLUMNS = "template", "number", "cause", "wrapper", "profile", "beside", "note", "time"
-_VERSIONS = f"SELECT {', '.join(_COLUMNS)} FROM versions WHERE template = ?"
 
 
 class SqliteStore(Store):
@@ -105,22 +104,14 @@ class SqliteStore(Store):
     def newest(self) -> dict[str, int]:
         return self._numbers("SELECT template, max(number) FROM versions GROUP BY template")
 
-    def history(self, template: str) -> list[Version]:
-        return list(map(self._version, self._rows(f"{_VERSIONS} ORDER BY number", template)))
-
     def version(self, template: str, number: int | None = None) -> Version:
-        if number is None:
-            rows = self._rows(f"{_VERSIONS} ORDER BY number DESC LIMIT 1", template)
-        else:
-            rows = self._rows(f"{_VERSIONS} AND number = ?", template, number)
-        if not rows:
-            raise no_such_version(self._path, template, number)
-        return self._version(rows[0])
-
-    def _version(self, row: Sequence[Any]) -> Version:
-        data = dict(zip(_COLUMNS, row, strict=True))
-        with self._reporting():
-            return Version.checked({**data, "beside": json.loads(data["beside"])})
+        columns, which = ", ".join(_COLUMNS), "template = ? AND number = coalesce(?, number)"
+        query = f"SELECT {columns} FROM versions WHERE {which} ORDER BY number DESC LIMIT 1"
+        for row in self._rows(query, template, number):
+            data = dict(zip(_COLUMNS, row, strict=True))
+            with self._reporting():
+                return Version.checked({**data, "beside": json.loads(data["beside"])})
+        raise no_such_version(self._path, template, number)
 
     def samples(self, template: str, number: int) -> list[StoredPage]:
         pages = self._column(
@@ -174,7 +165,7 @@ class SqliteStore(Store):
             db.execute(f"CREATE TABLE IF NOT EXISTS {_LINKS}")
             db.execute("REPLACE INTO links VALUES (?, ?)", (self._queue, text))
 
-    def hold_packed(self, pages: Mapping[str, bytes]) -> None:
+    def hold(self, pages: Mapping[str, bytes]) -> None:
         rows = [(key, self._queue, self._sign(), page) for key, page in pages.items()]
         with self._writing() as db:
             db.executemany("INSERT OR IGNORE INTO held VALUES (?, ?, ?, ?)", rows)

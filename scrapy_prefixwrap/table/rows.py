@@ -19,6 +19,7 @@ from scrapy_prefixwrap.table.settling import Settler
 from scrapy_prefixwrap.table.survey import Survey, natural_order
 from scrapy_prefixwrap.templates.asking import MIN_FOUND, found_in, gives_items
 from scrapy_prefixwrap.templates.dispatcher import Outcome
+from scrapy_prefixwrap.templates.drift import filled_in
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP
 from scrapy_prefixwrap.text import digest
@@ -188,8 +189,7 @@ def _common_start(one: list[Any], other: list[Any]) -> int:
 
 
 def _count_values(outcome: Outcome) -> int:
-    values = (value for key, value in outcome.values.items() if key != "url" and key[0] != "_")
-    return sum(value not in (None, []) for value in values)
+    return sum("." not in name for name in filled_in(outcome.values))
 
 
 def _unread(page: SeenPage, reason: str = _UNLIKE) -> Outcome:

@@ -48,7 +48,7 @@ class Settler(Learner):
                 await sleep(POLL)
 
     async def close(self) -> None:
-        self.coordinator.process.close()
+        self.process.close()
         await self.spool.close()
 
     async def settle(self, keys: Iterable[str]) -> set[str]:

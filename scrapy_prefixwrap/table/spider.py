@@ -15,6 +15,7 @@ from scrapy.http import HtmlResponse, Response, TextResponse
 
 from scrapy_prefixwrap.crawl.scrapy_internals import after_last_response
 from scrapy_prefixwrap.errors import PrefixwrapError
+from scrapy_prefixwrap.fetch.base import Middleware
 from scrapy_prefixwrap.fetch.failures import NotFetched
 from scrapy_prefixwrap.fetch.links import LINK_KEY
 from scrapy_prefixwrap.follow.frontier import FRUITFUL
@@ -135,19 +136,16 @@ class DiskDupeFilter(RFPDupeFilter):
         return was_seen
 
 
-class KeptPagesMiddleware:
+class KeptPagesMiddleware(Middleware):
     """Answers a request with its kept page, if the crawl goes on from an earlier one."""
 
-    def __init__(self, spider: KeepingSpider) -> None:
-        self._spider = spider
-        self._resumes = spider.has_pages
-        self._is_next_part = bool((crawl := spider.kept.crawl) and crawl.goes_on)
+    _spider: KeepingSpider
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> KeptPagesMiddleware:
-        assert isinstance(crawler.spider, KeepingSpider)
-        crawler.spider.prepare()
-        return cls(crawler.spider)
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._spider.prepare()
+        self._resumes = self._spider.has_pages
+        self._is_next_part = self._spider.earlier.goes_on
 
     def process_request(self, request: Request) -> Response | None:
         if self._spider.is_offline:

@@ -29,7 +29,7 @@ from scrapy_prefixwrap.table.rows import OTHER_KIND, KindRows
 from scrapy_prefixwrap.table.settling import Settler
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.dispatcher import Outcome
-from scrapy_prefixwrap.templates.drift import values_in
+from scrapy_prefixwrap.templates.drift import filled_in
 from scrapy_prefixwrap.templates.records import digest_of
 from scrapy_prefixwrap.templates.sampling import CONSIDERED
 from scrapy_prefixwrap.templates.shape import ALIKE
@@ -74,7 +74,7 @@ class TableWriter:
         self.written = Written()
 
     async def run_trial(self, pages: list[Page]) -> Trial:
-        process, config = self.settler.coordinator.process, self._config
+        process, config = self.settler.process, self._config
         try:
             return await process.run(try_fields, pages, config.fields, config.preprocess)
         except ProcessFailure as error:
@@ -190,7 +190,6 @@ class TableWriter:
         if self._appended is None:
             return False
         is_record = outcome.layout and (outcome.layout.wrapper.per_record or self._config.records)
-        values = [value for _, value in values_in(row) if value is not None]
-        name = digest_of(values if is_record else row["url"]).hex()
+        name = digest_of(filled_in(row) if is_record else row["url"]).hex()
         self.written.rows[name] += 1
         return self.written.rows[name] <= self._appended[name]

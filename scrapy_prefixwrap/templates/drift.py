@@ -68,6 +68,11 @@ def values_in(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
         yield prefix + name, value
 
 
+def filled_in(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of `values_in` that are not null."""
+    return {name: value for name, value in values_in(record) if value is not None}
+
+
 @dataclass(frozen=True)
 class Drift:
     """How one field has changed: the share of pages on which it has *trait*."""

@@ -15,7 +15,7 @@ from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.documents import body_of
-from scrapy_prefixwrap.templates.drift import History, history_of, values_in
+from scrapy_prefixwrap.templates.drift import History, filled_in, history_of
 from scrapy_prefixwrap.templates.health import Health
 from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.templates.predecessors import is_thin
@@ -263,7 +263,7 @@ def checked_history(wrapper: Wrapper, pages: Sequence[Page]) -> History:
 
 
 def _values(wrapper: Wrapper, pages: Sequence[Page]) -> int:
-    return sum(value is not None for page in pages for _, value in values_in(wrapper.extract(page)))
+    return sum(len(filled_in(wrapper.extract(page))) for page in pages)
 
 
 def _fit(wrapper: Wrapper, pages: Sequence[Page]) -> float:

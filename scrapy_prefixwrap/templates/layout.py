@@ -12,7 +12,7 @@ from statistics import median
 from typing import Any
 
 import msgspec
-from lxml.etree import _Element, iterwalk
+from lxml.etree import XPath, _Element, iterwalk
 
 from scrapy_prefixwrap.errors import WrapperError
 from scrapy_prefixwrap.page import Page
@@ -43,6 +43,7 @@ MAX_CONSTANT = 80
 """Characters. A longer text that never varies is a notice or a script, and no field to come."""
 
 _WORD = re.compile(r"[^\W\d_]{2,40}")
+_ALL_TEXTS: Any = XPath(".//text()", smart_strings=False)  # A third of the time of `itertext`.
 _FRAME = frozenset({"a", "nav", "footer", "select", "script", "noscript", "style", "svg"})
 
 
@@ -107,7 +108,7 @@ class Profile:
 
 
 def _texts(page: Page) -> set[str]:
-    return {str(text.strip()) for text in page.root.itertext()}
+    return set(map(str.strip, _ALL_TEXTS(page.root)))
 
 
 def _own_text(root: _Element) -> Iterator[str]:

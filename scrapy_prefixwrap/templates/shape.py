@@ -48,7 +48,7 @@ CLUSTER_PAGES = 40
 
 _VARIES = -1
 _UNSEEN = frozenset({"script", "style", "noscript", "svg", "template", "select"}) | NO_TAGS
-_PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
+PLAIN_CLASS = re.compile(r"(?<!\S)[^\s\d]+(?!\S)")
 
 
 def sign(page: Page) -> Signature:
@@ -80,7 +80,7 @@ def sign_tree(root: _Element) -> Signature:
 @lru_cache(maxsize=4096)
 def _kind(tag: str, classes: str | None) -> int:
     """Hash a tag with its first class that has no digits. Others are often state or data."""
-    name = _PLAIN_CLASS.search(classes or "") if tag not in ("html", "body") else None
+    name = PLAIN_CLASS.search(classes or "") if tag not in ("html", "body") else None
     return digest(f"{tag}.{name[0] if name else ''}")
 
 

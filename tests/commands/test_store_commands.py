@@ -34,7 +34,9 @@ def mobile(k):
 def in_use(location=STORE):
     with open_store(location) as store:
         return {
-            v.number: Wrapper.loads(v.wrapper).field_names for v in store.in_use()
+            v.number: Wrapper.loads(v.wrapper).field_names
+            for name in store.templates()
+            for v in store.in_use(name)
         }, store.pins()
 
 

@@ -113,7 +113,9 @@ def test_a_page_past_a_limit_gets_a_reason_and_harms_no_other(crawl):
 
 def test_a_damaged_held_page_costs_no_other(crawl):
     with open_store(crawl.folder / "pages.db", "test") as store:
-        store.hold({p: StoredPage(crawl.site.url + p, text) for p, text in books(range(4)).items()})
+        store.hold(
+            {p: StoredPage(crawl.site.url + p, text).pack() for p, text in books(range(4)).items()}
+        )
     with closing(sqlite3.connect(crawl.folder / "pages.db")) as db, db:
         db.execute("UPDATE held SET page = x'00' WHERE key = '/book/3'")
     assert_read(crawl({}, store="pages.db", errors=True), range(3))
@@ -250,7 +252,9 @@ def test_pages_outwait_a_redis_that_restarts_empty(crawl, redis_server):
 
 def test_a_worker_with_one_page_learns_with_those_of_another(crawl):
     with open_store(crawl.folder / "pages.db", "test") as other:
-        other.hold({p: StoredPage(crawl.site.url + p, text) for p, text in books(range(4)).items()})
+        other.hold(
+            {p: StoredPage(crawl.site.url + p, text).pack() for p, text in books(range(4)).items()}
+        )
         items = crawl(books([7]), store="pages.db")
         assert len(other.read(list(books(range(4))))) == 4
     assert list(items) == ["/book/7"]
@@ -311,7 +315,8 @@ def test_a_template_at_the_limit_of_versions_gives_reasons(crawl):
 def test_old_pages_that_a_dead_worker_left_do_not_hide_a_redesign(crawl):
     pages = books(range(20)) | books(range(20, 26), redesigned)
     left = {
-        p: StoredPage(crawl.site.url + p, t, {"arrival": 1}) for p, t in books([30, 31]).items()
+        p: StoredPage(crawl.site.url + p, t, {"arrival": 1}).pack()
+        for p, t in books([30, 31]).items()
     }
     with open_store(crawl.folder / "pages.db", "test") as other:
         other.hold(left)

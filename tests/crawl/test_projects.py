@@ -54,7 +54,7 @@ def test_commands_that_look_at_a_page_leave_the_store_alone(crawl):
     for name, text in (files | {"scrapy.cfg": "[settings]\ndefault = shop.settings"}).items():
         (crawl.folder / name).write_text(text)
     with open_store(crawl.folder / "pages.db", "test") as store:
-        store.hold({"left": StoredPage(crawl.site.url + "/book/9", book(9))})
+        store.hold({"left": StoredPage(crawl.site.url + "/book/9", book(9)).pack()})
 
     def contents():
         with closing(sqlite3.connect(crawl.folder / "pages.db")) as db:

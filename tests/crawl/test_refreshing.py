@@ -203,7 +203,11 @@ def test_a_frozen_crawl_and_a_pinned_template_learn_nothing(crawl):
         store.pin("book", 1)
         items = crawl(books(range(10), redesigned), store="store.db")
         assert all("has changed, but is pinned" in item["_error"] for item in items.values())
-        assert [(each.template, each.number) for each in store.in_use()] == [("book", 1)]
+        assert [
+            (each.template, each.number)
+            for name in store.templates()
+            for each in store.in_use(name)
+        ] == [("book", 1)]
 
 
 def test_pages_that_were_left_out_of_the_sample_are_no_change(crawl):

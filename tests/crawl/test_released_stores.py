@@ -27,7 +27,9 @@ def location(request, tmp_path):
 
 def test_a_released_store_opens_whole_and_gives_the_same_items(crawl, location):
     with open_store(location) as store:
-        assert [(each.number, each.cause) for each in store.in_use()] == [
+        assert [
+            (each.number, each.cause) for name in store.templates() for each in store.in_use(name)
+        ] == [
             (2, "redesign"),
             (1, "learned"),
         ]
