@@ -194,14 +194,17 @@ def companions(
     """
     tried = {each.kind: each for each in ranking}
     best = next((tried[kind] for kind in chosen if kind in tried), None)
+    least = NEARLY_AS_GOOD * best.trial.total if best else 0
 
     def is_companion(kind: Kind) -> bool:
-        if best and best.trial.listing:  # The same records may be listed under any URL.
-            has_own_values = kind in tried and not tried[kind].trial.listing and len(kind.pages) > 1
-            return kind.clusters <= best.kind.clusters and not has_own_values
-        if kind in tried and tried[kind].worth < 1:
-            return False
-        if best and kind in tried and tried[kind].trial.total < NEARLY_AS_GOOD * best.trial.total:
+        rival = tried.get(kind)
+        lists = bool(rival and rival.trial.listing)
+        if best and best.trial.listing:
+            if kind.clusters <= best.kind.clusters:  # The same records may be listed under any URL.
+                return lists or not rival or len(kind.pages) == 1
+            if not (lists and kind.shares_urls_with(best.kind)):
+                return False
+        if rival and (rival.worth < 1 or rival.trial.total < least):
             return False
         return any(each.may_include(kind) for each in chosen)
 

@@ -3,7 +3,8 @@
 There are three signs of a kind: how its pages are built, the shape of their URLs, and the places
 where their teasers stand. Each sign alone misleads. A blog builds its listings like its articles,
 a shop may have every page at ``/name``, and one table may link to anything. So pages are of one
-kind if two of the three signs agree.
+kind if two of the three signs agree. Where fields are asked for, those decide whether pages that
+are built quite differently are another layout of the kind, or other things.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from urllib.parse import unquote, urlsplit
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.templates.waiting import MIN_GROUP
 from scrapy_prefixwrap.text import digest
 
 MIN_SHARE_AT_PLACE = 0.1
@@ -82,11 +84,14 @@ class Kind:
     def has_documents(self) -> bool:
         return 2 * self.documents > len(self.pages)
 
+    def shares_urls_with(self, other: Kind) -> bool:
+        return not self.shapes.keys().isdisjoint(other.shapes)
+
     def is_like(self, other: Kind, any_url: bool = False) -> bool:
         are_documents = self.has_documents and other.has_documents
         signs = (
             are_documents or not self.clusters.isdisjoint(other.clusters),
-            any_url or not self.shapes.keys().isdisjoint(other.shapes),
+            any_url or self.shares_urls_with(other),
             not self.usual_places.isdisjoint(other.usual_places),
         )
         return sum(signs) >= 2
@@ -117,16 +122,16 @@ class Kind:
         return [each for page in self.pages for each in (page, *survey.dependents.get(page, ()))]
 
 
-def kinds_of(pages: Iterable[SeenPage], survey: Survey) -> list[Kind]:
-    """Return the kinds of *pages*, the largest first."""
+def kinds_of(pages: Iterable[SeenPage], survey: Survey, by_layout: bool = False) -> list[Kind]:
+    """Return the kinds of *pages*, the largest first. *by_layout* keeps unlike layouts apart."""
     kinds: list[Kind] = []
     listings: list[SeenPage] = []
-    for kind in _grouped(pages, survey):
+    for kind in _grouped(pages, survey, by_layout):
         typical = set(kind.typical())
         others = {x for x in kind.pages if x not in typical and survey.is_listing_of(x, typical)}
         kinds.append(Kind.of((x for x in kind.pages if x not in others), survey))
         listings += (x for x in kind.pages if x in others)
-    kinds += (replace(kind, is_listing=True) for kind in _grouped(listings, survey))
+    kinds += (replace(kind, is_listing=True) for kind in _grouped(listings, survey, by_layout))
     return sorted(kinds, key=lambda kind: -len(kind.pages))
 
 
@@ -135,24 +140,25 @@ def shuffled(pages: Iterable[SeenPage]) -> list[SeenPage]:
     return sorted(pages, key=lambda page: digest("?".join(urlsplit(page.key)[2:4])))
 
 
-def _grouped(pages: Iterable[SeenPage], survey: Survey) -> list[Kind]:
+def _grouped(pages: Iterable[SeenPage], survey: Survey, by_layout: bool) -> list[Kind]:
     cells: dict[tuple[int, str], list[SeenPage]] = defaultdict(list)
     for page in pages:
         cells[page.cluster, pattern_of(page.key)].append(page)
     kinds: list[Kind] = []
     for cell in sorted(cells.values(), key=len, reverse=True):
         part = Kind.of(cell, survey)
-        if kind := next((each for each in kinds if _is_same(each, part, survey)), None):
+        if kind := next((x for x in kinds if _is_same(x, part, survey, by_layout)), None):
             kind.absorb(part)
         else:
             kinds.append(part)
     return kinds
 
 
-def _is_same(kind: Kind, part: Kind, survey: Survey) -> bool:
+def _is_same(kind: Kind, part: Kind, survey: Survey, by_layout: bool) -> bool:
     if not kind.is_like(part):
         return False
-    if part.has_documents or not kind.shapes.keys().isdisjoint(part.shapes):
+    stays_apart = by_layout and len(part.pages) >= MIN_GROUP and not part.clusters <= kind.clusters
+    if part.has_documents or (kind.shares_urls_with(part) and not stays_apart):
         return True
     ours, theirs = (survey.shape_of(tuple(each.pages[:PAGES_COMPARED])) for each in (kind, part))
     return max(ours.share_lacking_in(theirs), theirs.share_lacking_in(ours)) <= MAX_SHARE_LACKING

@@ -67,6 +67,7 @@ class TableWriter:
         self._crawler = crawler
         self._config = config
         self._kept = kept
+        self._has_trials = bool(config.fields) and not config.freeze
         self.settler = Settler(crawler, config)
         self._item_maker = ItemMaker(crawler, config, self.settler.reporter, is_table=True)
         self._skip = self.settler.reporter.skip
@@ -92,7 +93,7 @@ class TableWriter:
         pages = [page for page in own_pages if page not in survey.excluded]
         wanted = [x for x in pages if self._config.include or x.outcome is not LinkOutcome.TOOL]
         self._skip(NO_ITEM[LinkOutcome.TOOL][1], "pages/tools", len(pages) - len(wanted))
-        kinds = kinds_of(wanted, survey)
+        kinds = kinds_of(wanted, survey, by_layout=self._config.is_choosy and self._has_trials)
         await self._get_examples()
         chosen = self.written.kinds = await self._choose(kinds, excluded)
         self.written.others = [x for x in kinds if x not in chosen and self._config.is_choosy]
@@ -126,7 +127,7 @@ class TableWriter:
             rest = [Kind.of(singles, self._survey)] if singles else []
             return [*(kind for kind in kinds if len(kind.pages) > 1), *rest]
         taught = {self._kind_of(example, kinds) for example in self.settler.examples.all}
-        if self._config.fields and not self._config.freeze:
+        if self._has_trials:
             others = kinds_of(excluded, self._survey)
             self.written.candidates = await ranked(kinds, others, self._survey, self.run_trial)
         best = next(iter(self.written.candidates), None)
@@ -134,8 +135,12 @@ class TableWriter:
         chosen = chosen or ([best.kind] if best and best.points else [])
         # One page teaches little, but a wrapper from an earlier crawl may read it.
         chosen = chosen or [x for x in kinds if self.settler.examples.covers(x.pages[0].key)][:1]
+        tried = {each.kind for each in self.written.candidates}
         for kind in companions(chosen, kinds, self.written.candidates):
-            chosen[0].guests += kind.pages
+            if kind in tried and kind.shares_urls_with(chosen[0]) and kind.is_like(chosen[0]):
+                chosen[0].absorb(kind)  # It is another layout.
+            else:
+                chosen[0].guests += kind.pages
             kinds.remove(kind)
         return chosen
 

@@ -333,3 +333,22 @@ def test_a_next_page_that_fails_again_while_the_site_is_up_is_taken_for_broken(s
         result = spawn(line)
         assert (result.status, len(rows())) == (0, 15)
         assert f"{site.url}/all/4 has failed again" in result.err
+
+
+def in_another_template(k, *names):
+    names = filter(truth(k).get, names)
+    facts = "".join(f"<tr><th>{x.title()}</th><td>{truth(k)[x]}</td></tr>" for x in names)
+    notes = "".join(f"<tr><th>Note {x}</th><td><tt>{word(k + ord(x))}</tt></td></tr>" for x in "ab")
+    return framed(f"<section><h2>{truth(k)['title']}</h2><table>{facts}{notes}</table></section>")
+
+
+@pytest.mark.parametrize(("facts", "count"), [(["origin"], 8), (["origin", "price"], 16)])
+def test_fields_tell_another_layout_from_other_things_at_the_same_urls(spawn, serve, facts, count):
+    pages = {
+        f"/plant/{k}": plant(k) if k < 8 else in_another_template(k, *facts) for k in range(16)
+    }
+    site = serve(pages | {"/": listing(map(card, range(16)))})
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,origin")
+    expected = [wanted(k, "title", "price", "origin") for k in range(count)]
+    assert list(map(fields, rows())) == expected
+    assert result.err.startswith(f"{count} rows from {count} pages like /plant/*\n")
