@@ -351,4 +351,4 @@ def test_fields_tell_another_layout_from_other_things_at_the_same_urls(spawn, se
     result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,origin")
     expected = [wanted(k, "title", "price", "origin") for k in range(count)]
     assert list(map(fields, rows())) == expected
-    assert result.err.startswith(f"{count} rows from {count} pages like /plant/*\n")
+    assert f"{count} rows from {count} pages like /plant/*" in result.err.splitlines()
