@@ -7,6 +7,7 @@ import shlex
 from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 from scrapy import Spider
@@ -95,8 +96,8 @@ def test_a_usage_line_has_only_options_of_its_command(code, capsys):
 def test_settings_and_modules_that_are_named_exist(page):
     text = page.read_text("utf-8")
     assert set(re.findall(rf"{PREFIX}(\w+)", text)) <= {f.name.upper() for f in fields(Config)}
-    for module in re.findall(r"`((?:ufre|infer|schema|page|bind|locate)\.\w+)`", text):
-        assert find_spec(f"scrapy_prefixwrap.{module}"), module
+    for module in re.findall(r"`((?:ufre|infer|columns|page|bind)(?:\.[a-z_]+){1,2})`", text):
+        assert resolve_name(f"scrapy_prefixwrap.{module}"), module
 
 
 @pages

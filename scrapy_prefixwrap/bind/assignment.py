@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 from math import inf
 from statistics import fmean
 
-from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.wanted import Wanted, leaves_of
 from scrapy_prefixwrap.bind.weights import Feature, points
-from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
+from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS, Candidates, RecordRegion
 from scrapy_prefixwrap.columns.column import Sources
+from scrapy_prefixwrap.columns.sequences import spread
+from scrapy_prefixwrap.text import typed_key
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, sources_in
 
 MAX_PLACES = 12
@@ -88,7 +90,7 @@ class Evidence(ABC):
     def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         """Whether *other* reads other data than *best*, and has nearly as many points."""
         is_close = best.points - other.points < self.margin
-        return is_close and bool(candidates.difference(best.entry, other.entry))
+        return is_close and bool(_difference(best.entry, other.entry, candidates))
 
     def is_likely(self, placements: Sequence[Placement]) -> bool:
         """Whether the first of a field's *placements*, which are ranked, is good enough to make."""
@@ -193,11 +195,20 @@ def _decided(
         (each for each in placements[1:] if evidence.is_rival(best, each, candidates)), None
     )
     if evidence.guesses:
-        close = [
-            evidence.finish(each, candidates).entry for each in (best, rival) if rival and each
-        ]
-        return replace(best, doubt=candidates.difference(*close) if close else "")
+        if rival is None:
+            return best
+        ours, theirs = (evidence.finish(each, candidates).entry for each in (best, rival))
+        return replace(best, doubt=_difference(ours, theirs, candidates))
     # Another field may have as good a claim to the same data.
     claims = (each[0] for each in others if best.points - each[0].points < evidence.margin)
     is_disputed = any(evidence.score_beside(best, [each], candidates) == -inf for each in claims)
     return None if rival or is_disputed else best
+
+
+def _difference(one: Entry, other: Entry, candidates: Candidates) -> str:
+    """Describe where the two give different values. Return "" if they never do."""
+    for context in spread(candidates.contexts, MAX_CONTEXTS):
+        ours, theirs = (", ".join(map(str, leaves_of(context.read(e)))) for e in (one, other))
+        if ours and theirs and typed_key(ours) != typed_key(theirs):
+            return f"{ours[:60]!r} or {theirs[:60]!r} on {context.matched.name}"
+    return ""

@@ -21,11 +21,14 @@ from scrapy_prefixwrap.bind.examples.expected import (
     count_values,
     expected_of,
     faults,
+    has_shape,
+    is_like,
     shared,
     wanted_from_values,
 )
 from scrapy_prefixwrap.bind.examples.known import taught
 from scrapy_prefixwrap.bind.examples.searches import with_searches_in_records
+from scrapy_prefixwrap.bind.pairing import paired
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, ids_in, with_placements
 from scrapy_prefixwrap.bind.teaching import Teacher, notes_on, with_page
 from scrapy_prefixwrap.bind.wanted import Wanted, leaves_of, wanted_from
@@ -43,6 +46,7 @@ from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in
 MAX_TRIALS = 3
 """Present values that are each tried as the second example, where a fix alone shows no value."""
 NO_RULE = "no rule gives it as it was typed or picked. Give its value on another page as well"
+NO_GUARD = "nothing tells a rejected record from the wanted ones"
 
 
 class Fix(NamedTuple):
@@ -86,6 +90,9 @@ def with_examples(
             elif not fix.path.rpartition(".")[2].startswith("_"):
                 notes.append(Note(fix.path, "unasked", "is in an example, but is not asked for"))
     fixed, refusals = _fixed(wrapper, fixes, pages, [each for each, _ in located], preprocess)
+    if any(each.reject for each in examples):
+        fixed, unmet = _without_rejected(fixed, located, pages)
+        refusals |= unmet
     notes += [Note(path, "not_given", f"was not changed: {why}") for path, why in refusals.items()]
     return replace(fixed, doubts=tuple(dict.fromkeys([*fixed.doubts, *notes])))
 
@@ -103,13 +110,40 @@ def _fixes_in(wrapper: Wrapper, page: Page, item: Mapping[str, Any]) -> Iterator
         rows = wrapper.extract(page, ALL_FIELDS)[name] or [{}]
         sample = _own_sample(wrapper, lists[name], [page])
         records = _records(wrapper, sample, [name]) if sample else {}
-        free = list(range(len(rows)))
-        for record in typed:
-            values = [Value(each, page.base_url) for each in leaves_of(record)]
-            shown = {n: _count_shown(values, rows[n], records.get((page.text, (n,)))) for n in free}
-            index = max(shown, key=shown.__getitem__, default=0)
-            free = [n for n in free if n != index]
-            yield from (Fix(f"{name}.{key}", page, v, (index,)) for key, v in record.items())
+        values = [[Value(each, page.base_url) for each in leaves_of(record)] for record in typed]
+        shown = {
+            (number, at): _count_shown(own, row, records.get((page.text, (at,))))
+            for number, own in enumerate(values)
+            for at, row in enumerate(rows)
+        }
+        pairs = paired(shown)
+        for number, record in enumerate(typed):
+            place = (pairs.get(number, number),)
+            yield from (Fix(f"{name}.{key}", page, v, place) for key, v in record.items())
+
+
+def _without_rejected(
+    wrapper: Wrapper, located: Sequence[tuple[Example, Page]], pages: Sequence[Page]
+) -> tuple[Wrapper, dict[str, str]]:
+    """Learn each list anew that gives a rejected record, from its other records on these pages."""
+
+    def kept(source: Wrapper) -> Iterator[Fix]:
+        for wanted in (each for each in wanted_from(source.shown()).values() if each.fields):
+            for example, page in located:
+                records = (each for each in example.reject if has_shape(each, wanted.fields))
+                refused = [expected_of(each, wanted.fields, page.base_url) for each in records]
+                rows = source.extract(page, ALL_FIELDS)[wanted.name] or []
+                own = [row for row in rows if not any(is_like(each, row) for each in refused)]
+                yield Fix(wanted.name, page, own)
+
+    def unmet(source: Wrapper) -> set[str]:
+        return {fix.path for fix in kept(source) if (_present(source, fix) or []) != fix.value}
+
+    lists = unmet(wrapper)
+    fixes = [fix for fix in kept(wrapper) if fix.path in lists]
+    fixed, refusals = _fixed(wrapper, fixes, pages, [example for example, _ in located])
+    refusals = dict.fromkeys(unmet(fixed), NO_GUARD) | refusals
+    return wrapper if refusals else fixed, refusals
 
 
 def _count_shown(values: Sequence[Value], row: Mapping[str, Any], record: Context | None) -> int:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from scrapy_prefixwrap.columns.sample import Sample
-from scrapy_prefixwrap.page.text import text_of
+from scrapy_prefixwrap.page.text import LABEL_TAGS, text_of
 from scrapy_prefixwrap.page.tokens import tag_of
 from scrapy_prefixwrap.page.virtual import Token
 from scrapy_prefixwrap.text import COLONS, MAX_LABEL, label_of, terms
@@ -79,7 +79,7 @@ def _is_label(token: Token, field: Field) -> bool:
     text = text_of(token)
     if len(text) > MAX_LABEL:
         return False
-    is_marked = tag_of(token) in ("th", "dt", "label") or text.endswith(COLONS)
+    is_marked = tag_of(token) in LABEL_TAGS or text.endswith(COLONS)
     return is_marked or set() < set(terms(text)) <= set(terms(f"{field.name} {field.label}"))
 
 

@@ -6,15 +6,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.matched import Context
 from scrapy_prefixwrap.columns.overview import Overview
 from scrapy_prefixwrap.columns.parts import with_parts
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
-from scrapy_prefixwrap.text import typed_key
-from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Source, entries_in, parts_in
+from scrapy_prefixwrap.wrapper.fields import Field, Records, Source, entries_in, parts_in
 
 MAX_CONTEXTS = 200
 """Pages or records that a candidate is tried on. More would hardly change its score."""
@@ -110,11 +108,3 @@ class Candidates:
     def holds(self, nodes: Sequence[int]) -> bool:
         around, region = self.sample.nesting.around, self.region
         return not region or all(not around[node].isdisjoint(region.nodes) for node in nodes)
-
-    def difference(self, one: Entry, other: Entry) -> str:
-        """Describe where the two give different values. Return "" if they never do."""
-        for context in spread(self.contexts, MAX_CONTEXTS):
-            ours, theirs = (", ".join(map(str, leaves_of(context.read(e)))) for e in (one, other))
-            if ours and theirs and typed_key(ours) != typed_key(theirs):
-                return f"{ours[:60]!r} or {theirs[:60]!r} on {context.matched.name}"
-        return ""

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Literal
 
 from scrapy_prefixwrap.columns.place import MAX_SPOTS, MIN_TEMPLATED, MOST, Phrase, phrases_of
 from scrapy_prefixwrap.columns.profiles import TELLING, Profile
-from scrapy_prefixwrap.columns.sequences import shared_end, shared_start, spread
+from scrapy_prefixwrap.columns.sequences import shared_words, spread
 from scrapy_prefixwrap.text import (
     Suitability,
     letters_of,
@@ -94,11 +94,12 @@ class Description:
     @cached_property
     def template_words(self) -> tuple[str, str]:
         """The words that all of its texts start with, and those that all end with."""
-        words = [text[: 4 * MAX_PHRASE].split() for text in self.texts]
-        if len(words) < MIN_TEMPLATED or not all(each[1:] for each in words):
+        texts = [text[: 4 * MAX_PHRASE] for text in self.texts]
+        if len(texts) < MIN_TEMPLATED or not all(text.split()[1:] for text in texts):
             return "", ""
-        ends = words[0][: shared_start(words)], words[0][len(words[0]) - shared_end(words) :]
-        first, last = (" ".join(w for w in each if not w.isdecimal()) for each in ends)
+        first, last = (
+            " ".join(w for w in each if not w.isdecimal()) for each in shared_words(texts)
+        )
         return first, last
 
     @cached_property

@@ -107,6 +107,7 @@ class MatchedPage:
 
     @cached_property
     def _index(self) -> tuple[str, list[int]]:
+        """The texts of the cells. `PageIndex` knows no slots, attributes or scripts."""
         keys = [typed_key(cell.text) + "\0" for cell in self.cells]
         return "".join(keys), [0, *accumulate(map(len, keys))]
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from scrapy_prefixwrap.columns.column import Column
-from scrapy_prefixwrap.columns.sequences import shared_end, shared_start
+from scrapy_prefixwrap.columns.sequences import shared_words
 from scrapy_prefixwrap.text import LIST_SEPARATORS
 from scrapy_prefixwrap.wrapper.fields import Cut, Source
 from scrapy_prefixwrap.wrapper.values import LINKS
@@ -60,16 +60,11 @@ def _cut_as_before(columns: Sequence[Column], cut: Cut) -> Iterator[Column]:
 
 
 def _likely_cuts(column: Column) -> Iterator[Cut]:
-    """Yield cuts that drop the words which all texts start or end with, or that part at a joint.
-
-    A wanted field chooses among them, so they are many. `unaided.cuts` has no such evidence, and
-    makes only the one cut that it is sure of.
-    """
+    """Yield cuts that drop the words at either end of all texts, or that part at a joint."""
     texts = sorted(set(column.values.values()))
     if len(texts) < MIN_VALUES:
         return
-    words = [text.split(" ") for text in texts]
-    first, last = words[0][: shared_start(words)], words[0][len(words[0]) - shared_end(words) :]
+    first, last = shared_words(texts)
     befores = ["".join(word + " " for word in first[:n]) for n in range(len(first) + 1)]
     if all(text.startswith(befores[-1] + "#") for text in texts):  # the 95 of "Bug #95"
         yield Cut((befores[-1] + "#", ""), strict=False)
@@ -79,7 +74,7 @@ def _likely_cuts(column: Column) -> Iterator[Cut]:
     ends += [(b, a) for b in befores[-MAX_FIXED:] for a in ("", afters[0])]
     yield from (Cut(pair, strict=False) for pair in dict.fromkeys(ends) if any(pair))
     # A word that every text has in its middle joins two values too: "3 May at 10:22".
-    middle = sorted(set.intersection(*(set(each[1:-1]) for each in words)) - {*last})
+    middle = sorted(set.intersection(*(set(text.split()[1:-1]) for text in texts)) - {*last})
     middle = middle if len(middle) == 1 and not first else []  # More of them make a sentence.
     for joint in (*JOINTS, *(f" {word} " for word in middle if word.isalpha())):
         if all(joint in text.removeprefix(befores[-1]) for text in texts):

@@ -7,12 +7,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from math import log, sqrt
+from math import exp, log, sqrt
 from statistics import fmean, geometric_mean, mode
 from typing import TYPE_CHECKING, TypeAlias
 
 from scrapy_prefixwrap.columns.sequences import spread
-from scrapy_prefixwrap.text import SEPARATORS, Kind, kind_of, letters_of, stems
+from scrapy_prefixwrap.text import SEPARATORS, Kind, form_of, kind_of, letters_of, stems
 from scrapy_prefixwrap.wrapper.fields import Field, Trait
 from scrapy_prefixwrap.wrapper.values import IMAGES
 
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 Traits: TypeAlias = defaultdict[str, dict[str, float]]
 """For each family of traits, the share of a field's values that has each trait."""
 
+MIN_LIKENESS = 0.3
+"""Values that look less alike than this are other data."""
+MIN_LOOKALIKE = 0.7
+"""How alike two columns must look for one to pass for the other."""
 MAX_VALUES = 48
 """Values that a profile is drawn from. More would not change a share."""
 MIN_SHARE_WITH_WORD = 0.3
@@ -137,8 +141,23 @@ class Profile:
         near = sorted(gap for gap in gaps if 0 <= gap <= MAX_GAP)
         return (len(near) / len(pages), mode(near)) if near[1:] else (0.0, 0)
 
+    def likeness(self, other: Profile) -> float:
+        """Say how alike the values are in their lengths and characters, from 0 to 1."""
+        ours, theirs = self.measures, other.measures
+        room = (
+            0.4 + (ours["spread"] + theirs["spread"]) / 2 + 0.5 / min(ours["seen"], theirs["seen"])
+        )
+        length = exp(-(((ours["length"] - theirs["length"]) / room) ** 2) / 2)
+        likeness = length * in_common(self.looks["character"], other.looks["character"]) ** 3
+        if self.kind and other.kind and self.kind.name == other.kind.name != "number":
+            return max(likeness, MIN_LOOKALIKE)  # a date or a price, written in another way
+        return likeness
+
     def overlap(self, other: Profile) -> float:
-        """Return the share of the smaller one's values that the other has too, whole or in part."""
+        """Return the share of the smaller one's values that the other has too, whole or in part.
+
+        Two layouts have different records, so unlike `Overview.agreement` this goes by page.
+        """
         if len({"://" in min(each.values.values(), default=[""])[0] for each in (self, other)}) > 1:
             return 0.0  # A link may spell out a name, and is other data all the same.
         sizes = [sum(map(len, each.keys.values())) for each in (self, other)]
@@ -150,6 +169,13 @@ class Profile:
             for value in values
         )
         return shared / (min(sizes) or 1)
+
+
+def in_common(
+    old: Mapping[str, float], new: Mapping[str, float], plain: tuple[str, ...] = ()
+) -> float:
+    """Return Bhattacharyya's coefficient, without the *plain* traits that any data may have."""
+    return sum(sqrt(old[name] * new[name]) for name in old.keys() & new.keys() if name not in plain)
 
 
 def _is_within(one: str, other: str) -> bool:
@@ -199,18 +225,6 @@ def _words(value: str) -> set[str]:
     """Return its words, and any separator or quote that it starts or ends with."""
     signs = {f"{end} {value[end]}" for end in (0, -1) if value[end] in _EDGES}
     return signs.union(_WORDS.findall(value[:200].casefold()))
-
-
-def form_of(value: str) -> str:
-    """Return the signs of a value, with a letter for its words and a digit for its numbers.
-
-    It tells two ways of writing one kind apart, which `text.look_of` does not.
-
-    >>> form_of("12 May 2020"), form_of("$1,299.00"), form_of("Ann Lee")
-    ('9 a 9999', '$9,9.9', 'a')
-    """
-    numbers = re.sub(r"\d+", lambda m: "9" * (len(m[0]) if len(m[0]) > 3 else 1), value[:60])
-    return re.sub(r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*", "a", numbers)[:16]
 
 
 @lru_cache(maxsize=4096)

@@ -25,6 +25,16 @@ def shared_end(sequences: Sequence[Any]) -> int:
     return shared_start([sequence[::-1] for sequence in sequences])
 
 
+def shared_words(texts: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Return the words that all *texts* start with, and those that all end with.
+
+    >>> shared_words(["Only 3 left", "Only 12 left"])
+    (['Only'], ['left'])
+    """
+    words = [text.split() for text in texts]
+    return words[0][: shared_start(words)], words[0][len(words[0]) - shared_end(words) :]
+
+
 def spread(items: Sequence[_T], count: int) -> list[_T]:
     """At most *count* of the items, evenly from the first to the last."""
     if len(items) <= count:

@@ -59,7 +59,7 @@ class Edits:
             raise EditError(f"{name!r} cannot be both dropped and kept")
 
     def apply(self, wrapper: Wrapper) -> Wrapper:
-        """*wrapper*, with the edits to the fields that it has."""
+        """Return *wrapper* with these edits. They move no field, so they need no sample."""
         notes = tuple(replace(note, field=self.renamed(note.field)) for note in wrapper.doubts)
         edited = replace(wrapper, fields=self._entries(wrapper.fields, ""), doubts=notes)
         if wrapper.spider:  # The spider's keys stay as they are, and must find the renamed fields.

@@ -42,7 +42,7 @@ from scrapy_prefixwrap.infer.wrapping import (
 )
 from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.scripts import ENTRY
-from scrapy_prefixwrap.page.tokens import FRAME, SEARCH, TEXT, tag_of
+from scrapy_prefixwrap.page.tokens import FRAME, TEXT, tag_of
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.ufre.align import Aligner
 from scrapy_prefixwrap.ufre.alphabet import VOID
@@ -64,7 +64,7 @@ from scrapy_prefixwrap.ufre.grammar import (
 )
 from scrapy_prefixwrap.ufre.implied import IMPLIED, with_implied
 from scrapy_prefixwrap.ufre.marks import ANY_LABEL, UNIT
-from scrapy_prefixwrap.ufre.searching import Searcher
+from scrapy_prefixwrap.ufre.searching import Searcher, search_node
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
 USUAL = 0.7
@@ -99,8 +99,7 @@ class Learner:
             if many:
                 found = (cast(Tree, t) for start in starts for t in Searcher().find(search, start))
                 slot = self.descend(slot, [self._sample.occurrence(each, 1) for each in found], 1)
-        content = Repeat(next(self._ids), (slot,)) if many else slot
-        return Element(next(self._ids), Symbol(SEARCH), (content,), search=search)
+        return search_node(search, slot, many, self._ids)
 
     def descend(self, element: Element, members: Row, depth: int) -> Element:
         """Learn the content of *element* from its *members* in the sample."""

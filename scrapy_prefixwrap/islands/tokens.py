@@ -1,4 +1,7 @@
-"""A labelled document as tokens, and the places in it where a typed value stands."""
+"""A labelled document as tokens, and the places in it where a typed value stands.
+
+Islands read a response's source, which need not have a tree for `page.index` to go by.
+"""
 
 from __future__ import annotations
 

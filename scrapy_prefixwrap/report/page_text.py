@@ -1,4 +1,7 @@
-"""The text that a page shows, indexed so that a value can be found and marked in it."""
+"""The text that a page shows, indexed so that a value can be found and marked in it.
+
+Unlike `page.index`, it keeps every character and tag, since the page is written out again.
+"""
 
 from __future__ import annotations
 

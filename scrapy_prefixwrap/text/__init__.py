@@ -3,6 +3,7 @@
 | question | answer |
 | --- | --- |
 | What do these values look like? | `look_of`, and `suitability` for one kind that is wanted |
+| How is this value written? | `form_of` |
 | Which number or date is this? | `kind_of` for a column, `number_in` and `numbers_in` for a text |
 | Is this the same text? | `letters_of` across layouts, `typed_key` for a value that was typed |
 | Is this the same word? | `stem`, and `stems` or `terms` for a phrase |
@@ -14,7 +15,7 @@
 from scrapy_prefixwrap.text.amounts import number_in, numbers_in
 from scrapy_prefixwrap.text.compare import letters_of, squeeze, typed_key
 from scrapy_prefixwrap.text.kinds import Kind, kind_of
-from scrapy_prefixwrap.text.looks import Suitability, look_of, prices_in, suitability
+from scrapy_prefixwrap.text.looks import Suitability, form_of, look_of, prices_in, suitability
 from scrapy_prefixwrap.text.secrets import checksum_of, digest, without_tokens
 from scrapy_prefixwrap.text.signs import (
     COLONS,
@@ -40,6 +41,7 @@ __all__ = [
     "Suitability",
     "checksum_of",
     "digest",
+    "form_of",
     "is_separator",
     "kind_of",
     "label_of",

@@ -114,6 +114,19 @@ def look_of(values: Sequence[str]) -> str:
     return ""
 
 
+def form_of(value: str, short: int = 3) -> str:
+    """Return the signs of a value, with a letter for its words and a digit for its numbers.
+
+    It tells two ways of writing one kind apart, which `look_of` does not. A number that is not
+    *short* keeps its width.
+
+    >>> form_of("12 May 2020"), form_of("$1,299.00"), form_of("Ann Lee"), form_of("415 ft", 0)
+    ('9 a 9999', '$9,9.9', 'a', '999 a')
+    """
+    numbers = re.sub(r"\d+", lambda m: "9" * (len(m[0]) if len(m[0]) > short else 1), value[:60])
+    return re.sub(r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*", "a", numbers)[:16]
+
+
 def prices_in(text: str) -> Iterator[re.Match[str]]:
     """Find the amounts in *text* that have a currency."""
     pattern: re.Pattern[str] = _compiled(_PRICE)

@@ -11,11 +11,23 @@ from lxml import etree
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.labels import labelled_values
+from scrapy_prefixwrap.page.tokens import SEARCH
 from scrapy_prefixwrap.page.virtual import Token, Tree
 from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.alphabet import MAX_REMEMBERED
-from scrapy_prefixwrap.ufre.grammar import Search, Symbol
-from scrapy_prefixwrap.ufre.marks import attribute_of, passes
+from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Search, Slot, Symbol
+from scrapy_prefixwrap.ufre.marks import attribute_of, learnable_marks, passes
+
+
+def steps_to(element: Tree) -> list[Symbol]:
+    """Return the ways in which a search may ask for an element by one of its marks."""
+    return [Symbol(str(element.tag), (mark,)) for mark in learnable_marks(element)]
+
+
+def search_node(search: Search, slot: Slot, many: bool, ids: Iterator[int]) -> Element:
+    """Return a search as a node of a grammar. What it finds is one *slot*, or a list of *many*."""
+    content = Repeat(next(ids), (slot,)) if many else slot
+    return Element(next(ids), Symbol(SEARCH), (content,), search=search)
 
 
 class Searcher:

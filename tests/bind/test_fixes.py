@@ -139,3 +139,20 @@ def test_examples_of_different_fields_on_different_pages_teach_one_template(are_
         "b": Example(noted, {"note": "Last one", **shared}),
     }
     assert by_template(examples, SAMPLE, are_fixes) == [(["a", "b"], list(range(len(SAMPLE))))]
+
+
+def with_advert(p):
+    advert = f"<li class=paid><h2>Advert {p['k']}</h2><b class=price>$0.9{p['k'] % 10}</b>"
+    advert += f"<i>Sponsor {p['k']}</i><u>AD-{p['k']}</u></li>"
+    return listing(p).replace("</li>", "</li>" + advert, 1)
+
+
+def test_a_record_that_is_rejected_beside_names_leaves_the_rows():
+    sample, (later,) = pages(with_advert, range(6)), pages(with_advert, [9])
+    example = Example(sample[0], {"title": product(0)["title"]}, [{"title": "Advert 0"}])
+
+    before = learn(sample, fields="title,price").extract(later)["items"]
+    after = learn(sample, fields="title,price", examples=[example]).extract(later)["items"]
+
+    assert "Advert 9" in [row["title"] for row in before]
+    assert after == [row for row in before if row["title"] != "Advert 9"]

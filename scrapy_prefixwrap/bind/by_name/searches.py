@@ -16,11 +16,10 @@ from scrapy_prefixwrap.columns.vocabulary import SYNONYM
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.prices import STRUCK
 from scrapy_prefixwrap.page.text import text_of
-from scrapy_prefixwrap.page.tokens import SEARCH
 from scrapy_prefixwrap.text import stems
-from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Search, Symbol
-from scrapy_prefixwrap.ufre.marks import has_digit, marks_of
-from scrapy_prefixwrap.ufre.searching import Searcher
+from scrapy_prefixwrap.ufre.grammar import Element, Search, Symbol
+from scrapy_prefixwrap.ufre.marks import has_digit
+from scrapy_prefixwrap.ufre.searching import Searcher, search_node, steps_to
 from scrapy_prefixwrap.wrapper.fields import Asked
 
 MIN_TEXT = 100
@@ -45,10 +44,8 @@ def with_named_searches(sample: Sample, asked: Sequence[Asked]) -> Sample:
 
 def _node(search: Search, ids: Iterator[int], roots: Sequence[_Element]) -> Element:
     """Return the search as a node of the grammar. It is a list if a page has several results."""
-    slot = Element(next(ids), search.path[-1])
     is_list = any(Searcher().find(search, root)[1:] for root in roots)
-    content = Repeat(next(ids), (slot,)) if is_list else slot
-    return Element(next(ids), Symbol(SEARCH), (content,), search=search)
+    return search_node(search, Element(next(ids), search.path[-1]), is_list, ids)
 
 
 def _main_text_searches(roots: Sequence[_Element]) -> list[Search]:
@@ -70,7 +67,7 @@ def _main_text(root: _Element) -> list[Symbol]:
         holders = (each for each in paragraph.iterancestors() if not _is_section(each))
         sizes[next(holders, root)] += len(text_of(paragraph))
     longest = (element for element, size in sizes.most_common(1) if size >= MIN_TEXT)
-    return [each for element in longest for each in _symbols(element) or [Symbol(element.tag)]]
+    return [each for element in longest for each in steps_to(element) or [Symbol(element.tag)]]
 
 
 def _is_section(element: _Element) -> bool:
@@ -80,16 +77,12 @@ def _is_section(element: _Element) -> bool:
     return is_named and first is not None and first.tag in HEADINGS - {"h1"}
 
 
-def _symbols(element: _Element) -> list[Symbol]:
-    return [Symbol(str(element.tag), (mark,)) for mark in marks_of(element)]
-
-
 def _named_searches(names: Sequence[Name], pages: Sequence[PageTexts]) -> list[Search]:
     """Return searches for the elements whose class is a name, for struck prices and breadcrumbs."""
     found: dict[Symbol, list[tuple[PageTexts, _Element]]] = defaultdict(list)
     for page in pages:
         for element in (each for each, span in page.spans.items() if span and each.attrib):
-            for symbol in _symbols(element):
+            for symbol in steps_to(element):
                 found[symbol].append((page, element))
     searches: list[Search] = []
     for name in names:
@@ -113,7 +106,7 @@ def _outside_cards(symbol: Symbol, found: Sequence[tuple[PageTexts, _Element]]) 
     own: list[set[Symbol]] = []
     foreign: list[set[Symbol]] = []
     for page, element in found[:1000]:
-        around = {each for outer in element.iterancestors() for each in _symbols(outer)}
+        around = {each for outer in element.iterancestors() for each in steps_to(outer)}
         spot = page.spot(element)
         (foreign if spot and spot.is_in_card else own).append(around)
     if not (own and foreign):

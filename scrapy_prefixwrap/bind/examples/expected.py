@@ -149,7 +149,10 @@ def shared(expected: Sequence[Any], got: Any) -> int:
 
 
 def counts_of(expected: Sequence[Any], got: Any) -> dict[int, int]:
-    """Pair the *expected* values or records with those read. Count the values of each pair."""
+    """Pair the *expected* values or records with those read. Count the values of each pair.
+
+    Most find their equal at once, which spares the table of all pairs that `paired` needs.
+    """
     left = list(got) if isinstance(got, list) else [] if got is None else [got]
     counts = {}
     for number, member in enumerate(expected):

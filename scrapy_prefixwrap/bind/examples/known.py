@@ -47,7 +47,7 @@ _SIGNS = re.compile(r"[^\w\s.,'’&-]|,(?!\d)")
 class Likeness:
     """How much one text is like the typed ones: 1 for alike, down to -1.
 
-    One or two typed values have no distribution, so `resemblance.profiles` cannot compare them.
+    One or two typed values have no distribution, so `Profile.likeness` cannot compare them.
     """
 
     def __init__(self, texts: Sequence[str]) -> None:
@@ -275,7 +275,10 @@ class KnownValues:
         return len(self.contexts) < FEW or count > 1
 
     def _label_of(self, source: Source) -> str:
-        """Return the label that the examples' values have at this source, if it surely is one."""
+        """Return the label that the examples' values have at this source, if it surely is one.
+
+        It must hold on each later page, so it is read as they are, and is not `Place.label`.
+        """
         if source.label or source.span:
             return source.label
         contexts = [

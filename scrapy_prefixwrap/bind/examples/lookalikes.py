@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,15 +12,13 @@ from scrapy_prefixwrap.columns.matched import Context
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.page.tables import CELLS
-from scrapy_prefixwrap.text import is_separator
+from scrapy_prefixwrap.text import form_of, is_separator
 from scrapy_prefixwrap.wrapper.fields import Peers, Source
 
 OWN = 0.8
 """A place has values of its own if this share of them is known to be of no other."""
 CONFIRMING = 5
 """Examples with rows of another length that outweigh all that the sample suggests."""
-
-_NAME = re.compile(r"[^\W\d_]+(?:[ .'’-]+[^\W\d_]+)*\.?")
 
 
 class PeerRow(NamedTuple):
@@ -130,8 +127,8 @@ class _UsualPlaces:
 
 
 def _signs(text: str) -> tuple[str, str]:
-    """Return a text and its form. Unlike `form_of`, it counts digits: 3 rooms, but 415 feet."""
-    return f"={text}", re.sub(r"\d", "9", _NAME.sub("a", text))
+    """Return a text and its form, in which digits count: 3 rooms, but 415 feet."""
+    return f"={text}", form_of(text, short=0)
 
 
 def _row(source: Source, peers: Peers, context: Context) -> PeerRow:

@@ -27,7 +27,7 @@ from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.page.labels import labelled_values
 from scrapy_prefixwrap.page.text import text_of
-from scrapy_prefixwrap.page.tokens import HIDDEN, SEARCH, TEXT, children
+from scrapy_prefixwrap.page.tokens import HIDDEN, TEXT, children
 from scrapy_prefixwrap.page.virtual import Tree
 from scrapy_prefixwrap.ufre.grammar import (
     Choice,
@@ -42,8 +42,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     own_nodes,
     walk,
 )
-from scrapy_prefixwrap.ufre.marks import learnable_marks
-from scrapy_prefixwrap.ufre.searching import Searcher
+from scrapy_prefixwrap.ufre.searching import Searcher, search_node, steps_to
 
 Labelled: TypeAlias = Sequence[tuple[_Element, list[Any]]]
 """Some pages or records, each with the values or the records that are expected in it."""
@@ -262,8 +261,7 @@ class SearchProposer:
                     slot = self._by_tags(slot, roots)
             if wanted.fields:
                 slot = replace(slot, searches=self.searches(wanted.fields, pairs, rest))
-        content = (Repeat(next(self._ids), (slot,)),)
-        return Element(next(self._ids), Symbol(SEARCH), content, search=search)
+        return search_node(search, slot, True, self._ids)
 
     def _learned(self, symbol: Symbol, roots: Sequence[Tree]) -> Element:
         grammar = infer(spread(roots, 2 * MAX_LEARNED), constants=True)
@@ -289,5 +287,5 @@ def is_specific(search: Search) -> bool:
 
 def _steps(element: _Element) -> list[Symbol]:
     """Return the ways to ask for an element: by each of its marks, and lastly by its tag alone."""
-    marks = [mark for mark in learnable_marks(element) if not _NUMBERED.search(mark)][:MAX_MARKS]
-    return [*(Symbol(element.tag, (mark,)) for mark in marks), Symbol(element.tag)]
+    marked = [step for step in steps_to(element) if not _NUMBERED.search(step.marks[0])]
+    return [*marked[:MAX_MARKS], Symbol(element.tag)]

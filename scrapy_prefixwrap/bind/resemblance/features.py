@@ -11,16 +11,18 @@ from math import exp, log, sqrt
 from typing import TYPE_CHECKING, Any
 
 from scrapy_prefixwrap.bind.weights import Feature
-from scrapy_prefixwrap.columns.profiles import TELLING, Profile
+from scrapy_prefixwrap.columns.profiles import (
+    MIN_LIKENESS,
+    MIN_LOOKALIKE,
+    TELLING,
+    Profile,
+    in_common,
+)
 from scrapy_prefixwrap.text import letters_of, stems
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.columns.description import Description
 
-MIN_SHAPE = 0.3
-"""Values that look less alike than this are other data, unless they have the field's label."""
-MIN_LOOKALIKE = 0.7
-"""How alike in form, length and amount two columns must be for one to pass for the other."""
 MIN_KNOWN = 0.5
 """Values that agree this well with the old ones are the same data, even under another label."""
 MIN_SHARE_FIXED = 0.9
@@ -40,16 +42,16 @@ _Shares = Mapping[str, float]
 
 def value_features(old: Profile, new: Profile) -> Iterator[Feature]:
     """Yield what the values alone say. These are cheap, and so narrow the columns down."""
-    same, shape = _same_pages(old, new), _shape(old, new)
+    same, shape = _same_pages(old, new), old.likeness(new)
     yield "same pages", same
     yield "shape", max(shape, same) - MIN_LOOKALIKE
-    if max(shape, same) < MIN_SHAPE:
+    if max(shape, same) < MIN_LIKENESS:
         is_free_form = max(old.looks["form"].values()) <= 0.5
         yield "other data", not (is_free_form and _has_label(old, new))
         return
     sure = _sureness(old, new)
     yield "same values", _same_values(old, new)
-    yield "same form", _overlap(old.looks["form"], new.looks["form"], _PLAIN_FORMS)
+    yield "same form", in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS)
     yield "same words", _words(old.looks["word"], new.looks["word"]) * sure
     yield "joined", _joined(old.looks["form"], new.looks["form"]) * sure
     yield "other amount", _difference(old.measures, new.measures)
@@ -101,10 +103,10 @@ def is_lookalike(old: Profile, new: Profile) -> bool:
     stock = old.looks["value"].keys() & new.looks["value"].keys()
     is_telling = (
         min(old.measures["length"], new.measures["length"]) > log(PROSE)
-        or _overlap(old.looks["form"], new.looks["form"], _PLAIN_FORMS) >= MIN_LOOKALIKE
+        or in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS) >= MIN_LOOKALIKE
         or sum(len(value) >= TELLING for value in stock) >= FEW - 1
     )
-    is_alike = min(_shape(old, new), 1 - _difference(old.measures, new.measures)) >= MIN_LOOKALIKE
+    is_alike = min(old.likeness(new), 1 - _difference(old.measures, new.measures)) >= MIN_LOOKALIKE
     return is_telling and is_alike and _sureness(old, new) == 1
 
 
@@ -141,24 +143,13 @@ def _same_pages(old: Profile, new: Profile) -> float:
     return (2 * agreed.total() / (total or 1)) ** 2 * min(surprise / 3, 1)
 
 
-def _shape(old: Profile, new: Profile) -> float:
-    """Say how alike the values are in their lengths and characters, from 0 to 1."""
-    one, other = old.measures, new.measures
-    room = 0.4 + (one["spread"] + other["spread"]) / 2 + 0.5 / min(one["seen"], other["seen"])
-    length = exp(-(((one["length"] - other["length"]) / room) ** 2) / 2)
-    shape = length * _overlap(old.looks["character"], new.looks["character"]) ** 3
-    if old.kind and new.kind and old.kind.name == new.kind.name != "number":
-        return max(shape, MIN_LOOKALIKE)  # a date or a price, written in another way
-    return shape
-
-
 def _joined(old: _Shares, new: _Shares) -> float:
     """Say how far just one of them joins two things, such as a title and a subtitle."""
     shares = (
         sorted(sum(s for form, s in each.items() if sign in form) for each in (old, new))
         for sign in (": ", "|", "(")
     )
-    return min(max(most / MIN_SHAPE * (not least) for least, most in shares), 1)
+    return min(max(most / MIN_LIKENESS * (not least) for least, most in shares), 1)
 
 
 def _is_next_row(old: Profile, new: Profile) -> bool:
@@ -177,11 +168,6 @@ def _same_values(old: Profile, new: Profile) -> float:
     return sum(
         sqrt(one[v] * other[v]) * min(len(v) / TELLING, 1) for v in one.keys() & other.keys()
     )
-
-
-def _overlap(old: _Shares, new: _Shares, plain: tuple[str, ...] = ()) -> float:
-    """Return Bhattacharyya's coefficient, without the *plain* traits that any data may have."""
-    return sum(sqrt(old[name] * new[name]) for name in old.keys() & new.keys() if name not in plain)
 
 
 def _words(old: _Shares, new: _Shares) -> float:

@@ -1,4 +1,7 @@
-"""How the columns of a sample have each of its texts: as a value, inside one, or not at all."""
+"""How the columns of a sample have each of its texts: as a value, inside one, or not at all.
+
+It goes by inference's occurrences, which know how their elements are built. `PageIndex` does not.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Give columns the words that the template has for them: labels, headings and table headers."""
+"""Give columns the words that the template has for them: labels, headings and table headers.
+
+This is the label that names a column in every mode. It needs a sample, to tell constants from data.
+A single page is read by what stands before a value instead (`wrapper.places`).
+"""
 
 from __future__ import annotations
 

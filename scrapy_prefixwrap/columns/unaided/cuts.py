@@ -1,4 +1,9 @@
-"""Cut texts at the words and signs that the sample shows to be template."""
+"""Cut texts at the words and signs that the sample shows to be template.
+
+No wanted field can overrule this cut, so it is the only one and must be sure. `columns.parts`
+offers a wanted field many likely cuts, and `bind.examples.cuts` those that give a typed value.
+`Column.part` applies all of them.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Drop columns that say nothing of their own: constants, and copies of other columns."""
+"""Drop columns that say nothing of their own: constants, and copies of other columns.
+
+A dropped column is gone from the items, so a copy must repeat every value. The shares of
+`Overview.agreement` only say which columns are rivals for a wanted field.
+"""
 
 from __future__ import annotations
 

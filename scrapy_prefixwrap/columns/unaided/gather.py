@@ -3,28 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-from unicodedata import category
-
-from lxml.etree import _Element
+from typing import TYPE_CHECKING
 
 from scrapy_prefixwrap.columns.column import (
     Candidate,
     Column,
     Table,
     columns_in,
-    texts_among,
 )
-from scrapy_prefixwrap.columns.sequences import shared_end, shared_start
+from scrapy_prefixwrap.columns.sequences import shared_words
 from scrapy_prefixwrap.columns.slots import is_leaf
 from scrapy_prefixwrap.columns.unaided.captions import label_cells, with_labels
 from scrapy_prefixwrap.columns.unaided.classnames import known_folder
 from scrapy_prefixwrap.columns.unaided.merging import merge_alternatives
+from scrapy_prefixwrap.columns.unaided.wholes import as_one_text, says_something
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
-from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.ufre.grammar import (
     AnyOrder,
     Choice,
@@ -45,8 +41,6 @@ if TYPE_CHECKING:
 
 MAX_CLASS_VALUES = 12
 """Classes that vary more than this are ids or hashes, and not a rating or a state."""
-GOING_ON = 0.25
-"""If fewer lines go on after their link, it is a value of its own at the end of some."""
 
 STYLING = "it is a class that only styles"
 
@@ -78,7 +72,7 @@ class _Gatherer:
 
     def _text(self, node: int) -> list[Candidate]:
         column = self._sample.whole(node)
-        return [column] if any(map(_says_something, column.distinct)) else []
+        return [column] if any(map(says_something, column.distinct)) else []
 
     def _sequence(self, nodes: Sequence, depth: int) -> list[Candidate]:
         parts = with_labels([self.node(node, depth) for node in nodes], depth)
@@ -105,7 +99,7 @@ class _Gatherer:
             for column in columns_in(inner):
                 column.leave_out("it is a part of a drawn rating")
         searched = [entry for each in node.searches for entry in self._searched(each, depth)]
-        return [*self._as_one_text(node, inner, depth), *attributes, *searched]
+        return [*as_one_text(node, inner, self._sample, depth), *attributes, *searched]
 
     def _searched(self, node: Element, depth: int) -> list[Candidate]:
         entries = self._sequence(node.content, depth)
@@ -125,25 +119,6 @@ class _Gatherer:
         images = (each for each in walk(link) if isinstance(each, Element))
         return [text for each in images for text in self._sample.whole(each.id, "alt").distinct]
 
-    def _as_one_text(self, node: Element, inner: list[Candidate], depth: int) -> list[Candidate]:
-        """An element that shows one text at a time is one value, whatever its mark-up."""
-        texts = texts_among(inner)
-        if len(texts) < 2 or node.symbol.tag in (MEMBER, ENTRY):
-            return inner
-        if any(isinstance(each, Table) or each.label for each in texts):
-            return inner
-        keys = [each.keys(depth) for each in texts]
-        whole = self._sample.whole(node.id)
-        if sum(map(len, keys)) > len(set().union(*keys)):
-            if not _is_linked_at_times(self._sample.matched[node.id].values()):
-                return inner
-            # The bare texts are the whole line in one place, and the rest of it in another.
-            return [whole, *(e for e in inner if e not in texts or e.trail[-1] is not node)]
-        parts = {k: v for each in texts if isinstance(each, Column) for k, v in each.values.items()}
-        if any(parts.get(key, "") != value for key, value in whole.values.items()):
-            return inner
-        return [whole, *(each for each in inner if each not in texts)]
-
     def _attributes(self, node: Element) -> Iterator[Column]:
         if node.symbol.tag in (MEMBER, ENTRY):
             return
@@ -160,32 +135,14 @@ class _Gatherer:
                 yield column
 
 
-def _is_linked_at_times(lines: Collection[Any]) -> bool:
-    """Whether some lines are plain, and others go on after a link whose text varies."""
-    if not all(isinstance(each, _Element) for each in lines):
-        return False
-    marked = [each for each in lines if len(each)]
-    children = [child for each in marked for child in each]
-    if len(marked) == len(lines) or any(each.tag != "a" for each in children):
-        return False
-    go_on = sum(any(_says_something(child.tail or "") for child in each) for each in marked)
-    return go_on >= GOING_ON * len(marked) and 2 * len(set(map(text_of, children))) > len(children)
-
-
-def _says_something(text: str) -> bool:
-    """Whether it has more than punctuation: a letter, a digit, or a sign such as a star."""
-    return any(category(each)[0] in "LN" or category(each) in ("So", "Sc") for each in text)
-
-
 def _class_as_data(column: Column) -> Column:
     """The part of a ``class`` that varies: "Three" of ``star-rating Three``."""
     distinct = column.distinct
     if not 1 < len(distinct) <= MAX_CLASS_VALUES:
         return replace(column, values={})
-    words = [value.split() for value in distinct]
-    before = "".join(word + " " for word in words[0][: shared_start(words)])
-    after = "".join(" " + word for word in words[0][len(words[0]) - shared_end(words) :])
-    one_word = all(len(each) == len(before.split() + after.split()) + 1 for each in words)
+    first, last = shared_words(distinct)
+    before, after = "".join(f"{word} " for word in first), "".join(f" {word}" for word in last)
+    one_word = all(len(each.split()) == len(first + last) + 1 for each in distinct)
     graded = all(_GRADE.search(value) for value in distinct)
     column.leave_out("" if one_word and graded else STYLING)
     return column.part(Cut((before, after), strict=False)) if before or after else column

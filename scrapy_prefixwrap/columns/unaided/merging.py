@@ -6,9 +6,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import permutations
-from statistics import median
 
-from scrapy_prefixwrap.columns.column import Candidate, Column, Table, columns_in
+from scrapy_prefixwrap.columns.column import Candidate, Column, Table
+from scrapy_prefixwrap.columns.profiles import MIN_LOOKALIKE, Profile
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.prices import are_reduced
 from scrapy_prefixwrap.page.scripts import MEMBER
@@ -19,8 +19,6 @@ from scrapy_prefixwrap.wrapper.values import LINKS
 
 EXPECTED_TOGETHER = 2.5
 """Columns that never meet are alternatives, if chance would have had them meet this often."""
-RESEMBLANCE = 0.5
-"""How alike, from 0 to 1, the alternatives of one field are at least."""
 
 _PLAIN_TAGS = frozenset("div span td p b i font li".split())
 
@@ -126,7 +124,7 @@ def merge_layouts(entries: list[Candidate]) -> list[Candidate]:
             if other.values.keys().isdisjoint(column.values)
         ]
         resemblance, best = max(rivals, key=lambda rival: rival[0], default=(0.0, column))
-        if resemblance >= RESEMBLANCE:
+        if resemblance >= MIN_LOOKALIKE:
             kept[best] = kept[best].or_else(column)
         else:
             kept[column] = column
@@ -150,13 +148,11 @@ def _resemblance(one: Column, other: Column) -> float:
         return 1.0
     if min(len(one.distinct), len(other.distinct)) < 2:
         return 0.0
-    digits = [
-        sum(any(map(str.isdigit, v)) for v in c.distinct) / len(c.distinct) for c in (one, other)
-    ]
-    if min(digits) == 1 and _units(one).isdisjoint(_units(other)):
+    are_counts = all(has_digit(text) for each in (one, other) for text in each.distinct)
+    if are_counts and _units(one).isdisjoint(_units(other)):
         return 0.0
-    short, long = sorted(median(map(len, column.distinct)) for column in columns_in([one, other]))
-    return float(short / long - abs(digits[0] - digits[1]))
+    ours, theirs = (Profile(each.by_page, len(each.sample.pages), []) for each in (one, other))
+    return ours.likeness(theirs)
 
 
 def _units(column: Column) -> set[str]:

@@ -1,18 +1,25 @@
-"""A line that its mark-up divides is a value too, unless the page says what its parts are."""
+"""Decide whether a line that its mark-up divides is one value, several, or both."""
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 from statistics import fmean
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from unicodedata import category
 
-from scrapy_prefixwrap.columns.column import Candidate, Column, Table, columns_in
+from lxml.etree import _Element
+
+from scrapy_prefixwrap.columns.column import Candidate, Column, Table, columns_in, texts_among
 from scrapy_prefixwrap.columns.sequences import shared_start
 from scrapy_prefixwrap.columns.unaided.classnames import telling_words
 from scrapy_prefixwrap.columns.unaided.cuts import strings_values
 from scrapy_prefixwrap.page.outline import HEADINGS
+from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
+from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.text import look_of
+from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import has_digit
 
 if TYPE_CHECKING:
@@ -22,10 +29,51 @@ MAX_LINE = 150
 """Characters, on average. What is longer is several values, unless it is a heading or prose."""
 MOSTLY = 0.7
 """The share of a line that its parts have. With less, the rest is labels or furniture."""
+GOING_ON = 0.25
+"""If fewer lines go on after their link, it is a value of its own at the end of some."""
+
+
+def as_one_text(
+    node: Element, inner: list[Candidate], sample: Sample, depth: int
+) -> list[Candidate]:
+    """An element that shows one text at a time is one value, whatever its mark-up."""
+    texts = texts_among(inner)
+    if len(texts) < 2 or node.symbol.tag in (MEMBER, ENTRY):
+        return inner
+    if any(isinstance(each, Table) or each.label for each in texts):
+        return inner
+    keys = [each.keys(depth) for each in texts]
+    whole = sample.whole(node.id)
+    if sum(map(len, keys)) > len(set().union(*keys)):
+        if not _is_linked_at_times(sample.matched[node.id].values()):
+            return inner
+        # The bare texts are the whole line in one place, and the rest of it in another.
+        return [whole, *(e for e in inner if e not in texts or e.trail[-1] is not node)]
+    parts = {k: v for each in texts if isinstance(each, Column) for k, v in each.values.items()}
+    if any(parts.get(key, "") != value for key, value in whole.values.items()):
+        return inner
+    return [whole, *(each for each in inner if each not in texts)]
+
+
+def _is_linked_at_times(lines: Collection[Any]) -> bool:
+    """Whether some lines are plain, and others go on after a link whose text varies."""
+    if not all(isinstance(each, _Element) for each in lines):
+        return False
+    marked = [each for each in lines if len(each)]
+    children = [child for each in marked for child in each]
+    if len(marked) == len(lines) or any(each.tag != "a" for each in children):
+        return False
+    go_on = sum(any(says_something(child.tail or "") for child in each) for each in marked)
+    return go_on >= GOING_ON * len(marked) and 2 * len(set(map(text_of, children))) > len(children)
+
+
+def says_something(text: str) -> bool:
+    """Whether it has more than punctuation: a letter, a digit, or a sign such as a star."""
+    return any(category(each)[0] in "LN" or category(each) in ("So", "Sc") for each in text)
 
 
 def with_whole_lines(entries: list[Candidate], sample: Sample, depth: int = 0) -> list[Candidate]:
-    """*entries*, with a column for each such line in front of its parts."""
+    """Put each divided line in front of its parts, unless the page says what the parts are."""
     lines: dict[int, list[Candidate]] = defaultdict(list)
     for entry in entries:
         if isinstance(entry, Table):

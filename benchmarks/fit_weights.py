@@ -1,0 +1,136 @@
+"""Fit the weights for examples or for redesigns, on sites with known values.
+
+    pip install numpy scipy
+    python -m benchmarks.fit_weights examples CORPUS [CORPUS ...] --cache features.json
+
+Each true field chooses among the options that binding scores for it. For redesigns, each field is
+also shown without its right options, and must then choose none. `benchmarks.fitting` has the model.
+
+It prints how many fields get a right option and how many a wrong one, by the present weights and
+by those fitted without the field's site. Then come the present weights and the fitted ones.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+from collections.abc import Callable, Iterator
+from math import inf
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from benchmarks import scoring
+from benchmarks.accuracy import MAX_LEARNING_PAGES, MIN_RIGHT, example_pages, learning_size
+from benchmarks.corpus import Site, plain, sites
+from benchmarks.fitting import Choice, Model
+from scrapy_prefixwrap import Example, Page
+from scrapy_prefixwrap.bind import assignment
+from scrapy_prefixwrap.bind.resemblance.evidence import ResemblanceEvidence
+from scrapy_prefixwrap.bind.wanted import leaves_of
+from scrapy_prefixwrap.bind.weights import EXAMPLES, REDESIGNS
+from scrapy_prefixwrap.learning import learn, relearn
+
+MAX_VALUES = 300
+"""An option is judged on the pages that have so many true values between them."""
+AS_GOOD = 0.01
+"""An option with so little less F1 than the best one is right too."""
+MODELS = {
+    # A tenth of a point decides between examples' options, and most of a point in a redesign.
+    "examples": Model(EXAMPLES, none=-inf, sharpness=5),
+    "redesigns": Model(REDESIGNS, none=ResemblanceEvidence.enough, sharpness=1.5),
+}
+
+
+def choices_during(
+    learning: Callable[[], object], site: Site, pairings: dict[str, scoring.Pairing]
+) -> Iterator[Choice]:
+    """Yield the options that *learning* scores for each field, where the best of them are."""
+    truths = {
+        Page(page.read_bytes()).text: scoring.columns(item)
+        for page, item in zip(site.pages[:MAX_LEARNING_PAGES], site.items, strict=False)
+    }
+    best: dict[str, tuple[list[float], list[Any]]] = {}
+    find = assignment._options
+
+    def noted(wanted: Any, evidence: Any, candidates: Any) -> Any:
+        options = find(wanted, evidence, candidates)
+        if options and not wanted.fields and (pairing := pairings.get(wanted.path)):
+            scores = [_f1(each.entry, candidates, pairing, truths) for each in options]
+            if max(scores) > max(best.get(wanted.path, ([0], []))[0]):
+                best[wanted.path] = scores, options
+        return options
+
+    with patch.object(assignment, "_options", noted):
+        learning()
+    for scores, options in best.values():
+        if max(scores) >= MIN_RIGHT:
+            right = [score >= max(scores) - AS_GOOD for score in scores]
+            yield Choice([list(each.reasons) for each in options], right)
+
+
+def _f1(entry: Any, candidates: Any, pairing: scoring.Pairing, truths: dict[str, dict]) -> float:
+    true, given, count = [], {}, 0
+    for page in candidates.sample.pages:
+        if count < MAX_VALUES:
+            true.append(truths[page.page.text])
+            given[page] = []
+            count += len(true[-1].get(pairing.field, ()))
+    for context in (each for each in candidates.contexts if each.matched in given):
+        given[context.matched] += leaves_of(context.read(entry))
+    return scoring.f1(*pairing.tally(true, [{pairing.column: each} for each in given.values()]))
+
+
+def examples_of(site: Site) -> Iterator[Choice]:
+    pages = [Page(page.read_bytes()) for page in site.pages[: learning_size(site)]]
+    examples = [Example(pages[k], plain(site.items[k])) for k in example_pages(site, 2)]
+    fields = {field for item in site.items for field in scoring.columns(item)}
+    pairings = {".".join(field): scoring.Pairing(field, field) for field in fields}
+    return choices_during(lambda: learn(pages, examples=examples), site, pairings)
+
+
+def redesigns_of(before: Site) -> Iterator[Choice]:
+    if not before.name.endswith("-before"):
+        return
+    after = Site.load(Path(re.sub("-before$", "-after", str(before.folder))))
+    old, new = (
+        [Page(page.read_bytes()) for page in site.pages[:MAX_LEARNING_PAGES]]
+        for site in (before, after)
+    )
+    wrapper = learn(old)
+    truths = [scoring.columns(item) for item in before.items[: len(old)]]
+    was = truths, [scoring.columns(wrapper.extract(page)) for page in old]
+    found = (scoring.best_pairing(field, *was) for field in scoring.varying_fields(truths))
+    pairings = {".".join(p.column): p for p in found if scoring.f1(*p.tally(*was)) >= MIN_RIGHT}
+    for choice in choices_during(lambda: relearn(wrapper, old, new), after, pairings):
+        yield choice
+        if rest := [each for each, right in zip(*choice, strict=True) if not right]:
+            yield Choice(rest, [False] * len(rest))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("table", choices=MODELS)
+    parser.add_argument("corpora", type=Path, nargs="+", help="see benchmarks/corpus.py")
+    parser.add_argument("--cache", type=Path, help="a file that keeps the features")
+    options = parser.parse_args()
+    if options.cache and options.cache.exists():
+        by_site = [[Choice(*x) for x in some] for some in json.loads(options.cache.read_bytes())]
+    else:
+        collect = examples_of if options.table == "examples" else redesigns_of
+        by_site = [list(collect(site)) for each in options.corpora for site in sites(each, [])]
+        if options.cache:
+            options.cache.write_text(json.dumps(by_site))
+    model, by_site = MODELS[options.table], list(filter(None, by_site))
+    present = [(choice, model.present) for some in by_site for choice in some]
+    for title, tried in ("present", present), ("left out", model.left_out(by_site)):
+        taken = [model.outcome(choice, weights) for choice, weights in tried]
+        print(f"{title}: {taken.count(True)} right, {taken.count(False)} wrong, of {len(taken)}")
+    model.show(model.fitted([choice for some in by_site for choice in some]))
+
+
+if __name__ == "__main__":
+    main()
