@@ -16,7 +16,7 @@ from urllib.parse import unquote, urlsplit
 
 from scrapy_prefixwrap.follow.seen import SeenPage
 from scrapy_prefixwrap.table.survey import Survey
-from scrapy_prefixwrap.templates.urls import pattern_of
+from scrapy_prefixwrap.templates.urls import pattern_of, prefix_of
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP
 from scrapy_prefixwrap.text import digest
 
@@ -25,6 +25,8 @@ MIN_SHARE_AT_PLACE = 0.1
 that links to one product is no sign. Odd and even rows, which may be two places, both are."""
 MIN_SHARE_TEASED = 0.5
 """Where fewer of a kind's pages have teasers, it says nothing against a page that it has none."""
+MIN_SHARE_WITH_PREFIX = 0.75
+"""Fewer URLs may start alike by chance, as those of one brand's products do."""
 MAX_SHARE_LACKING = 0.25
 """Pages at other URLs that lack more of a kind's data are other things in the same frame, as the
 rows of two tables are."""
@@ -42,6 +44,7 @@ class Kind:
     """The own page of each entity."""
     clusters: set[int] = field(default_factory=set)
     shapes: Counter[str] = field(default_factory=Counter)
+    prefixes: Counter[str] = field(default_factory=Counter)
     places: Counter[str] = field(default_factory=Counter)
     documents: int = 0
     is_listing: bool = False
@@ -56,6 +59,7 @@ class Kind:
             kind.pages.append(page)
             kind.clusters.add(page.cluster)
             kind.shapes[pattern_of(page.key)] += 1
+            kind.prefixes[prefix_of(page.key)] += 1
             kind.places.update(page.teaser_places if survey.is_linked(page) else [NO_PLACE])
             kind.documents += page in survey.documents
         return kind
@@ -70,6 +74,7 @@ class Kind:
         for page in self.pages:
             steps = zip(common, unquote(urlsplit(page.key).path).split("/"), strict=False)
             common = [ours if ours == theirs else "*" for ours, theirs in steps]
+        common[-1] = f"{self.prefix}*" if common[-1] == "*" else common[-1]
         path = "/".join(common)
         query = "&".join(f"{key}=*" for key in shape.partition("?")[2].split("&") if key)
         ending = f"?{query}" if query else "" if "*" in path else "*"
@@ -81,11 +86,17 @@ class Kind:
         return {place for place, pages in self.places.items() if pages >= least}
 
     @property
+    def prefix(self) -> str:
+        """The prefix that most of its URLs have, as /issue12 and /issue13 do."""
+        ((prefix, pages),) = self.prefixes.most_common(1)
+        return prefix if pages >= max(MIN_GROUP, MIN_SHARE_WITH_PREFIX * len(self.pages)) else ""
+
+    @property
     def has_documents(self) -> bool:
         return 2 * self.documents > len(self.pages)
 
     def shares_urls_with(self, other: Kind) -> bool:
-        return not self.shapes.keys().isdisjoint(other.shapes)
+        return self.prefix == other.prefix and not self.shapes.keys().isdisjoint(other.shapes)
 
     def is_like(self, other: Kind, any_url: bool = False) -> bool:
         are_documents = self.has_documents and other.has_documents
@@ -104,18 +115,24 @@ class Kind:
         self.pages += other.pages
         self.clusters |= other.clusters
         self.shapes.update(other.shapes)
+        self.prefixes.update(other.prefixes)
         self.places.update(other.places)
         self.documents += other.documents
 
+    def _with_prefix(self) -> list[SeenPage]:
+        prefix = self.prefix
+        return [page for page in self.pages if prefix in ("", prefix_of(page.key))]
+
     def typical(self) -> list[SeenPage]:
         """Return the pages that have a teaser where the kind's pages have theirs, shuffled."""
-        places = self.usual_places
-        teased = [page for page in self.pages if not places.isdisjoint(page.teaser_places)]
-        return shuffled(teased if len(teased) >= MIN_SHARE_TEASED * len(self.pages) else self.pages)
+        places, own = self.usual_places, self._with_prefix()
+        teased = [page for page in own if not places.isdisjoint(page.teaser_places)]
+        return shuffled(teased if len(teased) >= MIN_SHARE_TEASED * len(own) else own)
 
     def learning_order(self, survey: Survey) -> list[SeenPage]:
         """Return the pages to learn from: the typical ones, the others, and then further pages."""
-        first = dict.fromkeys([*self.typical(), *shuffled(self.pages), *shuffled(self.guests)])
+        others = [*shuffled(self._with_prefix()), *shuffled(self.guests)]
+        first = dict.fromkeys([*self.typical(), *others])
         return [*first, *(each for page in first for each in survey.further_pages.get(page, ()))]
 
     def with_dependents(self, survey: Survey) -> list[SeenPage]:
@@ -141,9 +158,9 @@ def shuffled(pages: Iterable[SeenPage]) -> list[SeenPage]:
 
 
 def _grouped(pages: Iterable[SeenPage], survey: Survey, by_layout: bool) -> list[Kind]:
-    cells: dict[tuple[int, str], list[SeenPage]] = defaultdict(list)
+    cells: dict[tuple[int, str, str], list[SeenPage]] = defaultdict(list)
     for page in pages:
-        cells[page.cluster, pattern_of(page.key)].append(page)
+        cells[page.cluster, pattern_of(page.key), prefix_of(page.key)].append(page)
     kinds: list[Kind] = []
     for cell in sorted(cells.values(), key=len, reverse=True):
         part = Kind.of(cell, survey)

@@ -6,10 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable
 from itertools import count
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 _SECTION = re.compile(r"[^\W\d_]{1,20}([-_][^\W\d_]{1,20})?")
 _FIRST_WORD = re.compile(r"^[^\W\d_]{3,20}(?![^\W\d_])")
+_PREFIX = re.compile(r"[^\W\d_]{3,}(?=\d+(?:\.\w+)?$|:[^\W_])")
 _KEY = re.compile(r"(?:^|&)([^=&]{1,20})=")
 
 
@@ -26,6 +27,16 @@ def pattern_of(url: str | None) -> str:
     steps.append(last if not last or (not folders and parts.query) else "*")
     keys = "&".join(sorted(set(_KEY.findall(parts.query))))
     return "/".join([parts.hostname or "", *steps]) + (f"?{keys}" if keys else "")
+
+
+def prefix_of(url: str) -> str:
+    """Return the word by which the end of a URL says what kind of thing it names, if it has one.
+
+    >>> [prefix_of(url) for url in ("/issue12", "/User:Ann", "/?id=docs%3Aintro", "/dune-1965")]
+    ['issue', 'User', 'docs', '']
+    """
+    found = _PREFIX.match(re.split("[/=]", unquote(url).rstrip("/"))[-1])
+    return found[0] if found else ""
 
 
 def is_flat(pattern: str) -> bool:

@@ -352,3 +352,19 @@ def test_fields_tell_another_layout_from_other_things_at_the_same_urls(spawn, se
     expected = [wanted(k, "title", "price", "origin") for k in range(count)]
     assert list(map(fields, rows())) == expected
     assert f"{count} rows from {count} pages like /plant/*" in result.err.splitlines()
+
+
+@pytest.mark.parametrize(("own", "other"), [("/plant{}", "/note{}"), ("/plants:x{}", "/help:x{}")])
+def test_a_prefix_tells_things_apart_that_are_built_alike(spawn, serve, own, other):
+    def note(k):
+        return re.sub(r"Price|Origin", "Note", plant(k)).replace(truth(k)["price"], word(k))
+
+    pages = {other.format(k): note(k) for k in range(20, 32)}
+    for k in range(8):
+        links = "".join(f"<a href={other.format(n)}>Note {n}</a> " for n in range(20 + k, 32, 8))
+        pages[own.format(k)] = plant(k).replace("</h1>", f"</h1><p>{links}</p>")
+    cards = (card(k).replace(f"/plant/{k}", own.format(k)) for k in range(8))
+    site = serve(pages | {"/": listing(cards)})
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,origin")
+    assert list(map(fields, rows())) == [wanted(k, "title", "price", "origin") for k in range(8)]
+    assert "has changed" not in result.err
