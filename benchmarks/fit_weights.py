@@ -36,6 +36,8 @@ MAX_VALUES = 300
 """An option is judged on the pages that have so many true values between them."""
 AS_GOOD = 0.01
 """An option with so little less F1 than the best one is right too."""
+OTHER_DATA = 0.1
+"""An option with less F1 reads other data than the field, and not a poorer copy."""
 MODELS = {
     # A tenth of a point decides between examples' options, and most of a point in a redesign.
     "examples": Model(EXAMPLES, none=-inf, sharpness=5),
@@ -45,8 +47,8 @@ MODELS = {
 
 def choices_during(
     learning: Callable[[], object], site: Site, pairings: dict[str, scoring.Pairing]
-) -> Iterator[Choice]:
-    """Yield the options that *learning* scores for each field, where the best of them are."""
+) -> Iterator[tuple[Choice, list[float]]]:
+    """Yield the options that *learning* scores for each field, with the F1 of each."""
     truths = {
         Page(page.read_bytes()).text: scoring.columns(item)
         for page, item in zip(site.pages[:MAX_LEARNING_PAGES], site.items, strict=False)
@@ -67,7 +69,7 @@ def choices_during(
     for scores, options in best.values():
         if max(scores) >= MIN_RIGHT:
             right = [score >= max(scores) - AS_GOOD for score in scores]
-            yield Choice([list(each.reasons) for each in options], right)
+            yield Choice([list(each.reasons) for each in options], right), scores
 
 
 def _f1(entry: Any, candidates: Any, pairing: scoring.Pairing, truths: dict[str, dict]) -> float:
@@ -87,7 +89,8 @@ def examples_of(site: Site) -> Iterator[Choice]:
     examples = [Example(pages[k], plain(site.items[k])) for k in example_pages(site, 2)]
     fields = {field for item in site.items for field in scoring.columns(item)}
     pairings = {".".join(field): scoring.Pairing(field, field) for field in fields}
-    return choices_during(lambda: learn(pages, examples=examples), site, pairings)
+    found = choices_during(lambda: learn(pages, examples=examples), site, pairings)
+    return (choice for choice, _ in found)
 
 
 def redesigns_of(before: Site) -> Iterator[Choice]:
@@ -103,9 +106,9 @@ def redesigns_of(before: Site) -> Iterator[Choice]:
     was = truths, [scoring.columns(wrapper.extract(page)) for page in old]
     found = (scoring.best_pairing(field, *was) for field in scoring.varying_fields(truths))
     pairings = {".".join(p.column): p for p in found if scoring.f1(*p.tally(*was)) >= MIN_RIGHT}
-    for choice in choices_during(lambda: relearn(wrapper, old, new), after, pairings):
+    for choice, scores in choices_during(lambda: relearn(wrapper, old, new), after, pairings):
         yield choice
-        if rest := [each for each, right in zip(*choice, strict=True) if not right]:
+        if rest := [x for x, f1 in zip(choice.features, scores, strict=True) if f1 < OTHER_DATA]:
             yield Choice(rest, [False] * len(rest))
 
 

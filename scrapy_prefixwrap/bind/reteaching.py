@@ -20,6 +20,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import format_of
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.text import label_of, typed_key
+from scrapy_prefixwrap.ufre.grammar import AnyOrder, Element, Slot, Text, walk
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Field
 
@@ -61,11 +62,21 @@ def taught_again(wrapper: Wrapper, pages: Sequence[Page]) -> tuple[Sample, Place
 def _labels(wrapper: Wrapper) -> dict[str, set[str]]:
     """Return the words by which each single value is known, for those that have any."""
     trails = trails_of(wrapper)
+    # In a branch such as <h3{label:maker}/> <p/>, the label is the first slot's.
+    nodes = (node for grammar in wrapper.grammars for node in walk(grammar))
+    branches = (each for node in nodes if isinstance(node, AnyOrder) for each in node.branches)
+    heads = {
+        slot.id: (head,)
+        for head, *rest in branches
+        for slot in (inner for each in rest for inner in walk(each))
+        if isinstance(head, Element | Text) and isinstance(slot, Slot)
+    }
     labels: dict[str, set[str]] = {}
     for field in (each for each in wrapper.fields if isinstance(each, Field) and not each.many):
         words = {field.caption}
         for source in field.sources:
-            tests = (test for each in trails[source.node][-2:] for test in each.symbol.tests)
+            near = (*trails[source.node][-2:], *heads.get(source.node, ()))
+            tests = (test for each in near for test in each.symbol.tests)
             words.update(test.removeprefix("label:") for test in tests if test.startswith("label:"))
             words |= {source.label, source.cut.literals[source.cut.part] if source.cut else ""}
         if found := set(map(label_of, words)) - {""}:

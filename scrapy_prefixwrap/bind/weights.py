@@ -175,7 +175,7 @@ REDESIGNS = {
     "part": -0.3,
     "fragment": -1.5,
     "of several slots": -1.0,
-    "in a card": -2.0,
+    "in a card": -6.0,  # Only the values of the same pages outweigh it.
     "other medium": -0.75,  # A copy in a script or an attribute may be shortened or escaped.
     "in a record": 1.0,  # The other fields of the record must match too.
     "further place": 0.1,

@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 from statistics import median, mode
 from typing import Any
+from urllib.parse import urljoin
 
 from scrapy_prefixwrap.follow.frontier import FRUITFUL
 from scrapy_prefixwrap.follow.links import LinkOutcome
@@ -42,6 +43,8 @@ class KindRows:
         self._settler, self._skip = settler, settler.reporter.skip
         typical, has_any_url = kind.typical(), len(kind.shapes) >= MANY_SHAPES
         self._sure = {x for x in typical if has_any_url or kind.shapes[pattern_of(x.key)] > 1}
+        # A home page may be built like the articles, and is none unless it has their values.
+        self._sure -= {survey.page_at(urljoin(kind.pages[0].key, "/"))}
         sample = [settler.read(page.key) for page in typical[:PAGES_COMPARED]]
         self._layout = mode([each.layout for each in sample if each.layout] or [None])
         self._wrappers = [each.layout.wrapper for each in sample if each.layout]

@@ -1,9 +1,10 @@
 """A field that is asked for by name gets the page's own value, whole, from where the user says."""
 
 import pytest
+from catalogue import pages, product
 from test_by_name import page, price, sample, schema, tree, values
 
-from scrapy_prefixwrap import Page, Wrapper, learn
+from scrapy_prefixwrap import Example, Page, Wrapper, learn
 from scrapy_prefixwrap.errors import LearningError
 
 
@@ -186,3 +187,15 @@ def test_a_column_that_the_page_lacks_gives_null_and_not_a_guess():
 def test_an_equals_sign_needs_a_column():
     with pytest.raises(LearningError, match="needs a name before the ="):
         learn(sample(flat), fields="title=")
+
+
+def test_an_example_teaches_the_own_value_where_a_teaser_happens_to_have_it_too():
+    def layout(p):
+        other = product(p["k"] + 60)
+        cost = (p if p["k"] == 0 else other)["price"]
+        card = f"<a href=/p/{other['k']}>{other['title']}</a><p class=price>{cost}</p>"
+        return f"<main><h1>{p['title']}</h1><p>{p['price']}</p></main><div>{card}</div>"
+
+    given = pages(layout, range(8))
+    wrapper = learn(given, examples=[Example(given[0], {"price": product(0)["price"]})])
+    assert wrapper.extract(pages(layout, [20])[0])["price"] == product(20)["price"]

@@ -485,3 +485,17 @@ def test_a_field_of_records_that_was_lost_comes_back_with_more_pages():
     records, name = lost.split(".")
     found = [each[name] for each in wider.extract(pages(back, [UNSEEN])[0])[records]]
     assert found == [offer["stock"] for offer in product(UNSEEN)["offers"]]
+
+
+def test_a_price_that_is_gone_does_not_become_that_of_a_teaser():
+    def before(p):
+        return (
+            f"<h1>{p['title']}</h1><p><b>Maker:</b> {p['maker']}</p><p class=price>{p['price']}</p>"
+        )
+
+    def after(p):
+        other = product(p["k"] + 60)
+        card = f"<a href=/p/{other['k']}>{other['title']}</a><p class=price>{other['price']}</p>"
+        return f"<main><h1>{p['title']}</h1><i>Maker: {p['maker']}</i></main><div>{card}</div>"
+
+    assert carried(before, after)[0] == true("title", "maker") | {"price": None}

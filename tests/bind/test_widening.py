@@ -1,5 +1,6 @@
 from catalogue import each, key_of, pages, product
 
+from scrapy_prefixwrap import Example
 from scrapy_prefixwrap.learning import learn, relearn, widen
 from scrapy_prefixwrap.wrapper import Wrapper
 
@@ -153,3 +154,18 @@ def test_replies_that_the_first_sample_lacked_join_the_comments():
     page, comments = discussed(30, 4)
     assert new.field_names == old.field_names
     assert [list(each.values()) for each in new.extract(page)["comments"]] == comments
+
+
+def test_a_taught_value_under_a_heading_stays_null_where_the_heading_is_missing():
+    def layout(p):
+        names = [name for name in ("maker", "seller") if name != "maker" or p["k"] % 10 < 8]
+        return f"<h1>{p['title']}</h1>" + "".join(
+            f"<h3>{x.title()}</h3><p>{p[x]}</p>" for x in names
+        )
+
+    first = pages(layout, range(8))
+    wrapper = learn(first, examples=[Example(first[0], {"maker": product(0)["maker"]})])
+    wider = widen(wrapper, pages(layout, range(20)))
+
+    found = [wider.extract(page)["maker"] for page in pages(layout, [27, 28])]
+    assert found == [product(27)["maker"], None]

@@ -368,3 +368,20 @@ def test_a_prefix_tells_things_apart_that_are_built_alike(spawn, serve, own, oth
     result = spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,origin")
     assert list(map(fields, rows())) == [wanted(k, "title", "price", "origin") for k in range(8)]
     assert "has changed" not in result.err
+
+
+def test_a_home_page_that_is_built_like_the_entities_is_no_row(spawn, serve):
+    def article(title, facts, k):
+        text = "".join(f"<p>{' '.join(word(k + n * m) for m in range(40))}.</p>" for n in (1, 2, 3))
+        return framed(f"<h1>{title}</h1><table>{facts}</table>{text}<a href=/wiki/Start>Start</a>")
+
+    facts = "<tr><th>Price</th><td>{price}</td></tr><tr><th>Origin</th><td>{origin}</td></tr>"
+    pages = {
+        f"/wiki/{word(k)}": article(truth(k)["title"], facts.format(**truth(k)), k)
+        for k in range(8)
+    }
+    links = " and ".join(f"<a href={path}>this</a>" for path in pages)
+    pages["/wiki/Start"] = article("Welcome", "", 30).replace("</p>", f" See {links}.</p>", 1)
+    site = serve(pages | {"/": lambda _: (302, {"Location": "/wiki/Start"}, b"")})
+    spawn(f"crawl {site.url} -O items.jsonl {FAST} --fields title,price,origin")
+    assert sorted(row["title"] for row in rows()) == sorted(truth(k)["title"] for k in range(8))
