@@ -79,7 +79,9 @@ def _unaided(sample: Sample, template: str | None) -> Wrapper:
     if len(sample.pages) == 1:
         fields = _listing_alone(fields)
     if all(entry.furniture for entry in fields):
-        raise LearningError("the pages differ in nothing that could be a field")
+        raise LearningError(
+            "the pages differ in nothing that could be a field. Give pages about different things"
+        )
     blank = Wrapper(template or "", (), NO_GRAMMAR)
     return with_placements(blank, {entry.name: entry for entry in fields}, sample)
 

@@ -49,10 +49,10 @@ def explain(wrapper: Wrapper, pages: Iterable[Page]) -> None:
     if not wrapper.taught:
         print(*_audit(wrapper, sample), sep="\n")
     if lacking := lacks(wrapper, sample):
-        print(f"\nAs a sample, the {len(sample)} pages that fit are not rich yet:")
+        print(f"\nAs a sample, the {len(sample)} pages that fit leave this open; add others:")
         print(*(f"  {line}" for line in lacking), sep="\n")
     else:
-        print(f"\nThe {len(sample)} pages that fit are a rich sample.")
+        print(f"\nThe {len(sample)} pages that fit leave nothing open as a sample.")
 
 
 def _audit(wrapper: Wrapper, sample: list[Page]) -> Iterator[str]:

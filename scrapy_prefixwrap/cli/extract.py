@@ -85,7 +85,9 @@ def _in_parallel(
                     yield pending.popleft().result()
             yield from (each.result() for each in pending)
         except futures.BrokenExecutor:
-            raise PrefixwrapError("a worker was killed, so the output is not complete") from None
+            raise PrefixwrapError(
+                "a worker was killed, so the output is not complete. Try -j 1"
+            ) from None
 
 
 _loads = cache(Wrapper.loads)

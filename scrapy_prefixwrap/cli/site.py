@@ -254,7 +254,7 @@ def _conclude(
     if left := spider.describe_links_left():
         _say(f"\n{left}")
     if any(key.startswith(_FAILURES) for key in stats):
-        raise PrefixwrapError("the items could not all be written")
+        raise PrefixwrapError("the items could not all be written: see the errors above")
     if not (summary.rows or skipped[APPENDED]):
         raise PrefixwrapError(f"no page gave an item with values: {_cause(spider, stats, summary)}")
     if summary.has_shells:

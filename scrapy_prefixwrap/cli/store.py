@@ -99,7 +99,7 @@ def _require(store: Store, template: str) -> None:
 def _chosen(store: Store, options: _Options) -> list[str]:
     if templates := [options.template] if options.template else store.templates():
         return templates
-    raise StoreError("the store has no templates yet")
+    raise StoreError("the store has no templates yet: run a crawl first")
 
 
 def _current(store: Store, template: str) -> Wrapper:

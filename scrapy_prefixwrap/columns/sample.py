@@ -154,7 +154,7 @@ class Sample(SlotTree):
             lists = [self.nesting.lists[source.node] for source in sources]
             for source, own in zip(sources, lists, strict=True):
                 # The records of two lists have the same numbers, and are not the same records.
-                apart = (lists.index(own),) * (own != lists[0] and bool(own))
+                apart = (lists.index(own),) if own and own != lists[0] else ()
                 for key, value in self._read(source).values.items():
                     values.setdefault(key + apart, value)
             self._columns[sources] = Column(sources, values, self)

@@ -134,7 +134,12 @@ class CrawlExamples:
             return ""
         givers = [each for each in wrappers if gives_items(each, wrappers)]
         if not givers:
-            return "\n".join(["No template has any of the asked fields.", *wrappers[0].notes])
+            return "\n".join(
+                [
+                    "No template has any of the asked fields. Crawl without them to see others.",
+                    *wrappers[0].notes,
+                ]
+            )
         found = set().union(*map(found_in, givers))
         missing = [each.name for each in self._asked if each.required and each.name not in found]
         return f"Required fields were not found: {', '.join(missing)}" if missing else ""

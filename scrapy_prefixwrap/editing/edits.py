@@ -67,7 +67,7 @@ class Edits:
             plan = replace(plan, sorts=tuple(each.renamed(self.rename) for each in plan.sorts))
             edited = replace(edited, spider=plan.dumps())
         if not edited.field_names:
-            raise EditError("that would leave no field")
+            raise EditError("that would leave no field: keep at least one")
         return self._with_same_keys(wrapper, edited)
 
     def _with_same_keys(self, old: Wrapper, new: Wrapper) -> Wrapper:
@@ -103,7 +103,7 @@ class Edits:
             for entry in entries
         )
         edited += tuple(self._added(self.renamed(path.removesuffix("."))))
-        names = [entry.name for entry in edited] + ["url"] * (not path)
+        names = [entry.name for entry in edited] + ([] if path else ["url"])
         for name in names:
             if names.count(name) > 1:
                 raise EditError(f"the name {path + name!r} is taken, perhaps by a dropped field")

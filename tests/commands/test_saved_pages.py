@@ -145,7 +145,9 @@ def test_explain_says_where_a_page_parts_from_the_wrapper(run):
 def test_explain_says_what_a_sample_lacks(run):
     said = run("explain w.json pages/01.html pages/05.html").out
     assert "the list that has reviews.author has not shown two lengths" in said
-    assert run("explain w.json pages").out.endswith("The 12 pages that fit are a rich sample.\n")
+    assert run("explain w.json pages").out.endswith(
+        "The 12 pages that fit leave nothing open as a sample.\n"
+    )
 
 
 def test_edit_renames_drops_and_keeps(run):

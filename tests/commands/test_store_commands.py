@@ -55,7 +55,7 @@ def test_list_show_history_and_explain(run):
     assert "Δheight" not in run("store show plant 1").out
     _, first, second = run("store history plant").out.splitlines()
     assert ("learned" in first, "in use" in first, "in use" in second) == (True, False, True)
-    assert "The 8 pages that fit are a rich sample" in run("store explain plant").out
+    assert "The 8 pages that fit leave nothing open as a sample" in run("store explain plant").out
 
 
 def test_diff(run):

@@ -289,7 +289,7 @@ def test_an_exporter_that_fails_replaces_no_file(spawn, serve):
     Path("items.jsonl").write_text("yesterday's")
     result = spawn(f"crawl {site.url} -O items.jsonl {FAST} -s FEED_EXPORT_ENCODING=rot13")
     assert (result.status, Path("items.jsonl").read_text()) == (1, "yesterday's")
-    assert result.err.endswith("the items could not all be written\n")
+    assert result.err.endswith("the items could not all be written: see the errors above\n")
     assert list(Path().glob("*.partial.*")) == []
 
 

@@ -25,12 +25,12 @@ _TOKEN = re.compile(r"\d+|[^\W\d]+|.", re.S)
 def cuts(text: str, span: Span, data: Sequence[Span] = ()) -> Iterator[Cut]:
     """Yield the cuts that give this part of *text*, with no word of other *data* as a literal."""
     before, value, after = text[: span[0]], text[span[0] : span[1]], text[span[1] :]
-    lefts = _literals(_TOKEN.findall(before[-80:])[::-1], backwards=True)
-    rights = _literals(_TOKEN.findall(after[:80]))
+    lefts = _literals(_TOKEN.findall(before[-80:])[::-1], backwards=True) if before else [""]
+    rights = _literals(_TOKEN.findall(after[:80])) if after else [""]
     found = [
         Cut((before, after), strict=strict) for strict in (True, False) if _fixed(before + after)
     ]
-    for left, right in product(lefts or [""] * (not before), rights or [""] * (not after)):
+    for left, right in product(lefts, rights):
         found += _between(before, value, after, left, right)
     for cut in dict.fromkeys(found):
         left, right = cut.literals[cut.part : cut.part + 2]
@@ -61,7 +61,7 @@ def _literals(tokens: list[str], backwards: bool = False) -> list[str]:
 def _between(before: str, value: str, after: str, left: str, right: str) -> Iterator[Cut]:
     """Yield the value between two literals, counted from the start, from the end, or from both."""
     passed, to_pass = before.count(left) if left else 0, after.count(right) if right else 0
-    one_left, one_right = (left,) * bool(left), (right,) * bool(right)
+    one_left, one_right = (left,) if left else (), (right,) if right else ()
     if passed <= MAX_HOPS:
         inner = (*(left,) * passed, *one_right)
         yield Cut(("", *inner, ""), passed, len(inner))

@@ -22,7 +22,7 @@ from scrapy_prefixwrap.columns.column import Sources
 from scrapy_prefixwrap.columns.matched import MatchedPage
 from scrapy_prefixwrap.wrapper.fields import Field
 
-SHARED = 0.3
+SHARING_COST = 0.3
 """Points lost for reading what another field reads. Two fields are seldom meant to be one."""
 
 
@@ -68,7 +68,7 @@ class ExampleEvidence(Evidence):
     def score_beside(
         self, placement: Placement, made: Sequence[Placement], candidates: Candidates
     ) -> float:
-        return -SHARED * any(placement.sources == other.sources for other in made)
+        return -SHARING_COST * any(placement.sources == other.sources for other in made)
 
     def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
         if best.wanted.is_flag and best.points - other.points < self.margin:

@@ -38,7 +38,7 @@ from scrapy_prefixwrap.wrapper.values import IMAGES
 
 MIN_LISTS = 3
 """Fewer different lists may start with the same value by chance."""
-LIKELY = 0.5
+MIN_MERIT = 0.5
 """How like the examples' values a source's must be for it to be added without an example."""
 
 
@@ -151,7 +151,7 @@ def _is_sound(
     known: KnownValues, sources: Sources, more: Sources, contexts: Sequence[Context]
 ) -> bool:
     """Whether *more* does no harm to the examples, and gives likely values in *contexts*."""
-    is_likely = fmean(merit(known, more, context) for context in contexts) > LIKELY
+    is_likely = fmean(merit(known, more, context) for context in contexts) > MIN_MERIT
     return is_likely and known.gain(more, known.targets) >= known.gain(sources, known.targets)
 
 

@@ -10,7 +10,8 @@ from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.wrapper.fields import Guard, Source
 
 MAX_GUARDS = 4
-SEEDS = 6
+"""A list that needs more has been paired with the wrong records."""
+MAX_SEEDS = 6
 """Unwanted records that propose guards."""
 
 
@@ -31,7 +32,9 @@ def guards_for(
     left = [*rejected, *unwanted]
     while left and len(guards) < MAX_GUARDS:
         proposed = (
-            g for context in spread(left, SEEDS) for g in _proposed(sample, context, expected[0])
+            g
+            for context in spread(left, MAX_SEEDS)
+            for g in _proposed(sample, context, expected[0])
         )
         ranks = {}
         for guard in dict.fromkeys(proposed):

@@ -32,11 +32,11 @@ MAX_EXAMPLES = 4
 """Pages that anchors are learned from. The others check them."""
 MAX_RECORDS = 60
 """Records of one page that anchors are learned from."""
-CONTEXT = 4
+MIN_HOLDER_TO_VALUE = 4
 """An element serves as the document if its text is this many times as long as a value."""
-SLIPS = 0.03
+MAX_SHARE_MISSED = 0.03
 """Where the grammar misses no larger share of the values, the slow search for anchors is spared."""
-LASTING = 0.5
+MIN_SHARE_OF_PAGES = 0.5
 """Islands that read under this share of the pages that the grammar reads fit only the examples."""
 STEPS = 3_000_000
 MAX_BUDGETS = 3
@@ -50,7 +50,9 @@ def with_islands(known: KnownValues, entry: Entry, complete: bool) -> Entry:
     """
     sample, targets, others = known.sample, known.targets, known.all_others
     count, is_open = faults(entry, targets), _is_open(sample, entry)
-    is_good = count <= SLIPS * sum(1 for each in targets for _ in values_in(each.expected))
+    is_good = count <= MAX_SHARE_MISSED * sum(
+        1 for each in targets for _ in values_in(each.expected)
+    )
     # Anchors would only count the look-alikes of a single value in another way.
     if is_open and (is_good or (isinstance(entry, Field) and is_held(entry))):
         return entry
@@ -62,7 +64,7 @@ def with_islands(known: KnownValues, entry: Entry, complete: bool) -> Entry:
         raise
     own = faults(rival, targets)
     is_better = own < count or (own == count and not is_open)
-    is_lasting = _reach(rival, others) >= LASTING * _reach(entry, others)
+    is_lasting = _reach(rival, others) >= MIN_SHARE_OF_PAGES * _reach(entry, others)
     return rival if is_better and is_lasting and not (own and is_held(entry)) else entry
 
 
@@ -95,9 +97,11 @@ def _learned(known: KnownValues, complete: bool) -> Entry:
     """Return the field as an island wrapper. Raises `LearningError` if there is none."""
     sample, wanted, targets, others = known.sample, known.wanted, known.targets, known.all_others
     if not wanted.is_flat:
-        raise LearningError("an island wrapper reads no list within a list")
+        raise LearningError(
+            "lists within lists cannot be read from such pages. Teach one flat list"
+        )
     if any(each.is_flag for each in (wanted, *wanted.fields.values())):
-        raise LearningError("nothing on the pages is there just where it is true, or false")
+        raise LearningError("no text or class marks just the true examples, or just the false")
     node = _holder(sample, targets, others)
     if wanted.many and sample.tag(node) != "body":  # Other pages may have several like it.
         node = sample.parents.get(node, node)
@@ -161,7 +165,7 @@ def _holder(sample: Sample, targets: Sequence[Target], others: Sequence[Context]
     holders = {node for node in sample.slots if not nesting.lists[node]}
     for context, expected, *_ in targets:
         for value in spread(list(values_in(expected)), MAX_RECORDS):
-            size = CONTEXT * len(str(value.typed))
+            size = MIN_HOLDER_TO_VALUE * len(str(value.typed))
             cells = [cell for cell, _ in context.matched.occurrences(value)]
             holders &= {
                 node

@@ -34,7 +34,7 @@ UNLISTED = 0.3
 """What a value beyond those typed costs. It costs little, as one may stand for its list."""
 PROBE = 16
 """Records that every source is tried on."""
-FEW = 6
+MIN_RECORDS = 6
 """Fewer records cannot show that a text does not recur."""
 MIN_PROSE = 80
 """Characters. Texts this long are prose, which may as well be several times longer."""
@@ -272,7 +272,7 @@ class KnownValues:
 
     def _recurs(self, sources: Sources, text: str) -> bool:
         count = sum(text in self.read(sources, context) for context in self.contexts)
-        return len(self.contexts) < FEW or count > 1
+        return len(self.contexts) < MIN_RECORDS or count > 1
 
     def _label_of(self, source: Source) -> str:
         """Return the label that the examples' values have at this source, if it surely is one.

@@ -15,9 +15,9 @@ from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.text import form_of, is_separator
 from scrapy_prefixwrap.wrapper.fields import Peers, Source
 
-OWN = 0.8
+MIN_SHARE_IN_PLACE = 0.8
 """A place has values of its own if this share of them is known to be of no other."""
-CONFIRMING = 5
+MIN_CONFIRMING = 5
 """Examples with rows of another length that outweigh all that the sample suggests."""
 
 
@@ -81,7 +81,7 @@ def of_neighbours(sample: Sample, source: Source, contexts: Sequence[Context]) -
 
 def _may_move(count: int, tried: list[tuple[PeerRow, ExampleResult]], rows: list[PeerRow]) -> bool:
     shown = [result.is_right for row, result in tried if row.texts and len(row.texts) != count]
-    if not all(shown) or len(shown) >= CONFIRMING:
+    if not all(shown) or len(shown) >= MIN_CONFIRMING:
         return not all(shown)
     full = [row for row in rows if len(row.texts) == count]
     odd = [row for row in rows if row.texts and len(row.texts) != count]
@@ -90,7 +90,7 @@ def _may_move(count: int, tried: list[tuple[PeerRow, ExampleResult]], rows: list
     found = [usual.of(row.read) for row in odd if row.read]
     if found and places:
         ((place, _),) = places.most_common(1)
-        if set(found) <= {place, None} and found.count(place) >= OWN * len(found):
+        if set(found) <= {place, None} and found.count(place) >= MIN_SHARE_IN_PLACE * len(found):
             return False
     if any(usual.is_displaced(text, k) for row in odd for k, text in enumerate(row.texts)):
         return True
@@ -114,7 +114,9 @@ class _UsualPlaces:
                 for sign in _signs(text):
                     self._seen[sign][place] += 1
         at_home = Counter(k for row in rows for k, t in enumerate(row.texts) if self.of(t) == k)
-        self._own = {place for place, times in at_home.items() if times >= OWN * len(rows)}
+        self._own = {
+            place for place, times in at_home.items() if times >= MIN_SHARE_IN_PLACE * len(rows)
+        }
 
     def of(self, text: str) -> int | None:
         for places in (self._seen[sign] for sign in _signs(text)):

@@ -15,19 +15,19 @@ from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.wrapper.nesting import PAGE
 
-SEEDS = 4
+MAX_SEEDS = 4
 """Wanted records that propose anchors."""
 MAX_OCCURRENCES = 12
 """Places of a record's rarest value that propose anchors."""
-NESTED = 4
+MAX_INNER_VALUES = 4
 """Values of an inner list that stand for it."""
-PART, NEAR = 0.9, 0.7
+WORTH_AS_PART, WORTH_NEARBY = 0.9, 0.7
 """What a value counts as a part of a text, and outside the record but in reach of it."""
-ENOUGH = 0.45
+MIN_SHARE_OF_VALUES = 0.45
 """A record that has less than this share of the wanted values is another one."""
-FEW, MAX_PROMISING = 8, 10
+RECORDS_TRIED, MAX_PROMISING = 8, 10
 """Records of a page that every anchor is tried on, and the best anchors that are tried on all."""
-PROMISING = 0.7
+MIN_SHARE_OF_BEST = 0.7
 """An anchor with less than this share of the best weight on a few pages is not tried on all."""
 
 Clues = dict[str, list[list[ValueCell]]]
@@ -51,7 +51,7 @@ def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[
     if not targets:
         return []
     seeds = spread(
-        [(target.context, record) for target in targets for record in target.expected], SEEDS
+        [(target.context, record) for target in targets for record in target.expected], MAX_SEEDS
     )
     # An inner list must be inside its record. Any other would give each record all of its entries.
     own = sample.nesting.lists[targets[0].context.anchor]
@@ -63,18 +63,18 @@ def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[
     def rank(pairing: Pairing) -> tuple[float, bool, bool, int]:
         node, headed = pairing.anchor
         # What holds a whole list has, by chance, values that its record has only as parts.
-        weight = pairing.weight * (1 if nesting.lists[node] else PART)
+        weight = pairing.weight * (1 if nesting.lists[node] else WORTH_AS_PART)
         return round(weight, 3), not headed, nesting.is_list(node), len(nesting.around[node])
 
     def ranked(anchors: Iterable[Anchor], targets: Sequence[Target]) -> list[Pairing]:
         tried = (_pair(sample, wanted, anchor, targets, clues) for anchor in anchors)
         return sorted((pairing for pairing in tried if pairing.pairs), key=rank, reverse=True)
 
-    few = spread([target for target in targets if target.expected], SEEDS)
-    tried = ranked(anchors, [t._replace(expected=spread(t.expected, FEW)) for t in few])
+    few = spread([target for target in targets if target.expected], MAX_SEEDS)
+    tried = ranked(anchors, [t._replace(expected=spread(t.expected, RECORDS_TRIED)) for t in few])
     promising = defaultdict(list)  # in the grammar, and in each search
     for each in tried:
-        if each.weight >= PROMISING * tried[0].weight:
+        if each.weight >= MIN_SHARE_OF_BEST * tried[0].weight:
             promising[sample.search_of(each.anchor.node)].append(each.anchor)
     return ranked((a for each in promising.values() for a in each[:MAX_PROMISING]), targets)
 
@@ -93,7 +93,7 @@ def _clues(sample: Sample, context: Context, record: Expected) -> Clues:
     return {
         name: [
             innermost(context.matched.occurrences(value))
-            for value in islice(spelled_in(members), NESTED)
+            for value in islice(spelled_in(members), MAX_INNER_VALUES)
         ]
         for name, members in record.items()
         if any(spelled_in(members))
@@ -144,7 +144,7 @@ def _pair(
             (at, number): share
             for number, record in enumerate(expected)
             for at, share in _shares(sample, wanted, anchor, clues[id(record)], contexts, owners)
-            if share >= ENOUGH
+            if share >= MIN_SHARE_OF_VALUES
         }
         found = sorted(paired(shares).items())
         weight += sum(shares[pair] for pair in found)
@@ -181,7 +181,7 @@ def _shares(
             for cell, whole in occurrences:
                 if holder in nesting.around[cell.node] and cell.rows[depth] in owners:
                     found = own[owners[cell.rows[depth]]]
-                    found[name, n] = max(found.get((name, n), 0), 1 if whole else PART)
+                    found[name, n] = max(found.get((name, n), 0), 1 if whole else WORTH_AS_PART)
                 elif wanted.fields[name].many:
                     rows[name, n].update(cell.rows[depth : depth + 1])
                 elif cell.node not in sample.children or cell.attribute or whole:
@@ -191,7 +191,7 @@ def _shares(
         if any(name in single for name, _ in found):
             reach = set(map(id, contexts[number].scopes.values()))
             total = sum(
-                found.get((name, n), NEAR * bool(reach & rows[name, n])) / len(values)
+                found.get((name, n), WORTH_NEARBY * bool(reach & rows[name, n])) / len(values)
                 for name, values in clues.items()
                 for n in range(len(values))
             )

@@ -28,17 +28,17 @@ from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Source, entries_in, nodes_of
 
-RIVALS, CLOSE = 3, 0.9
+MAX_RIVALS, MIN_SHARE_OF_BEST = 3, 0.9
 """Regions whose fields are bound, if they hold nearly as many expected values as the best."""
-YIELD, FIELDS = 0.1, 0.03
+VALUES_POINTS, FIELDS_POINTS = 0.1, 0.03
 """What the logarithm of a list's values on the other pages weighs, and its fields' own points."""
-SEARCHED, PLACE = 0.001, 0.0004
+SEARCH_COST, PLACE_COST = 0.001, 0.0004
 """A search must give 1% more values than the grammar, or need three places fewer for them."""
 MAX_OTHERS = 40
 """Pages or records on which a list's values are counted."""
-HELD = 0.7
+MIN_SHARE_HELD = 0.7
 """If no list holds this share of the expected values in its records, they may stand by column."""
-COMPLETE, MIN_COMPLETE = 0.6, 5
+MIN_SHARE_TYPED, MIN_RECORDS_TYPED = 0.6, 5
 """Someone who types this share of a list, and this many records, left the rest out on purpose."""
 
 
@@ -72,7 +72,9 @@ class RecordsProposer:
             (p for p in placements if self._is_repeated(p) and not self._faults(p)), None
         )
         for pairing, *_ in groups.values():
-            if pairing.weight < CLOSE * found[0].weight or not self._may_add(pairing, settled):
+            if pairing.weight < MIN_SHARE_OF_BEST * found[0].weight or not self._may_add(
+                pairing, settled
+            ):
                 continue
             for part in self._parts([pairing], self.targets):
                 # Where the grammar gives the examples, a search may only add to the other pages.
@@ -94,7 +96,7 @@ class RecordsProposer:
             return list(self._parts(found, self.targets))
         records = sum(len(target.expected) for target in self.targets)
         is_listed = any(
-            self._sample.nesting.lists[each.anchor.node] and each.weight > HELD * records
+            self._sample.nesting.lists[each.anchor.node] and each.weight > MIN_SHARE_HELD * records
             for each in found[:1]
         )
         across = None if is_listed else self._across()
@@ -102,7 +104,9 @@ class RecordsProposer:
             return [across]
         listed = list(self._parts(found, self.targets))
         values = sum(count_values(target.expected) for target in self.targets)
-        if is_listed and any(self._faults(each) <= (1 - HELD) * values for each in listed):
+        if is_listed and any(
+            self._faults(each) <= (1 - MIN_SHARE_HELD) * values for each in listed
+        ):
             return listed
         across = across or self._across()
         is_better = all(self._faults(across) < self._faults(each) for each in listed)
@@ -130,15 +134,21 @@ class RecordsProposer:
     def _scored(self, entry: Records, inner: tuple[Placement, ...], surplus: int = 0) -> Placement:
         """Score a list by its faults, then by how much it gives on the other pages."""
         elsewhere = leaves_of([each.read(entry) for each in spread(self.others, MAX_OTHERS)])
-        points = YIELD * log(1 + len(list(elsewhere)))
-        points += FIELDS * fmean([each.points for each in inner[: len(self.wanted.fields)]] or [0])
+        points = VALUES_POINTS * log(1 + len(list(elsewhere)))
+        points += FIELDS_POINTS * fmean(
+            [each.points for each in inner[: len(self.wanted.fields)]] or [0]
+        )
         places = len(entry.more) + sum(len(f.sources[1:]) for _, f in fields_in(entry.fields))
-        points -= SEARCHED * any(map(self._sample.search_of, entry.nodes)) + PLACE * places
+        points -= SEARCH_COST * any(map(self._sample.search_of, entry.nodes)) + PLACE_COST * places
         return Placement(self.wanted, entry, points - faults(entry, self.targets) - surplus, inner)
 
     def _parts(self, found: Sequence[Pairing], targets: Sequence[Target]) -> Iterator[Placement]:
         """Yield a list for each of the best pairings, until one of them has no fault."""
-        for pairing in (each for each in found[:RIVALS] if each.weight >= CLOSE * found[0].weight):
+        for pairing in (
+            each
+            for each in found[:MAX_RIVALS]
+            if each.weight >= MIN_SHARE_OF_BEST * found[0].weight
+        ):
             part = self._part(pairing, targets)
             if (count := faults(part.entry, targets)) < faults(self.wanted.unbound(), targets):
                 yield part
@@ -180,7 +190,7 @@ class RecordsProposer:
         telling = {
             record
             for target, records in zip(targets, pairing.records, strict=True)
-            if self.complete or not 0 < len(target.expected) < MIN_COMPLETE
+            if self.complete or not 0 < len(target.expected) < MIN_RECORDS_TYPED
             for record in records
         }
         others = [record for each in self.others for record in each.records(node, headed)]
@@ -225,8 +235,8 @@ class RecordsProposer:
         typed = [[each not in is_full for each in own if is_full.get(each, True)] for own in lists]
         count, shown = sum(map(sum, typed)), list(filter(any, typed))
         is_start = all(sorted(each, reverse=True) == each for each in shown)
-        share = 1 - (1 - COMPLETE) / 2 if is_start else COMPLETE
-        is_most = count >= max(MIN_COMPLETE, share * sum(map(len, shown)))
+        share = 1 - (1 - MIN_SHARE_TYPED) / 2 if is_start else MIN_SHARE_TYPED
+        is_most = count >= max(MIN_RECORDS_TYPED, share * sum(map(len, shown)))
         # Nobody types by chance all but the first record of two lists.
         is_most |= len(shown) > 1 and all(all(each[1:]) and not each[0] for each in shown)
         found = []
@@ -240,7 +250,9 @@ class RecordsProposer:
 
     def _across(self) -> Placement:
         """Return the records as they are when laid out by column: each field is a list."""
-        is_start = not self.complete and all(len(t.expected) < MIN_COMPLETE for t in self.targets)
+        is_start = not self.complete and all(
+            len(t.expected) < MIN_RECORDS_TYPED for t in self.targets
+        )
         lists = {name: replace(each, many=True) for name, each in self.wanted.fields.items()}
 
         def bound(lengths: Sequence[int]) -> Placement:

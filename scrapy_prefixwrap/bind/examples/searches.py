@@ -49,17 +49,17 @@ Labelled: TypeAlias = Sequence[tuple[_Element, list[Any]]]
 
 MAX_LABELLED, MAX_OTHERS = 6, 40
 """Pages or records that a search is tried on, with an example and without."""
-SEEDS, MAX_HOLDERS = 3, 4
+MAX_SEEDS, MAX_HOLDERS = 3, 4
 """Expected values that propose searches, and the elements of each that do."""
 MAX_MEMBERS = 12
 """Values or records of one list that a search is checked against."""
-REACH = 3
+MAX_HEIGHT = 3
 """Elements above a value that may be searched for in its place, or as the first of two steps."""
 MAX_MARKS = 3
 """Classes of one element that are tried."""
-KEPT = 2
+MAX_KEPT = 2
 """The best searches that are kept for one field."""
-BULK = 4
+MAX_TEXT_TO_BEST = 4
 """A search that finds this many times as much text as the best one is not kept."""
 MIN_FOUND = 0.6
 """A search must find this share of the expected values."""
@@ -146,7 +146,9 @@ class SearchProposer:
         return tuple(found.values())
 
     def _best(self, wanted: Wanted, labelled: Labelled, others: Sequence[_Element]) -> list[Search]:
-        seeds = spread([(start, each) for start, members in labelled for each in members], SEEDS)
+        seeds = spread(
+            [(start, each) for start, members in labelled for each in members], MAX_SEEDS
+        )
         proposed = dict.fromkeys(s for seed in seeds for s in self._proposed(wanted, *seed))
         checked = {search: self._check(search, wanted, labelled) for search in proposed}
         best = max(checked.values(), default=(0.0,))
@@ -154,7 +156,9 @@ class SearchProposer:
         ranks = {
             search: (sum(bool(self._find(search, each)) for each in others), -len(search.path))
             for search, result in checked.items()
-            if result[0] >= MIN_FOUND and result[0] == best[0] and result[-1] >= BULK * best[-1]
+            if result[0] >= MIN_FOUND
+            and result[0] == best[0]
+            and result[-1] >= MAX_TEXT_TO_BEST * best[-1]
         }
         ranked = sorted(ranks, key=lambda each: (checked[each], is_specific(each), ranks[each]))
         if wanted.fields:  # Records that other pages have at other depths, as replies, count too.
@@ -166,7 +170,7 @@ class SearchProposer:
             )
         starts = [*(start for start, _ in labelled), *others]
         distinct = {tuple(tuple(self._find(s, each)) for each in starts): s for s in ranked}
-        return sorted(distinct.values(), key=ranked.index)[::-1][: 1 if wanted.fields else KEPT]
+        return sorted(distinct.values(), key=ranked.index)[::-1][: 1 if wanted.fields else MAX_KEPT]
 
     def _proposed(self, wanted: Wanted, start: _Element, member: Any) -> Iterator[Search]:
         """Yield searches for the elements that hold one value, or all those of one record."""
@@ -177,16 +181,16 @@ class SearchProposer:
             chain = [
                 each for each in chain[: chain.index(start)] if each.tag not in ("head", "body")
             ]
-            for height, element in enumerate(chain[:REACH]):
-                marked = [each for each in chain[height + 1 :] if _steps(each)[:-1]][:REACH]
+            for height, element in enumerate(chain[:MAX_HEIGHT]):
+                marked = [each for each in chain[height + 1 :] if _steps(each)[:-1]][:MAX_HEIGHT]
                 firsts = [step for each in marked for step in _steps(each)[:-1]]
                 firsts += [Symbol(each.tag) for each in chain[height + 1 : height + 2]]
                 for last in _steps(element):
                     yield Search((last,))
                     yield from (Search((first, last)) for first in firsts)
         if not (wanted.many or wanted.is_flag or start.getparent() is not None):
-            for label, texts in labelled_values(start).items():
-                yield from [Search(label=label)] * bool(member.spans(texts[0]))
+            labelled = labelled_values(start).items()
+            yield from (Search(label=label) for label, texts in labelled if member.spans(texts[0]))
 
     def _innermost(self, start: _Element, values: Sequence[Value]) -> Iterator[_Element]:
         """Yield the smallest elements inside *start* that have all of the values that it has."""
@@ -200,7 +204,8 @@ class SearchProposer:
                 if child.tag not in HIDDEN and all(self._holds(child, value) for value in values)
             ]
             pending += reversed(inside)
-            found += [element] * (not inside and element is not start)
+            if not inside and element is not start:
+                found.append(element)
         return iter(sorted(found, key=lambda each: len(self._text(each))))
 
     def _has_value(self, element: _Element | str, value: Value) -> bool:

@@ -27,11 +27,11 @@ MIN_KNOWN = 0.5
 """Values that agree this well with the old ones are the same data, even under another label."""
 MIN_SHARE_FIXED = 0.9
 """A word that this share of the values has is the template's."""
-FEW = 4
+MIN_VALUES_FOR_SIGNS = 4
 """With fewer values than this, what stands around them may be there by chance."""
-THIN = 8
+MIN_VALUES_FOR_LOOKS = 8
 """With fewer values than this, other data may look just the same by chance."""
-PROSE = 100
+MIN_PROSE = 100
 """Characters, on average, in a text that describes."""
 
 _SIGNS = ("label", "before", "after", "declared", "class", "around", "term", "role")
@@ -94,7 +94,7 @@ def neighbours(old: Profile, new: Profile, taken: Sequence[tuple[Profile, Profil
 
 
 def is_thin(old: Profile, new: Profile) -> bool:
-    return min(old.measures["seen"], new.measures["seen"]) < THIN
+    return min(old.measures["seen"], new.measures["seen"]) < MIN_VALUES_FOR_LOOKS
 
 
 def is_lookalike(old: Profile, new: Profile) -> bool:
@@ -102,16 +102,18 @@ def is_lookalike(old: Profile, new: Profile) -> bool:
     values, as authors and cities do. And that on as many pages."""
     stock = old.looks["value"].keys() & new.looks["value"].keys()
     is_telling = (
-        min(old.measures["length"], new.measures["length"]) > log(PROSE)
+        min(old.measures["length"], new.measures["length"]) > log(MIN_PROSE)
         or in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS) >= MIN_LOOKALIKE
-        or sum(len(value) >= TELLING for value in stock) >= FEW - 1
+        or sum(len(value) >= TELLING for value in stock) >= MIN_VALUES_FOR_SIGNS - 1
     )
     is_alike = min(old.likeness(new), 1 - _difference(old.measures, new.measures)) >= MIN_LOOKALIKE
     return is_telling and is_alike and _sureness(old, new) == 1
 
 
 def _sureness(old: Profile, new: Profile) -> float:
-    return min(old.measures["seen"], new.measures["seen"], FEW) / FEW
+    return (
+        min(old.measures["seen"], new.measures["seen"], MIN_VALUES_FOR_SIGNS) / MIN_VALUES_FOR_SIGNS
+    )
 
 
 def _has_label(old: Profile, new: Profile) -> bool:
@@ -158,8 +160,8 @@ def _is_next_row(old: Profile, new: Profile) -> bool:
         sum(s for f, s in e.looks["form"].items() if f.startswith("a: ")) for e in (old, new)
     ]
     before, after = old.looks["value"], new.looks["value"]
-    is_constant = len(after) == 1 and new.measures["seen"] >= FEW
-    is_strange = len(before) >= FEW and before.keys().isdisjoint(after)
+    is_constant = len(after) == 1 and new.measures["seen"] >= MIN_VALUES_FOR_SIGNS
+    is_strange = len(before) >= MIN_VALUES_FOR_SIGNS and before.keys().isdisjoint(after)
     return labelled[1] >= MIN_SHARE_FIXED > 2 * labelled[0] or (is_constant and is_strange)
 
 
@@ -185,5 +187,7 @@ def _difference(old: _Shares, new: _Shares) -> float:
     """Say how much the numbers of values differ, and how varied they are."""
     count = abs(log(old["count"] / new["count"])) / (1 + old["count spread"] + new["count spread"])
     coverage = abs(old["coverage"] - new["coverage"])
-    variety = abs(old["variety"] - new["variety"]) * (min(old["seen"], new["seen"]) >= FEW)
+    variety = abs(old["variety"] - new["variety"]) * (
+        min(old["seen"], new["seen"]) >= MIN_VALUES_FOR_SIGNS
+    )
     return 2 * (1 - exp(-count / 2)) + 1.5 * coverage + 3 * variety**2

@@ -18,7 +18,7 @@ from scrapy_prefixwrap.page.text import INLINE, text_of
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import letters_of
 
-TEMPLATE = 0.8
+MAX_SHARE_OF_PAGES = 0.8
 """A text that more than this share of the pages has is taken for the template's."""
 _NONE: frozenset[Column] = frozenset()
 
@@ -46,7 +46,7 @@ class TextCoverage:
         for page, root in enumerate(roots):
             self._note(root, page, _NONE)
         shown = ({each.text for each in self._texts[self._spans[root]]} for root in roots)
-        pages, most = Counter(chain.from_iterable(shown)), max(1, TEMPLATE * len(roots))
+        pages, most = Counter(chain.from_iterable(shown)), max(1, MAX_SHARE_OF_PAGES * len(roots))
         self._varying = {
             each
             for each, columns in self.columns.items()

@@ -9,16 +9,16 @@ from statistics import fmean
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.columns.searches.coverage import TextCoverage
-from scrapy_prefixwrap.columns.searches.paths import READ, SearchProposal
+from scrapy_prefixwrap.columns.searches.paths import MIN_SHARE_READ, SearchProposal
 from scrapy_prefixwrap.page.labels import labelled_lines
 from scrapy_prefixwrap.page.outline import SENTENCE
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import Search
 
-USUAL = 0.3
+MIN_SHARE_WITH_LABEL = 0.3
 """A label that a smaller share of the pages has is a writer's, such as "Note"."""
-RARE = 0.15
+MIN_SHARE_WITH_HEADER = 0.15
 """The same for the header of a table's row, which is more often a fact's than a writer's."""
 
 
@@ -33,7 +33,12 @@ def propose_labels(roots: Sequence[_Element], coverage: TextCoverage) -> list[Se
     return [
         SearchProposal(Search(label=label), many=False)
         for label, pages in values.items()
-        if len(pages) >= max(2, (RARE if label_of(label) in headers else USUAL) * len(roots))
+        if len(pages)
+        >= max(
+            2,
+            (MIN_SHARE_WITH_HEADER if label_of(label) in headers else MIN_SHARE_WITH_LABEL)
+            * len(roots),
+        )
         if _is_unread(label, pages, coverage)
     ]
 
@@ -41,7 +46,7 @@ def propose_labels(roots: Sequence[_Element], coverage: TextCoverage) -> list[Se
 def _is_unread(label: str, pages: dict[int, set[str]], coverage: TextCoverage) -> bool:
     values = {page: min(found) for page, found in pages.items() if len(found) == 1}
     distinct = set(values.values())
-    if len(values) < READ * len(pages) or len(distinct) < 2:
+    if len(values) < MIN_SHARE_READ * len(pages) or len(distinct) < 2:
         return False
     if fmean(map(len, distinct)) > SENTENCE and 2 * len(distinct) < len(values):
         return False  # the template's wording, in a few versions
@@ -55,4 +60,4 @@ def _is_unread(label: str, pages: dict[int, set[str]], coverage: TextCoverage) -
         coverage.is_buried(page, value) and not coverage.having(page, label + value)
         for page, value in values.items()
     )
-    return fmean(buried) > USUAL
+    return fmean(buried) > MIN_SHARE_WITH_LABEL

@@ -31,7 +31,7 @@ def observe(pages: Sequence[Page], preprocess: bool = True, constants: bool = Fa
     if proposals:
         sample.add_searches([learner.search(search, roots, many) for search, many in proposals])
     elif len(pages) > 1 and not _has_template(sample):
-        raise LearningError("the pages have no template in common")
+        raise LearningError("the pages have no template in common. Give pages of one kind")
     return sample
 
 

@@ -22,11 +22,11 @@ from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.grammar import Search, Symbol
 
-READ = 0.95
+MIN_SHARE_READ = 0.95
 """Elements are read already if one column has a value from this share of them."""
-BURIED = 0.4
+MIN_SHARE_BURIED = 0.4
 """Records are worth a search if this share of their texts is in no field of its own."""
-STRAYS = 0.1
+MAX_SHARE_OF_STRAYS = 0.1
 """The share of what a path finds that may be something else, such as a header row."""
 MAX_TEXTS = 40
 """Texts in a record, on average. What has more is a part of the page."""
@@ -121,7 +121,8 @@ def _paths_to(kind: _Kind, item: _Kind | None, around: _Paths) -> Iterator[Path]
 
 
 def _symbols(tag: str, marks: frozenset[str]) -> list[Symbol]:
-    return [Symbol(tag, (mark,)) for mark in marks] + [Symbol(tag)] * (tag in RECORDS | ALONE)
+    marked = [Symbol(tag, (mark,)) for mark in marks]
+    return [*marked, Symbol(tag)] if tag in RECORDS | ALONE else marked
 
 
 def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
@@ -146,7 +147,7 @@ def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
     # A writer too makes lists and tables, but on some pages only, and with few parts.
     is_usual = _mostly(map(bool, rows)) or width(members) > WIDE
     buried = fmean(text in coverage.buried for text in every)
-    is_buried = is_usual and buried >= (BURIED if is_record else ALIKE)
+    is_buried = is_usual and buried >= (MIN_SHARE_BURIED if is_record else ALIKE)
     if not (is_buried or (is_record and _is_split(texts, coverage))):
         return 0
     # A text that is a field of the page already has nothing to gain from a list.
@@ -157,9 +158,12 @@ def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
 def _could_be_a_field(path: Path, rows: list[Row], is_record: bool) -> bool:
     """Whether they are one line on a page, or a list of records or of values with a class."""
     members, symbol = flat(rows), path[-1]
-    if fmean(each.in_sentence for each in members) > 1 - READ:
+    if fmean(each.in_sentence for each in members) > 1 - MIN_SHARE_READ:
         return False
-    if symbol.tag == "tr" and STRAYS < fmean(len(each.children) == 1 for each in members) < 1:
+    if (
+        symbol.tag == "tr"
+        and MAX_SHARE_OF_STRAYS < fmean(len(each.children) == 1 for each in members) < 1
+    ):
         return False  # rows of one cell, among others, are headings or notes
     if max(map(len, rows)) == 1:
         return all(map(is_line, members))
@@ -183,7 +187,7 @@ def _likeness_to(usual: int, members: Row) -> float:
     shared = [((usual & each.holders).bit_count(), each.holders) for each in members]
     alike = fmean(count / (usual | own).bit_count() for count, own in shared)
     strays = fmean(2 * count < min(usual.bit_count(), own.bit_count()) for count, own in shared)
-    return alike if 2 * alike > 1 and strays <= STRAYS else 0
+    return alike if 2 * alike > 1 and strays <= MAX_SHARE_OF_STRAYS else 0
 
 
 def _are_alike(added: set[Occurrence], own: set[Occurrence]) -> bool:
@@ -202,7 +206,7 @@ def _is_split(records: list[Row], coverage: TextCoverage) -> bool:
     # A column with few different values has those of any record by chance.
     counts = Counter(chain.from_iterable(holders))
     shares = [count for c, count in counts.items() if 4 * len(c.distinct) > len(c.values)]
-    return bool(shares) and max(shares) < READ * len(holders)
+    return bool(shares) and max(shares) < MIN_SHARE_READ * len(holders)
 
 
 def _is_sentence(occurrence: Occurrence) -> bool:

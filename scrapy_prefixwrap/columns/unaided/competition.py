@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from scrapy_prefixwrap.columns.column import Candidate, Column, Table, columns_in, texts_among
 from scrapy_prefixwrap.text import letters_of
 
-COVERED = 0.9
+MIN_SHARE_COVERED = 0.9
 """One reading has another's content if it has this share of its text."""
-NEARLY_ALL = 0.97
+MIN_SHARE_KNOWN = 0.97
 """A column with this share of another's values has nothing to gain from it."""
-USUAL = 0.7
+MIN_SHARE_FILLED = 0.7
 """What this share of the records or pages has is part of their template."""
 
 _Texts = Counter[tuple[int, str]]
@@ -28,16 +28,18 @@ def best_readings(entries: list[Candidate], pages: int) -> list[Candidate]:
     for searched in [e for e in entries if isinstance(e, Table) and _first(e).is_searched]:
         others = [each for each in entries if each is not searched]
         texts = _texts([searched])
-        overlapping = [each for each in others if _share(_texts([each]), texts) > 1 - USUAL]
+        overlapping = [
+            each for each in others if _share(_texts([each]), texts) > 1 - MIN_SHARE_FILLED
+        ]
         named = [each for each in overlapping if _is_named(each) and _is_field(each, pages)]
         # The grammar of a single page has been checked against nothing, so a search is safer.
-        are_apart = len(named) > 1 and _share(texts, _texts(named)) > 1 - USUAL
+        are_apart = len(named) > 1 and _share(texts, _texts(named)) > 1 - MIN_SHARE_FILLED
         is_better = pages == 1 or (not are_apart and _adds_a_column(searched, others))
         if not is_better or any(map(_runs_across, named)):
             entries = others
             continue
         lists = [each for each in overlapping if isinstance(each, Table)]
-        covered = (each for each in lists if _share(_texts([each]), texts) >= COVERED)
+        covered = (each for each in lists if _share(_texts([each]), texts) >= MIN_SHARE_COVERED)
         if beaten := [each for each in covered if named in ([], [each]) or not each.label]:
             labels = {each.label for each in beaten} - {""}
             searched.label = labels.pop() if len(labels) == 1 else ""
@@ -52,7 +54,7 @@ def _is_named(entry: Candidate) -> bool:
 
 def _is_field(entry: Candidate, pages: int) -> bool:
     is_of_values = isinstance(entry, Table) and len(texts_among(columns_in([entry]))) == 1
-    return is_of_values or len(entry.keys(0)) >= USUAL * pages
+    return is_of_values or len(entry.keys(0)) >= MIN_SHARE_FILLED * pages
 
 
 def _runs_across(entry: Candidate) -> bool:
@@ -63,7 +65,9 @@ def _adds_a_column(searched: Table, others: list[Candidate]) -> bool:
     """Whether most of its records have a value that no one other column has for all of them."""
     records = len(searched.keys(1))
     own = (
-        e for e in searched.entries if isinstance(e, Column) and len(e.values) >= USUAL * records
+        e
+        for e in searched.entries
+        if isinstance(e, Column) and len(e.values) >= MIN_SHARE_FILLED * records
     )
     holders: dict[tuple[int, str], list[Column]] = defaultdict(list)
     for column in columns_in(others):
@@ -71,7 +75,7 @@ def _adds_a_column(searched: Table, others: list[Candidate]) -> bool:
             holders[text].append(column)
     for texts in filter(None, (_texts([column]) for column in own)):
         known = Counter(column for text in texts for column in holders[text])
-        if max(known.values(), default=0) < NEARLY_ALL * len(texts):
+        if max(known.values(), default=0) < MIN_SHARE_KNOWN * len(texts):
             return True
     return False
 

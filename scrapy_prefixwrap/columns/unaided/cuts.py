@@ -29,7 +29,7 @@ from scrapy_prefixwrap.wrapper.fields import Cut
 
 MIN_VALUES = 3
 """Different texts that it takes to tell a template's words from a coincidence."""
-OUTLIERS = 0.1
+MAX_SHARE_OF_OUTLIERS = 0.1
 """The share of the texts that may have another form without preventing a cut."""
 MAX_LENGTH = 400
 """Characters, on average. Longer texts are prose, whose common words are no template."""
@@ -103,7 +103,7 @@ def _without_outliers(texts: list[str]) -> list[str]:
     """The texts that have all the tokens that nearly all have. None if those are too few."""
     tokens = [set(_TOKEN.findall(text)) for text in texts]
     counts = Counter(token for each in tokens for token in each)
-    least = (1 - OUTLIERS) * len(texts)
+    least = (1 - MAX_SHARE_OF_OUTLIERS) * len(texts)
     usual = {token for token, count in counts.items() if count >= least}
     kept = [text for text, each in zip(texts, tokens, strict=True) if each >= usual]
     return kept if least <= len(kept) < len(texts) else []
@@ -127,7 +127,7 @@ def _choices(column: Column, texts: list[str]) -> list[tuple[str, ...]]:
         outer = (first, "")
     if inner and inner[-1].endswith("(") and not last and all(")" in text for text in texts):
         inner.append(")")  # some texts end there, and others go on
-    choices = [(first, *inner, last)] * bool(inner) + [outer]
+    choices = [(first, *inner, last), outer] if inner else [outer]
     finer = _between_kinds(choices[0], texts)
     return [literals for literals in (*finer, *choices) if any(literals)]
 

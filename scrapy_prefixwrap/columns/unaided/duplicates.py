@@ -19,9 +19,10 @@ from scrapy_prefixwrap.wrapper.values import LINKS
 MIN_EVIDENCE = 3
 """Different values that two columns must share before one is taken for a copy."""
 MIN_ECHO = 2
-ECHO = 40
+MAX_ECHO = 40
 """Letters and digits. Texts that start with the same, within these bounds, say the same."""
-MOSTLY = 0.7
+MIN_SHARE_REPEATED = 0.7
+"""A hidden copy may be shortened or escaped in the rest of its values."""
 MAX_BADGE = 30
 """Characters in a text whose presence is the data, such as "Sold out"."""
 
@@ -116,7 +117,7 @@ def _captions_with(column: Column, outer: Column) -> bool:
         return False
     depth = len(next(iter(outer.values)))
     same = sum(outer.values.get(key[:depth], "\0") in value for key, value in column.values.items())
-    return same >= MOSTLY * len(column.values)
+    return same >= MIN_SHARE_REPEATED * len(column.values)
 
 
 def _copied_columns(columns: list[Column]) -> set[Candidate]:
@@ -185,7 +186,7 @@ def _repeats(column: Column, values: dict[Key, str], other: Column, known: dict[
     ):
         return False
     within = sum(known[key] in value for key, value in values.items())
-    if within < (MOSTLY if hidden else 1) * len(values) or _has_ellipsis(other):
+    if within < (MIN_SHARE_REPEATED if hidden else 1) * len(values) or _has_ellipsis(other):
         return False
     rests = {value.replace(known[key], "\0", 1) for key, value in values.items()}
     wordy = all(len(known[key]) > MIN_ECHO for key in values)
@@ -198,7 +199,7 @@ def mark_echoes(entries: list[Candidate]) -> None:
     for column in columns_in(entries):
         if not (column.furniture or column.is_metadata):
             for key, value in column.values.items():
-                shown[key[0]].add(_plain(value, column.attribute in LINKS)[:ECHO])
+                shown[key[0]].add(_plain(value, column.attribute in LINKS)[:MAX_ECHO])
     for entry in entries:
         hidden = [c for c in columns_in([entry]) if c.is_metadata]
         if any(_is_echo(column, shown) for column in hidden[:1]):
@@ -209,10 +210,12 @@ def mark_echoes(entries: list[Candidate]) -> None:
 def _is_echo(column: Column, shown: dict[int, set[str]]) -> bool:
     echoes = 0
     for key, value in column.values.items():
-        plain = _plain(value, False)[:ECHO]
+        plain = _plain(value, False)[:MAX_ECHO]
         starts = (plain[:end] for end in range(len(plain), MIN_ECHO, -1) if 3 * end > len(plain))
         echoes += len(plain) > 2 and not shown[key[0]].isdisjoint((plain, *starts))
-    return echoes >= MOSTLY * len(column.values) and len(column.distinct) >= MIN_EVIDENCE
+    return (
+        echoes >= MIN_SHARE_REPEATED * len(column.values) and len(column.distinct) >= MIN_EVIDENCE
+    )
 
 
 def _is_shortened(column: Column, values: dict[Key, str], known: dict[Key, str]) -> bool:

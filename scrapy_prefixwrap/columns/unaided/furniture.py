@@ -25,7 +25,7 @@ SELF_LINKS = 3
 """So many links that vary in the same way lead to other views of the page itself."""
 MAX_FACT = 40
 """Characters in a ``data-`` attribute that is a value, and not a script's configuration."""
-OWN = 0.25
+MIN_SHARE_DISTINCT = 0.25
 """Around a document, what has fewer different values a page is the wording of a menu."""
 MAX_ACTIONS = 2
 """Buttons with more different texts than "Buy" and "Sold out" are choices, such as sizes."""
@@ -143,7 +143,7 @@ def _is_data(column: Column, columns: list[Column]) -> bool:
     captions = (word for text in (column.label, column.section) for word in words_of(text)[:1])
     if len(column.distinct) < 2 or not _DIRECTIONS.keys().isdisjoint(captions):
         return False
-    is_own = len(column.distinct) > OWN * len(column.values)
+    is_own = len(column.distinct) > MIN_SHARE_DISTINCT * len(column.values)
     if column.tag in HEADINGS:  # a sidebar's, unless most pages have their own
         pages = max((len(each.values) for each in columns if not each.in_list), default=0)
         is_own = 2 * len(column.distinct) > max(pages, len(column.values))

@@ -130,7 +130,7 @@ def _options(
     elif _is_sole_link(entry, own):
         yield ("name",) if median(map(len, entry.distinct)) < MAX_NAME else ("title",)
     elif entry.attribute in ("", "content", "class", "aria-label"):
-        options = _text_options(entry, own or entry.trail[-1:] * bool(entry.attribute))
+        options = _text_options(entry, entry.trail[-1:] if entry.attribute and not own else own)
         # A text in an element of the class "image" is no image.
         is_shown = not (entry.attribute or entry.in_script)
         yield from (words for words in options if not (is_shown and words == ("image",)))
@@ -173,11 +173,11 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     if any(element.has_sections for element in column.trail):  # one whose title is no heading
         yield from (words[-1:] for words in marked if words[-1:] == ("title",))
     yield from marked
-    yield ("text",) * column.is_body
-    yield ("title",) * _is_title(column)
+    yield ("text",) if column.is_body else ()
+    yield ("title",) if _is_title(column) else ()
     yield from (words for c in column.copies for words in declared_names(c.trail, c.trail[-1:]))
     yield kind if is_term or kind == ("date",) else ()
-    yield ("title",) * (is_term and is_link)
+    yield ("title",) if is_term and is_link else ()
     yield from ((_ROLES[e.symbol.tag],) for e in column.trail[:-4:-1] if e.symbol.tag in _ROLES)
     if column.is_in(*HEADINGS - {TITLE}, levels=3) and not kind:
         yield from (("title",), ("heading",))
@@ -253,7 +253,7 @@ def _attribute_options(
     ]
     if attribute == "href" and texts and column.in_list:
         first = next(name for entry, name in names.items() if not entry.attribute)
-        yield from [("url",)] * (texts[0] in (first, "title", "name"))
+        yield ("url",) if texts[0] in (first, "title", "name") else ()
     if attribute == "datetime" or (attribute.startswith("data-") and attribute not in LINKS):
         yield role
     if texts:
@@ -343,12 +343,16 @@ def declared_names(trail: Trail, own: Trail) -> Iterator[tuple[str, ...]]:
 
 
 def _property(element: Element) -> tuple[str, ...]:
-    naming = ("[itemprop=", "[property=", *(("[name=",) * (element.symbol.tag in ("meta", MEMBER))))
+    naming = (
+        "[itemprop=",
+        "[property=",
+        *(["[name="] if element.symbol.tag in ("meta", MEMBER) else []),
+    )
     for mark in element.symbol.marks:
         if mark.startswith(naming):
             words = words_of(mark.partition("=")[2])
             return words[1:] if words[:1] in (("og",), ("twitter",), ("v",), ("dc",)) else words
-    return ("",) * (element.symbol.tag == MEMBER)
+    return ("",) if element.symbol.tag == MEMBER else ()
 
 
 def _classes(trail: Trail, known: bool = True) -> Iterator[tuple[str, ...]]:

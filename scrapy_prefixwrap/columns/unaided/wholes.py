@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 
 MAX_LINE = 150
 """Characters, on average. What is longer is several values, unless it is a heading or prose."""
-MOSTLY = 0.7
+MIN_SHARE_IN_PARTS = 0.7
 """The share of a line that its parts have. With less, the rest is labels or furniture."""
-GOING_ON = 0.25
+MIN_SHARE_GOING_ON = 0.25
 """If fewer lines go on after their link, it is a value of its own at the end of some."""
 
 
@@ -64,7 +64,9 @@ def _is_linked_at_times(lines: Collection[Any]) -> bool:
     if len(marked) == len(lines) or any(each.tag != "a" for each in children):
         return False
     go_on = sum(any(says_something(child.tail or "") for child in each) for each in marked)
-    return go_on >= GOING_ON * len(marked) and 2 * len(set(map(text_of, children))) > len(children)
+    return go_on >= MIN_SHARE_GOING_ON * len(marked) and 2 * len(set(map(text_of, children))) > len(
+        children
+    )
 
 
 def says_something(text: str) -> bool:
@@ -106,7 +108,7 @@ def _whole(parts: list[Candidate], sample: Sample, depth: int) -> Column | None:
     if {len(key) for key in whole.values} != {depth + 1} or any(map(strings_values, texts)):
         return None
     in_parts = sum(len(text) for column in columns for text in column.values.values())
-    if not is_heading and in_parts < MOSTLY * sum(map(len, whole.values.values())):
+    if not is_heading and in_parts < MIN_SHARE_IN_PARTS * sum(map(len, whole.values.values())):
         return None
     label = parts[0].label if len({part.label for part in parts}) == 1 else ""
     return replace(whole, label=label, section=parts[0].section, is_whole=True)
