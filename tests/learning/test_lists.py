@@ -240,3 +240,21 @@ def test_articles_that_are_the_sections_of_a_page_are_no_list():
         return html(f"<main>{body.format(**item)}</main>"), item
 
     check(make)
+
+
+def test_an_empty_line_parts_records_of_bare_lines():
+    def make(r):
+        rows = [{"text": name, "text_2": r.name(), "text_3": r.word()} for name in r.names(3, 7)]
+        lines = each("{text}<br>{text_2}<br>{text_3}<br><br>", rows)
+        return html(f"<div>{lines}</div>"), {"items": rows}
+
+    check(make)
+
+
+def test_rows_whose_builds_take_turns_are_one_record():
+    def make(r):
+        rows = [{"text": name, "price": r.price(), "text_2": r.name()} for name in r.names(3, 7)]
+        record = "<tr><td><b>{text}</b><td>{price}</tr><tr><td>{text_2}<td><b>{price}</b></tr>"
+        return html(f"<table>{each(record, rows)}</table>"), {"items": rows}
+
+    check(make)
