@@ -15,13 +15,20 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.infer.frames import Frame, frame_in, has_facts
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, are_one_a_page, flat, grouped_by
+from scrapy_prefixwrap.infer.sample import (
+    Occurrence,
+    Row,
+    are_one_a_page,
+    flat,
+    grouped_by,
+    has_h1,
+    has_heading,
+)
 from scrapy_prefixwrap.infer.writing import (
     MOST,
     NEARLY_ALL,
     SOME,
     blocks_in,
-    has_heading,
     has_writing,
     have_values,
     is_wrapper,
@@ -93,7 +100,7 @@ def document_in(members: Row) -> Document | None:
 
 def _are_under_titles(members: Row) -> bool:
     """Whether their pages each have an ``h1`` of their own, and it is not in them."""
-    elements = (each.token for each in members if not has_heading(each, TITLE))
+    elements = (each.token for each in members if not has_h1(each))
     trees = (each.getroottree() for each in elements if isinstance(each, _Element))
     return len({text_of(h1) for tree in trees for h1 in tree.iter(TITLE)}) >= MOST * len(members)
 
@@ -127,7 +134,7 @@ def _unframed(rows: list[Row], outer: Frame, is_body: bool) -> tuple[list[Row], 
 def _have_body(rows: list[Row]) -> bool:
     """Whether the template has an element for the writing alone, which is then the document."""
     sole = (some[0] for row in rows for some in grouped_by(kind_of, row).values() if len(some) == 1)
-    wrappers = (each for each in sole if is_wrapper(each) and not has_heading(each, TITLE))
+    wrappers = (each for each in sole if is_wrapper(each) and not has_h1(each))
     return any(
         len(group) >= NEARLY_ALL * len(rows) and length(group) > SOME * length(flat(rows))
         for group in grouped_by(kind_of, wrappers).values()
@@ -147,7 +154,7 @@ def _holds_all(main: Occurrence, row: Row) -> bool:
     """Whether *main* has the title and most of the text."""
     if main.chars < MOST * length(row) or not is_wrapper(main):
         return False
-    headed = [each for each in row if has_heading(each, TITLE)] or filter(has_heading, row)
+    headed = [each for each in row if has_h1(each)] or filter(has_heading, row)
     return main is next(iter(headed), None)
 
 
@@ -155,7 +162,7 @@ def _parts(occurrence: Occurrence) -> Row:
     """Its children, with a block opened that has the title, and maybe a byline, but not all."""
     row = occurrence.children
     for index, each in enumerate(row):
-        if each.tag in WRAPPERS and has_heading(each, TITLE) and not _holds_all(each, row):
+        if each.tag in WRAPPERS and has_h1(each) and not _holds_all(each, row):
             return [*row[:index], *each.children, *row[index + 1 :]]
     return row
 

@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
+from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE, TITLE
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import INLINE, LABEL_TAGS, text_of
@@ -33,6 +33,7 @@ COMPARED = 4
 
 _T = TypeVar("_T")
 _TEXT = Symbol(TEXT)
+_TITLE_BIT, _HEADING_BITS = 1, (1 << len(HEADINGS)) - 1
 _STATE = re.compile(
     r"^\.(?:odd|even|first|last|alt|active|current|selected)"
     r"|[-_](?:odd|even|first|last|alt|active|current|selected)$"
@@ -125,6 +126,8 @@ class Sample:
         """For each bit, a symbol that can be enclosed, or a detail that starts with a space."""
         self._bit = cache(self._new_bit)
         self._look = cache(self._new_look)
+        for tag in sorted(HEADINGS):  # They get the lowest bits, which `has_heading` relies on.
+            self._bit(tag)
         self._looks: dict[tuple[object, ...], _Look] = {}
         self._step = cache(lambda parent, child: self._bit(f" {parent}>{child}"))
         self.roots = [self.occurrence(root, 0) for root in roots]
@@ -314,6 +317,15 @@ def texts_in(occurrence: Occurrence) -> Iterator[Occurrence]:
             yield each
         elif each.texts and each.tag not in ("head", MEMBER):
             pending += reversed(each.children)
+
+
+def has_heading(occurrence: Occurrence) -> bool:
+    return occurrence.tag in HEADINGS or occurrence.inside & _HEADING_BITS > 0
+
+
+def has_h1(occurrence: Occurrence) -> bool:
+    """Whether it is an ``h1`` or holds one."""
+    return occurrence.tag == TITLE or occurrence.inside & _TITLE_BIT > 0
 
 
 def linked_chars(occurrence: Occurrence) -> int:

@@ -6,10 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from statistics import fmean
 
-from lxml.etree import _Element
-
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row
+from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, has_heading
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE, WRAPPERS, is_contents
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import label_of
@@ -124,11 +122,6 @@ def is_wrapper(occurrence: Occurrence) -> bool:
     if occurrence.tag not in WRAPPERS or is_contents(occurrence.token):
         return False
     return TEXT not in [each.tag for each in occurrence.children] or has_heading(occurrence)
-
-
-def has_heading(occurrence: Occurrence, tag: str = "") -> bool:
-    token, tags = occurrence.token, [tag] if tag else HEADINGS
-    return isinstance(token, _Element) and next(token.iter(*tags), None) is not None
 
 
 def worded(row: Row) -> Row:

@@ -64,7 +64,8 @@ class Binding:
     missed: list[tuple[Element, Node]] = field(default_factory=list)
     """Required nodes that the page lacks, each with the element that should hold it."""
     unread: list[tuple[Element, Token]] = field(default_factory=list)
-    """Content that has no place in the grammar."""
+    """Content that has no place in the grammar. Aligning gives it for nothing, but only in the
+    elements that are entered. `columns.unread` reads whole pages, and needs several."""
     reworded: list[tuple[Element, Token]] = field(default_factory=list)
     """Content in a place that always had one other text, and so has no field."""
     doubtful: set[int] = field(default_factory=set)
