@@ -15,20 +15,14 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.infer.frames import Frame, frame_in, has_facts
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import (
-    Occurrence,
-    Row,
-    are_one_a_page,
-    flat,
-    grouped_by,
-    has_h1,
-    has_heading,
-)
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, are_one_a_page, flat, groups_of
 from scrapy_prefixwrap.infer.writing import (
     MOST,
     NEARLY_ALL,
     SOME,
     blocks_in,
+    has_h1,
+    has_heading,
     has_writing,
     have_values,
     is_wrapper,
@@ -133,11 +127,11 @@ def _unframed(rows: list[Row], outer: Frame, is_body: bool) -> tuple[list[Row], 
 
 def _have_body(rows: list[Row]) -> bool:
     """Whether the template has an element for the writing alone, which is then the document."""
-    sole = (some[0] for row in rows for some in grouped_by(kind_of, row).values() if len(some) == 1)
+    sole = (some[0] for row in rows for some in groups_of(row, kind_of).values() if len(some) == 1)
     wrappers = (each for each in sole if is_wrapper(each) and not has_h1(each))
     return any(
         len(group) >= NEARLY_ALL * len(rows) and length(group) > SOME * length(flat(rows))
-        for group in grouped_by(kind_of, wrappers).values()
+        for group in groups_of(wrappers, kind_of).values()
     )
 
 
@@ -188,7 +182,7 @@ def _are_records(rows: list[Row]) -> bool:
     total = length(flat(rows))
     return any(
         have_values([[each] for each in group])
-        for group in grouped_by(kind_of, _wrappers_in(flat(rows))).values()
+        for group in groups_of(_wrappers_in(flat(rows)), kind_of).values()
         if len(group) > len(rows) and length(group) > SOME * total
         if fmean(bool(each.after and is_paragraph(each.after)) for each in group) < SOME
     )

@@ -23,15 +23,7 @@ from scrapy_prefixwrap.infer.prose import (
     is_running_text,
     printed_beside_prose,
 )
-from scrapy_prefixwrap.infer.sample import (
-    Row,
-    Sample,
-    cut_at,
-    flat,
-    grouped_by,
-    is_record,
-    symbol_of,
-)
+from scrapy_prefixwrap.infer.sample import Row, Sample, cut_at, flat, groups_of, is_record
 from scrapy_prefixwrap.infer.units import under_icons
 from scrapy_prefixwrap.infer.wrapping import (
     is_kind,
@@ -222,7 +214,7 @@ class Learner:
         if sections := segment.into_sections(rows):
             return (*self._sequence(sections[0], nesting), self._any_order(sections[1], nesting))
         if all(len(row) == len({each.symbol for each in row}) for row in rows):
-            kinds = grouped_by(symbol_of, flat(rows)).items()
+            kinds = groups_of(flat(rows)).items()
             return (self._any_order({s: [[e] for e in some] for s, some in kinds}, nesting),)
         if self._disambiguator and (usual := without_odd_row(rows)):
             return self._filled(usual, nesting)
@@ -231,7 +223,7 @@ class Learner:
         return self._match(rows, nesting)
 
     def _one_of(self, group: Row) -> Sequence:
-        branches = tuple((self._slot(some),) for some in grouped_by(symbol_of, group).values())
+        branches = tuple((self._slot(some),) for some in groups_of(group).values())
         body = branches[0] if len(branches) == 1 else (Choice(branches),)
         if group[0].tag == ENTRY or (self._disambiguator and is_short_list(group)):
             return (Repeat(next(self._ids), body),)
@@ -267,7 +259,7 @@ class Learner:
 
     def _match(self, rows: list[Row], nesting: int) -> Sequence:
         """Rows in which every symbol is tangled with the others."""
-        kinds = grouped_by(symbol_of, flat(rows))
+        kinds = groups_of(flat(rows))
         numbers = {symbol: number for number, symbol in enumerate(kinds)}
         spelled = [tuple(numbers[each.symbol] for each in row) for row in rows]
         words = Counter(spelled)

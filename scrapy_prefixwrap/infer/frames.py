@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from statistics import fmean
 from typing import TypeAlias
 
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, linked_chars
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat, linked_chars
 from scrapy_prefixwrap.infer.writing import (
     MOST,
     NEARLY_ALL,
@@ -40,7 +40,7 @@ def frame_in(rows: list[Row]) -> Frame:
     frame: Frame = {}
     taken: set[Occurrence] = set()
     for kind, found in sorted(places.items(), key=lambda pair: (-len(pair[1]), pair[0])):
-        group = [each for some in found.values() for each in some]
+        group = flat(found.values())
         if len(found) > 1 and not taken.issuperset(group) and _belongs(kind, found, group, rows):
             frame[kind] = group
             taken.update(group)

@@ -15,10 +15,9 @@ from scrapy_prefixwrap.infer.sample import (
     Occurrence,
     Row,
     Sample,
-    annotate,
     coherence,
     flat,
-    grouped_by,
+    groups_of,
     is_record,
     linked_chars,
     similarity,
@@ -63,7 +62,7 @@ def partitioning_sets(clusters: Mapping[int, str], everything: int) -> Iterator[
 
 def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
     """Split the occurrences of one symbol, given row by row. Says if it did."""
-    shapes = grouped_by(lambda each: (each.inside, _own_tests(each)), flat(rows))
+    shapes = groups_of(flat(rows), lambda each: (each.inside, _own_tests(each)))
     if not 1 < len(shapes) <= MAX_SHAPES:
         return False
     groups, everything = list(shapes.values()), (1 << len(shapes)) - 1
@@ -84,9 +83,9 @@ def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
             continue  # What every row has once is one thing, whatever else it encloses.
         classes = [members(cluster) for cluster in partition]
         if all(_are_apart(a, b, rows) for a, b in combinations(classes, 2)):
-            for cluster, some in zip(partition, classes, strict=True):
-                if cluster in clusters:
-                    annotate(some, clusters[cluster])
+            for cluster in filter(clusters.__contains__, partition):
+                for member in members(cluster):
+                    member.symbol = member.symbol.with_test(clusters[cluster])
             return True
     return False
 

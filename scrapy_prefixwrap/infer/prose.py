@@ -9,15 +9,7 @@ from typing import Any
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.sample import (
-    Cue,
-    Occurrence,
-    Row,
-    common_marks,
-    flat,
-    grouped_by,
-    symbol_of,
-)
+from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, common_marks, flat, groups_of
 from scrapy_prefixwrap.infer.squares import fold_runs
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.text import INLINE, text_of
@@ -50,9 +42,7 @@ def is_running_text(rows: list[Row]) -> bool:
     )
     if is_plain and all(each.tag == "br" or _is_inline(each) for each in elements):
         return _labelled(every) <= TEMPLATE / 2
-    if not all(map(_is_inline, elements)):
-        return False
-    if _labelled(every) > TEMPLATE / 2:
+    if not all(map(_is_inline, elements)) or _labelled(every) > TEMPLATE / 2:
         return False
     words = Counter(tuple(each.tag for each in row) for row in rows)
     wordy = sum(each.chars for each in texts) > sum(each.chars for each in elements)
@@ -153,7 +143,7 @@ def printed_beside_prose(rows: list[Row]) -> set[Symbol]:
         written.update(s for s, count in Counter(each.symbol for each in row).items() if count > 1)
     return {
         symbol
-        for symbol, group in grouped_by(symbol_of, flat(rows)).items()
+        for symbol, group in groups_of(flat(rows)).items()
         if (common_marks(group) or symbol.tag == "form")
         and symbol not in written
         and len(group) > 1

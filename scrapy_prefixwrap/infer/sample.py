@@ -11,11 +11,11 @@ from functools import cache
 from itertools import pairwise
 from operator import attrgetter
 from statistics import fmean
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE, TITLE
+from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import INLINE, LABEL_TAGS, text_of
@@ -30,10 +30,11 @@ ALIKE = 0.6
 """Two subtrees that share this much of their mark-up come from one piece of template."""
 COMPARED = 4
 """The commonest shapes of a group that stand for it when groups are compared."""
+H1_BIT, HEADING_BITS = 1, (1 << len(HEADINGS)) - 1
+"""The lowest bits of `Occurrence.inside`."""
 
 _T = TypeVar("_T")
 _TEXT = Symbol(TEXT)
-_TITLE_BIT, _HEADING_BITS = 1, (1 << len(HEADINGS)) - 1
 _STATE = re.compile(
     r"^\.(?:odd|even|first|last|alt|active|current|selected)"
     r"|[-_](?:odd|even|first|last|alt|active|current|selected)$"
@@ -126,7 +127,7 @@ class Sample:
         """For each bit, a symbol that can be enclosed, or a detail that starts with a space."""
         self._bit = cache(self._new_bit)
         self._look = cache(self._new_look)
-        for tag in sorted(HEADINGS):  # They get the lowest bits, which `has_heading` relies on.
+        for tag in sorted(HEADINGS):
             self._bit(tag)
         self._looks: dict[tuple[object, ...], _Look] = {}
         self._step = cache(lambda parent, child: self._bit(f" {parent}>{child}"))
@@ -319,15 +320,6 @@ def texts_in(occurrence: Occurrence) -> Iterator[Occurrence]:
             pending += reversed(each.children)
 
 
-def has_heading(occurrence: Occurrence) -> bool:
-    return occurrence.tag in HEADINGS or occurrence.inside & _HEADING_BITS > 0
-
-
-def has_h1(occurrence: Occurrence) -> bool:
-    """Whether it is an ``h1`` or holds one."""
-    return occurrence.tag == TITLE or occurrence.inside & _TITLE_BIT > 0
-
-
 def linked_chars(occurrence: Occurrence) -> int:
     """Return how many of its characters are in links."""
     if occurrence.tag == "a":
@@ -356,17 +348,9 @@ def cut_at(rows: list[Row], edges: list[list[int]]) -> list[list[Row]]:
     return [[row[a:b] for a, b in pairwise(at)] for row, at in zip(rows, edges, strict=True)]
 
 
-def grouped_by(key: Callable[[Occurrence], _T], group: Iterable[Occurrence]) -> dict[_T, Row]:
-    groups: dict[_T, Row] = defaultdict(list)
+def groups_of(group: Iterable[Occurrence], key: Any = attrgetter("symbol")) -> dict[Any, Row]:
+    """The occurrences by their symbols, or by what the function *key* gives for each."""
+    groups: dict[Any, Row] = defaultdict(list)
     for each in group:
         groups[key(each)].append(each)
     return groups
-
-
-symbol_of: Callable[[Occurrence], Symbol] = attrgetter("symbol")
-
-
-def annotate(group: Iterable[Occurrence], test: str) -> None:
-    """Add a test to the symbols of some occurrences, which sets them apart from their like."""
-    for each in group:
-        each.symbol = each.symbol.with_test(test)

@@ -7,7 +7,7 @@ bits: the grammar's size plus what it takes to say how each row uses it.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
@@ -193,7 +193,8 @@ def align(words: Counter[Word]) -> list[dict[Word, int]] | None:
     columns: list[dict[Word, int]] = []
     for word in sorted(words, key=lambda word: (-len(word), -words[word])):
         shift = 0
-        for kind, _, end, low, high in _differences(symbols, word):
+        differences = SequenceMatcher(None, symbols, word, autojunk=False).get_opcodes()
+        for kind, _, end, low, high in differences:
             for index in range(low, high):
                 at = end + shift - (high - index if kind == "equal" else 0)
                 if kind != "equal":
@@ -204,7 +205,3 @@ def align(words: Counter[Word]) -> list[dict[Word, int]] | None:
         if len(columns) > MAX_COLUMNS:
             return None
     return columns
-
-
-def _differences(known: Sequence[int], word: Word) -> Sequence[tuple[str, int, int, int, int]]:
-    return SequenceMatcher(None, list(known), word, autojunk=False).get_opcodes()

@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.labels import CONSTANT, MOSTLY, RARE
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, annotate, flat, grouped_by
+from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.text import look_of
@@ -35,11 +35,11 @@ def annotate_units(rows: list[Row]) -> bool:
         return False  # records, by the page's own account
     unit_at = {each: _unit(each) for each in flat(rows)}
     units = _telling([tuple(unit_at[each] for each in row) for row in rows])
-    members = grouped_by(unit_at.__getitem__, (e for e in unit_at if unit_at[e] in units))
-    if all(len({each.wording for each in some}) == 1 for some in members.values()):
-        return False
-    for unit, some in members.items():
-        annotate(some, UNIT + unit)
+    members = [each for each in unit_at if unit_at[each] in units]
+    if len({(unit_at[each], each.wording) for each in members}) == len(units):
+        return False  # constants
+    for each in members:
+        each.symbol = each.symbol.with_test(UNIT + unit_at[each])
     return True
 
 
@@ -66,7 +66,7 @@ def under_icons(rows: list[Row]) -> dict[Symbol, list[Row]]:
         return {}  # pictures of the values, such as flags
     sections: dict[Symbol, list[Row]] = defaultdict(list)
     for unit, run in zip(units, runs, strict=True):
-        annotate(run[:1], UNIT + unit)
+        run[0].symbol = run[0].symbol.with_test(UNIT + unit)
         sections[run[0].symbol].append(run)
     return sections
 

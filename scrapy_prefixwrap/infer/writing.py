@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, has_heading
+from scrapy_prefixwrap.infer.sample import H1_BIT, HEADING_BITS, Cue, Occurrence, Row
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE, WRAPPERS, is_contents
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import label_of
@@ -122,6 +122,14 @@ def is_wrapper(occurrence: Occurrence) -> bool:
     if occurrence.tag not in WRAPPERS or is_contents(occurrence.token):
         return False
     return TEXT not in [each.tag for each in occurrence.children] or has_heading(occurrence)
+
+
+def has_heading(occurrence: Occurrence) -> bool:
+    return occurrence.tag in HEADINGS or occurrence.inside & HEADING_BITS > 0
+
+
+def has_h1(occurrence: Occurrence) -> bool:
+    return occurrence.tag == "h1" or occurrence.inside & H1_BIT > 0
 
 
 def worded(row: Row) -> Row:
