@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from scrapy_prefixwrap.export.symbols import (
     Inexpressible,
@@ -85,7 +86,7 @@ class Siblings:
         self.parent = parent
         every = _places(parent.content, SlotPosition(parent, (), None))
         self.places = [p for p in every if not (isinstance(p.slot, Free) and p.slot.stray)]
-        self._heads: dict[int, SlotPosition] = {}
+        self.head = cache(self._head)  # Positions are compared by identity.
         self._layouts: dict[SlotPosition, list[SlotPosition]] = {}
         """For the head of a list whose records have several layouts, the element of each."""
 
@@ -116,13 +117,8 @@ class Siblings:
                 return axis + test + position
         raise Inexpressible(_ALIKE)
 
-    def head(self, repeat: int) -> SlotPosition:
-        """The first element that each record of a list has once, whatever its layout."""
-        if repeat not in self._heads:
-            self._heads[repeat] = self._head(repeat)
-        return self._heads[repeat]
-
     def _head(self, repeat: int) -> SlotPosition:
+        """The first element that each record of a list has once, whatever its layout."""
         record = [place for place in self.places if repeat in place.lists]
         depth = next(k for k, (g, _) in enumerate(record[0].groups, 1) if _is_list(g, repeat))
         elements = [place for place in record if isinstance(place.slot, Element)]

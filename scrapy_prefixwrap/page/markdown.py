@@ -9,11 +9,11 @@ from html import escape
 from itertools import chain
 from typing import Any
 
-from lxml.etree import _Element, tostring
+from lxml.etree import _Element
 
 from scrapy_prefixwrap.page.document import Page
 from scrapy_prefixwrap.page.prices import is_struck
-from scrapy_prefixwrap.page.tokens import HIDDEN
+from scrapy_prefixwrap.page.tokens import HIDDEN, markup_of
 
 MIN_LENGTH = 100
 """Characters. A shorter value is a title, a name or the like, and stays plain."""
@@ -85,12 +85,7 @@ class _Runs:
         parts = self._parts[holder]
         if start == 0 and end == self._last_edges[holder]:
             end = len(parts)  # Pictures may follow the last word.
-        markup = "".join(
-            escape(part)
-            if isinstance(part, str)
-            else tostring(part, encoding="unicode", method="html", with_tail=False)
-            for part in parts[start:end]
-        )
+        markup = "".join(map(markup_of, parts[start:end]))
         if holder.tag in _GIVES_FORM:
             first_number = escape(holder.get("start", ""))
             return f'<{holder.tag} start="{first_number}">{markup}</{holder.tag}>'

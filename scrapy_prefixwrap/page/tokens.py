@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from html import escape
 from typing import Any
 
-from lxml.etree import Comment, Entity, ProcessingInstruction, _Element
+from lxml.etree import Comment, Entity, ProcessingInstruction, _Element, tostring
 
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER, data_of
 from scrapy_prefixwrap.page.tables import CELLS, grid, has_spans
@@ -56,6 +57,17 @@ def leading_text(element: _Element) -> str | None:
             return text
         element = child
     return None
+
+
+def markup_of(matched: Token | list[Token]) -> str:
+    if isinstance(matched, list):
+        return "".join(map(markup_of, matched))
+    if isinstance(matched, str):
+        return escape(matched, quote=False)
+    if isinstance(matched, _Element):
+        return tostring(matched, encoding="unicode", method="html", with_tail=False)
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in matched.items())
+    return f"<{matched.tag}{attributes}>{markup_of(matched.children)}</{matched.tag}>"
 
 
 def _plain(element: _Element) -> list[Token]:

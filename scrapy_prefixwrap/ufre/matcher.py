@@ -160,13 +160,9 @@ class Matcher:
         self._entered = {
             node.id
             for node in walk(grammar)
-            if isinstance(node, Element) and any(map(self._is_needed, parts(node)))
+            if isinstance(node, Element) and node.id in self._needed
+            if any(isinstance(n, Slot | Repeat) and n.id in self._needed for n in own_nodes(node))
         }
-
-    def _is_needed(self, node: Node) -> bool:
-        if isinstance(node, Optional | Choice | AnyOrder):
-            return any(map(self._is_needed, parts(node)))
-        return node.id in self._needed
 
     def match(self, root: Tree) -> Binding:
         binding = Binding({self._grammar.id: root})

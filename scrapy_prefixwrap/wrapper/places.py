@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from html import escape
-
-from lxml.etree import _Element, tostring
 
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.text import edge_text, text_of, text_of_run
@@ -61,14 +58,3 @@ def partners_of(places: Iterable[Place]) -> Iterator[Token]:
         if len(others) > 1:
             return
         yield from others
-
-
-def markup_of(matched: Token | list[Token]) -> str:
-    if isinstance(matched, list):
-        return "".join(map(markup_of, matched))
-    if isinstance(matched, str):
-        return escape(matched, quote=False)
-    if isinstance(matched, _Element):
-        return tostring(matched, encoding="unicode", method="html", with_tail=False)
-    attributes = "".join(f' {name}="{escape(value)}"' for name, value in matched.items())
-    return f"<{matched.tag}{attributes}>{markup_of(matched.children)}</{matched.tag}>"

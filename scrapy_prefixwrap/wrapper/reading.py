@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from scrapy_prefixwrap.notes import Note
+from scrapy_prefixwrap.page.tokens import markup_of
 from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.ufre.matcher import Binding, Place, Scope
 from scrapy_prefixwrap.wrapper.compiler import Compiler, Read
@@ -19,7 +20,7 @@ from scrapy_prefixwrap.wrapper.fields import (
     Source,
 )
 from scrapy_prefixwrap.wrapper.nesting import PAGE, Nesting, Open
-from scrapy_prefixwrap.wrapper.places import label_before, markup_of, text_across
+from scrapy_prefixwrap.wrapper.places import label_before, text_across
 from scrapy_prefixwrap.wrapper.values import value_of
 
 _NONE: frozenset[int] = frozenset()

@@ -34,22 +34,16 @@ def value_of(matched: Token | list[Token], attribute: str = "") -> str:
 def reader_of(attribute: str) -> Callable[[Token | list[Token]], str]:
     """The function that reads an attribute of what is matched, or else its text."""
 
-    def link(matched: Token | list[Token]) -> str:
-        if isinstance(matched, _BARE):
-            return ""
-        return (matched.get(attribute) or "").strip(_WHITESPACE)
-
-    def other(matched: Token | list[Token]) -> str:
-        if isinstance(matched, _BARE):
-            return ""
-        return " ".join((matched.get(attribute) or "").split())
+    def written(matched: Token | list[Token]) -> str:
+        value = "" if isinstance(matched, _BARE) else matched.get(attribute) or ""
+        return value.strip(_WHITESPACE) if attribute in LINKS else " ".join(value.split())
 
     def drawn(matched: Token | list[Token]) -> str:
         return read_drawn(matched, attribute) if isinstance(matched, _Element) else ""
 
     if attribute.startswith(DRAWN):
         return drawn
-    return (link if attribute in LINKS else other) if attribute else text_of
+    return written if attribute else text_of
 
 
 def absolute(link: str, base_url: str | None) -> str:
