@@ -17,8 +17,7 @@ from scrapy.http import HtmlResponse, Response
 
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.fetch.base import Middleware
-from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP
-from scrapy_prefixwrap.fetch.robots import robots_host
+from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP, robots_host
 from scrapy_prefixwrap.follow.actions import url_acts
 from scrapy_prefixwrap.follow.urls import site_of
 

@@ -73,8 +73,7 @@ def run(options: argparse.Namespace) -> int:
 def run_on_store(store: Store, options: argparse.Namespace) -> None:
     changes = []
     for template, saved in _saved(options, options.template).items():
-        if template not in store.templates():
-            raise EditError(f"the store has no template {template!r}")
+        curation.require(store, template)
         layouts = [Wrapper.loads(each.wrapper) for each in store.in_use(template)]
         edits = saved.edits(*layouts) | _typed(options)
         pages = _picked_pages(store, template, saved.picks, options.location)

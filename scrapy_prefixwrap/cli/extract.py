@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -27,12 +27,9 @@ PAGES_A_WORKER = 1000
 AHEAD = 2
 """Batches under way for each worker: one in hand and the next. This is what bounds the memory."""
 
-
-class _Lines(NamedTuple):
-    """What one page gives."""
-
-    text: str
-    fits: bool
+_Batch = list[SavedPage]
+_Result = tuple[str, int]
+"""A batch's lines, and the number of its pages that did not fit."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,15 +48,15 @@ def run(options: argparse.Namespace) -> int:
     pages = files.given_pages(options)
     workers = options.jobs or min(_cores(), len(pages) // PAGES_A_WORKER)
     batches = (pages[start : start + BATCH] for start in range(0, len(pages), BATCH))
-    done: Iterator[list[_Lines]] = (read(wrapper, batch) for batch in batches)
+    done: Iterator[_Result] = (read(wrapper, batch) for batch in batches)
     if workers > 1:
         done = _in_parallel(partial(read, wrapper.dumps()), batches, workers)
     misfits = 0
     with files.progress(len(pages), wanted=not sys.stdout.isatty()) as bar:
-        for batch in done:
-            sys.stdout.writelines(page.text for page in batch)
-            misfits += sum(not page.fits for page in batch)
-            bar.update(len(batch))
+        for lines, unread in done:
+            sys.stdout.write(lines)
+            misfits += unread
+            bar.update(min(BATCH, len(pages) - bar.n))
     if misfits:
         print(f"{misfits} of {len(pages)} pages did not fit: see their _error", file=sys.stderr)
     return 0
@@ -70,14 +67,12 @@ def _cores() -> int:
 
 
 def _in_parallel(
-    read: Callable[[list[SavedPage]], list[_Lines]],
-    batches: Iterator[list[SavedPage]],
-    workers: int,
-) -> Iterator[list[_Lines]]:
+    read: Callable[[_Batch], _Result], batches: Iterator[_Batch], workers: int
+) -> Iterator[_Result]:
     # Ctrl-C reaches every process of the group. Only this one should answer it.
     ignore = signal.SIGINT, signal.SIG_IGN
     with futures.ProcessPoolExecutor(workers, initializer=signal.signal, initargs=ignore) as pool:
-        pending: deque[futures.Future[list[_Lines]]] = deque()
+        pending: deque[futures.Future[_Result]] = deque()
         try:
             for batch in batches:
                 pending.append(pool.submit(read, batch))
@@ -101,11 +96,9 @@ def _dumps(item: dict[str, Any]) -> str:
         return json.dumps(item, ensure_ascii=False)
 
 
-def _read(
-    style: Style, records: bool, given: Wrapper | str, pages: list[SavedPage]
-) -> list[_Lines]:
+def _read(style: Style, records: bool, given: Wrapper | str, pages: _Batch) -> _Result:
     """Read pages. A worker is *given* the wrapper as its file, which it loads once."""
-    wrapper, lines = _loads(given) if isinstance(given, str) else given, []
+    wrapper, lines, misfits = _loads(given) if isinstance(given, str) else given, [], 0
     for saved in pages:
         try:
             item = wrapper.extract(saved.read(), style)
@@ -113,6 +106,6 @@ def _read(
             item = wrapper.blank(None, str(error), style)
         item["_file"] = str(saved)
         items = wrapper.records(item) if records or wrapper.per_record else [item]
-        text = "".join(_dumps(each) + "\n" for each in items)
-        lines.append(_Lines(text, "_error" not in item))
-    return lines
+        lines += [_dumps(each) + "\n" for each in items]
+        misfits += "_error" in item
+    return "".join(lines), misfits

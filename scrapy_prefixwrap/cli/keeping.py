@@ -5,8 +5,7 @@ from __future__ import annotations
 import argparse
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,48 +14,35 @@ from filelock import FileLock, Timeout
 from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.follow.urls import site_of, without_password
 from scrapy_prefixwrap.report.text import when
-from scrapy_prefixwrap.table.kept import KeptPages
+from scrapy_prefixwrap.table.kept import KeptCrawl, KeptPages
 
 _CHANGES_PAGES = re.compile("HEADERS|COOKIE|USER_AGENT|MIDDLEWARES")
 """The settings under which a site may serve other pages, as it does behind a login."""
 
 
-@contextmanager
-def only_crawl(path: Path) -> Iterator[None]:
+def only_crawl(path: Path) -> AbstractContextManager[object]:
     """Wait for any other crawl that uses the pages at *path*, and so the same stored wrappers."""
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.with_suffix(".lock"))
     try:
-        lock.acquire(blocking=False)
+        return lock.acquire(blocking=False)
     except Timeout:
         print("Waiting for another crawl of this site from this folder to end", file=sys.stderr)
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
-@contextmanager
-def kept_pages(path: Path, options: argparse.Namespace) -> Iterator[tuple[KeptPages, bool]]:
-    """Open the kept pages, and say whether this run uses those that are there."""
-    advice = "run the command once without --offline"
-    lack = PrefixwrapError(f"{path} has no pages of this site: {advice}")
-    if options.offline and not path.exists():
-        raise lack
-    with closing(KeptPages(path)) as kept:
-        earlier, scope = kept.crawl, scope_of(options)
-        is_same_site = earlier and site_of(earlier.scope[0]) == site_of(options.urls[0])
-        if options.offline and not is_same_site:
-            raise lack
-        if earlier is None or not (options.offline or earlier.may_resume(scope)):
-            yield kept, False
-            return
-        verb = "Reading" if options.offline else "Going on from"
-        print(
-            f"{verb} the {len(kept)} pages of the crawl of {when(earlier.started)}", file=sys.stderr
-        )
-        yield kept, True
+def earlier_crawl(kept: KeptPages, options: argparse.Namespace) -> tuple[KeptCrawl, bool]:
+    """Return what the last run of this crawl has left, and whether this run uses its pages."""
+    earlier, scope = kept.load(KeptCrawl), _scope_of(options)
+    if options.offline and not (earlier and site_of(earlier.scope[0]) == site_of(options.urls[0])):
+        advice = "run the command once without --offline"
+        raise PrefixwrapError(f"{kept.path} has no pages of this site: {advice}")
+    if not (earlier and (options.offline or earlier.scope == scope)):
+        return KeptCrawl(scope), False
+    if has_pages := options.offline or earlier.may_resume:
+        verb, pages = "Reading" if options.offline else "Going on from", len(kept)
+        print(f"{verb} the {pages} pages of the crawl of {when(earlier.started)}", file=sys.stderr)
+    return earlier, has_pages
 
 
 def offline_command(options: argparse.Namespace, fields: str | None = None) -> list[str]:
@@ -82,7 +68,7 @@ def offline_command(options: argparse.Namespace, fields: str | None = None) -> l
     return [*words, "--offline"]
 
 
-def scope_of(options: argparse.Namespace) -> list[str]:
+def _scope_of(options: argparse.Namespace) -> list[str]:
     """Return what two crawls must have in common for one to go on from the other."""
     settings = sorted(pair for pair in options.settings if _CHANGES_PAGES.search(pair[0]))
     choices = options.follow, options.skip, options.follow_all, options.render, settings

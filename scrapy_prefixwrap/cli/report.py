@@ -53,7 +53,7 @@ def run_on_store(store: Store, templates: list[str], options: argparse.Namespace
     command = shlex.join(["prefixwrap", "store", "edit", *named, "--from", "edits.json"])
     layouts, strays = {name: _sections(store, name) for name in templates}, Misfits()
     with edit.pages_beside(options.location) as kept:
-        if kept and (table := kept.table):
+        if kept and (table := kept.load(KeptTable)):
             with_rows = [name for name in table.templates if name in layouts]
             command += f" && {shlex.join(table.command)}"
             _see_kept_pages(kept, table, layouts, strays)

@@ -8,6 +8,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,8 +24,7 @@ from scrapy.utils.conf import feed_process_params_from_cli
 from scrapy_prefixwrap.bind.by_name.asked import asked_from
 from scrapy_prefixwrap.cli import INTERRUPTED, browser
 from scrapy_prefixwrap.cli.files import progress
-from scrapy_prefixwrap.cli.keeping import kept_pages, offline_command, only_crawl, scope_of
-from scrapy_prefixwrap.cli.middlewares import CrawlDelay, StayOnSite
+from scrapy_prefixwrap.cli.keeping import earlier_crawl, offline_command, only_crawl
 from scrapy_prefixwrap.cli.summary import SHELLS, Summary
 from scrapy_prefixwrap.crawl.addon import Addon, PrefixwrapMiddleware
 from scrapy_prefixwrap.crawl.config import PREFIX, Config
@@ -33,10 +33,12 @@ from scrapy_prefixwrap.errors import PrefixwrapError
 from scrapy_prefixwrap.feeds.appending import EarlierCsv
 from scrapy_prefixwrap.feeds.linked import LinkedCsvExporter
 from scrapy_prefixwrap.fetch.failures import LOGIN
+from scrapy_prefixwrap.fetch.links import StayOnSite
+from scrapy_prefixwrap.fetch.robots import CrawlDelay
 from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
 from scrapy_prefixwrap.table.files import PartialFiles
-from scrapy_prefixwrap.table.kept import KeptCrawl, KeptTable, kept_path
+from scrapy_prefixwrap.table.kept import KeptCrawl, KeptPages, KeptTable, kept_path
 from scrapy_prefixwrap.table.spider import DiskDupeFilter, KeepingSpider, KeptPagesMiddleware
 from scrapy_prefixwrap.table.writer import APPENDED, Written
 
@@ -116,18 +118,12 @@ def crawl_site(options: argparse.Namespace) -> int:
     path = kept_path(config.store_of(name), replace(config, store=None).store_of(name))
     arguments = {"name": name, "start_urls": options.urls}
     arguments |= {key: getattr(options, key) for key in ("limit", "follow", "skip", "follow_all")}
+    is_streamed = options.stream or not config.enabled or config.mode != "extract"
     with only_crawl(path):
-        if not options.offline and (
-            options.stream or not config.enabled or config.mode != "extract"
-        ):
+        if is_streamed and not options.offline:
             return _stream(options, settings, arguments)
-        with kept_pages(path, options) as (kept, has_pages):
-            earlier, scope = kept.crawl, scope_of(options)
-            arguments |= {"kept": kept, "has_pages": has_pages, "is_offline": options.offline}
-            arguments["earlier"] = (
-                earlier if earlier and earlier.scope == scope else KeptCrawl(scope)
-            )
-            return _keep_and_write(options, settings, arguments)
+        with closing(KeptPages(path)) as kept:
+            return _keep_and_write(options, settings, arguments, kept)
 
 
 def _stream(options: argparse.Namespace, settings: Settings, arguments: dict[str, Any]) -> int:
@@ -141,25 +137,25 @@ def _stream(options: argparse.Namespace, settings: Settings, arguments: dict[str
 
 
 def _keep_and_write(
-    options: argparse.Namespace, settings: Settings, arguments: dict[str, Any]
+    options: argparse.Namespace, settings: Settings, arguments: dict[str, Any], kept: KeptPages
 ) -> int:
+    earlier, has_pages = earlier_crawl(kept, options)
     files, summary = PartialFiles(options.child_files), Summary(options)
     is_job = bool(settings["JOBDIR"]) and not options.offline
     targets = [Path(name).resolve() for name in options.append or ()]
     names = " ".join(str(path) for path in targets)
-    appended = Counter(
-        arguments["earlier"].appended.get(names) if all(map(Path.exists, targets)) else ()
-    )
-    arguments["appended"] = appended if is_job and targets else None
+    appended = Counter(earlier.appended.get(names) if all(map(Path.exists, targets)) else ())
+    arguments |= {"kept": kept, "earlier": earlier, "is_offline": options.offline}
+    arguments |= {"has_pages": has_pages, "appended": appended if is_job and targets else None}
     settings.set("JOBDIR", None)  # The kept pages are all that a crawl needs to go on.
     settings.set("DUPEFILTER_CLASS", DiskDupeFilter, "addon")  # Below the priority of -s.
     settings["FEED_STORAGES"].update(files.storages())
     settings["SPIDER_MIDDLEWARES"][PrefixwrapMiddleware] = None
     settings["DOWNLOADER_MIDDLEWARES"][KeptPagesMiddleware] = 120  # After robots.txt is obeyed.
     spider, stats = _run(KeepingSpider, settings, arguments, summary)
-    kept, written = spider.kept, spider.writer.written
+    written = spider.writer.written
     is_stopped = not stats.get("finish_reason", "").startswith(("finished", "closespider"))
-    if (crawl := kept.crawl) and spider.has_pages and not options.offline:
+    if (crawl := kept.load(KeptCrawl)) and spider.has_pages and not options.offline:
         crawl.is_whole = not (is_stopped or spider.has_gaps)
         crawl.goes_on = is_job and spider.frontier.best() is not None
         crawl.lost_pagers = crawl.lost_pagers if is_stopped else list(spider.lost_pagers)
@@ -174,10 +170,8 @@ def _keep_and_write(
         files.discard()
         raise
     kept.save(KeptTable(offline_command(options), written.pages, written.unread))
-    size = f"{kept.size / 1e6:.1f} MB"
-    _say(
-        f"\n{len(kept)} pages are kept for --offline in {kept.path} ({size}), which you may delete"
-    )
+    place = f"{kept.path} ({kept.size / 1e6:.1f} MB)"
+    _say(f"\n{len(kept)} pages are kept for --offline in {place}, which you may delete")
     if is_stopped:
         fault = "The crawl was stopped. Run the command again to go on."
     elif not (crawl and crawl.is_whole):
@@ -192,7 +186,7 @@ def _keep_and_write(
         for url in spider.broken_pagers:
             _say(f"{url} has failed again, so the table lacks what only that page leads to")
         return _check_required(options, summary)
-    where = f" Its rows are in {', '.join(map(str, files.paths))}." if files.paths else ""
+    where = f" Its rows are in {', '.join(map(str, files.targets))}." if files.targets else ""
     _say(f"{fault}{where} No file was replaced.")
     return INTERRUPTED if is_stopped else 1
 

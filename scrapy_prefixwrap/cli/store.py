@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +70,7 @@ def run(options: _Options) -> int:
         Path(location).expanduser().stat()  # A mistyped path must not become an empty store.
     with open_store(location) as store:
         if options.template is not None:
-            _require(store, options.template)
+            curation.require(store, options.template)
         options.action(store, options)
     return 0
 
@@ -88,12 +87,6 @@ def _usual_location() -> str:
     if len(found) != 1:
         raise StoreError(f"name a store with --store: found {', '.join(found) or 'none here'}")
     return found[0]
-
-
-def _require(store: Store, template: str) -> None:
-    if template not in (known := store.templates()):
-        hint = "".join(f": did you mean {x!r}?" for x in get_close_matches(template, known, 1))
-        raise StoreError(f"the store has no template {template!r}{hint}")
 
 
 def _chosen(store: Store, options: _Options) -> list[str]:

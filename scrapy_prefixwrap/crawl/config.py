@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from math import inf
@@ -16,7 +16,7 @@ from urllib.parse import quote
 from itemadapter import ItemAdapter
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
-from scrapy.utils.misc import load_object
+from scrapy.utils.misc import arg_to_iter, load_object
 from scrapy.utils.project import data_path
 
 from scrapy_prefixwrap.bind.by_name.asked import Fields, asked_from
@@ -24,6 +24,8 @@ from scrapy_prefixwrap.errors import LearningError, SettingError
 from scrapy_prefixwrap.templates.waiting import Policy
 from scrapy_prefixwrap.wrapper import Style, template_name
 from scrapy_prefixwrap.wrapper.fields import Asked
+
+Patterns = str | Sequence[str | re.Pattern[str]]
 
 PREFIX = "PREFIXWRAP_"
 MODES = ("extract", "heal")
@@ -171,11 +173,11 @@ class Config:
             return f".scrapy/{path}"
 
     def includes(self, url: str) -> bool:
-        return (not self.include or _found(self.include, url)) and not _found(self.exclude, url)
+        return (not self.include or matches(self.include, url)) and not matches(self.exclude, url)
 
     def template_of(self, url: str) -> str | None:
-        return next((name for name, each in self.templates.items() if _found(each, url)), None)
+        return next((name for name, each in self.templates.items() if matches(each, url)), None)
 
 
-def _found(patterns: tuple[re.Pattern[str], ...], url: str) -> bool:
-    return any(pattern.search(url) for pattern in patterns)
+def matches(patterns: Patterns, url: str) -> bool:
+    return bool(patterns) and any(re.search(pattern, url) for pattern in arg_to_iter(patterns))

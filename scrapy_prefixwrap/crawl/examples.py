@@ -42,25 +42,20 @@ class CrawlExamples:
         self._wants_all = not self._is_taught or config.untaught
         self._asked = config.fields
         self._patterns = {pattern_of(example.url) for example in examples if example.url}
-        self._missing = {canonicalize_url(url): url for url in self.index.missing}
         self.is_settled = config.freeze or not self._is_taught
         """Whether stored wrappers are known to agree with the examples. No page is read before."""
 
-    @property
-    def missing(self) -> list[str]:
-        """The normal forms of the URLs whose pages are still needed."""
-        return list(self._missing)
-
     def notice(self, response: TextResponse) -> None:
         """Keep the response if an example names it."""
-        for url in (response.url, *response.meta.get("redirect_urls", ())) if self._missing else ():
-            if response.status < 300 and canonicalize_url(url) in self._missing:
-                self.supply(canonicalize_url(url), Page(response_text(response), response.url))
+        missing = self.index.missing if response.status < 300 else {}
+        for url in (response.url, *response.meta.get("redirect_urls", ())) if missing else ():
+            if (key := canonicalize_url(url)) in missing:
+                self.index.supply(key, Page(response_text(response), response.url))
 
     async def fetch(self) -> None:
         """Download the examples' pages that the spider has not reached."""
         assert self._crawler.engine
-        for key, url in list(self._missing.items()):
+        for key, url in self.index.missing.items():
             try:
                 request = Request(url, meta={"allow_offsite": True})
                 response = await self._crawler.engine.download_async(request)
@@ -68,12 +63,7 @@ class CrawlExamples:
                 raise ExampleError(f"cannot fetch {url}: {error or type(error).__name__}") from None
             if response.status >= 300 or not isinstance(response, TextResponse):
                 raise ExampleError(f"{url} gives no page, but status {response.status}")
-            self.supply(key, Page(response_text(response), response.url))
-
-    def supply(self, key: str, page: Page) -> None:
-        if key in self._missing:
-            self.index.supply(self._missing[key], page)
-            del self._missing[key]
+            self.index.supply(key, Page(response_text(response), response.url))
 
     def covers(self, url: str) -> bool:
         """Whether *url* looks like that of a page that examples are about."""

@@ -198,12 +198,9 @@ class _HealingTrainer(Trainer):
             jobs.taught, examples, template, barren, self.config.preprocess
         )
         pages = [scraped.page for scraped in examples]
-        layout = await self.registry.add(
-            template, draft, pages, [pool.layout] if pool.layout else []
-        )
+        await self._store(template, draft, pages, [pool.layout] if pool.layout else [])
         self.monitor.pools.close(pool, failed=False)
         self.monitor.taught(template)
-        self.reporter.learned(layout, draft, len(pages))
 
     async def learn(self, sample: GroupSample) -> None:
         """Pages that no wrapper reads are a redesign of some layout, or nothing to us."""

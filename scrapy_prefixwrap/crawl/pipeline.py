@@ -18,6 +18,7 @@ from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.errors import SettingError
 
 logger = logging.getLogger("scrapy_prefixwrap")
+_signature = cache(signature)
 
 
 class PageItem(dict[str, Any]):
@@ -63,7 +64,7 @@ class PrefixwrapPipeline:
         names = ItemAdapter.get_field_names_from_class(item_class)
         if names is None or issubclass(item_class, Mapping):
             return item_class(**{k: v for k, v in values.items() if names is None or k in names})
-        parameters, arguments, others = _parameters(item_class), {}, {}
+        parameters, arguments, others = _signature(item_class).parameters, {}, {}
         for name in names:
             # attrs takes the field `_template` as the argument `template`.
             parameter = parameters.get(name) or parameters.get(name.lstrip("_"))
@@ -83,11 +84,6 @@ class PrefixwrapPipeline:
         if (item_class, subject) not in self._warned:
             self._warned.add((item_class, subject))
             logger.warning("PREFIXWRAP_ITEM_CLASS: %s", message)
-
-
-@cache
-def _parameters(item_class: type) -> Mapping[str, Parameter]:
-    return signature(item_class).parameters
 
 
 def require_pipeline(crawler: Crawler) -> None:

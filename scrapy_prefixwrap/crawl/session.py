@@ -213,7 +213,7 @@ class Session(Learner):
 
     async def _settle(self) -> bool:
         """Get the examples' pages, and teach again the templates whose examples have changed."""
-        if self.examples.missing:
+        if self.examples.index.missing:
             # The spider has a first chance: it may be on its way there, or logging in.
             ready, config = self.dispatcher.ready, self.config
             if not ready or not (

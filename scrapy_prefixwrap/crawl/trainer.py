@@ -123,8 +123,9 @@ class Trainer:
         room = min(GROWTH * self.config.sample_max - len(known.samples), WIDENING)
         draft = await self.process.run(jobs.improved, known, sample.pages, bool(alarms), room)
         if draft.cause == "widened":
-            added = replace(sample, members=sample.members[:room], pages=sample.pages[:room])
-            await self._adopt(layout.template, draft, added, [layout], known.samples)
+            pages = [*known.samples, *sample.pages[:room]]
+            added = replace(sample, members=sample.members[:room], pages=pages)
+            await self._adopt(layout.template, draft, added, [layout])
             return
         if alarms:
             draft = replace(draft, cause="redesign")
@@ -141,8 +142,7 @@ class Trainer:
         """Learn a stored layout anew, since other fields are asked for."""
         known, config = await self.registry.known(layout), self.config
         draft = await self.process.run(asking.asked_anew, known, config.fields, config.preprocess)
-        added = await self.registry.add(layout.template, draft, known.samples, [layout])
-        self.reporter.learned(added, draft, len(known.samples))
+        await self._store(layout.template, draft, known.samples, [layout])
 
     async def _teach(
         self,
@@ -161,11 +161,8 @@ class Trainer:
         for digests, positions in await self.process.run(by_template, examples, pages, bool(asked)):
             some = {digest: examples[digest] for digest in digests}
             # The examples' pages join the stored sample, so that widening keeps their values.
-            own = list(
-                {
-                    p.url or p.text: p for p in (*pages_of(some), *(pages[k] for k in positions))
-                }.values()
-            )
+            both = (*pages_of(some), *(pages[k] for k in positions))
+            own = list({page.url or page.text: page for page in both}.values())
             template = name_for((page.url for page in own), taken) if drafts else name
             draft = await self.process.run(
                 jobs.taught, own, template, preprocess, some, asked, known
@@ -176,9 +173,7 @@ class Trainer:
         layouts = []
         for template, draft, own, positions in drafts:
             replaced = self.registry.templates.get(template, ()) if known else ()
-            layout = await self.registry.add(template, draft, own, replaced)
-            self.reporter.learned(layout, draft, len(own))
-            layouts.append((layout, positions))
+            layouts.append((await self._store(template, draft, own, replaced), positions))
         return layouts
 
     async def _widens_for(self, layout: Layout, sample: GroupSample) -> bool:
@@ -221,15 +216,15 @@ class Trainer:
             raise error
         self.reporter.log(logging.DEBUG, "Not pages of template %r: %s", layout.template, error)
 
-    async def _adopt(
-        self,
-        template: str,
-        draft: Draft,
-        sample: GroupSample,
-        replaced: Sequence[Layout] = (),
-        earlier: Sequence[Page] = (),
-    ) -> None:
-        pages = [*earlier, *sample.pages]
+    async def _store(
+        self, template: str, draft: Draft, pages: Sequence[Page], replaced: Sequence[Layout] = ()
+    ) -> Layout:
         layout = await self.registry.add(template, draft, pages, replaced)
-        self.dispatcher.release(sample.group, sample.members, layout)
         self.reporter.learned(layout, draft, len(pages))
+        return layout
+
+    async def _adopt(
+        self, template: str, draft: Draft, sample: GroupSample, replaced: Sequence[Layout] = ()
+    ) -> None:
+        layout = await self._store(template, draft, sample.pages, replaced)
+        self.dispatcher.release(sample.group, sample.members, layout)

@@ -33,6 +33,13 @@ _LOGIN_HEADING = re.compile(rf"\b({_LOGIN_WORDS})\b", re.I)
 _READABLE_TYPE = re.compile(r"html|xml|json|javascript|^text/", re.I)
 
 
+def robots_host(request: Request) -> str | None:
+    """Return the host whose robots.txt the request asks for, wherever it has been redirected."""
+    first = urlsplit(request.meta.get("redirect_urls", [request.url])[0])
+    is_robots = request.meta.get("dont_obey_robotstxt") and first.path == "/robots.txt"
+    return first.netloc if is_robots else None
+
+
 def is_login_redirect(request: Request, response: Response | None = None) -> bool:
     """Return whether a request for some other page has ended at a login page."""
     first = request.meta.get("redirect_urls", [request.url])[0]
@@ -101,6 +108,17 @@ class LinkRequests(Middleware):
             kind = guess_type(urlsplit(request.url).path)[0] or "text/html"
         if not _READABLE_TYPE.search(kind):
             raise StopDownload(fail=False)
+
+
+class StayOnSite(Middleware):
+    """Refuses redirects to other sites. Scrapy's own check allows other ports and subdomains."""
+
+    def process_request(self, request: Request) -> None:
+        # A site may keep its robots.txt elsewhere, and the rules hold all the same.
+        if not robots_host(request) and not self._spider.link_filter.is_on_site(request.url):
+            host = urlsplit(request.url).netloc.rpartition("@")[2]
+            off_site = f"redirected off the site, to {host}"
+            raise NotFetched(LOGIN if is_login_redirect(request) else off_site)
 
 
 def _is_among(url: str, urls: list[str]) -> bool:

@@ -174,10 +174,8 @@ class Frontier:
         return self.groups[name]
 
     def _join(self, group: LinkGroup, key: str, url: str, source: str | None) -> WaitingLink:
-        if key not in self.links:
-            depth = self.links[source].depth + 1 if source else 0
-            self.links[key] = WaitingLink(url, source, depth=depth)
-        link = self.links[key]
+        depth = self.links[source].depth + 1 if source else 0
+        link = self.links.setdefault(key, WaitingLink(url, source, depth=depth))
         if not link.is_asked and group not in link.groups:
             link.groups.append(group)
             group.waiting.append(key)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
 from scrapy.linkextractors import IGNORED_EXTENSIONS
-from scrapy.utils.misc import arg_to_iter
 
+from scrapy_prefixwrap.crawl.config import Patterns, matches
 from scrapy_prefixwrap.follow.actions import acting_urls
 from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.sessions import SessionIds
@@ -19,7 +18,6 @@ from scrapy_prefixwrap.follow.sitemaps import is_named_as_sitemap
 from scrapy_prefixwrap.follow.urls import link_pattern, site_of
 from scrapy_prefixwrap.text import without_tokens
 
-Patterns = str | Sequence[str | re.Pattern[str]]
 FileKind = tuple[str, str]
 """The pattern and the suffix of URLs that look like files."""
 
@@ -27,10 +25,6 @@ ACTIONS_SHOWN = 3
 """Examples of the links that act, each of another pattern."""
 
 _FILE_SUFFIXES = {f".{each}" for each in IGNORED_EXTENSIONS}
-
-
-def matches(patterns: Patterns, url: str) -> bool:
-    return bool(patterns) and any(re.search(pattern, url) for pattern in arg_to_iter(patterns))
 
 
 @dataclass

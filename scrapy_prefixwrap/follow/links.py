@@ -41,11 +41,6 @@ class Card(NamedTuple):
     link_text: str
     texts: array[int]
 
-    @classmethod
-    def of(cls, anchor: ScannedLink, source: str) -> Card:
-        texts = (text for text in (anchor.text, *anchor.card) if len(text) >= MIN_TEASER_TEXT)
-        return cls(source, anchor.text, array("I", map(digest, texts)))
-
 
 @dataclass(eq=False, slots=True)
 class Link:
@@ -86,7 +81,8 @@ class Link:
         if self.previous is None and source_link.is_followed_by(source, anchor):
             self.previous, self.number = source, source_link.number + 1
         if anchor.place not in self.cards and len(self.cards) < MAX_CARDS:
-            self.cards[anchor.place] = Card.of(anchor, source)
+            texts = (text for text in (anchor.text, *anchor.card) if len(text) >= MIN_TEASER_TEXT)
+            self.cards[anchor.place] = Card(source, anchor.text, array("I", map(digest, texts)))
 
     def teased_texts(self, scan: Scan) -> dict[str, set[int]]:
         """Return, for each place with a teaser of the link's page, the texts that both have."""

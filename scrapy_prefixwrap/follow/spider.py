@@ -18,20 +18,20 @@ from scrapy.http import HtmlResponse, Response
 from twisted.python.failure import Failure
 
 from scrapy_prefixwrap import fetch
-from scrapy_prefixwrap.crawl.config import Config
+from scrapy_prefixwrap.crawl.config import Config, Patterns
 from scrapy_prefixwrap.errors import StoreError
 from scrapy_prefixwrap.fetch.failures import LOGIN, reason_of, reason_of_status
-from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP, is_login_redirect
-from scrapy_prefixwrap.fetch.robots import robots_host, rules_of
+from scrapy_prefixwrap.fetch.links import LINK_KEY, MAY_BE_SITEMAP, is_login_redirect, robots_host
+from scrapy_prefixwrap.fetch.robots import rules_of
 from scrapy_prefixwrap.follow.frontier import FRUITFUL, Frontier
-from scrapy_prefixwrap.follow.link_filter import LinkFilter, Patterns
+from scrapy_prefixwrap.follow.link_filter import LinkFilter
 from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.scan import Scan, ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPage, SeenPages
 from scrapy_prefixwrap.follow.sitemaps import SITEMAP, sitemap_address, sitemap_links
 from scrapy_prefixwrap.follow.urls import without_password
 from scrapy_prefixwrap.report.text import table
-from scrapy_prefixwrap.store import Store, open_store
+from scrapy_prefixwrap.store import open_store
 from scrapy_prefixwrap.templates.urls import pattern_of
 
 GROUPS_SHOWN = 5
@@ -142,9 +142,7 @@ class SiteSpider(Spider):
             self._schedule()
         if not isinstance(response, HtmlResponse):
             return None
-        if outcome in NO_ITEM:
-            self._count_no_item(outcome)
-        elif not self.link_filter.is_sitemap(key):
+        if outcome not in NO_ITEM and not self.link_filter.is_sitemap(key):
             return self.parse_page(response)
         response.meta["prefixwrap"] = False
         return None
@@ -181,6 +179,8 @@ class SiteSpider(Spider):
 
     def _on_page(self, response: Response, scan: Scan | None, page: SeenPage | None) -> None:
         """Called for each link's response, once its links have their keys."""
+        if page and page.outcome in NO_ITEM:
+            self._count(*NO_ITEM[page.outcome])
 
     def _judge(self, link: Link, scan: Scan) -> SeenPage | None:
         scan.canonical = scan.canonical and self.link_filter.key(scan.canonical)
@@ -291,9 +291,6 @@ class SiteSpider(Spider):
         self._under_way.discard(key)
         self._schedule()
 
-    def _count_no_item(self, outcome: LinkOutcome) -> None:
-        self._count(*NO_ITEM[outcome])
-
     def _count(self, stat: str, reason: str) -> None:
         assert self.crawler.stats
         self.crawler.stats.inc_value(f"prefixwrap/links/{stat}")
@@ -319,13 +316,10 @@ class SiteSpider(Spider):
         if self._under_way:
             raise DontCloseSpider
 
-    def _open_store(self) -> Store:
-        return open_store(self._config.store_of(self.name), self.name)
-
     def _load(self) -> dict[str, float]:
         """Return what earlier crawls have learned about the link groups."""
         try:
-            with self._open_store() as store:
+            with open_store(self._config.store_of(self.name), self.name) as store:
                 groups = json.loads(store.link_groups() or "{}")
             return {name: float(worth) for name, worth in groups.items()}
         except (StoreError, ValueError, TypeError, AttributeError) as error:
@@ -340,7 +334,7 @@ class SiteSpider(Spider):
         if self.follow_all or not self.frontier.asked or self._config.freeze:
             return
         try:
-            with self._open_store() as store:
+            with open_store(self._config.store_of(self.name), self.name) as store:
                 if not store.is_read_only:
                     store.save_link_groups(json.dumps(self.frontier.learned()))
         except StoreError as error:

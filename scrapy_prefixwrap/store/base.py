@@ -190,9 +190,8 @@ class Store(AbstractContextManager["Store"]):
     def adopt(self) -> list[str]:
         """Take over this queue's pages whose owner is gone, and give their keys, oldest first."""
 
-    @abstractmethod
     def keep_alive(self) -> None:
-        """Show that this connection's process lives. An owner calls it every second or so."""
+        """Show that this connection's process lives, if the store cannot tell. Call it often."""
 
     @abstractmethod
     def others(self, limit: int) -> list[StoredPage]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from glob import escape
 from pathlib import Path
 from typing import NamedTuple
@@ -30,8 +31,14 @@ class NewVersion(NamedTuple):
     samples: Sequence[StoredPage] = ()
 
 
+def require(store: Store, template: str) -> None:
+    if template not in (known := store.templates()):
+        hint = "".join(f": did you mean {x!r}?" for x in get_close_matches(template, known, 1))
+        raise StoreError(f"the store has no template {template!r}{hint}")
+
+
 def sample_of(store: Store, version: Version) -> list[Page]:
-    return [Page(page.text, page.url) for page in store.samples(version.template, version.number)]
+    return [page.page() for page in store.samples(version.template, version.number)]
 
 
 def edited(store: Store, template: str, edits: Edits) -> list[NewVersion]:

@@ -201,9 +201,6 @@ class SqliteStore(Store):
         )
         return list(StoredPage.unpack_sound(rows).values())
 
-    def keep_alive(self) -> None:
-        """The lock file shows it."""
-
     def take_lease(self) -> bool:
         with self._writing() as db:
             lessee = self._column("SELECT lessee FROM state")[0]

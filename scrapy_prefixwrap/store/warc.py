@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from warcio.archiveiterator import ArchiveIterator  # type: ignore[import-untyped]
 from warcio.bufferedreaders import BufferedReader  # type: ignore[import-untyped]
@@ -21,13 +21,6 @@ logger = logging.getLogger("scrapy_prefixwrap")
 _GZIP_MEMBER = b"\x1f\x8b\x08"
 # warcio raises AttributeError for a record without a target.
 _DAMAGE = ArchiveLoadFailed, EOFError, zlib.error, ValueError, AttributeError
-
-
-class WarcResponse(NamedTuple):
-    url: str
-    headers: dict[str, str]
-    """In lower case. ``content-encoding`` is there only if *body* still has that encoding."""
-    body: IO[bytes]
 
 
 def responses_in(file: Path) -> Iterator[tuple[int, str, dict[str, str]]]:
@@ -61,8 +54,12 @@ def responses_in(file: Path) -> Iterator[tuple[int, str, dict[str, str]]]:
 
 
 @contextmanager
-def response_at(file: Path, offset: int) -> Iterator[WarcResponse]:
-    """Open a response. Once it has been read, raise ValueError if the file ended within it."""
+def response_at(file: Path, offset: int) -> Iterator[tuple[str, dict[str, str], IO[bytes]]]:
+    """Open a response: its URL, its headers in lower case, and its body.
+
+    ``content-encoding`` is there only if the body still has that encoding. Once the body has been
+    read, ValueError is raised if the file ended within it.
+    """
     with file.open("rb") as stream:
         stream.seek(offset)
         record = next(ArchiveIterator(stream))
@@ -70,7 +67,7 @@ def response_at(file: Path, offset: int) -> Iterator[WarcResponse]:
         encoding = headers.get("content-encoding", "").lower()
         if encoding in BufferedReader.get_supported_decompressors():
             del headers["content-encoding"]
-        yield WarcResponse(record.rec_headers["WARC-Target-URI"], headers, record.content_stream())
+        yield record.rec_headers["WARC-Target-URI"], headers, record.content_stream()
         if record.length and not record.raw_stream.read() and record.raw_stream.limit:
             raise ValueError("the archive ends within this record")
 

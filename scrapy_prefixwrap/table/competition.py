@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -130,24 +130,28 @@ async def ranked(
         first = next(iter(candidates.values()), None)
         if first and first.has_every_field and not first.kind.may_include(kind):
             continue  # A smaller kind cannot do better.
-        sample = {page: survey.sample_page(page) for page in pages_of[kind][:TRIAL_PAGES]}
+        sample = {
+            page: survey.with_teasers(page.key).page() for page in pages_of[kind][:TRIAL_PAGES]
+        }
         trial = await run_trial(list(sample.values()))
         if trial.failure and not candidates:
             raise LearningError(f"the {kind} could not be compared: {trial.failure}")
         candidates[kind] = candidate = Candidate(kind, trial, len(kind.pages))
+        targets = {target for page in sample for target in survey.teased_by(page)}
         if trial.listing:
             wrapper = Wrapper.loads(trial.listing)
             records = {page: records_on(text, wrapper, Style()) for page, text in sample.items()}
             per_page = sum(map(len, records.values())) / len(sample)
             candidate.entities = max(per_page / RECORDS_PER_OWN_PAGE, 1) * len(pages_of[kind])
-            if own := _kind_of_own_pages(records, [x for x in kinds if x is not kind], survey):
+            linked = [x for x in kinds if x is not kind and not targets.isdisjoint(x.pages)]
+            if own := _kind_of_own_pages(records, linked, survey):
                 teased[candidate] = own
-        elif kind.is_listing or 2 * sum(map(survey.is_mostly_teasers, sample)) > len(sample):
+        elif kind.is_listing or _repeat(list(sample), targets.difference(kind.pages), survey):
             candidate.worth = LISTING_WORTH
     own_pages = {page for x in candidates.values() if not x.trial.listing for page in x.kind.pages}
     for kind in (kind for kind, each in candidates.items() if each.trial.listing):
-        repeats = [survey.is_listing_of(page, own_pages) for page in pages_of[kind][:TRIAL_PAGES]]
-        if 2 * sum(repeats) > len(repeats):  # Such as a member's posts, which are in their topics.
+        # Such as a member's posts, which are in their topics.
+        if _repeat(pages_of[kind][:TRIAL_PAGES], own_pages, survey):
             candidates[kind].worth = LISTING_WORTH
     for listing, own in teased.items():
         candidates.setdefault(own, Candidate(own, Trial(), len(own.pages))).listings.append(listing)
@@ -155,15 +159,18 @@ async def ranked(
     return sorted(rest, key=lambda each: -each.points)
 
 
+def _repeat(pages: Sequence[SeenPage], others: Collection[SeenPage], survey: Survey) -> bool:
+    return 2 * sum(survey.is_listing_of(page, others) for page in pages) > len(pages)
+
+
 def _kind_of_own_pages(
     records: Mapping[SeenPage, Sequence[Record]], kinds: Sequence[Kind], survey: Survey
 ) -> Kind | None:
     """Return the kind whose pages the records are teasers of, if there is one."""
     distinct = {json.dumps(record) for each in records.values() for record in each}
-    targets = {target for page in records for target, _ in survey.teasers_on(page)}
     links: Counter[Kind] = Counter()
     for kind in kinds:
-        if len(kind.pages) > 1 and not targets.isdisjoint(kind.pages):
+        if len(kind.pages) > 1:
             places = kind.usual_places
             pairs = (with_links(each, survey.links_on(x, places)) for x, each in records.items())
             links[kind] = len({link.key for each in pairs for _, link in each})

@@ -16,11 +16,8 @@ class PartialFiles:
 
     def __init__(self, has_child_files: bool) -> None:
         self._has_child_files = has_child_files
-        self._targets: dict[Path, Path] = {}
-
-    @property
-    def paths(self) -> list[Path]:
-        return list(self._targets)
+        self.targets: dict[Path, Path] = {}
+        """For each partial file, the file that it is to replace."""
 
     def storages(self) -> dict[str, type]:
         """Return the value for ``FEED_STORAGES``."""
@@ -35,14 +32,14 @@ class PartialFiles:
         return {"": Storage, "file": Storage}
 
     def put_in_place(self) -> None:
-        for partial, target in self._targets.items():
+        for partial, target in self.targets.items():
             for old, new in _files(partial, target, has_children=True):
                 if new.exists():
                     shutil.copymode(new, old)
                 old.replace(new)
 
     def discard(self) -> None:
-        for partial in self._targets:
+        for partial in self.targets:
             _remove(partial)
 
     def _begin(self, target: Path, appends: bool) -> Path:
@@ -53,7 +50,7 @@ class PartialFiles:
         _remove(partial)
         for old, new in _files(target, partial, self._has_child_files) if appends else ():
             shutil.copy(old, new)
-        self._targets[partial] = target
+        self.targets[partial] = target
         return partial
 
 

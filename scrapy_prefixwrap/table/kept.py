@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -47,9 +47,9 @@ class KeptCrawl(msgspec.Struct):
     lost_pagers: list[str] = []
     """The next pages of listings that could not be fetched."""
 
-    def may_resume(self, scope: list[str]) -> bool:
-        is_recent = time.time() - self.started < RESUMABLE
-        return (self.goes_on or not self.is_whole) and self.scope == scope and is_recent
+    @property
+    def may_resume(self) -> bool:
+        return (self.goes_on or not self.is_whole) and time.time() - self.started < RESUMABLE
 
 
 class KeptTable(msgspec.Struct):
@@ -61,6 +61,9 @@ class KeptTable(msgspec.Struct):
     """For each template that gave rows, the keys of its pages. The main template is the first."""
     unread: dict[str, str]
     """Why a page's row has no values, by its key."""
+
+
+Facts = TypeVar("Facts", KeptCrawl, KeptTable)
 
 
 def kept_path(store: str, default: str) -> Path:
@@ -128,14 +131,6 @@ class KeptPages:
         with self._errors():
             return msgspec.msgpack.decode(zlib.decompress(packed), type=Scan)
 
-    @property
-    def crawl(self) -> KeptCrawl | None:
-        return self._load(KeptCrawl)  # type: ignore[no-any-return]
-
-    @property
-    def table(self) -> KeptTable | None:
-        return self._load(KeptTable)  # type: ignore[no-any-return]
-
     def save(self, facts: KeptCrawl | KeptTable) -> None:
         row = type(facts).__name__, msgspec.json.encode(facts)
         with self._errors(), self._database:
@@ -144,7 +139,7 @@ class KeptPages:
     def close(self) -> None:
         self._database.close()
 
-    def _load(self, kind: type) -> Any:
+    def load(self, kind: type[Facts]) -> Facts | None:
         rows = self._rows("SELECT value FROM facts WHERE name = ?", kind.__name__)
         with self._errors():
             return msgspec.json.decode(rows[0][0], type=kind) if rows else None

@@ -73,7 +73,7 @@ class KindRows:
             else:
                 yield page, outcome
                 for each in (x for x in further if x not in self._survey.excluded):
-                    yield each, self._checked(each) or _unread(each)
+                    yield each, self._checked(each) or Outcome.unread(each.key, None, _UNLIKE)
         for page in sorted(filtered, key=natural_order):
             if page not in self._survey.excluded and (outcome := self._checked(page)):
                 yield page, outcome
@@ -104,7 +104,7 @@ class KindRows:
         """Yield each record of a listing with its own page: as it is shown, and in the style."""
         wrapper, survey = Wrapper.loads(listing.trial.listing), self._survey
         for page in listing.kind.with_dependents(survey):
-            text = survey.sample_page(page)
+            text = survey.with_teasers(page.key).page()
             plain, styled = (records_on(text, wrapper, x) for x in (Style(), self._config.style))
             for number, link in with_links(plain, survey.links_on(page, self._kind.usual_places)):
                 if own := survey.page_at(link.key):
@@ -138,7 +138,7 @@ class KindRows:
             return outcome if self._is_wanted(outcome) and self._has_values(outcome) else None
         if self._is_wanted(outcome):
             return outcome
-        return _unread(page, outcome.values.get("_error", _UNLIKE))
+        return Outcome.unread(page.key, None, outcome.values.get("_error", _UNLIKE))
 
     def _whole(self, page: SeenPage, first: Outcome, further: Sequence[SeenPage]) -> Outcome:
         if "_error" in first.values:
@@ -193,7 +193,3 @@ def _common_start(one: list[Any], other: list[Any]) -> int:
 
 def _count_values(outcome: Outcome) -> int:
     return sum("." not in name for name in filled_in(outcome.values))
-
-
-def _unread(page: SeenPage, reason: str = _UNLIKE) -> Outcome:
-    return Outcome.unread(page.key, None, reason)

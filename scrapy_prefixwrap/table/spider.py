@@ -79,6 +79,7 @@ class KeepingSpider(SiteSpider):
         after_last_response(self.crawler, self._write)
 
     def _on_page(self, response: Response, scan: Scan | None, page: SeenPage | None) -> None:
+        """Keep the page. The table's writer will judge it again, and count it."""
         if not isinstance(response, TextResponse):
             return
         stored = StoredPage(response.url, response_text(response))
@@ -102,9 +103,6 @@ class KeepingSpider(SiteSpider):
 
     def _on_item(self, item: Any) -> None:
         """The rows come when no link is left to choose."""
-
-    def _count_no_item(self, outcome: LinkOutcome) -> None:
-        """The table's writer judges the pages again, and counts them."""
 
     async def _write(self) -> None:
         if self.error or not self.has_pages:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from functools import lru_cache
 
 from scrapy_prefixwrap.crawl.loop import in_turns
-from scrapy_prefixwrap.follow.links import Card, Link, LinkOutcome
+from scrapy_prefixwrap.follow.links import Link, LinkOutcome
 from scrapy_prefixwrap.follow.memory import DiskDict
 from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPage, SeenPages
@@ -28,6 +28,7 @@ class Survey:
     def __init__(self, kept: KeptPages) -> None:
         self._kept = kept
         self._seen = SeenPages()
+        self.texts_of = self._seen.texts_of
         self.shape_of = lru_cache(self._shape_of)
         self._redirects = kept.redirects()
         self._links: DiskDict[Link] = DiskDict()
@@ -76,9 +77,6 @@ class Survey:
             if not page.original and (page in with_pager or page in self.dependents):
                 self._follow_pager(page)
 
-    def texts_of(self, page: SeenPage) -> Sequence[int]:
-        return self._seen.texts_of(page)
-
     def stored(self, key: str) -> StoredPage:
         page = self._kept.page(key)
         assert page
@@ -96,21 +94,16 @@ class Survey:
         ]
         return StoredPage(page.url, page.text, {"teasers": tuple(dict.fromkeys(texts))})
 
-    def sample_page(self, page: SeenPage) -> Page:
-        return self.with_teasers(page.key).page()
-
     def page_at(self, key: str) -> SeenPage | None:
         return self.pages.get(self._redirects.get(key, key))
 
     def is_linked(self, page: SeenPage) -> bool:
         return self._links[page.key].source is not None
 
-    def teasers_on(self, page: SeenPage) -> Iterator[tuple[SeenPage, ScannedLink]]:
-        """Yield the pages that *page* has teasers of, each with its link."""
-        for key, anchor in self._anchors(page.key):
-            target = self.pages.get(key)
-            if target and not target.original and anchor.place in target.teaser_places:
-                yield target, anchor
+    def teased_by(self, page: SeenPage) -> set[SeenPage]:
+        """Return the pages that *page* has teasers of."""
+        links = ((self.pages[key], anchor.place) for key, anchor in self._anchors(page.key))
+        return {x for x, place in links if not x.original and place in x.teaser_places}
 
     def links_on(self, page: SeenPage, places: Collection[str]) -> list[ScannedLink]:
         """Return the page's links in these places, whether their pages were fetched or not."""
@@ -118,21 +111,10 @@ class Survey:
 
     def is_listing_of(self, page: SeenPage, others: Collection[SeenPage]) -> bool:
         """Return whether most of what a page says is from the *others* that it links to."""
-        keys = (
-            x for each in self._kept.scan(page.key).anchors for x in (each.key, path_of(each.key))
-        )
+        scan = self._kept.scan(page.key)
+        keys = (key for each in scan.anchors for key in (each.key, path_of(each.key)))
         targets = {each for each in map(self.page_at, keys) if each and each in others} - {page}
-        return self._is_mostly(page, {text for target in targets for text in self.texts_of(target)})
-
-    def is_mostly_teasers(self, page: SeenPage) -> bool:
-        """Return whether most of a page's text is in teasers, and on their pages too."""
-        repeated: set[int] = set()
-        for target, anchor in self.teasers_on(page):
-            repeated |= set(Card.of(anchor, page.key).texts).intersection(self.texts_of(target))
-        return self._is_mostly(page, repeated)
-
-    def _is_mostly(self, page: SeenPage, texts: set[int]) -> bool:
-        lengths = self._kept.scan(page.key).lengths()
+        texts, lengths = {text for x in targets for text in self.texts_of(x)}, scan.lengths()
         weights = {text: self._seen.weight(text, length) for text, length in lengths.items()}
         share = sum(weights[text] for text in texts & weights.keys())
         return bool(share) and share >= MIN_REPEATED_SHARE * sum(weights.values())

@@ -115,9 +115,9 @@ class TableWriter:
 
     async def _get_examples(self) -> None:
         examples = self.settler.examples
-        for key in examples.missing:
+        for key in examples.index.missing:
             if stored := self._kept.page(key):
-                examples.supply(key, stored.page())
+                examples.index.supply(key, stored.page())
         await examples.fetch()
 
     async def _choose(self, kinds: list[Kind], excluded: list[SeenPage]) -> list[Kind]:

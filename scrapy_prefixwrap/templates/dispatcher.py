@@ -133,7 +133,7 @@ class Dispatcher:
         if layout.wrapper.taught and not layout.wrapper.asked:  # It takes no new fields.
             return found
         found |= {PARTIAL_FIT} if match.unread else set()
-        is_alert = layout.alert > 0 and self.groups.has_pages_of(layout)
+        is_alert = layout.alert > 0 and bool(self.groups.members_of(layout))
         is_audited = bool(found) or is_alert or not route.trusted
         # An unaided wrapper has the constants in its grammar, unless that came from format 1.
         if is_audited or layout.wrapper.taught or layout.wrapper.grammar.unrepaired:
@@ -186,7 +186,7 @@ class Dispatcher:
         if observation.alarms and not was_alarmed:
             # What was held before the change is for this wrapper to read, not the next.
             pages = max(each.pages for each in observation.alarms) - 1
-            since = set(self.groups.latest(layout, pages))
+            since = set(self.groups.members_of(layout)[-pages:])
             earlier = self.groups.remove_unless(layout, lambda x: x in since or x.is_incomplete)
             self._stop_waiting(earlier)
         elif suspected_change and not layout.monitor.suspects_change:

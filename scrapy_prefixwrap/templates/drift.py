@@ -26,7 +26,7 @@ USUAL = 0.5
 OPTIONAL = 0.85
 """A field that fewer pages have is not missed on a page that fits in whole: it has not moved."""
 STEADY = 0.9
-"""A single page is odd only if it lacks something that this share of the pages has."""
+"""What this share of the pages has is missed when it is absent, even on a single page."""
 SUREST = 0.99
 """The highest rate that is assumed, so that one exception never proves a change."""
 MEMORY = 1000
@@ -256,3 +256,44 @@ def history_of(items: Iterable[Mapping[str, Any]]) -> History:
         for form, times in forms.most_common(1):
             history[name][form] = times, forms.total()
     return history
+
+
+class Health:
+    """How a wrapper's values on some pages compare with its template's history."""
+
+    def __init__(self, before: History, after: History) -> None:
+        rates = {name: _coverage(before, name) for name in before}
+        self.usual = [name for name, rate in rates.items() if rate > USUAL]
+        """The fields that most pages had."""
+        filled = [name for name in self.usual if _coverage(after, name) >= rates[name] / 2]
+        self.deformed = [
+            name
+            for name in filled
+            for form in before[name].keys() - {FILLED}
+            if _rate(before, name, form) >= STEADY and _rate(after, name, form) < USUAL
+        ]
+        """Those that are still filled, but with another kind of value."""
+        self.sound = [name for name in filled if name not in self.deformed]
+        """Those that are filled as they were."""
+        self.gained = [x for x in after if x not in before and _coverage(after, x) > USUAL]
+        """The fields that most pages have now, and that are new."""
+        self.missing = [
+            name for name in rates if rates[name] >= STEADY and _coverage(after, name) <= FALL
+        ]
+        """The fields that nearly all pages had, and nearly none has now."""
+
+    @property
+    def score(self) -> int:
+        """Higher is better. A wrong value counts as worse than none."""
+        return len(self.sound) - len(self.deformed)
+
+
+def _coverage(history: History, name: str) -> float:
+    """Return the share of all pages that have a field, also one inside a list of records."""
+    parent = name.rpartition(".")[0]
+    return _rate(history, name, FILLED) * (_coverage(history, parent) if parent else 1)
+
+
+def _rate(history: History, name: str, trait: str) -> float:
+    hits, trials = history.get(name, {}).get(trait, (0, 0))
+    return hits / (trials or 1)

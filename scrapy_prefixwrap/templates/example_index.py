@@ -8,6 +8,8 @@ from dataclasses import replace
 from hashlib import sha256
 from itertools import starmap
 
+from w3lib.url import canonicalize_url
+
 from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.layout import Layout
@@ -31,13 +33,15 @@ class ExampleIndex:
                 self._place(digest, example.page)
 
     @property
-    def missing(self) -> set[str]:
-        """The URLs of the examples that have no page yet."""
-        return {each.url for each in self._examples.values() if each.url and each.page is None}
+    def missing(self) -> dict[str, str]:
+        """The URLs of the examples that have no page yet, by their normal forms."""
+        urls = (each.url for each in self._examples.values() if each.page is None)
+        return {canonicalize_url(url): url for url in urls if url}
 
-    def supply(self, url: str, page: Page) -> None:
+    def supply(self, key: str, page: Page) -> None:
+        """Give *page* to the examples that lack one, and whose URL has the normal form *key*."""
         for digest, example in self._examples.items():
-            if example.page is None and example.url == url:
+            if example.page is None and canonicalize_url(example.url or "") == key:
                 self._place(digest, page)
 
     def _place(self, digest: str, page: Page) -> None:

@@ -15,8 +15,7 @@ from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.documents import body_of
-from scrapy_prefixwrap.templates.drift import History, filled_in, history_of
-from scrapy_prefixwrap.templates.health import Health
+from scrapy_prefixwrap.templates.drift import Health, History, filled_in, history_of
 from scrapy_prefixwrap.templates.layout import Profile
 from scrapy_prefixwrap.templates.predecessors import is_thin
 from scrapy_prefixwrap.templates.urls import name_for
@@ -220,7 +219,8 @@ def moved(known: LayoutData, new: Wrapper, pages: Sequence[Page]) -> Draft:
 def _widened(known: LayoutData, pages: Sequence[Page]) -> Draft:
     old, sample = known.wrapper, [*known.samples, *pages]
     new = widen(old, sample)
-    reads_more = _fit(new, pages) > _fit(old, pages) or _values(new, pages) > _values(old, pages)
+    gain = sum(len(filled_in(new.extract(x))) - len(filled_in(old.extract(x))) for x in pages)
+    reads_more = gain > 0 or _fit(new, pages) > _fit(old, pages)
     if new.fields == old.fields or (new.field_names == old.field_names and not reads_more):
         raise LearningError("more pages would change nothing")
     if body_of(new) != body_of(old) and body_of(old):
@@ -260,10 +260,6 @@ def checked_history(wrapper: Wrapper, pages: Sequence[Page]) -> History:
     if len(items) < MIN_FITTING * len(pages):
         raise LearningError(f"only {len(items)} of the {len(pages)} pages fit what they taught")
     return history_of(items)
-
-
-def _values(wrapper: Wrapper, pages: Sequence[Page]) -> int:
-    return sum(len(filled_in(wrapper.extract(page))) for page in pages)
 
 
 def _fit(wrapper: Wrapper, pages: Sequence[Page]) -> float:

@@ -153,11 +153,9 @@ class WaitingGroups:
         self.held -= len(leaving)
         return leaving
 
-    def has_pages_of(self, layout: Layout) -> bool:
-        return layout in self._partial and bool(self._partial[layout].members)
-
-    def latest(self, layout: Layout, count: int) -> list[PendingPage]:
-        return self._partial[layout].members[-count:] if layout in self._partial else []
+    def members_of(self, layout: Layout) -> list[PendingPage]:
+        """Return the pages that fit *layout* in part."""
+        return self._partial[layout].members if layout in self._partial else []
 
     def fail(self, group: Group) -> None:
         group.failures += 1
