@@ -100,7 +100,7 @@ def _definitions(element: _Element) -> list[Token]:
     pending = _plain(element)[::-1]
     while pending:
         token = pending.pop()
-        if isinstance(token, _Element) and token.tag == "dd" and list(token.iterchildren("dd")):
+        if isinstance(token, _Element) and token.tag == "dd" and "dd" in [e.tag for e in token]:
             inner = _plain(token)
             end = next(k for k, child in enumerate(inner) if tag_of(child) == "dd")
             token = _virtual(token, inner[:end])

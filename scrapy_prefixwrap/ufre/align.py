@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from collections.abc import Sequence as Seq
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -28,7 +29,8 @@ MAX_WORD = 64
 _Front = tuple[tuple[int, int], ...]  # positions that a prefix can end in, with their costs
 
 
-class Step(NamedTuple):
+@dataclass(slots=True)
+class Step:
     slot: Slot
     start: int
     end: int
@@ -147,7 +149,7 @@ class Aligner:
             if isinstance(slot, Free):
                 end += word[end : end + 1] == (SEPARATOR,)  # a sentence's full stop
                 if steps and steps[-1].slot is slot and not opens:
-                    steps[-1] = steps[-1]._replace(end=end)
+                    steps[-1].end = end
                     continue
             steps.append(Step(slot, index, end, opens, self._automaton.depths[position]))
         return tuple(steps)

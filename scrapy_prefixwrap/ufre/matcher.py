@@ -98,19 +98,16 @@ class Binding:
         return list(dict.fromkeys(lines))
 
 
-class _Capture(NamedTuple):
-    """What to do for one step of an alignment."""
+_Capture: TypeAlias = "tuple[int | None, int | slice, _Content | None, Step | None]"
+"""What to do for one step of an alignment. A named tuple is slower to unpack.
 
-    number: int | None
-    """The slot's id, if its tokens are wanted."""
-    tokens: int | slice
-    inner: _Content | None
-    """How to match the token's children, if any of them is wanted."""
-    step: Step | None
-    """The step, if it goes into another record, or its place is to be kept."""
+It has the slot's id, if its tokens are wanted; where those are; how to match their children, if
+any is wanted; and the step, if it goes into another record or its place is to be kept.
+"""
 
 
-class _Plan(NamedTuple):
+@dataclass(slots=True)
+class _Plan:
     """All that follows from an alignment, worked out once for the elements that share it."""
 
     captures: tuple[_Capture, ...]
@@ -139,6 +136,7 @@ class _Content:
             if each.wording is not None and each.id not in needed
         }
         self.aligner = Aligner(node, needed.union(self.wordings))
+        self.tokens, self.spell = self.aligner.tokens, self.aligner.spell
         inside = _outside_lists(node.content) if is_record else ()
         self.anchored = [e for e in inside if e.anchor and e.id in needed]
         """The elements that are looked for after a mismatch, if this is a page or a record."""
@@ -180,26 +178,25 @@ class Matcher:
             if not content.node.content:
                 return
         faults_before = binding.faults
-        tokens = content.aligner.tokens(element)
-        word = content.aligner.spell(tokens)
-        plan = content.plans.get(word) or self._plan(content, tokens, word)
-        captures, found, faults, constants = plan
-        binding.found += found
-        if faults:
-            self._note_differences(content.node, tokens, faults, binding)
-        for index, wording in constants:
+        tokens = content.tokens(element)
+        if (plan := content.plans.get(word := content.spell(tokens))) is None:
+            plan = self._plan(content, tokens, word)
+        binding.found += plan.found
+        if plan.faults is not None:
+            self._note_differences(content.node, tokens, plan.faults, binding)
+        for index, wording in plan.constants:
             if (text := text_of(tokens[index])) and checksum_of(text) != wording:
                 binding.reworded.append((content.node, tokens[index]))
         scopes = [scope]
-        for number, where, inner, step in captures:
-            if step:
+        for number, where, inner, step in plan.captures:
+            if step is not None:
                 scope = self._scope_for(step, scopes, tokens)
                 if number is None:
                     continue
             scope[number] = token = tokens[where]  # type: ignore[index]
-            if inner:
+            if inner is not None:
                 self._enter(inner, token, scope, binding)  # type: ignore[arg-type]
-        if content.anchored and binding.faults > faults_before:
+        if binding.faults > faults_before and content.anchored:
             self._recover(content.anchored, element, scopes[0], binding)
 
     def _recover(self, nodes: list[Element], start: Tree, scope: Scope, binding: Binding) -> None:
@@ -267,7 +264,7 @@ class Matcher:
             where = slice(step.start, step.end) if type(slot) is Free else step.start
             needs_step = step.opens or step.depth != depth or slot.id in self._places
             if needs_step or number is not None:
-                captures.append(_Capture(number, where, inner, step if needs_step else None))
+                captures.append((number, where, inner, step if needs_step else None))
             depth = step.depth
         is_faulty = alignment.skipped or alignment.missed or any(faults[1:])
         worded = (step for step in alignment.steps if step.slot.id in content.wordings)
