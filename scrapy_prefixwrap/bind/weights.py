@@ -108,7 +108,8 @@ NAMES = {
 NOT_FOUND = 3.0
 """The points of the rival that every column has: that the page lacks the field."""
 
-# Set by hand. Agreement with the examples outweighs all the rest.
+# Agreement with the examples outweighs all the rest. These were set by hand, and stay since those
+# of ``python -m benchmarks.fit_weights examples`` do no better on sites that the fit left out.
 EXAMPLES = {
     "examples": 12.0,
     "spelled": 1.0,  # letter for letter
@@ -147,7 +148,8 @@ EXAMPLES = {
     "sign of true": 0.15,
 }
 
-# Set on redesigns of real sites, some with a field taken out. Three points carry a name.
+# Three points carry a name. These were set by hand. ``python -m benchmarks.fit_weights redesigns``
+# gives lower ones, which do a little better on large samples and lose fields on small ones.
 REDESIGNS = {
     # The values.
     "same pages": 6.0,
