@@ -16,7 +16,7 @@ from scrapy_prefixwrap.infer.roles import (
     annotate_looks,
     annotate_struck,
 )
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, Sample, flat
+from scrapy_prefixwrap.infer.sample import Occurrence, Occurrences, Row, flat
 from scrapy_prefixwrap.infer.units import annotate_units
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.tables import CELLS
@@ -30,7 +30,7 @@ _TITLES = HEADINGS | {"dt"}
 
 
 class Disambiguator:
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: Occurrences) -> None:
         self._sample = sample
         self._settled: set[tuple[int, int, int]] = set()
 

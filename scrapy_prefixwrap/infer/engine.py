@@ -23,7 +23,7 @@ from scrapy_prefixwrap.infer.prose import (
     is_running_text,
     printed_beside_prose,
 )
-from scrapy_prefixwrap.infer.sample import Row, Sample, cut_at, flat, groups_of, is_record
+from scrapy_prefixwrap.infer.sample import Occurrences, Row, cut_at, flat, groups_of, is_record
 from scrapy_prefixwrap.infer.units import under_icons
 from scrapy_prefixwrap.infer.wrapping import (
     is_kind,
@@ -69,11 +69,13 @@ MAX_BRANCHES = 12
 
 def infer(roots: Iterable[Tree], *, preprocess: bool = True, constants: bool = False) -> Element:
     """The grammar of some pages. Elements that never vary are entered only with *constants*."""
-    return Learner(Sample(roots), preprocess, constants).grammar()
+    return Learner(Occurrences(roots), preprocess, constants).grammar()
 
 
 class Learner:
-    def __init__(self, sample: Sample, preprocess: bool = True, constants: bool = False) -> None:
+    def __init__(
+        self, sample: Occurrences, preprocess: bool = True, constants: bool = False
+    ) -> None:
         self._sample = sample
         self._disambiguator = Disambiguator(sample) if preprocess else None
         self._scattered = scattered_records(sample.roots) if preprocess else {}

@@ -13,8 +13,8 @@ from lxml.etree import _Element
 from scrapy_prefixwrap.infer.sample import (
     ALIKE,
     Occurrence,
+    Occurrences,
     Row,
-    Sample,
     coherence,
     flat,
     groups_of,
@@ -60,7 +60,7 @@ def partitioning_sets(clusters: Mapping[int, str], everything: int) -> Iterator[
             pending.append(([*chosen, cluster], left & ~cluster, rest))
 
 
-def annotate_enclosed(rows: list[Row], sample: Sample) -> bool:
+def annotate_enclosed(rows: list[Row], sample: Occurrences) -> bool:
     """Split the occurrences of one symbol, given row by row. Says if it did."""
     shapes = groups_of(flat(rows), lambda each: (each.inside, _own_tests(each)))
     if not 1 < len(shapes) <= MAX_SHAPES:
@@ -102,7 +102,7 @@ def _own_tests(occurrence: Occurrence) -> tuple[str, ...]:
 
 
 def _clusters(
-    shapes: Sequence[tuple[int, tuple[str, ...]]], sample: Sample, everything: int
+    shapes: Sequence[tuple[int, tuple[str, ...]]], sample: Occurrences, everything: int
 ) -> dict[int, str]:
     """For each set of shapes that some symbols single out, the test for one of those symbols."""
     holders: dict[str, int] = defaultdict(int)

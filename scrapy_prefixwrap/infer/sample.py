@@ -82,7 +82,7 @@ class Occurrence:
     texts: int = 0
     chars: int = 0
     inside: int = 0
-    """What it encloses, as bits that `Sample.features` names."""
+    """What it encloses, as bits that `Occurrences.features` names."""
     holders: int = 0
     """The kinds of element that hold its texts, as bits."""
     width: int = 0
@@ -121,7 +121,9 @@ class _Look(NamedTuple):
     """Its bit as a holder of text."""
 
 
-class Sample:
+class Occurrences:
+    """The pages before they have a grammar. `columns.sample.Sample` is the pages under one."""
+
     def __init__(self, roots: Iterable[Tree]) -> None:
         self.features: list[str] = []
         """For each bit, a symbol that can be enclosed, or a detail that starts with a space."""

@@ -11,7 +11,7 @@ from scrapy_prefixwrap.columns.searches.paths import propose_paths
 from scrapy_prefixwrap.columns.unaided.build import drafted
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer.engine import Learner
-from scrapy_prefixwrap.infer.sample import Sample as Occurrences
+from scrapy_prefixwrap.infer.sample import Occurrences
 from scrapy_prefixwrap.page import Page
 
 
