@@ -5,7 +5,8 @@
 
 The model is a conditional logit: each true field chooses among the columns and "not found". Each
 site is also asked for fields that it lacks. No feature depends on the order of the names. The fit
-is drawn towards the present weights, since some features are rare in any corpus.
+is drawn towards the present weights, since some features are rare in any corpus. Those have seen
+every site, so a fit that leaves sites out starts from their signs alone.
 
 It prints, for sites that were left out of the fit, the share of the true fields that are found and
 the share of the chosen columns that are wrong. Then come the present weights and the fitted ones.
@@ -17,8 +18,9 @@ from __future__ import annotations
 import argparse
 import json
 import random
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +32,13 @@ from benchmarks.accuracy import learning_size
 from benchmarks.corpus import Site, plain, schema_of, sites
 from scrapy_prefixwrap import Page
 from scrapy_prefixwrap.bind.by_name.asked import asked_from
-from scrapy_prefixwrap.bind.by_name.options import MAX_OPTIONS, SAME, ranked_options, with_rivalry
+from scrapy_prefixwrap.bind.by_name.options import (
+    MAX_OPTIONS,
+    SAME,
+    Option,
+    ranked_options,
+    with_rivalry,
+)
 from scrapy_prefixwrap.bind.by_name.searches import with_named_searches
 from scrapy_prefixwrap.bind.by_name.types import fillers
 from scrapy_prefixwrap.bind.by_name.wording import Name
@@ -38,6 +46,7 @@ from scrapy_prefixwrap.bind.wanted import Wanted, wanted_by_name
 from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND
 from scrapy_prefixwrap.columns.candidates import Candidates
 from scrapy_prefixwrap.columns.column import Column
+from scrapy_prefixwrap.columns.place import MOST
 from scrapy_prefixwrap.columns.searches.observing import observe
 
 RIGHT = 0.8
@@ -48,10 +57,16 @@ RIVALS = 30
 """Columns that are kept for a field. The others have too few points to bear on the fit."""
 PULL = 1.5
 """The weight of the squared distance from the present weights."""
+BLIND_PULL, BLIND_WEIGHT = 0.5, 2.0
+"""The pull, and the size of every weight that it pulls towards, where sites are left out."""
 FOLDS = 5
+LACKING_FIELDS, LACKING_WEIGHT = 5, 0.4
+"""How many fields that it lacks a page or a list is asked for, and how much each of them counts."""
 LACKING = """altitude author bedrooms brand capacity category coach color cuisine date deadline
 director discount email isbn location material mileage nickname old_price phone price publisher
-rating salary sku sponsor status tags venue voltage warranty weight""".split()
+rating salary sku sponsor status tags venue voltage warranty weight poll signature biography
+requirements instructions shipping deposit updated founded subtitle logo video_url views fax
+start_time review_count original_title company_name""".split()
 """Known values give no example of a field that is not on the page, so some of these are asked."""
 
 PRESENT = np.array(list(NAMES.values()))
@@ -89,28 +104,38 @@ def choices_in(page: Candidates, wanted: list[Wanted], truths: list[dict]) -> It
 
     if scopes:
         scope = max(scopes, key=found_in) if scopes[1:] else scopes[0]
-        yield from _choices(scope, [*values, *_lacking(values, scope)], truths)
+        yield from _choices(scope, values, truths)
     for each in (each for each in wanted if each.fields):
         yield from choices_in(page, list(each.fields.values()), truths)
 
 
 def _lacking(values: list[Wanted], scope: Candidates) -> list[Wanted]:
-    """Return a field for every five true ones, of those that the page seems not to have."""
+    """Return some fields that the page seems not to have."""
 
     def is_lacking(name: Name) -> bool:
         descriptions = (each.description for each in scope.overview.columns)
         is_named = any(max(name.matches(each).values()) > 0.5 for each in descriptions)
-        is_shown = name.kind in ("price", "date") and scope.overview.of_kind(name.kind)
+        is_shown = not (name.is_special or name.qualifiers) and scope.overview.of_kind(name.kind)
         return not (is_named or is_shown or any(x.words.words == name.words for x in values))
 
     names = random.Random(" ".join(each.name for each in values)).sample(LACKING, len(LACKING))
-    fields = (wanted_by_name(asked_from(name)[0]) for name in names)
-    return list(islice((each for each in fields if is_lacking(each.words)), 1 + len(values) // 5))
+    kinds = {each.words.kind for each in values}  # These have a look-alike, so they come first.
+    fields = [wanted_by_name(asked_from(name)[0]) for name in names]
+    fields.sort(key=lambda each: each.words.kind not in kinds)
+    return list(islice((each for each in fields if is_lacking(each.words)), LACKING_FIELDS))
+
+
+def _options(scope: Candidates, wanted: list[Wanted]) -> dict[Wanted, list[Option]]:
+    """Ask for the true fields together, and then for them with one lacking field at a time."""
+    alone = {each: ranked_options(each, scope)[:RIVALS] for each in wanted}
+    found = with_rivalry(alone)
+    for each in _lacking(wanted, scope):
+        found[each] = with_rivalry(alone | {each: ranked_options(each, scope)[:RIVALS]})[each]
+    return found
 
 
 def _choices(scope: Candidates, wanted: list[Wanted], truths: list[dict]) -> Iterator[Choice]:
-    alone = {each: ranked_options(each, scope)[:RIVALS] for each in wanted}
-    for each, options in with_rivalry(alone).items():
+    for each, options in _options(scope, wanted).items():
         columns = [option.column for option in options]
         if options:
             yield Choice(
@@ -141,18 +166,21 @@ def _matrix(choice: Choice) -> Any:
     return np.array([[each.get(name, 0) for name in NAMES] for each in choice.features])
 
 
-def fitted(choices: list[Choice]) -> Any:
+def fitted(choices: list[Choice], start: Any = PRESENT, pull: float = PULL) -> Any:
+    # A special name that the page has no word for is null whatever the weights are.
+    choices = [x for x in choices if any(each.get("unnamed", 0) < 1 for each in x.features)]
     strengths = np.vstack(list(map(_matrix, choices)))
     right = np.concatenate([each.scores for each in choices]) >= RIGHT
     owners = np.repeat(range(len(choices)), [len(each.scores) for each in choices])
+    counts = np.array([1 if each.is_true else LACKING_WEIGHT for each in choices])
 
     def loss(weights: Any) -> tuple[float, Any]:
         odds = np.exp(strengths @ weights - NOT_FOUND)
         every, true = 1 + np.bincount(owners, odds), np.bincount(owners, odds * right)
         true[true == 0] = 1
-        total = np.log(every / true).sum() + PULL / 2 * ((weights - PRESENT) ** 2).sum()
-        slope = (odds / every[owners] - odds * right / true[owners]) @ strengths
-        return total, slope + PULL * (weights - PRESENT)
+        total = counts @ np.log(every / true) + pull / 2 * ((weights - start) ** 2).sum()
+        slope = counts[owners] * (odds / every[owners] - odds * right / true[owners]) @ strengths
+        return total, slope + pull * (weights - start)
 
     return minimize(loss, PRESENT, jac=True, method="L-BFGS-B").x
 
@@ -162,13 +190,15 @@ def outcome(choice: Choice, weights: Any) -> tuple[float, float]:
     odds = np.exp(_matrix(choice)[:MAX_OPTIONS] @ weights - NOT_FOUND)
     agreements = np.array(choice.agreements[odds.argmax()], float)
     chance = odds[agreements >= SAME].sum() / (1 + odds[agreements >= 0].sum())
+    chance = min(chance, 1 - MOST * choice.features[odds.argmax()].get("unnamed", 0))
     return chance, choice.scores[odds.argmax()]
 
 
 def report(by_site: list[list[Choice]]) -> Any:
     every, left_out = [], []
     for fold in range(FOLDS):
-        weights = fitted([x for k, some in enumerate(by_site) if k % FOLDS != fold for x in some])
+        others = [x for k, some in enumerate(by_site) if k % FOLDS != fold for x in some]
+        weights = fitted(others, BLIND_WEIGHT * np.sign(PRESENT), BLIND_PULL)
         every += (tested := [each for some in by_site[fold::FOLDS] for each in some])
         left_out += [outcome(each, weights) for each in tested]
     true = sum(each.is_true for each in every)
@@ -193,7 +223,10 @@ def main() -> None:
     if options.cache and options.cache.exists():
         by_site = [[Choice(*x) for x in some] for some in json.loads(options.cache.read_bytes())]
     else:
-        by_site = [choices_of(site) for each in options.corpora for site in sites(each, [])]
+        every = (site for each in options.corpora for site in sites(each, []))
+        # A site before and after its redesign is left out as one.
+        versions = groupby(every, key=lambda site: re.sub("-(before|after)$", "", site.name))
+        by_site = [[x for site in some for x in choices_of(site)] for _, some in versions]
         if options.cache:
             options.cache.write_text(json.dumps(by_site))
     for name, old, new in zip(NAMES, PRESENT, report(by_site), strict=True):

@@ -9,19 +9,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING, Literal
 
 from scrapy_prefixwrap.columns.place import MAX_SPOTS, MIN_TEMPLATED, MOST, Phrase, phrases_of
 from scrapy_prefixwrap.columns.profiles import TELLING, Profile
 from scrapy_prefixwrap.columns.sequences import shared_words, spread
-from scrapy_prefixwrap.text import (
-    Suitability,
-    letters_of,
-    look_of,
-    stems,
-    suitability,
-)
+from scrapy_prefixwrap.text import Suitability, letters_of, look_of, stems, suitability
 from scrapy_prefixwrap.ufre.marks import unit_in
 from scrapy_prefixwrap.wrapper.values import IMAGES, LINKS
 
@@ -86,6 +81,13 @@ class Description:
     def is_numbering(self) -> bool:
         """Whether its texts differ only in their digits, as "Issue 7" and "Issue 12" do."""
         return len(self.texts) > 1 == len({re.sub(r"\d+", "", text) for text in self.texts})
+
+    @property
+    def counts_up(self) -> float:
+        """The share of its numbers that are one more than the number before."""
+        digits = (letters_of(text[:MAX_PHRASE]) for text in self.column.distinct)
+        steps = pairwise(map(int, filter(str.isdecimal, digits)))
+        return sum(b == a + 1 for a, b in steps) / len(self.column.distinct)
 
     def share_with(self, words: frozenset[str]) -> float:
         """Return the share of its texts that have one of these stems near their start."""

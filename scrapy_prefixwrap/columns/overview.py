@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
@@ -117,12 +116,6 @@ class Overview:
         whole = (each for each in main if not each.description.place.runs_on)
         return max(map(self.length, (*self._shown, *whole)), default=1) or 1
 
-    @cached_property
-    def labels(self) -> Counter[str]:
-        """The number of texts, however they are cut, that stand under each label."""
-        texts = {(each.description.place.label, each.sources[0].node) for each in self._shown}
-        return Counter(label for label, _ in texts)
-
     def order(self, place: Place) -> float:
         """Return a number that is greater for a place that comes later."""
         return (
@@ -211,13 +204,15 @@ class Overview:
         return [each for each in shown if each.description.suits("price").sure > MOST]
 
     def opens(self, column: Column) -> bool:
-        """Whether it is in dated records that are most of every page's text, such as posts."""
+        """Whether it is in the first of dated records, such as posts, that are most of a page."""
         lists = column.sample.nesting.lists[column.sources[0].node]
         if self.depth or not column.description.place.is_among_others(0):
             return False
         records = self._candidates.within_list(lists[0]).overview
+        keys = column.sample.column((column.description.place.source,)).keys(1)
+        is_first = sum(key[1] == 0 for key in keys) > MOST * len({key[0] for key in keys})
         is_everywhere = len({owner[0] for c in records.content for owner in c.values}) == self.size
-        is_posted = records.of_kind("date") and not column.description.place.in_cards
+        is_posted = is_first and records.of_kind("date") and not column.description.place.in_cards
         return is_everywhere and bool(is_posted) and records.text_size > MOST * self.text_size
 
     def agreement(self, one: Column, other: Column) -> float | None:

@@ -14,24 +14,13 @@ from lxml.etree import _Element
 
 from scrapy_prefixwrap.columns.column import Candidate, Column, Key, Table, columns_in
 from scrapy_prefixwrap.columns.sequences import spread
-from scrapy_prefixwrap.columns.surroundings import (
-    PageTexts,
-    Spot,
-    link_words,
-    names_of,
-    usual,
-)
+from scrapy_prefixwrap.columns.surroundings import PageTexts, Spot, link_words, names_of, usual
 from scrapy_prefixwrap.columns.unaided.names import declared_names
 from scrapy_prefixwrap.columns.vocabulary import MIN_ROOT
 from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.tokens import TEXT
-from scrapy_prefixwrap.text import (
-    COLONS,
-    MAX_LABEL,
-    stems,
-    words_of,
-)
+from scrapy_prefixwrap.text import COLONS, MAX_LABEL, stems, words_of
 from scrapy_prefixwrap.ufre.marks import has_digit
 from scrapy_prefixwrap.wrapper.fields import Field, Source, entries_in, sources_in
 from scrapy_prefixwrap.wrapper.values import LINKS
@@ -213,7 +202,7 @@ class Place:
             "after": self._after,
             "declared": declared,
             "class": usual(spots, lambda spot: names_of(own[spot])),
-            "address": usual(spots, link_words) if self.is_shown else [],
+            "address": usual(spots, link_words) if self.is_shown or attribute == "href" else [],
             "around": [self._known.section, *usual(spots, lambda spot: names_of(near[spot]))],
         }
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy_prefixwrap.columns.sequences import shared_start
-from scrapy_prefixwrap.text import stems, words_of
+from scrapy_prefixwrap.text import stem, stems, words_of
 
 if TYPE_CHECKING:
     from babel import Locale
@@ -23,6 +24,7 @@ MIN_ROOT = 5
 """Letters that two words must share to be of one root. With fewer, "count" is "coupon"."""
 
 _LISTED = ("name", "place", "region", "person", "term", "image", "link")
+_COUNTING = ("n", "nb", "no", "num", "number", "count")
 _WIDTHS = ("wide", "abbreviated")
 _NAMES_IN_LOCALES: dict[str, Callable[[Locale], Iterable[str]]] = {
     "country": lambda locale: locale.territories.values(),
@@ -51,41 +53,46 @@ def _vocabulary() -> dict[str, list[Meaning]]:
     return meanings
 
 
+@lru_cache(maxsize=1024)
+def _meanings(word: str) -> list[Meaning]:
+    """Return a name's entries or, for a word such as "Preis", the entries that list it."""
+    is_long = len(word) >= MIN_ROOT - 1 or not word.isascii()  # "cap" is an Italian postcode
+    every = dict.fromkeys(chain.from_iterable(_vocabulary().values()))
+    return _vocabulary().get(word) or [each for each in every if is_long and word in each.words]
+
+
 def kinds_of(word: str) -> list[str]:
     """Return the kinds of value that a stem may stand for, the likeliest first."""
-    return [each.kind for each in _vocabulary().get(word, ()) if each.kind != "qualifier"]
+    return [each.kind for each in _meanings(word) if each.kind not in ("qualifier", "former")]
 
 
 @lru_cache(maxsize=1024)
-def words_in_values(word: str, language: str) -> frozenset[str]:
-    """Return stems that the values of a field with this stem often have, on a page in *language*.
+def usual_words(name: tuple[str, ...], language: str) -> frozenset[str]:
+    """Return stems that the values of a field with these stems often have, on a page in *language*.
 
-    >>> {"croatia", "kroatien"} <= words_in_values("country", "de-AT")
+    >>> {"croatia", "kroatien"} <= usual_words(("country",), "de-AT")
     True
     """
-    found = {each for meaning in _vocabulary().get(word, ()) for each in meaning.in_values}
-    for listed in _synonyms(word).intersection(_NAMES_IN_LOCALES):
+    found = {x for word in name for meaning in _meanings(word) for x in meaning.in_values}
+    for listed in {x for word in name for x in _synonyms(word)}.intersection(_NAMES_IN_LOCALES):
         from babel import Locale, localedata
 
         for code in filter(localedata.exists, {"en", *words_of(language)[:1]}):
             names = _NAMES_IN_LOCALES[listed](Locale(code))
-            found.update(stem for name in names for stem in stems(name)[:1])
+            found.update(first for name in names for first in stems(name)[:1])
     return frozenset(found)
 
 
-@cache
-def known_words() -> frozenset[str]:
-    """Return the stems of all the words in the vocabulary, in any language."""
-    return frozenset(
-        w for each in _vocabulary().values() for meaning in each for w in meaning.words
-    )
+def is_count(words: Sequence[str]) -> bool:
+    """Whether the words of a name ask how many there are, as those of ``num_reviews`` do."""
+    return bool(words[1:]) and words[0] in _COUNTING and words[-1].endswith("s")
 
 
 def names_a_list(name: str) -> bool:
     """Whether *name* is the plural of something that pages list, as "tags" is and "pages" not."""
-    written, stem = words_of(name)[-1:], stems(name)[-1:]
-    is_plural = bool(stem) and written != stem and written != ("status",)
-    return is_plural and any(kind in _LISTED for kind in kinds_of(stem[0]))
+    *_, last = words = words_of(name) or ("",)
+    is_plural = last.endswith("s") and not last.endswith(("ss", "us", "series", "species"))
+    return is_plural and not is_count(words) and any(x in _LISTED for x in kinds_of(stem(last)))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -105,18 +112,15 @@ def likeness(wanted: str, seen: str) -> float:
     if len(seen) > MIN_ROOT and not synonyms.isdisjoint((seen[:-1], seen[:-2])):
         return SYNONYM  # with an ending, as in "Kategorien"
     shared = shared_start([wanted, seen])
-    if shared >= max(MIN_ROOT, min(len(wanted), len(seen)) - 1) or MIN_ROOT - 1 <= shared == len(
-        seen
-    ):
-        return COGNATE
-    if _is_in(wanted, seen):
+    is_root = shared >= max(MIN_ROOT, min(len(wanted), len(seen)) - 1)
+    if is_root or MIN_ROOT - 1 <= shared == len(seen) or _is_in(wanted, seen):
         return COGNATE
     return COGNATE * SYNONYM * any(_is_in(word, seen) for word in synonyms)
 
 
 @lru_cache(maxsize=1024)
 def _synonyms(word: str) -> frozenset[str]:
-    return frozenset(each for meaning in _vocabulary().get(word, ()) for each in meaning.words)
+    return frozenset(each for meaning in _meanings(word) for each in meaning.words)
 
 
 def _is_in(word: str, compound: str) -> bool:

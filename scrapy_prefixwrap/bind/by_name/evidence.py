@@ -91,17 +91,11 @@ class NameEvidence(Evidence):
     def _chance(self, wanted: Wanted, options: Sequence[Option]) -> float:
         """Return the chance of the first option, which may have the very name as its label."""
         best, overview = options[0].column, self._candidates.overview
-        place = best.description.place
-        if not place.label or letters_of(place.label) != letters_of(wanted.name):
-            return chance_of(options, overview)
-        # The row and the table around such a value show the label as well, and are no rivals.
-        most = best.description.texts[0].count(place.label)
-        rivals = (
-            x for x in options[1:] if x.column.description.texts[0].count(place.label) <= most
-        )
-        chance = chance_of([options[0], *rivals], overview)
+        chance, label = chance_of(options, overview), best.description.place.label
         # A rare column has little else to show.
-        return max(chance, MIN_CHANCE) if overview.coverage(best) <= MOST else chance
+        is_rare = label and overview.coverage(best) <= MOST
+        is_labelled = letters_of(label) == letters_of(wanted.name)
+        return max(chance, MIN_CHANCE) if is_rare and is_labelled else chance
 
     def finish(self, choice: Placement, candidates: Candidates) -> Placement:
         if (wanted := choice.wanted).fields:

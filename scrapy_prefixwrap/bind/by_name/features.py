@@ -12,7 +12,7 @@ from scrapy_prefixwrap.bind.weights import Feature
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.overview import Overview
 from scrapy_prefixwrap.columns.place import MOST
-from scrapy_prefixwrap.columns.vocabulary import SYNONYM, words_in_values
+from scrapy_prefixwrap.columns.vocabulary import SYNONYM, usual_words
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.text import COLONS, stems
 
@@ -29,7 +29,6 @@ _TELLING |= {"coordinates", "pronunciation"}
 """Kinds that a value shows by itself."""
 _PROPER = ("name", "person", "place", "region")
 _WORDY = (*_PROPER, "term", "title", "date")
-_BESIDE_HEADLINE = {"kicker": -1, "subtitle": 1}
 
 
 def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
@@ -50,9 +49,10 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
         return False
     if place.in_breadcrumb and name.is_category:
         return is_in_list
-    if any(matches.values()):
-        return True
-    if name.kind in PROSE and place.source.node in column.sample.main_text:
+    if place.in_menu > MOST >= overview.variety(column) and "option" not in place.tags:
+        return False  # A menu offers the same choices on every page.
+    is_main = name.kind in PROSE and place.source.node in column.sample.main_text
+    if is_main or any(matches.values()):
         return True
     if place.name and place.is_seen and not place.is_furniture:
         return description.suits(name.kind).impossible < 1
@@ -60,21 +60,13 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
         return False
     if name.kind == "title":
         return not place.tags.isdisjoint((*HEADINGS, "a"))
-    is_telling = name.kind in (*_TELLING, *PROSE) or name.is_identifier
-    return (
-        is_telling and description.suits("prose" if name.kind in PROSE else name.kind).sure > MOST
-    )
+    is_sure = description.suits("prose" if name.kind in PROSE else name.kind).sure > MOST
+    return is_sure and (name.kind in (*_TELLING, *PROSE) or name.is_identifier)
 
 
 def name_features(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
-    description = column.description
-    yield from name.features(description)
-    # A headline is a title under any label.
-    if not (name.kind == "title" and column is overview.headline):
-        is_own = overview.labels[description.place.label] <= 1
-        yield "other label", is_own and name.is_contradicted(description)
-    by_kind = _link if name.kind in ("link", "image") else _text
-    for group in by_kind, _place, _ownership, _list_form:
+    yield from name.features(column.description)
+    for group in _link if name.kind in ("link", "image") else _text, _place, _list_form:
         yield from group(name, column, overview)
 
 
@@ -90,23 +82,23 @@ def _text(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     labelled = name.matches(description)["label"]
     sure, impossible = description.suits(kind)
     if kind == "date":
-        months = words_in_values("month", description.place.language)
+        months = usual_words(("month",), description.place.language)
         sure = max(sure, description.share_with(months) - impossible)
     yield "wrong kind", impossible * (1 - MOST * labelled)
     if kind and description.look in _TELLING:
-        yield "other kind", not (kind in _TELLING and sure > MOST) and 1 - labelled
+        yield "other kind", not (kind in (*_TELLING, "rating") and sure > MOST) and 1 - labelled
     elif kind in (*_PROPER, "term"):
         yield "other kind", description.suits("date").sure
+    is_key = not overview.depth and (name.is_identifier or kind == "name")
+    yield "in URL", is_key and description.share_in("url")
     yield "label as value", description.texts[0].endswith(COLONS)
-    first, last = description.template_words  # A date may end in "pm", and titles start with "The".
-    is_padded = first if kind == "date" else len(first) > ARTICLE or last
-    yield "template words", kind in _WORDY and bool(is_padded) and 1 - labelled
+    first, last = description.template_words  # Dates may all end in "pm", and places in a city.
+    is_padded = first if kind == "date" else len(first) > ARTICLE or (kind != "place" and last)
+    is_wordy = kind in _WORDY and not (overview.depth and column is overview.headline)
+    yield "template words", is_wordy and bool(is_padded) and 1 - labelled
     yield from _extent(name, column, labelled)
     if kind in PROSE:
         yield from _prose(name, column, overview)
-    elif kind in _BESIDE_HEADLINE:
-        is_beside = overview.distance(column) == _BESIDE_HEADLINE[kind]
-        yield "beside the headline", is_beside and column in overview.content
     elif kind == "title":
         yield from _title(name, column, overview)
     elif column is overview.headline and kind not in _TELLING:
@@ -118,20 +110,18 @@ def _text(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
 def _short_value(name: Name, column: Column, overview: Overview, sure: float) -> Iterator[Feature]:
     """*sure* is the share of the values that surely are of the name's kind."""
     kind, description = name.kind, column.description
-    named = max(name.matches(description).values())
-    group = "telling" if kind in _TELLING else "common"
-    yield f"{group} kind", sure
-    # A page has many a number and name, where a record has few.
-    if (kind in _TELLING or overview.depth) and sure > MOST and description.place.is_seen:
-        alike = overview.of_kind(kind)
-        yield f"only {group} kind", overview.coverage(column) / max(1, len(alike))
-        is_first = not alike or alike[0].description.place.overlaps(description.place)
-        yield "first telling kind", kind in _TELLING and is_first * (1 - named)
+    named = max(n for where, n in name.matches(description).items() if where != "name")
+    yield "telling kind" if kind in _TELLING else "common kind", sure
+    yield "counted", kind == "number" and name.matches(description)["unit"] >= SYNONYM > sure
+    yield "counts up", kind == "rank" and description.counts_up
+    yield "kicker", kind == "kicker" and overview.distance(column) == -1 and not description.look
+    if kind in _TELLING and sure > MOST and description.place.is_seen:
+        first = overview.of_kind(kind)[:1]
+        is_first = all(each.description.place.overlaps(description.place) for each in first)
+        yield "first telling kind", is_first * (1 - named)
     yield "figure", not kind and description.suits("figure").sure
     yield "proper name", kind in _PROPER and description.suits("proper name").sure
-    if kind in ("term", "region") and (short := description.suits("short term").sure):
-        yield "short term", short
-        yield "repeated term", len(description.texts) > 1 and short * (1 - overview.variety(column))
+    yield "short term", kind in ("term", "region") and description.suits("short term").sure
     if kind == "price" and name.is_former:
         is_said = is_former(column, overview) or (named >= SYNONYM and name.qualifiers)
         yield "former price" if is_said else "present price for former", 1
@@ -160,7 +150,7 @@ def _title(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     yield "linked", overview.depth > 0 and "a" in place.tags
     if overview.headline and overview.headline.description.place.overlaps(place):
         yield "headline", weight
-    yield "repeated title", 1 - overview.variety(column)
+    yield "in page title", not overview.depth and weight * description.share_in("title")
     yield "numbered title", description.is_numbering
 
 
@@ -174,21 +164,15 @@ def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     yield "hidden", not (place.is_seen or is_drawn)
     yield "missing", (1 - overview.coverage(column)) * (1 - max(matches.values()))
     yield "missing though named", (1 - overview.coverage(column)) * max(matches.values())
-    yield "constant", len(description.texts) == 1 < len(column.values)
+    if name.many or name.kind not in ("term", "region", "number"):
+        yield "repeated title" if name.kind == "title" else "repeated", 1 - overview.variety(column)
+    yield "constant", len(description.texts) == 1 < len(column.values) and 1 - matches["label"]
     if not place.suggested:
         is_whole_prose = name.kind in PROSE and len(place.parts) > 1
         yield "uncut" if place.is_uncut or is_whole_prose else "not suggested", 1
-    yield "in a record", overview.depth > 0
+    yield "in a record" if overview.depth else "on the page", 1
     if place.is_shown and not overview.depth:
         yield "far", (1 - matches["label"]) * (1 - NEAR / (NEAR + abs(overview.distance(column))))
-
-
-def _ownership(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
-    """A page's own values are in its title and its URL."""
-    description = column.description
-    if not (overview.depth or description.is_link):
-        yield "in page title", name.kind == "title" and description.share_in("title")
-        yield "in URL", (name.is_identifier or name.kind == "name") and description.share_in("url")
 
 
 def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
@@ -199,7 +183,9 @@ def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
     elif cut and cut.literals[0] == f"{place.caption} ":
         yield "without its caption", 1
     elif cut and len(cut.literals) > 2:
-        yield "part of prose" if name.kind in PROSE else "part", 1
+        yield "part of prose", name.kind in PROSE
+        matches = name.matches(column.description)  # A label or a class is for the whole text.
+        yield "part of a named text", max(matches[x] for x in ("label", "class", "declared"))
     elif cut:
         start, end = map(str.strip, cut.literals)
         is_heading = name.kind == "title" and not place.tags.isdisjoint(HEADINGS)
@@ -210,7 +196,6 @@ def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
     elif len(place.parts) > 1 and name.kind not in PROSE:
         yield "whole title" if name.kind == "title" else "whole", 1 - MOST * labelled
         yield "whole of blocks", len({each.block.id for each in place.parts}) > 1
-    yield "holds labels", bool({each.label for each in place.parts} - {"", place.label})
 
 
 def _list_form(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
@@ -222,7 +207,10 @@ def _list_form(name: Name, column: Column, overview: Overview) -> Iterator[Featu
     elif place.in_breadcrumb and name.is_category:
         yield "breadcrumb", MOST if name.many else 1
     elif source.index == 0 and name.kind in (*PROSE, "person", "date") and overview.opens(column):
-        yield "opening record", 1
+        yield (
+            "opening record",
+            not name.is_special or max(name.matches(column.description).values()),
+        )
     else:
         is_in_records = place.is_among_others(overview.depth)
         yield "entry of records" if name.many else "value of a record", is_in_records

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from math import exp
@@ -34,7 +34,7 @@ MAX_LAYOUT_GAP = 2.0
 """Points by which a field's place in another layout may be worse than its best place."""
 
 _RULING_OUT = ("other label", "wrong kind", "other kind", "list of one", "claimed")
-_INCOMPLETE = ("missing", "missing though named", "only telling kind", "only common kind", "lead")
+_INCOMPLETE = ("missing", "missing though named", "lead")
 _LISTED = ("", "name", "person", "term")
 """Kinds of which several values that are asked for as one are joined."""
 
@@ -62,14 +62,14 @@ class Option:
 
 def ranked_options(wanted: Wanted, candidates: Candidates) -> list[Option]:
     """Return the ways to read a field, whatever the other fields are, the best first."""
-    name, overview = wanted.words, candidates.overview
-    assert name
-    columns = overview.columns
-    worthy = (each for each in columns if is_worth_scoring(name, each, overview))
-    columns = name.chosen_among(columns) or list(worthy)
-    forms = (form for each in columns for form in _forms(name, each, overview))
-    options = (Option(each, features(wanted, each, candidates)) for each in forms)
-    return sorted(options, key=lambda each: -each.points)
+    overview, options = candidates.overview, list[Option]()
+    for name in wanted.words.meanings() if wanted.words else ():
+        worthy = (each for each in overview.columns if is_worth_scoring(name, each, overview))
+        columns, meant = name.chosen_among(overview.columns) or worthy, replace(wanted, words=name)
+        forms = (form for each in columns for form in _forms(name, each, overview))
+        options += (Option(each, features(meant, each, candidates)) for each in forms)
+    best = {each.column.sources: each for each in sorted(options, key=lambda each: each.points)}
+    return sorted(best.values(), key=lambda each: -each.points)
 
 
 def best_options(wanted: Wanted, candidates: Candidates) -> list[Option]:
@@ -80,24 +80,24 @@ def best_options(wanted: Wanted, candidates: Candidates) -> list[Option]:
 
 def _forms(name: Name, column: Column, overview: Overview) -> Iterator[Column]:
     """Yield the column as it is or, for one value from a list, its entries and all as one text."""
-    source, description = column.sources[0], column.description
+    source, description, place = column.sources[0], column.description, column.description.place
     if name.many or not (source.separators or overview.is_in_list(column)):
         # An element that has only a list would run the entries together.
-        if not (name.kind in _LISTED and description.place.is_bare_list):
+        if not (name.kind in _LISTED and place.is_bare_list):
             yield column
-        if name.kind in PROSE and not source.cut and name.match([stems(description.place.caption)]):
-            yield column.part(Cut((f"{description.place.caption} ", ""), strict=False))
+        if name.kind in PROSE and not source.cut and name.match([stems(place.caption)]):
+            yield column.part(Cut((f"{place.caption} ", ""), strict=False))
     elif not source.separators:
         is_joined = name.kind in (*_LISTED, *PROSE) and not (source.cut or description.is_link)
         first, last = (column.entry(index, overview.depth) for index in (0, -1))
-        if description.place.in_breadcrumb and name.is_category:
+        if place.in_breadcrumb and name.is_category:
             # The last step of a breadcrumb may be the page itself.
             is_own = overview.headline and overview.agreement(last, overview.headline)
             forms = [column.entry(-2, overview.depth) if is_own else last]
-        elif description.place.is_among_others(overview.depth) or not is_joined:
+        elif not source.unit and (place.is_among_others(overview.depth) or not is_joined):
             is_one = overview.opens(column) or not overview.is_listed(column)
             forms = [first] if is_one else [] if name.kind in PROSE else [first, last]
-        else:
+        else:  # An index would also count the entries that have another unit.
             forms = [column.joined(" " if name.kind in PROSE else ", ", overview.depth)]
         yield from (each for each in forms if each.values)
 
@@ -147,13 +147,14 @@ def chance_of(options: Sequence[Option], overview: Overview) -> float:
 
     Points are log odds against "not found". Columns with the same values add up their odds. A
     column that only other pages have is no rival, since it may be the field in another layout.
+    If the page has no word for a special name, such as ``deposit``, its only price is a toss-up.
     """
     same, every = 0.0, 1.0
     for each in options:
         if (agreement := overview.agreement(options[0].column, each.column)) is not None:
             odds = exp(each.points - NOT_FOUND)
             same, every = same + odds * (agreement >= SAME), every + odds
-    return same / every
+    return min(same / every, 1 - MOST * dict(options[0].features).get("unnamed", 0))
 
 
 def completed(

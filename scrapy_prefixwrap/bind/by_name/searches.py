@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
+from string import digits
+from typing import Any
 
 from lxml.etree import _Element
 
@@ -26,6 +28,8 @@ MIN_TEXT = 100
 """Characters in the paragraphs of a page's main text."""
 MAX_SEARCHES = 3
 """Searches for one name."""
+
+_UNDER_HEADINGS = "../*[self::h1 or self::h2 or self::h3]/following-sibling::*[1][self::div][p]"
 
 
 def with_named_searches(sample: Sample, asked: Sequence[Asked]) -> Sample:
@@ -71,10 +75,13 @@ def _main_text(root: _Element) -> list[Symbol]:
 
 
 def _is_section(element: _Element) -> bool:
-    """Whether it starts with a subheading, and says by its tag or class that it is a section."""
-    is_named = element.tag == "section" or "sect" in element.get("class", "")
+    """Whether it starts with a subheading, or is one of several like blocks under headings."""
     first = next((each for each in element.iterchildren("*") if each.text or len(each)), None)
-    return is_named and first is not None and first.tag in HEADINGS - {"h1"}
+    if element.tag == "section" or "sect" in element.get("class", ""):
+        return first is not None and first.tag in HEADINGS - {"h1"}
+    headed: Any = element.xpath(_UNDER_HEADINGS)
+    looks = [x.get("class", "").rstrip(digits) for x in headed]  # such as "level1" and "level2"
+    return element in headed and looks.count(looks[headed.index(element)]) > 1
 
 
 def _named_searches(names: Sequence[Name], pages: Sequence[PageTexts]) -> list[Search]:
