@@ -59,3 +59,21 @@ def test_a_role_after_a_name_names_it():
         return html(f"<div><b>{name}</b><small>Author</small></div>"), {"author": name}
 
     check(make)
+
+
+def item_of(layout):
+    pages = [html(layout(k)) for k in range(6)]
+    return learn(pages).extract(pages[1])
+
+
+def test_a_main_heading_is_the_title_whatever_its_microdata_says():
+    item = item_of(lambda k: f"<h1 itemprop='headline name'>{TREES[k]}</h1><p>{k + 2} rings</p>")
+    assert item["title"] == "Ash"
+
+
+def test_a_button_does_not_name_what_follows_it():
+    def layout(k):
+        tags = "".join(f"<li class=tag>{TREES[k + n].lower()}s</li>" for n in range(2 + k % 3))
+        return f"<h1>{TREES[k]}</h1><div><a href=#><span>Share</span></a><ul>{tags}</ul></div>"
+
+    assert item_of(layout)["tags"] == ["ashs", "elms", "yews"]

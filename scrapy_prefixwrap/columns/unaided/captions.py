@@ -124,7 +124,10 @@ def _has_colon(label: Column) -> bool:
 def _named_by(label: Column, following: list[list[Candidate]], depth: int) -> list[Candidate]:
     """A label names what comes next, and what stands in for that or goes on after it."""
     present = label.keys(depth)
-    if label.tag in ("a", "button", "option") and not _is_marked(label):
+    # The text of a link or a button names nothing outside that element.
+    controls = {each.id for each in label.trail if each.symbol.tag in ("a", "button", "option")}
+    first = next(columns_in(entry for part in following for entry in part), label)
+    if controls - first.ids and not _is_marked(label):
         return []
     named: list[Candidate] = []
     for part in following:

@@ -168,7 +168,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     yield _beside(column)
     yield _unit(column)
     yield _price_name(column, marked[0] if marked else ()) if kind == ("price",) else ()
-    if column.is_in("h1") and not any(declared_names(column.trail, own)):
+    if column.is_in("h1"):
         yield ("title",)
     if any(element.has_sections for element in column.trail):  # one whose title is no heading
         yield from (words[-1:] for words in marked if words[-1:] == ("title",))
