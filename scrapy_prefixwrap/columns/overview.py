@@ -144,6 +144,12 @@ class Overview:
                 return max(headed, key=self.length) if tag != "a" else headed[0]
         return own[0] if own else None
 
+    def adds_only_headline(self, column: Column) -> bool:
+        """Whether its text is just the headline followed by the text of another column."""
+        heads = self.by_owner(self.headline) if self.headline else {}
+        rest = {k: text.removeprefix(heads.get(k, "")) for k, text in self.by_owner(column).items()}
+        return rest != self.by_owner(column) and any(self.by_owner(c) == rest for c in self.content)
+
     @property
     def has_linked_headline(self) -> bool:
         """Whether the headline is a link to another page."""

@@ -198,7 +198,9 @@ class Place:
             declared.append(attribute.removeprefix("data-"))
         return {
             "label": [self.label or marked, self._known.caption],
-            "before": [] if self.label or marked else [*self._before, self.caption],
+            "before": []
+            if self.label or marked
+            else [*self._before, self.caption, *usual(spots, Spot.icons)],
             "after": self._after,
             "declared": declared,
             "class": usual(spots, lambda spot: names_of(own[spot])),

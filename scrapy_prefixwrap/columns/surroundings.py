@@ -33,6 +33,7 @@ MIN_SHARE_OF_SPOTS = 0.6
 _NAMING = ("class", "id", "itemprop", "name", "rel", "headers", "data-testid", "data-field")
 _TAG_NAMES = {"address": ["address"], "time": ["time", "date"], "blockquote": ["quote"]}
 _MENU = re.compile(r"nav|menu|button|toolbar|(?<![a-z])tabs?(?![a-z])(?!-?(?:pane|content))", re.I)
+_ICON = re.compile(r"\b(?:fa|bi|mdi|\w*icon)[-_]+(\S+)")
 _DIALOG = re.compile(r"modal|dialog|dropdown", re.I)
 
 
@@ -135,6 +136,12 @@ class Spot(NamedTuple):
         """Whether it is a paragraph with another right before or after it."""
         beside = [x for x in (self.element.getprevious(), self.element.getnext()) if x is not None]
         return self.element.tag == "p" and any(x.tag == "p" and not x.attrib for x in beside)
+
+    def icons(self) -> list[str]:
+        """Return the names of the icons that stand with it alone: "phone" of ``fa-phone``."""
+        inside = self.holders(0, ())[-1].iter("i", "span", "svg")
+        classes = (each.get("class", "") for each in inside if not self.page.spans.get(each))
+        return _ICON.findall(" ".join(classes))
 
     def outwards(self) -> Iterator[_Element]:
         """Yield the element and its ancestors, up to the one that has the main heading too."""

@@ -199,3 +199,27 @@ def test_an_example_teaches_the_own_value_where_a_teaser_happens_to_have_it_too(
     given = pages(layout, range(8))
     wrapper = learn(given, examples=[Example(given[0], {"price": product(0)["price"]})])
     assert wrapper.extract(pages(layout, [20])[0])["price"] == product(20)["price"]
+
+
+def test_an_icon_names_a_value():
+    def item(k):
+        facts = {"coach": name(k + 20), "sponsor": name(k + 40)}
+        rows = "".join(f"<li><i class='fa fa-{key}'></i> {facts[key]}</li>" for key in facts)
+        return f"<h1>{name(k)}</h1><ul>{rows}</ul>"
+
+    assert read("sponsor,coach", item, 9) == [{"sponsor": name(49), "coach": name(29)}]
+
+
+def test_a_body_does_not_start_with_the_title():
+    def text(k):
+        return [
+            f"The {name(k + n)} grew tall beside the {name(k + n + 9)}." * 3
+            for n in range(k % 3 + 1)
+        ]
+
+    def item(k):
+        return (
+            f"<article class=content><h1>{name(k)}</h1><p>{'</p><p>'.join(text(k))}</p></article>"
+        )
+
+    assert read("body", item, 11) == [{"body": " ".join(text(11))}]

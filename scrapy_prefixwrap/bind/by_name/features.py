@@ -135,7 +135,7 @@ def _prose(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     yield "short prose", exp(-fmean(map(len, description.texts)) / SHORT)
     yield f"long {name.kind}", min(1, overview.length(column) / overview.longest)
     yield "main text", place.source.node in column.sample.main_text
-    yield "runs on", place.runs_on
+    yield "runs on", max(place.runs_on, overview.adds_only_headline(column))
     yield "headline as other", not place.tags.isdisjoint(HEADINGS)
     if not (name.many or description.source.joint):
         yield "one paragraph", place.share(lambda spot: spot.is_one_paragraph)
