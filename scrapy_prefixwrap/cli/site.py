@@ -24,7 +24,7 @@ from scrapy.utils.conf import feed_process_params_from_cli
 from scrapy_prefixwrap.bind.by_name.asked import asked_from
 from scrapy_prefixwrap.cli import INTERRUPTED, browser
 from scrapy_prefixwrap.cli.files import progress
-from scrapy_prefixwrap.cli.keeping import earlier_crawl, offline_command, only_crawl
+from scrapy_prefixwrap.cli.keeping import PartialFiles, earlier_crawl, offline_command, only_crawl
 from scrapy_prefixwrap.cli.summary import SHELLS, Summary
 from scrapy_prefixwrap.crawl.addon import Addon, PrefixwrapMiddleware
 from scrapy_prefixwrap.crawl.config import PREFIX, Config
@@ -37,7 +37,6 @@ from scrapy_prefixwrap.fetch.links import StayOnSite
 from scrapy_prefixwrap.fetch.robots import CrawlDelay
 from scrapy_prefixwrap.follow.spider import SiteSpider
 from scrapy_prefixwrap.follow.urls import site_of
-from scrapy_prefixwrap.table.files import PartialFiles
 from scrapy_prefixwrap.table.kept import KeptCrawl, KeptPages, KeptTable, kept_path
 from scrapy_prefixwrap.table.spider import DiskDupeFilter, KeepingSpider, KeptPagesMiddleware
 from scrapy_prefixwrap.table.writer import APPENDED, Written

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import logging
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import blake2b
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -16,8 +18,41 @@ from scrapy_prefixwrap.crawl.pipeline import PageItem
 from scrapy_prefixwrap.crawl.reporter import Reporter
 from scrapy_prefixwrap.feeds.split import note_template
 from scrapy_prefixwrap.templates.dispatcher import Outcome
-from scrapy_prefixwrap.templates.records import SeenRecords
 from scrapy_prefixwrap.wrapper import Wrapper
+
+MIN_IDENTIFYING = 20
+"""Characters of a record's values, from which no other record has the same by chance."""
+
+
+class SeenRecords:
+    """Gives each record once, however many sort orders and filters show it, by its values.
+
+    Short values identify nothing once one page has shown two records with the same, as when only a
+    price is asked for. Such records are then left out only if their whole page has come before.
+    """
+
+    def __init__(self) -> None:
+        self._seen: set[bytes] = set()
+        self._values_identify = True
+
+    def new_among(self, records: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+        digests = list(map(digest_of, records))
+        page = digest_of([each.hex() for each in sorted(digests)])
+        self._values_identify &= len(set(digests)) == len(digests)
+        if page in self._seen:
+            return []
+        pairs = zip(records, digests, strict=True)
+        new = [each for each, x in pairs if not (x in self._seen and self._is_identified(each))]
+        self._seen.update([page, *digests])
+        return new
+
+    def _is_identified(self, record: Mapping[str, Any]) -> bool:
+        length = sum(len(str(value)) for value in record.values() if value)
+        return self._values_identify or length >= MIN_IDENTIFYING
+
+
+def digest_of(value: object) -> bytes:
+    return blake2b(json.dumps(value, default=str).encode(), digest_size=12).digest()
 
 
 @dataclass

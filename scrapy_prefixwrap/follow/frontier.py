@@ -84,6 +84,7 @@ class Frontier:
         self.links: DiskDict[WaitingLink] = DiskDict()
         self.groups: dict[str, LinkGroup] = {}
         self.asked = 0
+        self.unasked: dict[str, None] = {}
         self._entities = 0
         self._drought = 0
         self._earlier = earlier
@@ -177,6 +178,7 @@ class Frontier:
         depth = self.links[source].depth + 1 if source else 0
         link = self.links.setdefault(key, WaitingLink(url, source, depth=depth))
         if not link.is_asked and group not in link.groups:
+            self.unasked[key] = None
             link.groups.append(group)
             group.waiting.append(key)
             self._open[group] = None
@@ -213,7 +215,7 @@ class Frontier:
             return None
         key = next(each for each in (*plainer, group.waiting[0]) if not self.links[each].is_asked)
         link = self.links[key]
-        link.is_asked = True
+        self.rule_out(key, link.url)
         link.is_wanted = any(each.is_forced or each.has_entities for each in link.groups)
         self.asked += 1
         for each in link.groups:
@@ -226,6 +228,7 @@ class Frontier:
         """Note that a page has come, as by a redirect, so that no link to it is followed."""
         depth = self.links[source].depth if source else 0
         self.links.setdefault(key, WaitingLink(url, source, depth=depth)).is_asked = True
+        self.unasked.pop(key, None)
 
     def record(self, key: str, outcome: LinkOutcome, anchors: Sequence[ScannedLink] = ()) -> None:
         """Note what the request for a link brought, and which links its page has."""
@@ -258,17 +261,19 @@ class Frontier:
         added = gain - link.gain
         if added <= 0:
             return
-        link.gain = gain
-        self._pay(link, added, is_first=True)
+        self._pay(link, gain=added, is_first=True)
         while link.source:
             link = self.links[link.source]
             was_credited = link.led_to > 0
-            link.led_to += added
-            self._pay(link, added, is_first=not (was_credited or link.gain))
+            self._pay(link, led_to=added, is_first=not (was_credited or link.gain))
             if was_credited:
                 break
 
-    def _pay(self, link: WaitingLink, amount: float, is_first: bool) -> None:
+    def _pay(self, link: WaitingLink, is_first: bool, gain: float = 0, led_to: float = 0) -> None:
+        before, amount = link.worth, gain + led_to
+        link.gain, link.led_to = link.gain + gain, link.led_to + led_to
+        for group in link.groups:
+            group.worth += link.worth - before
         for group in link.tallies:
             group.paid += amount * is_first
             group.misses *= 1 - amount
@@ -286,18 +291,14 @@ class Frontier:
 
     def learned(self) -> dict[str, float]:
         """Return each group's mean worth, for the next crawl to start from."""
-        totals: dict[LinkGroup, float] = dict.fromkeys(self.groups.values(), 0)
-        for link in self.links.values():
-            for group in link.groups:
-                totals[group] += link.worth
-        tried = sorted((group for group in totals if group.tries), key=lambda group: -group.tries)
-        latest = {group.name: round(totals[group] / group.tries, 3) for group in tried}
+        tried = sorted((x for x in self.groups.values() if x.tries), key=lambda x: -x.tries)
+        latest = {group.name: round(group.worth / group.tries, 3) for group in tried}
         return dict(islice((latest | dict(self._earlier) | latest).items(), MAX_STORED))
 
     def passed_over(self) -> dict[LinkGroup, list[str]]:
         """Return the URLs that are left, each under the group or parameter that shows why."""
         left: dict[LinkGroup, list[str]] = {}
-        for link in (each for each in self.links.values() if not each.is_asked):
+        for link in map(self.links.__getitem__, self.unasked):
             if link.is_hopeless or all(map(self._is_left, link.groups)):
                 tallies = link.parameters if link.is_hopeless else link.tallies
                 left.setdefault(max(tallies, key=lambda each: each.misses), []).append(link.url)

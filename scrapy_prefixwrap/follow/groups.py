@@ -89,6 +89,7 @@ class LinkGroup(Shared):
     outcomes: Counter[LinkOutcome] = field(default_factory=Counter)
     tries: int = 0
     paid: float = 0
+    worth: float = 0
     misses: float = 0
     """Since it last gave an entity. A page of minor worth takes back that share of them."""
     score: float = 0

@@ -62,6 +62,8 @@ class SeenPage:
     outcome: LinkOutcome
     original: str | None
     """The key of the page that this page is a view, a filter or a further page of."""
+    is_document: bool
+    """Whether it is mostly paragraphs."""
 
 
 @dataclass(eq=False, slots=True)
@@ -106,6 +108,7 @@ class SeenPages:
             _shared(tuple(teased)),
             LinkOutcome.VIEW,
             None,
+            scan.is_document,
             scan.heading,
             scan.title,
             array("I", sorted(lengths)),

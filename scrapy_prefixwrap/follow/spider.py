@@ -126,7 +126,7 @@ class SiteSpider(Spider):
         lines, counts = [table(rows)] if passed else [], list(map(len, passed.values()))
         if rest := counts[GROUPS_SHOWN:]:
             lines.append(f"{sum(rest)} more links were passed over, in {len(rest)} groups")
-        if waiting := sum(not each.is_asked for each in frontier.links.values()) - sum(counts):
+        if waiting := len(frontier.unasked) - sum(counts):
             lines.append(f"{waiting} links were still waiting when the crawl was stopped")
         if actions := ", ".join(self.link_filter.actions.values()):
             lines.append(f"Links that act were not followed, such as {actions}")

@@ -61,7 +61,7 @@ class Kind:
             kind.shapes[pattern_of(page.key)] += 1
             kind.prefixes[prefix_of(page.key)] += 1
             kind.places.update(page.teaser_places if survey.is_linked(page) else [NO_PLACE])
-            kind.documents += page in survey.documents
+            kind.documents += page.is_document
         return kind
 
     def __str__(self) -> str:

@@ -42,9 +42,10 @@ class KindRows:
         self._kind, self._survey, self._config = kind, survey, settler.config
         self._settler, self._skip = settler, settler.reporter.skip
         typical, has_any_url = kind.typical(), len(kind.shapes) >= MANY_SHAPES
-        self._sure = {x for x in typical if has_any_url or kind.shapes[pattern_of(x.key)] > 1}
+        sure = {x for x in typical if has_any_url or kind.shapes[pattern_of(x.key)] > 1}
         # A home page may be built like the articles, and is none unless it has their values.
-        self._sure -= {survey.page_at(urljoin(kind.pages[0].key, "/"))}
+        sure -= {survey.page_at(urljoin(kind.pages[0].key, "/"))}
+        self._unsure = {page for page in (*kind.pages, *kind.guests) if page not in sure}
         sample = [settler.read(page.key) for page in typical[:PAGES_COMPARED]]
         self._layout = mode([each.layout for each in sample if each.layout] or [None])
         self._wrappers = [each.layout.wrapper for each in sample if each.layout]
@@ -134,7 +135,7 @@ class KindRows:
         outcome = self._read(page)
         if not self._config.is_choosy:
             return outcome
-        if page not in self._sure:
+        if page in self._unsure or page.original:
             return outcome if self._is_wanted(outcome) and self._has_values(outcome) else None
         if self._is_wanted(outcome):
             return outcome

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import fields
 from functools import lru_cache
 
 from scrapy_prefixwrap.crawl.loop import in_turns
@@ -36,8 +37,6 @@ class Survey:
         """All pages, by their keys."""
         self.excluded: set[SeenPage] = set()
         """Those that give no row of their own, though they may extend one or be its teaser."""
-        self.documents: set[SeenPage] = set()
-        """Those that are mostly paragraphs."""
         self.dependents: dict[SeenPage, list[SeenPage]] = defaultdict(list)
         """For a page, its views, filters and further pages."""
         self.further_pages: dict[SeenPage, list[SeenPage]] = {}
@@ -63,14 +62,12 @@ class Survey:
                 keeps_views or self.pages.get(seen.original or "") in self.excluded
             ):
                 seen.original, seen.outcome = None, LinkOutcome.ENTITY
-            page = SeenPage(key, seen.cluster, seen.teaser_places, seen.outcome, seen.original)
-            self.pages[key] = page
+            # Only the attributes of `SeenPage` stay in memory.
+            page = self.pages[key] = SeenPage(*(getattr(seen, x.name) for x in fields(SeenPage)))
             if not is_included:
                 self.excluded.add(page)
             if page.original:
                 self.dependents[self.pages[page.original]].append(page)
-            if scan.is_document:
-                self.documents.add(page)
             if any(map(Link("").names_next, scan.anchors)):
                 with_pager.add(page)
         async for page in in_turns(() if keeps_views else self.pages.values()):
@@ -154,6 +151,6 @@ class Survey:
                 yield target, anchor
 
 
-def natural_order(page: SeenPage) -> str:
+def natural_order(page: SeenPage) -> bytes:
     """A sort key by which ``/book/9`` comes before ``/book/10``. Each number has its length."""
-    return re.sub(r"0*(\d+)", lambda number: f"\0{chr(len(number[1]))}{number[1]}", page.key)
+    return re.sub(rb"0*(\d+)", lambda x: b"\0%c%s" % (min(len(x[1]), 255), x[1]), page.key.encode())

@@ -12,7 +12,7 @@ from w3lib.url import canonicalize_url
 
 from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.crawl.config import Config
-from scrapy_prefixwrap.crawl.items import ItemMaker
+from scrapy_prefixwrap.crawl.items import ItemMaker, digest_of
 from scrapy_prefixwrap.crawl.learner import response_of
 from scrapy_prefixwrap.crawl.loop import in_turns
 from scrapy_prefixwrap.crawl.process import ProcessFailure
@@ -30,7 +30,6 @@ from scrapy_prefixwrap.table.settling import Settler
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.dispatcher import Outcome
 from scrapy_prefixwrap.templates.drift import filled_in
-from scrapy_prefixwrap.templates.records import digest_of
 from scrapy_prefixwrap.templates.sampling import CONSIDERED
 from scrapy_prefixwrap.templates.shape import ALIKE
 from scrapy_prefixwrap.templates.urls import pattern_of

@@ -13,7 +13,7 @@ import pytest
 from plants import fields, framed, plant, truth, word
 from sites import FAST, crawled
 
-from scrapy_prefixwrap.templates.records import SeenRecords
+from scrapy_prefixwrap.crawl.items import SeenRecords
 
 
 def rows(name="items.jsonl"):
