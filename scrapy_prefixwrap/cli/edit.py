@@ -70,7 +70,8 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def run_on_store(store: Store, options: argparse.Namespace) -> None:
+def edit(store: Store, options: argparse.Namespace) -> None:
+    """Rename or drop fields for good, or apply what was clicked in a report."""
     changes = []
     for template, saved in _saved(options, options.template).items():
         curation.require(store, template)

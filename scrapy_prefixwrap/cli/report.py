@@ -48,7 +48,9 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def run_on_store(store: Store, templates: list[str], options: argparse.Namespace) -> None:
+def report(store: Store, options: argparse.Namespace) -> None:
+    """Write an HTML report of the templates, on the pages of the last crawl."""
+    templates = curation.chosen(store, options.template)
     named = ["--store", public_name(options.store)] if options.store else []
     command = shlex.join(["prefixwrap", "store", "edit", *named, "--from", "edits.json"])
     layouts, strays = {name: _sections(store, name) for name in templates}, Misfits()

@@ -40,12 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     command.add_argument("version", nargs="?", **version)
     files.add_flags(command, "furniture")
     files.add_pages(add(_explain), "*")
-    command = add(_report, "?")
+    command = add(report.report, "?")
     report.add_output(command)
     command.add_argument(
         "--items", type=Path, metavar="ITEMS.jsonl", help="a project's feed, for the pages not read"
     )
-    edit.add_edits(add(_edit, "?"))
+    edit.add_edits(add(edit.edit, "?"))
     add(_history)
     command = add(_diff)
     command.add_argument("old", **version)
@@ -89,12 +89,6 @@ def _usual_location() -> str:
     return found[0]
 
 
-def _chosen(store: Store, options: _Options) -> list[str]:
-    if templates := [options.template] if options.template else store.templates():
-        return templates
-    raise StoreError("the store has no templates yet: run a crawl first")
-
-
 def _current(store: Store, template: str) -> Wrapper:
     return Wrapper.loads(store.in_use(template)[0].wrapper)
 
@@ -129,16 +123,6 @@ def _explain(store: Store, options: _Options) -> None:
         print("\n" * bool(number) + f"version {version.number}")
         pages = map(files.read_page, paths) if paths else curation.sample_of(store, version)
         explain.explain(Wrapper.loads(version.wrapper), pages)
-
-
-def _report(store: Store, options: _Options) -> None:
-    """Write an HTML report of the templates, on the pages of the last crawl."""
-    report.run_on_store(store, _chosen(store, options), options)
-
-
-def _edit(store: Store, options: _Options) -> None:
-    """Rename or drop fields for good, or apply what was clicked in a report."""
-    edit.run_on_store(store, options)
 
 
 def _history(store: Store, options: _Options) -> None:
@@ -195,7 +179,7 @@ def _unpin(store: Store, options: _Options) -> None:
 
 def _export(store: Store, options: _Options) -> None:
     """Write the wrappers in use to a folder, to keep in git."""
-    for template in _chosen(store, options):
+    for template in curation.chosen(store, options.template):
         print(*curation.export_to(options.output, store, template), sep="\n")
 
 

@@ -37,6 +37,12 @@ def require(store: Store, template: str) -> None:
         raise StoreError(f"the store has no template {template!r}{hint}")
 
 
+def chosen(store: Store, template: str | None) -> list[str]:
+    if templates := [template] if template else store.templates():
+        return templates
+    raise StoreError("the store has no templates yet: run a crawl first")
+
+
 def sample_of(store: Store, version: Version) -> list[Page]:
     return [page.page() for page in store.samples(version.template, version.number)]
 

@@ -93,7 +93,11 @@ class TableWriter:
         wanted = [x for x in pages if self._config.include or x.outcome is not LinkOutcome.TOOL]
         self._skip(NO_ITEM[LinkOutcome.TOOL][1], "pages/tools", len(pages) - len(wanted))
         kinds = kinds_of(wanted, survey, by_layout=self._config.is_choosy and self._has_trials)
-        await self._get_examples()
+        examples = self.settler.examples
+        for key in examples.index.missing:
+            if stored := self._kept.page(key):
+                examples.index.supply(key, stored.page())
+        await examples.fetch()
         chosen = self.written.kinds = await self._choose(kinds, excluded)
         self.written.others = [x for x in kinds if x not in chosen and self._config.is_choosy]
         untaught = sum(len(kind.with_dependents(survey)) for kind in self.written.others)
@@ -111,13 +115,6 @@ class TableWriter:
             async for page, outcome in in_turns(rows):
                 await self._send(page, outcome)
         self.settler.report_end()
-
-    async def _get_examples(self) -> None:
-        examples = self.settler.examples
-        for key in examples.index.missing:
-            if stored := self._kept.page(key):
-                examples.index.supply(key, stored.page())
-        await examples.fetch()
 
     async def _choose(self, kinds: list[Kind], excluded: list[SeenPage]) -> list[Kind]:
         """Return the kinds that give rows. Without fields or examples, all do."""
