@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
-from concurrent.futures import Future
+from collections.abc import AsyncIterator, Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from time import monotonic
 from typing import TypeVar
 
@@ -29,6 +29,14 @@ async def result_of(future: Future[T]) -> T:
     done: Deferred[Future[T]] = Deferred()
     future.add_done_callback(lambda _: reactor.callFromThread(done.callback, future))
     return (await done).result()
+
+
+async def in_thread(function: Callable[..., T], *arguments: object) -> T:
+    """Call a function that takes time with the size of a crawl, while the event loop runs on."""
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(function, *arguments)
+    pool.shutdown(wait=False)
+    return await result_of(future)
 
 
 async def sleep(seconds: float) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy_prefixwrap.bind.asking import confidences
+from scrapy_prefixwrap.crawl.loop import in_thread
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.follow.scan import ScannedLink
 from scrapy_prefixwrap.follow.seen import SeenPage
@@ -125,7 +126,7 @@ async def ranked(
     """
     candidates: dict[Kind, Candidate] = {}
     teased: dict[Candidate, Kind] = {}
-    pages_of = {kind: kind.learning_order(survey) for kind in (*kinds, *excluded)}
+    pages_of = {x: await in_thread(x.learning_order, survey) for x in (*kinds, *excluded)}
     for kind in sorted(pages_of, key=lambda x: (x in excluded, -len(pages_of[x])))[:MAX_TRIALS]:
         first = next(iter(candidates.values()), None)
         if first and first.has_every_field and not first.kind.may_include(kind):

@@ -82,7 +82,7 @@ class KeptPages:
         with self._errors():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)  # Pages may be from behind a login.
-            self._database = sqlite3.connect(path)
+            self._database = sqlite3.connect(path, check_same_thread=False)  # See `in_thread`.
             if self._database.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
                 raise StoreError(f"{path} is of a later version: upgrade scrapy-prefixwrap")
             self._database.executescript(_SCHEMA)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from statistics import median, mode
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 from scrapy_prefixwrap.follow.frontier import FRUITFUL
@@ -35,18 +35,30 @@ _FURTHER = "a further page, whose lists continue those of its first page", "page
 _UNLIKE = "the page is built unlike the others of its kind"
 
 
+class KindPages(NamedTuple):
+    in_order: list[SeenPage]
+    typical: list[SeenPage]
+    unsure: set[SeenPage]
+    """The pages that give a row only if they turn out to have the kind's values."""
+
+    @classmethod
+    def of(cls, kind: Kind, survey: Survey) -> KindPages:
+        typical, has_any_url = kind.typical(), len(kind.shapes) >= MANY_SHAPES
+        sure = {x for x in typical if has_any_url or kind.shapes[pattern_of(x.key)] > 1}
+        # A home page may be built like the articles.
+        sure -= {survey.page_at(urljoin(kind.pages[0].key, "/"))}
+        pages = sorted([*kind.pages, *kind.guests], key=natural_order)
+        return cls(pages, typical[:PAGES_COMPARED], {x for x in pages if x not in sure})
+
+
 class KindRows:
     """Reads a kind's pages with the settled wrappers."""
 
-    def __init__(self, kind: Kind, survey: Survey, settler: Settler) -> None:
+    def __init__(self, kind: Kind, pages: KindPages, survey: Survey, settler: Settler) -> None:
         self._kind, self._survey, self._config = kind, survey, settler.config
         self._settler, self._skip = settler, settler.reporter.skip
-        typical, has_any_url = kind.typical(), len(kind.shapes) >= MANY_SHAPES
-        sure = {x for x in typical if has_any_url or kind.shapes[pattern_of(x.key)] > 1}
-        # A home page may be built like the articles, and is none unless it has their values.
-        sure -= {survey.page_at(urljoin(kind.pages[0].key, "/"))}
-        self._unsure = {page for page in (*kind.pages, *kind.guests) if page not in sure}
-        sample = [settler.read(page.key) for page in typical[:PAGES_COMPARED]]
+        self._pages = pages
+        sample = [settler.read(page.key) for page in pages.typical]
         self._layout = mode([each.layout for each in sample if each.layout] or [None])
         self._wrappers = [each.layout.wrapper for each in sample if each.layout]
         self._usual_values = median(map(_count_values, sample))
@@ -59,7 +71,7 @@ class KindRows:
     def __iter__(self) -> Iterator[tuple[SeenPage, Outcome]]:
         """Yield what the pages give, in the order of their URLs. Filtered listings come last."""
         filtered: list[SeenPage] = []
-        for page in sorted([*self._kind.pages, *self._kind.guests], key=natural_order):
+        for page in self._pages.in_order:
             further = self._survey.further_pages.get(page, [])
             for other in set(self._survey.dependents.get(page, ())).difference(further):
                 if self._has_records or (not self._joins_pages and other.outcome in FRUITFUL):
@@ -135,7 +147,7 @@ class KindRows:
         outcome = self._read(page)
         if not self._config.is_choosy:
             return outcome
-        if page in self._unsure or page.original:
+        if page in self._pages.unsure or page.original:
             return outcome if self._is_wanted(outcome) and self._has_values(outcome) else None
         if self._is_wanted(outcome):
             return outcome

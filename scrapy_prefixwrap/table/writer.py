@@ -14,7 +14,7 @@ from scrapy_prefixwrap.bind.examples.example import Example
 from scrapy_prefixwrap.crawl.config import Config
 from scrapy_prefixwrap.crawl.items import ItemMaker, digest_of
 from scrapy_prefixwrap.crawl.learner import response_of
-from scrapy_prefixwrap.crawl.loop import in_turns
+from scrapy_prefixwrap.crawl.loop import in_thread, in_turns
 from scrapy_prefixwrap.crawl.process import ProcessFailure
 from scrapy_prefixwrap.crawl.scrapy_internals import send_item
 from scrapy_prefixwrap.errors import LearningError
@@ -25,7 +25,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.table.competition import Candidate, Trial, companions, ranked, try_fields
 from scrapy_prefixwrap.table.kept import KeptPages
 from scrapy_prefixwrap.table.kinds import Kind, kinds_of
-from scrapy_prefixwrap.table.rows import OTHER_KIND, KindRows
+from scrapy_prefixwrap.table.rows import OTHER_KIND, KindPages, KindRows
 from scrapy_prefixwrap.table.settling import Settler
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.dispatcher import Outcome
@@ -92,7 +92,8 @@ class TableWriter:
         pages = [page for page in own_pages if page not in survey.excluded]
         wanted = [x for x in pages if self._config.include or x.outcome is not LinkOutcome.TOOL]
         self._skip(NO_ITEM[LinkOutcome.TOOL][1], "pages/tools", len(pages) - len(wanted))
-        kinds = kinds_of(wanted, survey, by_layout=self._config.is_choosy and self._has_trials)
+        by_layout = self._config.is_choosy and self._has_trials
+        kinds = await in_thread(kinds_of, wanted, survey, by_layout)
         examples = self.settler.examples
         for key in examples.index.missing:
             if stored := self._kept.page(key):
@@ -108,7 +109,7 @@ class TableWriter:
             await self._settle(kind)
         for kind in chosen:
             self._reserve_others(kind)
-            rows = KindRows(kind, survey, self.settler)
+            rows = KindRows(kind, await in_thread(KindPages.of, kind, survey), survey, self.settler)
             for candidate in self.written.candidates:
                 if candidate.kind is kind:
                     self.written.from_teasers |= rows.read_teasers(candidate.listings)
@@ -124,7 +125,7 @@ class TableWriter:
             return [*(kind for kind in kinds if len(kind.pages) > 1), *rest]
         taught = {self._kind_of(example, kinds) for example in self.settler.examples.all}
         if self._has_trials:
-            others = kinds_of(excluded, self._survey)
+            others = await in_thread(kinds_of, excluded, self._survey)
             self.written.candidates = await ranked(kinds, others, self._survey, self.run_trial)
         best = next(iter(self.written.candidates), None)
         chosen = [kind for kind in kinds if kind in taught]
@@ -166,8 +167,8 @@ class TableWriter:
     async def _settle(self, kind: Kind) -> None:
         """Learn from a fair sample of the kind's pages, and then from all that it does not read."""
         self._reserve_others(kind)
-        pages = [page.key for page in kind.learning_order(self._survey)]
-        typical = len(kind.typical())
+        pages = [page.key for page in await in_thread(kind.learning_order, self._survey)]
+        typical = len(await in_thread(kind.typical))
         sample = min(typical, CONSIDERED) if typical >= MIN_GROUP else CONSIDERED
         for keys in pages[:sample], pages[sample:]:
             self._templates.setdefault(kind, set()).update(await self.settler.settle(keys))
