@@ -133,3 +133,8 @@ def test_a_block_of_another_kind_under_a_heading_is_not_of_the_body():
 
     body = values(learn(sample(article), fields="title,body"), article)["body"]
     assert body.split() == (prose(8) + prose(9)).split()
+
+
+@pytest.mark.parametrize(("name", "label"), [("round", "Spieltag"), ("played", "Spiele")])
+def test_the_words_of_a_league_table_are_known_in_other_languages(name, label):
+    assert found(name, lambda k: f"<dl><dt>{label}:</dt><dd>{k + 3}</dd></dl>") == "11"
