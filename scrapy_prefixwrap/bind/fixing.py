@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Any, NamedTuple
 
 from scrapy_prefixwrap.bind.assignment import Placement, bind
@@ -96,9 +97,17 @@ def with_examples(
                     )
                 )
     fixed, refusals = _fixed(wrapper, fixes, pages, [each for each, _ in located], preprocess)
-    if any(each.reject for each in examples):
-        fixed, unmet = _without_rejected(fixed, located, pages)
-        refusals |= unmet
+    shapes = wanted_from(fixed.shown())
+    lists = [each for each in shapes.values() if each.fields]
+    for example, record in ((each, record) for each, _ in located for record in each.reject):
+        if not any(has_shape(record, each) for each in (shapes, *(x.fields for x in lists))):
+            text = f"{example.name} rejects {dict(record)!r:.80}, whose keys are not those of a row"
+            notes.append(Note("", "unasked", text))
+    for wanted in lists if any(each.reject for each in examples) else ():
+        try:
+            fixed = _without_rejected(fixed, wanted, located, pages)
+        except LearningError as error:
+            refusals[wanted.name] = str(error)
     notes += [Note(path, "not_given", f"was not changed: {why}") for path, why in refusals.items()]
     return replace(fixed, doubts=tuple(dict.fromkeys([*fixed.doubts, *notes])))
 
@@ -122,40 +131,44 @@ def _fixes_in(wrapper: Wrapper, page: Page, item: Mapping[str, Any]) -> Iterator
             for number, own in enumerate(values)
             for at, row in enumerate(rows)
         }
-        pairs = paired(shown)
+        pairs, further = paired(shown), count(len(rows))
         for number, record in enumerate(typed):
-            place = (pairs.get(number, number),)
+            place = (pairs[number] if number in pairs else next(further),)
             yield from (Fix(f"{name}.{key}", page, v, place) for key, v in record.items())
 
 
 def _without_rejected(
-    wrapper: Wrapper, located: Sequence[tuple[Example, Page]], pages: Sequence[Page]
-) -> tuple[Wrapper, dict[str, str]]:
-    """Learn each list anew that gives a rejected record, from its other records on these pages."""
+    wrapper: Wrapper, wanted: Wanted, located: Sequence[tuple[Example, Page]], pages: Sequence[Page]
+) -> Wrapper:
+    """Learn a list anew if it gives a rejected record, from its other records on these pages."""
 
     def kept(source: Wrapper) -> Iterator[Fix]:
-        for wanted in (each for each in wanted_from(source.shown()).values() if each.fields):
-            for example, page in located:
-                records = (each for each in example.reject if has_shape(each, wanted.fields))
-                refused = [expected_of(each, wanted.fields, page.base_url) for each in records]
-                rows = source.extract(page, ALL_FIELDS)[wanted.name] or []
-                own = [row for row in rows if not any(is_like(each, row) for each in refused)]
-                yield Fix(wanted.name, page, own)
+        for example, page in located:
+            records = (each for each in example.reject if has_shape(each, wanted.fields))
+            refused = [expected_of(each, wanted.fields, page.base_url) for each in records]
+            rows = source.extract(page, ALL_FIELDS)[wanted.name] or []
+            own = [row for row in rows if not any(is_like(each, row) for each in refused)]
+            yield Fix(wanted.name, page, own)
 
-    def unmet(source: Wrapper) -> set[str]:
-        return {fix.path for fix in kept(source) if (_present(source, fix) or []) != fix.value}
+    def is_met(source: Wrapper) -> bool:
+        return all((_present(source, fix) or []) == fix.value for fix in kept(source))
 
-    lists = unmet(wrapper)
-    fixes = [fix for fix in kept(wrapper) if fix.path in lists]
-    fixed, refusals = _fixed(wrapper, fixes, pages, [example for example, _ in located])
-    refusals = dict.fromkeys(unmet(fixed), NO_GUARD) | refusals
-    return wrapper if refusals else fixed, refusals
+    if is_met(wrapper):
+        return wrapper
+    examples = [
+        replace(each, reject=[r for r in each.reject if has_shape(r, wanted.fields)])
+        for each, _ in located
+    ]
+    fixed, refusals = _fixed(wrapper, list(kept(wrapper)), pages, examples)
+    if not is_met(fixed):
+        raise LearningError(refusals.get(wanted.name, NO_GUARD))
+    return fixed
 
 
 def _count_shown(values: Sequence[Value], row: Mapping[str, Any], record: Context | None) -> int:
     """Count the *values* that a row has already, and those that stand anywhere in its record."""
-    count = sum(any(map(value.is_read_as, leaves_of(row))) for value in values)
-    return count + sum(map(record.shows, values)) if record else count
+    known = sum(any(map(value.is_read_as, leaves_of(row))) for value in values)
+    return known + sum(map(record.shows, values)) if record else known
 
 
 def _fixed(

@@ -33,10 +33,8 @@ async def result_of(future: Future[T]) -> T:
 
 async def in_thread(function: Callable[..., T], *arguments: object) -> T:
     """Call a function that takes time with the size of a crawl, while the event loop runs on."""
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(function, *arguments)
-    pool.shutdown(wait=False)
-    return await result_of(future)
+    with ThreadPoolExecutor(1) as pool:
+        return await result_of(pool.submit(function, *arguments))
 
 
 async def sleep(seconds: float) -> None:

@@ -109,7 +109,11 @@ class Kind:
 
     def may_include(self, other: Kind) -> bool:
         """Return whether another kind's pages are worth reading as this kind's."""
-        return not other.is_listing and self.is_like(other, len(self.shapes) >= MANY_SHAPES)
+        # A prefix may also be a product's name, so here only the fields can tell.
+        has_shape = not self.shapes.keys().isdisjoint(other.shapes)
+        return not other.is_listing and self.is_like(
+            other, has_shape or len(self.shapes) >= MANY_SHAPES
+        )
 
     def absorb(self, other: Kind) -> None:
         self.pages += other.pages
@@ -131,7 +135,9 @@ class Kind:
 
     def learning_order(self, survey: Survey) -> list[SeenPage]:
         """Return the pages to learn from: the typical ones, the others, and then further pages."""
-        others = [*shuffled(self._with_prefix()), *shuffled(self.guests)]
+        # All documents are built alike, so one without the prefix says nothing about the kind.
+        own = {*self._with_prefix(), *(x for x in self.pages if not x.is_document)}
+        others = [*shuffled(x for x in self.pages if x in own), *shuffled(self.guests)]
         first = dict.fromkeys([*self.typical(), *others])
         return [*first, *(each for page in first for each in survey.further_pages.get(page, ()))]
 

@@ -29,7 +29,6 @@ from scrapy_prefixwrap.table.rows import OTHER_KIND, KindPages, KindRows
 from scrapy_prefixwrap.table.settling import Settler
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.dispatcher import Outcome
-from scrapy_prefixwrap.templates.drift import filled_in
 from scrapy_prefixwrap.templates.sampling import CONSIDERED
 from scrapy_prefixwrap.templates.shape import ALIKE
 from scrapy_prefixwrap.templates.urls import pattern_of
@@ -191,7 +190,10 @@ class TableWriter:
         """Count a row. A record is known by its values, since more pages may change its URL."""
         if self._appended is None:
             return False
-        is_record = outcome.layout and (outcome.layout.wrapper.per_record or self._config.records)
-        name = digest_of(filled_in(row) if is_record else row["url"]).hex()
+        wrapper, keys = outcome.layout and outcome.layout.wrapper, ["url", "_error"]
+        has_records = wrapper and (wrapper.per_record or self._config.records)
+        if wrapper and wrapper.listing and has_records and "_error" not in row:
+            keys = sorted(wrapper.record_keys.values())
+        name = digest_of([row[key] for key in keys if row.get(key) not in (None, [])]).hex()
         self.written.rows[name] += 1
         return self.written.rows[name] <= self._appended[name]

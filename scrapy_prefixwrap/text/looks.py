@@ -91,6 +91,11 @@ _PATTERNS = {
     "pronunciation": (r".*[\u0250-\u02cc].*|/.+/|\[\D+\]", r".{1,80}"),
     "term": ("", rf"(?=.*[^\W\d])(?!.{{0,10}}(?:{_DATE})).{{1,70}}"),
 }
+TELLING_KINDS = frozenset({*_LOOKS, "area", "address", "coordinates", "pronunciation"}) - {
+    "link",
+    "number",
+}
+"""Kinds whose values need no label to be known."""
 _compiled = cache(re.compile)
 _LONGEST = 400
 """Characters of a value that are looked at. No pattern tells longer texts apart."""

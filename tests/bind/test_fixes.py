@@ -156,3 +156,11 @@ def test_a_record_that_is_rejected_beside_names_leaves_the_rows():
 
     assert "Advert 9" in [row["title"] for row in before]
     assert after == [row for row in before if row["title"] != "Advert 9"]
+
+
+def test_a_rejection_with_a_misspelt_key_is_reported():
+    sample = pages(with_advert, range(6))
+    example = Example(sample[0], {"title": product(0)["title"]}, [{"titel": "Advert 0"}])
+    (note,) = learn(sample, fields="title,price", examples=[example]).notes
+    assert "example 1" in note
+    assert "'titel'" in note

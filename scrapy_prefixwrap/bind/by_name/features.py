@@ -15,6 +15,7 @@ from scrapy_prefixwrap.columns.place import MOST
 from scrapy_prefixwrap.columns.vocabulary import SYNONYM, usual_words
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.text import COLONS, stems
+from scrapy_prefixwrap.text.looks import TELLING_KINDS
 
 NEAR = 4
 """So many varying texts from the headline, a column has half the penalty for being far."""
@@ -24,9 +25,6 @@ SHORT = 20
 """Characters in a text that is hardly prose."""
 
 PROSE = ("summary", "body")
-_TELLING = frozenset("price date time year duration phone email area address percent".split())
-_TELLING |= {"coordinates", "pronunciation"}
-"""Kinds that a value shows by itself."""
 _PROPER = ("name", "person", "place", "region")
 _WORDY = (*_PROPER, "term", "title", "date")
 
@@ -41,7 +39,9 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
         return False
     if (cut := place.source.cut) and not (place.suggested or cut.literals[2:]):
         # Words that the sample's texts share may be chance. They go only for a good reason.
-        is_bare = name.kind in (*_TELLING, "number", "code") and description.suits(name.kind).sure
+        is_bare = (
+            name.kind in (*TELLING_KINDS, "number", "code") and description.suits(name.kind).sure
+        )
         if not (is_bare or name.match([stems(cut.literals[0])]) or ":" in cut.literals[0]):
             return False
     matches, is_in_list = name.matches(description), overview.is_in_list(column)
@@ -61,7 +61,7 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
     if name.kind == "title":
         return not place.tags.isdisjoint((*HEADINGS, "a"))
     is_sure = description.suits("prose" if name.kind in PROSE else name.kind).sure > MOST
-    return is_sure and (name.kind in (*_TELLING, *PROSE) or name.is_identifier)
+    return is_sure and (name.kind in (*TELLING_KINDS, *PROSE) or name.is_identifier)
 
 
 def name_features(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
@@ -85,8 +85,11 @@ def _text(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
         months = usual_words(("month",), description.place.language)
         sure = max(sure, description.share_with(months) - impossible)
     yield "wrong kind", impossible * (1 - MOST * labelled)
-    if kind and description.look in _TELLING:
-        yield "other kind", not (kind in (*_TELLING, "rating") and sure > MOST) and 1 - labelled
+    if kind and description.look in TELLING_KINDS:
+        yield (
+            "other kind",
+            not (kind in (*TELLING_KINDS, "rating") and sure > MOST) and 1 - labelled,
+        )
     elif kind in (*_PROPER, "term"):
         yield "other kind", description.suits("date").sure
     is_key = not overview.depth and (name.is_identifier or kind == "name")
@@ -101,7 +104,7 @@ def _text(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
         yield from _prose(name, column, overview)
     elif kind == "title":
         yield from _title(name, column, overview)
-    elif column is overview.headline and kind not in _TELLING:
+    elif column is overview.headline and kind not in TELLING_KINDS:
         yield "headline as other", kind not in ("", *_PROPER)
     else:
         yield from _short_value(name, column, overview, sure)
@@ -111,11 +114,11 @@ def _short_value(name: Name, column: Column, overview: Overview, sure: float) ->
     """*sure* is the share of the values that surely are of the name's kind."""
     kind, description = name.kind, column.description
     named = max(n for where, n in name.matches(description).items() if where != "name")
-    yield "telling kind" if kind in _TELLING else "common kind", sure
+    yield "telling kind" if kind in TELLING_KINDS else "common kind", sure
     yield "counted", kind == "number" and name.matches(description)["unit"] >= SYNONYM > sure
     yield "counts up", kind == "rank" and description.counts_up
     yield "kicker", kind == "kicker" and overview.distance(column) == -1 and not description.look
-    if kind in _TELLING and sure > MOST and description.place.is_seen:
+    if kind in TELLING_KINDS and sure > MOST and description.place.is_seen:
         first = overview.of_kind(kind)[:1]
         is_first = all(each.description.place.overlaps(description.place) for each in first)
         yield "first telling kind", is_first * (1 - named)

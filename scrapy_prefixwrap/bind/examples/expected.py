@@ -103,6 +103,8 @@ def has_shape(record: Mapping[str, Any], fields: dict[str, Wanted]) -> bool:
     def suits(member: Any, wanted: Wanted) -> bool:
         if wanted.fields:
             return isinstance(member, Mapping) and has_shape(member, wanted.fields)
+        if wanted.is_flag:
+            return isinstance(member, bool)
         return isinstance(member, str) or (type(member) in (int, float) and abs(member) < _LIMIT)
 
     return all(
