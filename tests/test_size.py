@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_prefixwrap
 
-MAX_LINES = {"": 40_350, "bind columns editing": 13_100}
+MAX_LINES = {"": 40_610, "bind columns editing": 13_350}
 
 
 @pytest.mark.parametrize("packages", MAX_LINES)

@@ -28,7 +28,7 @@ from scrapy_prefixwrap.text import letters_of
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Suggestion, samples_of
 
 MIN_CHANCE = 0.7
-"""The chance of being right that a column needs. About 1 in 25 of such columns is wrong."""
+"""The chance of being right that a column needs. On new sites, 1 in 18 of those is wrong."""
 NEAREST = 2
 """Columns that are suggested for a field which was not bound."""
 LIST_NAME_POINTS = 0.5
