@@ -16,18 +16,17 @@ With the features in the cache a fit takes seconds. Delete the cache when a feat
 from __future__ import annotations
 
 import argparse
-import json
 import random
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
-from benchmarks import scoring
+from benchmarks import fitting, scoring
 from benchmarks.accuracy import learning_size
 from benchmarks.corpus import Site, plain, schema_of, sites
 from scrapy_prefixwrap import Page
@@ -55,11 +54,8 @@ MAX_PAGES, MANY_VALUES = 3, 100
 """A column with many values is judged on a few pages."""
 RIVALS = 30
 """Columns that are kept for a field. The others have too few points to bear on the fit."""
-PULL = 1.5
-"""The weight of the squared distance from the present weights."""
 BLIND_PULL, BLIND_WEIGHT = 0.5, 2.0
 """The pull, and the size of every weight that it pulls towards, where sites are left out."""
-FOLDS = 5
 LACKING_FIELDS, LACKING_WEIGHT = 5, 0.4
 """How many fields that it lacks a page or a list is asked for, and how much each of them counts."""
 LACKING = """altitude author bedrooms brand capacity category coach color cuisine date deadline
@@ -69,7 +65,7 @@ requirements instructions shipping deposit updated founded subtitle logo video_u
 start_time review_count original_title company_name""".split()
 """Known values give no example of a field that is not on the page, so some of these are asked."""
 
-PRESENT = np.array(list(NAMES.values()))
+MODEL = fitting.Model(NAMES, none=NOT_FOUND)
 
 
 class Choice(NamedTuple):
@@ -162,32 +158,21 @@ def _f1(column: Column, wanted: Wanted, truths: list[dict]) -> float:
     return scoring.f1(*scoring.Pairing(field, field).tally(truths[: len(pages)], outputs))
 
 
-def _matrix(choice: Choice) -> Any:
-    return np.array([[each.get(name, 0) for name in NAMES] for each in choice.features])
+def _options(choice: Choice) -> fitting.Choice:
+    features = [list(each.items()) for each in choice.features]
+    return fitting.Choice(features, [score >= RIGHT for score in choice.scores])
 
 
-def fitted(choices: list[Choice], start: Any = PRESENT, pull: float = PULL) -> Any:
+def fitted(choices: list[Choice], start: Any = None, pull: float = fitting.PULL) -> Any:
     # A special name that the page has no word for is null whatever the weights are.
     choices = [x for x in choices if any(each.get("unnamed", 0) < 1 for each in x.features)]
-    strengths = np.vstack(list(map(_matrix, choices)))
-    right = np.concatenate([each.scores for each in choices]) >= RIGHT
-    owners = np.repeat(range(len(choices)), [len(each.scores) for each in choices])
-    counts = np.array([1 if each.is_true else LACKING_WEIGHT for each in choices])
-
-    def loss(weights: Any) -> tuple[float, Any]:
-        odds = np.exp(strengths @ weights - NOT_FOUND)
-        every, true = 1 + np.bincount(owners, odds), np.bincount(owners, odds * right)
-        true[true == 0] = 1
-        total = counts @ np.log(every / true) + pull / 2 * ((weights - start) ** 2).sum()
-        slope = counts[owners] * (odds / every[owners] - odds * right / true[owners]) @ strengths
-        return total, slope + pull * (weights - start)
-
-    return minimize(loss, PRESENT, jac=True, method="L-BFGS-B").x
+    counts = [1 if each.is_true else LACKING_WEIGHT for each in choices]
+    return MODEL.fitted(list(map(_options, choices)), counts, start, pull)
 
 
 def outcome(choice: Choice, weights: Any) -> tuple[float, float]:
     """Return the chance of the best column, and its F1."""
-    odds = np.exp(_matrix(choice)[:MAX_OPTIONS] @ weights - NOT_FOUND)
+    odds = np.exp(MODEL.matrix(_options(choice))[:MAX_OPTIONS] @ weights - NOT_FOUND)
     agreements = np.array(choice.agreements[odds.argmax()], float)
     chance = odds[agreements >= SAME].sum() / (1 + odds[agreements >= 0].sum())
     chance = min(chance, 1 - MOST * choice.features[odds.argmax()].get("unnamed", 0))
@@ -195,16 +180,13 @@ def outcome(choice: Choice, weights: Any) -> tuple[float, float]:
 
 
 def report(by_site: list[list[Choice]]) -> Any:
-    every, left_out = [], []
-    for fold in range(FOLDS):
-        others = [x for k, some in enumerate(by_site) if k % FOLDS != fold for x in some]
-        weights = fitted(others, BLIND_WEIGHT * np.sign(PRESENT), BLIND_PULL)
-        every += (tested := [each for some in by_site[fold::FOLDS] for each in some])
-        left_out += [outcome(each, weights) for each in tested]
+    blind = partial(fitted, start=BLIND_WEIGHT * np.sign(MODEL.present), pull=BLIND_PULL)
+    every = [choice for some in by_site for choice in some]
+    left_out = [outcome(*each) for each in fitting.left_out(by_site, blind)]
     true = sum(each.is_true for each in every)
     print(f"{true} true fields; a column is right for {sum(max(x.scores) >= RIGHT for x in every)}")
     for title, outcomes in (
-        ("present", [outcome(x, PRESENT) for x in every]),
+        ("present", [outcome(x, MODEL.present) for x in every]),
         ("left out", left_out),
     ):
         for least in 0.3, 0.4, 0.5, 0.6, 0.7:
@@ -220,17 +202,13 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, nargs="+", help="see benchmarks/corpus.py")
     parser.add_argument("--cache", type=Path, help="a file that keeps the features")
     options = parser.parse_args()
-    if options.cache and options.cache.exists():
-        by_site = [[Choice(*x) for x in some] for some in json.loads(options.cache.read_bytes())]
-    else:
-        every = (site for each in options.corpora for site in sites(each, []))
-        # A site before and after its redesign is left out as one.
-        versions = groupby(every, key=lambda site: re.sub("-(before|after)$", "", site.name))
-        by_site = [[x for site in some for x in choices_of(site)] for _, some in versions]
-        if options.cache:
-            options.cache.write_text(json.dumps(by_site))
-    for name, old, new in zip(NAMES, PRESENT, report(by_site), strict=True):
-        print(f"{name:<26}{old:>6.1f}{new:>6.1f}")
+    every = (site for each in options.corpora for site in sites(each, []))
+    # A site before and after its redesign is left out as one.
+    versions = groupby(every, key=lambda site: re.sub("-(before|after)$", "", site.name))
+    found = fitting.cached(
+        options.cache, lambda: [[x for site in v for x in choices_of(site)] for _, v in versions]
+    )
+    MODEL.show(report([[Choice(*x) for x in some] for some in found]))
 
 
 if __name__ == "__main__":

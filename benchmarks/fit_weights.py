@@ -8,12 +8,12 @@ also shown without its right options, and must then choose none. `benchmarks.fit
 
 It prints how many fields get a right option and how many a wrong one, by the present weights and
 by those fitted without the field's site. Then come the present weights and the fitted ones.
+Every fit starts from the present weights, which were set with all the sites in view.
 """
 
 from __future__ import annotations
 
 import argparse
-import json
 import re
 from collections.abc import Callable, Iterator
 from math import inf
@@ -24,7 +24,7 @@ from unittest.mock import patch
 from benchmarks import scoring
 from benchmarks.accuracy import MAX_LEARNING_PAGES, MIN_RIGHT, example_pages, learning_size
 from benchmarks.corpus import Site, plain, sites
-from benchmarks.fitting import Choice, Model
+from benchmarks.fitting import Choice, Model, cached, left_out
 from scrapy_prefixwrap import Example, Page
 from scrapy_prefixwrap.bind import assignment
 from scrapy_prefixwrap.bind.resemblance.evidence import ResemblanceEvidence
@@ -120,16 +120,12 @@ def main() -> None:
     parser.add_argument("corpora", type=Path, nargs="+", help="see benchmarks/corpus.py")
     parser.add_argument("--cache", type=Path, help="a file that keeps the features")
     options = parser.parse_args()
-    if options.cache and options.cache.exists():
-        by_site = [[Choice(*x) for x in some] for some in json.loads(options.cache.read_bytes())]
-    else:
-        collect = examples_of if options.table == "examples" else redesigns_of
-        by_site = [list(collect(site)) for each in options.corpora for site in sites(each, [])]
-        if options.cache:
-            options.cache.write_text(json.dumps(by_site))
-    model, by_site = MODELS[options.table], list(filter(None, by_site))
+    collect = examples_of if options.table == "examples" else redesigns_of
+    every = (site for each in options.corpora for site in sites(each, []))
+    found = cached(options.cache, lambda: [list(collect(site)) for site in every])
+    model, by_site = MODELS[options.table], [[Choice(*x) for x in some] for some in found if some]
     present = [(choice, model.present) for some in by_site for choice in some]
-    for title, tried in ("present", present), ("left out", model.left_out(by_site)):
+    for title, tried in ("present", present), ("left out", left_out(by_site, model.fitted)):
         taken = [model.outcome(choice, weights) for choice, weights in tried]
         print(f"{title}: {taken.count(True)} right, {taken.count(False)} wrong, of {len(taken)}")
     model.show(model.fitted([choice for some in by_site for choice in some]))

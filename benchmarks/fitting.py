@@ -6,8 +6,10 @@ some features are rare in any corpus.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import isfinite
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,12 +42,19 @@ class Model:
                 row[self.names.index(name)] += strength
         return strengths
 
-    def fitted(self, choices: Sequence[Choice]) -> Any:
+    def fitted(
+        self, choices: Sequence[Choice], counts: Any = 1, start: Any = None, pull: float = PULL
+    ) -> Any:
+        """Return weights near *start*, or near the present ones. *counts* weigh the choices."""
+        counts, start = (
+            np.broadcast_to(counts, len(choices)),
+            self.present if start is None else start,
+        )
         strengths = self._sharpness * np.vstack(list(map(self.matrix, choices)))
         right = np.concatenate([each.right for each in choices])
         owners = np.repeat(range(len(choices)), [len(each.right) for each in choices])
         starts = np.flatnonzero(np.diff(owners, prepend=-1))
-        none, pull = self._sharpness * self._none, PULL * self._sharpness**2
+        none, pull = self._sharpness * self._none, pull * self._sharpness**2
 
         def loss(weights: Any) -> tuple[float, Any]:
             logits = strengths @ weights
@@ -53,18 +62,12 @@ class Model:
             own = np.where(right, logits, -np.inf)
             true = np.logaddexp.reduceat(own, starts)
             true[np.isneginf(true)] = none
-            shift = weights - self.present
-            slope = (np.exp(logits - every[owners]) - np.exp(own - true[owners])) @ strengths
-            return (every - true).sum() + pull / 2 * shift @ shift, slope + pull * shift
+            shift = weights - start
+            gaps = np.exp(logits - every[owners]) - np.exp(own - true[owners])
+            slope = (counts[owners] * gaps) @ strengths
+            return counts @ (every - true) + pull / 2 * shift @ shift, slope + pull * shift
 
         return minimize(loss, self.present, jac=True, method="L-BFGS-B").x
-
-    def left_out(self, by_site: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, Any]]:
-        """Yield each choice with weights that were fitted without its site."""
-        for fold in range(FOLDS):
-            rest = [x for k, some in enumerate(by_site) if k % FOLDS != fold for x in some]
-            weights = self.fitted(rest)
-            yield from ((choice, weights) for some in by_site[fold::FOLDS] for choice in some)
 
     def outcome(self, choice: Choice, weights: Any) -> bool | None:
         """Return whether the best option is right, or None if choosing none is better."""
@@ -74,3 +77,22 @@ class Model:
     def show(self, weights: Any) -> None:
         for name, old, new in zip(self.names, self.present, weights, strict=True):
             print(f"{name:<26}{old:>7.2f}{new:>7.2f}")
+
+
+def left_out(
+    by_site: Sequence[Sequence[Any]], fit: Callable[[list[Any]], Any]
+) -> Iterator[tuple[Any, Any]]:
+    """Yield each choice with the weights that *fit* gives without the choice's site."""
+    for fold in range(FOLDS):
+        weights = fit([x for k, some in enumerate(by_site) if k % FOLDS != fold for x in some])
+        yield from ((choice, weights) for some in by_site[fold::FOLDS] for choice in some)
+
+
+def cached(file: Path | None, collect: Callable[[], list[list[Any]]]) -> list[list[Any]]:
+    """Return the choices of each site, as sequences. They are collected unless *file* has them."""
+    if file and file.exists():
+        return json.loads(file.read_bytes())
+    by_site = collect()
+    if file:
+        file.write_text(json.dumps(by_site))
+    return by_site

@@ -47,6 +47,7 @@ from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in
 MAX_TRIALS = 3
 """Present values that are each tried as the second example, where a fix alone shows no value."""
 NO_RULE = "no rule gives it as it was typed or picked. Give its value on another page as well"
+UNASKED = "is in an example, but is not asked for. Add it to the fields"
 NO_GUARD = "nothing tells a rejected record from the wanted ones. Reject another like it too"
 
 
@@ -89,13 +90,7 @@ def with_examples(
             if fix.path in entries:
                 fixes.append(fix)
             elif not fix.path.rpartition(".")[2].startswith("_"):
-                notes.append(
-                    Note(
-                        fix.path,
-                        "unasked",
-                        "is in an example, but is not asked for. Add it to the fields",
-                    )
-                )
+                notes.append(Note(fix.path, "unasked", UNASKED))
     fixed, refusals = _fixed(wrapper, fixes, pages, [each for each, _ in located], preprocess)
     shapes = wanted_from(fixed.shown())
     lists = [each for each in shapes.values() if each.fields]

@@ -41,7 +41,7 @@ class Description:
     @cached_property
     def texts(self) -> list[str]:
         """Some of its different values."""
-        return spread(list(dict.fromkeys(self.column.values.values())), MAX_VALUES)
+        return spread(self.column.distinct, MAX_VALUES)
 
     @cached_property
     def starts(self) -> list[Phrase]:

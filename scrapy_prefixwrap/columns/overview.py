@@ -46,7 +46,7 @@ class Overview:
         found, seen = [], set()
         for column in sorted(self._candidates.columns(many=True), key=_is_fallback):
             place = column.description.place
-            is_varied = len(set(column.values.values())) > 1
+            is_varied = len(column.distinct) > 1
             is_other = not place.suggested and place.is_shown and _is_sensible(column)
             is_named = place.name and column.sources[0].index is None
             if is_named or (is_other and (is_varied or _may_be_value(column))):
@@ -107,7 +107,7 @@ class Overview:
     @cached_property
     def text_size(self) -> int:
         """The characters of varying content that a visitor sees."""
-        return sum(len(text) for each in self._shown for text in set(each.values.values()))
+        return sum(len(text) for each in self._shown for text in each.distinct)
 
     @cached_property
     def longest(self) -> float:

@@ -61,7 +61,7 @@ def _cut_as_before(columns: Sequence[Column], cut: Cut) -> Iterator[Column]:
 
 def _likely_cuts(column: Column) -> Iterator[Cut]:
     """Yield cuts that drop the words at either end of all texts, or that part at a joint."""
-    texts = sorted(set(column.values.values()))
+    texts = sorted(column.distinct)
     if len(texts) < MIN_VALUES:
         return
     first, last = shared_words(texts)

@@ -372,7 +372,7 @@ def _plain(source: Source) -> Source:
 
 
 def _is_text(column: Column) -> bool:
-    return not (column.attribute or column.is_whole or column.in_head or column.in_script)
+    return not (column.attribute or column.is_whole or column.is_metadata)
 
 
 def phrases_of(texts: Iterator[str] | list[str]) -> list[Phrase]:

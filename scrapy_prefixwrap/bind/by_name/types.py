@@ -32,7 +32,7 @@ def typed_field(wanted: Wanted, column: Column) -> Field | None:
     """Return the field that reads *column* as the asked type, or None if it has no such values."""
     place, json_type = column.description.place, wanted.words.type if wanted.words else ""
     unless = fillers(wanted, column)
-    texts = [text for text in dict.fromkeys(column.values.values()) if text not in unless]
+    texts = [text for text in column.distinct if text not in unless]
     field = Field(wanted.name, column.sources, wanted.many, label=place.label)
     field = replace(field, samples=samples_of(texts), unless=unless)
     if json_type == "boolean":
