@@ -286,7 +286,7 @@ class Frontier:
 
     def listing_before(self, key: str) -> str | None:
         """Return the URL of a listing that has paid, if the link is the one to its next page."""
-        previous = self.links[key].previous if key in self.links else None
+        previous = self.links[key].previous
         return self.links[previous].url if previous and self.links[previous].led_to >= 1 else None
 
     def learned(self) -> dict[str, float]:

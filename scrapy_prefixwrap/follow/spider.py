@@ -73,8 +73,8 @@ class SiteSpider(Spider):
         """Why requests gave no item."""
         self.unfetched = 0
         """Requests that failed for a reason of the server or the network."""
-        self.lost_pagers: dict[str, str] = {}
-        """Those that were the next page of a listing, and so hide links: URL and page before."""
+        self._failed_pagers: dict[str, str] = {}
+        """The URLs and keys of those that were a link to a next page."""
         self.refused = 0
         """Requests for entities that the site has refused since it last gave one."""
         self._seen = {True: SeenPages(), False: SeenPages()}
@@ -90,6 +90,15 @@ class SiteSpider(Spider):
     @cached_property
     def link_filter(self) -> LinkFilter:
         return LinkFilter(self.start_urls, self.follow, self.skip, self._config.include)
+
+    @property
+    def lost_pagers(self) -> dict[str, str]:
+        """The URL of each failed next page that hides entities, with that of the page before it.
+
+        A next page may fail before the first entity of its listing has come, so this is asked late.
+        """
+        failed, before = self._failed_pagers.items(), self.frontier.listing_before
+        return {url: listing for url, key in failed if (listing := before(key))}
 
     async def start(self) -> AsyncIterator[Request]:
         self._is_started = True
@@ -267,8 +276,8 @@ class SiteSpider(Spider):
         if not key.endswith(SITEMAP):  # That was only a guess.
             self._count("failed", reason.text)
             self.unfetched += reason.is_temporary
-            if reason.is_temporary and (listing := self.frontier.listing_before(key)):
-                self.lost_pagers[request.url] = listing
+            if reason.is_temporary and (link := self.frontier.links.get(key)) and link.previous:
+                self._failed_pagers[request.url] = key
             self._note_refusal(key, reason.text)
         self._end(request, LinkOutcome.ERROR if reason.is_temporary else LinkOutcome.REFUSED)
 

@@ -5,6 +5,7 @@ import random
 import re
 import signal
 import sqlite3
+import threading
 import time
 from contextlib import closing
 from pathlib import Path
@@ -333,6 +334,23 @@ def test_a_next_page_that_fails_again_while_the_site_is_up_is_taken_for_broken(s
         result = spawn(line)
         assert (result.status, len(rows())) == (0, 15)
         assert f"{site.url}/all/4 has failed again" in result.err
+
+
+def test_a_next_page_is_missed_though_it_fails_before_its_listing_has_given_a_row(spawn, serve):
+    failed = threading.Event()
+
+    def late(k):
+        return lambda _: (failed.wait(10), (200, {}, plant(k)))[1]
+
+    def failing(_):
+        threading.Timer(0.5, failed.set).start()
+        return 500, {}, ""
+
+    slow = {f"/plant/{k}": late(k) for k in range(10, 15)}
+    site = serve(paged_shop() | slow | {"/all/4": failing})
+    at_once = "-s RETRY_ENABLED=0 -s CONCURRENT_REQUESTS_PER_DOMAIN=8"
+    result = spawn(f"crawl {site.url} -O items.jsonl {FAST} {at_once} --fields title,price")
+    assert (result.status, Path("items.jsonl").exists()) == (1, False)
 
 
 def in_another_template(k, *names):
