@@ -30,14 +30,9 @@ from benchmarks import fitting, scoring
 from benchmarks.accuracy import learning_size
 from benchmarks.corpus import Site, plain, schema_of, sites
 from scrapy_prefixwrap import Page
+from scrapy_prefixwrap.bind.assignment import Placement
 from scrapy_prefixwrap.bind.by_name.asked import asked_from
-from scrapy_prefixwrap.bind.by_name.options import (
-    MAX_OPTIONS,
-    SAME,
-    Option,
-    ranked_options,
-    with_rivalry,
-)
+from scrapy_prefixwrap.bind.by_name.options import MAX_OPTIONS, SAME, ranked_options, with_rivalry
 from scrapy_prefixwrap.bind.by_name.searches import with_named_searches
 from scrapy_prefixwrap.bind.by_name.types import fillers
 from scrapy_prefixwrap.bind.by_name.wording import Name
@@ -121,7 +116,7 @@ def _lacking(values: list[Wanted], scope: Candidates) -> list[Wanted]:
     return list(islice((each for each in fields if is_lacking(each.words)), LACKING_FIELDS))
 
 
-def _options(scope: Candidates, wanted: list[Wanted]) -> dict[Wanted, list[Option]]:
+def _options(scope: Candidates, wanted: list[Wanted]) -> dict[Wanted, list[Placement]]:
     """Ask for the true fields together, and then for them with one lacking field at a time."""
     alone = {each: ranked_options(each, scope)[:RIVALS] for each in wanted}
     found = with_rivalry(alone)
@@ -137,7 +132,7 @@ def _choices(scope: Candidates, wanted: list[Wanted], truths: list[dict]) -> Ite
             yield Choice(
                 each.path,
                 any(tuple(each.path.split(".")) in truth for truth in truths),
-                [dict(option.features) for option in options],
+                [dict(option.reasons) for option in options],
                 [_f1(column, each, truths) for column in columns],
                 [
                     [scope.overview.agreement(a, b) for b in columns[:MAX_OPTIONS]]

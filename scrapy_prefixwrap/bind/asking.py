@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from scrapy_prefixwrap.bind.assignment import bind
-from scrapy_prefixwrap.bind.by_name.evidence import NameEvidence, confidence_of
+from scrapy_prefixwrap.bind.assignment import Placement
+from scrapy_prefixwrap.bind.by_name.evidence import (
+    Answer,
+    bind_by_name,
+    confidence_of,
+)
+from scrapy_prefixwrap.bind.by_name.features import PROSE
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, counterparts, with_placements
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_by_name
-from scrapy_prefixwrap.columns.candidates import Candidates
+from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
+from scrapy_prefixwrap.columns.place import MOST
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.unaided.build import MAIN_SHARE
 from scrapy_prefixwrap.notes import Note
@@ -23,18 +29,19 @@ def ask(sample: Sample, asked: tuple[Asked, ...], template: str | None) -> Wrapp
     If the page is a listing whose records have the fields, each record becomes an item.
     """
     candidates = Candidates(sample)
-    found, per_record = _Answer(asked, candidates), False
+    wanted, per_record = list(map(wanted_by_name, asked)), False
+    found = bind_by_name(wanted, candidates)
     if not any(each.fields for each in asked):
-        listed = _Answer(_as_list(asked), candidates)
-        if per_record := _is_listing(listed, found):
-            found = listed
+        listed = bind_by_name(as_list := [_as_list(asked)], candidates)
+        if per_record := any(_is_listing(each, found, candidates) for each in listed.placements):
+            wanted, found = as_list, listed
     fields = found.entries
     lists = [each for each in fields if isinstance(each, Records) and each.nodes]
     if len(lists) == 1:
         fields = tuple(replace(lists[0], main=True) if e is lists[0] else e for e in fields)
     blank = Wrapper(template or "", (), NO_GRAMMAR, taught=True, asked=asked, per_record=per_record)
     wrapper = with_placements(blank, {each.name: each for each in fields}, sample)
-    return replace(wrapper, doubts=tuple(_notes(found.wanted, fields)))
+    return replace(wrapper, doubts=tuple(_notes(wanted, fields)))
 
 
 def confidences(wrapper: Wrapper) -> dict[str, float]:
@@ -48,8 +55,8 @@ def asked_again(wrapper: Wrapper, placements: Placements, sample: Sample) -> Pla
     absent = {path for path, entry in entries_in(wrapper.fields) if entry.absent}
     if not (absent and wrapper.asked):
         return {}
-    asked = _as_list(wrapper.asked) if wrapper.per_record else wrapper.asked
-    answer = _Answer(asked, Candidates(sample))
+    wanted = [_as_list(wrapper.asked)] if wrapper.per_record else map(wanted_by_name, wrapper.asked)
+    answer = bind_by_name(list(wanted), Candidates(sample))
     placed = tuple(placements[each.name] for each in wrapper.fields if each.name in placements)
     taken = set(sources_in(placed))
     return {
@@ -59,16 +66,6 @@ def asked_again(wrapper: Wrapper, placements: Placements, sample: Sample) -> Pla
         and not entry.absent
         and taken.isdisjoint(sources_in((entry,)))
     }
-
-
-class _Answer:
-    """The choices that the evidence of names makes for some fields of a page."""
-
-    def __init__(self, asked: Sequence[Asked], candidates: Candidates) -> None:
-        self.wanted = list(map(wanted_by_name, asked))
-        self.evidence = NameEvidence(self.wanted, candidates)
-        self.choices = list(bind(self.wanted, self.evidence, candidates).values())
-        self.entries = self.evidence.entries(self.wanted, self.choices)
 
 
 def _notes(fields: Iterable[Wanted], entries: tuple[Entry, ...]) -> Iterator[Note]:
@@ -89,23 +86,24 @@ def _advice(wanted: Wanted, entry: Entry) -> str:
     return f"{cause}. {remedy}, or pick it in the report"
 
 
-def _as_list(asked: tuple[Asked, ...]) -> tuple[Asked]:
+def _as_list(asked: tuple[Asked, ...]) -> Wanted:
     """Return a list of records that have the *asked* fields, under a name that none of them has."""
     name = "items"
     while any(each.name == name for each in asked):
         name += "_"
-    return (Asked(name, many=True, fields=asked),)
+    return wanted_by_name(Asked(name, many=True, fields=asked))
 
 
-def _is_listing(listed: _Answer, own: _Answer) -> bool:
+def _is_listing(listed: Placement, own: Answer, page: Candidates) -> bool:
     """Whether the page's main list has the fields, and the page itself has fewer of them."""
-    for choice in listed.choices:
-        records = listed.evidence.within(choice)
-        is_main = records.text_size > MAIN_SHARE * listed.evidence.text_size
-        outside = [each for each in own.choices if not records.has(each.sources)]
-        if outside and records.are_sections(choice.inner):
-            return False
-        usual = sum(map(records.is_usual, choice.inner))
-        # Any record has something like a title, so one of several fields does not make a listing.
-        return is_main and usual > len(outside) and usual >= min(2, len(own.wanted))
-    return False
+    assert isinstance(listed.entry, Records)
+    records = page.within(RecordRegion(listed.entry.nodes, listed.entry.across))
+    overview = records.overview
+    outside = [x for x in own.placements if not records.holds([s.node for s in x.sources])]
+    kinds = {each.wanted.words.kind for each in listed.inner if each.wanted.words}
+    if outside and kinds <= {"title", *PROSE} and not overview.has_linked_headline:
+        return False  # Prose under headings without links is one text in sections.
+    usual = sum(overview.coverage(each.column) > MOST for each in listed.inner)
+    is_main = overview.text_size > MAIN_SHARE * page.overview.text_size
+    # Any record has something like a title, so one of several fields does not make a listing.
+    return is_main and usual > len(outside) and usual >= min(2, len(own.entries))

@@ -8,7 +8,7 @@ from scrapy_prefixwrap.bind.by_name.features import name_features
 from scrapy_prefixwrap.bind.examples.features import example_features
 from scrapy_prefixwrap.bind.resemblance.features import old_field_features
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.bind.weights import EXAMPLES, NAMES, REDESIGNS, Feature
+from scrapy_prefixwrap.bind.weights import Feature
 from scrapy_prefixwrap.columns.candidates import Candidates
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.description import Description
@@ -32,18 +32,16 @@ def features(wanted: Wanted, column: Column, candidates: Candidates) -> list[Fea
 
 
 def _features(wanted: Wanted, column: Column, candidates: Candidates) -> Iterator[Feature]:
-    weights, old = NAMES, []
     if wanted.words:
         yield from name_features(wanted.words, column, candidates.overview)
     elif known := wanted.known:
-        weights = EXAMPLES
         yield from example_features(known, column.sources, known.targets, known.others)
     elif wanted.profile:
-        weights, old = REDESIGNS, wanted.profile.descriptions[:1]
         yield from old_field_features(
             wanted.profile, column.description, wanted.path != wanted.name
         )
+    old = wanted.profile.descriptions[:1] if wanted.profile else []
     for name, clue in _CLUES.items() if column.values else ():
-        if name in weights and not (candidates.depth and name in _OF_PAGES):
+        if name in wanted.weights and not (candidates.depth and name in _OF_PAGES):
             # What was true of the old field too is no reason against its new place.
             yield name, max(0, clue(column.description) - sum(map(clue, old)))

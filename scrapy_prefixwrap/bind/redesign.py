@@ -35,7 +35,7 @@ MAX_FURNITURE = 50
 
 def redesigned(wrapper: Wrapper, old: Sequence[Page], sample: Sample) -> Placements:
     """Bind the fields that *wrapper* reads from the *old* pages to the layout of *sample*."""
-    fields, evidence = remembered(wrapper, old, sample), ResemblanceEvidence(sample)
+    fields, evidence = remembered(wrapper, old, sample), ResemblanceEvidence()
     shown = [fields[name] for name in wrapper.field_names]
     furniture = [each for each in fields.values() if each not in shown]
     sizes = accumulate(len(list(wanted_in({"": each}))) for each in furniture)
@@ -105,9 +105,10 @@ def _withheld(wrapper: Wrapper, lost: Sequence[Entry], sample: Sample) -> dict[s
 def found_again(wrapper: Wrapper, placed: Placements, sample: Sample) -> Placements:
     """Return the places of the lost fields that the sample shows, beside those *placed* already."""
     fields = remembered(wrapper, [each.page for each in sample.pages], sample)
-    wanted, evidence = {each.path: each for each in wanted_in(fields)}, ResemblanceEvidence(sample)
+    wanted, evidence = {each.path: each for each in wanted_in(fields)}, ResemblanceEvidence()
     entries = dict(entries_in(replace(wrapper, fields=tuple(placed.values())).shown()))
-    made = [Placement(wanted[path], e, inf) for path, e in entries.items() if isinstance(e, Field)]
+    values = ((path, each) for path, each in entries.items() if isinstance(each, Field))
+    made = [Placement(wanted[path], e, inf, (sample.column(e.sources),)) for path, e in values]
     scopes = {"": Candidates(sample)}
     for path, entry in entries.items():
         outer = scopes.get(path.removesuffix(entry.name))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from scrapy_prefixwrap.bind.by_name.wording import Name
+from scrapy_prefixwrap.bind.weights import EXAMPLES, NAMES, REDESIGNS
 from scrapy_prefixwrap.columns.profiles import Profile
 from scrapy_prefixwrap.wrapper.fields import Asked, Entry, Field, Records, entries_in
 
@@ -34,6 +35,11 @@ class Wanted:
     """What the field was like in an earlier layout."""
     words: Name | None = None
     """What the name says, if the field was asked for by name."""
+
+    @property
+    def weights(self) -> Mapping[str, float]:
+        """The table of weights for what is known of the field."""
+        return NAMES if self.words else EXAMPLES if self.known else REDESIGNS
 
     @property
     def is_flat(self) -> bool:

@@ -22,6 +22,7 @@ from scrapy_prefixwrap.wrapper.values import IMAGES
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.columns.description import Description
+    from scrapy_prefixwrap.columns.place import Place
     from scrapy_prefixwrap.columns.sample import Sample
 
 Sources: TypeAlias = tuple[Source, ...]
@@ -63,6 +64,10 @@ class Column:
     @cached_property
     def description(self) -> Description:
         return self.sample.describe(self)
+
+    @cached_property
+    def place(self) -> Place:
+        return self.sample.places[self.sources[0]]
 
     @property
     def furniture(self) -> bool:
@@ -111,6 +116,10 @@ class Column:
     def in_breadcrumb(self) -> bool:
         marks = (mark for element in self.trail for mark in element.symbol.marks)
         return any("breadcrumb" in mark.lower() for mark in marks)
+
+    @property
+    def in_main_text(self) -> bool:
+        return self.sources[0].node in self.sample.main_text
 
     @property
     def in_head(self) -> bool:

@@ -35,7 +35,7 @@ NUMBER_SIGNS = frozenset("#№")
 class Description:
     def __init__(self, column: Column) -> None:
         self.column, self.source = column, column.sources[0]
-        self.place = column.sample.places[self.source]
+        self.place = column.place
         self.suits, self.share_in = cache(self._suits), cache(self._share_in)
 
     @cached_property

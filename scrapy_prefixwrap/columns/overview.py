@@ -45,7 +45,7 @@ class Overview:
         """The unaided learner's columns, and the other ways to read a visible text, each once."""
         found, seen = [], set()
         for column in sorted(self._candidates.columns(many=True), key=_is_fallback):
-            place = column.description.place
+            place = column.place
             is_varied = len(column.distinct) > 1
             is_other = not place.suggested and place.is_shown and _is_sensible(column)
             is_named = place.name and column.sources[0].index is None
@@ -59,7 +59,7 @@ class Overview:
 
     @cached_property
     def _suggested(self) -> list[Column]:
-        return [each for each in self.columns if each.description.place.name]
+        return [each for each in self.columns if each.place.name]
 
     @cached_property
     def size(self) -> int:
@@ -101,7 +101,7 @@ class Overview:
 
     @cached_property
     def _shown(self) -> list[Column]:
-        places = ((each, each.description.place) for each in self._suggested)
+        places = ((each, each.place) for each in self._suggested)
         return [c for c, p in places if p.is_seen and not (p.is_furniture or p.is_whole)]
 
     @cached_property
@@ -112,8 +112,8 @@ class Overview:
     @cached_property
     def longest(self) -> float:
         """The length of the longest text, or list of texts."""
-        main = (c for c in self.columns if c.sources[0].node in c.sample.main_text)
-        whole = (each for each in main if not each.description.place.runs_on)
+        main = (c for c in self.columns if c.in_main_text)
+        whole = (each for each in main if not each.place.runs_on)
         return max(map(self.length, (*self._shown, *whole)), default=1) or 1
 
     def order(self, place: Place) -> float:
@@ -124,12 +124,12 @@ class Overview:
 
     @cached_property
     def _orders(self) -> list[float]:
-        return sorted({self.order(each.description.place) for each in self.content})
+        return sorted({self.order(each.place) for each in self.content})
 
     def distance(self, column: Column, other: Column | None = None) -> int:
         """Return the number of varying texts from the headline, or from an *other*, to *column*."""
         start, end = (
-            bisect_left(self._orders, self.order(each.description.place)) if each else 0
+            bisect_left(self._orders, self.order(each.place)) if each else 0
             for each in (other or self.headline, column)
         )
         return end - start
@@ -140,7 +140,7 @@ class Overview:
         worded = (c for c in self.content if c.description.suits("title").impossible < MOST)
         own = [each for each in worded if self.coverage(each) * self.variety(each) > MOST]
         for tag in (*sorted(HEADINGS), "a")[: None if self.depth else -1]:
-            if headed := [c for c in own[:MAX_LEADING] if tag in c.description.place.tags]:
+            if headed := [c for c in own[:MAX_LEADING] if tag in c.place.tags]:
                 return max(headed, key=self.length) if tag != "a" else headed[0]
         return own[0] if own else None
 
@@ -153,17 +153,17 @@ class Overview:
     @property
     def has_linked_headline(self) -> bool:
         """Whether the headline is a link to another page."""
-        return bool(self.headline and self.headline.description.place.share(leads_away) > MOST)
+        return bool(self.headline and self.headline.place.share(leads_away) > MOST)
 
     @cached_property
     def main_links(self) -> list[Column]:
         """The first picture that varies, and the headline's link or else the first that varies."""
         links = [each for each in self._suggested if each.description.is_link]
-        links = [c for c in links if not (self.is_in_list(c) or c.description.place.is_furniture)]
+        links = [c for c in links if not (self.is_in_list(c) or c.place.is_furniture)]
         own = [each for each in links if self.coverage(each) * self.variety(each) > MOST]
         pictures = [each for each in own if each.description.is_image]
         others = [each for each in own if each not in pictures]
-        headline = self.headline.description.place if self.headline else None
+        headline = self.headline.place if self.headline else None
         titled = (each for each in others if headline and _is_around(each, headline))
         return pictures[:1] + [*titled, *others][:1]
 
@@ -177,12 +177,12 @@ class Overview:
         """The elements from the root down to a record."""
         region, trails = self._candidates.region, self._candidates.sample.trails
         depth = min(len(trails[node]) for node in region.nodes) + 1 if region else 0
-        return self.content[0].description.place.trail[:depth]
+        return self.content[0].place.trail[:depth]
 
     @property
     def names(self) -> list[Phrase]:
         """What the page calls the list and its records."""
-        lists = self.content[0].description.place.lists
+        lists = self.content[0].place.lists
         names = [mark for element in self._record[-3:] for mark in element.symbol.marks]
         names += (text for each in lists for text in (each.label, each.section))
         return list(filter(None, map(stems, names)))
@@ -190,11 +190,7 @@ class Overview:
     def recurs_in(self, other: Overview) -> bool:
         """Whether the *other* list is in these records and is like them, as replies are."""
         ours, theirs = (
-            {
-                (e.symbol.tag, e.symbol.marks)
-                for c in each.content
-                for e in c.description.place.trail[-1:]
-            }
+            {(e.symbol.tag, e.symbol.marks) for c in each.content for e in c.place.trail[-1:]}
             for each in (self, other)
         )
         record, inner = self._record[-1], other._record
@@ -206,19 +202,19 @@ class Overview:
     @cached_property
     def prices(self) -> list[Column]:
         """The visible amounts of money of which an owner has one."""
-        shown = (c for c in self.columns if c.description.place.is_shown and not self.is_in_list(c))
+        shown = (c for c in self.columns if c.place.is_shown and not self.is_in_list(c))
         return [each for each in shown if each.description.suits("price").sure > MOST]
 
     def opens(self, column: Column) -> bool:
         """Whether it is in the first of dated records, such as posts, that are most of a page."""
         lists = column.sample.nesting.lists[column.sources[0].node]
-        if self.depth or not column.description.place.is_among_others(0):
+        if self.depth or not column.place.is_among_others(0):
             return False
         records = self._candidates.within_list(lists[0]).overview
-        keys = column.sample.column((column.description.place.source,)).keys(1)
+        keys = column.sample.column((column.place.source,)).keys(1)
         is_first = sum(key[1] == 0 for key in keys) > MOST * len({key[0] for key in keys})
         is_everywhere = len({owner[0] for c in records.content for owner in c.values}) == self.size
-        is_posted = is_first and records.of_kind("date") and not column.description.place.in_cards
+        is_posted = is_first and records.of_kind("date") and not column.place.in_cards
         return is_everywhere and bool(is_posted) and records.text_size > MOST * self.text_size
 
     def agreement(self, one: Column, other: Column) -> float | None:
@@ -229,27 +225,25 @@ class Overview:
 
 
 def _is_around(link: Column, text: Place) -> bool:
-    places = link.description.place, *link.description.place.copies
+    places = link.place, *link.place.copies
     return any(each.trail[-1] is element for each in places for element in text.trail)
 
 
 def _is_fallback(column: Column) -> bool:
     """Whether only a search by name finds it. A slot with the same values is better known."""
-    node, sample = column.sources[0].node, column.sample
-    is_searched = sample.search_of(node) and node not in sample.main_text
-    return bool(is_searched) and not column.description.place.suggested
+    return column.is_searched and not (column.in_main_text or column.place.suggested)
 
 
 def _is_sensible(column: Column) -> bool:
     """Whether it is a whole text, or is cut from one element's text and loses no number."""
     if not (cut := column.sources[0].cut):
         return True
-    return not (column.description.place.is_composite or has_digit("".join(cut.literals)))
+    return not (column.place.is_composite or has_digit("".join(cut.literals)))
 
 
 def _may_be_value(constant: Column) -> bool:
     """Whether a text that has not varied is one element's own, and no label or menu."""
-    place, text = constant.description.place, constant.description.texts[0]
+    place, text = constant.place, constant.description.texts[0]
     is_leaf = not constant.sample.children.get(place.source.node)
     tags = {each.symbol.tag for each in place.trail}
     return is_leaf and not text.endswith(COLONS) and tags.isdisjoint(_NO_VALUES)

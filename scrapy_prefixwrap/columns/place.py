@@ -327,7 +327,7 @@ class Places:
     @cached_property
     def lists(self) -> dict[Column, tuple[Table, ...]]:
         """The unaided learner's columns, each with the lists around it."""
-        return dict(_in_lists(self.sample.drafts, ()))
+        return dict(_in_lists(self.sample.chosen, ()))
 
     @cached_property
     def _columns(self) -> list[Column]:

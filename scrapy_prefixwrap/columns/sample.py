@@ -18,7 +18,7 @@ from scrapy_prefixwrap.columns.place import Places
 from scrapy_prefixwrap.columns.profiles import Profile
 from scrapy_prefixwrap.columns.slots import SlotTree
 from scrapy_prefixwrap.columns.surroundings import PageTexts
-from scrapy_prefixwrap.columns.unaided.build import build_schema, candidates
+from scrapy_prefixwrap.columns.unaided.build import build_schema, chosen, gathered
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import tree_of
 from scrapy_prefixwrap.page.ratings import DRAWN, drawn_rating
@@ -50,8 +50,6 @@ class Sample(SlotTree):
         self.page_keys: set[Key] = {(number,) for number in range(len(pages))}
         self.matched: dict[int, dict[Key, Any]] = defaultdict(dict)
         """For each slot its tokens, as in a `Scope`; for each list, its records' scopes."""
-        self.draft: list[Candidate] | None = None
-        """Its columns and lists, if they have been drafted and no one has changed them yet."""
         self.profiles: dict[object, Profile] = {}
         self.main_text: frozenset[int] = frozenset()
         """The slots that have the page's main text, whole or in paragraphs."""
@@ -67,7 +65,8 @@ class Sample(SlotTree):
     def add_searches(self, searches: Sequence[Element]) -> None:
         """Give the grammar further searches, before any source has been read by a page."""
         super().__init__(replace(self.grammar, searches=(*self.grammar.searches, *searches)))
-        matcher, self.draft = self._matcher(), None
+        matcher = self._matcher()
+        vars(self).pop("gathered", None)
         for number, binding in enumerate(each.binding for each in self.pages):
             known = set(binding.scope)
             matcher.add_searches(binding)
@@ -120,9 +119,14 @@ class Sample(SlotTree):
         return build_schema(self)
 
     @cached_property
-    def drafts(self) -> list[Candidate]:
-        """The columns and lists that those fields are made of."""
-        return candidates(self)
+    def gathered(self) -> list[Candidate]:
+        """The columns and lists of the grammar, once each, with their texts whole."""
+        return gathered(self)
+
+    @cached_property
+    def chosen(self) -> list[Candidate]:
+        """The columns and lists that the suggested fields are made of. It uses up `gathered`."""
+        return chosen(self)
 
     @cached_property
     def texts(self) -> list[PageTexts]:

@@ -1,27 +1,32 @@
-"""A new kind of evidence needs only `reasons`, as docs/contributing.md says."""
+"""A new kind of evidence needs only `propose` and `choose`, as docs/contributing.md says."""
 
 from catalogue import each, pages, product
 
-from scrapy_prefixwrap.bind.assignment import Evidence, bind
+from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind, bind_records
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.columns.candidates import Candidates
 from scrapy_prefixwrap.columns.searches.observing import observe
 from scrapy_prefixwrap.wrapper import Wrapper
+from scrapy_prefixwrap.wrapper.fields import Field, Source
 
 
 class ClassEvidence(Evidence):
     """A field is the whole text of the element that has its name as a class."""
 
-    weights, enough = {"has the class": 1.0}, 1.0
+    def propose(self, wanted, candidates, chosen):
+        for region in candidates.regions() if wanted.fields and not chosen else ():
+            if (found := bind_records(wanted, region, self, candidates.within(region))).inner:
+                yield found
+        for column in () if wanted.fields else candidates.columns(many=False):
+            is_whole = column.sources == (Source(column.trail[-1].id),)
+            if is_whole and f".{wanted.name}" in column.trail[-1].symbol.marks:
+                yield Placement(wanted, Field(wanted.name, column.sources), 1)
 
-    def reasons(self, wanted, sources, candidates):
-        (source, *rest), trails = sources, candidates.sample.trails
-        is_whole = not (rest or source.attribute or source.cut or source.separators)
-        marks = trails[source.node][-1].symbol.marks
-        return [("has the class", is_whole and f".{wanted.name}" in marks)]
+    def choose(self, ranked, candidates):
+        return ranked[0]
 
 
-def test_evidence_that_only_gives_reasons_binds_fields_and_records():
+def test_evidence_of_a_new_kind_binds_fields_and_records():
     def layout(p):
         rows = each("<li><b class=shop>{shop}</b><i class=stock>{stock}</i></li>", p["offers"])
         return f"<p class=maker>{p['maker']}</p><p class=seller>{p['seller']}</p><ul>{rows}</ul>"

@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from math import inf
 from statistics import fmean
+from typing import NamedTuple
 
-from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind_records
-from scrapy_prefixwrap.bind.by_name.features import PROSE
+from scrapy_prefixwrap.bind.assignment import Evidence, Placement, bind
 from scrapy_prefixwrap.bind.by_name.options import (
-    Option,
     best_options,
     chance_of,
     completed,
+    is_plausible,
     with_rivalry,
 )
 from scrapy_prefixwrap.bind.by_name.types import typed_field
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.bind.weights import NAMES, Feature
 from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
-from scrapy_prefixwrap.columns.column import Column, Sources
 from scrapy_prefixwrap.columns.place import MOST
 from scrapy_prefixwrap.columns.unaided.build import MAIN_SHARE
 from scrapy_prefixwrap.text import letters_of
@@ -37,158 +34,97 @@ LIST_SIZE_POINTS = 0.5
 """For a list of records that has all of the varying text."""
 
 
-class NameEvidence(Evidence):
-    """Scores the columns of a page, or of the records of one list, for the *wanted* fields."""
+class Answer(NamedTuple):
+    """How each of some named fields is read, and the placements of those that were found."""
 
-    weights, margin = NAMES, 0.2
+    entries: tuple[Entry, ...]
+    placements: tuple[Placement, ...]
 
-    def __init__(self, wanted: Iterable[Wanted], candidates: Candidates) -> None:
-        self._wanted, self._candidates = [each for each in wanted if not each.fields], candidates
-        self._best: dict[Wanted, tuple[Option, float]] = {}
-        """For each field, the best free option when it was last judged, with its chance."""
-        self._inner: dict[tuple[Placement, ...], NameEvidence] = {}
-        """The evidence within each list that was tried, by the choices that it made."""
 
-    @cached_property
-    def options(self) -> dict[Wanted, dict[Sources, Option]]:
-        """The best columns for each field, the likeliest first."""
-        alone = {each: best_options(each, self._candidates) for each in self._wanted}
-        found = with_rivalry(alone)
-        return {wanted: {x.column.sources: x for x in each} for wanted, each in found.items()}
-
-    def propose(self, wanted: Wanted, candidates: Candidates, chosen: Sources) -> Iterable[Sources]:
-        return () if chosen else self.options[wanted]
-
-    def reasons(self, wanted: Wanted, sources: Sources, candidates: Candidates) -> list[Feature]:
-        return self.options[wanted][sources].features
-
-    def score_beside(
-        self, choice: Placement, made: Sequence[Placement], candidates: Candidates
-    ) -> float:
-        """No column serves two fields, unless the user has said so."""
-        if choice.wanted.fields or (choice.wanted.words and choice.wanted.words.column):
-            return super().score_beside(choice, [x for x in made if x.wanted.fields], candidates)
-        ours = self._column(choice).description.place
-        values = (self._column(each) for each in made if not each.wanted.fields)
-        return -inf if any(ours is each.description.place for each in values) else 0.0
-
-    def is_rival(self, best: Placement, other: Placement, candidates: Candidates) -> bool:
-        return False  # `is_likely` has counted the rivals
-
-    def is_likely(self, placements: Sequence[Placement]) -> bool:
-        wanted = placements[0].wanted
-        if wanted.fields:
-            return True
-        options = [self.options[wanted][each.sources] for each in placements]
-        overview = self._candidates.overview
-        if wanted.words and wanted.words.column:
-            chance = float(bool(wanted.words.chosen_among(overview.columns)))
-        else:
-            chance = self._chance(wanted, options)
-        self._best[wanted] = options[0], chance
-        return chance >= MIN_CHANCE
-
-    def _chance(self, wanted: Wanted, options: Sequence[Option]) -> float:
-        """Return the chance of the first option, which may have the very name as its label."""
-        best, overview = options[0].column, self._candidates.overview
-        chance, label = chance_of(options, overview), best.description.place.label
-        # A rare column has little else to show.
-        is_rare = label and overview.coverage(best) <= MOST
-        is_labelled = letters_of(label) == letters_of(wanted.name)
-        return max(chance, MIN_CHANCE) if is_rare and is_labelled else chance
-
-    def finish(self, choice: Placement, candidates: Candidates) -> Placement:
-        if (wanted := choice.wanted).fields:
-            return choice
-        option, chance = self._best[wanted]
-        taken = [
-            x.column
-            for each, (x, c) in self._best.items()
-            if each is not wanted and c >= MIN_CHANCE
-        ]
-        column = completed(
-            wanted, option, self.options[wanted].values(), taken, candidates.overview
-        )
-        field = typed_field(wanted, column) or typed_field(wanted, option.column)
+def bind_by_name(wanted: Collection[Wanted], candidates: Candidates) -> Answer:
+    """Bind the fields of a page or of some records. A field not found suggests free columns."""
+    options = with_rivalry({x: best_options(x, candidates) for x in wanted if not x.fields})
+    won = bind(wanted, NameEvidence(options), candidates)
+    values = [each for each in won.values() if each.columns]
+    for each in values:
+        taken = [other.column for other in values if other is not each]
+        column = completed(each, options[each.wanted], taken, candidates.overview)
+        field = typed_field(each.wanted, column) or typed_field(each.wanted, each.column)
         assert field
-        self.options[wanted][field.sources] = option
-        return replace(choice, entry=replace(field, confidence=round(chance, 2)))
+        field = replace(field, confidence=confidence_of(each.entry))
+        won[field.name] = replace(each, entry=field)
 
-    def _column(self, choice: Placement) -> Column:
-        return self.options[choice.wanted][choice.sources].column
+    def unbound(field: Wanted) -> Entry:
+        if not isinstance(entry := field.unbound(), Field):
+            return entry
+        nearest: dict[str, Suggestion] = {}
+        for column in (each.column for each in options[field] if is_plausible(each)):
+            if (name := column.place.handle) and all(
+                x.column.place != column.place for x in values
+            ):
+                nearest.setdefault(name, Suggestion(name, samples_of(column.distinct)[0]))
+        return replace(entry, nearest=tuple(nearest.values())[:NEAREST])
 
-    def propose_records(
+    entries = tuple(won[each.name].entry if each.name in won else unbound(each) for each in wanted)
+    return Answer(entries, tuple(won.values()))
+
+
+class NameEvidence(Evidence):
+    """Chooses among the *options* of fields of values, and finds the lists of records."""
+
+    margin = 0.2
+
+    def __init__(self, options: Mapping[Wanted, list[Placement]]) -> None:
+        self._options = options
+
+    def propose(
         self, wanted: Wanted, candidates: Candidates, chosen: Placement | None
-    ) -> Iterator[Placement]:
-        regions = [] if chosen else candidates.regions()
-        scopes = [each for each in map(candidates.within, regions) if each.overview.content]
-        bound = {scope: self._records(wanted, scope) for scope in scopes}
-        replies = {
-            scope: [each for each in scopes if scope.overview.recurs_in(each.overview)]
-            for scope in scopes
-        }
-        for scope, choice in bound.items():
-            if not wanted.words or any(scope in each for each in replies.values()):
-                continue
-            share = scope.overview.text_size / max(1, candidates.overview.text_size)
-            named = wanted.words.match(scope.overview.names)
-            is_likely = named > MOST or share > MAIN_SHARE
-            if len(choice.inner) > (0 if is_likely else min(1, MOST * len(wanted.fields))):
-                # Replies to comments, say, are records of the same list.
-                more = (bound[each].entry for each in replies[scope])
-                assert isinstance(choice.entry, Records)
-                entry = replace(choice.entry, more=tuple(e for e in more if isinstance(e, Records)))
-                points = choice.points + LIST_NAME_POINTS * named + LIST_SIZE_POINTS * share
-                yield replace(choice, entry=entry, points=points)
+    ) -> Iterable[Placement]:
+        if chosen:
+            return ()
+        return _lists(wanted, candidates) if wanted.fields else self._options[wanted]
 
-    def _records(self, wanted: Wanted, scope: Candidates) -> Placement:
-        """Bind the fields in one list. Its points are their chances, less for what records lack."""
-        inner = NameEvidence(wanted.fields.values(), scope)
-        assert isinstance(scope.region, RecordRegion)
-        choice = bind_records(wanted, scope.region, inner, scope)
-        self._inner[choice.inner] = inner
-        assert isinstance(choice.entry, Records)
-        fields = inner.entries(wanted.fields.values(), choice.inner)
-        points = fmean(map(confidence_of, fields))
-        return replace(choice, entry=replace(choice.entry, fields=fields), points=points)
+    def score_beside(self, placement: Placement, made: Sequence[Placement]) -> float:
+        """No column serves two fields, unless the user has said so."""
+        if placement.wanted.fields or (placement.wanted.words and placement.wanted.words.column):
+            return super().score_beside(placement, [each for each in made if each.wanted.fields])
+        taken = (column.place for each in made for column in each.columns)
+        return -inf if placement.column.place in taken else 0.0
 
-    def entries(self, wanted: Iterable[Wanted], made: Iterable[Placement]) -> tuple[Entry, ...]:
-        """Return the fields as they were bound. The others are null, and suggest free columns."""
-        bound = {each.wanted: each for each in made}
-        taken = {self._column(x).description.place for x in bound.values() if not x.wanted.fields}
+    def choose(self, ranked: Sequence[Placement], candidates: Candidates) -> Placement | None:
+        best, name, overview = ranked[0], ranked[0].wanted.words, candidates.overview
+        if not (name and isinstance(best.entry, Field)):
+            return best
+        chance, label = chance_of(ranked, overview), best.column.place.label
+        if name.column:
+            chance = float(bool(name.chosen_among(overview.columns)))
+        elif label and letters_of(label) == letters_of(best.wanted.name):
+            # A rare column has little else to show than having the very name as its label.
+            chance = max(chance, MIN_CHANCE * (overview.coverage(best.column) <= MOST))
+        entry = replace(best.entry, confidence=round(chance, 2))
+        return replace(best, entry=entry) if chance >= MIN_CHANCE else None
 
-        def unbound(field: Wanted) -> Entry:
-            if not isinstance(entry := field.unbound(), Field):
-                return entry
-            options = self.options[field].values()
-            columns = (each.column.description for each in options if each.is_plausible)
-            free = [each for each in columns if each.place not in taken and each.place.handle]
-            samples = {each.place.handle: samples_of(each.texts)[0] for each in free[::-1]}
-            handles = list(dict.fromkeys(each.place.handle for each in free))[:NEAREST]
-            return replace(entry, nearest=tuple(Suggestion(x, samples[x]) for x in handles))
 
-        return tuple(bound[each].entry if each in bound else unbound(each) for each in wanted)
+def _lists(wanted: Wanted, candidates: Candidates) -> Iterator[Placement]:
+    """Yield each list that has some of the fields. Replies, say, are records of the same list."""
+    assert wanted.words
+    every = {region: candidates.within(region) for region in candidates.regions()}
+    scopes = {region: each.overview for region, each in every.items() if each.overview.content}
+    replies = {x: [r for r in scopes if scopes[x].recurs_in(scopes[r])] for x in scopes}
 
-    def within(self, choice: Placement) -> NameEvidence:
-        """Return the evidence by which the fields of a chosen list were bound."""
-        return self._inner[choice.inner]
+    def records(region: RecordRegion) -> tuple[Records, tuple[Placement, ...]]:
+        entries, inner = bind_by_name(wanted.fields.values(), every[region])
+        return Records(wanted.name, region.nodes, entries, across=region.across), inner
 
-    def is_usual(self, choice: Placement) -> bool:
-        """Whether most of the pages or records have a value for a bound field."""
-        return self._candidates.overview.coverage(self._column(choice)) > MOST
-
-    def are_sections(self, made: Iterable[Placement]) -> bool:
-        """Whether the records are sections of a text: prose under headings without links."""
-        kinds = {each.wanted.words.kind for each in made if each.wanted.words}
-        return kinds <= {"title", *PROSE} and not self._candidates.overview.has_linked_headline
-
-    def has(self, sources: Sources) -> bool:
-        """Whether the *sources* read from within these records."""
-        return self._candidates.holds([each.node for each in sources])
-
-    @property
-    def text_size(self) -> int:
-        return self._candidates.overview.text_size
+    for region in (x for x in scopes if not any(x in each for each in replies.values())):
+        entry, inner = records(region)
+        share = scopes[region].text_size / max(1, candidates.overview.text_size)
+        named = wanted.words.match(scopes[region].names)
+        is_likely = named > MOST or share > MAIN_SHARE
+        if len(inner) > (0 if is_likely else min(1, MOST * len(wanted.fields))):
+            points = confidence_of(entry) + LIST_NAME_POINTS * named + LIST_SIZE_POINTS * share
+            entry = replace(entry, more=tuple(records(each)[0] for each in replies[region]))
+            yield Placement(wanted, entry, points, inner=inner)
 
 
 def confidence_of(entry: Entry) -> float:

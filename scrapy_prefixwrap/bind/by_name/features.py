@@ -31,7 +31,7 @@ _WORDY = (*_PROPER, "term", "title", "date")
 
 def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
     """Whether a column's words, values or place could give it a chance of being the field."""
-    description, place = column.description, column.description.place
+    description, place = column.description, column.place
     if name.kind in ("link", "image"):
         is_link = description.is_link or description.texts[0].startswith("www.")
         return is_link and description.is_image == (name.kind == "image")
@@ -51,7 +51,7 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
         return is_in_list
     if place.in_menu > MOST >= overview.variety(column) and "option" not in place.tags:
         return False  # A menu offers the same choices on every page.
-    is_main = name.kind in PROSE and place.source.node in column.sample.main_text
+    is_main = name.kind in PROSE and column.in_main_text
     if is_main or any(matches.values()):
         return True
     if place.name and place.is_seen and not place.is_furniture:
@@ -120,7 +120,7 @@ def _short_value(name: Name, column: Column, overview: Overview, sure: float) ->
     yield "kicker", kind == "kicker" and overview.distance(column) == -1 and not description.look
     if kind in TELLING_KINDS and sure > MOST and description.place.is_seen:
         first = overview.of_kind(kind)[:1]
-        is_first = all(each.description.place.overlaps(description.place) for each in first)
+        is_first = all(each.place.overlaps(description.place) for each in first)
         yield "first telling kind", is_first * (1 - named)
     yield "figure", not kind and description.suits("figure").sure
     yield "proper name", kind in _PROPER and description.suits("proper name").sure
@@ -133,11 +133,11 @@ def _short_value(name: Name, column: Column, overview: Overview, sure: float) ->
 
 
 def _prose(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
-    description, place = column.description, column.description.place
+    description, place = column.description, column.place
     yield "prose", description.suits("prose").sure
     yield "short prose", exp(-fmean(map(len, description.texts)) / SHORT)
     yield f"long {name.kind}", min(1, overview.length(column) / overview.longest)
-    yield "main text", place.source.node in column.sample.main_text
+    yield "main text", column.in_main_text
     yield "runs on", max(place.runs_on, overview.adds_only_headline(column))
     yield "headline as other", not place.tags.isdisjoint(HEADINGS)
     if not (name.many or description.source.joint):
@@ -146,12 +146,12 @@ def _prose(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
 
 def _title(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     """A title is a heading or a link, comes first, and is another on each page or record."""
-    description, place = column.description, column.description.place
+    description, place = column.description, column.place
     weight = MOST if name.qualifiers else 1
     yield "main heading", weight * ("h1" in place.tags)
     yield "heading", weight * (not place.tags.isdisjoint(HEADINGS))
     yield "linked", overview.depth > 0 and "a" in place.tags
-    if overview.headline and overview.headline.description.place.overlaps(place):
+    if overview.headline and overview.headline.place.overlaps(place):
         yield "headline", weight
     yield "in page title", not overview.depth and weight * description.share_in("title")
     yield "numbered title", description.is_numbering
@@ -159,7 +159,7 @@ def _title(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
 
 def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     """Judge how much the column looks like content. That counts less if its words name it."""
-    description, place = column.description, column.description.place
+    description, place = column.description, column.place
     matches = name.matches(description)
     is_drawn = place.source.attribute == "class" or (description.is_link and not place.in_head)
     # Where a script draws the whole page or record, its data is what a visitor sees.
@@ -180,7 +180,7 @@ def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
 
 def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
     """Judge whether the value is too much of a text, or too little."""
-    place, cut = column.description.place, column.sources[0].cut
+    place, cut = column.place, column.sources[0].cut
     if cut and name.is_identifier and cut.literals[cut.part].endswith("#"):
         yield "numbered", 1
     elif cut and cut.literals[0] == f"{place.caption} ":
@@ -202,7 +202,7 @@ def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
 
 
 def _list_form(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
-    place, source = column.description.place, column.sources[0]
+    place, source = column.place, column.sources[0]
     if source.separators:
         yield "split", 1
     elif not overview.is_in_list(column):

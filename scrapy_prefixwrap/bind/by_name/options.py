@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import islice
 from math import exp
 
+from scrapy_prefixwrap.bind.assignment import Placement
 from scrapy_prefixwrap.bind.by_name.features import PROSE, is_worth_scoring
 from scrapy_prefixwrap.bind.by_name.prices import reduced_prices
 from scrapy_prefixwrap.bind.by_name.types import can_be_typed
 from scrapy_prefixwrap.bind.by_name.wording import Name
 from scrapy_prefixwrap.bind.features import features
 from scrapy_prefixwrap.bind.wanted import Wanted
-from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND, Feature, points
+from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND, points
 from scrapy_prefixwrap.columns.candidates import Candidates
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.overview import Overview
@@ -39,40 +39,25 @@ _LISTED = ("", "name", "person", "term")
 """Kinds of which several values that are asked for as one are joined."""
 
 
-@dataclass(frozen=True, eq=False)
-class Option:
-    column: Column
-    features: list[Feature]
-
-    @cached_property
-    def points(self) -> float:
-        return points(self.features, NAMES)
-
-    @property
-    def is_plausible(self) -> bool:
-        """Whether it is worth suggesting to the user: little speaks against it."""
-        against = (strength for name, strength in self.features if name in _RULING_OUT)
-        return self.points >= MIN_SUGGESTED and max(against, default=0) <= MOST
-
-    @property
-    def points_if_complete(self) -> float:
-        """The points that it would have if every page or record had a value."""
-        return points((each for each in self.features if each[0] not in _INCOMPLETE), NAMES)
+def is_plausible(option: Placement) -> bool:
+    """Whether so little speaks against an option that it is worth suggesting to the user."""
+    against = (strength for name, strength in option.reasons if name in _RULING_OUT)
+    return option.points >= MIN_SUGGESTED and max(against, default=0) <= MOST
 
 
-def ranked_options(wanted: Wanted, candidates: Candidates) -> list[Option]:
+def ranked_options(wanted: Wanted, candidates: Candidates) -> list[Placement]:
     """Return the ways to read a field, whatever the other fields are, the best first."""
-    overview, options = candidates.overview, list[Option]()
+    overview, options = candidates.overview, list[Placement]()
     for name in wanted.words.meanings() if wanted.words else ():
         worthy = (each for each in overview.columns if is_worth_scoring(name, each, overview))
         columns, meant = name.chosen_among(overview.columns) or worthy, replace(wanted, words=name)
         forms = (form for each in columns for form in _forms(name, each, overview))
-        options += (Option(each, features(meant, each, candidates)) for each in forms)
+        options += (Placement.of(wanted, x, features(meant, x, candidates)) for x in forms)
     best = {each.column.sources: each for each in sorted(options, key=lambda each: each.points)}
     return sorted(best.values(), key=lambda each: -each.points)
 
 
-def best_options(wanted: Wanted, candidates: Candidates) -> list[Option]:
+def best_options(wanted: Wanted, candidates: Candidates) -> list[Placement]:
     """Return the best ways to read a field that give values of its type."""
     best = ranked_options(wanted, candidates)[: 4 * MAX_OPTIONS]
     return list(islice((x for x in best if can_be_typed(wanted, x.column)), MAX_OPTIONS))
@@ -80,7 +65,7 @@ def best_options(wanted: Wanted, candidates: Candidates) -> list[Option]:
 
 def _forms(name: Name, column: Column, overview: Overview) -> Iterator[Column]:
     """Yield the column as it is or, for one value from a list, its entries and all as one text."""
-    source, description, place = column.sources[0], column.description, column.description.place
+    source, description, place = column.sources[0], column.description, column.place
     if name.many or not (source.separators or overview.is_in_list(column)):
         # An element that has only a list would run the entries together.
         if not (name.kind in _LISTED and place.is_bare_list):
@@ -102,47 +87,49 @@ def _forms(name: Name, column: Column, overview: Overview) -> Iterator[Column]:
         yield from (each for each in forms if each.values)
 
 
-def with_rivalry(alone: dict[Wanted, list[Option]]) -> dict[Wanted, list[Option]]:
+def with_rivalry(alone: dict[Wanted, list[Placement]]) -> dict[Wanted, list[Placement]]:
     """Return each field's options, with what the other fields' options say about them.
 
     A column loses if a surer field probably reads the same text. Where the other fields are found,
     this one probably is there too, so a column gains if it leads those that are left.
     """
     claims = [
-        (wanted, option, chance)
-        for wanted, options in alone.items()
+        (option, chance)
+        for options in alone.values()
         for option, chance in zip(options, _chances(options), strict=True)
         if chance >= MIN_CLAIM
     ]
 
-    def claimed(wanted: Wanted, option: Option) -> float:
-        surer = (x for x in claims if x[0] is not wanted and x[1].points > option.points)
-        return min(1, sum(c for w, x, c in surer if _conflict(wanted, option.column, w, x.column)))
+    def claimed(option: Placement) -> float:
+        return min(1, sum(chance for other, chance in claims if _takes_from(other, option)))
 
     found = {}
     for wanted, options in alone.items():
-        others = (min(1, sum(c for w, _, c in claims if w is x)) for x in alone if x is not wanted)
+        others = (
+            min(1, sum(c for x, c in claims if x.wanted is w)) for w in alone if w is not wanted
+        )
         others_found = sum(others) / max(2, len(alone) - 1)
-        taken = {each: claimed(wanted, each) for each in options}
+        taken = {each: claimed(each) for each in options}
         free = {each: exp(min(each.points, NOT_FOUND)) * (1 - taken[each]) for each in options}
         scale = others_found / (1 + sum(islice(free.values(), MAX_OPTIONS)))
         rivalled = (
-            Option(each.column, [*each.features, ("claimed", taken[each]), ("lead", scale * odds)])
+            each.with_reasons(("claimed", taken[each]), ("lead", scale * odds))
             for each, odds in free.items()
         )
         found[wanted] = sorted(rivalled, key=lambda each: -each.points)
     return found
 
 
-def _conflict(wanted: Wanted, column: Column, other: Wanted, theirs: Column) -> bool:
-    """Whether two fields read the same text. A main text may hold the title and the paragraphs."""
-    is_held = (other.words and other.words.kind == "title") or other.many != wanted.many
-    if is_held and column.sources[0].node in column.sample.main_text:
+def _takes_from(other: Placement, option: Placement) -> bool:
+    """Whether a surer field reads the same text. A main text may hold a title and paragraphs."""
+    if other.wanted is option.wanted or other.points <= option.points:
         return False
-    return column.description.place.overlaps(theirs.description.place)
+    name, column = other.wanted.words, option.column
+    is_held = (name and name.kind == "title") or other.wanted.many != option.wanted.many
+    return not (is_held and column.in_main_text) and column.place.overlaps(other.column.place)
 
 
-def chance_of(options: Sequence[Option], overview: Overview) -> float:
+def chance_of(options: Sequence[Placement], overview: Overview) -> float:
     """Return the chance that the first of a field's *options* is right.
 
     Points are log odds against "not found". Columns with the same values add up their odds. A
@@ -154,31 +141,36 @@ def chance_of(options: Sequence[Option], overview: Overview) -> float:
         if (agreement := overview.agreement(options[0].column, each.column)) is not None:
             odds = exp(each.points - NOT_FOUND)
             same, every = same + odds * (agreement >= SAME), every + odds
-    return min(same / every, 1 - MOST * dict(options[0].features).get("unnamed", 0))
+    return min(same / every, 1 - MOST * dict(options[0].reasons).get("unnamed", 0))
 
 
 def completed(
-    wanted: Wanted, best: Option, options: Iterable[Option], taken: list[Column], overview: Overview
+    best: Placement, options: Iterable[Placement], taken: list[Column], overview: Overview
 ) -> Column:
     """Return the *best* option's column, with the other places in which some pages have the field.
 
     A reduced price comes before the usual one. A place in another layout fills the column's gaps.
     """
-    column, name = best.column, wanted.words
+    column, name = best.column, best.wanted.words
 
     def is_free(other: Column) -> bool:
-        return not any(other.description.place.overlaps(c.description.place) for c in taken)
+        return not any(other.place.overlaps(c.place) for c in taken)
 
     if name and name.kind == "price" and not (name.is_former or name.many):
         for reduced in islice(filter(is_free, reduced_prices(column, overview)), 1):
             column = reduced.or_else(column)
-    least = max(NOT_FOUND, best.points_if_complete - MAX_LAYOUT_GAP)
-    for other in (each.column for each in options if each.points_if_complete >= least):
+    least = max(NOT_FOUND, _points_if_complete(best) - MAX_LAYOUT_GAP)
+    for other in (each.column for each in options if _points_if_complete(each) >= least):
         if overview.agreement(column, other) is None and is_free(other):
             column = column.or_else(other)
     return column
 
 
-def _chances(options: list[Option]) -> list[float]:
+def _points_if_complete(option: Placement) -> float:
+    """Return the points that an option would have if every page or record had a value."""
+    return points((each for each in option.reasons if each[0] not in _INCOMPLETE), NAMES)
+
+
+def _chances(options: list[Placement]) -> list[float]:
     odds = [exp(each.points - NOT_FOUND) for each in options]
     return [each / (1 + sum(odds)) for each in odds]

@@ -20,9 +20,7 @@ MAX_DISTANCE = 2
 def is_former(price: Column, overview: Overview) -> bool:
     """Whether a price is struck out, or has a lower one beside it wherever it stands."""
     lower = _reductions(price, overview)
-    return price.description.place.is_struck or any(
-        price.values.keys() <= each.values.keys() for each in lower
-    )
+    return price.place.is_struck or any(price.values.keys() <= each.values.keys() for each in lower)
 
 
 def reduced_prices(price: Column, overview: Overview) -> Iterator[Column]:

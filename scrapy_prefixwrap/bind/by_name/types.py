@@ -30,7 +30,7 @@ def can_be_typed(wanted: Wanted, column: Column) -> bool:
 
 def typed_field(wanted: Wanted, column: Column) -> Field | None:
     """Return the field that reads *column* as the asked type, or None if it has no such values."""
-    place, json_type = column.description.place, wanted.words.type if wanted.words else ""
+    place, json_type = column.place, wanted.words.type if wanted.words else ""
     unless = fillers(wanted, column)
     texts = [text for text in column.distinct if text not in unless]
     field = Field(wanted.name, column.sources, wanted.many, label=place.label)
@@ -48,7 +48,7 @@ def fillers(wanted: Wanted, column: Column) -> tuple[str, ...]:
     They are a repeated header, "Home" in a breadcrumb, "Choose a size", "No due date set", or
     "Sold out" in the place of a price.
     """
-    place, counts = column.description.place, Counter(column.values.values())
+    place, counts = column.place, Counter(column.values.values())
     if not wanted.words or wanted.words.type == "boolean" or len(counts) == 1:
         return ()
     found = [place.label] if place.label in counts else []

@@ -104,7 +104,7 @@ class Name:
         """Return the columns that ``name=column`` means, by their learned name or by a label."""
         if not self.column:
             return []
-        wanted, places = stems(self.column), [each.description.place for each in columns]
+        wanted, places = stems(self.column), [each.place for each in columns]
         tests = (
             [self.column in (each.name, each.handle) for each in places],
             [stems(each.name.rpartition(".")[2]) == wanted for each in places],

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from itertools import product
 
+from scrapy_prefixwrap.bind.assignment import Placement
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.features import example_features
 from scrapy_prefixwrap.bind.examples.known import (
@@ -25,8 +26,8 @@ MAX_SEEDS = 9
 
 
 def propose(
-    known: KnownValues, chosen: Sources, score: Callable[[Sources], float]
-) -> list[Sources]:
+    known: KnownValues, chosen: Sources, placed: Callable[[Sources], Placement]
+) -> list[Placement]:
     """Return *chosen* with each of the best sources for the values that it misses."""
     missing = [(t, value) for t in known.targets for value in known.unmatched(chosen, t)[0]]
     missing = spread(missing, MAX_SEEDS)
@@ -36,10 +37,10 @@ def propose(
     most += points([("spelled", 1), ("part", 1), ("likely values", bool(known.others))], EXAMPLES)
     for seeds in (missing[start::rounds] for start in range(rounds)):
         found = _finalists(known, chosen, seeds, cutting=False)
-        if all(score(each) <= most for each in found):
+        if all(placed(each).points <= most for each in found):
             found += _finalists(known, chosen, seeds, cutting=True)
         if found:
-            return list(dict.fromkeys(found))
+            return list(map(placed, dict.fromkeys(found)))
     return []
 
 

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from scrapy_prefixwrap.bind.assignment import Placement
 from scrapy_prefixwrap.bind.examples.known import KnownValues
 from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature, points
 from scrapy_prefixwrap.columns.matched import Context
 from scrapy_prefixwrap.text import MAX_LABEL, terms
-from scrapy_prefixwrap.wrapper.fields import Flag, Source
+from scrapy_prefixwrap.wrapper.fields import Field, Flag, Source
 
 
-def flags_for(known: KnownValues) -> dict[Source, Flag]:
-    """Return each slot, text or class that just the true examples have, or just the false ones."""
+def flags_for(known: KnownValues) -> Iterator[Placement]:
+    """Yield each slot, text or class that just the true examples have, or just the false ones."""
     answers = {each.context: value.typed for each in known.targets for value in each.expected[:1]}
-    right = [
-        (source, flag)
-        for answer, context in {answer: c for c, answer in answers.items()}.items()
-        for source, flag in _proposed(known, context, bool(answer))
-        if all(_read(flag, each, source) == typed for each, typed in answers.items())
-    ]
-    best = sorted(right, key=lambda each: (points(flag_features(known, *each), EXAMPLES), each[1]))
-    return dict(right) | dict(best)
+    for answer, context in {answer: c for c, answer in answers.items()}.items():
+        for source, flag in _proposed(known, context, bool(answer)):
+            if all(_read(flag, each, source) == typed for each, typed in answers.items()):
+                reasons = list(_features(known, source, flag))
+                field = Field(known.wanted.name, (source,), flag=flag)
+                yield Placement(known.wanted, field, points(reasons, EXAMPLES), reasons=reasons)
 
 
 def _proposed(known: KnownValues, context: Context, answer: bool) -> Iterator[tuple[Source, Flag]]:
@@ -37,7 +36,7 @@ def _proposed(known: KnownValues, context: Context, answer: bool) -> Iterator[tu
                 yield Source(node, "class"), Flag(word, answer)
 
 
-def flag_features(known: KnownValues, source: Source, flag: Flag) -> Iterator[Feature]:
+def _features(known: KnownValues, source: Source, flag: Flag) -> Iterator[Feature]:
     words = terms(flag.text) | known.sample.words(source.node)
     yield "named sign", not words.isdisjoint(terms(known.wanted.name))
     # A sign that no other page has may be data.

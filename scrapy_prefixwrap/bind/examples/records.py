@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from math import log
 from statistics import fmean, mode
@@ -19,9 +19,9 @@ from scrapy_prefixwrap.bind.examples.expected import (
     is_like,
 )
 from scrapy_prefixwrap.bind.examples.guards import guards_for
-from scrapy_prefixwrap.bind.examples.known import taught
+from scrapy_prefixwrap.bind.examples.known import KnownValues, taught
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
-from scrapy_prefixwrap.bind.wanted import Wanted, fields_in, leaves_of, values_at
+from scrapy_prefixwrap.bind.wanted import fields_in, leaves_of, values_at
 from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS, Candidates, RecordRegion
 from scrapy_prefixwrap.columns.matched import Context, MatchedPage
 from scrapy_prefixwrap.columns.sample import Sample
@@ -42,21 +42,20 @@ MIN_SHARE_TYPED, MIN_RECORDS_TYPED = 0.6, 5
 """Someone who types this share of a list, and this many records, left the rest out on purpose."""
 
 
-@dataclass
 class RecordsProposer:
-    """A list loses a point for each fault in the examples."""
+    """Proposes lists for one field. A list loses a point for each fault in the examples."""
 
-    wanted: Wanted
-    candidates: Candidates
-    targets: Sequence[Target]
-    others: Sequence[Context]
-    rejected: Mapping[MatchedPage, Sequence[Expected]]
-    complete: bool
-    evidence: Evidence
-
-    @property
-    def _sample(self) -> Sample:
-        return self.candidates.sample
+    def __init__(
+        self,
+        known: KnownValues,
+        candidates: Candidates,
+        rejected: Mapping[MatchedPage, Sequence[Expected]],
+        complete: bool,
+        evidence: Evidence,
+    ) -> None:
+        self.wanted, self.targets, self.others = known.wanted, known.targets, known.all_others
+        self.candidates, self._sample = candidates, candidates.sample
+        self.rejected, self.complete, self.evidence = rejected, complete, evidence
 
     def propose(self, chosen: Placement | None) -> list[Placement]:
         if chosen:
@@ -140,7 +139,9 @@ class RecordsProposer:
         )
         places = len(entry.more) + sum(len(f.sources[1:]) for _, f in fields_in(entry.fields))
         points -= SEARCH_COST * any(map(self._sample.search_of, entry.nodes)) + PLACE_COST * places
-        return Placement(self.wanted, entry, points - faults(entry, self.targets) - surplus, inner)
+        return Placement(
+            self.wanted, entry, points - faults(entry, self.targets) - surplus, inner=inner
+        )
 
     def _parts(self, found: Sequence[Pairing], targets: Sequence[Target]) -> Iterator[Placement]:
         """Yield a list for each of the best pairings, until one of them has no fault."""

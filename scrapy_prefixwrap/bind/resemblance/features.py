@@ -11,6 +11,7 @@ from math import exp, log, sqrt
 from typing import TYPE_CHECKING, Any
 
 from scrapy_prefixwrap.bind.weights import Feature
+from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.profiles import (
     MIN_LIKENESS,
     MIN_LOOKALIKE,
@@ -79,7 +80,7 @@ def old_field_features(old: Profile, column: Description, in_record: bool) -> It
     yield "bare", is_thin(old, new) and not has_sign
     yield "part", bool(column.source.cut and column.source.cut.literals[2:])
     for own in old.descriptions[:1]:
-        yield "other medium", medium_of(own) != medium_of(column)
+        yield "other medium", medium_of(own.column) != medium_of(column.column)
 
 
 def neighbours(old: Profile, new: Profile, taken: Sequence[tuple[Profile, Profile]]) -> float:
@@ -125,8 +126,8 @@ def _are_related(one: str, other: str) -> bool:
     return one in other or other in one or one[:TELLING] == other[:TELLING]
 
 
-def medium_of(column: Description) -> tuple[bool, ...]:
-    return column.place.in_script, column.place.in_head, bool(column.source.attribute)
+def medium_of(column: Column) -> tuple[bool, ...]:
+    return column.in_script, column.in_head, bool(column.attribute)
 
 
 def _same_pages(old: Profile, new: Profile) -> float:

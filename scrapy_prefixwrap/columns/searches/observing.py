@@ -8,7 +8,6 @@ from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.searches.coverage import TextCoverage
 from scrapy_prefixwrap.columns.searches.labels import propose_labels
 from scrapy_prefixwrap.columns.searches.paths import propose_paths
-from scrapy_prefixwrap.columns.unaided.build import drafted
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer.engine import Learner
 from scrapy_prefixwrap.infer.sample import Occurrences
@@ -25,8 +24,7 @@ def observe(pages: Sequence[Page], preprocess: bool = True, constants: bool = Fa
     sample = Sample(learner.grammar(), pages)
     if not preprocess:  # MATCH alone may fall back to the whole body, and that is its result
         return sample
-    sample.draft = drafted(sample)
-    coverage = TextCoverage(occurrences.roots, sample, sample.draft)
+    coverage = TextCoverage(occurrences.roots, sample, sample.gathered)
     proposals = *propose_paths(occurrences.roots, coverage), *propose_labels(roots, coverage)
     if proposals:
         sample.add_searches([learner.search(search, roots, many) for search, many in proposals])

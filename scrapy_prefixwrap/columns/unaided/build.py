@@ -53,20 +53,17 @@ MAIN_SHARE = 0.5
 """A page is a listing if one list of records has this share of its varying text."""
 
 
-def drafted(sample: Sample) -> list[Candidate]:
+def gathered(sample: Sample) -> list[Candidate]:
     """The sample's columns and lists, once each, with their texts whole."""
-    if (entries := sample.draft) is not None:
-        sample.draft = None  # the caller may change them
-        return entries
     entries = without_constants(turn_tables(gather(sample)), sample.page_keys)
     mark_furniture(entries)
     entries = at_every_depth(without_copies, best_readings(entries, len(sample.pages)))
     return at_every_depth(merge_layouts, entries)
 
 
-def candidates(sample: Sample) -> list[Candidate]:
+def chosen(sample: Sample) -> list[Candidate]:
     """The sample's columns and lists as they would be shown: cut, once each, content first."""
-    entries = with_whole_lines(at_every_depth(with_units, drafted(sample)), sample)
+    entries = with_whole_lines(at_every_depth(with_units, sample.gathered), sample)
     entries = without_constants(at_every_depth(with_parts, entries), sample.page_keys)
     entries = at_every_depth(without_copies, entries)
     mark_echoes(entries)
@@ -74,8 +71,8 @@ def candidates(sample: Sample) -> list[Candidate]:
 
 
 def build_schema(sample: Sample) -> tuple[Entry, ...]:
-    """Return the sample's drafts as named fields."""
-    entries = sample.drafts
+    """Return the sample's chosen columns as named fields."""
+    entries = sample.chosen
     main = _main_list(entries, len(sample.pages))
     entries = at_every_depth(with_term_lists, [*entries, *category_in(entries)])
     fields = as_fields(entries, frozenset({"url"}))
