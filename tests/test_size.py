@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_prefixwrap
 
-MAX_LINES = {"": 40_448, "bind columns editing": 13_188}
+MAX_LINES = {"": 40_384, "bind columns editing": 13_120}
 
 
 @pytest.mark.parametrize("packages", MAX_LINES)

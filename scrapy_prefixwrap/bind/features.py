@@ -11,15 +11,14 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import Feature
 from scrapy_prefixwrap.columns.candidates import Candidates
 from scrapy_prefixwrap.columns.column import Column
-from scrapy_prefixwrap.columns.description import Description
 
-_CLUES: dict[str, Callable[[Description], float]] = {
+_CLUES: dict[str, Callable[[Column], float]] = {
     "furniture": lambda column: column.place.is_furniture,
     "in a menu": lambda column: column.place.in_menu,
-    "in a card": lambda column: not column.is_link and column.in_cards,
-    "in teasers": lambda column: not column.is_link and column.share_in("teasers"),
+    "in a card": lambda column: column.description.in_cards and not column.description.is_link,
+    "in teasers": lambda column: column.description.share_in("teasers"),
     "fragment": lambda column: column.place.is_fragment,
-    "of several slots": lambda column: column.place.is_composite,
+    "of several slots": lambda column: column.is_composite,
 }
 """What is true of a column whichever field is wanted. Any table of weights may have these."""
 _OF_PAGES = frozenset({"in a card", "in teasers"})
@@ -37,11 +36,9 @@ def _features(wanted: Wanted, column: Column, candidates: Candidates) -> Iterato
     elif known := wanted.known:
         yield from example_features(known, column.sources, known.targets, known.others)
     elif wanted.profile:
-        yield from old_field_features(
-            wanted.profile, column.description, wanted.path != wanted.name
-        )
-    old = wanted.profile.descriptions[:1] if wanted.profile else []
+        yield from old_field_features(wanted.profile, column, wanted.path != wanted.name)
+    old = wanted.profile.columns[:1] if wanted.profile else []
     for name, clue in _CLUES.items() if column.values else ():
         if name in wanted.weights and not (candidates.depth and name in _OF_PAGES):
             # What was true of the old field too is no reason against its new place.
-            yield name, max(0, clue(column.description) - sum(map(clue, old)))
+            yield name, max(0, clue(column) - sum(map(clue, old)))

@@ -30,7 +30,7 @@ from scrapy_prefixwrap.bind.examples.expected import (
 from scrapy_prefixwrap.bind.examples.known import taught
 from scrapy_prefixwrap.bind.examples.searches import with_searches_in_records
 from scrapy_prefixwrap.bind.pairing import paired
-from scrapy_prefixwrap.bind.placing import ALL_FIELDS, ids_in, with_placements
+from scrapy_prefixwrap.bind.placing import ALL_FIELDS, with_placements
 from scrapy_prefixwrap.bind.teaching import Teacher, notes_on, with_page
 from scrapy_prefixwrap.bind.wanted import Wanted, leaves_of, wanted_from
 from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS, Candidates
@@ -41,6 +41,7 @@ from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.errors import EditError, LearningError
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
+from scrapy_prefixwrap.ufre.grammar import ids_in
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, entries_in
 
@@ -269,7 +270,7 @@ def _with_field_of_records(
     old = dict(entries_in(wrapper.fields))[path]
     (known,) = wanted_from([old], path.removesuffix(old.name)).values()
     wanted = _shape(known, [(fix.page.name or "the fix", fix.value) for fix in fixes])
-    first_id = max(max(ids_in(each)) for each in wrapper.grammars) + 1
+    first_id = max(ids_in(*wrapper.grammars)) + 1
     targets = [_target(records[place], wanted, value) for place, value in typed.items()]
     grammar = with_searches_in_records(sample.grammar, first_id, wanted, targets, records.values())
     grammars = [grammar if each is sample.grammar else each for each in wrapper.grammars]

@@ -21,7 +21,13 @@ from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.slots import SlotTree
 from scrapy_prefixwrap.columns.unaided.captions import with_headers
 from scrapy_prefixwrap.errors import LearningError
-from scrapy_prefixwrap.ufre.grammar import Element, Repeat, Slot, Symbol, parts, pruned, walk
+from scrapy_prefixwrap.ufre.grammar import (
+    Element,
+    Symbol,
+    ids_in,
+    parts,
+    pruned,
+)
 from scrapy_prefixwrap.ufre.notation import notation
 from scrapy_prefixwrap.wrapper import Style, Wrapper, unnamed
 from scrapy_prefixwrap.wrapper.fields import (
@@ -54,7 +60,7 @@ def with_placements(
     grammars = wrapper.grammars
     is_known = any(each is sample.grammar for each in grammars)
     # The nodes of a new grammar are numbered after those of the old ones. All share the root.
-    offset = 0 if is_known else max(max(ids_in(each)) for each in grammars)
+    offset = 0 if is_known else max(ids_in(*grammars))
     root = sample.grammar.id
 
     def number(node: int) -> int:
@@ -158,7 +164,7 @@ def _with_grammars(wrapper: Wrapper, grammars: Sequence[Element]) -> Wrapper:
     shown = nodes_of(wrapper.shown())
     judges = (each for each in grammars if not shown.isdisjoint(ids_in(each) - {each.id}))
     main = next(judges, grammars[0])
-    spare = count(max(max(ids_in(each)) for each in grammars) + 1)
+    spare = count(max(ids_in(*grammars)) + 1)
     earlier = [replace(g, id=next(spare)) for g in grammars if g is not main and parts(g)]
     return replace(wrapper, grammar=replace(main, id=wrapper.grammar.id), earlier=tuple(earlier))
 
@@ -188,7 +194,3 @@ def _outline(item: Mapping[str, Any], path: str) -> list[Any]:
 def trails_of(wrapper: Wrapper) -> dict[int, Trail]:
     """Return the elements around each node of the wrapper's grammars."""
     return {n: t for each in wrapper.grammars for n, t in SlotTree(each).trails.items()}
-
-
-def ids_in(grammar: Element) -> set[int]:
-    return {node.id for node in walk(grammar) if isinstance(node, Slot | Repeat)}

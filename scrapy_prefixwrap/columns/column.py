@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeVar
 
 from scrapy_prefixwrap.page.outline import HEADING, TITLE
 from scrapy_prefixwrap.page.prices import STRUCK, says_struck
+from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.units import by_unit
@@ -112,14 +113,19 @@ class Column:
     def is_searched(self) -> bool:
         return any(element.search for element in self.trail)
 
-    @property
+    @cached_property
     def in_breadcrumb(self) -> bool:
-        marks = (mark for element in self.trail for mark in element.symbol.marks)
-        return any("breadcrumb" in mark.lower() for mark in marks)
+        steps = (step for each in self.trail if each.search for step in each.search.path)
+        return any(map(is_breadcrumb, (*steps, *(each.symbol for each in self.trail))))
 
     @property
     def in_main_text(self) -> bool:
         return self.sources[0].node in self.sample.main_text
+
+    @property
+    def is_composite(self) -> bool:
+        """Whether the slot's text is made of the texts of several slots."""
+        return not self.attribute and self.sample.is_composite(self.sources[0].node)
 
     @property
     def in_head(self) -> bool:
@@ -135,8 +141,8 @@ class Column:
 
     @property
     def is_shown(self) -> bool:
-        """Whether it is a text that a visitor sees."""
-        return not (self.attribute or self.is_metadata)
+        """Whether a visitor sees the values: as texts, or as a drawn rating."""
+        return (not self.attribute or self.attribute.startswith(DRAWN)) and not self.is_metadata
 
     @property
     def in_document(self) -> bool:
@@ -176,6 +182,12 @@ class Column:
         """Whether a page, or a record that is *depth* lists deep, has one value at most."""
         is_alone = len(self.keys(depth)) >= MIN_SINGLE * len(self.values)
         return is_alone and not self.sources[0].separators
+
+    def template_texts(self, label: str, many: bool) -> tuple[str, ...]:
+        """Return the texts that are no values: a repeated header, or "Home" in a breadcrumb."""
+        firsts = {values[0] for values in self.by_page.values()}
+        has_root = many and self.in_breadcrumb and len(firsts) == 1 < len(self.by_page)
+        return (label,) if label in self.distinct else tuple(firsts) if has_root else ()
 
     def part(self, cut: Cut) -> Column:
         """Return the column of the parts that *cut* takes from these texts."""
@@ -273,6 +285,10 @@ def at_every_depth(
         if isinstance(table, Table):
             table.entries = at_every_depth(change, table.entries)
     return list(change(entries))
+
+
+def is_breadcrumb(symbol: Symbol) -> bool:
+    return any("crumb" in mark.lower() for mark in symbol.marks)
 
 
 @lru_cache(maxsize=1024)

@@ -54,7 +54,7 @@ class Description:
         sample, values = self.column.sample, self.column.by_page
         content = tuple((page, *values[page]) for page in sorted(values))
         profile = sample.profiles.setdefault(content, Profile(values, len(sample.pages), []))
-        profile.descriptions.append(self)
+        profile.columns.append(self.column)
         return profile
 
     @cached_property
@@ -144,4 +144,4 @@ class Description:
         pages, values = self.column.sample.texts, self.column.by_page
         said = ((each[0], text) for n, each in values.items() if (text := getattr(pages[n], where)))
         found = sum(letters_of(value[:MAX_TITLE]) in text for value, text in said)
-        return found / len(values) if self.texts[1:] else 0.0
+        return found / len(values) if self.texts[1:] and not self.is_link else 0.0

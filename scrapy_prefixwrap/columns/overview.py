@@ -47,7 +47,7 @@ class Overview:
         for column in sorted(self._candidates.columns(many=True), key=_is_fallback):
             place = column.place
             is_varied = len(column.distinct) > 1
-            is_other = not place.suggested and place.is_shown and _is_sensible(column)
+            is_other = not place.suggested and column.is_shown and _is_sensible(column)
             is_named = place.name and column.sources[0].index is None
             if is_named or (is_other and (is_varied or _may_be_value(column))):
                 starts = [(each.page, each.span.start) for each in place.spots[:1]]
@@ -102,7 +102,7 @@ class Overview:
     @cached_property
     def _shown(self) -> list[Column]:
         places = ((each, each.place) for each in self._suggested)
-        return [c for c, p in places if p.is_seen and not (p.is_furniture or p.is_whole)]
+        return [c for c, p in places if p.is_seen and not (p.is_furniture or p.known.is_whole)]
 
     @cached_property
     def text_size(self) -> int:
@@ -202,7 +202,7 @@ class Overview:
     @cached_property
     def prices(self) -> list[Column]:
         """The visible amounts of money of which an owner has one."""
-        shown = (c for c in self.columns if c.place.is_shown and not self.is_in_list(c))
+        shown = (c for c in self.columns if c.is_shown and not self.is_in_list(c))
         return [each for each in shown if each.description.suits("price").sure > MOST]
 
     def opens(self, column: Column) -> bool:
@@ -238,7 +238,7 @@ def _is_sensible(column: Column) -> bool:
     """Whether it is a whole text, or is cut from one element's text and loses no number."""
     if not (cut := column.sources[0].cut):
         return True
-    return not (column.place.is_composite or has_digit("".join(cut.literals)))
+    return not (column.is_composite or has_digit("".join(cut.literals)))
 
 
 def _may_be_value(constant: Column) -> bool:

@@ -18,7 +18,6 @@ from scrapy_prefixwrap.columns.surroundings import PageTexts, Spot, link_words, 
 from scrapy_prefixwrap.columns.unaided.names import declared_names
 from scrapy_prefixwrap.columns.vocabulary import MIN_ROOT
 from scrapy_prefixwrap.page.prices import is_struck
-from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import COLONS, MAX_LABEL, stems, words_of
 from scrapy_prefixwrap.ufre.marks import has_digit
@@ -49,6 +48,7 @@ class Place:
         self.source, self._places, self._sample = source, places, places.sample
         self.trail = self._sample.trails[source.node]
         self._whole = self._sample.whole(source.node)
+        self._own = self._sample.whole(source.node, source.attribute)
 
     @cached_property
     def suggested(self) -> Column | None:
@@ -68,7 +68,8 @@ class Place:
         return [] if is_part else [c for c in self._inside if source not in c.sources]
 
     @cached_property
-    def _known(self) -> Column:
+    def known(self) -> Column:
+        """The unaided learner's column for this text or a part of it, or else the bare slot."""
         uncut = self._places.suggested.get(replace(self.source, cut=None))
         return self.suggested or uncut or self._whole
 
@@ -79,11 +80,6 @@ class Place:
     @property
     def _pieces(self) -> list[Column]:
         return [] if self.suggested else self._inside
-
-    @cached_property
-    def is_composite(self) -> bool:
-        """Whether its text is made of those of several slots."""
-        return not self.source.attribute and self._sample.is_composite(self.source.node)
 
     @cached_property
     def is_fragment(self) -> bool:
@@ -104,17 +100,9 @@ class Place:
         return self.name or self.label
 
     @property
-    def language(self) -> str:
-        return self._sample.language
-
-    @property
-    def is_whole(self) -> bool:
-        return self._known.is_whole
-
-    @property
     def lists(self) -> tuple[Table, ...]:
         """The unaided learner's lists around it."""
-        return self._places.lists.get(self._known, ())
+        return self._places.lists.get(self.known, ())
 
     def is_among_others(self, depth: int) -> bool:
         """Whether the list around it, within records *depth* lists deep, has several texts."""
@@ -137,36 +125,21 @@ class Place:
     def label(self) -> str:
         """The template's words for it: a label or a table's header."""
         inner = set(map(self._places.label_of, self.parts or self._pieces)) - {""}
-        return self._places.label_of(self._known) or (inner.pop() if len(inner) == 1 else "")
+        return self._places.label_of(self.known) or (inner.pop() if len(inner) == 1 else "")
 
     @cached_property
     def is_furniture(self) -> bool:
-        return all(each.furniture for each in self._pieces or [self._known])
-
-    @cached_property
-    def is_shown(self) -> bool:
-        """Whether a visitor sees its values here."""
-        attribute = self.source.attribute
-        is_attribute = attribute and not attribute.startswith(DRAWN)
-        return not (is_attribute or self._whole.in_head or self.in_script)
+        return all(each.furniture for each in self._pieces or [self.known])
 
     @cached_property
     def is_seen(self) -> bool:
         """Whether a visitor sees its values, here or in a copy."""
-        return self.is_shown or any(c.is_shown and not c.is_furniture for c in self.copies)
-
-    @property
-    def in_script(self) -> bool:
-        return self._whole.in_script
-
-    @property
-    def in_head(self) -> bool:
-        return self._whole.in_head
+        return self._own.is_shown or any(c.is_shown and not c.furniture for c in self.known.copies)
 
     @cached_property
     def copies(self) -> list[Place]:
         """Other places with the same values, such as the ``<title>``, JSON-LD and microdata."""
-        return [self._places[each.sources[0]] for each in self._known.copies]
+        return [self._places[each.sources[0]] for each in self.known.copies]
 
     @cached_property
     def tags(self) -> set[str]:
@@ -197,15 +170,17 @@ class Place:
         if attribute.startswith("data-") and attribute not in LINKS:
             declared.append(attribute.removeprefix("data-"))
         return {
-            "label": [self.label or marked, self._known.caption],
+            "label": [self.label or marked, self.known.caption],
             "before": []
             if self.label or marked
             else [*self._before, self.caption, *usual(spots, Spot.icons)],
             "after": self._after,
             "declared": declared,
             "class": usual(spots, lambda spot: names_of(own[spot])),
-            "address": usual(spots, link_words) if self.is_shown or attribute == "href" else [],
-            "around": [self._known.section, *usual(spots, lambda spot: names_of(near[spot]))],
+            "address": usual(spots, link_words)
+            if self._own.is_shown or attribute == "href"
+            else [],
+            "around": [self.known.section, *usual(spots, lambda spot: names_of(near[spot]))],
         }
 
     @cached_property
@@ -231,9 +206,9 @@ class Place:
     @cached_property
     def spots(self) -> list[Spot]:
         """The first value on each of some pages or, if there are few pages, other values too."""
-        if self.in_head or self.in_script:
+        if self._own.is_metadata:
             return []
-        keys = list(self._sample.whole(self.source.node, self.source.attribute).values)
+        keys = list(self._own.values)
         firsts = sorted({key[0]: key for key in reversed(keys)}.values())
         # A search may find the page's own value on most pages, and a teaser's on the others.
         chosen = firsts if self._whole.is_searched else firsts[:MAX_SPOTS]
@@ -261,21 +236,16 @@ class Place:
     @cached_property
     def in_cards(self) -> bool:
         """Whether it reads a teaser of another page, on any of the pages."""
-        return not self.in_breadcrumb and any(each.is_in_card for each in self.spots)
+        return not self._own.in_breadcrumb and any(each.is_in_card for each in self.spots)
 
     @cached_property
     def in_menu(self) -> float:
-        return 0.0 if self.in_breadcrumb else self.share(lambda spot: spot.is_in_menu)
-
-    @cached_property
-    def in_breadcrumb(self) -> bool:
-        names = usual(self.spots[:1], lambda spot: names_of(spot.outwards()))
-        return any("crumb" in name.lower() for name in names)
+        return 0.0 if self._own.in_breadcrumb else self.share(lambda spot: spot.is_in_menu)
 
     @cached_property
     def is_struck(self) -> bool:
         struck = self.share(lambda spot: any(map(is_struck, spot.holders(0, ()))))
-        return self._known.is_struck or struck > MOST
+        return self.known.is_struck or struck > MOST
 
     @cached_property
     def caption(self) -> str:
@@ -290,7 +260,7 @@ class Place:
             return self.share(lambda spot: _has_within(spot, ("form", "select")))
         # Only a main text has headings. Another element that has some holds teasers or the page.
         headings = () if self.source.node in self._sample.main_text else ("h1", "h2", "h3")
-        is_document = not (self.parts or self._known.in_list)
+        is_document = not (self.parts or self.known.in_list)
         return self.share(lambda x: _has_within(x, _NOT_PROSE + (() if is_document else headings)))
 
     def overlaps(self, other: Place) -> bool:
@@ -299,7 +269,7 @@ class Place:
             ours, theirs = self.source, other.source
             are_parts = ours.cut and theirs.cut and ours.cut.part != theirs.cut.part
             return ours.attribute == theirs.attribute and ours.unit == theirs.unit and not are_parts
-        are_shown = self.is_shown and other.is_shown and self.is_struck == other.is_struck
+        are_shown = self._own.is_shown and other._own.is_shown and self.is_struck == other.is_struck
         return are_shown and not self._texts.isdisjoint(other._texts)
 
     @cached_property

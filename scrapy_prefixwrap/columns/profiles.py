@@ -17,7 +17,7 @@ from scrapy_prefixwrap.wrapper.fields import Field, Trait
 from scrapy_prefixwrap.wrapper.values import IMAGES
 
 if TYPE_CHECKING:
-    from scrapy_prefixwrap.columns.description import Description
+    from scrapy_prefixwrap.columns.column import Column
 
 Traits: TypeAlias = defaultdict[str, dict[str, float]]
 """For each family of traits, the share of a field's values that has each trait."""
@@ -46,13 +46,11 @@ _SAME_TAGS = {"strong": "b", "em": "i", "s": "del"} | dict.fromkeys(("h3", "h4",
 
 
 class Profile:
-    """The *values* that some of so many *pages* have, and the *descriptions* of their columns."""
+    """The *values* that some of so many *pages* have, and the *columns* that have them."""
 
-    def __init__(
-        self, values: Mapping[int, list[str]], pages: int, descriptions: list[Description]
-    ) -> None:
+    def __init__(self, values: Mapping[int, list[str]], pages: int, columns: list[Column]) -> None:
         self.values = {page: each for page, each in values.items() if each}
-        self.pages, self.descriptions = pages, descriptions
+        self.pages, self.columns = pages, columns
         self.on_new_pages: dict[int, list[str]] = {}
         """An old field's values, by the new pages that are about the same things."""
 
@@ -62,10 +60,10 @@ class Profile:
         field: Field,
         values: Mapping[int, list[str]],
         pages: int,
-        descriptions: list[Description],
+        columns: list[Column],
     ) -> Profile:
         """Return an old field's profile. If no page shows it, the wrapper's memory is used."""
-        profile = cls(values, pages, descriptions)
+        profile = cls(values, pages, columns)
         if not profile.values:
             profile.looks = profile.signs = defaultdict(dict)
             if field.samples and not field.traits:
@@ -99,7 +97,7 @@ class Profile:
     def signs(self) -> Traits:
         """The words and tags around the values, and what the page calls them for machines."""
         signs: Traits = defaultdict(dict)
-        for each in self.descriptions[:MAX_COLUMNS]:
+        for each in (column.description for column in self.columns[:MAX_COLUMNS]):
             words = each.place.words | {"declared": [*each.words["declared"], *each.declared]}
             del words["name"]  # It is made of the others, or of the kind of value.
             # An element around a label and its value does not have that label.
@@ -131,7 +129,7 @@ class Profile:
     @cached_property
     def spans(self) -> dict[object, range]:
         """Where its first value stands among the texts of each of some pages."""
-        spots = [spot for each in self.descriptions[:1] for spot in each.place.spots]
+        spots = [spot for each in self.columns[:1] for spot in each.place.spots]
         return {spot.page: spot.span for spot in reversed(spots)}
 
     def follows(self, other: Profile) -> tuple[float, int]:

@@ -137,6 +137,10 @@ def walk(node: Node) -> Iterator[Node]:
         pending += reversed(parts(node))
 
 
+def ids_in(*grammars: Element) -> set[int]:
+    return {node.id for each in grammars for node in walk(each) if isinstance(node, Slot | Repeat)}
+
+
 def documents_in(root: Element) -> list[Element]:
     return [node for node in walk(root) if isinstance(node, Element) and node.document]
 

@@ -47,7 +47,7 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
     matches, is_in_list = name.matches(description), overview.is_in_list(column)
     if not (overview.depth or name.many or matches["label"]) and description.in_cards:
         return False
-    if place.in_breadcrumb and name.is_category:
+    if column.in_breadcrumb and name.is_category:
         return is_in_list
     if place.in_menu > MOST >= overview.variety(column) and "option" not in place.tags:
         return False  # A menu offers the same choices on every page.
@@ -56,7 +56,7 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
         return True
     if place.name and place.is_seen and not place.is_furniture:
         return description.suits(name.kind).impossible < 1
-    if not (place.is_shown and description.texts[1:]) or place.is_furniture:
+    if not (column.is_shown and description.texts[1:]) or place.is_furniture:
         return False
     if name.kind == "title":
         return not place.tags.isdisjoint((*HEADINGS, "a"))
@@ -82,7 +82,7 @@ def _text(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     labelled = name.matches(description)["label"]
     sure, impossible = description.suits(kind)
     if kind == "date":
-        months = usual_words(("month",), description.place.language)
+        months = usual_words(("month",), column.sample.language)
         sure = max(sure, description.share_with(months) - impossible)
     yield "wrong kind", impossible * (1 - MOST * labelled)
     if kind and description.look in TELLING_KINDS:
@@ -161,9 +161,9 @@ def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     """Judge how much the column looks like content. That counts less if its words name it."""
     description, place = column.description, column.place
     matches = name.matches(description)
-    is_drawn = place.source.attribute == "class" or (description.is_link and not place.in_head)
+    is_drawn = place.source.attribute == "class" or (description.is_link and not column.in_head)
     # Where a script draws the whole page or record, its data is what a visitor sees.
-    is_drawn |= place.in_script and not overview.content
+    is_drawn |= column.in_script and not overview.content
     yield "hidden", not (place.is_seen or is_drawn)
     yield "missing", (1 - overview.coverage(column)) * (1 - max(matches.values()))
     yield "missing though named", (1 - overview.coverage(column)) * max(matches.values())
@@ -174,7 +174,7 @@ def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
         is_whole_prose = name.kind in PROSE and len(place.parts) > 1
         yield "uncut" if place.is_uncut or is_whole_prose else "not suggested", 1
     yield "in a record" if overview.depth else "on the page", 1
-    if place.is_shown and not overview.depth:
+    if column.is_shown and not overview.depth:
         yield "far", (1 - matches["label"]) * (1 - NEAR / (NEAR + abs(overview.distance(column))))
 
 
@@ -207,7 +207,7 @@ def _list_form(name: Name, column: Column, overview: Overview) -> Iterator[Featu
         yield "split", 1
     elif not overview.is_in_list(column):
         yield "joined list" if name.kind in PROSE or place.parts else "list of one", name.many
-    elif place.in_breadcrumb and name.is_category:
+    elif column.in_breadcrumb and name.is_category:
         yield "breadcrumb", MOST if name.many else 1
     elif source.index == 0 and name.kind in (*PROSE, "person", "date") and overview.opens(column):
         yield (

@@ -75,7 +75,7 @@ def _forms(name: Name, column: Column, overview: Overview) -> Iterator[Column]:
     elif not source.separators:
         is_joined = name.kind in (*_LISTED, *PROSE) and not (source.cut or description.is_link)
         first, last = (column.entry(index, overview.depth) for index in (0, -1))
-        if place.in_breadcrumb and name.is_category:
+        if column.in_breadcrumb and name.is_category:
             # The last step of a breadcrumb may be the page itself.
             is_own = overview.headline and overview.agreement(last, overview.headline)
             forms = [column.entry(-2, overview.depth) if is_own else last]

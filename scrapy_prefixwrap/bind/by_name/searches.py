@@ -11,6 +11,7 @@ from typing import Any
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.bind.by_name.wording import Name
+from scrapy_prefixwrap.columns.column import is_breadcrumb
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.surroundings import PageTexts
 from scrapy_prefixwrap.columns.unaided.build import chosen
@@ -103,7 +104,7 @@ def _named_searches(names: Sequence[Name], pages: Sequence[PageTexts]) -> list[S
             struck = [(page, each) for page in pages for each in page.page.root.iter(tag)]
             searches += filter(None, [_outside_cards(Symbol(tag), struck)])
     if any(name.is_category for name in names):
-        paths = (s for s in found if s.tag != "li" and "crumb" in s.marks[0].lower())
+        paths = (s for s in found if s.tag != "li" and is_breadcrumb(s))
         searches += (Search((each, Symbol("a"))) for each in islice(paths, 1))
     return list(dict.fromkeys(searches))
 

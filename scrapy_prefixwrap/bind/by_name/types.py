@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.columns.column import Column
-from scrapy_prefixwrap.columns.surroundings import Spot
+from scrapy_prefixwrap.columns.surroundings import Spot, usual
 from scrapy_prefixwrap.text import MAX_LABEL, Kind, kind_of, stems
 from scrapy_prefixwrap.ufre.marks import has_digit
 from scrapy_prefixwrap.wrapper.fields import Cut, Field, Flag, samples_of
@@ -30,16 +30,16 @@ def can_be_typed(wanted: Wanted, column: Column) -> bool:
 
 def typed_field(wanted: Wanted, column: Column) -> Field | None:
     """Return the field that reads *column* as the asked type, or None if it has no such values."""
-    place, json_type = column.place, wanted.words.type if wanted.words else ""
+    json_type = wanted.words.type if wanted.words else ""
     unless = fillers(wanted, column)
     texts = [text for text in column.distinct if text not in unless]
-    field = Field(wanted.name, column.sources, wanted.many, label=place.label)
+    field = Field(wanted.name, column.sources, wanted.many, label=column.place.label)
     field = replace(field, samples=samples_of(texts), unless=unless)
     if json_type == "boolean":
         return _as_flag(field, texts)
     if json_type in ("number", "integer"):
         return _as_number(field, texts, json_type == "integer")
-    return field if json_type else replace(field, kind=kind_of(texts, place.language))
+    return field if json_type else replace(field, kind=kind_of(texts, column.sample.language))
 
 
 def fillers(wanted: Wanted, column: Column) -> tuple[str, ...]:
@@ -48,13 +48,11 @@ def fillers(wanted: Wanted, column: Column) -> tuple[str, ...]:
     They are a repeated header, "Home" in a breadcrumb, "Choose a size", "No due date set", or
     "Sold out" in the place of a price.
     """
-    place, counts = column.place, Counter(column.values.values())
+    counts = Counter(column.values.values())
     if not wanted.words or wanted.words.type == "boolean" or len(counts) == 1:
         return ()
-    found = [place.label] if place.label in counts else []
-    firsts = {values[0] for values in column.by_page.values()}
-    if wanted.many and len(firsts) == 1 and (place.in_breadcrumb or place.share(_is_prompt)):
-        found += firsts
+    found = list(column.template_texts(column.place.label, wanted.many))
+    found += usual(column.place.spots, _prompt) if wanted.many else ()
     needs_digit = wanted.words.kind in ("date", "year", "rating", "price") and any(
         map(has_digit, counts)
     )
@@ -66,8 +64,8 @@ def fillers(wanted: Wanted, column: Column) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _is_prompt(spot: Spot) -> bool:
-    return spot.element.tag == "option" and spot.element.get("value") == ""
+def _prompt(spot: Spot) -> list[str]:
+    return [spot.first] if spot.element.tag == "option" and spot.element.get("value") == "" else []
 
 
 def _as_flag(field: Field, texts: list[str]) -> Field | None:

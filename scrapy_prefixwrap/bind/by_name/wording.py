@@ -108,7 +108,7 @@ class Name:
         tests = (
             [self.column in (each.name, each.handle) for each in places],
             [stems(each.name.rpartition(".")[2]) == wanted for each in places],
-            [each.in_breadcrumb and self.column == "category" for each in places],
+            [each.in_breadcrumb and self.column == "category" for each in columns],
             *([wanted in each.words[where] for each in places] for where in _CHOOSING),
             [wanted in each.description.words["unit"] for each in columns],
         )
@@ -165,8 +165,9 @@ class Name:
         needed = [x for x, weight in zip(self.words, self._weights, strict=True) if weight == most]
         found = [max((likeness(word, each) for each in seen), default=0) for word in needed] or [0]
         yield "every word", len(self.words) > 1 and min(found) * (1 - matches[best])
-        label, usual = stems(place.label), usual_words(self.words, place.language)
-        is_english = place.language[:2] in ("", "en") and place.label.isascii()
+        language = description.column.sample.language
+        label, usual = stems(place.label), usual_words(self.words, language)
+        is_english = language[:2] in ("", "en") and place.label.isascii()
         is_worded = is_english and any(len(word) > MAX_ABBREVIATION for word in label)
         is_understood = is_worded or any(map(kinds_of, label))
         yield "other label", is_understood and not matches["label"] and usual.isdisjoint(label)

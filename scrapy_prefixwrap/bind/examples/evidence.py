@@ -11,9 +11,9 @@ from scrapy_prefixwrap.bind.assignment import Evidence, Placement
 from scrapy_prefixwrap.bind.examples.expected import Expected
 from scrapy_prefixwrap.bind.examples.fields import propose
 from scrapy_prefixwrap.bind.examples.finishing import finish
-from scrapy_prefixwrap.bind.examples.flags import flags_for
 from scrapy_prefixwrap.bind.examples.known import KnownValues
 from scrapy_prefixwrap.bind.examples.records import RecordsProposer
+from scrapy_prefixwrap.bind.examples.signs import flags_for
 from scrapy_prefixwrap.bind.features import features
 from scrapy_prefixwrap.bind.wanted import Wanted, leaves_of
 from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS, Candidates

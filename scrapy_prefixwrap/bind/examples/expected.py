@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.wanted import Wanted, leaves_of
 from scrapy_prefixwrap.columns.matched import Context
 from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.errors import ExampleError
@@ -130,19 +130,9 @@ def expected_of(
     return found
 
 
-def values_in(members: Sequence[Any]) -> Iterator[Value]:
-    """Yield the values of a field, or those at any depth of its records."""
-    for member in members:
-        if isinstance(member, Value):
-            yield member
-        else:
-            for inner in member.values():
-                yield from values_in(inner)
-
-
 def spelled_in(members: Sequence[Any]) -> Iterator[Value]:
     """Yield those of the values that a page spells out, as it does not true and false."""
-    return (value for value in values_in(members) if not value.is_flag)
+    return (value for value in leaves_of(members) if not value.is_flag)
 
 
 def shared(expected: Sequence[Any], got: Any) -> int:
@@ -172,7 +162,7 @@ def counts_of(expected: Sequence[Any], got: Any) -> dict[int, int]:
 
 
 def count_values(members: Sequence[Any]) -> int:
-    return sum(1 for _ in values_in(members))
+    return sum(1 for _ in leaves_of(members))
 
 
 def _common(member: Value | Expected, other: Any) -> int:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from scrapy_prefixwrap import islands
-from scrapy_prefixwrap.bind.examples.expected import Expected, Target, faults, values_in
+from scrapy_prefixwrap.bind.examples.expected import Expected, Target, count_values, faults
 from scrapy_prefixwrap.bind.examples.finishing import described
 from scrapy_prefixwrap.bind.examples.known import KnownValues
 from scrapy_prefixwrap.bind.examples.records import is_by_column
+from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.columns.matched import Context, MatchedPage
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
@@ -50,9 +51,7 @@ def with_islands(known: KnownValues, entry: Entry, complete: bool) -> Entry:
     """
     sample, targets, others = known.sample, known.targets, known.all_others
     count, is_open = faults(entry, targets), _is_open(sample, entry)
-    is_good = count <= MAX_SHARE_MISSED * sum(
-        1 for each in targets for _ in values_in(each.expected)
-    )
+    is_good = count <= MAX_SHARE_MISSED * count_values([each.expected for each in targets])
     # Anchors would only count the look-alikes of a single value in another way.
     if is_open and (is_good or (isinstance(entry, Field) and is_held(entry))):
         return entry
@@ -126,7 +125,7 @@ def _learned(known: KnownValues, complete: bool) -> Entry:
     is_commented = any(
         target.context.matched.has_only_in_comment(value)
         for target in shown
-        for value in spread(list(values_in(target.expected)), MAX_RECORDS)
+        for value in spread(list(leaves_of(target.expected)), MAX_RECORDS)
     )
     wrapper = islands.learn(
         examples,
@@ -164,7 +163,7 @@ def _holder(sample: Sample, targets: Sequence[Target], others: Sequence[Context]
     nesting, root = sample.nesting, sample.nesting.root
     holders = {node for node in sample.slots if not nesting.lists[node]}
     for context, expected, *_ in targets:
-        for value in spread(list(values_in(expected)), MAX_RECORDS):
+        for value in spread(list(leaves_of(expected)), MAX_RECORDS):
             size = MIN_HOLDER_TO_VALUE * len(str(value.typed))
             cells = [cell for cell, _ in context.matched.occurrences(value)]
             holders &= {

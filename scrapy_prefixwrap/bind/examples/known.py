@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import cache, cached_property
 from math import log
 
-from scrapy_prefixwrap.bind.examples.expected import Target, values_in
+from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.proposals import SourceProposer, rows
 from scrapy_prefixwrap.bind.examples.source_features import SourceFeatures
-from scrapy_prefixwrap.bind.wanted import Wanted
+from scrapy_prefixwrap.bind.wanted import Wanted, leaves_of
 from scrapy_prefixwrap.bind.weights import EXAMPLES
 from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS
 from scrapy_prefixwrap.columns.column import Column, Key, Sources
@@ -121,7 +121,7 @@ class KnownValues:
         self.known_fillers = wanted.old.unless if isinstance(wanted.old, Field) else ()
         self.label, self.fillers = cache(self._label_of), cache(self._fillers_of)
         self._outputs: dict[Source, dict[Context, list[str]]] = {}
-        self._keys = [[value.keys for value in values_in(each.expected)] for each in targets]
+        self._keys = [[value.keys for value in leaves_of(each.expected)] for each in targets]
 
     @cached_property
     def siblings(self) -> list[KnownValues]:

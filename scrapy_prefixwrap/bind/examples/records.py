@@ -18,9 +18,9 @@ from scrapy_prefixwrap.bind.examples.expected import (
     faults,
     is_like,
 )
-from scrapy_prefixwrap.bind.examples.guards import guards_for
 from scrapy_prefixwrap.bind.examples.known import KnownValues, taught
 from scrapy_prefixwrap.bind.examples.pairing import Pairing, pairings
+from scrapy_prefixwrap.bind.examples.signs import guards_for
 from scrapy_prefixwrap.bind.wanted import fields_in, leaves_of, values_at
 from scrapy_prefixwrap.columns.candidates import MAX_CONTEXTS, Candidates, RecordRegion
 from scrapy_prefixwrap.columns.matched import Context, MatchedPage

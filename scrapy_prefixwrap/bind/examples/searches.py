@@ -38,6 +38,7 @@ from scrapy_prefixwrap.ufre.grammar import (
     Slot,
     Symbol,
     Text,
+    ids_in,
     map_slots,
     own_nodes,
     walk,
@@ -81,8 +82,8 @@ def with_searches(
     others: Sequence[_Element],
 ) -> Element:
     """Return *grammar* with searches for the *fields*. *others* are the unlabelled pages."""
-    last = max(node.id for node in walk(grammar) if isinstance(node, Slot | Repeat))
-    return replace(grammar, searches=SearchProposer(last + 1).searches(fields, examples, others))
+    proposer = SearchProposer(max(ids_in(grammar)) + 1)
+    return replace(grammar, searches=proposer.searches(fields, examples, others))
 
 
 def with_searches_in_records(

@@ -57,7 +57,7 @@ class SourceFeatures:
 
     def trust(self, source: Source) -> float:
         """Weigh the fact that the source gives a value. One that counts positions always does."""
-        if source.cut and not source.unit and self._sample.places[source].is_composite:
+        if source.cut and not source.unit and self._is_composite(source):
             is_worded = source.cut.strict and _has_word(*source.cut.literals)
             return 1 if is_worded or source.span else BLIND_TRUST
         return 1 if source.index is None else 2 * BLIND_TRUST
@@ -103,7 +103,7 @@ class SourceFeatures:
             yield "long text", log2(max(lengths, default=1)) - 5
             yield (
                 "crosses slots",
-                self._sample.places[source].is_composite / (2 if source.span else 1),
+                self._is_composite(source) / (2 if source.span else 1),
             )
             yield "part", (bool(source.separators) + bool(source.unit) * (-1 if cut else 1)) / 2
         if cut:
@@ -125,6 +125,9 @@ class SourceFeatures:
                 yield "tie", (1 if len(self._contexts) > 2 else -1) - len(literal) / 10
             else:
                 yield "tie", len(literal) / 10 - 4 * literal.isspace()
+
+    def _is_composite(self, source: Source) -> bool:
+        return not source.attribute and self._sample.is_composite(source.node)
 
     def _is_named(self, source: Source, trail: list[int]) -> int:
         labels = [source.label, *self._contexts[0].labels(trail[0])[:1], source.attribute]

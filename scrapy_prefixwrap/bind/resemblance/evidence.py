@@ -57,8 +57,7 @@ def remembered(wrapper: Wrapper, old: Sequence[Page], new: Sample) -> dict[str, 
             values = {number: texts_at(item, wanted.path) for number, item in enumerate(items)}
             plain = [source for source in field.sources if not source.islands]
             columns = (each.column((s,)) for each in samples for s in plain if s.node in each.slots)
-            descriptions = [each.description for each in columns if each.values]
-            wanted.profile = Profile.of(field, values, len(old), descriptions)
+            wanted.profile = Profile.of(field, values, len(old), [c for c in columns if c.values])
             profiles.append(wanted.profile)
     for one, other in _same_pages(old, profiles, new).items():
         for profile in profiles:

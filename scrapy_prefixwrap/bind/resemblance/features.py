@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from scrapy_prefixwrap.bind.weights import Feature
 from scrapy_prefixwrap.columns.column import Column
@@ -20,9 +20,6 @@ from scrapy_prefixwrap.columns.profiles import (
     in_common,
 )
 from scrapy_prefixwrap.text import letters_of, stems
-
-if TYPE_CHECKING:
-    from scrapy_prefixwrap.columns.description import Description
 
 MIN_KNOWN = 0.5
 """Values that agree this well with the old ones are the same data, even under another label."""
@@ -59,8 +56,8 @@ def value_features(old: Profile, new: Profile) -> Iterator[Feature]:
     yield "other data", _is_next_row(old, new)
 
 
-def old_field_features(old: Profile, column: Description, in_record: bool) -> Iterator[Feature]:
-    new = column.profile
+def old_field_features(old: Profile, column: Column, in_record: bool) -> Iterator[Feature]:
+    new = column.description.profile
     values = dict(value_features(old, new))
     yield from values.items()
     shared = {family: old.signs[family].keys() & new.signs[family].keys() for family in _SIGNS}
@@ -78,9 +75,9 @@ def old_field_features(old: Profile, column: Description, in_record: bool) -> It
         yield "other label" if is_known else "other data", 1
     has_sign = values["same pages"] or any(shared[family] for family in _SIGNS)
     yield "bare", is_thin(old, new) and not has_sign
-    yield "part", bool(column.source.cut and column.source.cut.literals[2:])
-    for own in old.descriptions[:1]:
-        yield "other medium", medium_of(own.column) != medium_of(column.column)
+    yield "part", bool((cut := column.sources[0].cut) and cut.literals[2:])
+    for own in old.columns[:1]:
+        yield "other medium", medium_of(own) != medium_of(column)
 
 
 def neighbours(old: Profile, new: Profile, taken: Sequence[tuple[Profile, Profile]]) -> float:
@@ -118,7 +115,7 @@ def _sureness(old: Profile, new: Profile) -> float:
 
 
 def _has_label(old: Profile, new: Profile) -> bool:
-    labels = ("".join(stems(each.place.label)) for each in new.descriptions)
+    labels = ("".join(stems(each.place.label)) for each in new.columns)
     return any(label in old.signs["label"] for label in labels)
 
 

@@ -136,7 +136,7 @@ def as_fields(entries: list[Candidate], reserved: frozenset[str]) -> tuple[Entry
 
 
 def field_for(column: Column, name: str, many: bool = False) -> Field:
-    unless = _fillers(column, many)
+    unless = column.template_texts(column.label, many) if column.in_list else ()
     values = [each for each in column.distinct if each not in unless]
     is_unseen = column.furniture and (column.attribute or column.in_script)
     return Field(
@@ -150,17 +150,6 @@ def field_for(column: Column, name: str, many: bool = False) -> Field:
         unless=unless,
         reason=column.reason,
     )
-
-
-def _fillers(column: Column, many: bool) -> tuple[str, ...]:
-    """The template's texts in a list: a table's repeated header, or the start of a breadcrumb."""
-    if column.in_list and column.label in column.distinct:
-        return (column.label,)
-    if not (many and column.in_breadcrumb):
-        return ()
-    pages = column.by_page
-    firsts = {steps[0] for steps in pages.values()}
-    return tuple(firsts) if len(firsts) == 1 < len(pages) else ()
 
 
 def _entry(entry: Candidate, name: str) -> Entry:
