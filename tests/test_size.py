@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_prefixwrap
 
-MAX_LINES = {"": 40_384, "bind columns editing": 13_120}
+MAX_LINES = {"": 40_311, "bind columns editing": 13_047}
 
 
 @pytest.mark.parametrize("packages", MAX_LINES)
