@@ -8,8 +8,8 @@ from dataclasses import replace
 from scrapy_prefixwrap.bind.asking import ask, asked_again
 from scrapy_prefixwrap.bind.by_name.asked import Fields, asked_from
 from scrapy_prefixwrap.bind.by_name.searches import with_named_searches
+from scrapy_prefixwrap.bind.correcting import with_examples
 from scrapy_prefixwrap.bind.examples.example import Example
-from scrapy_prefixwrap.bind.fixing import with_examples
 from scrapy_prefixwrap.bind.new_data import new_data
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, unplaced, with_placements
 from scrapy_prefixwrap.bind.redesign import found_again, redesigned

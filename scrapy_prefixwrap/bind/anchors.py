@@ -32,7 +32,7 @@ _Counts = Counter[tuple[str, str]]
 
 
 def with_anchors(grammar: Element, sample: Sample) -> Element:
-    """*grammar*, with an anchor on each element that is alone of its kind in its page or record."""
+    """Return *grammar* with an anchor on each element that is unique in its page or record."""
     records = records_in(grammar)
 
     def anchored(node: Element, counts: _Counts) -> Element:
@@ -54,7 +54,7 @@ def with_anchors(grammar: Element, sample: Sample) -> Element:
 
 
 def _options(symbol: Symbol) -> Iterator[tuple[str, Symbol]]:
-    """What it might be known by. A slot that a label tells from others is known by that alone."""
+    """Yield the possible anchors of a symbol. A labelled symbol is known by its label alone."""
     if symbol.tests:
         labels = (test for test in symbol.tests if test.startswith("label:") and test != ANY_LABEL)
         yield from ((label, Symbol(symbol.tag, (), (label,))) for label in labels)
@@ -65,7 +65,7 @@ def _options(symbol: Symbol) -> Iterator[tuple[str, Symbol]]:
 
 
 def _symbols_in(node: Node) -> Iterator[Symbol]:
-    """Those of the elements under *node*, less the records of its lists, which count their own."""
+    """Yield the symbols of the elements under *node*, without those in its lists' records."""
     for part in node.content if isinstance(node, Element) else parts(node):
         if isinstance(part, Element):
             yield part.symbol

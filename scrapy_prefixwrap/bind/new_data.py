@@ -68,6 +68,6 @@ def _is_in_records(added: Entry, known: Records, sample: Sample) -> bool:
 
 
 def _overlap(one: str, other: str) -> bool:
-    """Whether they are one text, cut in two ways."""
+    """Whether two values are one text, cut in two ways."""
     short, long = sorted((one, other), key=len)
     return short in long and 2 * len(short) > len(long)

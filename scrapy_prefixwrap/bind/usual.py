@@ -49,7 +49,7 @@ def with_usual_values(
 
 
 def with_caption(field: Field, sample: Sample) -> Field:
-    """*field*, with the label that is paired with it on every page.
+    """Return *field* with the label that is paired with the field on every page.
 
     None is needed if the grammar tests the label, or if a class says what the value is.
     """
@@ -86,7 +86,7 @@ def _is_label(token: Token, field: Field) -> bool:
 def _choices(
     entries: tuple[Entry, ...], records: Sequence[dict[str, Any]], sample: Sample
 ) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """The categories of the fields that only their order and their values tell apart."""
+    """Yield the values of the fields that only their order and their values tell apart."""
     alike: dict[Hashable, list[str]] = defaultdict(list)
     for field in (each for each in entries if isinstance(each, Field) and len(each.sources) == 1):
         if not (field.many or field.header or field.label or field.furniture):

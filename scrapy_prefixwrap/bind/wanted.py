@@ -26,7 +26,7 @@ class Wanted:
     numeric: bool = False
     fields: dict[str, Wanted] = field(default_factory=dict)
     is_flag: bool = False
-    """It is true or false."""
+    """Whether the field is true or false."""
     known: KnownValues | None = None
     """What some pages or records have for the field, if it is taught."""
     old: Entry | None = None
@@ -43,7 +43,7 @@ class Wanted:
 
     @property
     def is_flat(self) -> bool:
-        """Whether its records hold no lists."""
+        """Whether the field's records hold no lists."""
         return not any(each.many for each in self.fields.values())
 
     def unbound(self) -> Entry:

@@ -14,7 +14,7 @@ from scrapy_prefixwrap.ufre.marks import ANY_LABEL
 
 
 def with_wordings(grammar: Element, sample: Sample, read: frozenset[int]) -> Element:
-    """*grammar*, with the wording of each constant beside the slots that are *read*."""
+    """Return *grammar* with the wording of each constant beside the slots that are *read*."""
     entered = leading_to(grammar, read)
 
     def noted(slot: Slot) -> Slot:

@@ -48,7 +48,7 @@ class Column:
     section: str = ""
     """The label of the part of the page that it shares with other columns."""
     reason: str = ""
-    """Why it is furniture. It is content if there is no reason."""
+    """Why the column is furniture. A column without a reason is content."""
     copies: list[Column] = field(default_factory=list)
     """Columns that were dropped for having the same values."""
     caption: str = ""
@@ -83,17 +83,17 @@ class Column:
         return self.trail[-1].symbol.tag
 
     def is_in(self, *tags: str, levels: int = 0) -> bool:
-        """Whether an element around it has one of the *tags*, within so many *levels* if given."""
+        """Whether an element around the slot has one of the *tags*, within *levels* if given."""
         return any(element.symbol.tag in tags for element in self.trail[-levels:])
 
     @property
     def ids(self) -> frozenset[int]:
-        """The elements that it stands in."""
+        """The ids of the elements around the slot."""
         return frozenset(element.id for element in self.trail)
 
     @property
     def block(self) -> Element:
-        """The innermost element around it that is not inline."""
+        """The innermost element around the slot that is not inline."""
         return next(each for each in reversed(self.trail) if each.symbol.tag not in INLINE)
 
     @property
@@ -146,7 +146,7 @@ class Column:
 
     @property
     def in_document(self) -> bool:
-        """Whether it is a document's title, or one of its headings or texts."""
+        """Whether the column is a document's title, or one of its headings or texts."""
         last = self.trail[-1]
         if last.document and last.has_sections:
             return self.sources[0].node != last.id
@@ -155,7 +155,7 @@ class Column:
 
     @property
     def is_body(self) -> bool:
-        """Whether it is the whole text of a document that has no sections."""
+        """Whether the column is the whole text of a document that has no sections."""
         last = self.trail[-1]
         return last.document and not last.has_sections and self.sources[0].node != last.id
 
@@ -165,7 +165,7 @@ class Column:
 
     @cached_property
     def distinct(self) -> list[str]:
-        """Its values, each once."""
+        """The column's values, each once."""
         return list(dict.fromkeys(self.values.values()))
 
     @cached_property

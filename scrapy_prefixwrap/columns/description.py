@@ -45,12 +45,12 @@ class Description:
 
     @cached_property
     def starts(self) -> list[Phrase]:
-        """The stems at the start of each of those texts."""
+        """The stems at the start of each of the `texts`."""
         return [stems(text[: 2 * MAX_PHRASE]) for text in self.texts]
 
     @cached_property
     def profile(self) -> Profile:
-        """What it is like in any layout. Columns with the same values share one."""
+        """What the column is like in any layout. Columns with the same values share one."""
         sample, values = self.column.sample, self.column.by_page
         content = tuple((page, *values[page]) for page in sorted(values))
         profile = sample.profiles.setdefault(content, Profile(values, len(sample.pages), []))
@@ -59,7 +59,7 @@ class Description:
 
     @cached_property
     def declared(self) -> list[Phrase]:
-        """What the pages' metadata calls its values, wherever the column itself is."""
+        """The names that the pages' metadata has for the same values."""
         pages = spread(list(self.column.by_page.items()), MAX_SPOTS)
         texts = self.column.sample.texts
         names = Counter(
@@ -79,12 +79,12 @@ class Description:
 
     @cached_property
     def is_numbering(self) -> bool:
-        """Whether its texts differ only in their digits, as "Issue 7" and "Issue 12" do."""
+        """Whether the texts differ only in their digits, as "Issue 7" and "Issue 12" do."""
         return len(self.texts) > 1 == len({re.sub(r"\d+", "", text) for text in self.texts})
 
     @property
     def counts_up(self) -> float:
-        """The share of its numbers that are one more than the number before."""
+        """The share of the column's numbers that are one more than the number before."""
         digits = (letters_of(text[:MAX_PHRASE]) for text in self.column.distinct)
         steps = pairwise(map(int, filter(str.isdecimal, digits)))
         return sum(b == a + 1 for a, b in steps) / len(self.column.distinct)
@@ -95,7 +95,7 @@ class Description:
 
     @cached_property
     def template_words(self) -> tuple[str, str]:
-        """The words that all of its texts start with, and those that all end with."""
+        """The words that all the texts start with, and the words that all end with."""
         texts = [text[: 4 * MAX_PHRASE] for text in self.texts]
         if len(texts) < MIN_TEMPLATED or not all(text.split()[1:] for text in texts):
             return "", ""
@@ -106,7 +106,7 @@ class Description:
 
     @cached_property
     def in_cards(self) -> bool:
-        """Whether any of its sources reads the teaser of another page."""
+        """Whether any source of the column reads the teaser of another page."""
         return any(self.column.sample.places[each].in_cards for each in self.column.sources)
 
     @cached_property

@@ -145,7 +145,7 @@ class Overview:
         return own[0] if own else None
 
     def adds_only_headline(self, column: Column) -> bool:
-        """Whether its text is just the headline followed by the text of another column."""
+        """Whether a column's text is just the headline followed by another column's text."""
         heads = self.by_owner(self.headline) if self.headline else {}
         rest = {k: text.removeprefix(heads.get(k, "")) for k, text in self.by_owner(column).items()}
         return rest != self.by_owner(column) and any(self.by_owner(c) == rest for c in self.content)
@@ -206,7 +206,7 @@ class Overview:
         return [each for each in shown if each.description.suits("price").sure > MOST]
 
     def opens(self, column: Column) -> bool:
-        """Whether it is in the first of dated records, such as posts, that are most of a page."""
+        """Whether a column is in the first of dated records, such as posts, that fill a page."""
         lists = column.sample.nesting.lists[column.sources[0].node]
         if self.depth or not column.place.is_among_others(0):
             return False
@@ -230,12 +230,12 @@ def _is_around(link: Column, text: Place) -> bool:
 
 
 def _is_fallback(column: Column) -> bool:
-    """Whether only a search by name finds it. A slot with the same values is better known."""
+    """Whether only a search by name finds a column. A slot with its values is better known."""
     return column.is_searched and not (column.in_main_text or column.place.suggested)
 
 
 def _is_sensible(column: Column) -> bool:
-    """Whether it is a whole text, or is cut from one element's text and loses no number."""
+    """Whether a column is a whole text, or is cut from one element and loses no number."""
     if not (cut := column.sources[0].cut):
         return True
     return not (column.is_composite or has_digit("".join(cut.literals)))

@@ -83,7 +83,7 @@ class Place:
 
     @cached_property
     def is_fragment(self) -> bool:
-        """Whether it is usually all the text of an element, but now and then only a part of it."""
+        """Whether the slot is usually all the text of an element, but at times only a part."""
         sample, node, own = self._sample, self.source.node, self._whole.values
         if self.source.attribute or sample.tag(node) not in ("", TEXT, "p") or sample.words(node):
             return False  # A heading, or an element with a class, is a whole of its own.
@@ -96,34 +96,34 @@ class Place:
 
     @property
     def handle(self) -> str:
-        """What a user may call it in ``name=column``."""
+        """The name by which a user may choose the column, in ``name=column``."""
         return self.name or self.label
 
     @property
     def lists(self) -> tuple[Table, ...]:
-        """The unaided learner's lists around it."""
+        """The unaided learner's lists around the place."""
         return self._places.lists.get(self.known, ())
 
     def is_among_others(self, depth: int) -> bool:
-        """Whether the list around it, within records *depth* lists deep, has several texts."""
+        """Whether the list around the place, in records *depth* lists deep, has other texts."""
         texts = self._places.inside[self._sample.nesting.lists[self.source.node][depth]]
         others = (c for c in texts if c not in self.parts and c.sources[0].node != self.source.node)
         return any(others) or len({each.block.id for each in self.parts}) > 1
 
     @property
     def is_uncut(self) -> bool:
-        """Whether it is the whole of a text that the unaided learner cuts."""
+        """Whether the place is the whole of a text that the unaided learner cuts."""
         return any(each.sources[0].node == self.source.node for each in self.parts)
 
     @cached_property
     def is_bare_list(self) -> bool:
-        """Whether its text is only the entries of a list, run together."""
+        """Whether the text is only the entries of a list, run together."""
         lists, nodes = self._sample.nesting.lists, {each.sources[0].node for each in self.parts}
         return len(nodes) == 1 and lists[nodes.pop()] != lists[self.source.node]
 
     @cached_property
     def label(self) -> str:
-        """The template's words for it: a label or a table's header."""
+        """The template's words for the place: a label or a table's header."""
         inner = set(map(self._places.label_of, self.parts or self._pieces)) - {""}
         return self._places.label_of(self.known) or (inner.pop() if len(inner) == 1 else "")
 
@@ -143,7 +143,7 @@ class Place:
 
     @cached_property
     def tags(self) -> set[str]:
-        """The tags around it, and around its copies."""
+        """The tags around the place and around its copies."""
         tags = {e.symbol.tag for each in (self, *self.copies) for e in each.trail[-3:]}
         return tags.union(usual(self.spots, lambda spot: (spot.element.tag,)))
 
@@ -235,7 +235,7 @@ class Place:
 
     @cached_property
     def in_cards(self) -> bool:
-        """Whether it reads a teaser of another page, on any of the pages."""
+        """Whether the place is in a teaser of another page, on any of the pages."""
         return not self._own.in_breadcrumb and any(each.is_in_card for each in self.spots)
 
     @cached_property
@@ -255,7 +255,7 @@ class Place:
 
     @cached_property
     def runs_on(self) -> float:
-        """The share of its texts that have more than prose in them, such as a form or a byline."""
+        """The share of the texts that have more than prose, such as a form or a byline."""
         if any(each.document for each in self.trail[-1:]) and self.source.node != self.trail[-1].id:
             return self.share(lambda spot: _has_within(spot, ("form", "select")))
         # Only a main text has headings. Another element that has some holds teasers or the page.
@@ -264,7 +264,7 @@ class Place:
         return self.share(lambda x: _has_within(x, _NOT_PROSE + (() if is_document else headings)))
 
     def overlaps(self, other: Place) -> bool:
-        """Whether the two read some of the same text on a page."""
+        """Whether two places read some of the same text on a page."""
         if self.source.node == other.source.node:
             ours, theirs = self.source, other.source
             are_parts = ours.cut and theirs.cut and ours.cut.part != theirs.cut.part

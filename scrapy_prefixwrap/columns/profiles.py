@@ -128,12 +128,12 @@ class Profile:
 
     @cached_property
     def spans(self) -> dict[object, range]:
-        """Where its first value stands among the texts of each of some pages."""
+        """The position of the first value among the texts of each of some pages."""
         spots = [spot for each in self.columns[:1] for spot in each.place.spots]
         return {spot.page: spot.span for spot in reversed(spots)}
 
     def follows(self, other: Profile) -> tuple[float, int]:
-        """Return the share of the pages on which it comes soon after *other*, and the usual gap."""
+        """Return how often the values come soon after those of *other*, and the usual gap."""
         pages = self.spans.keys() & other.spans.keys()
         gaps = (self.spans[page].start - other.spans[page].stop for page in pages)
         near = sorted(gap for gap in gaps if 0 <= gap <= MAX_GAP)
@@ -220,7 +220,7 @@ def _distribution(names: Iterable[str]) -> dict[str, float]:
 
 
 def _words(value: str) -> set[str]:
-    """Return its words, and any separator or quote that it starts or ends with."""
+    """Return a value's words, and any separator or quote that the value starts or ends with."""
     signs = {f"{end} {value[end]}" for end in (0, -1) if value[end] in _EDGES}
     return signs.union(_WORDS.findall(value[:200].casefold()))
 

@@ -98,7 +98,7 @@ class SlotTree:
         )
 
     def signs(self, node: int) -> set[tuple[str, ...]]:
-        """Return its nearest label or, without one, its classes, each with the tags down to it."""
+        """Return a slot's nearest label or else its classes, each with the tags on the way."""
         symbols = list(map(self.symbol, self.trail(node)[: MAX_TWIN_HEIGHT + 1]))
         labels = [[test for test in each.tests if test.startswith("label:")] for each in symbols]
         for height, found in (*enumerate(labels), *enumerate(each.marks for each in symbols)):
@@ -124,12 +124,12 @@ class SlotTree:
 
 
 def is_leaf(node: Node) -> bool:
-    """Whether it is an element whose content, if any, is one text."""
+    """Whether a node is an element whose content, if any, is one text."""
     return isinstance(node, Element) and (
         not node.content or (len(node.content) == 1 and isinstance(node.content[0], Free))
     )
 
 
 def _is_idle(slot: Slot, outer: Trail) -> bool:
-    """Whether it is stray text, or an element's whole content, which is read from the element."""
+    """Whether a slot is stray text, or an element's whole content, which the element gives."""
     return isinstance(slot, Free) and (slot.stray or (len(outer) > 1 and is_leaf(outer[-1])))

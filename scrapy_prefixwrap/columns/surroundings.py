@@ -133,7 +133,7 @@ class Spot(NamedTuple):
 
     @property
     def is_one_paragraph(self) -> bool:
-        """Whether it is a paragraph with another right before or after it."""
+        """Whether the value is a paragraph with another right before or after it."""
         beside = [x for x in (self.element.getprevious(), self.element.getnext()) if x is not None]
         return self.element.tag == "p" and any(x.tag == "p" and not x.attrib for x in beside)
 

@@ -60,7 +60,7 @@ class Value:
         return any(each in typed_key(text) for each in self.keys)
 
     def is_read_as(self, got: object) -> bool:
-        """Whether it is what a wrapper gave."""
+        """Whether a wrapper's output is this value."""
         return self.equals(got, self.is_loose) if isinstance(got, str) else got == self.typed
 
     def __repr__(self) -> str:

@@ -156,7 +156,7 @@ def _as_taught(text: str, field: Field) -> str | float:
 
 
 def _are_same(picked: Sequence[object], read: Sequence[object], page: Page) -> bool:
-    """Whether they differ only in white space. A picked link is as the page writes it."""
+    """Whether two lists of values differ only in white space. A picked link may be relative."""
 
     def letters(value: object) -> str:
         return without_tokens("".join(str(value).split()))

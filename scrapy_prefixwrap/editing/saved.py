@@ -30,9 +30,9 @@ _Siblings = Sequence[tuple[Entry, ...]]
 class SavedField(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     was: tuple[str, ...] = ()
-    """Its name in the report, and its names in the files that the report has saved before."""
+    """The field's name in the report, and its names in the files that were saved before."""
     position: Annotated[int, msgspec.Meta(ge=0)] | None = None
-    """Its index among its siblings. It tells two fields apart that have swapped their names."""
+    """The field's index among its siblings, which tells apart two fields that swapped names."""
     keep: bool | None = None
     new: bool = False
     many: bool = False

@@ -31,7 +31,7 @@ class SpiderItem(NamedTuple):
     """One of a spider's items."""
 
     cls: str
-    """Its class, as ``module:name``."""
+    """The item's class, as ``module:name``."""
     values: Mapping[str, Any]
 
 
@@ -47,7 +47,7 @@ class ItemColumn:
     declared: bool = False
     """Every item has the key, even where it has no value."""
     is_url: bool = False
-    """It is the address of the page."""
+    """Whether the value is the address of the page."""
     shared: bool = False
     """All items of a page have the same value, so it is the page's field and not a record's."""
     rework: str = ""

@@ -40,7 +40,7 @@ class Repair:
 
     @property
     def columns(self) -> list[ItemColumn]:
-        """The columns that it gives a value."""
+        """The columns to which the repair gives a value."""
         filled = {key for item in self.items for key, value in item.values.items() if value}
         return [column for column in self.sort.taught if column.key in (self.key, *filled)]
 

@@ -134,7 +134,7 @@ def _names(marks: frozenset[str]) -> frozenset[str]:
 
 
 def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
-    """Whether the marks that part them are state or data: ``featured``, ``rating-4``."""
+    """Whether the marks that part two groups are state or data: ``featured``, ``rating-4``."""
     alike = similarity(kind.members, group.members) >= ALIKE
     shared = bool(kind.marks & group.marks) or bool(_names(kind.marks))
     wide = min(kind.width, group.width) > WIDE
@@ -177,7 +177,7 @@ def _is_repeated_record(group: _Kind, others: _Kind, rows: int) -> bool:
 
 
 def _alternate(one: _Kind, other: _Kind) -> bool:
-    """Whether they are the two parts of a record. Stripes would leave one over in some lists."""
+    """Whether two groups are the halves of a record. Stripes leave one over in some lists."""
     if one.rows != other.rows or not one.repeats or len(set(one.rows.values())) < 2:
         return False
     return len(one.rows) >= MIN_PAIRED and any(

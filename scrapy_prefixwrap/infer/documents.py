@@ -93,7 +93,7 @@ def document_in(members: Row) -> Document | None:
 
 
 def _are_under_titles(members: Row) -> bool:
-    """Whether their pages each have an ``h1`` of their own, and it is not in them."""
+    """Whether each member's page has an ``h1`` of its own, outside the member."""
     elements = (each.token for each in members if not has_h1(each))
     trees = (each.getroottree() for each in elements if isinstance(each, _Element))
     return len({text_of(h1) for tree in trees for h1 in tree.iter(TITLE)}) >= MOST * len(members)
@@ -136,7 +136,7 @@ def _have_body(rows: list[Row]) -> bool:
 
 
 def _are_long(blocks: list[Row]) -> bool:
-    """Whether there is more to them than a title and a description."""
+    """Whether the blocks have more than a title and a description."""
     parted = (
         sum(e.tag in HEADINGS for e in row) > FEW_HEADINGS or any(is_contents(e.token) for e in row)
         for row in blocks

@@ -347,7 +347,7 @@ def _optional(body: Sequence) -> Sequence:
 
 
 def _is_chip(node: Node) -> bool:
-    """Whether it is one element that its unit, or the class of its icon, tells from its like."""
+    """Whether a node is one element that a unit or an icon's class tells from similar ones."""
     slot = node.body[0] if isinstance(node, Optional) and len(node.body) == 1 else node
     tests = slot.symbol.tests if isinstance(slot, Element) else ()
     return any(test.startswith((UNIT, "has:.")) for test in tests)

@@ -48,7 +48,7 @@ def frame_in(rows: list[Row]) -> Frame:
 
 
 def has_facts(frame: Frame) -> bool:
-    """Whether it has a value of the page's own. A manual's frame only leads to other pages."""
+    """Whether a frame has a value of the page's own. A manual's frame has only links."""
     return any(
         len({each.wording for each in group}) > 1 and fmean(map(_are_links, group)) < MOST
         for group in frame.values()
@@ -77,7 +77,7 @@ def _belongs(kind: Symbol, found: dict[int, Row], group: Row, rows: list[Row]) -
 
 
 def _stand_aside(parts: Row, row: Row) -> bool:
-    """Whether they come before or after the row's writing, and are the lesser part of the row."""
+    """Whether the parts come before or after a row's writing, and are less than half of it."""
     amid = row[_span(row, parts)]
     return 2 * length(parts) < length(row) and set(parts).isdisjoint(amid)
 

@@ -83,7 +83,7 @@ class _Label:
 
     @cached_property
     def prefix(self) -> bool:
-        """Whether it has a colon, and its value in the same text. A record's "Re:" is no label."""
+        """Whether the label has a colon and its value in one text. A record's "Re:" is no label."""
         has_value = bool(split_label(self.text.text)[2]) and width(self.members) <= WIDEST
         return has_value and self.text.cue is not Cue.LINK and not self.last
 
@@ -102,7 +102,7 @@ class _Label:
 
 
 def is_bare(occurrence: Occurrence) -> bool:
-    """Whether it is a label and no more, so that its value is in the siblings that follow."""
+    """Whether an occurrence is a label and no more, so that its value is in the next siblings."""
     if occurrence.texts != 1 or occurrence.first is None:
         return False
     if occurrence.tag in ("tr", "li", "dl"):  # a row whose value is empty, or a picture
@@ -190,7 +190,7 @@ def _numbering(labels: dict[str, _Label]) -> set[str]:
 
 
 def _starts_with_terms(occurrence: Occurrence) -> bool:
-    """Whether it starts with a ``<dl>``. The first term is then a label in that list alone."""
+    """Whether an element starts with a ``<dl>``, whose first term is a label of that list alone."""
     return next((each.tag for each in occurrence.children if each.texts), "") == "dl"
 
 
@@ -261,7 +261,7 @@ def _start_some_records(labelled: Row, siblings: Row) -> bool:
 
 
 def _take_turns(labels: list[_Label], rows: int) -> bool:
-    """Whether they are the values of one heading: a row has one of them, and none is usual."""
+    """Whether the labels are values of one heading: a row has one of them, and none is usual."""
     varying = [label for label in labels if label.varies]
     seen = [row for label in varying for row in label.rows]
     rare = all(len(label.rows) < MOSTLY * rows and not label.explicit for label in varying)
@@ -269,7 +269,7 @@ def _take_turns(labels: list[_Label], rows: int) -> bool:
 
 
 def _divide_a_listing(labels: list[_Label]) -> bool:
-    """Whether they head groups of links which together are most of the page, and so one list."""
+    """Whether the labels head groups of links that are most of the page, and so are one list."""
     heads = {member for label in labels for member in label.members}
     if len(labels) < 2 or not all(map(is_bare, heads)):
         return False

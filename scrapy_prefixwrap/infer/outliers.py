@@ -19,7 +19,7 @@ MIN_USUAL = 14
 
 
 def foreign_pages(roots: Sequence[_Element]) -> list[int]:
-    """Their numbers. It takes a majority with a template in common to find any."""
+    """Return the numbers of the pages that differ from a majority with a common template."""
     kinds = [_kinds(root) for root in roots]
     counts = Counter(kind for each in kinds for kind in each)
     usual = {kind for kind, count in counts.items() if 2 * count > len(roots)}

@@ -145,7 +145,7 @@ def _are_apart(some: Row, others: Row, rows: list[Row]) -> bool:
 
 
 def _are_links_to_one_folder(group: Row) -> bool:
-    """Whether they hold nothing but links of one kind, so that emphasis does not set them apart."""
+    """Whether the members hold only links of one kind, so that emphasis sets none apart."""
     if not all(each.chars == linked_chars(each) > 0 for each in group):
         return False
     links = (a for e in group if isinstance(e.token, _Element) for a in e.token.iter("a"))

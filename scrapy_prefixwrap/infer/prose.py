@@ -86,7 +86,7 @@ def is_one_text(members: Row, pages: int) -> bool:
 
 
 def _is_in_a_word(occurrence: Occurrence) -> bool:
-    """Whether it marks a letter or two in the middle of a word."""
+    """Whether an element marks a letter or two in the middle of a word."""
     element = occurrence.token
     if occurrence.tag not in INLINE or not 0 < occurrence.chars <= 2:
         return False
@@ -163,7 +163,7 @@ def are_lines(rows: list[Row]) -> bool:
 
 
 def _is_plain_line(occurrence: Occurrence) -> bool:
-    """Whether it has a text of its own, and no icon or other part that could say what it is."""
+    """Whether an element has a text of its own, and no icon or other part that could name it."""
     parts = occurrence.children
     has_text = any(each.tag == TEXT for each in parts)
     return has_text and all(each.texts and each.tag in _IN_A_LINE for each in parts)

@@ -63,15 +63,15 @@ class Occurrence:
     token: Token
     tag: str
     symbol: Symbol
-    """Its annotation, which disambiguation refines."""
+    """The token's annotation, which disambiguation refines."""
     children: list[Occurrence]
     marks: frozenset[str] = frozenset()
     after: Occurrence | None = None
     """The next sibling that has text."""
     head: bool = False
-    """Whether it starts with a label by which a value is to be read."""
+    """Whether the token starts with a label by which a value is to be read."""
     spent: bool = False
-    """Whether it is a label that an element around it already answers for."""
+    """Whether the token is a label that an element around it already has as a test."""
     cue: Cue = Cue.NONE
     text: str = ""
     caption: str = ""
@@ -82,17 +82,17 @@ class Occurrence:
     texts: int = 0
     chars: int = 0
     inside: int = 0
-    """What it encloses, as bits that `Occurrences.features` names."""
+    """The symbols that the token encloses, as bits that `Occurrences.features` names."""
     holders: int = 0
     """The kinds of element that hold its texts, as bits."""
     width: int = 0
-    """About how many different values it has: a list of links counts as one."""
+    """About how many different values the token has. A list of links counts as one."""
     lists: bool = False
-    """Whether it holds a list of records."""
+    """Whether the token holds a list of records."""
     links: bool = False
-    """Whether it is a link or holds one."""
+    """Whether the token is a link or holds one."""
     in_sentence: bool = False
-    """Whether it is an inline element with a sentence's worth of text around it."""
+    """Whether the token is an inline element with a sentence's worth of text around it."""
     digest: int = 0
     """A hash of everything in it."""
     wording: int = 0
@@ -102,7 +102,7 @@ class Occurrence:
 
     @property
     def is_declared(self) -> bool:
-        """Whether microdata calls it a value. A ``name`` may be that of a property."""
+        """Whether microdata calls an element a value. A ``name`` may be that of a property."""
         return any(m.startswith("[itemprop=") and m != "[itemprop=name]" for m in self.marks)
 
 
@@ -116,9 +116,9 @@ class _Look(NamedTuple):
     symbol: Symbol
     marks: frozenset[str]
     bits: int
-    """Its bits in whatever encloses it."""
+    """The bits that such an element sets in `Occurrence.inside` of its ancestors."""
     holder: int
-    """Its bit as a holder of text."""
+    """The bit that such an element sets in `Occurrence.holders`, if it has a text."""
 
 
 class Occurrences:
@@ -225,7 +225,7 @@ def _sum_up(this: Occurrence, worded: Row) -> None:
 
 
 def is_choice(token: Token) -> bool:
-    """Whether it is the ``label`` of a radio button or a check box, which holds a value."""
+    """Whether an element is the ``label`` of a radio button or check box, which holds a value."""
     if not isinstance(token, _Element) or token.tag != "label":
         return False
     inputs = token.getprevious(), token.find("input")
@@ -323,7 +323,7 @@ def texts_in(occurrence: Occurrence) -> Iterator[Occurrence]:
 
 
 def linked_chars(occurrence: Occurrence) -> int:
-    """Return how many of its characters are in links."""
+    """Return how many characters of an occurrence are in links."""
     if occurrence.tag == "a":
         return occurrence.chars
     return sum(linked_chars(child) for child in occurrence.children if child.links)

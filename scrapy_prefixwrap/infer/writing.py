@@ -39,12 +39,12 @@ def is_written(row: Row) -> bool:
 
 
 def has_writing(occurrence: Occurrence) -> bool:
-    """Whether any of its blocks is a paragraph or the like."""
+    """Whether any block of an element is a paragraph or the like."""
     return (occurrence.writing or _count_writing(occurrence))[0] > 0
 
 
 def _count_writing(occurrence: Occurrence) -> tuple[int, int]:
-    """It is counted once, though every element around it may be tried as a document."""
+    """Count an element's writing once, though every ancestor may be tried as a document."""
     if is_wrapper(occurrence):
         counts = [each.writing or _count_writing(each) for each in worded(occurrence.children)]
         occurrence.writing = sum(own for own, _ in counts), sum(inner for _, inner in counts)
@@ -91,7 +91,7 @@ def _name(block: Occurrence) -> Hashable:
 
 
 def kind_of(occurrence: Occurrence) -> Symbol:
-    """What a block is known by on another page."""
+    """Return the key by which a block is known on another page."""
     marks = frozenset(m for m in occurrence.marks if not (m[0] == "#" and has_digit(m)))
     marks = frozenset(m for m in marks if m[0] != "#") or marks
     if marks:

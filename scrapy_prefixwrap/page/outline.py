@@ -23,7 +23,7 @@ _CONTENTS = re.compile(r"(?<![a-z])(?:toc|toctree|table-?of-?contents)(?![a-z])"
 
 
 def outline(tokens: list[Token], stays_closed: Callable[[Token], bool]) -> Iterator[Token]:
-    """*tokens*, with each section opened, so that headings of any depth are siblings.
+    """Return *tokens* with each section opened, so that headings of any depth are siblings.
 
     A box with a heading that paragraphs follow is an aside, and stays closed.
     """
@@ -56,7 +56,7 @@ def _first_heading(token: Token) -> _Element | None:
 
 
 def is_contents(token: Token) -> bool:
-    """Whether it says that it is a table of contents."""
+    """Whether an element is marked as a table of contents."""
     if isinstance(token, str):
         return False
     names = f"{token.get('class')} {token.get('id')}".lower()
@@ -68,7 +68,7 @@ def is_heading(token: Token) -> bool:
 
 
 def is_brief(token: Token) -> bool:
-    """Whether it is a value or a picture, rather than a sentence or more."""
+    """Whether an element is a value or a picture, rather than a sentence or more."""
     return tag_of(token) == "figure" or len(text_of(token)) < SENTENCE
 
 

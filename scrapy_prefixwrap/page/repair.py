@@ -108,7 +108,7 @@ def _drop_hidden_prices(hidden: list[_Element]) -> None:
 
 
 def _is_price(element: _Element) -> bool:
-    """Whether it shows a price and at most a label."""
+    """Whether an element shows a price and at most a label."""
     if len(element) > MAX_PRICE_PARTS:
         return False
     before, _, after = split_label(text_of(element))

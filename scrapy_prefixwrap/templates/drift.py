@@ -88,7 +88,7 @@ class Drift:
 
     @property
     def is_optional(self) -> bool:
-        """Whether it is the absence of a field that earlier pages have lacked too."""
+        """Whether the change is the absence of a field that earlier pages have lacked too."""
         return self.is_absence and self.before < SUREST
 
     @property
@@ -105,7 +105,7 @@ class Observation:
     """What the monitor makes of one item."""
 
     suspect: bool = False
-    """It may have a wrong or a missing value."""
+    """Whether the item may have a wrong or a missing value."""
     deformed: list[str] = field(default_factory=list)
     """The fields whose values look wrong, if that is beyond chance."""
     alarms: list[Drift] = field(default_factory=list)
@@ -118,7 +118,7 @@ class _Series:
     trials: float
     odds: float = 0.0
     bar: float = ALARM
-    """It doubles with each alarm: a field that comes and goes in runs is no news."""
+    """The odds that raise an alarm. Each alarm doubles them, for a field that comes in runs."""
     alarmed: bool = False
     # What came since the odds left zero joins the history only once it has proved harmless.
     open_hits: int = 0

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mean
 
+from scrapy_prefixwrap.bind.correcting import with_examples
 from scrapy_prefixwrap.bind.examples.example import Example
-from scrapy_prefixwrap.bind.fixing import with_examples
 from scrapy_prefixwrap.bind.placing import placed_in
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import lacks, learn, relearn, widen
@@ -101,7 +101,7 @@ def learn_first(
 
 
 def adds_nothing_to_documents(draft: Draft, pages: int) -> bool:
-    """Whether its pages are as well read as documents. A few odd ones teach nothing better."""
+    """Whether a draft's pages are as well read as documents. A few odd pages teach no better."""
     return pages < MIN_GROUP or _kind(Wrapper.loads(draft.wrapper)) == "document"
 
 

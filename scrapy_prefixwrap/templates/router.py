@@ -35,7 +35,7 @@ class Route:
     layout: Layout | None = None
     match: Match | None = None
     trusted: bool = False
-    """Whether its URL and a perfect fit were enough, so that no signature was computed."""
+    """Whether the URL and a perfect fit were enough, so that no signature was computed."""
     packed: bytes = b""
     """The page's signature, if it got one before it waited."""
 

@@ -46,26 +46,26 @@ class PendingPage:
     """All that memory keeps of a page while it waits."""
 
     number: int
-    """Its arrival number, which rises with the time."""
+    """The page's arrival number, which rises with the time."""
     since: float
     """When it began to wait."""
     template: str | None = None
     """The template that the user named for it."""
     key: str = ""
-    """Its key in the store, once it is held."""
+    """The page's key in the store, once the page is held."""
     signature: bytes = b""
     near: Layout | None = None
     """A layout that it is like, but does not fit."""
     monitored_by: DriftMonitor | None = None
     """The monitor that has seen its values, which must not see them twice."""
     suspect: bool = False
-    """Whether it may have a wrong or a missing value."""
+    """Whether the page may have a wrong or a missing value."""
     has_news: bool = False
-    """Whether it shows something that its wrapper's sample did not."""
+    """Whether the page shows something that its wrapper's sample did not."""
     novelties: Set[Novelty] = frozenset()
-    """What those things are, as far as that is known."""
+    """The things that are new on the page, as far as they are known."""
     is_incomplete: bool = False
-    """Whether it fits only in part, and lacks a value that nearly all pages have."""
+    """Whether the page fits only in part, and lacks a value that nearly all pages have."""
     deformed: Sequence[str] = ()
     """The fields whose values look wrong."""
     preceded_by: Sequence[Mapping[str, Any]] = ()
@@ -75,11 +75,11 @@ class PendingPage:
     expected: Layout | None = None
     """The layout that was learned from it."""
     last: bool = False
-    """Whether it must come out now, read or not."""
+    """Whether the page must come out now, read or not."""
     is_reread: bool = False
-    """Whether it has been read before, so that its values are no news to any monitor."""
+    """Whether the page was read before, so that its values are no news to any monitor."""
     reason: str = ""
-    """Why it stopped waiting, for its ``_error``."""
+    """Why the page stopped waiting, for its ``_error``."""
 
 
 @dataclass(eq=False)

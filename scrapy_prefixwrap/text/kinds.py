@@ -51,7 +51,7 @@ class Kind:
 
     @property
     def is_sound(self) -> bool:
-        """Whether its name, readings and currency go together, as those in a file may not."""
+        """Whether the name, readings and currency go together, as those in a file may not."""
         known = set() < set(self.readings) <= set(_READINGS.get(self.name, ()))
         return known and bool(self.currency) == (self.name == "price")
 

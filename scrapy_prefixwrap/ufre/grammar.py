@@ -56,23 +56,23 @@ class Element(Tagged, frozen=True):
     sole: bool = False
     """No sibling in the sample had its marks, so none that has them is free text."""
     document: bool = False
-    """Its sections are opened. Its title comes first, as an ``h1``. Other headings are ``h2``."""
+    """Whether sections are opened, with the title first as ``h1`` and other headings as ``h2``."""
     frame: tuple[Symbol, ...] = ()
     """The template's parts in a document. They follow the title, in one virtual element."""
     searches: tuple[Element, ...] = ()
     """Further readings of what is in it, each with a `search`. They have no say in a page's fit."""
     search: Search | None = None
-    """What gives this element its children, starting from the element around it."""
+    """The search that gives this element its children, starting from the element's parent."""
     anchor: Symbol | None = None
-    """What it alone had in its page or record. If alignment misses it, it is looked for by that."""
+    """A symbol that only this element had in its page or record. It serves if alignment fails."""
     wording: str | None = None
     """The checksum of the text that it always had, if no field reads it. Another is unread."""
     unrepaired: bool = False
-    """It is the root of a grammar of format 1, which was learned on the tree as lxml parses it."""
+    """Whether this is the root of a grammar of format 1, learned on the tree as lxml parses it."""
 
     @property
     def has_sections(self) -> bool:
-        """Whether it is a document that is read by its headings, and not as one value."""
+        """Whether the element is a document that is read by its headings, and not as one value."""
         return self.document and any(isinstance(node, Repeat) for node in own_nodes(self))
 
 
@@ -152,7 +152,7 @@ def records_in(root: Element) -> set[int]:
 
 
 def own_nodes(node: Node) -> Iterator[Node]:
-    """What is under *node*, without the content of the elements there."""
+    """Yield the nodes under *node*, without the content of the elements among them."""
     for part in parts(node):
         yield part
         if not isinstance(part, Element):

@@ -20,7 +20,7 @@ _Tokens = Callable[[Tree], list[Token]]
 
 
 def as_learned(node: Element, tokens: _Tokens) -> _Tokens:
-    """*tokens*, changed to give the implied element if and only if *node* has a slot for it."""
+    """Return *tokens* with the implied element if and only if *node* has a slot for one."""
     if (implied := IMPLIED.get(node.symbol.tag)) is None:
         return tokens
     tags = {each.symbol.tag for each in own_nodes(node) if isinstance(each, Element)}
@@ -30,7 +30,7 @@ def as_learned(node: Element, tokens: _Tokens) -> _Tokens:
 
 
 def with_implied(tokens: list[Token], implied: str) -> list[Token]:
-    """*tokens*, with one element of the *implied* tag around those that belong in one."""
+    """Return *tokens* with one element of the *implied* tag around those that belong in one."""
     bare = [each for each in tokens if implied == ENTRY or tag_of(each) == "tr"]
     if not bare or any(tag_of(each) == implied for each in tokens):
         return tokens

@@ -79,7 +79,7 @@ class Checks:
         return reading.item(_emptied(entries, reasons.keys()) if reasons else entries), notes
 
     def _doubts(self, reading: Reading) -> Iterator[tuple[Field, str]]:
-        """What is worth a warning, though the field is read."""
+        """Yield the reasons for a warning about a field that is still read."""
         unread = {(element.id, tag_of(token)) for element, token in reading.binding.unread}
         for parent, tag in sorted(unread):
             for slot in (each for each in self._counted.get(parent, ()) if each.symbol.tag == tag):

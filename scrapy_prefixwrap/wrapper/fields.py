@@ -96,7 +96,7 @@ class Source(Stored, frozen=True, cache_hash=True):
     joint: str = ""
     """The slot is matched several times, and its texts are joined by this into one value."""
     among: Peers | None = None
-    """Only its place tells it from these, so it counts only where they are as many as taught."""
+    """Read by position. Give null if the number of similar siblings differs from the examples."""
 
 
 class Guard(Stored, frozen=True):
@@ -157,14 +157,14 @@ class Field(Tagged, frozen=True, cache_hash=True):
     furniture: bool = False
     """Part of the page around the content, and left out of items by default."""
     label: str = ""
-    """What the page calls it."""
+    """The page's words for the field."""
     samples: tuple[str, ...] = ()
     header: str = ""
-    """What stood over its table cell. Where that is over another column, it is null."""
+    """The header over the field's cell. If the header is over another column, the field is null."""
     traits: tuple[Trait, ...] = ()
-    """What a lost field was like, to know it again by."""
+    """The traits by which a lost field may be found again."""
     numeric: bool = False
-    """It was taught as a number, so its kind applies in every style."""
+    """Whether the field was taught as a number, so that its kind applies in every style."""
     unless: tuple[str, ...] = ()
     """Texts that stand in its place and are no value."""
     absent: bool = False
@@ -177,7 +177,7 @@ class Field(Tagged, frozen=True, cache_hash=True):
     filled: float | None = None
     """The share of the sample's pages, or of its list's records, that had a value."""
     choices: tuple[str, ...] = ()
-    """All its values in the sample, if they are few and nothing else tells it from a look-alike."""
+    """The field's few values in the sample, if nothing else tells the field from a look-alike."""
     confidence: float = 1.0
     """If it was found by its name, the chance that it reads what the user meant."""
     nearest: tuple[Suggestion, ...] = ()
@@ -242,13 +242,13 @@ def samples_of(values: Iterable[str]) -> tuple[str, ...]:
 def with_fields(
     entry: Records, change: Callable[[tuple[Entry, ...]], tuple[Entry, ...]]
 ) -> Records:
-    """*entry*, with the *change* to its fields in each of its parts."""
+    """Return *entry* with the *change* to its fields in each of its parts."""
     more = tuple(with_fields(part, change) for part in entry.more)
     return replace(entry, fields=change(entry.fields), more=more)
 
 
 def map_fields(entry: Entry, change: Callable[[Field], Field]) -> Entry:
-    """*entry*, with the *change* to every field in it, at any depth."""
+    """Return *entry* with the *change* to every field at any depth."""
     if isinstance(entry, Field):
         return change(entry)
     return with_fields(entry, lambda fields: tuple(map_fields(each, change) for each in fields))

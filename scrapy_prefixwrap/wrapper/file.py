@@ -36,7 +36,7 @@ FORMAT = 3
 
 
 def template_name(value: object) -> str:
-    """*value*, if it is fit to name a template in a store, a stat and a file."""
+    """Return *value*, if that is fit to name a template in a store, a stat and a file."""
     if not isinstance(value, str) or not re.fullmatch(r"\w[\w .-]{0,79}", value):
         raise ValueError(
             f"{value!r:.99} is no template name: use up to 80 letters, digits, spaces, . _ or -"
@@ -107,7 +107,7 @@ def _with_notes_of_format_2(wrapper: Wrapper, notes: Sequence[str]) -> Wrapper:
 
 
 def _faults(wrapper: Wrapper) -> Iterator[str]:
-    """What would make the wrapper fail on a page."""
+    """Yield each fault that would make the wrapper fail on a page."""
     nodes = [n for each in wrapper.grammars for n in walk(each) if isinstance(n, Slot | Repeat)]
     ids = {node.id for node in nodes}
     if len(ids) < len(nodes) or min(ids) < 0:

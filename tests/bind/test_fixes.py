@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrapy_prefixwrap import Example, Wrapper, learn
-from scrapy_prefixwrap.bind.fixing import Fix, with_examples, with_fixes
+from scrapy_prefixwrap.bind.correcting import with_examples
+from scrapy_prefixwrap.bind.fixing import Fix, with_fixes
 from scrapy_prefixwrap.editing import Edits
 from scrapy_prefixwrap.errors import EditError
 from scrapy_prefixwrap.learning import relearn, widen

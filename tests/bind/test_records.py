@@ -340,3 +340,17 @@ def test_a_text_does_not_end_with_its_first_paragraph_if_the_examples_have_only_
 
     read = taught([page(k) for k in range(8)], {"body": parts(0)[0]}, {"body": parts(1)[0]})
     assert read(page(11))["body"].split() == " ".join(parts(11)).split()
+
+
+def test_a_heading_in_the_first_record_of_a_group_holds_for_the_records_after_it(taught):
+    def site(start, sizes):
+        body, rows = "", []
+        for size in sizes:
+            group, place = birds(start, size), f"Lake {BIRDS[-1 - start]}mere"
+            body += cards(group).replace("<li>", f"<li><h3>{place}</h3>", 1)
+            rows, start = rows + [{"place": place, **each} for each in group], start + size
+        return html(f"<ul>{body}</ul>"), {"birds": rows}
+
+    pages, items = zip(site(0, [2, 3]), site(5, [1, 3, 2]), site(2, [3, 1]), strict=True)
+    page, item = site(9, [3, 1, 2])
+    assert taught(pages, *items[:2])(page) == item

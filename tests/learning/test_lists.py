@@ -258,3 +258,12 @@ def test_rows_whose_builds_take_turns_are_one_record():
         return html(f"<table>{each(record, rows)}</table>"), {"items": rows}
 
     check(make)
+
+
+def test_pictures_whose_caption_repeats_the_title_are_a_list_of_images():
+    def make(maker):
+        title, images = maker.name(), [f"/{maker.word()}.jpg" for _ in range(maker.randint(2, 5))]
+        gallery = each(f"<li><img src='{{}}' alt='Photo of {title}'></li>", images)
+        return html(f"<h1>{title}</h1><ul>{gallery}</ul>"), {"title": title, "images": images}
+
+    check(make)

@@ -77,3 +77,15 @@ def test_a_button_does_not_name_what_follows_it():
         return f"<h1>{TREES[k]}</h1><div><a href=#><span>Share</span></a><ul>{tags}</ul></div>"
 
     assert item_of(layout)["tags"] == ["ashs", "elms", "yews"]
+
+
+def test_a_link_that_always_leads_to_one_other_site_is_named_after_that_site():
+    def make(maker):
+        title, link = maker.name(), f"https://www.filmbase.test/{maker.word()}"
+        own = "".join(f"<a href='/films/{maker.word()}'></a>" for _ in range(3))
+        return html(f"<h1>{title}</h1><a href='{link}'></a><nav>{own}</nav>"), {
+            "title": title,
+            "filmbase_url": link,
+        }
+
+    check(make)

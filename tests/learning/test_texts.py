@@ -278,3 +278,12 @@ def test_a_badge_before_some_prices_is_no_part_of_them():
     for seed in range(100, 106):
         page, price = make(Maker(seed))
         assert wrapper.extract(page)["price"] == price
+
+
+def test_an_amount_and_the_name_after_it_are_two_values():
+    def make(maker):
+        values = maker.price()[1:], maker.name()
+        return html("<p>{} {}</p>".format(*values)), values
+
+    page, values = make(Maker(99))
+    assert set(values) <= set(fields(learned(make).extract(page)).values())

@@ -76,7 +76,7 @@ def _main_text(root: _Element) -> list[Symbol]:
 
 
 def _is_section(element: _Element) -> bool:
-    """Whether it starts with a subheading, or is one of several like blocks under headings."""
+    """Whether an element starts with a subheading, or is one of similar blocks under headings."""
     first = next((each for each in element.iterchildren("*") if each.text or len(each)), None)
     if element.tag == "section" or "sect" in element.get("class", ""):
         return first is not None and first.tag in HEADINGS - {"h1"}

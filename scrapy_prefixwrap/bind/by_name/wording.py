@@ -89,7 +89,7 @@ class Name:
 
     @property
     def is_special(self) -> bool:
-        """Whether it asks for more than any value of its kind, as ``deadline`` does of a date."""
+        """Whether the name asks for more than any value of its kind, as ``deadline`` does."""
         if self.kind != self.kinds[0] or (self.kind in _UNTOLD and self.qualifiers):
             return True
         own = (word for word in self.words if self.kind in kinds_of(word))

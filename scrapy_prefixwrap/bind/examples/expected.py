@@ -131,7 +131,7 @@ def expected_of(
 
 
 def spelled_in(members: Sequence[Any]) -> Iterator[Value]:
-    """Yield those of the values that a page spells out, as it does not true and false."""
+    """Yield the values that a page spells out, which are all but true and false."""
     return (value for value in leaves_of(members) if not value.is_flag)
 
 

@@ -68,7 +68,7 @@ def with_islands(known: KnownValues, entry: Entry, complete: bool) -> Entry:
 
 
 def is_held(entry: Entry) -> bool:
-    """Whether it has a value that is read only while its look-alikes are as many as were taught."""
+    """Whether a field is read by position, and only where its similar siblings are as taught."""
     return any(source.among for source in sources_in((entry,)))
 
 

@@ -67,19 +67,19 @@ class Likeness:
         return max(-1.0, 1 - unlike)
 
     def rules_out(self, text: str) -> bool:
-        """Whether it cannot be a value: "N/A" among weights, or a dash among names."""
+        """Whether a text cannot be a value: "N/A" among weights, or a dash among names."""
         if self.of(text) <= 0 or is_nothing(text):
             return True
         return all(self._digits) and not is_figure(text)
 
 
 def is_nothing(text: str) -> bool:
-    """Whether it is a dash, "N/A" or the like."""
+    """Whether a text is a dash, "N/A" or the like."""
     return not any(map(str.isalnum, text)) or bool(_NOTHING.fullmatch(text))
 
 
 def is_figure(text: str) -> bool:
-    """Whether it has a number. One of nothing but zeros stands for none."""
+    """Whether a text has a number. A number of nothing but zeros stands for none."""
     return any(each.isdigit() and each != "0" for each in text)
 
 
@@ -178,7 +178,7 @@ class KnownValues:
         return texts if self.wanted.many else texts[:1]
 
     def column(self, sources: Sources) -> Column:
-        """Return what *sources* give. Unlike `Sample.column`, this reads labels and headings too."""
+        """Return what *sources* give. Unlike `Sample.column`, this reads by label too."""
         values: dict[Key, str] = {
             (context.matched.number, record, entry): text
             for record, context in enumerate(self.contexts)

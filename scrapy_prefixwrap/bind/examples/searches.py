@@ -287,7 +287,7 @@ class SearchProposer:
 
 
 def is_specific(search: Search) -> bool:
-    """Whether a label or a class says what it finds, and not only a tag."""
+    """Whether a search goes by a label or a class, and not only by a tag."""
     return bool(search.label or search.path[-1].marks)
 
 

@@ -50,7 +50,7 @@ class SourceFeatures:
         return [*self._place(whole), *self._of_part(source, whole)]
 
     def is_hidden(self, source: Source) -> bool:
-        """Whether a visitor does not see what it reads. A link counts as seen."""
+        """Whether a source reads something that a visitor does not see. A link is seen."""
         tags = set(map(self._sample.tag, self._sample.trail(source.node)))
         is_unseen = source.attribute not in ("", *LINKS) or bool(tags & {MEMBER, "head", "select"})
         return is_unseen and not source.attribute.startswith(DRAWN)

@@ -144,7 +144,7 @@ def _same_pages(old: Profile, new: Profile) -> float:
 
 
 def _joined(old: _Shares, new: _Shares) -> float:
-    """Say how far just one of them joins two things, such as a title and a subtitle."""
+    """Say how far just one of two columns joins two things, such as a title and a subtitle."""
     shares = (
         sorted(sum(s for form, s in each.items() if sign in form) for each in (old, new))
         for sign in (": ", "|", "(")

@@ -54,7 +54,7 @@ class TextCoverage:
         }
 
     def varying(self, element: Occurrence) -> Row:
-        """Its texts, less those of the template."""
+        """Return an element's texts, less those of the template."""
         return list(filter(self._varying.__contains__, self._texts[self._spans[element]]))
 
     def having(self, page: int, value: str) -> Set[Column]:
@@ -81,7 +81,7 @@ class TextCoverage:
 
 
 def is_line(occurrence: Occurrence) -> bool:
-    """Whether a browser shows all that is in it without a break."""
+    """Whether a browser shows an element's content without a line break."""
     for each in occurrence.children:
         is_shown = each.texts or each.tag == "br"
         if is_shown and each.tag != TEXT and not (each.tag in INLINE and is_line(each)):

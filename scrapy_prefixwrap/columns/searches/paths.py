@@ -86,7 +86,7 @@ def propose_paths(roots: Row, coverage: TextCoverage) -> list[SearchProposal]:
 
 
 def _by_path(roots: Row) -> dict[Path, list[Row]]:
-    """What each path finds on each page."""
+    """Return the elements that each path finds on each page."""
     found: dict[Path, list[Row]] = defaultdict(lambda: [[] for _ in roots])
 
     @cache  # pages repeat their kinds of element, within and between them
@@ -126,7 +126,7 @@ def _symbols(tag: str, marks: frozenset[str]) -> list[Symbol]:
 
 
 def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
-    """About how many values the path would set apart. It is 0 for one that is of no use."""
+    """Estimate how many values a path would set apart. A path of no use gives 0."""
     members = flat(rows)
     if sum(map(bool, rows)) < max(min(2, len(rows)), SOME * len(rows)) or len(members) < 3:
         return 0
@@ -156,7 +156,7 @@ def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
 
 
 def _could_be_a_field(path: Path, rows: list[Row], is_record: bool) -> bool:
-    """Whether they are one line on a page, or a list of records or of values with a class."""
+    """Whether a path finds one line on a page, or a list of records or of values with a class."""
     members, symbol = flat(rows), path[-1]
     if fmean(each.in_sentence for each in members) > 1 - MIN_SHARE_READ:
         return False
@@ -176,7 +176,7 @@ def _mostly(answers: Iterable[bool]) -> bool:
 
 
 def _likeness(members: Row) -> float:
-    """How far they have their texts in the same kinds of element. It is 0 for several kinds."""
+    """Say how far elements have their texts in the same kinds of child. Mixed kinds give 0."""
     counts = Counter(each.holders for each in members)
     # Where few are built exactly alike, the commonest build may be an unusual one.
     likeness = (_likeness_to(usual, members) for usual, _ in counts.most_common(BUILDS_TRIED))

@@ -14,7 +14,7 @@ MIN_FIXED = 8
 
 
 def turn_tables(entries: list[Candidate]) -> list[Candidate]:
-    """*entries*, with parallel rows as one list of records."""
+    """Return *entries* with parallel rows as one list of records."""
     for table in entries:
         if isinstance(table, Table) and not table.across:
             table.entries = turn_tables(table.entries)

@@ -62,7 +62,7 @@ def _runs_across(entry: Candidate) -> bool:
 
 
 def _adds_a_column(searched: Table, others: list[Candidate]) -> bool:
-    """Whether most of its records have a value that no one other column has for all of them."""
+    """Whether a searched list has a usual field that no other column has for all its records."""
     records = len(searched.keys(1))
     own = (
         e

@@ -140,7 +140,7 @@ def _starts_a_title(run: str, is_main: bool) -> bool:
 
 
 def _start_with_own_colon(column: Column, texts: list[str]) -> bool:
-    """Whether they are names such as ``:hover``, which fill an element that follows no label."""
+    """Whether the texts are names such as ``:hover``, in an element that follows no label."""
     fills_element = column.sources[0].node == column.trail[-1].id
     return fills_element and not column.label and all(map(_COLON_NAME.match, texts))
 

@@ -219,7 +219,7 @@ def _is_echo(column: Column, shown: dict[int, set[str]]) -> bool:
 
 
 def _is_shortened(column: Column, values: dict[Key, str], known: dict[Key, str]) -> bool:
-    """Whether it is another column, cut short with an ellipsis where that is long."""
+    """Whether a column repeats another, but cuts the long values short with an ellipsis."""
     return all(
         known.get(key) == value
         or (column.values[key].endswith(("...", "…")) and known.get(key, "").startswith(value))

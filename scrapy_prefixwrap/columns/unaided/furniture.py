@@ -87,7 +87,7 @@ def mark_furniture(entries: list[Candidate]) -> None:
 
 
 def _is_own_value(column: Column) -> bool:
-    """Whether it is data about the page, whatever the part of the page that it stands in."""
+    """Whether a column is data about the page, in whatever part of the page the column is."""
     if len(column.distinct) < 2 or column.is_in("noscript"):
         return False
     if column.attribute:  # an advert or a teaser is a link
@@ -113,13 +113,13 @@ def direction_of(column: Column) -> str:
 
 
 def is_landmark(column: Column) -> bool:
-    """Whether it is the main heading or the link to the next page, which are data on any page."""
+    """Whether a column is the main heading or the next page's link, which are always data."""
     is_heading = not column.attribute and column.tag == "h1"
     return not column.in_list and (is_heading or _leads_on(column))
 
 
 def _leads_on(column: Column) -> bool:
-    """Whether it is the link to a listing's next page."""
+    """Whether a column is the link to a listing's next page."""
     return direction_of(column) == "next"
 
 
@@ -163,7 +163,7 @@ def _is_data(column: Column, columns: list[Column]) -> bool:
 
 
 def _is_among_facts(column: Column, columns: list[Column]) -> bool:
-    """Whether it is in a labelled row, beside one that has plain text. A menu has only links."""
+    """Whether a column is in a labelled row beside one with plain text. Menus have only links."""
     for depth, row in enumerate(column.trail):
         if is_labelled(row.symbol):
             return any(
@@ -258,12 +258,12 @@ def _mark_state(columns: list[Column]) -> None:
 
 
 def _is_keyword(column: Column) -> bool:
-    """Whether it is JSON-LD about the data, or about the page's place in the site."""
+    """Whether a column is JSON-LD about the data, or about the page's place in the site."""
     names = [mark for e in column.trail if e.symbol.tag == MEMBER for mark in e.symbol.marks]
     return "[name=BreadcrumbList]" in names or any(name.startswith("[name=@") for name in names)
 
 
 def _describes(column: Column) -> bool:
-    """Whether it is JSON-LD, which a page has for its readers and not for its own scripts."""
+    """Whether a column is JSON-LD, which a page has for its readers and not for its scripts."""
     script = next(element for element in column.trail if element.symbol.tag == MEMBER)
     return LINKED_DATA in script.symbol.marks

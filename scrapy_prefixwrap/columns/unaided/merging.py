@@ -80,7 +80,7 @@ def _into_lists(entries: list[Candidate], depth: int) -> list[Candidate]:
 
 
 def _role(entry: Candidate, label: str = "") -> Hashable:
-    """What an entry is, wherever it stands. None if nothing says."""
+    """Return a key that entries with the same meaning share, or None if nothing tells."""
     if isinstance(entry, Table):
         inner = _role(entry.entries[0])
         return (
@@ -133,7 +133,7 @@ def merge_layouts(entries: list[Candidate]) -> list[Candidate]:
 
 
 def _is_reduced(former: Column, present: Column) -> bool:
-    """Whether the two always come together, and the second is a somewhat lower price."""
+    """Whether two columns always come together, and the second is a somewhat lower price."""
     return former.values.keys() == present.values.keys() and are_reduced(
         (text, present.values[key]) for key, text in former.values.items()
     )
@@ -160,7 +160,7 @@ def _units(column: Column) -> set[str]:
 
 
 def _meaning(column: Column) -> Hashable:
-    """What the page says of it: by a label before it or in its own text, or by striking it out."""
+    """Return a column's label, and whether the column is struck out."""
     symbol = column.trail[-1].symbol
     return column.label or (symbol.tests if is_labelled(symbol) else ""), column.is_struck
 

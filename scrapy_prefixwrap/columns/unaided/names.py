@@ -58,7 +58,7 @@ def names_for(entries: list[Candidate], reserved: frozenset[str]) -> list[str]:
 
 
 def _precedence(entry: Candidate) -> tuple[object, ...]:
-    """Who gets a name first: content before furniture, texts before links, usual before rare."""
+    """Rank entries for a name: content before furniture, texts before links, usual before rare."""
     column = max(columns_in([entry]), key=lambda column: len(column.values))
     titled = isinstance(entry, Column) and (_is_title(entry) or entry.tag == "h1")
     size = len(column.values).bit_length()
@@ -83,7 +83,7 @@ def _is_headline(column: Column) -> bool:
 
 
 def _is_title(column: Column) -> bool:
-    """Whether the page's metadata has it as the title."""
+    """Whether the page's metadata has a column's values as the title."""
     return any(
         "title" in (copy.tag, *next(declared_names(copy.trail, copy.trail[-1:]), ()))
         for copy in column.copies
@@ -148,7 +148,7 @@ def _part_of_document(entry: Candidate) -> str:
 
 
 def _is_sole_link(column: Column, own: Trail) -> bool:
-    """Whether it is the text of a link in a list of links, whose name says what they are."""
+    """Whether a column is the only text in a list of links, which the list's name describes."""
     linked = column.is_in("a", levels=2)
     return linked and not column.attribute and len(own) == len(column.trail) and column.in_list
 
@@ -207,7 +207,7 @@ def _price_name(column: Column, marked: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _counted(column: Column) -> tuple[str, ...]:
-    """The word after all of its numbers: "beds", of "2 beds"."""
+    """Return the word after all of a column's numbers: "beds", of "2 beds"."""
     units = {found[1] if (found := _COUNTED.fullmatch(text)) else "" for text in column.distinct}
     return words_of(units.pop()) if len(units) == 1 else ()
 
@@ -309,7 +309,7 @@ def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
 
 
 def _shared_block(columns: list[Column]) -> Iterator[tuple[str, ...]]:
-    """What most fields' classes start with: "recipe" of ``recipe__title`` and ``recipe__time``."""
+    """Yield the start of most fields' classes: "recipe" of ``recipe__title``."""
     blocks: Counter[str] = Counter()
     for column in columns:
         marks = (mark for element in column.trail[-2:] for mark in element.symbol.marks)

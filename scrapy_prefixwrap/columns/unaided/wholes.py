@@ -70,7 +70,7 @@ def _is_linked_at_times(lines: Collection[Any]) -> bool:
 
 
 def says_something(text: str) -> bool:
-    """Whether it has more than punctuation: a letter, a digit, or a sign such as a star."""
+    """Whether a text has more than punctuation: a letter, a digit, or a sign such as a star."""
     return any(category(each)[0] in "LN" or category(each) in ("So", "Sc") for each in text)
 
 
@@ -115,7 +115,7 @@ def _whole(parts: list[Candidate], sample: Sample, depth: int) -> Column | None:
 
 
 def _are_one_value(parts: list[Candidate], shared: int) -> bool:
-    """Whether they are a short line, or prose under one name, and have no names of their own."""
+    """Whether the parts are a short line, or prose under one name, and have no names themselves."""
     columns = [each for each in columns_in(parts) if not each.attribute]
     if _say_what_they_are(columns, shared):
         return False
