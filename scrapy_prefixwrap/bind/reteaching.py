@@ -1,6 +1,6 @@
 """Learn the fields of a taught wrapper again, with the values that it gave as the examples.
 
-Examples have more ways to read a value than a column has: guards, labels and islands.
+Examples have more ways to read a value than a column has: guards, labels, spans and islands.
 """
 
 from __future__ import annotations

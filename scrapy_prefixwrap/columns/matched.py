@@ -52,15 +52,9 @@ class _CachedReading(Reading):
     known: dict[tuple[object, ...], tuple[Open, Any]] = field(default_factory=dict)
 
     def texts(self, source: Source, scopes: Open) -> list[str | None]:
-        if source.span:  # It may hold a list that is open.
-            return super().texts(source, scopes)
         asked = (
-            source.attribute,
-            source.label,
-            source.index,
-            source.carried,
-            source.unit,
-            source.joint,
+            *(source.attribute, source.span, source.label),
+            *(source.index, source.carried, source.unit, source.joint),
         )
         return self._once(source.node, asked, scopes, partial(super().texts, source, scopes))
 
@@ -68,7 +62,8 @@ class _CachedReading(Reading):
         return self._once(node, (), scopes, partial(super().label, node, scopes))
 
     def _once(self, node: int, asked: tuple[Any, ...], scopes: Open, read: Callable[[], _T]) -> _T:
-        lists = PAGE, *self.nesting.lists[node]  # Only the records around a slot bear on it.
+        # Only the records around a slot bear on it, unless its span holds an open one.
+        lists = scopes if any(asked[1:2]) else (PAGE, *self.nesting.lists[node])
         identity = node, *asked, *(id(scopes.get(each)) for each in lists)
         if identity not in self.known:
             self.known[identity] = scopes, read()  # kept, so that no other takes their identities
@@ -195,6 +190,17 @@ class Context:
                 passes = all(self.reading.passes(guard, record.scopes) for guard in entry.guards)
                 if passes and any(value not in (None, []) for value in values):
                     yield record
+
+    def starts_with(self, text: str) -> bool:
+        """Whether this is a record that starts with *text*, which then has no label."""
+        scope = self.scopes.get(self.reading.nesting.owner[self.anchor], {}) if self.anchor else {}
+        around = self.reading.nesting.around
+        own = (
+            n
+            for n in scope
+            if self.anchor in around.get(n, ()) and not self.reading.nesting.is_list(n)
+        )
+        return next(filter(None, (value_of(scope[n]) for n in own)), "").startswith(text)
 
     def shows(self, value: Value) -> bool:
         """Whether the value stands in this record."""

@@ -1,6 +1,7 @@
 """Single values and lists of strings."""
 
 import pytest
+from catalogue import word
 
 from scrapy_prefixwrap import Example, Page, learn
 from scrapy_prefixwrap.errors import ExampleError
@@ -222,3 +223,22 @@ def test_a_text_with_thousands_is_typed_by_the_language_of_its_pages():
     pages = [f"<html lang=en><h1>Oak {k}</h1><b>2,{205 + k}</b></html>" for k in range(4)]
     wrapper = learn(pages, examples=[Example(pages[0], {"count": "2,205"})])
     assert wrapper.extract(pages[1], Style(typed=True))["count"] == 2206
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<p><b>{0}</b><br>{1}<br>{2}<br><a href='/map'>{3}</a></p>",
+        "<div><h4>{0}</h4><i class=a>{1}</i> <i class=b>{2}</i> <i class=c>{3}</i></div>",
+    ],
+)
+def test_a_value_that_runs_over_some_siblings_is_read_whatever_their_lengths(taught, layout):
+    def texts(k):
+        return [
+            " ".join(word(k * 20 + n * 4 + w) for w in range(1 + (k + n) % 3)) for n in range(4)
+        ]
+
+    items = [{"address": " ".join(texts(k)[1:3])} for k in range(12)]
+    pages = [f"<html><body>{layout.format(*texts(k))}</body></html>" for k in range(12)]
+    read = taught(pages[:6], *items[:2])
+    assert list(map(read, pages[6:])) == items[6:]

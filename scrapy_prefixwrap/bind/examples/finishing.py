@@ -136,7 +136,7 @@ def _with_other_layouts(known: KnownValues, sources: Sources) -> Sources:
     others = (
         replace(source, node=node, attribute=name)
         for source in sources
-        for node in known.sample.alternatives(source.node)
+        for node in (() if source.span else known.sample.alternatives(source.node))
         for name in (IMAGES if source.attribute in IMAGES else (source.attribute,))
     )
     for source in list(others):

@@ -178,7 +178,7 @@ class KnownValues:
         return texts if self.wanted.many else texts[:1]
 
     def column(self, sources: Sources) -> Column:
-        """Return what *sources* give. Unlike `Sample.column`, this reads by label too."""
+        """Return what *sources* give. Unlike `Sample.column`, this reads spans and labels too."""
         values: dict[Key, str] = {
             (context.matched.number, record, entry): text
             for record, context in enumerate(self.contexts)
@@ -279,7 +279,7 @@ class KnownValues:
 
         It must hold on each later page, so it is read as they are, and is not `Place.label`.
         """
-        if source.label:
+        if source.label or source.span:
             return source.label
         contexts = [
             c.context

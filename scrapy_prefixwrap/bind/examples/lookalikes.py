@@ -153,7 +153,7 @@ def _peers(sample: Sample, source: Source) -> Iterator[Peers]:
         if inner and source.cut.part != source.cut.wide and all(map(is_separator, edges)):
             sign = max(inner, key=lambda each: len(each.strip()))
             yield Peers(separator=sign if sign.strip() in "-–/," else sign.strip())
-    node = source.node
+    node = source.span[0] if source.span else source.node
     trail = list(takewhile(lambda each: not sample.symbol(each).tests, sample.trail(node)))
     if trail[:1] and sample.nesting.lists[node]:
         yield Peers((node,))

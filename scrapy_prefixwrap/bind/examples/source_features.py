@@ -59,12 +59,12 @@ class SourceFeatures:
         """Weigh the fact that the source gives a value. One that counts positions always does."""
         if source.cut and not source.unit and self._is_composite(source):
             is_worded = source.cut.strict and _has_word(*source.cut.literals)
-            return 1 if is_worded else BLIND_TRUST
+            return 1 if is_worded or source.span else BLIND_TRUST
         return 1 if source.index is None else 2 * BLIND_TRUST
 
     def _of_place(self, source: Source) -> Iterator[Feature]:
         sample, nesting, context = self._sample, self._sample.nesting, self._contexts[0]
-        trail = sample.trail(source.node)
+        trail = sample.trail(source.span[0] if source.span else source.node)
         anchor, lists = context.anchor, nesting.lists[source.node]
         yield "named", self._is_named(source, trail)
         yield "main heading", "h1" in map(sample.tag, trail)
@@ -90,7 +90,7 @@ class SourceFeatures:
                 "tie",
                 1 if is_marked and not (anchor or any(map(sample.words, trail[:2]))) else -1,
             )
-        yield "tie", len(trail) / 10
+        yield "tie", len(trail) / 10 - bool(source.span) * (1 - len(source.span) / 100)
         yield "tie", -log(1 + abs(nesting.rank[source.node] - nesting.rank[anchor])) * bool(anchor)
 
     def _of_part(self, source: Source, whole: Source) -> Iterator[Feature]:
@@ -101,7 +101,10 @@ class SourceFeatures:
         if cut or source.separators or source.unit:
             lengths = (len(text) for each in self._contexts[:3] for text in each.texts(whole)[:1])
             yield "long text", log2(max(lengths, default=1)) - 5
-            yield "crosses slots", self._is_composite(source)
+            yield (
+                "crosses slots",
+                self._is_composite(source) / (2 if source.span else 1),
+            )
             yield "part", (bool(source.separators) + bool(source.unit) * (-1 if cut else 1)) / 2
         if cut:
             if source.unit or any(unit_in(self._sample.symbol(node)) for node in trail[:2]):
