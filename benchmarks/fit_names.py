@@ -32,7 +32,12 @@ from benchmarks.corpus import Site, plain, schema_of, sites
 from scrapy_prefixwrap import Page
 from scrapy_prefixwrap.bind.assignment import Placement
 from scrapy_prefixwrap.bind.by_name.asked import asked_from
-from scrapy_prefixwrap.bind.by_name.options import MAX_OPTIONS, SAME, ranked_options, with_rivalry
+from scrapy_prefixwrap.bind.by_name.options import (
+    MAX_OPTIONS,
+    MIN_AGREEMENT,
+    ranked_options,
+    with_rivalry,
+)
 from scrapy_prefixwrap.bind.by_name.searches import with_named_searches
 from scrapy_prefixwrap.bind.by_name.types import fillers
 from scrapy_prefixwrap.bind.by_name.wording import Name
@@ -40,7 +45,6 @@ from scrapy_prefixwrap.bind.wanted import Wanted, wanted_by_name
 from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND
 from scrapy_prefixwrap.columns.candidates import Candidates
 from scrapy_prefixwrap.columns.column import Column
-from scrapy_prefixwrap.columns.place import MOST
 from scrapy_prefixwrap.columns.searches.observing import observe
 
 RIGHT = 0.8
@@ -169,8 +173,8 @@ def outcome(choice: Choice, weights: Any) -> tuple[float, float]:
     """Return the chance of the best column, and its F1."""
     odds = np.exp(MODEL.matrix(_options(choice))[:MAX_OPTIONS] @ weights - NOT_FOUND)
     agreements = np.array(choice.agreements[odds.argmax()], float)
-    chance = odds[agreements >= SAME].sum() / (1 + odds[agreements >= 0].sum())
-    chance = min(chance, 1 - MOST * choice.features[odds.argmax()].get("unnamed", 0))
+    chance = odds[agreements >= MIN_AGREEMENT].sum() / (1 + odds[agreements >= 0].sum())
+    chance = min(chance, 1 - choice.features[odds.argmax()].get("unnamed", 0) / 2)
     return chance, choice.scores[odds.argmax()]
 
 

@@ -27,7 +27,7 @@ from benchmarks.corpus import Site, plain, sites
 from benchmarks.fitting import Choice, Model, cached, left_out
 from scrapy_prefixwrap import Example, Page
 from scrapy_prefixwrap.bind import assignment
-from scrapy_prefixwrap.bind.resemblance.evidence import ENOUGH
+from scrapy_prefixwrap.bind.resemblance.evidence import MIN_POINTS
 from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.bind.weights import EXAMPLES, REDESIGNS
 from scrapy_prefixwrap.learning import learn, relearn
@@ -41,7 +41,7 @@ OTHER_DATA = 0.1
 MODELS = {
     # A tenth of a point decides between examples' options, and most of a point in a redesign.
     "examples": Model(EXAMPLES, none=-inf, sharpness=5),
-    "redesigns": Model(REDESIGNS, none=ENOUGH, sharpness=1.5),
+    "redesigns": Model(REDESIGNS, none=MIN_POINTS, sharpness=1.5),
 }
 
 

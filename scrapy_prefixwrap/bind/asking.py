@@ -15,7 +15,7 @@ from scrapy_prefixwrap.bind.by_name.features import PROSE
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, counterparts, with_placements
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_by_name
 from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
-from scrapy_prefixwrap.columns.place import MOST
+from scrapy_prefixwrap.columns.place import MAJORITY
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.unaided.build import MAIN_SHARE
 from scrapy_prefixwrap.notes import Note
@@ -103,7 +103,7 @@ def _is_listing(listed: Placement, own: Answer, page: Candidates) -> bool:
     kinds = {each.wanted.words.kind for each in listed.inner if each.wanted.words}
     if outside and kinds <= {"title", *PROSE} and not overview.has_linked_headline:
         return False  # Prose under headings without links is one text in sections.
-    usual = sum(overview.coverage(each.column) > MOST for each in listed.inner)
+    usual = sum(overview.coverage(each.column) > MAJORITY for each in listed.inner)
     is_main = overview.text_size > MAIN_SHARE * page.overview.text_size
     # Any record has something like a title, so one of several fields does not make a listing.
     return is_main and usual > len(outside) and usual >= min(2, len(own.entries))

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.bind.pairing import paired, shared_uniquely
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, trails_of, with_placements
 from scrapy_prefixwrap.bind.teaching import Teacher
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_from
-from scrapy_prefixwrap.columns.profiles import TELLING
+from scrapy_prefixwrap.columns.profiles import MIN_TELLING
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
@@ -60,7 +60,10 @@ def taught_again(wrapper: Wrapper, pages: Sequence[Page]) -> tuple[Sample, Place
 
 
 def _labels(wrapper: Wrapper) -> dict[str, set[str]]:
-    """Return the words by which each single value is known, for those that have any."""
+    """Return the words by which each single value is known, for those that have any.
+
+    A wrapper has no sample for `Place.label` to go by, so this collects the labels that it stores.
+    """
     trails = trails_of(wrapper)
     # In a branch such as <h3{label:maker}/> <p/>, the label is the first slot's.
     nodes = (node for grammar in wrapper.grammars for node in walk(grammar))
@@ -128,7 +131,9 @@ def with_old_values(
 
 
 def _telling_texts(item: dict[str, Any], names: Sequence[str]) -> list[tuple[str, str]]:
-    return [(n, item[n]) for n in names if isinstance(item.get(n), str) and len(item[n]) >= TELLING]
+    return [
+        (n, item[n]) for n in names if isinstance(item.get(n), str) and len(item[n]) >= MIN_TELLING
+    ]
 
 
 def _filled(item: dict[str, Any]) -> dict[str, Any]:

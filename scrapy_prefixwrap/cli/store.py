@@ -99,8 +99,8 @@ def _list(store: Store, options: _Options) -> None:
     for template in store.templates():
         versions = store.in_use(template)
         wrapper, profile = _current(store, template), Profile.loads(versions[0].profile)
-        state = [versions[0].cause] + ["pinned"] * (template in store.pins())
-        state += [f"{len(wrapper.lost)} lost"] * bool(wrapper.lost)
+        state = [versions[0].cause] + (["pinned"] if template in store.pins() else [])
+        state += [f"{len(wrapper.lost)} lost"] if wrapper.lost else []
         counts = versions[0].number, len(versions), count_fields(wrapper)
         rows.append((template, *counts, ", ".join(state), " ".join(profile.patterns[:2])))
     print(table(rows))

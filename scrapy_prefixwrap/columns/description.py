@@ -13,9 +13,9 @@ from itertools import pairwise
 from statistics import fmean
 from typing import TYPE_CHECKING, Literal
 
-from scrapy_prefixwrap.columns.place import MAX_SPOTS, MIN_TEMPLATED, MOST, Phrase, phrases_of
-from scrapy_prefixwrap.columns.profiles import TELLING, Profile
-from scrapy_prefixwrap.columns.sequences import shared_words, spread
+from scrapy_prefixwrap.columns.place import MAJORITY, MAX_SPOTS, Phrase, phrases_of
+from scrapy_prefixwrap.columns.profiles import MIN_TELLING, Profile
+from scrapy_prefixwrap.columns.sequences import MIN_VALUES, shared_words, spread
 from scrapy_prefixwrap.text import Suitability, letters_of, look_of, stems, suitability
 from scrapy_prefixwrap.ufre.marks import unit_in
 from scrapy_prefixwrap.wrapper.values import IMAGES, LINKS
@@ -66,8 +66,8 @@ class Description:
             name for n, values in pages for name in texts[n].declared.get(letters_of(values[0]), ())
         )
         keys = ((letters_of(values[0]), texts[n].title) for n, values in pages)
-        names["title"] = sum(len(key) >= TELLING and key in title for key, title in keys)
-        return phrases_of([name for name, count in names.items() if count > MOST * len(pages)])
+        names["title"] = sum(len(key) >= MIN_TELLING and key in title for key, title in keys)
+        return phrases_of([name for name, count in names.items() if count > MAJORITY * len(pages)])
 
     def _suits(self, kind: str) -> Suitability:
         return suitability(kind, self.texts)
@@ -97,7 +97,7 @@ class Description:
     def template_words(self) -> tuple[str, str]:
         """The words that all the texts start with, and the words that all end with."""
         texts = [text[: 4 * MAX_PHRASE] for text in self.texts]
-        if len(texts) < MIN_TEMPLATED or not all(text.split()[1:] for text in texts):
+        if len(texts) < MIN_VALUES or not all(text.split()[1:] for text in texts):
             return "", ""
         first, last = (
             " ".join(w for w in each if not w.isdecimal()) for each in shared_words(texts)
@@ -136,7 +136,7 @@ class Description:
         if not self.is_link and (self.texts[1:] or self.place.suggested):
             short = (text for text in self.texts if len(text) <= MAX_PHRASE)
             counts = Counter(word for text in short for word in dict.fromkeys(stems(text)))
-            common = (word for word, count in counts.items() if count > MOST * len(self.texts))
+            common = (word for word, count in counts.items() if count > MAJORITY * len(self.texts))
             yield from (word for word in common if not word.isdecimal())
 
     def _share_in(self, where: Literal["title", "url", "teasers"]) -> float:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from scrapy_prefixwrap.columns.column import Column, Key, Trail
 from scrapy_prefixwrap.columns.description import MAX_VALUES
-from scrapy_prefixwrap.columns.place import MOST, Phrase, Place
+from scrapy_prefixwrap.columns.place import MAJORITY, Phrase, Place
 from scrapy_prefixwrap.columns.surroundings import leads_away
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.text import COLONS, letters_of, stems
@@ -137,8 +137,8 @@ class Overview:
     @cached_property
     def headline(self) -> Column | None:
         """The likely title: a text that is usually filled and distinct, preferably a heading."""
-        worded = (c for c in self.content if c.description.suits("title").impossible < MOST)
-        own = [each for each in worded if self.coverage(each) * self.variety(each) > MOST]
+        worded = (c for c in self.content if c.description.suits("title").impossible < MAJORITY)
+        own = [each for each in worded if self.coverage(each) * self.variety(each) > MAJORITY]
         for tag in (*sorted(HEADINGS), "a")[: None if self.depth else -1]:
             if headed := [c for c in own[:MAX_LEADING] if tag in c.place.tags]:
                 return max(headed, key=self.length) if tag != "a" else headed[0]
@@ -153,14 +153,14 @@ class Overview:
     @property
     def has_linked_headline(self) -> bool:
         """Whether the headline is a link to another page."""
-        return bool(self.headline and self.headline.place.share(leads_away) > MOST)
+        return bool(self.headline and self.headline.place.share(leads_away) > MAJORITY)
 
     @cached_property
     def main_links(self) -> list[Column]:
         """The first picture that varies, and the headline's link or else the first that varies."""
         links = [each for each in self._suggested if each.description.is_link]
         links = [c for c in links if not (self.is_in_list(c) or c.place.is_furniture)]
-        own = [each for each in links if self.coverage(each) * self.variety(each) > MOST]
+        own = [each for each in links if self.coverage(each) * self.variety(each) > MAJORITY]
         pictures = [each for each in own if each.description.is_image]
         others = [each for each in own if each not in pictures]
         headline = self.headline.place if self.headline else None
@@ -169,7 +169,7 @@ class Overview:
 
     def _of_kind(self, kind: str) -> list[Column]:
         """Return the content that is mostly of a *kind*, the nearest to the headline first."""
-        found = (each for each in self.content if each.description.suits(kind).sure > MOST)
+        found = (each for each in self.content if each.description.suits(kind).sure > MAJORITY)
         return sorted(found, key=lambda c: (abs(self.distance(c)), self.distance(c) < 0))
 
     @cached_property
@@ -197,13 +197,13 @@ class Overview:
         is_nested = (
             any(each is record for each in inner[:-1]) and record.symbol.tag == inner[-1].symbol.tag
         )
-        return is_nested and len(ours & theirs) > max(1, MOST * len(ours | theirs))
+        return is_nested and len(ours & theirs) > max(1, MAJORITY * len(ours | theirs))
 
     @cached_property
     def prices(self) -> list[Column]:
         """The visible amounts of money of which an owner has one."""
         shown = (c for c in self.columns if c.is_shown and not self.is_in_list(c))
-        return [each for each in shown if each.description.suits("price").sure > MOST]
+        return [each for each in shown if each.description.suits("price").sure > MAJORITY]
 
     def opens(self, column: Column) -> bool:
         """Whether a column is in the first of dated records, such as posts, that fill a page."""
@@ -212,10 +212,10 @@ class Overview:
             return False
         records = self._candidates.within_list(lists[0]).overview
         keys = column.sample.column((column.place.source,)).keys(1)
-        is_first = sum(key[1] == 0 for key in keys) > MOST * len({key[0] for key in keys})
+        is_first = sum(key[1] == 0 for key in keys) > MAJORITY * len({key[0] for key in keys})
         is_everywhere = len({owner[0] for c in records.content for owner in c.values}) == self.size
         is_posted = is_first and records.of_kind("date") and not column.place.in_cards
-        return is_everywhere and bool(is_posted) and records.text_size > MOST * self.text_size
+        return is_everywhere and bool(is_posted) and records.text_size > MAJORITY * self.text_size
 
     def agreement(self, one: Column, other: Column) -> float | None:
         """Return the share of their common owners where they are equal, or None without any."""

@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from scrapy_prefixwrap.columns.column import Column
-from scrapy_prefixwrap.columns.sequences import shared_words
+from scrapy_prefixwrap.columns.sequences import MIN_VALUES, shared_words
 from scrapy_prefixwrap.text import LIST_SEPARATORS
 from scrapy_prefixwrap.wrapper.fields import Cut, Source
 from scrapy_prefixwrap.wrapper.values import LINKS
 
 MIN_CUT = 0.8
 """The share of a column's texts that an old field's cut must suit to be tried on it."""
-MIN_VALUES = 3
-"""With fewer different texts, the words that they share may be shared by chance."""
 MAX_CUT = 200
 """A column with a text of more characters is prose, and is not cut into parts."""
 MAX_FIXED = 3
@@ -78,5 +76,5 @@ def _likely_cuts(column: Column) -> Iterator[Cut]:
     middle = middle if len(middle) == 1 and not first else []  # More of them make a sentence.
     for joint in (*JOINTS, *(f" {word} " for word in middle if word.isalpha())):
         if all(joint in text.removeprefix(befores[-1]) for text in texts):
-            closed = "(" in joint and all(text.endswith(")") for text in texts)
-            yield from (Cut((befores[-1], joint, ")" * closed), part, wide=1) for part in (0, 1))
+            end = ")" if "(" in joint and all(text.endswith(")") for text in texts) else ""
+            yield from (Cut((befores[-1], joint, end), part, wide=1) for part in (0, 1))

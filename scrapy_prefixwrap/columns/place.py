@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, TypeAlias
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.columns.column import Candidate, Column, Key, Table, columns_in
-from scrapy_prefixwrap.columns.sequences import spread
+from scrapy_prefixwrap.columns.sequences import MIN_VALUES, spread
 from scrapy_prefixwrap.columns.surroundings import PageTexts, Spot, link_words, names_of, usual
 from scrapy_prefixwrap.columns.unaided.names import declared_names
 from scrapy_prefixwrap.columns.vocabulary import MIN_ROOT
 from scrapy_prefixwrap.page.prices import is_struck
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import COLONS, MAX_LABEL, stems, words_of
+from scrapy_prefixwrap.text.words import BY_WORDS
 from scrapy_prefixwrap.ufre.marks import has_digit
 from scrapy_prefixwrap.wrapper.fields import Field, Source, entries_in, sources_in
 from scrapy_prefixwrap.wrapper.values import LINKS
@@ -33,11 +34,8 @@ MAX_SPOTS = 5
 """Values of a column whose surroundings are looked at."""
 MAX_NEIGHBOURS = 3
 """An element with more texts beside a value is a part of the page, and does not name the value."""
-MIN_TEMPLATED = 3
-"""Different texts that must share a word before the word is taken for the template's."""
-MOST = 0.5
+MAJORITY = 0.5
 """What more than this share of the values, pages or records has is usual for them."""
-_BY = frozenset("by von par por door от автор".split())
 _NOT_PROSE = ("form", "nav", "footer", "address", "time", "select", "button")
 
 
@@ -155,7 +153,7 @@ class Place:
                 found[where] += texts
         found["name"] = [re.sub(r"_\d+$|^text(_\d+)?$", "", self.name.rpartition(".")[2])]
         found["around"] += (each.label for each in self.lists)
-        if any(_BY.intersection(words_of(text)[-1:]) for text in (self.label, *self._before)):
+        if any(BY_WORDS.intersection(words_of(text)[-1:]) for text in (self.label, *self._before)):
             found["before"].append("author")
         return {where: phrases_of(texts) for where, texts in found.items()}
 
@@ -212,7 +210,7 @@ class Place:
         firsts = sorted({key[0]: key for key in reversed(keys)}.values())
         # A search may find the page's own value on most pages, and a teaser's on the others.
         chosen = firsts if self._whole.is_searched else firsts[:MAX_SPOTS]
-        chosen = chosen if len(chosen) >= MIN_TEMPLATED else spread(keys, MAX_SPOTS)
+        chosen = chosen if len(chosen) >= MIN_VALUES else spread(keys, MAX_SPOTS)
         return list(filter(None, map(self._spot, chosen)))
 
     def _spot(self, key: Key) -> Spot | None:
@@ -245,7 +243,7 @@ class Place:
     @cached_property
     def is_struck(self) -> bool:
         struck = self.share(lambda spot: any(map(is_struck, spot.holders(0, ()))))
-        return self.known.is_struck or struck > MOST
+        return self.known.is_struck or struck > MAJORITY
 
     @cached_property
     def caption(self) -> str:

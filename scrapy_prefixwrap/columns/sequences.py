@@ -9,6 +9,9 @@ from typing import Any, TypeVar
 
 _T = TypeVar("_T")
 
+MIN_VALUES = 3
+"""Different texts that it takes to tell a template's words from a coincidence."""
+
 
 def shared_start(sequences: Sequence[Any]) -> int:
     """How many items all *sequences* start with.

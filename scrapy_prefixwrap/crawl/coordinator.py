@@ -22,7 +22,7 @@ from scrapy_prefixwrap.errors import (
 )
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.store import StoredPage
-from scrapy_prefixwrap.templates.drift import USUAL, Drift, filled_in
+from scrapy_prefixwrap.templates.drift import MIN_WATCHED_RATE, Drift, filled_in
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.router import Router
 from scrapy_prefixwrap.templates.sampling import sample_of
@@ -33,9 +33,9 @@ ATTEMPTS = 2
 """Failures after which a group's pages stop waiting."""
 MAX_OUTAGE = 50
 """Seconds for a store to come back, as after a restart, before pages stop waiting for it."""
-CONSIDERED = 100
+MAX_PEER_PAGES = 100
 """How many of the other workers' pages are looked at. Each has to be parsed."""
-FRESH = 2.0
+FRESH_SECONDS = 2.0
 """Seconds for which one look at them serves, since hundreds of groups may ask in a row."""
 
 
@@ -61,13 +61,13 @@ class PeerPages:
 
     async def _look(self) -> None:
         self._pages = []
-        for page in await self._spool.call(lambda store: store.others(CONSIDERED)):
+        for page in await self._spool.call(lambda store: store.others(MAX_PEER_PAGES)):
             with suppress(PageError):
                 route = self._router.route(page.page(), page.meta.get("template"))
                 if route.match is None or not route.match.fits:
                     self._pages.append((page, route.signature))
             await sleep(0)
-        self._until = monotonic() + FRESH
+        self._until = monotonic() + FRESH_SECONDS
 
 
 @dataclass
@@ -182,7 +182,7 @@ class Coordinator:
         losses = [drift for drift in left if drift.is_loss]
         items = (self._dispatcher.values_of(page, layout.template) for page in pages if losses)
         filled = Counter(name for item in items for name in filled_in(item))
-        found = [drift for drift in losses if filled[drift.field] > USUAL * len(pages)]
+        found = [drift for drift in losses if filled[drift.field] > MIN_WATCHED_RATE * len(pages)]
         lost = [each for each in losses if each not in found]
         is_news = not all(each.is_absence for each in lost)
         self._reporter.lost(layout.template, [each.field for each in lost], is_news)

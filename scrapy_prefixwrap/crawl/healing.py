@@ -54,8 +54,10 @@ class HealingSession(Session):
         case = self._cases.setdefault(response, CallbackItems())
         try:
             own, plans = given(item), self._monitor.plans(self._template_of(response))
-            sorts = (sort for plan in plans for sort in plan.sorts if sort.has(own))
-            lacks = any(is_empty(own.values.get(c.key)) for sort in sorts for c in sort.taught)
+            types = (item_type for plan in plans for item_type in plan.types if item_type.has(own))
+            lacks = any(
+                is_empty(own.values.get(c.key)) for item_type in types for c in item_type.taught
+            )
             case.add(item, keep=lacks or bool(case.kept))
         except Exception as error:
             self.reporter.error(error)
@@ -124,7 +126,7 @@ class HealingSession(Session):
                 rebuilt = sum(not is_empty(each.values.get(column.key)) for each in repair.items)
                 reporter.count("heal/values", count := rebuilt + len(repair.fills))
                 reporter.count_by("heal/healed", f"{template}/{column.key}", count)
-                self._advise(remedy, template, repair.sort, column)
+                self._advise(remedy, template, repair.item_type, column)
         for key in remedy.unhealed:
             reporter.count_by("heal/unhealed", f"{template}/{key}")
             reporter.once(logging.WARNING, f"{template}: {key!r} is empty, and was not found again")
@@ -134,12 +136,12 @@ class HealingSession(Session):
             reporter.once(logging.WARNING, message)
 
     def _advise(
-        self, remedy: HealingOutcome, template: str, sort: ItemType, column: ItemColumn
+        self, remedy: HealingOutcome, template: str, item_type: ItemType, column: ItemColumn
     ) -> None:
         if (template, column.key) in self._said or not (remedy.layout and remedy.page):
             return
         self._said.add((template, column.key))
-        xpath = xpath_of(remedy.layout.wrapper, sort.path(column), remedy.page)
+        xpath = xpath_of(remedy.layout.wrapper, item_type.path(column), remedy.page)
         self.reporter.log(
             logging.WARNING,
             "%s: the selector of %r is broken, and the field is being healed. On %s it is at %s",
@@ -193,9 +195,9 @@ class _HealingTrainer(Trainer):
             return
         if not layouts and len(self.registry.templates) >= self.config.max_templates:
             raise LearningError("PREFIXWRAP_MAX_TEMPLATES is reached")
-        barren = sorted(self.monitor.barren(template))
+        itemless = sorted(self.monitor.itemless(template))
         draft = await self.process.run(
-            jobs.taught, examples, template, barren, self.config.preprocess
+            jobs.taught, examples, template, itemless, self.config.preprocess
         )
         pages = [scraped.page for scraped in examples]
         await self._store(template, draft, pages, [pool.layout] if pool.layout else [])
@@ -236,7 +238,7 @@ class _HealingTrainer(Trainer):
         if any(pending.suspect for pending in sample.members):
             return False
         patterns = {pattern_of(page.url) for page in sample.pages}
-        if patterns <= self.monitor.with_items(template) - self.monitor.barren(template):
+        if patterns <= self.monitor.with_items(template) - self.monitor.itemless(template):
             return False
         numbers = sorted(pending.number for pending in sample.group.members)
         return self.monitor.has_worked_since(template, numbers[len(numbers) // 2])

@@ -24,7 +24,7 @@ from scrapy_prefixwrap.templates.example_index import (
 from scrapy_prefixwrap.templates.jobs import Draft, Shortfall
 from scrapy_prefixwrap.templates.layout import Layout
 from scrapy_prefixwrap.templates.predecessors import predecessors_of
-from scrapy_prefixwrap.templates.sampling import WIDENING
+from scrapy_prefixwrap.templates.sampling import PAGES_PER_WIDENING
 from scrapy_prefixwrap.templates.urls import name_for
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP, Group, PendingPage
 
@@ -120,7 +120,7 @@ class Trainer:
         """Learn from pages that are like *layout*'s, but fit it only in part."""
         known = await self.registry.known(layout)
         alarms = layout.monitor.alarms if sample.group.layout else []
-        room = min(GROWTH * self.config.sample_max - len(known.samples), WIDENING)
+        room = min(GROWTH * self.config.sample_max - len(known.samples), PAGES_PER_WIDENING)
         draft = await self.process.run(jobs.improved, known, sample.pages, bool(alarms), room)
         if draft.cause == "widened":
             pages = [*known.samples, *sample.pages[:room]]

@@ -64,7 +64,7 @@ class Edits:
         edited = replace(wrapper, fields=self._entries(wrapper.fields, ""), doubts=notes)
         if wrapper.spider:  # The spider's keys stay as they are, and must find the renamed fields.
             plan = ItemPlan.loads(wrapper.spider)
-            plan = replace(plan, sorts=tuple(each.renamed(self.rename) for each in plan.sorts))
+            plan = replace(plan, types=tuple(each.renamed(self.rename) for each in plan.types))
             edited = replace(edited, spider=plan.dumps())
         if not edited.field_names:
             raise EditError("that would leave no field: keep at least one")

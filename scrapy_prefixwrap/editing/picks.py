@@ -112,7 +112,7 @@ def _check_gap(
 
 
 def _record_of(pick: Pick, wrapper: Wrapper, page: Page, name: str) -> tuple[int, ...]:
-    """Return the indices that the record of a pick has now."""
+    """Return the indices that a pick's record has now. Unlike in `paired`, picks may share one."""
     *lists, key = name.split(".")
     records = dict(_records(_item_of(wrapper, page), lists))
 

@@ -319,8 +319,8 @@ def _in_list(place: SlotPosition, before: list[SlotPosition], after: list[SlotPo
     inside = [rival for rival in before + after if rival.lists == place.lists]
     first = sum(rival not in inside for rival in before)
     last = sum(rival not in inside for rival in after)
-    conditions = [f"position() > {first}"] * bool(first)
-    conditions += [f"position() <= last() - {last}"] * bool(last)
+    conditions = [f"position() > {first}"] if first else []
+    conditions += [f"position() <= last() - {last}"] if last else []
     if inside:
         period = len(inside) + 1
         conditions.append(f"position() mod {period} = {(len(before) + 1) % period}")

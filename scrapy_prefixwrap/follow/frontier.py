@@ -24,23 +24,23 @@ from scrapy_prefixwrap.follow.urls import link_pattern, new_parameters, path_of,
 MAX_TABS = 4
 """A parameter to which a page gives so few values makes tabs, such as open and closed. Each of its
 values is then a parameter of its own."""
-DROUGHT = 40
+MAX_REQUESTS_IN_VAIN = 40
 """Requests in a row without an entity after which only the promising groups are still tried. An
 application has hundreds of tools, and a few tries of each would far outlast its entities."""
 ENTITIES_PER_EXTRA_TRY = 10
 """A larger site is searched for longer, and a site with fewer entities than this is never left."""
 PROMISING = 0.45
 """The least prior of a list of teasers or a link to a next page."""
-EXPLORE = 20
+EXPLORE_INTERVAL = 20
 """One request in so many goes to the group that has been tried least, even if it is passed over."""
-LABEL = 3
+MIN_PAGES_WITH_LABEL = 3
 """Pages that must have a link text in one place, each with a new URL, before it is a label.
 They must also be most of the pages that have new links there, or it is only a common title."""
 MAX_LABELS = 5000
 """Link texts that are counted. Beyond it the rare ones, which are no labels, are forgotten."""
-MINOR = 0.25
+MINOR_WORTH = 0.25
 """The worth of a page that has little of its own, where that of a new entity is 1."""
-FIRST = 2
+START_SCORE = 2
 """The score of the start URLs, which no other group can reach."""
 MAX_STORED = 2000
 """Groups that are kept for the next crawl, the most tried first."""
@@ -56,8 +56,8 @@ _THE_REST = re.compile(
 _GAINS = {
     LinkOutcome.ENTITY: 1,
     LinkOutcome.LISTING: 0.4,
-    LinkOutcome.SUPPLEMENT: MINOR,
-    LinkOutcome.NAME: MINOR,
+    LinkOutcome.SUPPLEMENT: MINOR_WORTH,
+    LinkOutcome.NAME: MINOR_WORTH,
 }
 _IN_VAIN = {
     LinkOutcome.SUPPLEMENT: LinkOutcome.VARIANT,
@@ -94,7 +94,7 @@ class Frontier:
 
     def add_first(self, key: str, url: str, source: str | None = None) -> None:
         """Add a link that is never passed over. Such links are followed first, and in order."""
-        self._join(self._group("start", FIRST, is_forced=True), key, url, source)
+        self._join(self._group("start", START_SCORE, is_forced=True), key, url, source)
 
     def add(self, source: str | None, anchors: list[ScannedLink], is_fruitful: bool) -> None:
         """Add the links of one page."""
@@ -122,7 +122,9 @@ class Frontier:
             forced = anchor.is_asked_for or goes_on or widens
             # The pager of a listing that still pays must not suffer for those that do not.
             name += " (next)" * is_next + " (run dry)" * (is_next and not is_fruitful)
-            prior = _prior(anchor, is_next or widens) * (1 if is_fruitful or widens else MINOR)
+            prior = _prior(anchor, is_next or widens) * (
+                1 if is_fruitful or widens else MINOR_WORTH
+            )
             group = self._group(name + " (asked for)" * forced, prior, forced, page.depth)
             if not group.tries:
                 group.score = group.prior = self._earlier.get(group.name, max(prior, group.prior))
@@ -165,7 +167,7 @@ class Frontier:
             is_listing = folder == PurePosixPath(urlsplit(source).path)
             pattern = f"{folder.name}/{pattern}" if is_listing else pattern
         pages = self._labels[anchor.place, label]
-        if pages < LABEL or 2 * pages <= self._places[anchor.place]:
+        if pages < MIN_PAGES_WITH_LABEL or 2 * pages <= self._places[anchor.place]:
             return f"{pattern} in {anchor.place}"
         return f"{re.sub(r'^/[^/?]+', '/*', pattern)} in {anchor.place} {label!r}"
 
@@ -193,14 +195,14 @@ class Frontier:
                 del self._open[group]
         active = (group for group in self._open if not self._is_left(group))
         best = max(active, key=lambda group: group.score, default=None)
-        if best and self.asked % EXPLORE == EXPLORE - 1:
+        if best and self.asked % EXPLORE_INTERVAL == EXPLORE_INTERVAL - 1:
             return min(self._open, key=lambda group: (group.tries, -group.score))
         return best
 
     def _is_left(self, group: LinkGroup) -> bool:
         """Return whether a group is passed over, for its own results or for the whole crawl's."""
         extra = self._entities // ENTITIES_PER_EXTRA_TRY
-        is_dry = extra > 0 and self._drought >= DROUGHT + extra
+        is_dry = extra > 0 and self._drought >= MAX_REQUESTS_IN_VAIN + extra
         is_promising = group.prior >= PROMISING or group.score >= PROMISING
         is_kept = group.is_forced or is_promising or group.paid >= RECORDS or not group.depth
         return group.is_passed_over or (is_dry and not is_kept)
@@ -282,7 +284,7 @@ class Frontier:
     def _rescore(self, group: LinkGroup) -> None:
         # A request under way counts as a miss, so that an untried group is not flooded.
         worths = [group.prior, *(self.links[key].worth for key in group.recent)]
-        group.score = FIRST if group.prior == FIRST else sum(worths) / len(worths)
+        group.score = START_SCORE if group.prior == START_SCORE else sum(worths) / len(worths)
 
     def listing_before(self, key: str) -> str | None:
         """Return the URL of a listing that has paid, if the link is the one to its next page."""

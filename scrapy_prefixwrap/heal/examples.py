@@ -15,8 +15,8 @@ from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.heal.compare import Row, tally
 from scrapy_prefixwrap.heal.markup import PageMarkup, usual_markup
 from scrapy_prefixwrap.heal.plan import (
+    MIN_USUAL_SHARE,
     REWORKS,
-    USUAL,
     ItemColumn,
     ItemPlan,
     ItemType,
@@ -36,13 +36,13 @@ class ScrapedPage(NamedTuple):
 def taught(
     examples: Sequence[ScrapedPage],
     template: str,
-    barren: Sequence[str] = (),
+    itemless: Sequence[str] = (),
     preprocess: bool = True,
 ) -> Wrapper:
     """A wrapper with the `ItemPlan` of its spider. Its notes name the unhealable fields."""
     plan = ItemPlan.of([(scraped.page.url, scraped.items) for scraped in examples])
     given = [
-        [[scraped.items[k].values for k in numbers] for numbers in plan.sorted(scraped.items)]
+        [[scraped.items[k].values for k in numbers] for numbers in plan.by_type(scraped.items)]
         for scraped in examples
     ]
     typed = [
@@ -52,34 +52,34 @@ def taught(
     pages = [scraped.page for scraped in examples]
     wrapper = teach(pages, typed, lenient=True, preprocess=preprocess, template=template)
     read, indexes = [wrapper.extract(page) for page in pages], list(map(PageMarkup, pages))
-    sorts = [
-        _checked(sort, [items[number] for items in given], read, indexes)
-        for number, sort in enumerate(plan.sorts)
+    types = [
+        _checked(item_type, [items[number] for items in given], read, indexes)
+        for number, item_type in enumerate(plan.types)
     ]
-    if not any(sort.taught for sort in sorts):
+    if not any(item_type.taught for item_type in types):
         raise LearningError("no field of the spider's items is read from the page as it stands")
     notes = [
         Note(column.key, "unhealable", "cannot be healed, for it is reworked or is not on the page")
-        for before, after in zip(plan.sorts, sorts, strict=True)
+        for before, after in zip(plan.types, types, strict=True)
         for column, checked in zip(before.columns, after.columns, strict=True)
         if column.name and not checked.name
     ]
-    if not all(sort.exact for sort in sorts):
+    if not all(item_type.exact for item_type in types):
         text = "the spider picks among the page's records: missing items cannot be rebuilt"
         notes.append(Note("", "unhealable", text))
-    plan = replace(plan, sorts=tuple(sorts), barren=tuple(barren))
+    plan = replace(plan, types=tuple(types), itemless=tuple(itemless))
     return replace(wrapper, spider=plan.dumps(), doubts=tuple(notes))
 
 
 def _example(plan: ItemPlan, given: Sequence[Sequence[Row]]) -> dict[str, Any]:
     example: dict[str, Any] = {}
-    for sort, items in zip(plan.sorts, given, strict=True):
-        inner = [column for column in sort.taught if sort.records and not column.shared]
-        for column in (column for column in sort.taught if column not in inner and items):
+    for item_type, items in zip(plan.types, given, strict=True):
+        inner = [column for column in item_type.taught if item_type.records and not column.shared]
+        for column in (column for column in item_type.taught if column not in inner and items):
             example[column.name] = _teachable(items[0].get(column.key))
         if inner:
             records = ({c.name: _teachable(item.get(c.key)) for c in inner} for item in items)
-            example[sort.records] = list(records)
+            example[item_type.records] = list(records)
     return example
 
 
@@ -92,7 +92,7 @@ def _teachable(value: Any) -> Any:
 
 
 def _checked(
-    sort: ItemType,
+    item_type: ItemType,
     given: Sequence[Sequence[Row]],
     read: Sequence[Row],
     indexes: Sequence[PageMarkup],
@@ -100,7 +100,7 @@ def _checked(
     """Give each column the rework that makes it right. One that has none cannot be healed."""
     agreed: dict[str, tuple[int, str]] = {}
     for rework in REWORKS:
-        for key, count in _agreement(sort, rework, given, read).items():
+        for key, count in _agreement(item_type, rework, given, read).items():
             if count > agreed.get(key, (0, ""))[0]:
                 agreed[key] = count, rework
 
@@ -111,27 +111,29 @@ def _checked(
         markup = usual_markup(list(zip(indexes, firsts, strict=True)))
         return replace(column, rework=agreed[column.key][1], markup=markup)
 
-    exact = sum(len(sort.rows(v)) == len(items) for v, items in zip(read, given, strict=True))
+    exact = sum(len(item_type.rows(v)) == len(items) for v, items in zip(read, given, strict=True))
     return replace(
-        sort, columns=tuple(map(checked, sort.columns)), exact=exact >= USUAL * len(read)
+        item_type,
+        columns=tuple(map(checked, item_type.columns)),
+        exact=exact >= MIN_USUAL_SHARE * len(read),
     )
 
 
 def _agreement(
-    sort: ItemType, rework: str, given: Sequence[Sequence[Row]], read: Sequence[Row]
+    item_type: ItemType, rework: str, given: Sequence[Sequence[Row]], read: Sequence[Row]
 ) -> dict[str, int]:
     """Return the keys on which the wrapper nearly always agrees with the spider, and how often."""
     agreed = {}
-    for column in sort.taught:
-        columns = (replace(c, rework=rework) if c is column else c for c in sort.columns)
-        trial = replace(sort, columns=tuple(columns))
+    for column in item_type.taught:
+        columns = (replace(c, rework=rework) if c is column else c for c in item_type.columns)
+        trial = replace(item_type, columns=tuple(columns))
         with suppress(
             TypeError, ValueError, ArithmeticError, AttributeError
         ):  # not for such values
             pairs = zip(given, map(trial.rows, read), strict=True)
             counts = sum((tally(*pair) for pair in pairs), Counter[tuple[str, bool]]())
             same, other = counts[column.key, True], counts[column.key, False]
-            if same >= USUAL * (same + other) and _is_of_type(given, column.key, rework):
+            if same >= MIN_USUAL_SHARE * (same + other) and _is_of_type(given, column.key, rework):
                 agreed[column.key] = same
     return agreed
 

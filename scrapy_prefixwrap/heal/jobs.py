@@ -19,11 +19,15 @@ Any page has a heading, and half of two fields would do."""
 
 
 def taught(
-    given: Sequence[ScrapedPage], template: str, barren: Sequence[str], preprocess: bool
+    given: Sequence[ScrapedPage], template: str, itemless: Sequence[str], preprocess: bool
 ) -> Draft:
-    wrapper = examples.taught(given, template, barren, preprocess)
+    wrapper = examples.taught(given, template, itemless, preprocess)
     pages = [scraped.page for scraped in given]
-    keys = [column.key for sort in ItemPlan.loads(wrapper.spider).sorts for column in sort.taught]
+    keys = [
+        column.key
+        for item_type in ItemPlan.loads(wrapper.spider).types
+        for column in item_type.taught
+    ]
     profile = Profile.of(pages, checked_history(wrapper, pages))
     return Draft(
         "taught", wrapper.dumps(), profile, f"can heal {listed(keys)}", doubts=wrapper.notes
@@ -32,8 +36,8 @@ def taught(
 
 def redesigned(known: LayoutData, pages: Sequence[Page]) -> Draft:
     wrapper = relearn(known.wrapper, known.samples, pages)
-    sorts = ItemPlan.loads(wrapper.spider).sorts
-    usual = [sort.path(c) for sort in sorts for c in sort.taught if c.usual]
+    types = ItemPlan.loads(wrapper.spider).types
+    usual = [item_type.path(c) for item_type in types for c in item_type.taught if c.usual]
     found = [name for name in usual if name not in wrapper.lost]
     if len(found) < MIN_FOUND * len(usual):
         raise LearningError(f"the pages have only {len(found)} of the spider's {len(usual)} fields")

@@ -16,7 +16,7 @@ from typing import Any
 from lxml.etree import iselement
 
 from scrapy_prefixwrap.bind.wanted import leaves_of
-from scrapy_prefixwrap.heal.plan import USUAL
+from scrapy_prefixwrap.heal.plan import MIN_USUAL_SHARE
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import CAPTIONS
@@ -109,7 +109,9 @@ def _step(element: Tree) -> tuple[str, list[str], int]:
 def usual_markup(values: Sequence[tuple[PageMarkup, Any]]) -> tuple[str, ...]:
     found = [markup for page, value in values if (markup := page.of(value))]
     counts = Counter(each for markup in found for each in markup)
-    return tuple(sorted(each for each, count in counts.items() if count >= USUAL * len(found)))
+    return tuple(
+        sorted(each for each, count in counts.items() if count >= MIN_USUAL_SHARE * len(found))
+    )
 
 
 def has_moved(usual: Sequence[str], page: PageMarkup, value: Any, exactly: bool) -> bool:

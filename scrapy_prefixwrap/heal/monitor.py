@@ -14,7 +14,7 @@ from scrapy_prefixwrap.heal.repairs import ITEMS, Comparison, Repair, Selectors
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.dispatcher import Dispatcher, Outcome
 from scrapy_prefixwrap.templates.layout import Layout
-from scrapy_prefixwrap.templates.router import AUDIT, TRUSTED, Route
+from scrapy_prefixwrap.templates.router import AUDIT_INTERVAL, PAGES_TO_TRUST, Route
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP, Group, PendingPage, Policy
 
@@ -46,7 +46,7 @@ class HealingOutcome(Outcome):
 @dataclass
 class _Callback:
     selectors: Selectors = field(default_factory=Selectors)
-    barren: set[str] = field(default_factory=set)
+    itemless: set[str] = field(default_factory=set)
     with_items: set[str] = field(default_factory=set)
     last_sound: int = 0
     """Where in the crawl it last worked."""
@@ -78,10 +78,10 @@ class HealingMonitor:
         pools = (pool for pool in self.pools.untaught(template) if pool.misread > 1)
         return [*map(self.plan, self.layouts(template)), *(pool.plan for pool in pools)]
 
-    def barren(self, template: str) -> set[str]:
+    def itemless(self, template: str) -> set[str]:
         """Return the URL patterns for which the working callback has given nothing."""
-        stored = (self.plan(layout).barren for layout in self.layouts(template))
-        return self._callbacks[template].barren.union(*stored)
+        stored = (self.plan(layout).itemless for layout in self.layouts(template))
+        return self._callbacks[template].itemless.union(*stored)
 
     def with_items(self, template: str) -> set[str]:
         stored = (layout.profile.patterns for layout in self.layouts(template))
@@ -98,7 +98,7 @@ class HealingMonitor:
         is_new, output.offered = not output.offered, True
         if is_new:
             self._callbacks[template].selectors.saw(output.items, output.raised)
-        if not output.items and self._is_barren(template, page):
+        if not output.items and self._is_itemless(template, page):
             return HealingOutcome({})
         if is_new and self._is_routine(template, page, output):
             self._worked(pending, page)
@@ -111,25 +111,25 @@ class HealingMonitor:
             return self._known(route.layout, route, comparison, pending, output, is_new)
         return self._unknown(route, pending, output)
 
-    def _is_barren(self, template: str, page: Page) -> bool:
+    def _is_itemless(self, template: str, page: Page) -> bool:
         """Whether no item is to be expected, as from a page of links."""
         pattern = pattern_of(page.url)
         if not self.plans(template):
-            _remember(self._callbacks[template].barren, pattern)
+            _remember(self._callbacks[template].itemless, pattern)
             return True
-        return pattern in self.barren(template) - self.with_items(template)
+        return pattern in self.itemless(template) - self.with_items(template)
 
     def _is_routine(self, template: str, page: Page, output: Output) -> bool:
         """Whether the page need not be read: its items lack nothing, and could teach nothing."""
         callback = self._callbacks[template]
-        if callback.agreed < TRUSTED or output.raised or not output.items:
+        if callback.agreed < PAGES_TO_TRUST or output.raised or not output.items:
             return False
         if pattern_of(page.url) not in callback.with_items:
             return False
         if not any(plan.is_met_by(output.items) for plan in self.plans(template)):
             return False
         callback.routine += 1
-        return bool(callback.routine % AUDIT)
+        return bool(callback.routine % AUDIT_INTERVAL)
 
     def _may_wait(self, pending: PendingPage) -> bool:
         pinned = any(layout.pinned for layout in self.layouts(pending.template or ""))
@@ -155,7 +155,7 @@ class HealingMonitor:
         self._callbacks[template].agreed = 0
         pool = self.pools.like(template, route.signature)
         plans = [pool.plan] * (pool.misread >= MIN_GROUP) if pool else self.plans(template)
-        plans = [plan for plan in plans if not items or any(plan.sorted(items))]
+        plans = [plan for plan in plans if not items or any(plan.by_type(items))]
         suspect = plans and all(any(plan.gaps(items, usual=bool(pool))) for plan in plans)
         if (suspect or (plans and output.raised)) and self._may_wait(pending):
             self._note_gaps(template, plans[0], output)
@@ -182,7 +182,9 @@ class HealingMonitor:
         layout.saw(pending.number)
         offered = list(comparison.repairs())
         sure, doubtful = self._sift(layout, comparison, offered, output, at_last=not may_wait)
-        gaps = [(sort.path(column), column.key) for sort, column in plan.gaps(output.items)]
+        gaps = [
+            (item_type.path(column), column.key) for item_type, column in plan.gaps(output.items)
+        ]
         found = {column.key for repair in offered for column in repair.columns}
         missing = [
             path for path, key in gaps if key not in found and path not in layout.wrapper.lost
@@ -227,7 +229,7 @@ class HealingMonitor:
                     output.missed.add(repair.key)
                     selectors.missed(repair.key, layout)
             is_broken = selectors.is_broken(repair.key, layout, at_last)
-            broken = is_broken or comparison.is_redesigned(repair.sort)
+            broken = is_broken or comparison.is_redesigned(repair.item_type)
             (sure if broken else doubtful).append(_trusted(repair, selectors))
         return sure, doubtful
 

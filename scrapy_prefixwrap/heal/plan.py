@@ -12,7 +12,9 @@ from urllib.parse import urlsplit, urlunsplit
 
 import msgspec
 
-USUAL = 0.9
+from scrapy_prefixwrap.stored import Stored
+
+MIN_USUAL_SHARE = 0.9
 """The share of a spider's items that must have a field for its absence to be suspect."""
 SAME_KEYS = 0.75
 """The share of a dict's keys that an item type must have for the dict to be of that type."""
@@ -56,7 +58,7 @@ class ItemColumn:
 
     @property
     def usual(self) -> bool:
-        return self.filled >= USUAL
+        return self.filled >= MIN_USUAL_SHARE
 
     def reworked(self, value: Any) -> Any:
         if isinstance(value, list):
@@ -108,42 +110,47 @@ class ItemType:
         ]
 
 
-@dataclass(frozen=True)
-class ItemPlan:
-    sorts: tuple[ItemType, ...]
+class ItemPlan(Stored, frozen=True, rename={"types": "sorts", "itemless": "barren"}):
+    """The types of item that one callback gives. Stored plans have the keys that `rename` says."""
+
+    types: tuple[ItemType, ...]
     pages: int
     """How many it was drawn from."""
-    barren: tuple[str, ...] = ()
+    itemless: tuple[str, ...] = ()
     """The URL patterns of pages for which the callback gave no item while it worked."""
 
     @classmethod
     def of(cls, examples: Sequence[tuple[str | None, Sequence[SpiderItem]]]) -> ItemPlan:
         """From pages' URLs and their items, as if a wrapper could give every field."""
-        sorts: list[ItemType] = []
+        types: list[ItemType] = []
         items = sorted(
             (item for _, page in examples for item in page), key=lambda i: -len(i.values)
         )
         for item in items:
-            if not any(sort.has(item) for sort in sorts):
-                sorts.append(ItemType(item.cls, tuple(map(ItemColumn, item.values))))
+            if not any(item_type.has(item) for item_type in types):
+                types.append(ItemType(item.cls, tuple(map(ItemColumn, item.values))))
         given = [item for _, page in examples for item in page]
-        sorts.sort(key=lambda sort: next(k for k, item in enumerate(given) if sort.has(item)))
-        pages = [(url, cls(tuple(sorts), 0).sorted(page), page) for url, page in examples]
+        types.sort(
+            key=lambda item_type: next(k for k, item in enumerate(given) if item_type.has(item))
+        )
+        pages = [(url, cls(tuple(types), 0).by_type(page), page) for url, page in examples]
         names = {"url"}
         drawn = (
-            _sort(
-                sort.cls, [(url, [page[k].values for k in at[n]]) for url, at, page in pages], names
+            _type_of(
+                item_type.cls,
+                [(url, [page[k].values for k in at[n]]) for url, at, page in pages],
+                names,
             )
-            for n, sort in enumerate(sorts)
+            for n, item_type in enumerate(types)
         )
         return cls(tuple(drawn), len(examples))
 
-    def sorted(self, items: Sequence[SpiderItem]) -> list[list[int]]:
+    def by_type(self, items: Sequence[SpiderItem]) -> list[list[int]]:
         """Return, for each item type, the numbers of its items."""
-        numbers: list[list[int]] = [[] for _ in self.sorts]
+        numbers: list[list[int]] = [[] for _ in self.types]
         for number, item in enumerate(items):
-            for own, sort in zip(numbers, self.sorts, strict=True):
-                if sort.has(item):
+            for own, item_type in zip(numbers, self.types, strict=True):
+                if item_type.has(item):
                     own.append(number)
                     break
         return numbers
@@ -152,24 +159,27 @@ class ItemPlan:
         self, items: Sequence[SpiderItem], usual: bool = True
     ) -> Iterator[tuple[ItemType, ItemColumn]]:
         """Yield the fields that most of *items* lack, or only the *usual* ones among them."""
-        for sort, numbers in zip(self.sorts, self.sorted(items), strict=True):
-            for column in sort.taught if numbers or sort.usual else ():
+        for item_type, numbers in zip(self.types, self.by_type(items), strict=True):
+            for column in item_type.taught if numbers or item_type.usual else ():
                 filled = sum(not is_empty(items[k].values.get(column.key)) for k in numbers)
                 if 2 * filled <= len(numbers) and (column.usual or not usual):
-                    yield sort, column
+                    yield item_type, column
 
     def covers_keys(self, items: Sequence[SpiderItem]) -> bool:
         """Whether *items* have no value of a type or under a key that the plan has not seen."""
         return all(
-            any(sort.has(item) and sort.has_seen(item) for sort in self.sorts) for item in items
+            any(item_type.has(item) and item_type.has_seen(item) for item_type in self.types)
+            for item in items
         )
 
     def is_met_by(self, items: Sequence[SpiderItem]) -> bool:
         """Whether every type has items, with every field that a wrapper could add and no other."""
         return self.covers_keys(items) and all(
             numbers
-            and not any(is_empty(items[k].values.get(c.key)) for k in numbers for c in sort.taught)
-            for sort, numbers in zip(self.sorts, self.sorted(items), strict=True)
+            and not any(
+                is_empty(items[k].values.get(c.key)) for k in numbers for c in item_type.taught
+            )
+            for item_type, numbers in zip(self.types, self.by_type(items), strict=True)
         )
 
     def dumps(self) -> str:
@@ -188,7 +198,7 @@ def is_empty(value: Any) -> bool:
     return all(map(is_empty, value)) if isinstance(value, list | tuple) else value is None
 
 
-def _sort(
+def _type_of(
     cls: str, pages: list[tuple[str | None, list[Mapping[str, Any]]]], names: set[str]
 ) -> ItemType:
     many = any(len(items) > 1 for _, items in pages)
@@ -202,7 +212,7 @@ def _sort(
         name = _free(key, inner if many and not shared else names) if filled and not is_url else ""
         declared = all(key in item for _, item in every)
         columns.append(ItemColumn(key, name, filled / len(every), declared, is_url, shared))
-    usual = sum(bool(items) for _, items in pages) >= USUAL * len(pages)
+    usual = sum(bool(items) for _, items in pages) >= MIN_USUAL_SHARE * len(pages)
     return ItemType(cls, tuple(columns), records, usual)
 
 

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.heal.markup import PageMarkup, has_moved
 from scrapy_prefixwrap.heal.plan import ItemColumn, ItemPlan, ItemType, SpiderItem, is_empty
 from scrapy_prefixwrap.page import Page
 
-BROKEN = 3
+MIN_MISSES = 3
 """Misses in a row, each in changed mark-up, that show a selector to be broken."""
 MAX_DISAGREEMENT = 0.2
 """A field that differs from the working spider's more often than this is not healed."""
@@ -33,7 +33,7 @@ class Fill(NamedTuple):
 class Repair:
     """The values that the spider has missed for one key, or the items if the key is `ITEMS`."""
 
-    sort: ItemType
+    item_type: ItemType
     key: str
     fills: list[Fill] = field(default_factory=list)
     items: list[SpiderItem] = field(default_factory=list)
@@ -42,7 +42,7 @@ class Repair:
     def columns(self) -> list[ItemColumn]:
         """The columns to which the repair gives a value."""
         filled = {key for item in self.items for key, value in item.values.items() if value}
-        return [column for column in self.sort.taught if column.key in (self.key, *filled)]
+        return [column for column in self.item_type.taught if column.key in (self.key, *filled)]
 
 
 class Comparison:
@@ -54,20 +54,20 @@ class Comparison:
         self.page = page
         self._items = items
         self._raised = raised
-        self._sorts = [
-            (sort, numbers, sort.rows(read))
-            for sort, numbers in zip(plan.sorts, plan.sorted(items), strict=True)
+        self._types = [
+            (item_type, numbers, item_type.rows(read))
+            for item_type, numbers in zip(plan.types, plan.by_type(items), strict=True)
         ]
 
     @cached_property
     def tally(self) -> Counter[tuple[str, bool]]:
-        tallies = (tally(self._own(numbers), rows) for _, numbers, rows in self._sorts)
+        tallies = (tally(self._own(numbers), rows) for _, numbers, rows in self._types)
         return sum(tallies, Counter[tuple[str, bool]]())
 
     def disputed(self) -> list[str]:
         """Return the keys for which both have a value, and not the same."""
         keys = set()
-        for _, numbers, rows in self._sorts:
+        for _, numbers, rows in self._types:
             items = self._own(numbers)
             for item, row in zip(items, paired(items, rows), strict=True):
                 for key, value in rows[row].items() if row is not None else ():
@@ -79,13 +79,13 @@ class Comparison:
         return [self._items[number].values for number in numbers]
 
     def repairs(self) -> Iterator[Repair]:
-        for sort, numbers, rows in self._sorts:
+        for item_type, numbers, rows in self._types:
             pairs = [
                 (number, row)
                 for number, row in zip(numbers, paired(self._own(numbers), rows), strict=True)
                 if row is not None
             ]
-            for key in (column.key for column in sort.taught):
+            for key in (column.key for column in item_type.taught):
                 fills = [
                     Fill(number, key, rows[row][key])
                     for number, row in pairs
@@ -93,32 +93,32 @@ class Comparison:
                     and not is_empty(rows[row][key])
                 ]
                 if fills:
-                    yield Repair(sort, key, fills)
+                    yield Repair(item_type, key, fills)
             # After an error, the records that follow the last item are missing.
-            if sort.exact and len(pairs) == len(numbers) and (self._raised or not numbers):
+            if item_type.exact and len(pairs) == len(numbers) and (self._raised or not numbers):
                 rest = rows[max((row + 1 for _, row in pairs), default=0) :]
-                if items := [self._rebuilt(sort, row) for row in rest if not is_empty(row)]:
-                    yield Repair(sort, ITEMS, items=items)
+                if items := [self._rebuilt(item_type, row) for row in rest if not is_empty(row)]:
+                    yield Repair(item_type, ITEMS, items=items)
 
-    def _rebuilt(self, sort: ItemType, row: Row) -> SpiderItem:
-        values = {c.key: self.page.url if c.is_url else row.get(c.key) for c in sort.columns}
-        kept = (c.key for c in sort.columns if c.declared or not is_empty(values[c.key]))
-        return SpiderItem(sort.cls, {key: values[key] for key in kept})
+    def _rebuilt(self, item_type: ItemType, row: Row) -> SpiderItem:
+        values = {c.key: self.page.url if c.is_url else row.get(c.key) for c in item_type.columns}
+        kept = (c.key for c in item_type.columns if c.declared or not is_empty(values[c.key]))
+        return SpiderItem(item_type.cls, {key: values[key] for key in kept})
 
     def has_moved(self, repair: Repair) -> bool:
         """Whether a selector could have missed these values."""
         if repair.key == ITEMS:
-            return any(self._moved(repair.sort))
+            return any(self._moved(repair.item_type))
         markup = repair.columns[0].markup
         return has_moved(markup, self._index, repair.fills[0].value, exactly=True)
 
-    def is_redesigned(self, sort: ItemType) -> bool:
-        moved = list(self._moved(sort))
+    def is_redesigned(self, item_type: ItemType) -> bool:
+        moved = list(self._moved(item_type))
         return 2 * sum(moved) > len(moved)
 
-    def _moved(self, sort: ItemType) -> Iterator[bool]:
-        rows = next(rows for each, _, rows in self._sorts if each is sort)
-        for column in (column for column in sort.taught if column.markup):
+    def _moved(self, item_type: ItemType) -> Iterator[bool]:
+        rows = next(rows for each, _, rows in self._types if each is item_type)
+        for column in (column for column in item_type.taught if column.markup):
             value = next((row[column.key] for row in rows if not is_empty(row[column.key])), None)
             if value is not None:
                 yield has_moved(column.markup, self._index, value, exactly=False)
@@ -148,8 +148,8 @@ class Selectors:
     def is_broken(self, key: str, layout: Hashable, at_last: bool = False) -> bool:
         """Whether the selector is broken. With *at_last*, no more pages can be waited for."""
         misses = self._misses.get(key, Counter())
-        return misses[layout] >= BROKEN or (
-            at_last and (misses.total() >= BROKEN or key not in self._working)
+        return misses[layout] >= MIN_MISSES or (
+            at_last and (misses.total() >= MIN_MISSES or key not in self._working)
         )
 
     def compared(self, counts: Counter[tuple[str, bool]]) -> None:
@@ -158,7 +158,7 @@ class Selectors:
 
     def is_trusted(self, key: str) -> bool:
         same, other = self._tally[key, True], self._tally[key, False]
-        return other < BROKEN or other <= MAX_DISAGREEMENT * (same + other)
+        return other < MIN_MISSES or other <= MAX_DISAGREEMENT * (same + other)
 
     def retaught(self) -> None:
         self._tally.clear()

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from scrapy_prefixwrap.infer.sample import (
+from scrapy_prefixwrap.infer.occurrences import (
     ALIKE,
     Row,
     common_marks,
@@ -24,7 +24,7 @@ from scrapy_prefixwrap.ufre.marks import NAMING, attribute_of, has_digit
 
 ENTRIES = frozenset({"li", "tr", "dd", "dt", "option", "article"})
 """Tags whose siblings are entries of one list unless something says otherwise."""
-USUAL = 0.5
+MIN_SHARE_WITH_MARK = 0.5
 """A mark with a number in it is template if this share of the rows has it; ids of data are rare."""
 MIN_PAIRED = 5
 """So many striped lists are all of even length by chance in one sample of 30."""
@@ -125,7 +125,7 @@ def lasting_marks(group: Row) -> tuple[str, ...]:
 
 def _needed(mark: str, rows: int) -> float:
     if has_digit(mark) and not _names(frozenset({mark})):
-        return min(rows, max(2, USUAL * rows)) if mark[0] != "." else min(rows, 3)
+        return min(rows, max(2, MIN_SHARE_WITH_MARK * rows)) if mark[0] != "." else min(rows, 3)
     return 1 if mark[0] == "." else min(rows, 2)
 
 
@@ -157,7 +157,7 @@ def _same(kind: _Kind, group: _Kind, rows: int) -> bool:
         return shared or leaves or not (kind.marks and group.marks)
     if _alternate(kind, group):
         return False
-    usual = len(group.rows) >= USUAL * rows and not group.repeats
+    usual = len(group.rows) >= MIN_SHARE_WITH_MARK * rows and not group.repeats
     if usual and group.is_constant and group.label:
         return wide and shared and not entries  # a header row, unless it is a pinned record
     if _without_digits(kind.marks) == _without_digits(group.marks) and (wide or not group.label):
@@ -172,7 +172,9 @@ def _is_repeated_record(group: _Kind, others: _Kind, rows: int) -> bool:
 
     The sign is that few pages have it, or that it has a numbered class which the *others* lack.
     """
-    is_own = len(group.rows) < USUAL * rows or any(map(has_digit, group.marks - others.marks))
+    is_own = len(group.rows) < MIN_SHARE_WITH_MARK * rows or any(
+        map(has_digit, group.marks - others.marks)
+    )
     return is_own and group.is_constant and group.width > 1 and bool(group.members[0].links)
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from scrapy_prefixwrap.infer.classes import lasting_marks, split_by_marks
 from scrapy_prefixwrap.infer.labels import annotate_labels, is_bare
+from scrapy_prefixwrap.infer.occurrences import Occurrence, Occurrences, Row, flat
 from scrapy_prefixwrap.infer.partition import annotate_enclosed
 from scrapy_prefixwrap.infer.prose import are_lines, are_paragraphs
 from scrapy_prefixwrap.infer.roles import (
@@ -16,7 +17,6 @@ from scrapy_prefixwrap.infer.roles import (
     annotate_looks,
     annotate_struck,
 )
-from scrapy_prefixwrap.infer.sample import Occurrence, Occurrences, Row, flat
 from scrapy_prefixwrap.infer.units import annotate_units
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.tables import CELLS

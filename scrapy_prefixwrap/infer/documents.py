@@ -14,12 +14,12 @@ from statistics import fmean
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.infer.frames import Frame, frame_in, has_facts
+from scrapy_prefixwrap.infer.occurrences import Occurrence, Row, are_one_a_page, flat, groups_of
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, are_one_a_page, flat, groups_of
 from scrapy_prefixwrap.infer.writing import (
-    MOST,
+    MIN_SHARE_AGREEING,
+    MIN_SHARE_OF_PAGES,
     NEARLY_ALL,
-    SOME,
     blocks_in,
     has_h1,
     has_heading,
@@ -45,7 +45,7 @@ from scrapy_prefixwrap.ufre.marks import asker
 
 MIN_LENGTH = 600
 """Characters, on average. A shorter text is a description, and no document."""
-LONG = 2000
+MIN_UNSECTIONED = 2000
 """Characters, on average, from which a text is a document though it has no sections."""
 FEW_HEADINGS = 3
 """A description may have so many, its title included."""
@@ -71,7 +71,9 @@ def document_in(members: Row) -> Document | None:
     if members[0].tag == "html" or size < MIN_LENGTH or not are_one_a_page(members):
         return None
     is_body = _are_under_titles(members)
-    if fmean(map(has_heading, members)) < MOST and not (is_body and size >= LONG):
+    if fmean(map(has_heading, members)) < MIN_SHARE_AGREEING and not (
+        is_body and size >= MIN_UNSECTIONED
+    ):
         return None
     if (found := _unframed(list(map(_parts, members)), {}, is_body)) is None:
         return None
@@ -82,13 +84,17 @@ def document_in(members: Row) -> Document | None:
     has_title = not is_body and _start_with_titles(blocks)
     places = [[k for k, each in enumerate(row) if each.tag in HEADINGS] for row in blocks]
     is_long = (has_title or is_body) and _are_long(blocks)
-    if not (is_long or (not has_title and fmean(len(at) > 1 for at in places) >= MOST)):
+    if not (
+        is_long or (not has_title and fmean(len(at) > 1 for at in places) >= MIN_SHARE_AGREEING)
+    ):
         return None
     if _are_labelled(blocks, has_title):
         return None
     if is_body:
         return Document(tuple(frame))
-    has_text = fmean(at[has_title : has_title + 1] != [has_title] for at in places) >= SOME
+    has_text = (
+        fmean(at[has_title : has_title + 1] != [has_title] for at in places) >= MIN_SHARE_OF_PAGES
+    )
     return Document(tuple(frame), has_title, has_text, has_sections=True)
 
 
@@ -96,7 +102,9 @@ def _are_under_titles(members: Row) -> bool:
     """Whether each member's page has an ``h1`` of its own, outside the member."""
     elements = (each.token for each in members if not has_h1(each))
     trees = (each.getroottree() for each in elements if isinstance(each, _Element))
-    return len({text_of(h1) for tree in trees for h1 in tree.iter(TITLE)}) >= MOST * len(members)
+    return len(
+        {text_of(h1) for tree in trees for h1 in tree.iter(TITLE)}
+    ) >= MIN_SHARE_AGREEING * len(members)
 
 
 def _unframed(rows: list[Row], outer: Frame, is_body: bool) -> tuple[list[Row], Frame] | None:
@@ -104,19 +112,23 @@ def _unframed(rows: list[Row], outer: Frame, is_body: bool) -> tuple[list[Row], 
 
     If that is one element, it is opened: its class, such as chapter or appendix, must not matter.
     """
-    if fmean(any(map(has_writing, row)) for row in rows) < MOST:  # whatever the frame is
+    if (
+        fmean(any(map(has_writing, row)) for row in rows) < MIN_SHARE_AGREEING
+    ):  # whatever the frame is
         return None
     frame = outer | frame_in(rows)
     framing = {each for group in frame.values() for each in group}
     rows = [[each for each in worded(row) if each not in framing] for row in rows]
     if len(worded(list(framing))) > MAX_FRAME * len(rows) or fmean(map(length, rows)) < MIN_LENGTH:
         return None
-    if fmean(map(is_written, rows)) < MOST or ((is_body or has_facts(frame)) and _have_body(rows)):
+    if fmean(map(is_written, rows)) < MIN_SHARE_AGREEING or (
+        (is_body or has_facts(frame)) and _have_body(rows)
+    ):
         return None
     mains = [next((each for each in row if _holds_all(each, row)), None) for row in rows]
-    if fmean(main is not None for main in mains) < MOST:
+    if fmean(main is not None for main in mains) < MIN_SHARE_AGREEING:
         return rows, frame
-    if fmean(len(row) == 1 for row in rows) < MOST:
+    if fmean(len(row) == 1 for row in rows) < MIN_SHARE_AGREEING:
         return None
     opened = (
         [part for each in row for part in (_parts(each) if each is main else [each])]
@@ -130,7 +142,8 @@ def _have_body(rows: list[Row]) -> bool:
     sole = (some[0] for row in rows for some in groups_of(row, kind_of).values() if len(some) == 1)
     wrappers = (each for each in sole if is_wrapper(each) and not has_h1(each))
     return any(
-        len(group) >= NEARLY_ALL * len(rows) and length(group) > SOME * length(flat(rows))
+        len(group) >= NEARLY_ALL * len(rows)
+        and length(group) > MIN_SHARE_OF_PAGES * length(flat(rows))
         for group in groups_of(wrappers, kind_of).values()
     )
 
@@ -141,12 +154,12 @@ def _are_long(blocks: list[Row]) -> bool:
         sum(e.tag in HEADINGS for e in row) > FEW_HEADINGS or any(is_contents(e.token) for e in row)
         for row in blocks
     )
-    return fmean(map(length, blocks)) >= LONG or fmean(parted) >= SOME
+    return fmean(map(length, blocks)) >= MIN_UNSECTIONED or fmean(parted) >= MIN_SHARE_OF_PAGES
 
 
 def _holds_all(main: Occurrence, row: Row) -> bool:
     """Whether *main* has the title and most of the text."""
-    if main.chars < MOST * length(row) or not is_wrapper(main):
+    if main.chars < MIN_SHARE_AGREEING * length(row) or not is_wrapper(main):
         return False
     headed = [each for each in row if has_h1(each)] or filter(has_heading, row)
     return main is next(iter(headed), None)
@@ -183,8 +196,9 @@ def _are_records(rows: list[Row]) -> bool:
     return any(
         have_values([[each] for each in group])
         for group in groups_of(_wrappers_in(flat(rows)), kind_of).values()
-        if len(group) > len(rows) and length(group) > SOME * total
-        if fmean(bool(each.after and is_paragraph(each.after)) for each in group) < SOME
+        if len(group) > len(rows) and length(group) > MIN_SHARE_OF_PAGES * total
+        if fmean(bool(each.after and is_paragraph(each.after)) for each in group)
+        < MIN_SHARE_OF_PAGES
     )
 
 
@@ -198,11 +212,11 @@ def _wrappers_in(row: Row) -> Iterator[Occurrence]:
 def _start_with_titles(blocks: list[Row]) -> bool:
     """Whether each has a heading of its own at its start."""
     firsts = (next((e for e in row[:3] if e.tag in HEADINGS), None) for row in blocks)
-    return len({each.wording for each in firsts if each}) >= MOST * len(blocks)
+    return len({each.wording for each in firsts if each}) >= MIN_SHARE_AGREEING * len(blocks)
 
 
 def _are_labelled(blocks: list[Row], has_title: bool) -> bool:
     """Whether the headings come from a small stock, so that each can name a field."""
     headings = ([e.wording for e in row if e.tag in HEADINGS][has_title:] for row in blocks)
     pages = Counter(wording for row in headings for wording in set(row))
-    return min(pages.values(), default=0) >= max(SOME * len(blocks), 2)
+    return min(pages.values(), default=0) >= max(MIN_SHARE_OF_PAGES * len(blocks), 2)

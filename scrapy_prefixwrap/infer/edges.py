@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from itertools import pairwise
 
-from scrapy_prefixwrap.infer.lists import TELLING
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, coherence, cut_at, flat
+from scrapy_prefixwrap.infer.lists import MIN_SHARE_WITH_LOOK
+from scrapy_prefixwrap.infer.occurrences import Occurrence, Row, coherence, cut_at, flat
 from scrapy_prefixwrap.page.outline import HEADINGS
 
-HEADED = 0.7
+MAX_SHARE_HEADED = 0.7
 """What starts a larger share of the squares is an optional part of each, and no heading."""
 MAX_PERIOD = 4
 """Siblings of one symbol that take turns in a record."""
@@ -35,7 +35,9 @@ def _between_blank_lines(rows: list[Row]) -> list[list[int]]:
     edges = [starts(row) for row in rows]
     sizes = Counter(sum(e.texts > 0 for e in each) for each in flat(cut_at(rows, edges)))
     size, count = sizes.most_common(1)[0]
-    return edges if size > 1 and count >= max(HEADED * sizes.total(), 2 * len(rows)) else []
+    return (
+        edges if size > 1 and count >= max(MAX_SHARE_HEADED * sizes.total(), 2 * len(rows)) else []
+    )
 
 
 def _in_turns(rows: list[Row]) -> list[list[int]]:
@@ -66,7 +68,7 @@ def grouped(rows: list[Row], edges: list[list[int]]) -> list[list[int]]:
         return edges
     heading = headings.pop()
     worded = all(each.texts for each in flat(rows) if each.symbol == heading)
-    if not worded or not len(rows) < counts[heading] <= HEADED * counts.total():
+    if not worded or not len(rows) < counts[heading] <= MAX_SHARE_HEADED * counts.total():
         return edges
     return [
         [k for k in at[:-1] if row[k].symbol == heading] + at[-1:]
@@ -86,4 +88,4 @@ def _headed_lists(rows: list[Row]) -> list[list[int]]:
     filled = [
         sum(any(e.symbol == lists[0].symbol for e in s) for s in row) for row in cut_at(rows, edges)
     ]
-    return edges if max(filled) > 1 and coherence(lists) >= TELLING else []
+    return edges if max(filled) > 1 and coherence(lists) >= MIN_SHARE_WITH_LOOK else []

@@ -16,6 +16,7 @@ from scrapy_prefixwrap.infer.documents import Document, document_in
 from scrapy_prefixwrap.infer.edges import evident_squares, grouped
 from scrapy_prefixwrap.infer.labels import is_bare
 from scrapy_prefixwrap.infer.lists import has_long_run, is_list, is_short_list
+from scrapy_prefixwrap.infer.occurrences import Occurrences, Row, cut_at, flat, groups_of, is_record
 from scrapy_prefixwrap.infer.outliers import without_odd_row
 from scrapy_prefixwrap.infer.prose import (
     is_one_text,
@@ -23,7 +24,6 @@ from scrapy_prefixwrap.infer.prose import (
     is_running_text,
     printed_beside_prose,
 )
-from scrapy_prefixwrap.infer.sample import Occurrences, Row, cut_at, flat, groups_of, is_record
 from scrapy_prefixwrap.infer.units import under_icons
 from scrapy_prefixwrap.infer.wrapping import (
     is_kind,
@@ -59,7 +59,7 @@ from scrapy_prefixwrap.ufre.marks import ANY_LABEL, UNIT
 from scrapy_prefixwrap.ufre.searching import Searcher, search_node
 from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
-USUAL = 0.7
+MIN_SHARE_WITH_OPTIONAL = 0.7
 """An optional that this share of the rows has is a safer place to cut than any square."""
 MAX_NESTING = 12
 """Cuts within cuts among one element's children. What is still tangled then is free text."""
@@ -220,7 +220,7 @@ class Learner:
             return (self._any_order({s: [[e] for e in some] for s, some in kinds}, nesting),)
         if self._disambiguator and (usual := without_odd_row(rows)):
             return self._filled(usual, nesting)
-        if self._disambiguator and (segments := segment.at_pivot(rows, USUAL)):
+        if self._disambiguator and (segments := segment.at_pivot(rows, MIN_SHARE_WITH_OPTIONAL)):
             return self._segments(segments, nesting)
         return self._match(rows, nesting)
 

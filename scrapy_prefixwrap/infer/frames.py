@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from statistics import fmean
 from typing import TypeAlias
 
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat, linked_chars
+from scrapy_prefixwrap.infer.occurrences import Occurrence, Row, flat, linked_chars
 from scrapy_prefixwrap.infer.writing import (
-    MOST,
+    MIN_SHARE_AGREEING,
+    MIN_SHARE_OF_PAGES,
     NEARLY_ALL,
-    SOME,
     blocks_in,
     has_writing,
     have_values,
@@ -50,7 +50,8 @@ def frame_in(rows: list[Row]) -> Frame:
 def has_facts(frame: Frame) -> bool:
     """Whether a frame has a value of the page's own. A manual's frame has only links."""
     return any(
-        len({each.wording for each in group}) > 1 and fmean(map(_are_links, group)) < MOST
+        len({each.wording for each in group}) > 1
+        and fmean(map(_are_links, group)) < MIN_SHARE_AGREEING
         for group in frame.values()
     )
 
@@ -65,11 +66,15 @@ def _belongs(kind: Symbol, found: dict[int, Row], group: Row, rows: list[Row]) -
     if not length(group) and len({each.digest for each in group}) < 2:
         return False  # an ornament, which is no part of any text either
     if is_plain(kind):  # a writer too may start with a short line
-        return len(found) >= (NEARLY_ALL if kind.tag == "p" else SOME) * len(rows)
+        return len(found) >= (NEARLY_ALL if kind.tag == "p" else MIN_SHARE_OF_PAGES) * len(rows)
     times = Counter(map(len, found.values()))
     # A bar of links may be both above and below.
     are_bars = max(times) == 2 and len(found) == len(rows) and all(each.links for each in group)
-    if len(found) >= SOME * len(rows) and (max(times) == 1 or are_bars) and _are_printed(group):
+    if (
+        len(found) >= MIN_SHARE_OF_PAGES * len(rows)
+        and (max(times) == 1 or are_bars)
+        and _are_printed(group)
+    ):
         return True
     if not all(_stand_aside(some, rows[number]) for number, some in found.items()):
         return False
@@ -105,10 +110,12 @@ def _are_printed(group: Row) -> bool:
     if len({each.wording for each in group}) == 1:
         return True
     rows = [[each] for each in group]
-    if fmean(map(_is_written_without_contents, group)) >= SOME:
+    if fmean(map(_is_written_without_contents, group)) >= MIN_SHARE_OF_PAGES:
         return False
-    headed = fmean(next(blocks_in(row), row[0]).tag in HEADINGS for row in rows) >= MOST
-    return not headed or have_values(rows) or fmean(map(_are_links, group)) >= MOST
+    headed = (
+        fmean(next(blocks_in(row), row[0]).tag in HEADINGS for row in rows) >= MIN_SHARE_AGREEING
+    )
+    return not headed or have_values(rows) or fmean(map(_are_links, group)) >= MIN_SHARE_AGREEING
 
 
 def _is_written_without_contents(occurrence: Occurrence) -> bool:

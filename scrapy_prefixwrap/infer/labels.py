@@ -14,7 +14,7 @@ from statistics import fmean
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.sample import (
+from scrapy_prefixwrap.infer.occurrences import (
     ALIKE,
     Cue,
     Occurrence,

@@ -8,7 +8,15 @@ from itertools import groupby
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.classes import WIDE
-from scrapy_prefixwrap.infer.sample import ALIKE, Row, coherence, flat, is_choice, is_record, width
+from scrapy_prefixwrap.infer.occurrences import (
+    ALIKE,
+    Row,
+    coherence,
+    flat,
+    is_choice,
+    is_record,
+    width,
+)
 from scrapy_prefixwrap.page.scripts import ENTRY
 from scrapy_prefixwrap.page.tables import CELLS
 from scrapy_prefixwrap.page.tokens import TEXT
@@ -16,9 +24,9 @@ from scrapy_prefixwrap.text import CURRENCIES
 
 LISTED = frozenset({"li", "a", "tr", "option", "article", "img", "dd", "dt", "figure", "button"})
 """Tags that make a list from two in a row."""
-MANY = 5
+MIN_LONG_LIST = 5
 """Entries that make a list of any tag."""
-TELLING = 0.8
+MIN_SHARE_WITH_LOOK = 0.8
 """A position has a look of its own if this share of its values has it, and few others do."""
 
 _PLURAL = re.compile(
@@ -45,20 +53,20 @@ def is_list(squares: list[list[Row]]) -> bool:
         return alike and (is_wide or (not fixed and _is_series(filled)))
     if single and not fixed and every[0].is_declared and len({e.marks for e in every}) == 1:
         return True
-    if not fixed and (longest >= MANY or len({len(row) for row in filled}) > 2):
+    if not fixed and (longest >= MIN_LONG_LIST or len({len(row) for row in filled}) > 2):
         return True
-    if not alike or (fixed and longest < MANY and _has_constant(filled)):
+    if not alike or (fixed and longest < MIN_LONG_LIST and _has_constant(filled)):
         return False
     if len(every) > 2 * len(flat(filled)) and longest > 2 and _are_wide(filled):
         return True
     records = is_record(every) if single else len({e.symbol for e in every if e.texts}) > 1
     if records and (longest > 2 or not fixed) and (not single or width(every) > WIDE):
-        return longest >= MANY or not _have_own_looks(filled)
+        return longest >= MIN_LONG_LIST or not _have_own_looks(filled)
     if _have_own_looks(filled):
         return False
     return (
         records
-        or longest >= MANY
+        or longest >= MIN_LONG_LIST
         or not tags.isdisjoint(LISTED)
         or (not fixed and TEXT not in tags)
     )
@@ -71,7 +79,8 @@ def has_long_run(rows: list[Row]) -> bool:
     """
     runs = (list(run) for row in rows for _, run in groupby(row, lambda each: each.symbol))
     return any(
-        len(run) >= 2 * MANY and all(e.links and e.tag not in CELLS for e in run) for run in runs
+        len(run) >= 2 * MIN_LONG_LIST and all(e.links and e.tag not in CELLS for e in run)
+        for run in runs
     )
 
 
@@ -102,7 +111,7 @@ def _is_series(squares: list[list[Row]]) -> bool:
 def _have_own_looks(squares: list[list[Row]]) -> bool:
     """Whether words or digits tell the positions apart: "27 mpg" always after "5 speed"."""
     positions = []
-    for index in range(min(max(map(len, squares)), 4 * MANY)):
+    for index in range(min(max(map(len, squares)), 4 * MIN_LONG_LIST)):
         looks = [_look(row[index]) for row in squares if len(row) > index]
         if len(looks) >= min(3, len(squares)) and len(looks) > 1:
             counts = Counter(feature for look in looks for feature in look)
@@ -111,8 +120,8 @@ def _have_own_looks(squares: list[list[Row]]) -> bool:
         return False
     telling = [
         any(
-            share >= TELLING
-            and 2 * sum(p.get(f, 0) <= 1 - TELLING for p in positions) >= len(positions)
+            share >= MIN_SHARE_WITH_LOOK
+            and 2 * sum(p.get(f, 0) <= 1 - MIN_SHARE_WITH_LOOK for p in positions) >= len(positions)
             for f, share in position.items()
         )
         for position in positions

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from lxml.etree import _Element
 
 from scrapy_prefixwrap.infer.lists import LISTED
-from scrapy_prefixwrap.infer.sample import Row
+from scrapy_prefixwrap.infer.occurrences import Row
 
-FOREIGN = 0.4
+MIN_SHARE_OF_MARKUP = 0.4
 """A page is foreign if it has less of the usual mark-up than this, and mostly its own."""
 MIN_DIFFERENCE = 10
 """Kinds of element. Fewer may be one block of a small page in two versions."""
@@ -26,7 +26,7 @@ def foreign_pages(roots: Sequence[_Element]) -> list[int]:
     foreign = [
         page
         for page, own in enumerate(kinds)
-        if len(own & usual) < FOREIGN * min(len(usual), len(own))
+        if len(own & usual) < MIN_SHARE_OF_MARKUP * min(len(usual), len(own))
         and len(own ^ usual) >= MIN_DIFFERENCE
     ]
     return foreign if 3 * len(foreign) <= len(roots) else []

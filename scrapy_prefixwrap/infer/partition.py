@@ -10,7 +10,7 @@ from operator import or_
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.sample import (
+from scrapy_prefixwrap.infer.occurrences import (
     ALIKE,
     Occurrence,
     Occurrences,

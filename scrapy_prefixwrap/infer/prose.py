@@ -9,7 +9,7 @@ from typing import Any
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, common_marks, flat, groups_of
+from scrapy_prefixwrap.infer.occurrences import Cue, Occurrence, Row, common_marks, flat, groups_of
 from scrapy_prefixwrap.infer.squares import fold_runs
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE
 from scrapy_prefixwrap.page.text import INLINE, text_of
@@ -19,9 +19,9 @@ from scrapy_prefixwrap.ufre.grammar import Symbol
 
 BLOCKS = HEADINGS | {"p", "ul", "ol", "blockquote", "pre", "br", "hr"}
 EMPHASIS = frozenset("b strong i em u mark sup sub code abbr acronym q kbd var samp tt".split())
-TEMPLATE = 0.3
+MAX_SHARE_RECURRING = 0.3
 """With a larger share of texts that recur, or of labels, the mark-up is the template's."""
-REGULAR = 0.8
+MIN_SHARE_REGULAR = 0.8
 """If this share of the paragraphs has the same mark-up of several values, they are records."""
 
 _IN_A_LINE = EMPHASIS | {"a", TEXT}
@@ -38,18 +38,18 @@ def is_running_text(rows: list[Row]) -> bool:
     # What is often one long text is not a list where its writer added a link or broke a line.
     is_plain = (
         fmean(len(row) == 1 and row[0].tag == TEXT and is_paragraph(row[0]) for row in rows)
-        > TEMPLATE
+        > MAX_SHARE_RECURRING
     )
     if is_plain and all(each.tag == "br" or _is_inline(each) for each in elements):
-        return _labelled(every) <= TEMPLATE / 2
-    if not all(map(_is_inline, elements)) or _labelled(every) > TEMPLATE / 2:
+        return _labelled(every) <= MAX_SHARE_RECURRING / 2
+    if not all(map(_is_inline, elements)) or _labelled(every) > MAX_SHARE_RECURRING / 2:
         return False
     words = Counter(tuple(each.tag for each in row) for row in rows)
     wordy = sum(each.chars for each in texts) > sum(each.chars for each in elements)
     irregular = _is_irregular(Counter(map(fold_runs, words.elements())))
     if wordy and irregular and sum(e.chars for e in every) > SENTENCE * len(rows):
         return True
-    if _recurring(texts) > TEMPLATE:
+    if _recurring(texts) > MAX_SHARE_RECURRING:
         return False
     embedded = sum(len(word) > 2 and word[0] == word[-1] == TEXT for word in words.elements())
     if len(words) == 1:
@@ -60,7 +60,7 @@ def is_running_text(rows: list[Row]) -> bool:
     if all(each.tag in EMPHASIS for each in elements):  # the words that a search highlights
         if len({word[0] for word in words if len(word) > 1}) > 1:
             return True
-        return wordy and embedded >= TEMPLATE * marked
+        return wordy and embedded >= MAX_SHARE_RECURRING * marked
     return wordy and embedded >= marked / 2 and fmean(t.chars for t in texts) > SENTENCE / 3
 
 
@@ -118,7 +118,7 @@ def is_prose(rows: list[Row]) -> bool:
         return False  # a price or a date recurs among them, so they are records
     inserts = _inserts(rows)
     written = [each for each in worded if _is_written(each) or each.symbol in inserts]
-    if sum(each.chars for each in written) < REGULAR * sum(each.chars for each in worded):
+    if sum(each.chars for each in written) < MIN_SHARE_REGULAR * sum(each.chars for each in worded):
         return False
     lengths = [max(_longest_text(each) for each in row) for row in rows]
     if fmean(length >= SENTENCE for length in lengths) < 0.5:
@@ -126,7 +126,7 @@ def is_prose(rows: list[Row]) -> bool:
     heads = Counter(
         each.symbol for each in worded if each.head and not each.symbol.tests[-1].endswith("*")
     )
-    if heads and max(heads.values()) >= (1 - TEMPLATE) * len(rows):
+    if heads and max(heads.values()) >= (1 - MAX_SHARE_RECURRING) * len(rows):
         return False
     return not _are_records(rows, worded)
 
@@ -147,7 +147,8 @@ def printed_beside_prose(rows: list[Row]) -> set[Symbol]:
         if (common_marks(group) or symbol.tag == "form")
         and symbol not in written
         and len(group) > 1
-        if len(group) >= TEMPLATE * len(rows) or len({each.wording for each in group}) == 1
+        if len(group) >= MAX_SHARE_RECURRING * len(rows)
+        or len({each.wording for each in group}) == 1
     }
 
 
@@ -187,7 +188,7 @@ def _inserts(rows: list[Row]) -> set[Symbol]:
         return set()
     among = (row[at[0] : at[-1]] for row, at in zip(rows, places, strict=True) if at)
     seen = Counter(symbol for row in rows for symbol in {e.symbol for e in row if not e.head})
-    rare = {symbol for symbol, count in seen.items() if count < TEMPLATE * len(rows)}
+    rare = {symbol for symbol, count in seen.items() if count < MAX_SHARE_RECURRING * len(rows)}
     return {each.symbol for each in flat(among)} | (rare if max(map(len, places)) > 2 else set())
 
 
@@ -213,7 +214,7 @@ def _longest_text(occurrence: Occurrence) -> int:
 def _are_records(rows: list[Row], worded: Row) -> bool:
     shapes = Counter((each.tag, each.holders) for each in worded)
     (_, holders), count = shapes.most_common(1)[0]
-    if holders.bit_count() > 1 and count >= REGULAR * len(worded):
+    if holders.bit_count() > 1 and count >= MIN_SHARE_REGULAR * len(worded):
         return True
     if {each.symbol for each in worded} == {worded[0].symbol}:
         # Paragraphs that every row has as many of are fields of their own.
@@ -225,7 +226,7 @@ def _are_records(rows: list[Row], worded: Row) -> bool:
     usual: dict[object, int] = {}
     for (symbol, after), n in steps.items():
         usual[symbol] = max(usual.get(symbol, 0), n if after != symbol else 0)
-    alternating = sum(usual.values()) >= REGULAR * steps.total()
+    alternating = sum(usual.values()) >= MIN_SHARE_REGULAR * steps.total()
     if 2 * sum([each.symbol for each in row] == [Symbol("p")] for row in rows) > len(rows):
         return False  # short comments, some of which quote another
     return alternating and not all(_starts_and_ends_in_text(row) for row in rows)

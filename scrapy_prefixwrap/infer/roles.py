@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import combinations, groupby, pairwise
 
 from scrapy_prefixwrap.infer.labels import MOSTLY
-from scrapy_prefixwrap.infer.sample import Row, flat
+from scrapy_prefixwrap.infer.occurrences import Row, flat
 from scrapy_prefixwrap.infer.units import MAX_SIBLINGS
 from scrapy_prefixwrap.text import MAX_LABEL
 from scrapy_prefixwrap.ufre.marks import asker

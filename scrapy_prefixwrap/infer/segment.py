@@ -12,7 +12,7 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.labels import is_bare
-from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, cut_at, flat
+from scrapy_prefixwrap.infer.occurrences import Cue, Occurrence, Row, cut_at, flat
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.ufre.alphabet import VOID
 from scrapy_prefixwrap.ufre.grammar import Symbol

@@ -17,9 +17,9 @@ from typing import NamedTuple, TypeVar
 Word = tuple[int, ...]
 _T = TypeVar("_T")
 
-NODE = 10.0
+NODE_BITS = 10.0
 """Bits for one node of a grammar."""
-LEFTOVER = 4.0
+LEFTOVER_BITS = 4.0
 """Bits for each token that a list leaves outside: a square that skips entries is a false one."""
 OUT_OF_STEP = 3.0
 """Bits for each square that straddles two records."""
@@ -77,7 +77,9 @@ def _squares(words: Counter[Word], delimiter: int, opens: bool, void: frozenset[
         cost += OUT_OF_STEP * squares.total()
     if not opens and _strands_records(usual, tails):
         cost += OUT_OF_STEP * squares.total()
-    return Squares(cost + NODE + entropy(lengths.values()) + LEFTOVER * leftovers + breaks, edges)
+    return Squares(
+        cost + NODE_BITS + entropy(lengths.values()) + LEFTOVER_BITS * leftovers + breaks, edges
+    )
 
 
 def _is_out_of_step(square: Word, words: Counter[Word], void: frozenset[int]) -> bool:
@@ -147,7 +149,7 @@ def length_of(words: Counter[Word], fold: bool = False) -> float:
     total = words.total()
     present = {frozenset(column) for column in columns}  # neighbours that come and go together
     counts = (sum(words[word] for word in some) for some in present)
-    return cost + NODE * len(columns) + sum(entropy((n, total - n)) for n in counts)
+    return cost + NODE_BITS * len(columns) + sum(entropy((n, total - n)) for n in counts)
 
 
 def length_as_choice(words: Counter[Word]) -> float:
@@ -157,7 +159,7 @@ def length_as_choice(words: Counter[Word]) -> float:
         lengths[len(word)] += count
         for symbol in word:
             symbols[symbol] += count
-    return NODE * (len(symbols) + 2) + entropy(symbols.values()) + entropy(lengths.values())
+    return NODE_BITS * (len(symbols) + 2) + entropy(symbols.values()) + entropy(lengths.values())
 
 
 def entropy(counts: Iterable[int]) -> float:

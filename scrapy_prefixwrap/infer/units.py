@@ -7,7 +7,7 @@ from itertools import combinations
 from statistics import fmean
 
 from scrapy_prefixwrap.infer.labels import CONSTANT, MOSTLY, RARE
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, flat
+from scrapy_prefixwrap.infer.occurrences import Occurrence, Row, flat
 from scrapy_prefixwrap.page.text import text_of
 from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.text import look_of
@@ -19,7 +19,7 @@ MAX_TEXTS = 3
 MAX_SIBLINGS = 12
 """A longer row is a list, whatever its entries count."""
 EXPECTED_TOGETHER = 2.5
-"""Units that never meet are alternatives, if chance would have had them meet this often."""
+"""Values that never meet are alternatives, if chance would have had them meet this often."""
 
 _Word = tuple[str, ...]
 """The units of one row, with an empty one for a sibling that has none."""

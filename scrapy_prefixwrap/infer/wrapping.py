@@ -7,7 +7,7 @@ from itertools import islice
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.infer.sample import Cue, Occurrence, Row, coherence, flat
+from scrapy_prefixwrap.infer.occurrences import Cue, Occurrence, Row, coherence, flat
 from scrapy_prefixwrap.page.tokens import TEXT, tag_of
 from scrapy_prefixwrap.page.virtual import Token, Virtual
 from scrapy_prefixwrap.text import is_separator, label_of
@@ -16,9 +16,9 @@ from scrapy_prefixwrap.ufre.unwrapping import tokens_under
 
 MIN_SCATTERED = 6
 """Records on a page, in several places, that make it a front page rather than a page with lists."""
-MOST = 0.6
+MIN_SHARE_OF_TEXT = 0.6
 """The share of their container's text that scattered records have."""
-COHERENT = 0.75
+MIN_SHARED_MARKUP = 0.75
 """How much mark-up elements of one class share if they are records, and not just styled alike."""
 MAX_TEXTS = 30
 """Texts in a record. What has more is a part of the page."""
@@ -43,7 +43,11 @@ def _scattered(root: Occurrence) -> dict[Symbol, Occurrence]:
         symbol: paths
         for symbol, paths in sorted(_linked_records(root).items())
         if len(paths) >= MIN_SCATTERED
-        if (coherence([path[-1] for path in paths]) >= COHERENT if symbol.marks else not is_titled)
+        if (
+            coherence([path[-1] for path in paths]) >= MIN_SHARED_MARKUP
+            if symbol.marks
+            else not is_titled
+        )
     }
     sizes = {symbol: sum(path[-1].chars for path in paths) for symbol, paths in kinds.items()}
     if not kinds:
@@ -55,7 +59,7 @@ def _scattered(root: Occurrence) -> dict[Symbol, Occurrence]:
     between = {child.tag for path in paths for each in path[shared:-1] for child in each.children}
     if len(set(map(len, paths))) < 2 or "h1" in between or container.tag == "body":
         return {}
-    most = sizes[symbol] >= MOST * max(container.chars, root.chars / 3)
+    most = sizes[symbol] >= MIN_SHARE_OF_TEXT * max(container.chars, root.chars / 3)
     return {symbol: container} if most else {}
 
 
@@ -134,7 +138,7 @@ def mark_flowing_labels(tables: list[Row]) -> bool:
     are_words = all(cell.first and not cell.links and label_of(cell.first.text) for cell in labels)
     recurring = sum(count for count in pages.values() if count > 1)
     moves = any(len(each) > 1 for each in columns.values())
-    if not (moves and are_words and recurring >= COHERENT * len(labels)):
+    if not (moves and are_words and recurring >= MIN_SHARED_MARKUP * len(labels)):
         return False
     for text in filter(None, (cell.first for cell in labels)):
         text.cue = Cue.EXPLICIT

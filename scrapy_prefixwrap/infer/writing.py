@@ -6,27 +6,27 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from statistics import fmean
 
+from scrapy_prefixwrap.infer.occurrences import H1_BIT, HEADING_BITS, Cue, Occurrence, Row
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import H1_BIT, HEADING_BITS, Cue, Occurrence, Row
 from scrapy_prefixwrap.page.outline import HEADINGS, SENTENCE, WRAPPERS, is_contents
 from scrapy_prefixwrap.page.tokens import TEXT
 from scrapy_prefixwrap.text import label_of
 from scrapy_prefixwrap.ufre.grammar import Symbol
 from scrapy_prefixwrap.ufre.marks import has_digit
 
-WRITTEN = 0.4
+MIN_SHARE_WRITTEN = 0.4
 """The share of a document that is paragraphs. Those in lists and tables count half."""
-MOST = 0.6
+MIN_SHARE_AGREEING = 0.6
 """The share of the pages that must agree. Any manual has some that are one table."""
 NEARLY_ALL = 0.8
 """What so many pages or records have exactly once is the template's."""
-SOME = 0.3
+MIN_SHARE_OF_PAGES = 0.3
 """What so many pages have is no writer's whim."""
 
 
 def are_written(group: Row) -> bool:
     """Whether these are mostly paragraphs under a heading."""
-    return fmean(has_heading(each) and is_written([each]) for each in group) >= MOST
+    return fmean(has_heading(each) and is_written([each]) for each in group) >= MIN_SHARE_AGREEING
 
 
 def is_written(row: Row) -> bool:
@@ -35,7 +35,7 @@ def is_written(row: Row) -> bool:
         own, inner = each.writing or _count_writing(each)
         loose += own
         nested += inner
-    return loose > 0 and loose + nested / 2 >= WRITTEN * length(row)
+    return loose > 0 and loose + nested / 2 >= MIN_SHARE_WRITTEN * length(row)
 
 
 def has_writing(occurrence: Occurrence) -> bool:
@@ -73,7 +73,7 @@ def have_values(rows: list[Row]) -> bool:
         named = [(name, block) for block in blocks_in(row) if (name := _name(block))]
         counts = Counter(name for name, _ in named)
         for name, block in named:
-            found[name] += [block] * (counts[name] == 1)
+            found[name] += [block] if counts[name] == 1 else []
     return any(
         len(group) >= max(NEARLY_ALL * len(rows), 2) and len({e.wording for e in group}) > 1
         for group in found.values()

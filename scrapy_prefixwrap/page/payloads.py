@@ -66,7 +66,7 @@ def _part_linked_data(script: _Element) -> None:
     if isinstance(data, dict):
         graph = data.pop("@graph", [])
         things = graph if isinstance(graph, list) else [graph]
-        things += [data] * bool(data.keys() - {"@context"})
+        things += [data] if data.keys() - {"@context"} else []
     for thing in reversed(things):
         script.addnext(script_with(json.dumps(thing), kind="application/ld+json"))
     script.set("type", "")

@@ -15,7 +15,7 @@ STEM = 4
 """Letters of a unit that its singular and its plural share: "reply" and "replies"."""
 MAX_WORDS = 4
 """Words around a number. With more it stands in a sentence."""
-CAPTIONS = ("title", "aria-label", "alt")
+CAPTION_ATTRIBUTES = ("title", "aria-label", "alt")
 ICONS = {"use": ("href", "xlink:href"), "img": ("src",), "svg": ("data-icon", "class")}
 """The attributes that say which picture an element shows."""
 BETWEEN = r"[|;·•｜、，]|,(?!\d)| [-–—/] "
@@ -72,7 +72,7 @@ def _stem(text: str) -> str:
 def _caption(token: _Element) -> str:
     """A caption may repeat the number, so it counts by its stem."""
     for element in token.iter("*"):
-        for name in CAPTIONS:
+        for name in CAPTION_ATTRIBUTES:
             if stem := _stem(element.get(name, "")[:MAX_LABEL]):
                 return f"@{name}={stem}"
     return ""

@@ -1,4 +1,7 @@
-"""How often each field has a value."""
+"""How often each field has a value in the items, counting every record.
+
+`Field.filled` says that of a sample, and drift counts one record for a page, to stay cheap.
+"""
 
 from __future__ import annotations
 

@@ -40,7 +40,7 @@ LISTING_WORTH = 0.5
 MIN_SHARE_WITH_OWN_PAGE = 0.75
 """Records are teasers if this share of them each link to a different page of one kind. Quotations
 that link to their authors do not, since an author has several."""
-SURE = 0.8
+MIN_SURE_SCORE = 0.8
 """The score that a field needs to be taken from teasers. A teaser has few values and fewer labels,
 so a name easily settles on the wrong one."""
 NEARLY_AS_GOOD = 0.7
@@ -62,7 +62,7 @@ class Trial:
 
     @property
     def sure_scores(self) -> dict[str, float]:
-        return {name: score for name, score in self.scores.items() if score >= SURE}
+        return {name: score for name, score in self.scores.items() if score >= MIN_SURE_SCORE}
 
     @property
     def total(self) -> float:

@@ -29,7 +29,7 @@ from scrapy_prefixwrap.table.rows import OTHER_KIND, KindPages, KindRows
 from scrapy_prefixwrap.table.settling import Settler
 from scrapy_prefixwrap.table.survey import Survey
 from scrapy_prefixwrap.templates.dispatcher import Outcome
-from scrapy_prefixwrap.templates.sampling import CONSIDERED
+from scrapy_prefixwrap.templates.sampling import MAX_CONSIDERED
 from scrapy_prefixwrap.templates.shape import ALIKE
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.templates.waiting import MIN_GROUP
@@ -168,7 +168,7 @@ class TableWriter:
         self._reserve_others(kind)
         pages = [page.key for page in await in_thread(kind.learning_order, self._survey)]
         typical = len(await in_thread(kind.typical))
-        sample = min(typical, CONSIDERED) if typical >= MIN_GROUP else CONSIDERED
+        sample = min(typical, MAX_CONSIDERED) if typical >= MIN_GROUP else MAX_CONSIDERED
         for keys in pages[:sample], pages[sample:]:
             self._templates.setdefault(kind, set()).update(await self.settler.settle(keys))
 

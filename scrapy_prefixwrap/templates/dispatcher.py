@@ -11,7 +11,7 @@ from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.templates.documents import has_teasers, is_written
 from scrapy_prefixwrap.templates.drift import Drift, Observation
 from scrapy_prefixwrap.templates.layout import Layout, Novelty
-from scrapy_prefixwrap.templates.predecessors import OVERLAP
+from scrapy_prefixwrap.templates.predecessors import MAX_OVERLAP
 from scrapy_prefixwrap.templates.router import Route, Router
 from scrapy_prefixwrap.templates.shape import unpack
 from scrapy_prefixwrap.templates.waiting import Group, PendingPage, Policy, WaitingGroups
@@ -19,13 +19,13 @@ from scrapy_prefixwrap.wrapper import MIN_FIT, Match, Style
 
 MAX_ROUNDS = 8
 """Times that a page waits. Each time, a wrapper is learned from other pages of its group."""
-NEAR = 0.4
+MIN_LIKENESS_TO_WIDEN = 0.4
 """The likeness at which a few unread pages are worth an attempt to widen a layout for them."""
 MAX_REFUSALS = 3
 """Failed attempts of that kind for one layout. A site may have any number of odd pages."""
-FRAMED = 0.8
+MIN_FIT_OF_FRAME = 0.8
 """A document that fits a wrapper this well has its frame, less a link to the next page or so."""
-ALERT = 100
+PAGES_ON_ALERT = 100
 """After a page that fits but has new content, so many pages in a row are checked for it. Content
 that one page in 20 has is then hardly ever missed, and rarer content does not slow every page."""
 PARTIAL_FIT = ""
@@ -140,7 +140,7 @@ class Dispatcher:
             found |= layout.profile.missing_constants(route.page)
         if is_audited or found:
             found |= layout.profile.shape.new_spots(route.signature)
-        layout.alert = ALERT if found and PARTIAL_FIT not in found else layout.alert - 1
+        layout.alert = PAGES_ON_ALERT if found and PARTIAL_FIT not in found else layout.alert - 1
         return found
 
     def _try_documents(self, route: Route, template: str | None, is_last: bool) -> None:
@@ -155,7 +155,7 @@ class Dispatcher:
             return
         for layout in layouts:
             match = layout.wrapper.match(route.page, self._style)
-            least = 1 if is_read else MIN_FIT if is_last else FRAMED
+            least = 1 if is_read else MIN_FIT if is_last else MIN_FIT_OF_FRAME
             if match.fit >= least and not match.drops_the_text:
                 route.layout, route.match, is_read = layout, match, True
             if match.fit == 1:
@@ -214,13 +214,15 @@ class Dispatcher:
         routes = [Route(Page(page.text, page.url)) for page in pages]
         for route in routes:
             self._try_documents(route, template, is_last=True)
-        is_read = all(route.match and route.match.fit >= FRAMED for route in routes)
+        is_read = all(route.match and route.match.fit >= MIN_FIT_OF_FRAME for route in routes)
         return is_read and not any(has_teasers(route.page.root) for route in routes)
 
     def nearest(self, group: Group) -> Layout | None:
         """Return the known layout that these unread pages most resemble, or None."""
         pending = group.members[0]
-        for layout in self.router.like(unpack(pending.signature), group.template, NEAR):
+        for layout in self.router.like(
+            unpack(pending.signature), group.template, MIN_LIKENESS_TO_WIDEN
+        ):
             if not layout.pinned and layout.refusals < MAX_REFUSALS:
                 return layout
         return None
@@ -235,7 +237,7 @@ class Dispatcher:
     def release(self, group: Group, sample: Sequence[PendingPage], layout: Layout) -> None:
         """Offer a group's pages again, after *layout* was learned from a *sample* of them."""
         if numbers := sorted(each.number for each in sample if not group.layout):
-            layout.sampled_until = numbers[-1 - int(OVERLAP * len(numbers))]
+            layout.sampled_until = numbers[-1 - int(MAX_OVERLAP * len(numbers))]
         for pending in sample:
             pending.expected, pending.last = layout, True
             if pending.monitored_by is not layout.monitor:

@@ -9,7 +9,7 @@ from scrapy_prefixwrap.ufre.grammar import Free, Repeat, documents_in, own_nodes
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import nodes_of
 
-WRITTEN = 0.3
+MIN_SHARE_IN_PARAGRAPHS = 0.3
 """The share of a page's text that is in paragraphs, at least, if the page is a document."""
 
 
@@ -27,7 +27,7 @@ def is_written(root: _Element) -> bool:
         return False
     parts = [*body.iter("p", "pre"), *filter(is_contents, body.iter("div"))]
     code = sum(map(_length, body.iter("script", "style")))
-    return sum(map(_length, parts)) >= WRITTEN * (_length(body) - code)
+    return sum(map(_length, parts)) >= MIN_SHARE_IN_PARAGRAPHS * (_length(body) - code)
 
 
 def has_teasers(root: _Element) -> bool:

@@ -17,19 +17,19 @@ from scrapy_prefixwrap.text import CURRENCIES, look_of
 
 FALL = 0.1
 """The change that is looked for: a rate that falls to this share of what it was."""
-ALARM = 16.0
+ALARM_ODDS = 16.0
 """Log odds. Chance gets there about once in ten million pages."""
-SUSPECT = 5.0
+SUSPECT_ODDS = 5.0
 """Log odds at which a page is worth keeping back: two rare things at once, or in a row."""
-USUAL = 0.5
+MIN_WATCHED_RATE = 0.5
 """A field that fewer pages have is not watched. It comes and goes with the section of a site."""
-OPTIONAL = 0.85
+MIN_REQUIRED_RATE = 0.85
 """A field that fewer pages have is not missed on a page that fits in whole: it has not moved."""
-STEADY = 0.9
+MIN_STEADY_RATE = 0.9
 """What this share of the pages has is missed when it is absent, even on a single page."""
-SUREST = 0.99
+MAX_RATE = 0.99
 """The highest rate that is assumed, so that one exception never proves a change."""
-MEMORY = 1000
+MAX_HISTORY = 1000
 """Pages. Past this many, older ones count for half, so that a history follows slow change."""
 
 FILLED = "filled"
@@ -89,7 +89,7 @@ class Drift:
     @property
     def is_optional(self) -> bool:
         """Whether the change is the absence of a field that earlier pages have lacked too."""
-        return self.is_absence and self.before < SUREST
+        return self.is_absence and self.before < MAX_RATE
 
     @property
     def is_loss(self) -> bool:
@@ -117,7 +117,7 @@ class _Series:
     hits: float
     trials: float
     odds: float = 0.0
-    bar: float = ALARM
+    bar: float = ALARM_ODDS
     """The odds that raise an alarm. Each alarm doubles them, for a field that comes in runs."""
     alarmed: bool = False
     # What came since the odds left zero joins the history only once it has proved harmless.
@@ -127,18 +127,20 @@ class _Series:
 
     @property
     def is_steady(self) -> bool:
-        return self.hits >= STEADY * self.trials
+        return self.hits >= MIN_STEADY_RATE * self.trials
 
     def see(self, hit: bool, least: float) -> None:
         self.open_hits += hit
         self.open_trials += 1
-        if (rate := min((self.hits + 1) / (self.trials + 2), SUREST)) > (USUAL if hit else least):
+        if (rate := min((self.hits + 1) / (self.trials + 2), MAX_RATE)) > (
+            MIN_WATCHED_RATE if hit else least
+        ):
             step = log(FALL if hit else (1 - rate * FALL) / (1 - rate))
             self.odds = min(self.odds + step, 2 * self.bar)  # so that a recovery is seen soon
         if self.odds <= 0:
             if self.alarmed:  # an outage is not the history to judge the next one by
                 self.open_hits = self.open_trials = 0
-            self.settle(0.5 if self.trials > MEMORY else 1)
+            self.settle(0.5 if self.trials > MAX_HISTORY else 1)
 
     def settle(self, weight: float) -> None:
         self.hits = self.hits * weight + self.open_hits
@@ -159,7 +161,7 @@ class DriftMonitor:
     def __init__(self, history: History, unwatched: Container[str] = ()) -> None:
         """*unwatched* are the fields of a document's text. Then no optional field is watched."""
         self._unwatched = unwatched
-        self._optional = 1 if unwatched else OPTIONAL
+        self._optional = 1 if unwatched else MIN_REQUIRED_RATE
         self._fields: dict[str, dict[str, _Series]] = {}
         self.extend(history)
         self.suspects_change = False
@@ -175,22 +177,22 @@ class DriftMonitor:
         observation, strongest = Observation(), 0.0
         deformed: dict[str, float] = {}
         for name, trait, series, hit in self._trials(item):
-            if hit and not series.odds and series.trials <= MEMORY:  # nearly always
+            if hit and not series.odds and series.trials <= MAX_HISTORY:  # nearly always
                 series.hits += 1
                 series.trials += 1
                 continue
             series.missed_beside_unknown |= not (hit or is_whole)
-            series.see(hit, self._optional if is_whole and trait == FILLED else USUAL)
+            series.see(hit, self._optional if is_whole and trait == FILLED else MIN_WATCHED_RATE)
             strongest = max(strongest, series.odds)
             if series.odds >= series.bar and not series.alarmed:
                 series.alarmed = True
                 observation.alarms.append(series.drift(name, trait))
-            observation.suspect |= not hit and series.odds >= SUSPECT
+            observation.suspect |= not hit and series.odds >= SUSPECT_ODDS
             if not hit and trait != FILLED and series.is_steady:
                 deformed[name] = series.odds
-        if sum(deformed.values()) >= SUSPECT:
+        if sum(deformed.values()) >= SUSPECT_ODDS:
             observation.suspect, observation.deformed = True, list(deformed)
-        self.suspects_change = observation.suspect or strongest >= SUSPECT
+        self.suspects_change = observation.suspect or strongest >= SUSPECT_ODDS
         return observation
 
     def remember(self, item: Mapping[str, Any]) -> None:
@@ -263,22 +265,27 @@ class Health:
 
     def __init__(self, before: History, after: History) -> None:
         rates = {name: _coverage(before, name) for name in before}
-        self.usual = [name for name, rate in rates.items() if rate > USUAL]
+        self.usual = [name for name, rate in rates.items() if rate > MIN_WATCHED_RATE]
         """The fields that most pages had."""
         filled = [name for name in self.usual if _coverage(after, name) >= rates[name] / 2]
         self.deformed = [
             name
             for name in filled
             for form in before[name].keys() - {FILLED}
-            if _rate(before, name, form) >= STEADY and _rate(after, name, form) < USUAL
+            if _rate(before, name, form) >= MIN_STEADY_RATE
+            and _rate(after, name, form) < MIN_WATCHED_RATE
         ]
         """Those that are still filled, but with another kind of value."""
         self.sound = [name for name in filled if name not in self.deformed]
         """Those that are filled as they were."""
-        self.gained = [x for x in after if x not in before and _coverage(after, x) > USUAL]
+        self.gained = [
+            x for x in after if x not in before and _coverage(after, x) > MIN_WATCHED_RATE
+        ]
         """The fields that most pages have now, and that are new."""
         self.missing = [
-            name for name in rates if rates[name] >= STEADY and _coverage(after, name) <= FALL
+            name
+            for name in rates
+            if rates[name] >= MIN_STEADY_RATE and _coverage(after, name) <= FALL
         ]
         """The fields that nearly all pages had, and nearly none has now."""
 

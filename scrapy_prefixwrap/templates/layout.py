@@ -31,11 +31,11 @@ FIRST_REST = 50
 """Pages let through after a failed attempt to improve a wrapper. It doubles with each failure."""
 MAX_FAILURES = 3
 """Failed attempts after which a rest holds for all new content, and not only for what was tried."""
-LATEST = 50
+MAX_ARRIVALS = 50
 """Arrivals that a layout remembers, which is enough to tell a few late pages from a steady flow."""
 MIN_GAP = 3
 """So many ordinary pages between two odd ones show that the odd ones are not a run."""
-FIXED = 0.8
+MIN_SHARE_WITH_WORD = 0.8
 """A word on this share of the pages is the template's."""
 MAX_WORDS = 1000
 """Real templates have a few hundred at most."""
@@ -76,7 +76,9 @@ class Profile:
     def of(cls, pages: Sequence[Page], history: History, lessons: Sequence[str] = ()) -> Profile:
         texts = [" ".join(_own_text(page.root)).lower() for page in pages]
         counts = Counter(word for text in texts for word in set(_WORD.findall(text)))
-        words = sorted(word for word, count in counts.items() if count >= FIXED * len(pages))
+        words = sorted(
+            word for word, count in counts.items() if count >= MIN_SHARE_WITH_WORD * len(pages)
+        )
         length = median(sum(map(len, text.split())) for text in texts)
         patterns = [p for p, _ in Counter(pattern_of(page.url) for page in pages).most_common()]
         everywhere = set.intersection(*map(_texts, pages))
@@ -165,7 +167,7 @@ class Layout:
         self.first_page = min(self.first_page or number, number)
         if number not in self.latest_pages:
             insort(self.latest_pages, number)
-            del self.latest_pages[:-LATEST]
+            del self.latest_pages[:-MAX_ARRIVALS]
 
     def follow(self, earlier: Layout) -> None:
         """Take over the state of the layout that this one was widened from."""

@@ -19,9 +19,9 @@ SAME_WORDING = 0.5
 """The share of their fixed words that two layouts of one template have in common."""
 FEW_WORDS = 3
 """Pages with fewer fixed words than this say nothing for or against."""
-THIN = 0.25
+MIN_SHARE_OF_TEXT = 0.25
 """A page with less than this share of a template's text is a block, error or maintenance page."""
-OVERLAP = 0.2
+MAX_OVERLAP = 0.2
 """The share of a group that may be out of order with a layout's pages, if one follows the other.
 Responses overtake each other, and a cache may serve an old page long after a redesign."""
 MAX_PREDECESSORS = 2
@@ -83,14 +83,14 @@ def predecessors_of(group: Group, profile: Profile, layouts: Sequence[Layout]) -
 
 
 def is_thin(new: Profile, old: Profile) -> bool:
-    return new.length < THIN * old.length
+    return new.length < MIN_SHARE_OF_TEXT * old.length
 
 
 def _order(numbers: Sequence[int], layout: Layout) -> tuple[bool, bool]:
     """Return whether these sorted arrivals came after the layout's pages, and whether before."""
-    slack = int(OVERLAP * len(numbers))
+    slack = int(MAX_OVERLAP * len(numbers))
     late = sum(number >= numbers[slack] for number in layout.latest_pages)
-    allowed = min(slack, max(OVERLAP * len(layout.latest_pages), 1))
+    allowed = min(slack, max(MAX_OVERLAP * len(layout.latest_pages), 1))
     return late <= allowed, numbers[-1 - slack] < layout.first_page
 
 

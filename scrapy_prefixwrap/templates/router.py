@@ -19,9 +19,9 @@ from scrapy_prefixwrap.templates.shape import (
 from scrapy_prefixwrap.templates.urls import pattern_of
 from scrapy_prefixwrap.wrapper import Match, Style
 
-TRUSTED = 10
+PAGES_TO_TRUST = 10
 """Pages in a row that a URL pattern must lead to one layout before a perfect fit is enough."""
-AUDIT = 16
+AUDIT_INTERVAL = 16
 """One trusted page in so many still gets a signature, to find new content anywhere on it."""
 MAX_PATTERNS = 1000
 """URL patterns remembered. Beyond it the oldest is dropped, which costs only time."""
@@ -80,7 +80,12 @@ class Router:
         route, pattern = Route(page, packed=packed), pattern_of(page.url)
         likely, streak = self._streaks.pop(pattern, (None, 0))
         matches: dict[Layout, Match] = {}
-        if likely and streak >= TRUSTED and streak % AUDIT and template in (None, likely.template):
+        if (
+            likely
+            and streak >= PAGES_TO_TRUST
+            and streak % AUDIT_INTERVAL
+            and template in (None, likely.template)
+        ):
             matches[likely] = match = likely.wrapper.match(page, self._style)
             if match.fit == 1:
                 route = Route(page, likely, match, trusted=True, packed=packed)

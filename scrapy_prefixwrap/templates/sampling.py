@@ -9,11 +9,11 @@ from statistics import median
 from scrapy_prefixwrap.templates.shape import Shape, Signature, unpack
 from scrapy_prefixwrap.templates.waiting import Group, PendingPage
 
-CONSIDERED = 200
+MAX_CONSIDERED = 200
 """A sample is picked from so many of a group's pages, which bounds the work on the loop."""
-WIDENING = 10
+PAGES_PER_WIDENING = 10
 """Pages that one widening adds to a sample."""
-EXCLUSIVE = 0.05
+MIN_EXCLUSIVE_SHARE = 0.05
 """The share of a page's spots that two sets of pages must each have to themselves to be two
 layouts. An optional part gives spots to one side only."""
 MIN_EXCLUSIVE = 3
@@ -25,7 +25,7 @@ MIN_SIDE = 3
 def sample_of(group: Group, size: int) -> list[PendingPage]:
     """Return up to *size* pages of one layout. Those that show something new come first."""
     members = sorted(group.members, key=lambda pending: pending.number)
-    members = members[:: len(members) // CONSIDERED + 1]
+    members = members[:: len(members) // MAX_CONSIDERED + 1]
     signatures = [unpack(pending.signature) for pending in members]
     sides = layouts_in(signatures)
     side = max(sides, key=len) if group.layout else sides[0]
@@ -51,7 +51,7 @@ def layouts_in(signatures: Sequence[Signature]) -> list[list[int]]:
         if side & 1 and MIN_SIDE <= side.bit_count() <= len(signatures) - MIN_SIDE
     ]
     exclusive, side = max(splits, default=(0, 0))
-    if exclusive < max(MIN_EXCLUSIVE, EXCLUSIVE * median(map(len, signatures))):
+    if exclusive < max(MIN_EXCLUSIVE, MIN_EXCLUSIVE_SHARE * median(map(len, signatures))):
         return [list(places)]
     return [[k for k in places if side >> k & 1], [k for k in places if not side >> k & 1]]
 

@@ -6,6 +6,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
+BY_WORDS = frozenset("by von par por door от автор".split())
+"""Words that stand before the name of an author."""
+
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SIGNS = str.maketrans({"%": " percent ", "&": " and ", "'": "", "’": ""})
 _FILLERS = frozenset("a an and as at by de der die da do for in is its of on per the to".split())

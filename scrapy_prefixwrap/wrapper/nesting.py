@@ -37,7 +37,7 @@ class Nesting:
         while pending:
             node, lists, around = pending.pop()
             if isinstance(node, Slot | Repeat):
-                lists += (node.id,) * isinstance(node, Repeat)
+                lists += (node.id,) if isinstance(node, Repeat) else ()
                 around = self.upwards[node.id] = node.id, *around
                 self.lists[node.id], self.around[node.id] = lists, frozenset(around)
                 self.rank[node.id] = len(self.rank)

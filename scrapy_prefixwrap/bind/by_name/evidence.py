@@ -19,14 +19,14 @@ from scrapy_prefixwrap.bind.by_name.options import (
 from scrapy_prefixwrap.bind.by_name.types import typed_field
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
-from scrapy_prefixwrap.columns.place import MOST
+from scrapy_prefixwrap.columns.place import MAJORITY
 from scrapy_prefixwrap.columns.unaided.build import MAIN_SHARE
 from scrapy_prefixwrap.text import letters_of
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Records, Suggestion, samples_of
 
 MIN_CHANCE = 0.7
 """The chance of being right that a column needs. On new sites, 1 in 18 of those is wrong."""
-NEAREST = 2
+MAX_SUGGESTIONS = 2
 """Columns that are suggested for a field which was not bound."""
 LIST_NAME_POINTS = 0.5
 """For a list of records that the page calls as it was asked for. Its fields give at most 1."""
@@ -63,7 +63,7 @@ def bind_by_name(wanted: Collection[Wanted], candidates: Candidates) -> Answer:
                 x.column.place != column.place for x in values
             ):
                 nearest.setdefault(name, Suggestion(name, samples_of(column.distinct)[0]))
-        return replace(entry, nearest=tuple(nearest.values())[:NEAREST])
+        return replace(entry, nearest=tuple(nearest.values())[:MAX_SUGGESTIONS])
 
     entries = tuple(won[each.name].entry if each.name in won else unbound(each) for each in wanted)
     return Answer(entries, tuple(won.values()))
@@ -100,7 +100,7 @@ class NameEvidence(Evidence):
             chance = float(bool(name.chosen_among(overview.columns)))
         elif label and letters_of(label) == letters_of(best.wanted.name):
             # A rare column has little else to show than having the very name as its label.
-            chance = max(chance, MIN_CHANCE * (overview.coverage(best.column) <= MOST))
+            chance = max(chance, MIN_CHANCE * (overview.coverage(best.column) <= MAJORITY))
         entry = replace(best.entry, confidence=round(chance, 2))
         return replace(best, entry=entry) if chance >= MIN_CHANCE else None
 
@@ -120,8 +120,8 @@ def _lists(wanted: Wanted, candidates: Candidates) -> Iterator[Placement]:
         entry, inner = records(region)
         share = scopes[region].text_size / max(1, candidates.overview.text_size)
         named = wanted.words.match(scopes[region].names)
-        is_likely = named > MOST or share > MAIN_SHARE
-        if len(inner) > (0 if is_likely else min(1, MOST * len(wanted.fields))):
+        is_likely = named > MAJORITY or share > MAIN_SHARE
+        if len(inner) > (0 if is_likely else min(1, MAJORITY * len(wanted.fields))):
             points = confidence_of(entry) + LIST_NAME_POINTS * named + LIST_SIZE_POINTS * share
             entry = replace(entry, more=tuple(records(each)[0] for each in replies[region]))
             yield Placement(wanted, entry, points, inner=inner)

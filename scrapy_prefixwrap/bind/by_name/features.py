@@ -11,17 +11,17 @@ from scrapy_prefixwrap.bind.by_name.wording import Name
 from scrapy_prefixwrap.bind.weights import Feature
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.overview import Overview
-from scrapy_prefixwrap.columns.place import MOST
+from scrapy_prefixwrap.columns.place import MAJORITY
 from scrapy_prefixwrap.columns.vocabulary import SYNONYM, usual_words
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.text import COLONS, stems
 from scrapy_prefixwrap.text.looks import TELLING_KINDS
 
-NEAR = 4
+HALF_DISTANCE = 4
 """So many varying texts from the headline, a column has half the penalty for being far."""
-ARTICLE = 3
+MAX_ARTICLE = 3
 """Letters in a word such as "The", which the texts of a sample may start with by chance."""
-SHORT = 20
+SHORT_TEXT = 20
 """Characters in a text that is hardly prose."""
 
 PROSE = ("summary", "body")
@@ -49,7 +49,7 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
         return False
     if column.in_breadcrumb and name.is_category:
         return is_in_list
-    if place.in_menu > MOST >= overview.variety(column) and "option" not in place.tags:
+    if place.in_menu > MAJORITY >= overview.variety(column) and "option" not in place.tags:
         return False  # A menu offers the same choices on every page.
     is_main = name.kind in PROSE and column.in_main_text
     if is_main or any(matches.values()):
@@ -60,7 +60,7 @@ def is_worth_scoring(name: Name, column: Column, overview: Overview) -> bool:
         return False
     if name.kind == "title":
         return not place.tags.isdisjoint((*HEADINGS, "a"))
-    is_sure = description.suits("prose" if name.kind in PROSE else name.kind).sure > MOST
+    is_sure = description.suits("prose" if name.kind in PROSE else name.kind).sure > MAJORITY
     return is_sure and (name.kind in (*TELLING_KINDS, *PROSE) or name.is_identifier)
 
 
@@ -84,11 +84,11 @@ def _text(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     if kind == "date":
         months = usual_words(("month",), column.sample.language)
         sure = max(sure, description.share_with(months) - impossible)
-    yield "wrong kind", impossible * (1 - MOST * labelled)
+    yield "wrong kind", impossible * (1 - labelled / 2)
     if kind and description.look in TELLING_KINDS:
         yield (
             "other kind",
-            not (kind in (*TELLING_KINDS, "rating") and sure > MOST) and 1 - labelled,
+            not (kind in (*TELLING_KINDS, "rating") and sure > MAJORITY) and 1 - labelled,
         )
     elif kind in (*_PROPER, "term"):
         yield "other kind", description.suits("date").sure
@@ -96,7 +96,7 @@ def _text(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     yield "in URL", is_key and description.share_in("url")
     yield "label as value", description.texts[0].endswith(COLONS)
     first, last = description.template_words  # Dates may all end in "pm", and places in a city.
-    is_padded = first if kind == "date" else len(first) > ARTICLE or (kind != "place" and last)
+    is_padded = first if kind == "date" else len(first) > MAX_ARTICLE or (kind != "place" and last)
     is_wordy = kind in _WORDY and not (overview.depth and column is overview.headline)
     yield "template words", is_wordy and bool(is_padded) and 1 - labelled
     yield from _extent(name, column, labelled)
@@ -118,7 +118,7 @@ def _short_value(name: Name, column: Column, overview: Overview, sure: float) ->
     yield "counted", kind == "number" and name.matches(description)["unit"] >= SYNONYM > sure
     yield "counts up", kind == "rank" and description.counts_up
     yield "kicker", kind == "kicker" and overview.distance(column) == -1 and not description.look
-    if kind in TELLING_KINDS and sure > MOST and description.place.is_seen:
+    if kind in TELLING_KINDS and sure > MAJORITY and description.place.is_seen:
         first = overview.of_kind(kind)[:1]
         is_first = all(each.place.overlaps(description.place) for each in first)
         yield "first telling kind", is_first * (1 - named)
@@ -135,7 +135,7 @@ def _short_value(name: Name, column: Column, overview: Overview, sure: float) ->
 def _prose(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     description, place = column.description, column.place
     yield "prose", description.suits("prose").sure
-    yield "short prose", exp(-fmean(map(len, description.texts)) / SHORT)
+    yield "short prose", exp(-fmean(map(len, description.texts)) / SHORT_TEXT)
     yield f"long {name.kind}", min(1, overview.length(column) / overview.longest)
     yield "main text", column.in_main_text
     yield "runs on", max(place.runs_on, overview.adds_only_headline(column))
@@ -147,7 +147,7 @@ def _prose(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
 def _title(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
     """A title is a heading or a link, comes first, and is another on each page or record."""
     description, place = column.description, column.place
-    weight = MOST if name.qualifiers else 1
+    weight = 0.5 if name.qualifiers else 1
     yield "main heading", weight * ("h1" in place.tags)
     yield "heading", weight * (not place.tags.isdisjoint(HEADINGS))
     yield "linked", overview.depth > 0 and "a" in place.tags
@@ -175,7 +175,11 @@ def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
         yield "uncut" if place.is_uncut or is_whole_prose else "not suggested", 1
     yield "in a record" if overview.depth else "on the page", 1
     if column.is_shown and not overview.depth:
-        yield "far", (1 - matches["label"]) * (1 - NEAR / (NEAR + abs(overview.distance(column))))
+        yield (
+            "far",
+            (1 - matches["label"])
+            * (1 - HALF_DISTANCE / (HALF_DISTANCE + abs(overview.distance(column)))),
+        )
 
 
 def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
@@ -197,7 +201,7 @@ def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:
         yield "cut end", bool(end)
         yield "cut start", bool(start) and not start.endswith(COLONS)
     elif len(place.parts) > 1 and name.kind not in PROSE:
-        yield "whole title" if name.kind == "title" else "whole", 1 - MOST * labelled
+        yield "whole title" if name.kind == "title" else "whole", 1 - labelled / 2
         yield "whole of blocks", len({each.block.id for each in place.parts}) > 1
 
 
@@ -208,7 +212,7 @@ def _list_form(name: Name, column: Column, overview: Overview) -> Iterator[Featu
     elif not overview.is_in_list(column):
         yield "joined list" if name.kind in PROSE or place.parts else "list of one", name.many
     elif column.in_breadcrumb and name.is_category:
-        yield "breadcrumb", MOST if name.many else 1
+        yield "breadcrumb", 0.5 if name.many else 1
     elif source.index == 0 and name.kind in (*PROSE, "person", "date") and overview.opens(column):
         yield (
             "opening record",

@@ -18,13 +18,13 @@ from scrapy_prefixwrap.bind.weights import NAMES, NOT_FOUND, points
 from scrapy_prefixwrap.columns.candidates import Candidates
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.overview import Overview
-from scrapy_prefixwrap.columns.place import MOST
+from scrapy_prefixwrap.columns.place import MAJORITY
 from scrapy_prefixwrap.text import stems
 from scrapy_prefixwrap.wrapper.fields import Cut
 
 MAX_OPTIONS = 12
 """Options that a field keeps. The others have too few points to change any chance."""
-SAME = 0.8
+MIN_AGREEMENT = 0.8
 """Two columns that agree on this share of the pages or records are no rivals."""
 MIN_CLAIM = 0.05
 """A field with a lesser chance of being a column is no rival for that column."""
@@ -42,7 +42,7 @@ _LISTED = ("", "name", "person", "term")
 def is_plausible(option: Placement) -> bool:
     """Whether so little speaks against an option that it is worth suggesting to the user."""
     against = (strength for name, strength in option.reasons if name in _RULING_OUT)
-    return option.points >= MIN_SUGGESTED and max(against, default=0) <= MOST
+    return option.points >= MIN_SUGGESTED and max(against, default=0) <= MAJORITY
 
 
 def ranked_options(wanted: Wanted, candidates: Candidates) -> list[Placement]:
@@ -140,8 +140,8 @@ def chance_of(options: Sequence[Placement], overview: Overview) -> float:
     for each in options:
         if (agreement := overview.agreement(options[0].column, each.column)) is not None:
             odds = exp(each.points - NOT_FOUND)
-            same, every = same + odds * (agreement >= SAME), every + odds
-    return min(same / every, 1 - MOST * dict(options[0].reasons).get("unnamed", 0))
+            same, every = same + odds * (agreement >= MIN_AGREEMENT), every + odds
+    return min(same / every, 1 - dict(options[0].reasons).get("unnamed", 0) / 2)
 
 
 def completed(

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from scrapy_prefixwrap.columns.description import Description
     from scrapy_prefixwrap.columns.place import Phrase
 
-GENERIC = 0.2
+GENERIC_WEIGHT = 0.2
 """The weight of a word such as "name" in ``brand_name``, which a page may well leave out."""
-PRECISION = 0.35
+MAX_LOSS_BY_OTHER_WORDS = 0.35
 """What a phrase loses, at most, by having other words beside the wanted ones."""
 MAX_ABBREVIATION = 4
 """Letters in a label, such as "pts", that may stand for any longer name."""
@@ -128,7 +128,7 @@ class Name:
         """A page may leave out a generic word, or "fee" of ``condo_fee``, as the value shows it."""
         shown = self.words[-1:] if self.qualifiers and self.kind == "price" else ()
         spare = () if "per" in self._written else {*_GENERIC, *self._list_words, *shown}
-        return [GENERIC if word in spare else 1.0 for word in self.words]
+        return [GENERIC_WEIGHT if word in spare else 1.0 for word in self.words]
 
     def _match(self, phrase: Phrase) -> float:
         words, known = self.words, (*self.words, *self._list_words)
@@ -143,7 +143,7 @@ class Name:
         recall = sum(w * f for w, f in zip(weights, found, strict=True)) / sum(weights)
         unused = sum(not any(likeness(word, seen) for word in known) for seen in phrase)
         share = sum(w for w, f in zip(weights, found, strict=True) if f) / sum(weights)
-        return recall * sqrt(share) * (1 - PRECISION * unused / len(phrase))
+        return recall * sqrt(share) * (1 - MAX_LOSS_BY_OTHER_WORDS * unused / len(phrase))
 
     def _is_abbreviated(self, label: Phrase) -> bool:
         """Whether a label has letters for the words that it lacks, as "Pts W" has for a winner."""

@@ -9,8 +9,8 @@ from statistics import fmean
 
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.known import (
-    PROBE,
-    UNLISTED,
+    RECORDS_TRIED,
+    UNLISTED_COST,
     KnownValues,
 )
 from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature
@@ -34,7 +34,7 @@ def example_features(
     count = sum(len(target.expected) for target in targets) or 1
     yield (
         "examples",
-        known.gain(sources, targets) * max(1 / count, UNLISTED / EXAMPLES["examples"]),
+        known.gain(sources, targets) * max(1 / count, UNLISTED_COST / EXAMPLES["examples"]),
     )
     given = [known.read(sources, target.context) for target in targets]
     for target, texts in zip(targets, given, strict=True):
@@ -68,7 +68,7 @@ def merit(known: KnownValues, sources: Sources, context: Context) -> float:
     source = next(each for each in sources if known.of(each, context))
     if known.is_foreign(source, context) or _is_taken(known, source, texts[0], context):
         return -1.0
-    likeness = fmean(map(known.likeness.of, spread(texts, PROBE)))
+    likeness = fmean(map(known.likeness.of, spread(texts, RECORDS_TRIED)))
     return known.places.trust(source) * likeness
 
 

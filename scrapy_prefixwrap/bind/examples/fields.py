@@ -9,10 +9,10 @@ from scrapy_prefixwrap.bind.assignment import Placement
 from scrapy_prefixwrap.bind.examples.expected import Target
 from scrapy_prefixwrap.bind.examples.features import example_features
 from scrapy_prefixwrap.bind.examples.known import (
-    FINALISTS,
-    PROBE,
-    SEEDS,
-    UNLISTED,
+    MAX_FINALISTS,
+    RECORDS_TRIED,
+    SEEDS_AT_ONCE,
+    UNLISTED_COST,
     KnownValues,
 )
 from scrapy_prefixwrap.bind.weights import EXAMPLES, points
@@ -31,9 +31,9 @@ def propose(
     """Return *chosen* with each of the best sources for the values that it misses."""
     missing = [(t, value) for t in known.targets for value in known.unmatched(chosen, t)[0]]
     missing = spread(missing, MAX_SEEDS)
-    rounds = -(-len(missing) // SEEDS)
+    rounds = -(-len(missing) // SEEDS_AT_ONCE)
     # No part of a text can outweigh a whole one that has this many points.
-    most = max(EXAMPLES["examples"], UNLISTED * len(known.expected))
+    most = max(EXAMPLES["examples"], UNLISTED_COST * len(known.expected))
     most += points([("spelled", 1), ("part", 1), ("likely values", bool(known.others))], EXAMPLES)
     for seeds in (missing[start::rounds] for start in range(rounds)):
         found = _finalists(known, chosen, seeds, cutting=False)
@@ -47,17 +47,17 @@ def propose(
 def _finalists(
     known: KnownValues, chosen: Sources, seeds: list[tuple[Target, Value]], cutting: bool
 ) -> list[Sources]:
-    probe = [target for target, _ in seeds] + spread(known.targets, PROBE)
+    probe = [target for target, _ in seeds] + spread(known.targets, RECORDS_TRIED)
     probe = list({id(target): target for target in probe}.values())
     options = [o for new in known.proposed(seeds, cutting) for o in joined(known, chosen, new)]
     gains = {option: known.gain(option, probe) for option in options}
     # The unlabelled pages can make up for a slip in the examples, but not for many.
     floor = max(gains.values(), default=0) - len(probe) // 8
-    few = spread(known.others, 2 * PROBE)
+    few = spread(known.others, 2 * RECORDS_TRIED)
     options = [option for option in options if gains[option] >= floor]
     options.sort(key=lambda option: -points(example_features(known, option, probe, few), EXAMPLES))
     before = known.gain(chosen, known.targets)
-    return [each for each in options[:FINALISTS] if known.gain(each, known.targets) > before]
+    return [each for each in options[:MAX_FINALISTS] if known.gain(each, known.targets) > before]
 
 
 def joined(known: KnownValues, sources: Sources, added: Sources) -> list[Sources]:

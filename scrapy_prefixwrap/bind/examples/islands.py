@@ -39,9 +39,8 @@ MAX_SHARE_MISSED = 0.03
 """Where the grammar misses no larger share of the values, the slow search for anchors is spared."""
 MIN_SHARE_OF_PAGES = 0.5
 """Islands that read under this share of the pages that the grammar reads fit only the examples."""
-STEPS = 3_000_000
-MAX_BUDGETS = 3
-"""The search takes STEPS, a few seconds, for each field, and at most this many times that."""
+STEPS_PER_FIELD, MAX_BUDGETS = 3_000_000, 3
+"""The search takes a few seconds for each field, and no longer than for this many fields."""
 
 
 def with_islands(known: KnownValues, entry: Entry, complete: bool) -> Entry:
@@ -132,7 +131,7 @@ def _learned(known: KnownValues, complete: bool) -> Entry:
         [_text(node, context) for context in spread(rest, 20)],
         many=wanted.many,
         markup=node != sample.nesting.root or (is_markup(examples[0].text) and not is_commented),
-        steps=STEPS * min(len(fields), MAX_BUDGETS),
+        steps=STEPS_PER_FIELD * min(len(fields), MAX_BUDGETS),
     )
     reader = Islands(wrapper, tuple(links))
     contexts = [*(target.context for target in targets), *others]

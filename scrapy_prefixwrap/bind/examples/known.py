@@ -20,24 +20,23 @@ from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.text import MAX_LABEL, label_of, split_label, terms, typed_key
+from scrapy_prefixwrap.text.looks import MIN_PROSE
 from scrapy_prefixwrap.wrapper.fields import Field, Source
 
-SEEDS = 3
+SEEDS_AT_ONCE = 3
 """Missing values that propose sources at one time."""
 MAX_PROPOSED = 400
 """The likeliest sources are tried on a few examples."""
-FINALISTS = 12
+MAX_FINALISTS = 12
 """The best of those are tried on all examples and on many other records."""
-WRONG, UNWANTED = 0.5, 0.9
+WRONG_COST, UNWANTED_COST = 0.5, 0.9
 """What a value costs in place of the expected one, and where none is. A right one earns 1."""
-UNLISTED = 0.3
+UNLISTED_COST = 0.3
 """What a value beyond those typed costs. It costs little, as one may stand for its list."""
-PROBE = 16
+RECORDS_TRIED = 16
 """Records that every source is tried on."""
 MIN_RECORDS = 6
 """Fewer records cannot show that a text does not recur."""
-MIN_PROSE = 80
-"""Characters. Texts this long are prose, which may as well be several times longer."""
 
 _NOTHING = re.compile(r"n[./] ?[ad]\.?|none|null|unknown|tb[acd]|not \w+( yet)?", re.I)
 _TESTS = str.isalpha, str.isdigit
@@ -54,7 +53,7 @@ class Likeness:
         self._letters, self._digits = ({any(map(test, t)) for t in texts} for test in _TESTS)
         self._signs = set(_SIGNS.findall("".join(texts)))
         self._shortest, self._longest = min(map(len, texts)), max(map(len, texts))
-        self._longest *= 3 if self._longest >= MIN_PROSE else 1
+        self._longest *= 3 if self._longest >= MIN_PROSE else 1  # Prose varies more.
         self.of = cache(self._of)
 
     def _of(self, text: str) -> float:
@@ -132,7 +131,7 @@ class KnownValues:
     @cached_property
     def places(self) -> SourceFeatures:
         shown = [target.context for target in self.targets if target.expected]
-        probe = [*spread(shown, PROBE), *spread(self.others, PROBE)]
+        probe = [*spread(shown, RECORDS_TRIED), *spread(self.others, RECORDS_TRIED)]
         twins = [e.wanted.name for e in self._group if e is not self and e._keys == self._keys]
         return SourceFeatures(
             self.sample, self.wanted, {v.text for v in self.expected}, twins, probe
@@ -141,10 +140,12 @@ class KnownValues:
     @cached_property
     def plainest(self) -> Source | None:
         """The whole text or the part that gives the examples and depends least on their pages."""
-        seeds = [(t, value) for t in spread(self.targets, SEEDS) for value in t.expected[:1]]
+        seeds = [
+            (t, value) for t in spread(self.targets, SEEDS_AT_ONCE) for value in t.expected[:1]
+        ]
         targets = [target for target, _ in seeds]
         for cutting in (False, True) if seeds and not self.wanted.many else ():
-            for sources in self.proposed(seeds, cutting)[:FINALISTS]:
+            for sources in self.proposed(seeds, cutting)[:MAX_FINALISTS]:
                 if self.gain(sources, targets) >= len(seeds):
                     return sources[0]
         return None
@@ -158,7 +159,9 @@ class KnownValues:
         for context, expected, *_ in {id(t): t for t, _ in seeds if many and cutting}.values():
             found += proposer.lists(context, expected)
         ranked = sorted(dict.fromkeys(found), key=lambda source: -self.places.points(source))
-        contexts = [target.context for target in self.targets[:PROBE]] + self.others[:PROBE]
+        contexts = [target.context for target in self.targets[:RECORDS_TRIED]] + self.others[
+            :RECORDS_TRIED
+        ]
         groups = (row for source in wholes if many for row in rows(self.sample, source, contexts))
         return [*dict.fromkeys(groups), *((source,) for source in ranked[:MAX_PROPOSED])]
 
@@ -217,15 +220,15 @@ class KnownValues:
             texts = self.read(sources, context)
             is_start = is_start and bool(texts and expected) and expected[0].is_read_as(texts[0])
             if length and texts:
-                gain -= WRONG * (len(texts) != length)
+                gain -= WRONG_COST * (len(texts) != length)
                 extra = extra[:length]
             for text in extra:
                 refused = any(value.is_read_as(text) for value in rejected)
                 is_mild = self.wanted.many and len(missing) < len(expected) and not refused
                 if not is_mild:
-                    gain -= WRONG if expected else UNWANTED
+                    gain -= WRONG_COST if expected else UNWANTED_COST
                 elif not is_start:
-                    gain -= min(UNLISTED, UNWANTED / len(extra))
+                    gain -= min(UNLISTED_COST, UNWANTED_COST / len(extra))
                 elif self.likeness.of(text) > 0:
                     gain += EXAMPLES["tie"] / len(self.targets)
         return gain
@@ -283,12 +286,12 @@ class KnownValues:
             return source.label
         contexts = [
             c.context
-            for c in spread(self.targets, PROBE)
+            for c in spread(self.targets, RECORDS_TRIED)
             if c.expected and self.of(source, c.context)
         ]
         labels = {label for context in contexts for label in context.labels(source.node)[:1]}
         label = labels.pop() if len(labels) == 1 else ""
-        records = [s for s in spread(self.others, PROBE) if s.anchor and self.of(source, s)]
+        records = [s for s in spread(self.others, RECORDS_TRIED) if s.anchor and self.of(source, s)]
         if 2 * sum(label in context.labels(source.node)[:1] for context in records) < len(records):
             return ""  # It is the record's previous value.
         is_named = not terms(label).isdisjoint(terms(self.wanted.name))

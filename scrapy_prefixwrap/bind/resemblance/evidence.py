@@ -24,14 +24,14 @@ from scrapy_prefixwrap.bind.wanted import Wanted, texts_at, wanted_from, wanted_
 from scrapy_prefixwrap.bind.weights import REDESIGNS, points
 from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.columns.column import Column
-from scrapy_prefixwrap.columns.profiles import TELLING, Profile
+from scrapy_prefixwrap.columns.profiles import MIN_TELLING, Profile
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.text import letters_of, stems
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Entry, Field, Guard, Records, map_fields, sources_in
 
-ENOUGH = 3.0
+MIN_POINTS = 3.0
 """The points that carry a name. A label on values of the right shape has just so many."""
 MIN_SAME = 0.7
 """Two columns that share this many of their values are one piece of data, read in two ways."""
@@ -39,7 +39,7 @@ MIN_SHARED = 0.3
 """The share of what sets an old page apart that a new one must have to be about the same thing."""
 SHORT_LIST = 4
 """A list with fewer entries on average may have only one on every page of a sample."""
-SHORTLIST = 60
+MAX_COMPARED = 60
 """Columns whose surroundings are compared with one field's. A front page has thousands."""
 _MAX_LIFT = 2 * REDESIGNS["same neighbour"]
 
@@ -73,7 +73,7 @@ def _same_pages(old: Sequence[Page], fields: Sequence[Profile], new: Sample) -> 
                 key
                 for each in columns
                 for v in each.get(n, ())
-                if len(key := letters_of(v)) >= TELLING
+                if len(key := letters_of(v)) >= MIN_TELLING
             }
             for n in range(pages)
         ]
@@ -105,7 +105,7 @@ class ResemblanceEvidence(Evidence):
         if not chosen:
             return found
         # The second place of a single value has few values, and so few points. It fills the gaps.
-        least = max(ENOUGH, chosen.points - _MAX_LIFT if wanted.many else chosen.points / 2)
+        least = max(MIN_POINTS, chosen.points - _MAX_LIFT if wanted.many else chosen.points / 2)
         for other in (x for x in found if x.points >= least and not self._repeats(chosen, x)):
             if _completes(chosen, other, candidates):
                 entry = _joined(chosen.entry, other.entry)
@@ -126,7 +126,9 @@ class ResemblanceEvidence(Evidence):
         for column in candidates.columns(wanted.many):
             distinct.setdefault((column.description.profile, medium_of(column)), column)
         rough = {column: self._by_values(old, new) for (new, _), column in distinct.items()}
-        columns = [c for c in nlargest(SHORTLIST, rough, key=rough.__getitem__) if rough[c] > -inf]
+        columns = [
+            c for c in nlargest(MAX_COMPARED, rough, key=rough.__getitem__) if rough[c] > -inf
+        ]
         # The element around a list has all its text, and is no rival.
         listed = {_as_one_text(c) for c in columns if wanted.many and not c.is_single(0)}
         found = {
@@ -140,7 +142,7 @@ class ResemblanceEvidence(Evidence):
         is_alone = all(self._overlap(alike[0], new) >= MIN_SAME for new in alike)
         for each, new in found.items():
             each = each.with_reasons(("only look-alike", is_alone and new in alike))
-            if each.points >= ENOUGH - _MAX_LIFT:
+            if each.points >= MIN_POINTS - _MAX_LIFT:
                 yield each.with_reasons(("in a record", wanted.path != wanted.name))
 
     def _lists(self, wanted: Wanted, candidates: Candidates) -> Iterator[Placement]:
@@ -174,10 +176,12 @@ class ResemblanceEvidence(Evidence):
     def choose(self, ranked: Sequence[Placement], candidates: Candidates) -> Placement | None:
         """Take the best placement if it has enough points, and no other data has nearly as many."""
         best = ranked[0]
-        is_weak = best.points < ENOUGH + _MAX_LIFT and is_thin(*next(_pairs(best)))
-        least = max(ENOUGH - self.margin, best.points - self.margin * (1 + is_weak))
+        is_weak = best.points < MIN_POINTS + _MAX_LIFT and is_thin(*next(_pairs(best)))
+        least = max(MIN_POINTS - self.margin, best.points - self.margin * (1 + is_weak))
         rivals = (x for x in ranked[1:] if x.points >= least and not self._repeats(best, x))
-        is_clear = best.points >= ENOUGH and all(_completes(best, x, candidates) for x in rivals)
+        is_clear = best.points >= MIN_POINTS and all(
+            _completes(best, x, candidates) for x in rivals
+        )
         return _under_old_heading(best, candidates) if is_clear else None
 
     def _repeats(self, one: Placement, other: Placement) -> bool:

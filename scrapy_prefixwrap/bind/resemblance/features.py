@@ -15,11 +15,12 @@ from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.profiles import (
     MIN_LIKENESS,
     MIN_LOOKALIKE,
-    TELLING,
+    MIN_TELLING,
     Profile,
     in_common,
 )
 from scrapy_prefixwrap.text import letters_of, stems
+from scrapy_prefixwrap.text.looks import MIN_PROSE
 
 MIN_KNOWN = 0.5
 """Values that agree this well with the old ones are the same data, even under another label."""
@@ -29,8 +30,6 @@ MIN_VALUES_FOR_SIGNS = 4
 """With fewer values than this, what stands around them may be there by chance."""
 MIN_VALUES_FOR_LOOKS = 8
 """With fewer values than this, other data may look just the same by chance."""
-MIN_PROSE = 100
-"""Characters, on average, in a text that describes."""
 
 _SIGNS = ("label", "before", "after", "declared", "class", "around", "term", "role")
 _PLAIN_FORMS = ("a", "9")
@@ -102,7 +101,7 @@ def is_lookalike(old: Profile, new: Profile) -> bool:
     is_telling = (
         min(old.measures["length"], new.measures["length"]) > log(MIN_PROSE)
         or in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS) >= MIN_LOOKALIKE
-        or sum(len(value) >= TELLING for value in stock) >= MIN_VALUES_FOR_SIGNS - 1
+        or sum(len(value) >= MIN_TELLING for value in stock) >= MIN_VALUES_FOR_SIGNS - 1
     )
     is_alike = min(old.likeness(new), 1 - _difference(old.measures, new.measures)) >= MIN_LOOKALIKE
     return is_telling and is_alike and _sureness(old, new) == 1
@@ -120,7 +119,7 @@ def _has_label(old: Profile, new: Profile) -> bool:
 
 
 def _are_related(one: str, other: str) -> bool:
-    return one in other or other in one or one[:TELLING] == other[:TELLING]
+    return one in other or other in one or one[:MIN_TELLING] == other[:MIN_TELLING]
 
 
 def medium_of(column: Column) -> tuple[bool, ...]:
@@ -139,7 +138,7 @@ def _same_pages(old: Profile, new: Profile) -> float:
             if not same and old.kind and new.kind:
                 same = Counter(map(old.kind.read, values)) & Counter(map(new.kind.read, others))
             agreed.update(same)
-    surprise = sum(min(len(str(value)) / TELLING, 2) for value in agreed)
+    surprise = sum(min(len(str(value)) / MIN_TELLING, 2) for value in agreed)
     return (2 * agreed.total() / (total or 1)) ** 2 * min(surprise / 3, 1)
 
 
@@ -166,7 +165,7 @@ def _is_next_row(old: Profile, new: Profile) -> bool:
 def _same_values(old: Profile, new: Profile) -> float:
     one, other = old.looks["value"], new.looks["value"]
     return sum(
-        sqrt(one[v] * other[v]) * min(len(v) / TELLING, 1) for v in one.keys() & other.keys()
+        sqrt(one[v] * other[v]) * min(len(v) / MIN_TELLING, 1) for v in one.keys() & other.keys()
     )
 
 

@@ -11,7 +11,7 @@ from itertools import chain
 
 from scrapy_prefixwrap.columns.column import Candidate, Column, columns_in
 from scrapy_prefixwrap.columns.sample import Sample
-from scrapy_prefixwrap.infer.sample import Occurrence, Row, texts_in
+from scrapy_prefixwrap.infer.occurrences import Occurrence, Row, texts_in
 from scrapy_prefixwrap.page.outline import SENTENCE
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import INLINE, text_of

@@ -10,7 +10,7 @@ from scrapy_prefixwrap.columns.searches.labels import propose_labels
 from scrapy_prefixwrap.columns.searches.paths import propose_paths
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer.engine import Learner
-from scrapy_prefixwrap.infer.sample import Occurrences
+from scrapy_prefixwrap.infer.occurrences import Occurrences
 from scrapy_prefixwrap.page import Page
 
 

@@ -13,9 +13,9 @@ from typing import NamedTuple
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.searches.coverage import TextCoverage, is_line
 from scrapy_prefixwrap.infer.classes import WIDE
+from scrapy_prefixwrap.infer.occurrences import ALIKE, Occurrence, Row, flat, width
 from scrapy_prefixwrap.infer.prose import is_paragraph
-from scrapy_prefixwrap.infer.sample import ALIKE, Occurrence, Row, flat, width
-from scrapy_prefixwrap.infer.writing import NEARLY_ALL, SOME
+from scrapy_prefixwrap.infer.writing import MIN_SHARE_OF_PAGES, NEARLY_ALL
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.page.text import INLINE
@@ -128,7 +128,10 @@ def _symbols(tag: str, marks: frozenset[str]) -> list[Symbol]:
 def _worth(path: Path, rows: list[Row], coverage: TextCoverage) -> float:
     """Estimate how many values a path would set apart. A path of no use gives 0."""
     members = flat(rows)
-    if sum(map(bool, rows)) < max(min(2, len(rows)), SOME * len(rows)) or len(members) < 3:
+    if (
+        sum(map(bool, rows)) < max(min(2, len(rows)), MIN_SHARE_OF_PAGES * len(rows))
+        or len(members) < 3
+    ):
         return 0
     if fmean([each.texts for each in members]) > MAX_TEXTS or _mostly(e.lists for e in members):
         return 0

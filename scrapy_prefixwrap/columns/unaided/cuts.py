@@ -14,7 +14,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from scrapy_prefixwrap.columns.column import Candidate, Column, Table
-from scrapy_prefixwrap.columns.sequences import shared_start
+from scrapy_prefixwrap.columns.sequences import MIN_VALUES, shared_start
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.text import (
     COLONS,
@@ -27,8 +27,6 @@ from scrapy_prefixwrap.text import (
 )
 from scrapy_prefixwrap.wrapper.fields import Cut
 
-MIN_VALUES = 3
-"""Different texts that it takes to tell a template's words from a coincidence."""
 MAX_SHARE_OF_OUTLIERS = 0.1
 """The share of the texts that may have another form without preventing a cut."""
 MAX_LENGTH = 400

@@ -8,7 +8,8 @@ from dataclasses import replace
 from statistics import mode
 
 from scrapy_prefixwrap.columns.column import Candidate, Column, Key, Table, columns_in, texts_among
-from scrapy_prefixwrap.columns.unaided.cuts import MAX_WORDS, MIN_VALUES
+from scrapy_prefixwrap.columns.sequences import MIN_VALUES
+from scrapy_prefixwrap.columns.unaided.cuts import MAX_WORDS
 from scrapy_prefixwrap.page.units import by_unit, word_of
 from scrapy_prefixwrap.text import LIST_SEPARATORS, split_label
 from scrapy_prefixwrap.ufre.marks import has_digit

@@ -9,6 +9,7 @@ from itertools import permutations
 
 from scrapy_prefixwrap.columns.column import Candidate, Column, Table
 from scrapy_prefixwrap.columns.profiles import MIN_LOOKALIKE, Profile
+from scrapy_prefixwrap.infer.units import EXPECTED_TOGETHER
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.prices import are_reduced
 from scrapy_prefixwrap.page.scripts import MEMBER
@@ -16,9 +17,6 @@ from scrapy_prefixwrap.page.units import unit_of
 from scrapy_prefixwrap.text import label_of, stems
 from scrapy_prefixwrap.ufre.marks import has_digit, is_labelled
 from scrapy_prefixwrap.wrapper.values import LINKS
-
-EXPECTED_TOGETHER = 2.5
-"""Columns that never meet are alternatives, if chance would have had them meet this often."""
 
 _PLAIN_TAGS = frozenset("div span td p b i font li".split())
 

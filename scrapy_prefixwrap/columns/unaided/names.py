@@ -17,6 +17,7 @@ from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.units import word_of
 from scrapy_prefixwrap.text import look_of, words_of
+from scrapy_prefixwrap.text.words import BY_WORDS
 from scrapy_prefixwrap.ufre.grammar import Element
 from scrapy_prefixwrap.ufre.marks import unit_in
 from scrapy_prefixwrap.wrapper.values import LINKS
@@ -28,7 +29,6 @@ MAX_NAME = 40
 
 _SITE = re.compile(r"https?://(?:[\w-]+\.)*?([\w-]{4,})\.[a-z.]{2,6}/")
 _PREPOSITIONS = frozenset("on in at of to for from".split())
-_BY = ("by",), ("von",), ("par",), ("por",)
 _COUNTED = re.compile(r"[\d.,]+ ([^\W\d]{4,})")
 _ROLES = {"h1": "title", "title": "page_title", "time": "date", "address": "address"}
 _ROLES |= {"blockquote": "quote", "figcaption": "caption", "cite": "source", "dt": "label"}
@@ -157,7 +157,7 @@ def _text_options(column: Column, own: Trail) -> Iterator[tuple[str, ...]]:
     kind, label = _kind(column), words_of(column.label)
     is_link, is_term = column.is_in("a", levels=2), column.is_in("dt", levels=3)
     marked = [*declared_names(column.trail, own), *_classes(own)]
-    if label in _BY:
+    if " ".join(label) in BY_WORDS:
         yield from (*marked, ("author",))
     if label and label[0] in _PREPOSITIONS and len(label) == 1:
         yield from (*marked, kind if kind != ("number",) else (), column.leads_to)
@@ -228,7 +228,7 @@ def _beside(column: Column) -> tuple[str, ...]:
     before, after = (words_of(each) for each in cut.literals[cut.part : cut.part + 2])
     if _kind(column) == ("number",) and after and len(after[0]) > 2:
         return after[:1]
-    if before in _BY:
+    if " ".join(before) in BY_WORDS:
         return ("author",)
     telling = [word for word in before if len(word) > 3]
     return (telling[-1],) if telling else ()
@@ -281,7 +281,7 @@ def _site(column: Column) -> tuple[str, ...]:
 
 def _list_options(table: Table, own: Trail) -> Iterator[tuple[str, ...]]:
     label = words_of(table.label)
-    if label in _BY:
+    if " ".join(label) in BY_WORDS:
         yield ("authors",)
     elif not _PREPOSITIONS.issuperset(label):
         yield label
