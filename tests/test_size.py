@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_prefixwrap
 
-MAX_LINES = {"": 40_485, "bind columns editing": 13_134}
+MAX_LINES = {"": 40_463, "bind columns editing": 13_112}
 
 
 @pytest.mark.parametrize("packages", MAX_LINES)

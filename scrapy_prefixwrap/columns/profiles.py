@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from math import exp, log, sqrt
 from statistics import fmean, geometric_mean, mode
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.text import SEPARATORS, Kind, form_of, kind_of, letters_of, stems
@@ -51,8 +51,8 @@ class Profile:
     def __init__(self, values: Mapping[int, list[str]], pages: int, columns: list[Column]) -> None:
         self.values = {page: each for page, each in values.items() if each}
         self.pages, self.columns = pages, columns
-        self.on_new_pages: dict[int, list[str]] = {}
-        """An old field's values, by the new pages that are about the same things."""
+        self.same_pages: Mapping[int, int] = {}
+        """For an old field, each old page with the new page that is about the same thing."""
 
     @classmethod
     def of(
@@ -125,6 +125,11 @@ class Profile:
     @cached_property
     def kind(self) -> Kind | None:
         return kind_of([value for values in self.values.values() for value in values])
+
+    @cached_property
+    def typed(self) -> dict[int, Counter[Any]]:
+        """The numbers or dates on each page, if the values have a `kind`."""
+        return {p: Counter(map(self.kind.read, v)) for p, v in self.values.items() if self.kind}
 
     @cached_property
     def spans(self) -> dict[object, range]:

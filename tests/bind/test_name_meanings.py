@@ -138,3 +138,11 @@ def test_a_block_of_another_kind_under_a_heading_is_not_of_the_body():
 @pytest.mark.parametrize(("name", "label"), [("round", "Spieltag"), ("played", "Spiele")])
 def test_the_words_of_a_league_table_are_known_in_other_languages(name, label):
     assert found(name, lambda k: f"<dl><dt>{label}:</dt><dd>{k + 3}</dd></dl>") == "11"
+
+
+def test_an_abbreviated_class_names_a_message_beside_a_longer_text():
+    def content(k):
+        other = f"<div class=diff>{prose(k + 1) * 2}</div>"
+        return f"<h1>{tree(k)}</h1><div class=commit-msg>{prose(k)}</div>{other}"
+
+    assert found("message", content) == prose(8).strip()

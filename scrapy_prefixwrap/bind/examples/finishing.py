@@ -72,12 +72,9 @@ def _labels(
     found = {text for text in texts if known.is_label(text, context)}
     if any(source.label for source in sources):
         others = {each.label for other in known.siblings for each in best(other)} - {""}
-        cells = (cell.text for each in known.targets for cell in each.context.matched.cells)
-        found.update(
-            t
-            for t in cells
-            if label_of(t) in others and not split_label(t)[2] and len(t) <= MAX_LABEL
-        )
+        pages = {each.context.matched for each in known.targets}
+        short = {cell.text for page in pages for cell in page.cells if len(cell.text) <= MAX_LABEL}
+        found.update(t for t in short if label_of(t) in others and not split_label(t)[2])
     return {text for text in found if not known.is_expected(text)}
 
 

@@ -20,7 +20,6 @@ from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
 from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.text import MAX_LABEL, label_of, split_label, terms, typed_key
-from scrapy_prefixwrap.text.looks import MIN_PROSE
 from scrapy_prefixwrap.wrapper.fields import Field, Source
 
 SEEDS_AT_ONCE = 3
@@ -37,6 +36,8 @@ RECORDS_TRIED = 16
 """Records that every source is tried on."""
 MIN_RECORDS = 6
 """Fewer records cannot show that a text does not recur."""
+LONG_TEXT = 80
+"""Characters. Where a typed text is this long, others may well be several times longer."""
 
 _NOTHING = re.compile(r"n[./] ?[ad]\.?|none|null|unknown|tb[acd]|not \w+( yet)?", re.I)
 _TESTS = str.isalpha, str.isdigit
@@ -53,7 +54,7 @@ class Likeness:
         self._letters, self._digits = ({any(map(test, t)) for t in texts} for test in _TESTS)
         self._signs = set(_SIGNS.findall("".join(texts)))
         self._shortest, self._longest = min(map(len, texts)), max(map(len, texts))
-        self._longest *= 3 if self._longest >= MIN_PROSE else 1  # Prose varies more.
+        self._longest *= 3 if self._longest >= LONG_TEXT else 1
         self.of = cache(self._of)
 
     def _of(self, text: str) -> float:

@@ -13,6 +13,7 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.columns.matched import Cell, Context, ValueCell
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
+from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.wrapper.nesting import PAGE
 
 MAX_SEEDS = 4
@@ -29,8 +30,6 @@ RECORDS_TRIED, MAX_PROMISING = 8, 10
 """Records of a page that every anchor is tried on, and the best anchors that are tried on all."""
 MIN_SHARE_OF_BEST = 0.7
 """An anchor with less than this share of the best weight on a few pages is not tried on all."""
-
-Clues = dict[str, list[list[ValueCell]]]
 
 
 class Anchor(NamedTuple):
@@ -57,7 +56,6 @@ def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[
     own = sample.nesting.lists[targets[0].context.anchor]
     found = dict.fromkeys(a for seed in seeds for a in _anchors(sample, wanted, *seed))
     anchors = [each for each in found if sample.nesting.lists[each.node][: len(own)] == own]
-    clues = {id(r): _clues(sample, t.context, r) for t in targets for r in t.expected}
     nesting = sample.nesting
 
     def rank(pairing: Pairing) -> tuple[float, bool, bool, int]:
@@ -67,7 +65,7 @@ def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[
         return round(weight, 3), not headed, nesting.is_list(node), len(nesting.around[node])
 
     def ranked(anchors: Iterable[Anchor], targets: Sequence[Target]) -> list[Pairing]:
-        tried = (_pair(sample, wanted, anchor, targets, clues) for anchor in anchors)
+        tried = (_pair(sample, wanted, anchor, targets) for anchor in anchors)
         return sorted((pairing for pairing in tried if pairing.pairs), key=rank, reverse=True)
 
     few = spread([target for target in targets if target.expected], MAX_SEEDS)
@@ -79,25 +77,19 @@ def pairings(sample: Sample, wanted: Wanted, targets: Sequence[Target]) -> list[
     return ranked((a for each in promising.values() for a in each[:MAX_PROMISING]), targets)
 
 
-def _clues(sample: Sample, context: Context, record: Expected) -> Clues:
-    """Return, for each field of a wanted record, where its first few values stand."""
-
-    def innermost(occurrences: list[ValueCell]) -> list[ValueCell]:
-        inner = [
-            h
-            for h in occurrences
-            if h.whole or h.cell.attribute or h.cell.node not in sample.children
-        ]
-        return inner or occurrences
-
-    return {
-        name: [
-            innermost(context.matched.occurrences(value))
-            for value in islice(spelled_in(members), MAX_INNER_VALUES)
-        ]
-        for name, members in record.items()
-        if any(spelled_in(members))
+def _clues(record: Expected) -> dict[str, list[Value]]:
+    """Return the first few values of each field of a wanted record, if a page can spell them."""
+    found = {
+        name: list(islice(spelled_in(each), MAX_INNER_VALUES)) for name, each in record.items()
     }
+    return {name: values for name, values in found.items() if values}
+
+
+def _cells(sample: Sample, context: Context, value: Value) -> list[ValueCell]:
+    """Return where a value stands, without the elements that only enclose those places."""
+    found = context.matched.occurrences(value)
+    inner = (x for x in found if x.whole or x.cell.attribute or x.cell.node not in sample.children)
+    return list(inner) or found
 
 
 def _shortest(sample: Sample, found: list[ValueCell]) -> list[Cell]:
@@ -111,11 +103,9 @@ def _shortest(sample: Sample, found: list[ValueCell]) -> list[Cell]:
 def _anchors(
     sample: Sample, wanted: Wanted, context: Context, record: Expected
 ) -> Iterator[Anchor]:
-    nesting, clues = sample.nesting, _clues(sample, context, record)
-    single = [occurrences[0] for name, occurrences in clues.items() if not wanted.fields[name].many]
-    single = list(
-        filter(None, single or [occurrences[0] for occurrences in clues.values() if occurrences])
-    )
+    nesting, firsts = sample.nesting, {name: each[0] for name, each in _clues(record).items()}
+    values = [value for name, value in firsts.items() if not wanted.fields[name].many]
+    single = [x for value in values or firsts.values() if (x := _cells(sample, context, value))]
     for occurrences in sorted(single, key=len)[:2]:
         for cell in _shortest(sample, occurrences):
             yield from (
@@ -127,72 +117,68 @@ def _anchors(
                 yield Anchor(cell.node, headed=True)
 
 
-def _pair(
-    sample: Sample,
-    wanted: Wanted,
-    anchor: Anchor,
-    targets: Sequence[Target],
-    clues: dict[int, Clues],
-) -> Pairing:
+def _pair(sample: Sample, wanted: Wanted, anchor: Anchor, targets: Sequence[Target]) -> Pairing:
     """Give each wanted record the record of the page that has most of its values."""
     weight, pairs, records = 0.0, [], []
     for context, expected, *_ in targets:
-        contexts = context.records(*anchor)
-        records.append(contexts)
-        owners = _owners(sample, anchor, contexts)
+        page = _PageRecords(sample, context, anchor)
+        records.append(page.records)
         shares = {
             (at, number): share
             for number, record in enumerate(expected)
-            for at, share in _shares(sample, wanted, anchor, clues[id(record)], contexts, owners)
+            for at, share in page.shares(wanted, record)
             if share >= MIN_SHARE_OF_VALUES
         }
         found = sorted(paired(shares).items())
         weight += sum(shares[pair] for pair in found)
-        pairs += [(contexts[at], expected[number]) for at, number in found]
+        pairs += [(page.records[at], expected[number]) for at, number in found]
     return Pairing(anchor, weight, pairs, records)
 
 
-def _owners(sample: Sample, anchor: Anchor, contexts: list[Context]) -> dict[int, int]:
-    """Return the number of the record that each scope belongs to, by the scope's identity."""
-    lists = (PAGE, *sample.nesting.lists[anchor.node])
-    if anchor.headed:
-        return {
-            id(row): n for n, s in enumerate(contexts) for row in s.scopes[lists[-2]][lists[-1]]
+class _PageRecords:
+    """The records that an anchor gives on one page, and the values that stand in each."""
+
+    def __init__(self, sample: Sample, context: Context, anchor: Anchor) -> None:
+        self._sample, self._context, self.records = sample, context, context.records(*anchor)
+        *outer, own = PAGE, *sample.nesting.lists[anchor.node]
+        self._depth, self._holder = len(outer), own if anchor.headed else anchor.node
+        self._owners = {
+            id(row): number
+            for number, each in enumerate(self.records)
+            for row in (each.scopes[outer[-1]][own] if anchor.headed else [each.scopes[own]])
         }
-    return {id(context.scopes[lists[-1]]): number for number, context in enumerate(contexts)}
+        """The number of the record that each scope belongs to, by the scope's identity."""
+        self._places: dict[object, tuple[dict[int, float], set[int]]] = {}
 
-
-def _shares(
-    sample: Sample,
-    wanted: Wanted,
-    anchor: Anchor,
-    clues: Clues,
-    contexts: list[Context],
-    owners: dict[int, int],
-) -> Iterator[tuple[int, float]]:
-    """The records that hold some of a wanted record's values, each with the share that it has."""
-    nesting = sample.nesting
-    depth = len(nesting.lists[anchor.node])
-    holder = nesting.lists[anchor.node][-1] if anchor.headed else anchor.node
-    own: dict[int, dict[tuple[str, int], float]] = defaultdict(dict)
-    rows: dict[tuple[str, int], set[int]] = defaultdict(set)
-    for name, values in clues.items():
-        for n, occurrences in enumerate(values):
-            for cell, whole in occurrences:
-                if holder in nesting.around[cell.node] and cell.rows[depth] in owners:
-                    found = own[owners[cell.rows[depth]]]
-                    found[name, n] = max(found.get((name, n), 0), 1 if whole else WORTH_AS_PART)
-                elif wanted.fields[name].many:
-                    rows[name, n].update(cell.rows[depth : depth + 1])
-                elif cell.node not in sample.children or cell.attribute or whole:
-                    rows[name, n].add(cell.rows[-1])
-    single = {name for name in clues if not wanted.fields[name].many} or set(clues)
-    for number, found in own.items():
-        if any(name in single for name, _ in found):
-            reach = set(map(id, contexts[number].scopes.values()))
-            total = sum(
-                found.get((name, n), WORTH_NEARBY * bool(reach & rows[name, n])) / len(values)
-                for name, values in clues.items()
-                for n in range(len(values))
+    def shares(self, wanted: Wanted, record: Expected) -> Iterator[tuple[int, float]]:
+        """Yield the records that hold a rare value of a wanted record, each with its share."""
+        clues = _clues(record)
+        places = [
+            (*self._find(value, wanted.fields[name].many), len(values), wanted.fields[name].many)
+            for name, values in clues.items()
+            for value in values
+        ]
+        own = [inside for inside, _, _, many in places if not many] or [x[0] for x in places]
+        for number in set().union(*sorted(filter(None, own), key=len)[: len(own) // 2 + 1]):
+            reach = set(map(id, self.records[number].scopes.values()))
+            worths = (
+                inside.get(number, 0 if reach.isdisjoint(near) else WORTH_NEARBY) / count
+                for inside, near, count, _ in places
             )
-            yield number, total / len(clues)
+            yield number, sum(worths) / len(clues)
+
+    def _find(self, value: Value, many: bool) -> tuple[dict[int, float], set[int]]:
+        """Return a value's worth in each record that holds it, and its scopes outside them."""
+        if (value.typed, many) not in self._places:
+            inside, near = self._places[value.typed, many] = {}, set()
+            for cell, whole in _cells(self._sample, self._context, value):
+                row = cell.rows[self._depth : self._depth + 1]
+                if (
+                    self._holder in self._sample.nesting.around[cell.node]
+                    and row[0] in self._owners
+                ):
+                    number = self._owners[row[0]]
+                    inside[number] = max(inside.get(number, 0), 1 if whole else WORTH_AS_PART)
+                elif many or cell.node not in self._sample.children or cell.attribute or whole:
+                    near.update(row if many else cell.rows[-1:])
+        return self._places[value.typed, many]

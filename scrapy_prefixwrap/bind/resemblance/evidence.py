@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from heapq import nlargest
@@ -59,29 +59,21 @@ def remembered(wrapper: Wrapper, old: Sequence[Page], new: Sample) -> dict[str, 
             columns = (each.column((s,)) for each in samples for s in plain if s.node in each.slots)
             wanted.profile = Profile.of(field, values, len(old), [c for c in columns if c.values])
             profiles.append(wanted.profile)
-    for one, other in _same_pages(old, profiles, new).items():
-        for profile in profiles:
-            profile.on_new_pages[other] = profile.values.get(one, [])
+    pairs = _same_pages(old, profiles, new)
+    for profile in profiles:
+        profile.same_pages = pairs
     return fields
 
 
 def _same_pages(old: Sequence[Page], fields: Sequence[Profile], new: Sample) -> dict[int, int]:
     """Pair old and new pages that have one URL, or are about one thing by their unique values."""
-    before, after = (
-        [
-            {
-                key
-                for each in columns
-                for v in each.get(n, ())
-                if len(key := letters_of(v)) >= MIN_TELLING
-            }
-            for n in range(pages)
-        ]
-        for columns, pages in (
-            ([each.values for each in fields], len(old)),
-            ([each.by_page for each in new.whole_columns], len(new.pages)),
-        )
-    )
+
+    def telling(profiles: Iterable[Mapping[int, list[str]]], page: int) -> list[str]:
+        keys = (letters_of(value) for values in profiles for value in values.get(page, ()))
+        return [key for key in keys if len(key) >= MIN_TELLING]
+
+    before = [telling((each.values for each in fields), page) for page in range(len(old))]
+    after = [telling((c.by_page for c in new.whole_columns), each.number) for each in new.pages]
     sizes = list(unique_values(before).values())
     shared = shared_uniquely(before, after).items()
     pairs = paired({p: n for p, n in shared if n >= max(2, MIN_SHARED * sizes.count(p[0]))})

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
-from typing import Any
 
 from scrapy_prefixwrap.bind.weights import Feature
 from scrapy_prefixwrap.columns.column import Column
@@ -19,7 +18,7 @@ from scrapy_prefixwrap.columns.profiles import (
     Profile,
     in_common,
 )
-from scrapy_prefixwrap.text import letters_of, stems
+from scrapy_prefixwrap.text import stems
 from scrapy_prefixwrap.text.looks import MIN_PROSE
 
 MIN_KNOWN = 0.5
@@ -130,14 +129,12 @@ def _same_pages(old: Profile, new: Profile) -> float:
     """Say how well the values agree on paired pages, less what chance would give."""
     agreed: Counter[object] = Counter()
     total = 0
-    for page, values in old.on_new_pages.items():
-        others = new.values.get(page, ())
-        total += len(values) + len(others)
-        if values and others:
-            same: Counter[Any] = Counter(map(letters_of, values)) & new.keys[page]
-            if not same and old.kind and new.kind:
-                same = Counter(map(old.kind.read, values)) & Counter(map(new.kind.read, others))
-            agreed.update(same)
+    for before, after in old.same_pages.items():
+        total += len(old.values.get(before, ())) + len(new.values.get(after, ()))
+        for ours, theirs in (old.keys, new.keys), (old.typed, new.typed):
+            if shared := ours.get(before, {}).keys() & theirs.get(after, {}).keys():
+                agreed.update({x: min(ours[before][x], theirs[after][x]) for x in shared})
+                break
     surprise = sum(min(len(str(value)) / MIN_TELLING, 2) for value in agreed)
     return (2 * agreed.total() / (total or 1)) ** 2 * min(surprise / 3, 1)
 
