@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_prefixwrap
 
-MAX_LINES = {"": 40_463, "bind columns editing": 13_112}
+MAX_LINES = {"": 40_474, "bind columns editing": 13_123}
 
 
 @pytest.mark.parametrize("packages", MAX_LINES)

@@ -11,5 +11,6 @@ evidence       what it knows                                          used by
 `resemblance`  what the old wrapper's values and labels looked like   `redesign`
 =============  =====================================================  =======================
 
+`correcting` turns examples into fixes of a wrapper that was learned by name.
 Widening weighs nothing: `same_values` looks for the columns that give exactly the old values.
 """

@@ -16,7 +16,7 @@ from scrapy_prefixwrap.page.ratings import DRAWN
 from scrapy_prefixwrap.page.scripts import ENTRY, MEMBER
 from scrapy_prefixwrap.page.text import INLINE
 from scrapy_prefixwrap.page.units import by_unit
-from scrapy_prefixwrap.ufre.grammar import Element, Symbol
+from scrapy_prefixwrap.ufre.grammar import Element, Symbol, walk
 from scrapy_prefixwrap.ufre.marks import IS_STRUCK
 from scrapy_prefixwrap.wrapper.fields import Cut, Source
 from scrapy_prefixwrap.wrapper.values import IMAGES
@@ -34,6 +34,8 @@ Trail: TypeAlias = tuple[Element, ...]
 
 MIN_SINGLE = 0.9
 """The share of its values that must be alone in their record for a column to give one value."""
+
+_BREADCRUMB = re.compile(r"^(?!.(?:has|with|no)[-_]).*crumb(?!l)", re.IGNORECASE)
 
 
 @dataclass(eq=False)
@@ -116,7 +118,8 @@ class Column:
     @cached_property
     def in_breadcrumb(self) -> bool:
         steps = (step for each in self.trail if each.search for step in each.search.path)
-        return any(map(is_breadcrumb, (*steps, *(each.symbol for each in self.trail))))
+        own = (e for e in self.trail if is_breadcrumb(e.symbol) and not _holds_title(e))
+        return any(map(is_breadcrumb, steps)) or any(own)
 
     @property
     def in_main_text(self) -> bool:
@@ -186,8 +189,8 @@ class Column:
     def template_texts(self, label: str, many: bool) -> tuple[str, ...]:
         """Return the texts that are no values: a repeated header, or "Home" in a breadcrumb."""
         firsts = {values[0] for values in self.by_page.values()}
-        has_root = many and self.in_breadcrumb and len(firsts) == 1 < len(self.by_page)
-        return (label,) if label in self.distinct else tuple(firsts) if has_root else ()
+        has_root = many and self.in_breadcrumb and len(firsts) == 1
+        return (*{label}.intersection(self.distinct), *(firsts if has_root else ()))
 
     def part(self, cut: Cut) -> Column:
         """Return the column of the parts that *cut* takes from these texts."""
@@ -288,7 +291,13 @@ def at_every_depth(
 
 
 def is_breadcrumb(symbol: Symbol) -> bool:
-    return any("crumb" in mark.lower() for mark in symbol.marks)
+    return symbol.tag not in ("html", "body") and any(map(_BREADCRUMB.search, symbol.marks))
+
+
+def _holds_title(element: Element) -> bool:
+    """Whether an element has the main heading, other than as the last step of a list."""
+    inside = (node.symbol.tag for node in walk(element) if isinstance(node, Element))
+    return element.symbol.tag not in ("nav", "ol", "ul") and "h1" in inside
 
 
 @lru_cache(maxsize=1024)

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-BY_WORDS = frozenset("by von par por door от автор".split())
+BY_WORDS = frozenset("by von par por от автор".split())
 """Words that stand before the name of an author."""
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")

@@ -146,3 +146,19 @@ def test_an_abbreviated_class_names_a_message_beside_a_longer_text():
         return f"<h1>{tree(k)}</h1><div class=commit-msg>{prose(k)}</div>{other}"
 
     assert found("message", content) == prose(8).strip()
+
+
+@pytest.mark.parametrize("mark", ["has-breadcrumbs", "page breadcrumbs-on", "crumble"])
+@pytest.mark.parametrize("fields", ["title,category,tags", None])
+def test_a_class_around_the_whole_content_makes_no_breadcrumb_of_its_lists(mark, fields):
+    def tags(k):
+        return ["sale", *(tree(3 * k + n).lower() for n in range(1 + k % 3))]
+
+    def content(k):
+        links = "".join(f"<li><a href='/t/{each}'>{each}</a></li>" for each in tags(k))
+        facts = f"<ul class=tags>{links}</ul><p>Category: <b>{tree(k % 3)}</b></p>"
+        return f"<div class='{mark}'><h1>{tree(k)} {tree(2 * k + 1)}</h1>{facts}</div>"
+
+    item = values(learn(sample(content), fields=fields), content)
+    assert item["category"] == tree(8 % 3)
+    assert [each["name"] if fields is None else each for each in item["tags"]] == tags(8)

@@ -62,7 +62,7 @@ def _passes(guard: Guard, context: Context) -> bool:
 
 
 def _signs(sample: Sample, context: Context, wanted: bool) -> Iterator[Guard]:
-    """Yield a test for each slot, short text and class that a page or a record has."""
+    """Yield a test for each slot, text and class that a page or a record has."""
     nesting, anchor = sample.nesting, context.anchor
     for node in sample.slots:
         is_own = anchor in nesting.around[node] and (anchor or not sample.search_of(node))

@@ -19,7 +19,6 @@ from scrapy_prefixwrap.columns.profiles import (
     in_common,
 )
 from scrapy_prefixwrap.text import stems
-from scrapy_prefixwrap.text.looks import MIN_PROSE
 
 MIN_KNOWN = 0.5
 """Values that agree this well with the old ones are the same data, even under another label."""
@@ -29,6 +28,8 @@ MIN_VALUES_FOR_SIGNS = 4
 """With fewer values than this, what stands around them may be there by chance."""
 MIN_VALUES_FOR_LOOKS = 8
 """With fewer values than this, other data may look just the same by chance."""
+MIN_TELLING_LENGTH = 100
+"""Characters, on average. A page has few texts this long, so the length alone tells."""
 
 _SIGNS = ("label", "before", "after", "declared", "class", "around", "term", "role")
 _PLAIN_FORMS = ("a", "9")
@@ -98,7 +99,7 @@ def is_lookalike(old: Profile, new: Profile) -> bool:
     values, as authors and cities do. And that on as many pages."""
     stock = old.looks["value"].keys() & new.looks["value"].keys()
     is_telling = (
-        min(old.measures["length"], new.measures["length"]) > log(MIN_PROSE)
+        min(old.measures["length"], new.measures["length"]) > log(MIN_TELLING_LENGTH)
         or in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS) >= MIN_LOOKALIKE
         or sum(len(value) >= MIN_TELLING for value in stock) >= MIN_VALUES_FOR_SIGNS - 1
     )
