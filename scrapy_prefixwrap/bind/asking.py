@@ -9,7 +9,6 @@ from scrapy_prefixwrap.bind.assignment import Placement
 from scrapy_prefixwrap.bind.by_name.evidence import (
     Answer,
     bind_by_name,
-    confidence_of,
 )
 from scrapy_prefixwrap.bind.by_name.features import PROSE
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, Placements, counterparts, with_placements
@@ -42,12 +41,6 @@ def ask(sample: Sample, asked: tuple[Asked, ...], template: str | None) -> Wrapp
     blank = Wrapper(template or "", (), NO_GRAMMAR, taught=True, asked=asked, per_record=per_record)
     wrapper = with_placements(blank, {each.name: each for each in fields}, sample)
     return replace(wrapper, doubts=tuple(_notes(wanted, fields)))
-
-
-def confidences(wrapper: Wrapper) -> dict[str, float]:
-    """Return for each key of an item the chance that it is right, or 0 if it was not found."""
-    entries = wrapper.listing.fields if wrapper.per_record and wrapper.listing else wrapper.shown()
-    return {each.name: confidence_of(each) for each in entries}
 
 
 def asked_again(wrapper: Wrapper, placements: Placements, sample: Sample) -> Placements:

@@ -93,11 +93,8 @@ class MatchedPage:
         rows = (*rows, id(scope))
         for node, tokens in scope.items():
             if node in self._sample.slots:
-                names = (
-                    []
-                    if isinstance(tokens, str | list)
-                    else filter(is_attribute, dict(tokens.items()))
-                )
+                written = {} if isinstance(tokens, str | list) else dict(tokens.items())
+                names = filter(is_attribute, written)
                 for attribute in ("", *names, *self._sample.drawn_ratings.get(node, ())):
                     if text := value_of(tokens, attribute):
                         yield Cell(node, attribute, text, rows)

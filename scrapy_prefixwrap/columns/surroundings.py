@@ -76,11 +76,8 @@ class PageTexts(PageIndex):
             if isinstance(token, str):
                 names[letters_of(token)].add(" ".join(keys))
             else:
-                own = (
-                    [token.get("name") or ""]
-                    if token.tag == MEMBER and not token.get("rel")
-                    else []
-                )
+                is_key = token.tag == MEMBER and not token.get("rel")
+                own = [token.get("name") or ""] if is_key else []
                 pending += ((child, (*keys, *own)[-2:]) for child in children(token))
         return names
 

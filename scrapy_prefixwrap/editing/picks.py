@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Annotated, Any, cast
@@ -21,7 +21,6 @@ from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Field, entries_in, samples_of
 from scrapy_prefixwrap.wrapper.values import absolute
 
-_Item = dict[str, Any]
 _Index = Annotated[int, msgspec.Meta(ge=0, le=1_000_000)]
 
 
@@ -64,7 +63,7 @@ def with_picks(
         indices = _record_of(pick, wrapper, pages[pick.page], name)
         value = values if field.many or values[1:] else values[0]
         fixes.append(Fix(name, copy.page, value, indices))
-        present = _values_in(wrapper, copy.page, name).get(indices, [])
+        present = _values_in(wrapper, copy.page, name, indices)
         if not _are_same(values, present, copy.page):
             unmet.add(name)
             corrected.update([name] if present else ())
@@ -75,7 +74,7 @@ def with_picks(
         field = cast(Field, dict(entries_in(taught.fields))[name])
         for pick in (each for each in picks[name] if each.elements):
             page, values = pages[pick.page], [_as_taught(text, field) for text in pick.values]
-            given = _values_in(taught, page, name).get(_record_of(pick, taught, page, name), [])
+            given = _values_in(taught, page, name, _record_of(pick, taught, page, name))
             if not _are_same(values, given, page):
                 raise EditError(f"{name} was not changed: {NO_RULE}")
         after = {key: list(values_at(taught.extract(pages[key]), name)) for key in pages}
@@ -114,7 +113,7 @@ def _check_gap(
 def _record_of(pick: Pick, wrapper: Wrapper, page: Page, name: str) -> tuple[int, ...]:
     """Return the indices that a pick's record has now. Unlike in `paired`, picks may share one."""
     *lists, key = name.split(".")
-    records = dict(_records(_item_of(wrapper, page), lists))
+    records = _records(wrapper, page, name)
 
     def likeness(indices: tuple[int, ...]) -> tuple[int, bool, bool]:
         shared = sum(value in pick.beside for value in records[indices].values())
@@ -128,25 +127,20 @@ def _record_of(pick: Pick, wrapper: Wrapper, page: Page, name: str) -> tuple[int
     return pick.record  # The list has no records here yet.
 
 
-def _values_in(wrapper: Wrapper, page: Page, name: str) -> dict[tuple[int, ...], list[Any]]:
-    """Return a field's values in each of its records."""
-    *lists, key = name.split(".")
-    return {at: [*values_at(each, key)] for at, each in _records(_item_of(wrapper, page), lists)}
-
-
-def _item_of(wrapper: Wrapper, page: Page) -> _Item:
-    """The report counts records that have only furniture, unless the page then does not fit."""
+def _records(wrapper: Wrapper, page: Page, name: str) -> dict[tuple[int, ...], dict[str, Any]]:
+    """Return the records that have the field *name*, by their indices in the lists around it."""
     item = wrapper.extract(page, ALL_FIELDS)
-    return wrapper.extract(page) if "_error" in item else item
+    # The report counts records that have only furniture, unless the page then does not fit.
+    found = {tuple[int, ...](): wrapper.extract(page) if "_error" in item else item}
+    for key in name.split(".")[:-1]:
+        lists = ((at, record.get(key) or ()) for at, record in found.items())
+        found = {(*at, n): each for at, records in lists for n, each in enumerate(records)}
+    return found
 
 
-def _records(item: _Item, lists: list[str]) -> Iterator[tuple[tuple[int, ...], _Item]]:
-    """Yield the records of the innermost of *lists*, each with its indices."""
-    if not lists:
-        yield (), item
-        return
-    for index, record in enumerate(item.get(lists[0]) or ()):
-        yield from (((index, *inner), each) for inner, each in _records(record, lists[1:]))
+def _values_in(wrapper: Wrapper, page: Page, name: str, indices: tuple[int, ...]) -> list[Any]:
+    """Return the values that one record has for the field *name*."""
+    return list(values_at(_records(wrapper, page, name).get(indices), name.rpartition(".")[2]))
 
 
 def _as_taught(text: str, field: Field) -> str | float:

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, 
 from dataclasses import dataclass, field
 from typing import Any
 
-from scrapy_prefixwrap.bind.asking import confidences
+from scrapy_prefixwrap.bind.by_name.evidence import confidence_of
 from scrapy_prefixwrap.crawl.loop import in_thread
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.follow.scan import ScannedLink
@@ -73,7 +73,7 @@ def try_fields(pages: Sequence[Page], asked: tuple[Asked, ...], preprocess: bool
     wrapper = learn(pages, fields=asked, preprocess=preprocess)
     rows = [row for page in pages for row in records_on(page, wrapper, Style())]
     scores = {}
-    for name, confidence in confidences(wrapper).items():
+    for name, confidence in ((each.name, confidence_of(each)) for each in wrapper.row_fields):
         values = [json.dumps(row[name]) for row in rows if row.get(name) not in (None, [])]
         worth = CONSTANT_WORTH if len(set(values)) == 1 and len(values) == len(rows) else 1
         scores[name] = worth * confidence * (1 + len(values) / len(rows)) / 2 if values else 0

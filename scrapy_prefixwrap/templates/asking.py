@@ -18,8 +18,7 @@ MIN_FOUND = 0.5
 
 def found_in(wrapper: Wrapper) -> set[str]:
     """Return the names of the item's fields that the wrapper has a place for."""
-    entries = wrapper.listing.fields if wrapper.per_record and wrapper.listing else wrapper.shown()
-    return {each.name for each in entries if not each.absent}
+    return {each.name for each in wrapper.row_fields if not each.absent}
 
 
 def gives_items(wrapper: Wrapper, others: Iterable[Wrapper]) -> bool:

@@ -157,6 +157,11 @@ class Wrapper(Stored, frozen=True, dict=True):
         names = (entry.name for entry in listing.fields)
         return {name: f"{listing.name}_{name}" if name in taken else name for name in names}
 
+    @property
+    def row_fields(self) -> tuple[Entry, ...]:
+        """The fields of an item, which are those of a record if each record is an item."""
+        return self.listing.fields if self.per_record and self.listing else self.shown()
+
     def shown(self, furniture: bool = False) -> tuple[Entry, ...]:
         """The fields that items have."""
         return self._shown[furniture]

@@ -10,8 +10,8 @@ import pytest
 import scrapy
 
 from scrapy_prefixwrap import Example, Page, Wrapper, learn
-from scrapy_prefixwrap.bind.asking import confidences
 from scrapy_prefixwrap.bind.by_name.asked import asked_from
+from scrapy_prefixwrap.bind.by_name.evidence import confidence_of
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.learning import relearn, widen
 from scrapy_prefixwrap.wrapper.fields import Asked
@@ -114,7 +114,8 @@ def test_a_field_that_is_not_found_is_null_and_is_told_once():
 
 
 def test_a_saved_wrapper_tells_how_sure_each_field_is():
-    found = confidences(Wrapper.loads(learn(sample(product), fields="upc,colour").dumps()))
+    wrapper = Wrapper.loads(learn(sample(product), fields="upc,colour").dumps())
+    found = {each.name: confidence_of(each) for each in wrapper.row_fields}
     assert found["upc"] > 0.9
     assert found["colour"] == 0
 

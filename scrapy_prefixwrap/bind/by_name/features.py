@@ -175,11 +175,8 @@ def _place(name: Name, column: Column, overview: Overview) -> Iterator[Feature]:
         yield "uncut" if place.is_uncut or is_whole_prose else "not suggested", 1
     yield "in a record" if overview.depth else "on the page", 1
     if column.is_shown and not overview.depth:
-        yield (
-            "far",
-            (1 - matches["label"])
-            * (1 - HALF_DISTANCE / (HALF_DISTANCE + abs(overview.distance(column)))),
-        )
+        distance = abs(overview.distance(column))
+        yield "far", (1 - matches["label"]) * distance / (HALF_DISTANCE + distance)
 
 
 def _extent(name: Name, column: Column, labelled: float) -> Iterator[Feature]:

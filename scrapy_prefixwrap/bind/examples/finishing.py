@@ -168,13 +168,8 @@ def described(
         """Whole numbers in the examples, or a dollar sign, make "1,250" more than a thousand."""
         numbers = [Kind("number", (mark,)).read(text) for text in texts]
         whole = 0 if fractions else sum(isinstance(number, int) for number in numbers)
-        is_usual = mark in amounts.likely_marks(texts, currency)
-        return (
-            len(typed.intersection(numbers)),
-            sum(n is not None for n in numbers),
-            whole,
-            is_usual,
-        )
+        right, read = len(typed.intersection(numbers)), sum(n is not None for n in numbers)
+        return right, read, whole, mark in amounts.likely_marks(texts, currency)
 
     best = max(map(support, amounts.MARKS))
     marks = tuple(mark for mark in amounts.MARKS if support(mark) == best)

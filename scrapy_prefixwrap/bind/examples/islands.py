@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from scrapy_prefixwrap import islands
 from scrapy_prefixwrap.bind.examples.expected import Expected, Target, count_values, faults
 from scrapy_prefixwrap.bind.examples.finishing import described
 from scrapy_prefixwrap.bind.examples.known import KnownValues
 from scrapy_prefixwrap.bind.examples.records import is_by_column
-from scrapy_prefixwrap.bind.wanted import leaves_of
+from scrapy_prefixwrap.bind.wanted import Wanted, leaves_of
 from scrapy_prefixwrap.columns.matched import Context, MatchedPage
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.sequences import spread
@@ -109,10 +110,7 @@ def _learned(known: KnownValues, complete: bool) -> Entry:
     examples = []
     for context, expected, refused, *_ in shown:
         kept, against = (
-            [
-                _spelled(m if wanted.fields else {wanted.name: [m]}, context.matched, links)
-                for m in members
-            ]
+            [_spelled(each, context.matched, links) for each in _as_records(wanted, members)]
             for members in (expected[:MAX_RECORDS], refused)
         )
         is_all = not expected or (complete and len(expected) <= MAX_RECORDS)
@@ -138,19 +136,18 @@ def _learned(known: KnownValues, complete: bool) -> Entry:
     found = [
         r for context in contexts for r in islands.extract(wrapper, _text(node, context)).records
     ]
-    made = []
+    typed, made = [each for t in targets for each in _as_records(wanted, t.expected)], []
     for name, inner in fields.items():
-        members = [
-            m
-            for c in targets
-            for r in c.expected
-            for m in (r.get(name, ()) if wanted.fields else [r])
-        ]
+        members = [value for record in typed for value in record.get(name, ())]
         texts = [text for record in found if (text := record.get(name))]
         made.append(described(Field(name, (Source(node),)), inner, members, texts, sample.language))
     if wanted.fields:
         return Records(wanted.name, (node,), tuple(made), islands=reader)
     return replace(made[0], sources=(Source(node, islands=reader),), many=wanted.many)
+
+
+def _as_records(wanted: Wanted, members: Sequence[Any]) -> Sequence[Expected]:
+    return members if wanted.fields else [{wanted.name: [each]} for each in members]
 
 
 def _text(node: int, context: Context) -> str:

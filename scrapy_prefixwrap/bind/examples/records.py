@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from math import log
 from statistics import fmean, mode
 
@@ -254,18 +254,14 @@ class RecordsProposer:
         is_start = not self.complete and all(
             len(t.expected) < MIN_RECORDS_TYPED for t in self.targets
         )
-        lists = {name: replace(each, many=True) for name, each in self.wanted.fields.items()}
+        lists = [replace(each, many=True) for each in self.wanted.fields.values()]
+
+        def values(target: Target, name: str, length: int) -> Target:
+            own = [value for record in target.expected for value in record.get(name, ())]
+            return Target(target.context, own, (), is_start, length)
 
         def bound(lengths: Sequence[int]) -> Placement:
-            inner = {
-                column: [
-                    Target(
-                        t.context, [v for r in t.expected for v in r.get(name, ())], (), is_start, n
-                    )
-                    for t, n in zip(self.targets, lengths, strict=True)
-                ]
-                for name, column in lists.items()
-            }
+            inner = {f: list(map(values, self.targets, repeat(f.name), lengths)) for f in lists}
             wanted = replace(self.wanted, fields=taught(self._sample, inner, self.others))
             return bind_records(wanted, RecordRegion((), True), self.evidence, self.candidates)
 
@@ -273,9 +269,7 @@ class RecordsProposer:
         found = [
             tuple(_length(each.entry, t.context) for t in self.targets) for each in placement.inner
         ]
-        if (
-            is_start and len(set(found)) > 1
-        ):  # A few values start many lists. Ours are equally long.
+        if is_start and len(set(found)) > 1:  # Of the lists that start so, ours are equally long.
             placement = bound(mode(found))
         assert isinstance(placement.entry, Records)
         fields = tuple(

@@ -30,17 +30,12 @@ def propose_labels(roots: Sequence[_Element], coverage: TextCoverage) -> list[Se
             values[spellings.setdefault(label_of(label), label)][page].add(value)
     rows = (row for root in roots for row in root.iter("tr") if len(row) == 2)
     headers = {label_of(text_of(row[0])) for row in rows if row[0].tag == "th" != row[1].tag}
-    return [
-        SearchProposal(Search(label=label), many=False)
-        for label, pages in values.items()
-        if len(pages)
-        >= max(
-            2,
-            (MIN_SHARE_WITH_HEADER if label_of(label) in headers else MIN_SHARE_WITH_LABEL)
-            * len(roots),
-        )
-        if _is_unread(label, pages, coverage)
-    ]
+    proposals = []
+    for label, pages in values.items():
+        share = MIN_SHARE_WITH_HEADER if label_of(label) in headers else MIN_SHARE_WITH_LABEL
+        if len(pages) >= max(2, share * len(roots)) and _is_unread(label, pages, coverage):
+            proposals.append(SearchProposal(Search(label=label), many=False))
+    return proposals
 
 
 def _is_unread(label: str, pages: dict[int, set[str]], coverage: TextCoverage) -> bool:
