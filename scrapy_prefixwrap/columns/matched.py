@@ -188,17 +188,6 @@ class Context:
                 if passes and any(value not in (None, []) for value in values):
                     yield record
 
-    def starts_with(self, text: str) -> bool:
-        """Whether this is a record that starts with *text*, which then has no label."""
-        scope = self.scopes.get(self.reading.nesting.owner[self.anchor], {}) if self.anchor else {}
-        around = self.reading.nesting.around
-        own = (
-            n
-            for n in scope
-            if self.anchor in around.get(n, ()) and not self.reading.nesting.is_list(n)
-        )
-        return next(filter(None, (value_of(scope[n]) for n in own)), "").startswith(text)
-
     def shows(self, value: Value) -> bool:
         """Whether the value stands in this record."""
         own = id(self.scopes[self.reading.nesting.owner[self.anchor]])

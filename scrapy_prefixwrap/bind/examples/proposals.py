@@ -55,18 +55,13 @@ class SourceProposer:
     def parts(self) -> Iterator[Source]:
         """Yield the cuts that give a value."""
         for context, value in self._seeds:
-            holders = self._holders(context, value)
             own = [node for node, attribute in _columns(context, value, True) if not attribute]
-            own += (s.node for s, _ in holders if not s.attribute and self._is_named_slot(s.node))
-            for source, text in holders:
+            for source, text in self._holders(context, value):
                 # What has a slot of its own is not cut out of the text of several.
                 if not any(source.node in self._sample.trail(node)[1:] for node in own):
                     yield from (replace(source, cut=cut) for cut in _cuts_for(value, text))
                 if source.unit and value.equals(text):
                     yield source
-
-    def _is_named_slot(self, node: int) -> bool:
-        return bool(self._sample.words(node)) and not self._sample.is_composite(node)
 
     def lists(self, context: Context, values: Sequence[Value]) -> Iterator[Source]:
         """Yield the texts that list the values."""
@@ -158,12 +153,12 @@ def _picks(
         for unit, phrase in phrases.items():
             if len(phrases) + len(found) > 2 and value.may_be_in(phrase):
                 yield replace(base, unit=unit), phrase
-        label = labels[index] if labels and not context.starts_with(text) else ""
+        label = labels[index] if labels else ""
         is_marked = context.matched.labels.get(label, False)
         recurs = sample.label_counts[label] >= min(2, len(sample.pages))
         if is_marked or (recurs and all(label != label_of(each.text) for each in value.siblings)):
             yield replace(base, label=label), text
-        if len(found) > 1 and not many and not (is_marked and labels.count(label) == 1):
+        if found[1:] and not (many or base.span or (is_marked and labels.count(label) == 1)):
             ends = (n for n in (index, index - len(found)) if 0 < abs(n) <= MAX_INDEX)
             yield from ((replace(base, index=n), text) for n in ends)
 
