@@ -157,7 +157,7 @@ def _f1(column: Column, wanted: Wanted, truths: list[dict]) -> float:
     return scoring.f1(*scoring.Pairing(field, field).tally(truths[: len(pages)], outputs))
 
 
-def _options(choice: Choice) -> fitting.Choice:
+def _for_model(choice: Choice) -> fitting.Choice:
     features = [list(each.items()) for each in choice.features]
     return fitting.Choice(features, [score >= RIGHT for score in choice.scores])
 
@@ -166,12 +166,12 @@ def fitted(choices: list[Choice], start: Any = None, pull: float = fitting.PULL)
     # A special name that the page has no word for is null whatever the weights are.
     choices = [x for x in choices if any(each.get("unnamed", 0) < 1 for each in x.features)]
     counts = [1 if each.is_true else LACKING_WEIGHT for each in choices]
-    return MODEL.fitted(list(map(_options, choices)), counts, start, pull)
+    return MODEL.fitted(list(map(_for_model, choices)), counts, start, pull)
 
 
 def outcome(choice: Choice, weights: Any) -> tuple[float, float]:
     """Return the chance of the best column, and its F1."""
-    odds = np.exp(MODEL.matrix(_options(choice))[:MAX_OPTIONS] @ weights - NOT_FOUND)
+    odds = np.exp(MODEL.matrix(_for_model(choice))[:MAX_OPTIONS] @ weights - NOT_FOUND)
     agreements = np.array(choice.agreements[odds.argmax()], float)
     chance = odds[agreements >= MIN_AGREEMENT].sum() / (1 + odds[agreements >= 0].sum())
     chance = min(chance, 1 - choice.features[odds.argmax()].get("unnamed", 0) / 2)
