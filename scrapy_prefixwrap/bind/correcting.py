@@ -105,9 +105,9 @@ def _without_rejected(
         for each, _ in located
     ]
     fixed = replace(fixer, examples=examples).fixed(wrapper, list(kept(wrapper)))
-    if not is_met(fixed):
+    if not (is_fixed := is_met(fixed)):
         fixer.refusals.setdefault(wanted.name, NO_GUARD)
-    return fixed if is_met(fixed) else wrapper
+    return fixed if is_fixed else wrapper
 
 
 def _count_shown(values: Sequence[Value], row: Mapping[str, Any], record: Context | None) -> int:
