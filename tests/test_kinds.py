@@ -48,6 +48,7 @@ TYPED = [
     {"2021. március 15.": "2021-03-15", "2020. július 9.": "2020-07-09"},
     {"15. ožujka 2021.": "2021-03-15", "2. siječnja 2022.": "2022-01-02"},
     {"2021. gada 15. marts": "2021-03-15"},
+    {"2021 m. kovo 15 d.": "2021-03-15"},
     {"14 मई 2019": "2019-05-14", "15 मार्च 2021": "2021-03-15"},
     {"3. März 2024 um 12:30 Uhr": "2024-03-03T12:30:00"},
     {"١٫٢٥٠": 1.25, "٣٬٥٠٠٫٥": 3500.5},
@@ -83,12 +84,14 @@ STRINGS = {
     "ambiguous order": ["01/02/2024", "03/04/2024"],
     "two orders": ["13/02/2024", "02/13/2024"],
     "ambiguous language": ["2 listopada 2020"],
+    "two orders, far apart": ["13/02/2024", *(f"1/1/{n}" for n in range(1800, 2100)), "2/13/1900"],
     "no such day": ["2023-02-29"],
     "no year": ["3 March"],
     "no day": ["March 2024"],
     "no century": ["13/02/24"],
     "relative": ["yesterday", "2 days ago"],
     "no month": ["Issue 3, 2020"],
+    "numbers": ["3 2020 4"],
     "no weekday": ["Before 3 March 2020"],
     "unknown zone": ["2024-02-01 10:00 CST"],
 }
@@ -155,8 +158,8 @@ def test_a_damaged_kind_is_refused(change):
         Wrapper.loads(json.dumps(data))
 
 
-def test_learning_common_columns_does_not_import_dateparser():
-    columns = [["Some title"], ["12"], ["£5.00"], ["3 May 2024 9:30"], ["Issue 3, 2020"]]
+def test_learning_columns_without_dates_does_not_import_dateparser():
+    columns = [["Some title"], ["12"], ["£5.00"], ["Films of 2020"], ["3 May 2024", "soon"]]
     script = (
         "import sys; from scrapy_prefixwrap.text import kind_of;"
         f"[kind_of(column) for column in {columns!a}];"

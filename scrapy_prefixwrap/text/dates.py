@@ -1,68 +1,59 @@
-"""Whole dates, with or without a time.
+"""Whole dates, with or without a time. dateparser reads them.
 
-A *reading* is the order of an all-digit date, or the language of a month's name. dateparser reads
-names and times. It also finds a date in "3 2020 4", and swaps day and month where one order fails,
-and takes 1.4 ms for a date. So the patterns here first decide what may be a date, in 0.01 ms.
-A date is never completed from the clock, so "yesterday" and "3 March" are not dates.
+A *reading* is the order of an all-digit date, or the language of a month's name. dateparser takes
+a millisecond for a text, and finds a date in "3 2020 4", so it gets only texts that are shaped as
+dates. A date is never completed from the clock, so "yesterday" and "3 March" are not dates.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from datetime import date
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from functools import lru_cache
+from typing import Any
 
-if TYPE_CHECKING:
-    from dateparser.date import DateDataParser
-
-ORDERS = ("day-first", "month-first")
+ORDERS = {"day-first": "DMY", "month-first": "MDY"}
 #: More languages would make a month of almost any short word.
 LANGUAGES = (
     *("en", "bg", "ca", "cs", "da", "de", "el", "es", "et", "fi", "fr", "hr", "hu", "id", "it"),
     *("lt", "lv", "nb", "nl", "pl", "pt", "ro", "ru", "sk", "sl", "sr", "sv", "tr", "uk"),
     *("ar", "bn", "fa", "he", "hi", "hy", "ka", "ta", "th", "ur"),
 )
-MONTHS = "january february march april may june july august september october november december"
 
-_YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"  # Other years are more likely of another calendar.
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|\.)?"
-_NAME = r"(?P<name>[^\s\d.,/-]{2,})\.?"  # \w would leave out the vowel signs of Indic scripts
-_WEEKDAY = r"(?:(?P<weekday>[^\W\d_]+)\.?,? )?"
+_YEAR = r"(?:1[5-9]|2[01])\d\d"  # Other years are more likely of another calendar.
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
+_NAME = r"[^\s\d.,/-]{2,}\.?"  # \w would leave out the vowel signs of Indic scripts
+_WEEKDAY = r"(?:[^\W\d_]+\.?,? )?"
 _TIME = (  # Zones other than UTC have ambiguous names, such as CST.
     r"(?:(?:t|,? |,? [^\W\d]{1,3}(?: las?)? )(?P<time>noon|midnight|"
     r"\d\d?(?::\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\.?)?| ?[ap]\.?m\.?)"
     r"(?: ?(?:z|utc|gmt|[+-][01]\d:?[0-5]\d))?)(?: uhr)?)?"
 )
-_YEAR_FIRST, _YEAR_LAST, _NAME_FIRST, *_ = _SHAPES = tuple(
-    re.compile(shape + _TIME)
-    for shape in (
-        rf"{_YEAR}[-/.年년] ?(?P<month>\d\d?)[-/.月월] ?(?P<day>\d\d?)[日일.]?",
-        rf"(?P<day>\d\d?)(?P<gap>[-/]|\. ?)(?P<month>\d\d?)(?P=gap){_YEAR}\.?",
-        rf"{_WEEKDAY}{_NAME} {_DAY},? {_YEAR}",
-        rf"{_WEEKDAY}{_DAY}[ -](?:de |d'|of )?{_NAME},?[ -](?:del? )?{_YEAR}(?: ?[гр]?\.)?",
-        rf"{_YEAR}(?:\.| m\.) {_NAME} {_DAY}(?: d\.)?",
-        rf"{_YEAR}\. gada {_DAY} {_NAME}",
-    )
-)
+_SHAPES = {
+    "year_first": rf"{_YEAR}[-/.年년] ?\d\d?[-/.月월] ?\d\d?[日일.]?",
+    "year_last": rf"\d\d?(?P<gap>[-/]|\. ?)\d\d?(?P=gap){_YEAR}\.?",
+    "name_first": rf"{_WEEKDAY}{_NAME} {_DAY},? {_YEAR}",
+    "named": rf"{_WEEKDAY}{_DAY}[ -](?:de |d'|of )?{_NAME},?[ -](?:del? )?{_YEAR}(?: ?[гр]?\.)?"
+    rf"|{_YEAR}(?:\.| m\.) {_NAME} {_DAY}(?: d\.)?|{_YEAR}\. gada {_DAY} {_NAME}",
+}
+_DATE = re.compile(f"(?:{'|'.join(f'(?P<{name}>{x})' for name, x in _SHAPES.items())}){_TIME}")
+_YEAR_WORDS = re.compile(r"(?<=\d{4})(?: m\.|\. gada| ?[гр]\.)| d\.$")
+"""The words for "year" and "day" in Baltic and Slavic dates. dateparser takes them for units."""
 
 
 def likely_readings(texts: Sequence[str]) -> tuple[str, ...]:
     """Return the readings that make a date of every text, or none if two of them disagree."""
-    matches = []
-    for text in texts:
-        if not (match := _match(text)):
-            return ()
-        matches.append(match)
-    named = [match for match in matches if "name" in match.groupdict()]
-    readings: tuple[str, ...] = LANGUAGES if named else ORDERS
+    if not all(_DATE.fullmatch(text.lower()) for text in texts):
+        return ()
+    matches = list(_with_new_parts(texts))
+    named = [match for match in matches if match["named"] or match["name_first"]]
+    readings = LANGUAGES if named else tuple(ORDERS)
     # Only English puts the month first, so "Issue 3, 2020" need not load the other languages.
-    if named and (any(m.re is _NAME_FIRST for m in named) or all(_date(m, "en") for m in named)):
+    if named and (any(m["name_first"] for m in named) or all(_day(m, "en") for m in named)):
         readings = ("en",)
-    dates = {reading: tuple(_date(match, reading) for match in matches) for reading in readings}
-    suited = tuple(reading for reading in readings if all(dates[reading]))
-    return suited if len({dates[reading] for reading in suited}) == 1 else ()
+    suited = tuple(each for each in readings if all(_day(match, each) for match in matches))
+    return suited if all(len({_day(m, each) for each in suited}) == 1 for m in matches) else ()
 
 
 def read(text: str, reading: str) -> str | None:
@@ -71,57 +62,48 @@ def read(text: str, reading: str) -> str | None:
     >>> read("Dec. 28, 2023, 9 p.m.", "en"), read("01/02/2024", "day-first")
     ('2023-12-28T21:00:00', '2024-02-01')
     """
-    match = _match(text)
-    if not match or not (day := _date(match, reading)):
+    match = _DATE.fullmatch(text.lower())
+    if not match or not (day := _day(match, reading)):
         return None
-    return _with_time(day, match["time"]) if match["time"] else day.isoformat()
+    if not match["time"]:
+        return day.isoformat()
+    moment = _parsed(f"{day} {match['time']}", "en", "YMD")
+    return re.sub(r"(?<=\.\d{3})000", "", moment.isoformat()) if moment else None
 
 
-def _match(text: str) -> re.Match[str] | None:
-    text = text.lower()
-    return next(filter(None, (shape.fullmatch(text) for shape in _SHAPES)), None)
+def _with_new_parts(texts: Sequence[str]) -> Iterator[re.Match[str]]:
+    """Yield the dates that have a word or a number where no earlier date has it.
+
+    The others can rule out no further reading, and a column may have thousands.
+    """
+    seen: set[tuple[int, str]] = set()
+    for match in filter(None, (_DATE.fullmatch(text.lower()) for text in texts)):
+        if parts := set(enumerate(re.split(r"[ ./-]", _without_time(match)))) - seen:
+            seen |= parts
+            yield match
 
 
-def _date(match: re.Match[str], reading: str) -> date | None:
-    parts = match.groupdict()
-    day, month = int(parts["day"]), int(parts.get("month", 0))
-    if match.re is _YEAR_LAST and reading != "day-first":
-        day, month = month, day if reading == "month-first" else 0
-    elif "name" in parts and reading in LANGUAGES:
-        months, weekdays = _names(reading)
-        if not parts.get("weekday") or parts["weekday"] in weekdays:
-            month = months.get(parts["name"], 0)
-    try:
-        return date(int(parts["year"]), month, day)
-    except ValueError:
+def _without_time(match: re.Match[str]) -> str:
+    return next(filter(None, match.group(*_SHAPES)))
+
+
+def _day(match: re.Match[str], reading: str) -> date | None:
+    text = _without_time(match)
+    if match["year_first"] or (match["year_last"] and reading in ORDERS):
+        numbers = re.findall(r"\d+", text)
+        order = "YMD" if match["year_first"] else ORDERS[reading]
+        found = _parsed("/".join(numbers), "en", order)
+        # Where an order fails, dateparser swaps the day and the month.
+        return found.date() if found and found.month == int(numbers[order.index("M")]) else None
+    if match["year_last"] or reading not in LANGUAGES:
         return None
+    found = _parsed(_YEAR_WORDS.sub("", text), reading, "DMY")
+    return found.date() if found else None
 
 
-@lru_cache(maxsize=1024)
-def _with_time(day: date, time: str) -> str | None:
-    moment = _parser().get_date_data(f"{day} {time}").date_obj
-    if moment is None or moment.date() != day:
-        return None
-    return re.sub(r"(?<=\.\d{3})000", "", moment.isoformat())
+@lru_cache(maxsize=4096)
+def _parsed(text: str, language: str, order: str) -> datetime | None:
+    from dateparser.date import DateDataParser  # It takes a tenth of a second to import.
 
-
-@cache
-def _parser() -> DateDataParser:
-    from dateparser.date import DateDataParser
-
-    return DateDataParser(languages=["en"], settings={"PARSERS": ["absolute-time"]})
-
-
-@cache
-def _names(language: str) -> tuple[dict[str, int], frozenset[str]]:
-    """Return a language's months by name, and its weekdays. English needs no import."""
-    months = MONTHS.split()
-    weekdays = "monday tuesday wednesday thursday friday saturday sunday".split()
-    if language == "en":
-        names = {name: [name, name[:3], name[:4]] for name in months + weekdays}
-    else:
-        from dateparser.languages.loader import default_loader
-
-        names = default_loader.get_locale(language).info
-    numbers = {word.lower(): k for k, month in enumerate(months, 1) for word in names[month]}
-    return numbers, frozenset(word.lower() for day in weekdays for word in names[day])
+    settings: Any = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "DATE_ORDER": order}
+    return DateDataParser([language], settings=settings).get_date_data(text).date_obj

@@ -18,7 +18,7 @@ MAX_LENGTH = 64
 _READINGS = {
     "number": amounts.MARKS,
     "price": amounts.MARKS,
-    "date": dates.ORDERS + dates.LANGUAGES,
+    "date": (*dates.ORDERS, *dates.LANGUAGES),
 }
 
 
