@@ -4,11 +4,12 @@
     python -m benchmarks.fit_weights examples CORPUS [CORPUS ...] --cache features.json
 
 Each true field chooses among the options that binding scores for it. For redesigns, each field is
-also shown without its right options, and must then choose none. `benchmarks.fitting` has the model.
+also shown without its right options, and must then choose none. Each site is learned from a few
+pages and from many, and each redesign is also made backwards. `benchmarks.fitting` has the model.
 
 It prints how many fields get a right option and how many a wrong one, by the present weights and
 by those fitted without the field's site. Then come the present weights and the fitted ones.
-Every fit starts from the present weights, which were set with all the sites in view.
+Every fit is drawn towards the present weights, which have seen all the sites.
 """
 
 from __future__ import annotations
@@ -16,6 +17,9 @@ from __future__ import annotations
 import argparse
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import permutations, product
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -30,6 +34,7 @@ from scrapy_prefixwrap.bind import assignment
 from scrapy_prefixwrap.bind.resemblance.evidence import MIN_POINTS
 from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.bind.weights import EXAMPLES, REDESIGNS
+from scrapy_prefixwrap.errors import ExampleError
 from scrapy_prefixwrap.learning import learn, relearn
 
 MAX_VALUES = 300
@@ -38,9 +43,11 @@ AS_GOOD = 0.01
 """An option with so little less F1 than the best one is right too."""
 OTHER_DATA = 0.1
 """An option with less F1 reads other data than the field, and not a poorer copy."""
+SAMPLE_SIZES = (3, 6, MAX_LEARNING_PAGES)
+"""Weights that are fitted on large samples alone are too low for small ones."""
 MODELS = {
     # A tenth of a point decides between examples' options, and most of a point in a redesign.
-    "examples": Model(EXAMPLES, none=-inf, sharpness=5),
+    "examples": Model(EXAMPLES, none=-inf, sharpness=5, fixed=("examples", "tie")),
     "redesigns": Model(REDESIGNS, none=MIN_POINTS, sharpness=1.5),
 }
 
@@ -89,18 +96,21 @@ def examples_of(site: Site) -> Iterator[Choice]:
     examples = [Example(pages[k], plain(site.items[k])) for k in example_pages(site, 2)]
     fields = {field for item in site.items for field in scoring.columns(item)}
     pairings = {".".join(field): scoring.Pairing(field, field) for field in fields}
-    found = choices_during(lambda: learn(pages, examples=examples), site, pairings)
-    return (choice for choice, _ in found)
+    for some, taught in (pages, examples), (pages[: SAMPLE_SIZES[1]], examples[:1]):
+        with suppress(ExampleError):  # One example cannot teach true and false.
+            found = choices_during(partial(learn, some, examples=taught), site, pairings)
+            yield from (choice for choice, _ in found)
 
 
-def redesigns_of(before: Site) -> Iterator[Choice]:
-    if not before.name.endswith("-before"):
-        return
-    after = Site.load(Path(re.sub("-before$", "-after", str(before.folder))))
-    old, new = (
-        [Page(page.read_bytes()) for page in site.pages[:MAX_LEARNING_PAGES]]
-        for site in (before, after)
-    )
+def redesigns_of(site: Site) -> Iterator[Choice]:
+    if site.name.endswith("-before"):
+        other = Site.load(Path(re.sub("-before$", "-after", str(site.folder))))
+        for pair, size in product(permutations((site, other)), SAMPLE_SIZES):
+            yield from _redesign(*pair, size)
+
+
+def _redesign(before: Site, after: Site, size: int) -> Iterator[Choice]:
+    old, new = ([Page(page.read_bytes()) for page in x.pages[:size]] for x in (before, after))
     wrapper = learn(old)
     truths = [scoring.columns(item) for item in before.items[: len(old)]]
     was = truths, [scoring.columns(wrapper.extract(page)) for page in old]

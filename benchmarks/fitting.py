@@ -28,11 +28,21 @@ class Choice(NamedTuple):
 
 
 class Model:
-    """Choosing *none* has so many points. A point is worth *sharpness* in log odds."""
+    """Choosing *none* has so many points. A point is worth *sharpness* in log odds.
 
-    def __init__(self, weights: Mapping[str, float], none: float, sharpness: float = 1) -> None:
+    The weights of the *fixed* features are not fitted.
+    """
+
+    def __init__(
+        self,
+        weights: Mapping[str, float],
+        none: float,
+        sharpness: float = 1,
+        fixed: Sequence[str] = (),
+    ) -> None:
         self.names = [name for name, weight in weights.items() if isfinite(weight)]
         self.present = np.array([weights[name] for name in self.names])
+        self._bounds = [(weights[x],) * 2 if x in fixed else (None, None) for x in self.names]
         self._none, self._sharpness = none, sharpness
 
     def matrix(self, choice: Choice) -> Any:
@@ -67,7 +77,7 @@ class Model:
             slope = (counts[owners] * gaps) @ strengths
             return counts @ (every - true) + pull / 2 * shift @ shift, slope + pull * shift
 
-        return minimize(loss, self.present, jac=True, method="L-BFGS-B").x
+        return minimize(loss, self.present, jac=True, method="L-BFGS-B", bounds=self._bounds).x
 
     def outcome(self, choice: Choice, weights: Any) -> bool | None:
         """Return whether the best option is right, or None if choosing none is better."""

@@ -13,7 +13,7 @@ from scrapy_prefixwrap.bind.pairing import paired, shared_uniquely
 from scrapy_prefixwrap.bind.placing import ALL_FIELDS, Placements, trails_of, with_placements
 from scrapy_prefixwrap.bind.teaching import Teacher
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_from
-from scrapy_prefixwrap.columns.profiles import MIN_TELLING
+from scrapy_prefixwrap.columns.profiles import MIN_DISTINCTIVE_LENGTH
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.page import Page
@@ -132,7 +132,9 @@ def with_old_values(
 
 def _telling_texts(item: dict[str, Any], names: Sequence[str]) -> list[tuple[str, str]]:
     return [
-        (n, item[n]) for n in names if isinstance(item.get(n), str) and len(item[n]) >= MIN_TELLING
+        (n, item[n])
+        for n in names
+        if isinstance(item.get(n), str) and len(item[n]) >= MIN_DISTINCTIVE_LENGTH
     ]
 
 

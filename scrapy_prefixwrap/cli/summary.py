@@ -127,10 +127,7 @@ class Summary:
         for wrapper in written.wrappers.values():
             notes = (each for each in wrapper.doubts if each.field not in written.from_teasers)
             yield from map(str, notes if wrapper.asked else ())
-            entries = (
-                wrapper.listing.fields if wrapper.per_record and wrapper.listing else wrapper.fields
-            )
-            for each in entries:
+            for each in wrapper.row_fields:
                 if isinstance(each, Field) and each.nearest and self.is_empty(each.name):
                     chosen.setdefault(each.name, each.nearest[0].column)
         if chosen and isinstance(self._options.fields, str):

@@ -19,7 +19,7 @@ from scrapy_prefixwrap.page.units import by_unit
 from scrapy_prefixwrap.ufre.grammar import Element, Symbol, walk
 from scrapy_prefixwrap.ufre.marks import IS_STRUCK
 from scrapy_prefixwrap.wrapper.fields import Cut, Source
-from scrapy_prefixwrap.wrapper.values import IMAGES
+from scrapy_prefixwrap.wrapper.values import IMAGES, LINKS
 
 if TYPE_CHECKING:
     from scrapy_prefixwrap.columns.description import Description
@@ -36,6 +36,7 @@ MIN_SINGLE = 0.9
 """The share of its values that must be alone in their record for a column to give one value."""
 
 _BREADCRUMB = re.compile(r"^(?!.(?:has|with|no)[-_]).*crumb(?!l)", re.IGNORECASE)
+"""A class or id such as ``breadcrumbs``, but neither ``has-breadcrumbs`` nor ``crumble``."""
 
 
 @dataclass(eq=False)
@@ -146,6 +147,12 @@ class Column:
     def is_shown(self) -> bool:
         """Whether a visitor sees the values: as texts, or as a drawn rating."""
         return (not self.attribute or self.attribute.startswith(DRAWN)) and not self.is_metadata
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether the values are neither shown nor links to follow. Choices must be opened."""
+        is_link = self.attribute in LINKS and not self.is_metadata
+        return not (self.is_shown or is_link) or self.is_in("select")
 
     @property
     def in_document(self) -> bool:

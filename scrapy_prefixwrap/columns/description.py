@@ -14,7 +14,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Literal
 
 from scrapy_prefixwrap.columns.place import MAJORITY, MAX_SPOTS, Phrase, phrases_of
-from scrapy_prefixwrap.columns.profiles import MIN_TELLING, Profile
+from scrapy_prefixwrap.columns.profiles import MIN_DISTINCTIVE_LENGTH, Profile
 from scrapy_prefixwrap.columns.sequences import MIN_VALUES, shared_words, spread
 from scrapy_prefixwrap.text import Suitability, letters_of, look_of, stems, suitability
 from scrapy_prefixwrap.ufre.marks import unit_in
@@ -66,7 +66,9 @@ class Description:
             name for n, values in pages for name in texts[n].declared.get(letters_of(values[0]), ())
         )
         keys = ((letters_of(values[0]), texts[n].title) for n, values in pages)
-        names["title"] = sum(len(key) >= MIN_TELLING and key in title for key, title in keys)
+        names["title"] = sum(
+            len(key) >= MIN_DISTINCTIVE_LENGTH and key in title for key, title in keys
+        )
         return phrases_of([name for name, count in names.items() if count > MAJORITY * len(pages)])
 
     def _suits(self, kind: str) -> Suitability:

@@ -32,7 +32,7 @@ MIN_SHARE_WITH_WORD = 0.3
 """A word in fewer of the values stands there by chance."""
 MAX_KEPT = 20
 """Traits of one family that a lost field is stored with."""
-MIN_TELLING = 4
+MIN_DISTINCTIVE_LENGTH = 4
 """Characters in a value that two fields will hardly share by chance."""
 MAX_COLUMNS = 6
 """Columns with the same values whose surroundings are looked at."""
@@ -182,7 +182,7 @@ def in_common(
 
 
 def _is_within(one: str, other: str) -> bool:
-    return min(len(one), len(other)) >= MIN_TELLING and (one in other or other in one)
+    return min(len(one), len(other)) >= MIN_DISTINCTIVE_LENGTH and (one in other or other in one)
 
 
 def _looks(values: Sequence[str], counts: Sequence[int], pages: int) -> Traits:

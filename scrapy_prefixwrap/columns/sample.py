@@ -66,7 +66,6 @@ class Sample(SlotTree):
         """Give the grammar further searches, before any source has been read by a page."""
         super().__init__(replace(self.grammar, searches=(*self.grammar.searches, *searches)))
         matcher = self._matcher()
-        vars(self).pop("gathered", None)
         for number, binding in enumerate(each.binding for each in self.pages):
             known = set(binding.scope)
             matcher.add_searches(binding)
@@ -119,14 +118,9 @@ class Sample(SlotTree):
         return build_schema(self)
 
     @cached_property
-    def gathered(self) -> list[Candidate]:
-        """The columns and lists of the grammar, once each, with their texts whole."""
-        return gathered(self)
-
-    @cached_property
     def chosen(self) -> list[Candidate]:
-        """The columns and lists that the suggested fields are made of. It uses up `gathered`."""
-        return chosen(self)
+        """The columns and lists that the suggested fields are made of."""
+        return chosen(self, gathered(self))
 
     @cached_property
     def texts(self) -> list[PageTexts]:
@@ -174,25 +168,6 @@ class Sample(SlotTree):
             links = column.values.items()
             column.values = {k: absolute(v, self.pages[k[0]].page.base_url) for k, v in links}
         return column.in_unit(source.unit) if source.unit else column
-
-    def alternatives(self, node: int) -> list[int]:
-        """Return the slots that other layouts of a page or a record have in place of this one.
-
-        They have its tag, and one of its classes or its label, and never occur together with it.
-        """
-        matched, lists, inner = self.matched, self.nesting.lists, node
-        while len(only := self.children.get(inner, [])) == 1 and not self.words(inner):
-            inner = only[0]
-        signs = self.signs(inner)
-        # A page has many more slots than a record, so there all of the classes must be the same.
-        least = 1 if lists[node] else len(signs)
-        peers = (
-            n
-            for n in self.slots
-            if lists[n] == lists[node] and self.search_of(n) == self.search_of(node)
-        )
-        alike = (n for n in peers if len(signs & self.signs(n)) >= least > 0)
-        return [n for n in alike if matched[n].keys().isdisjoint(matched[node])]
 
     @cached_property
     def label_counts(self) -> Counter[str]:

@@ -97,15 +97,6 @@ class SlotTree:
             if (look(inner).tag, look(inner).marks) == (look(outer).tag, look(outer).marks)
         )
 
-    def signs(self, node: int) -> set[tuple[str, ...]]:
-        """Return a slot's nearest label or else its classes, each with the tags on the way."""
-        symbols = list(map(self.symbol, self.trail(node)[: MAX_TWIN_HEIGHT + 1]))
-        labels = [[test for test in each.tests if test.startswith("label:")] for each in symbols]
-        for height, found in (*enumerate(labels), *enumerate(each.marks for each in symbols)):
-            if found:
-                return {(name, *(each.tag for each in symbols[: height + 1])) for name in found}
-        return set()
-
     def twins(self, node: int) -> list[int]:
         """The slots with the tag of *node* among its siblings or, failing those, its cousins."""
         trail = self.trail(node)

@@ -73,7 +73,8 @@ def try_fields(pages: Sequence[Page], asked: tuple[Asked, ...], preprocess: bool
     wrapper = learn(pages, fields=asked, preprocess=preprocess)
     rows = [row for page in pages for row in records_on(page, wrapper, Style())]
     scores = {}
-    for name, confidence in ((each.name, confidence_of(each)) for each in wrapper.row_fields):
+    for entry in wrapper.row_fields:
+        name, confidence = entry.name, confidence_of(entry)
         values = [json.dumps(row[name]) for row in rows if row.get(name) not in (None, [])]
         worth = CONSTANT_WORTH if len(set(values)) == 1 and len(values) == len(rows) else 1
         scores[name] = worth * confidence * (1 + len(values) / len(rows)) / 2 if values else 0

@@ -14,7 +14,6 @@ from scrapy_prefixwrap.bind.by_name.wording import Name
 from scrapy_prefixwrap.columns.column import is_breadcrumb
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.surroundings import PageTexts
-from scrapy_prefixwrap.columns.unaided.build import chosen
 from scrapy_prefixwrap.columns.vocabulary import SYNONYM
 from scrapy_prefixwrap.page.outline import HEADINGS
 from scrapy_prefixwrap.page.prices import STRUCK
@@ -35,7 +34,6 @@ _UNDER_HEADINGS = "../*[self::h1 or self::h2 or self::h3]/following-sibling::*[1
 
 def with_named_searches(sample: Sample, asked: Sequence[Asked]) -> Sample:
     """Add searches for the *asked* fields to the *sample*. Unaided learning does not see them."""
-    sample.chosen = chosen(sample)
     ids, roots = count(max(sample.trails) + 1), [each.page.root for each in sample.pages]
     names = [Name(each) for each in asked if not each.fields]
     main = [_node(each, ids, roots) for each in _main_text_searches(roots)]

@@ -36,11 +36,13 @@ def guards_for(
     """
     guards: list[Guard] = []
     left = [*rejected, *unwanted]
+    needed = (
+        [guard for guard in _signs(sample, expected[0], True) if not guard.text] if left else []
+    )
     while left and len(guards) < MAX_GUARDS:
         proposed = [g for each in spread(left, MAX_SEEDS) for g in _signs(sample, each, False)]
-        proposed += (guard for guard in _signs(sample, expected[0], True) if not guard.text)
         ranks = {}
-        for guard in dict.fromkeys(proposed):
+        for guard in dict.fromkeys(proposed + needed):
             stopped = [context for context in left if not _passes(guard, context)]
             if not stopped or not all(_passes(guard, context) for context in expected):
                 continue

@@ -10,14 +10,12 @@ from statistics import fmean
 
 from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.bind.weights import EXAMPLES, Feature, points
+from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.matched import Context
 from scrapy_prefixwrap.columns.sample import Sample
-from scrapy_prefixwrap.page.ratings import DRAWN
-from scrapy_prefixwrap.page.scripts import MEMBER
 from scrapy_prefixwrap.text import is_separator, terms
 from scrapy_prefixwrap.ufre.marks import unit_in
 from scrapy_prefixwrap.wrapper.fields import Cut, Source
-from scrapy_prefixwrap.wrapper.values import LINKS
 
 MAX_SHORT = 4
 """Examples with no more characters than this between them are met by chance in many places."""
@@ -42,22 +40,20 @@ class SourceFeatures:
         self._sample, self._many, self._contexts = sample, wanted.many, contexts
         self._length = sum(map(len, texts))
         self._words, self._foreign = terms(wanted.name), terms(" ".join(twins))
-        self._place = cache(lambda source: list(self._of_place(source)))
+        self._by_place = cache(lambda source: list(self._of_place(source)))
         self.points = cache(lambda source: points(self.of(source), EXAMPLES))
 
     def of(self, source: Source) -> list[Feature]:
         whole = replace(source, cut=None, separators=())
-        return [*self._place(whole), *self._of_part(source, whole)]
+        return [*self._by_place(whole), *self._of_part(source, whole)]
 
-    def is_hidden(self, source: Source) -> bool:
-        """Whether a source reads something that a visitor does not see. A link is seen."""
-        tags = set(map(self._sample.tag, self._sample.trail(source.node)))
-        is_unseen = source.attribute not in ("", *LINKS) or bool(tags & {MEMBER, "head", "select"})
-        return is_unseen and not source.attribute.startswith(DRAWN)
+    def place(self, source: Source) -> Column:
+        """Return a source's column without its values, which are dear to read."""
+        return Column((source,), {}, self._sample)
 
     def trust(self, source: Source) -> float:
         """Weigh the fact that the source gives a value. One that counts positions always does."""
-        if source.cut and not source.unit and self._is_composite(source):
+        if source.cut and not source.unit and self.place(source).is_composite:
             is_worded = source.cut.strict and _has_word(*source.cut.literals)
             return 1 if is_worded or source.span else BLIND_TRUST
         return 1 if source.index is None else 2 * BLIND_TRUST
@@ -68,7 +64,7 @@ class SourceFeatures:
         anchor, lists = context.anchor, nesting.lists[source.node]
         yield "named", self._is_named(source, trail)
         yield "main heading", "h1" in map(sample.tag, trail)
-        yield "hidden", self.is_hidden(source)
+        yield "hidden", self.place(source).is_hidden
         yield "fills every gap", source.carried
         yield "counted", source.index is not None
         if sample.search_of(source.node) != sample.search_of(anchor):
@@ -95,16 +91,13 @@ class SourceFeatures:
 
     def _of_part(self, source: Source, whole: Source) -> Iterator[Feature]:
         trail, cut = self._sample.trail(source.node), source.cut
-        if self.is_hidden(source) and not self._is_named(source, trail):
+        if self.place(source).is_hidden and not self._is_named(source, trail):
             yield "short and hidden", self._length <= MAX_SHORT
             yield "hidden", bool(cut)
         if cut or source.separators or source.unit:
             lengths = (len(text) for each in self._contexts[:3] for text in each.texts(whole)[:1])
             yield "long text", log2(max(lengths, default=1)) - 5
-            yield (
-                "crosses slots",
-                self._is_composite(source) / (2 if source.span else 1),
-            )
+            yield "crosses slots", self.place(source).is_composite / (2 if source.span else 1)
             yield "part", (bool(source.separators) + bool(source.unit) * (-1 if cut else 1)) / 2
         if cut:
             if source.unit or any(unit_in(self._sample.symbol(node)) for node in trail[:2]):
@@ -125,9 +118,6 @@ class SourceFeatures:
                 yield "tie", (1 if len(self._contexts) > 2 else -1) - len(literal) / 10
             else:
                 yield "tie", len(literal) / 10 - 4 * literal.isspace()
-
-    def _is_composite(self, source: Source) -> bool:
-        return not source.attribute and self._sample.is_composite(source.node)
 
     def _is_named(self, source: Source, trail: list[int]) -> int:
         labels = [source.label, *self._contexts[0].labels(trail[0])[:1], source.attribute]

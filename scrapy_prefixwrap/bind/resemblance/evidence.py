@@ -24,7 +24,7 @@ from scrapy_prefixwrap.bind.wanted import Wanted, texts_at, wanted_from, wanted_
 from scrapy_prefixwrap.bind.weights import REDESIGNS, points
 from scrapy_prefixwrap.columns.candidates import Candidates, RecordRegion
 from scrapy_prefixwrap.columns.column import Column
-from scrapy_prefixwrap.columns.profiles import MIN_TELLING, Profile
+from scrapy_prefixwrap.columns.profiles import MIN_DISTINCTIVE_LENGTH, Profile
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.text import letters_of, stems
@@ -70,7 +70,7 @@ def _same_pages(old: Sequence[Page], fields: Sequence[Profile], new: Sample) -> 
 
     def telling(profiles: Iterable[Mapping[int, list[str]]], page: int) -> list[str]:
         keys = (letters_of(value) for values in profiles for value in values.get(page, ()))
-        return [key for key in keys if len(key) >= MIN_TELLING]
+        return [key for key in keys if len(key) >= MIN_DISTINCTIVE_LENGTH]
 
     before = [telling((each.values for each in fields), page) for page in range(len(old))]
     after = [telling((c.by_page for c in new.whole_columns), each.number) for each in new.pages]

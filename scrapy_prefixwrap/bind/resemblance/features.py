@@ -12,9 +12,9 @@ from math import exp, log, sqrt
 from scrapy_prefixwrap.bind.weights import Feature
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.profiles import (
+    MIN_DISTINCTIVE_LENGTH,
     MIN_LIKENESS,
     MIN_LOOKALIKE,
-    MIN_TELLING,
     Profile,
     in_common,
 )
@@ -28,7 +28,7 @@ MIN_VALUES_FOR_SIGNS = 4
 """With fewer values than this, what stands around them may be there by chance."""
 MIN_VALUES_FOR_LOOKS = 8
 """With fewer values than this, other data may look just the same by chance."""
-MIN_TELLING_LENGTH = 100
+LONG_TEXT = 100
 """Characters, on average. A page has few texts this long, so the length alone tells."""
 
 _SIGNS = ("label", "before", "after", "declared", "class", "around", "term", "role")
@@ -99,9 +99,9 @@ def is_lookalike(old: Profile, new: Profile) -> bool:
     values, as authors and cities do. And that on as many pages."""
     stock = old.looks["value"].keys() & new.looks["value"].keys()
     is_telling = (
-        min(old.measures["length"], new.measures["length"]) > log(MIN_TELLING_LENGTH)
+        min(old.measures["length"], new.measures["length"]) > log(LONG_TEXT)
         or in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS) >= MIN_LOOKALIKE
-        or sum(len(value) >= MIN_TELLING for value in stock) >= MIN_VALUES_FOR_SIGNS - 1
+        or sum(len(value) >= MIN_DISTINCTIVE_LENGTH for value in stock) >= MIN_VALUES_FOR_SIGNS - 1
     )
     is_alike = min(old.likeness(new), 1 - _difference(old.measures, new.measures)) >= MIN_LOOKALIKE
     return is_telling and is_alike and _sureness(old, new) == 1
@@ -119,7 +119,11 @@ def _has_label(old: Profile, new: Profile) -> bool:
 
 
 def _are_related(one: str, other: str) -> bool:
-    return one in other or other in one or one[:MIN_TELLING] == other[:MIN_TELLING]
+    return (
+        one in other
+        or other in one
+        or one[:MIN_DISTINCTIVE_LENGTH] == other[:MIN_DISTINCTIVE_LENGTH]
+    )
 
 
 def medium_of(column: Column) -> tuple[bool, ...]:
@@ -136,7 +140,7 @@ def _same_pages(old: Profile, new: Profile) -> float:
             if shared := ours.get(before, {}).keys() & theirs.get(after, {}).keys():
                 agreed.update({x: min(ours[before][x], theirs[after][x]) for x in shared})
                 break
-    surprise = sum(min(len(str(value)) / MIN_TELLING, 2) for value in agreed)
+    surprise = sum(min(len(str(value)) / MIN_DISTINCTIVE_LENGTH, 2) for value in agreed)
     return (2 * agreed.total() / (total or 1)) ** 2 * min(surprise / 3, 1)
 
 
@@ -163,7 +167,8 @@ def _is_next_row(old: Profile, new: Profile) -> bool:
 def _same_values(old: Profile, new: Profile) -> float:
     one, other = old.looks["value"], new.looks["value"]
     return sum(
-        sqrt(one[v] * other[v]) * min(len(v) / MIN_TELLING, 1) for v in one.keys() & other.keys()
+        sqrt(one[v] * other[v]) * min(len(v) / MIN_DISTINCTIVE_LENGTH, 1)
+        for v in one.keys() & other.keys()
     )
 
 

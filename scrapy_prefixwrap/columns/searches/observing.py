@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from scrapy_prefixwrap.columns.sample import Sample
 from scrapy_prefixwrap.columns.searches.coverage import TextCoverage
 from scrapy_prefixwrap.columns.searches.labels import propose_labels
-from scrapy_prefixwrap.columns.searches.paths import propose_paths
+from scrapy_prefixwrap.columns.searches.paths import SearchProposal, propose_paths
+from scrapy_prefixwrap.columns.unaided.build import chosen, gathered
 from scrapy_prefixwrap.errors import LearningError
 from scrapy_prefixwrap.infer.engine import Learner
 from scrapy_prefixwrap.infer.occurrences import Occurrences
@@ -15,21 +16,26 @@ from scrapy_prefixwrap.page import Page
 
 
 def observe(pages: Sequence[Page], preprocess: bool = True, constants: bool = False) -> Sample:
-    """Return the pages, matched against the grammar that is inferred from them."""
+    """Return the pages, matched against the grammar that is inferred from them.
+
+    The sample's `chosen` columns are settled, so a search that is added later is not among them.
+    """
     if not pages:
         raise LearningError("there are no pages to learn from")
     roots = [page.root for page in pages]
     occurrences = Occurrences(roots)
     learner = Learner(occurrences, preprocess, constants)
     sample = Sample(learner.grammar(), pages)
-    if not preprocess:  # MATCH alone may fall back to the whole body, and that is its result
-        return sample
-    coverage = TextCoverage(occurrences.roots, sample, sample.gathered)
-    proposals = *propose_paths(occurrences.roots, coverage), *propose_labels(roots, coverage)
+    entries, proposals = gathered(sample), list[SearchProposal]()
+    if preprocess:  # MATCH alone may fall back to the whole body, and that is its result.
+        coverage = TextCoverage(occurrences.roots, sample, entries)
+        proposals = propose_paths(occurrences.roots, coverage) + propose_labels(roots, coverage)
     if proposals:
         sample.add_searches([learner.search(search, roots, many) for search, many in proposals])
-    elif len(pages) > 1 and not _has_template(sample):
+        entries = gathered(sample)
+    elif preprocess and len(pages) > 1 and not _has_template(sample):
         raise LearningError("the pages have no template in common. Give pages of one kind")
+    sample.chosen = chosen(sample, entries)
     return sample
 
 

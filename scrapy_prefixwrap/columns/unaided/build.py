@@ -61,9 +61,9 @@ def gathered(sample: Sample) -> list[Candidate]:
     return at_every_depth(merge_layouts, entries)
 
 
-def chosen(sample: Sample) -> list[Candidate]:
-    """The sample's columns and lists as they would be shown: cut, once each, content first."""
-    entries = with_whole_lines(at_every_depth(with_units, sample.gathered), sample)
+def chosen(sample: Sample, entries: list[Candidate]) -> list[Candidate]:
+    """Change the `gathered` entries to how they would be shown: cut, once each, content first."""
+    entries = with_whole_lines(at_every_depth(with_units, entries), sample)
     entries = without_constants(at_every_depth(with_parts, entries), sample.page_keys)
     entries = at_every_depth(without_copies, entries)
     mark_echoes(entries)
