@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from math import isfinite
+from math import copysign, inf, isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class Choice(NamedTuple):
 class Model:
     """Choosing *none* has so many points. A point is worth *sharpness* in log odds.
 
-    The weights of the *fixed* features are not fitted.
+    The weights of the *fixed* features are not fitted. The others keep their signs.
     """
 
     def __init__(
@@ -42,7 +42,10 @@ class Model:
     ) -> None:
         self.names = [name for name, weight in weights.items() if isfinite(weight)]
         self.present = np.array([weights[name] for name in self.names])
-        self._bounds = [(weights[x],) * 2 if x in fixed else (None, None) for x in self.names]
+        self._bounds = [
+            (weights[x],) * 2 if x in fixed else sorted((0, copysign(inf, weights[x])))
+            for x in self.names
+        ]
         self._none, self._sharpness = none, sharpness
 
     def matrix(self, choice: Choice) -> Any:

@@ -160,7 +160,9 @@ REDESIGNS = {
     "same words": 1.5,
     "only look-alike": 1.25,  # the only price, say, or the only prose that is on as many pages
     "joined": -2.0,
-    "other amount": -1.0,
+    "other count": -2.0,
+    "other coverage": -1.5,
+    "other variety": -3.0,
     "other data": -inf,
     # What stands around them.
     "same label": 2.5,

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log, sqrt
 
-from scrapy_prefixwrap.bind.weights import Feature
+from scrapy_prefixwrap.bind.weights import REDESIGNS, Feature, points
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.profiles import (
     MIN_DISTINCTIVE_LENGTH,
@@ -51,7 +51,7 @@ def value_features(old: Profile, new: Profile) -> Iterator[Feature]:
     yield "same form", in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS)
     yield "same words", _words(old.looks["word"], new.looks["word"]) * sure
     yield "joined", _joined(old.looks["form"], new.looks["form"]) * sure
-    yield "other amount", _difference(old.measures, new.measures)
+    yield from _differences(old.measures, new.measures)
     yield "other data", _is_next_row(old, new)
 
 
@@ -103,7 +103,8 @@ def is_lookalike(old: Profile, new: Profile) -> bool:
         or in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS) >= MIN_LOOKALIKE
         or sum(len(value) >= MIN_DISTINCTIVE_LENGTH for value in stock) >= MIN_VALUES_FOR_SIGNS - 1
     )
-    is_alike = min(old.likeness(new), 1 - _difference(old.measures, new.measures)) >= MIN_LOOKALIKE
+    sameness = 1 + points(_differences(old.measures, new.measures), REDESIGNS)
+    is_alike = min(old.likeness(new), sameness) >= MIN_LOOKALIKE
     return is_telling and is_alike and _sureness(old, new) == 1
 
 
@@ -183,11 +184,10 @@ def _words(old: _Shares, new: _Shares) -> float:
     return firm**2 * (firm > MIN_KNOWN) - left_over
 
 
-def _difference(old: _Shares, new: _Shares) -> float:
-    """Say how much the numbers of values differ, and how varied they are."""
+def _differences(old: _Shares, new: _Shares) -> Iterator[Feature]:
+    """Compare the values on a page, the share of pages that have any, and how varied they are."""
     count = abs(log(old["count"] / new["count"])) / (1 + old["count spread"] + new["count spread"])
-    coverage = abs(old["coverage"] - new["coverage"])
-    variety = abs(old["variety"] - new["variety"]) * (
-        min(old["seen"], new["seen"]) >= MIN_VALUES_FOR_SIGNS
-    )
-    return 2 * (1 - exp(-count / 2)) + 1.5 * coverage + 3 * variety**2
+    yield "other count", 1 - exp(-count / 2)
+    yield "other coverage", abs(old["coverage"] - new["coverage"])
+    if min(old["seen"], new["seen"]) >= MIN_VALUES_FOR_SIGNS:
+        yield "other variety", (old["variety"] - new["variety"]) ** 2
