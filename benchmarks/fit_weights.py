@@ -16,6 +16,7 @@ from __future__ import annotations
 
 import argparse
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -43,12 +44,28 @@ AS_GOOD = 0.01
 """An option with so little less F1 than the best one is right too."""
 OTHER_DATA = 0.1
 """An option with less F1 reads other data than the field, and not a poorer copy."""
-SAMPLE_SIZES = (3, 6, MAX_LEARNING_PAGES)
+SAMPLE_SIZES = (3, 6, 12)
 """Weights that are fitted on large samples alone are too low for small ones."""
+LACKING_WEIGHT = 0.1
+"""What a field without its right options counts. A redesign drops few of a page's fields."""
+PULL = 5
+"""There are few real redesigns, so the present weights count for more than in the fit for names."""
 MODELS = {
     # A tenth of a point decides between examples' options, and most of a point in a redesign.
-    "examples": Model(EXAMPLES, none=-inf, sharpness=5, fixed=("examples", "tie")),
-    "redesigns": Model(REDESIGNS, none=MIN_POINTS, sharpness=1.5),
+    # The fixed weights do their work outside one field's choice: in its list, in its further
+    # places, or on a layout that the sample lacks.
+    "examples": Model(
+        EXAMPLES,
+        none=-inf,
+        sharpness=5,
+        fixed=("examples", "tie", "searched", "searched list", "likely values", "fills every gap"),
+    ),
+    "redesigns": Model(
+        REDESIGNS,
+        none=MIN_POINTS,
+        sharpness=1.5,
+        fixed=("in a record", "further place", "of several slots", "only look-alike"),
+    ),
 }
 
 
@@ -134,11 +151,20 @@ def main() -> None:
     every = (site for each in options.corpora for site in sites(each, []))
     found = cached(options.cache, lambda: [list(collect(site)) for site in every])
     model, by_site = MODELS[options.table], [[Choice(*x) for x in some] for some in found if some]
+
+    def fitted(choices: list[Choice]) -> Any:
+        counts = [1 if any(each.right) else LACKING_WEIGHT for each in choices]
+        return model.fitted(choices, counts, pull=PULL)
+
     present = [(choice, model.present) for some in by_site for choice in some]
-    for title, tried in ("present", present), ("left out", left_out(by_site, model.fitted)):
-        taken = [model.outcome(choice, weights) for choice, weights in tried]
-        print(f"{title}: {taken.count(True)} right, {taken.count(False)} wrong, of {len(taken)}")
-    model.show(model.fitted([choice for some in by_site for choice in some]))
+    for title, tried in ("present", present), ("left out", left_out(by_site, fitted)):
+        taken = Counter((any(x.right), model.outcome(x, weights)) for x, weights in tried)
+        print(
+            f"{title}: {taken[True, True]} right, {taken[True, False]} wrong, "
+            f"{taken[True, None]} not found. Of the fields that a page lacks, "
+            f"{taken[False, False]} take other data and {taken[False, None]} take none"
+        )
+    model.show(fitted([choice for some in by_site for choice in some]))
 
 
 if __name__ == "__main__":

@@ -109,8 +109,8 @@ NAMES = {
 NOT_FOUND = 3.0
 """The points of the rival that every column has: that the page lacks the field."""
 
-# Agreement with the examples outweighs all the rest. These were set by hand, and stay since those
-# of ``python -m benchmarks.fit_weights examples`` do no better on sites that the fit left out.
+# Agreement with the examples outweighs all the rest. ``python -m benchmarks.fit_weights examples``
+# starts from these weights, and finds none that choose better on the sites that it leaves out.
 EXAMPLES = {
     "examples": 12.0,
     "spelled": 1.0,  # letter for letter
@@ -149,40 +149,40 @@ EXAMPLES = {
     "sign of true": 0.15,
 }
 
-# Three points carry a name. These were set by hand. ``python -m benchmarks.fit_weights redesigns``
-# gives lower ones, which do a little better on large samples and lose fields on small ones.
+# Three points carry a name. They are fitted by ``python -m benchmarks.fit_weights redesigns``.
 REDESIGNS = {
     # The values.
     "same pages": 6.0,
     "same values": 3.0,
-    "shape": 3.0,
-    "same form": 1.0,
-    "same words": 1.5,
+    "shape": 2.9,
+    "same form": 0.9,
+    "same words": 1.45,
     "only look-alike": 1.25,  # the only price, say, or the only prose that is on as many pages
-    "joined": -2.0,
-    "other count": -2.0,
-    "other coverage": -1.5,
+    "joined": -1.9,
+    "other count": -2.4,
+    "other coverage": -1.65,
     "other variety": -3.0,
     "other data": -inf,
     # What stands around them.
-    "same label": 2.5,
-    "same before": 1.0,
-    "same declared": 2.5,
-    "same class": 2.0,
-    "same after": 1.25,
-    "same around": 0.5,
-    "same term": 1.0,
-    "same role": 1.0,
+    "same label": 2.15,
+    "same before": 0.7,
+    "same declared": 2.35,
+    "same class": 1.7,
+    "same after": 1.05,
+    "same around": 0.1,
+    "same term": 0.5,
+    "same role": 0.2,
+    "both main headings": 1.0,
     "same neighbour": 1.0,
     "other label": -2.5,
     "bare": -1.5,  # few values, and nothing around them that stood around the old ones
     # The place.
-    "part": -0.3,
-    "fragment": -1.5,
+    "part": -0.55,
+    "fragment": -1.65,
     "of several slots": -1.0,
     "in a card": -6.0,  # Only the values of the same pages outweigh it.
     "other medium": -0.75,  # A copy in a script or an attribute may be shortened or escaped.
-    "in a record": 1.0,  # The other fields of the record must match too.
+    "in a record": 1.25,  # The other fields of the record must match too.
     "further place": 0.1,
 }
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from lxml.etree import _Element
 
-from scrapy_prefixwrap.columns.column import Candidate, Column, Key, Table, columns_in
+from scrapy_prefixwrap.columns.column import Candidate, Column, Key, Sources, Table, columns_in
 from scrapy_prefixwrap.columns.sequences import MIN_VALUES, spread
 from scrapy_prefixwrap.columns.surroundings import PageTexts, Spot, link_words, names_of, usual
 from scrapy_prefixwrap.columns.unaided.names import declared_names
@@ -78,6 +78,13 @@ class Place:
     @property
     def _pieces(self) -> list[Column]:
         return [] if self.suggested else self._inside
+
+    @property
+    def layouts(self) -> Sources:
+        """The sources that the unaided learner has for this text, in all layouts of the page."""
+        first, *rest = self._pieces or [self.known]
+        is_one = all(each.sources[0].node == first.sources[0].node for each in rest)
+        return first.sources if is_one else ()
 
     @cached_property
     def is_fragment(self) -> bool:

@@ -117,6 +117,19 @@ def test_a_label_that_has_lost_its_value_does_not_take_the_next_row():
     assert carried(before, after)[1].lost == ("date",)
 
 
+def test_a_label_that_has_lost_one_of_few_values_does_not_take_the_next_label():
+    def before(p):
+        status = ("Finished", "Running")[p["k"] % 2]
+        return f"<h1>{p['title']}</h1><p><b>Status:</b> <i>{status}</i></p>"
+
+    def after(p):
+        rows = f"<div><b>Status</b></div><div><b>Premiere</b> <i>{1990 + p['k']}</i></div>"
+        return f"<main><h1>{p['title']}</h1>{rows}</main>"
+
+    old, new = pages(before, OLD), pages(after, NEW)
+    assert relearn(learn(old), old, new).extract(new[0])["status"] is None
+
+
 def test_metadata_carries_a_name_whose_label_is_gone():
     def described(layout):
         def page(p):

@@ -133,7 +133,7 @@ def _with_other_layouts(known: KnownValues, sources: Sources) -> Sources:
         replace(source, node=other.node, attribute=other.attribute)
         for source in sources
         if not source.span
-        for other in known.sample.places[source].known.sources
+        for other in known.sample.places[source].layouts
     )
     for source in list(others):
         for more in joined(known, sources, (source,))[:1]:

@@ -68,6 +68,7 @@ def old_field_features(old: Profile, column: Column, in_record: bool) -> Iterato
         shared["around"], shared["before"] = shared["around"] | shared["before"], shared["label"]
     for family, names in shared.items():
         yield f"same {family}", bool(names) * (1 if family == "label" else _sureness(old, new))
+    yield "both main headings", "h1@" in shared["role"]
     is_related = any(_are_related(one, other) for one in labels[0] for other in labels[1])
     if old.signs["label"] and new.signs["label"] and not (shared["declared"] or is_related):
         is_known = max(values["same pages"], values.get("same values", 0)) >= MIN_KNOWN
@@ -161,7 +162,7 @@ def _is_next_row(old: Profile, new: Profile) -> bool:
     ]
     before, after = old.looks["value"], new.looks["value"]
     is_constant = len(after) == 1 and new.measures["seen"] >= MIN_VALUES_FOR_SIGNS
-    is_strange = len(before) >= MIN_VALUES_FOR_SIGNS and before.keys().isdisjoint(after)
+    is_strange = len(before) > 1 and before.keys().isdisjoint(after)
     return labelled[1] >= MIN_SHARE_FIXED > 2 * labelled[0] or (is_constant and is_strange)
 
 
