@@ -5,7 +5,9 @@
 
 Each true field chooses among the options that binding scores for it. For redesigns, each field is
 also shown without its right options, and must then choose none. Each site is learned from a few
-pages and from many, and each redesign is also made backwards. `benchmarks.fitting` has the model.
+pages and from many, and each real redesign is also made backwards. Those show the same entities in
+both layouts, which a crawl seldom does, so every site also gets a made-up redesign of its later
+pages. `benchmarks.fitting` has the model.
 
 It prints how many fields get a right option and how many a wrong one, by the present weights and
 by those fitted without the field's site. Then come the present weights and the fitted ones.
@@ -27,15 +29,16 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks import scoring
-from benchmarks.accuracy import MAX_LEARNING_PAGES, MIN_RIGHT, example_pages, learning_size
+from benchmarks.accuracy import MIN_RIGHT, example_pages, learning_size
 from benchmarks.corpus import Site, plain, sites
 from benchmarks.fitting import Choice, Model, cached, left_out
+from benchmarks.restyling import restyled
 from scrapy_prefixwrap import Example, Page
 from scrapy_prefixwrap.bind import assignment
 from scrapy_prefixwrap.bind.resemblance.evidence import MIN_POINTS
 from scrapy_prefixwrap.bind.wanted import leaves_of
 from scrapy_prefixwrap.bind.weights import EXAMPLES, REDESIGNS
-from scrapy_prefixwrap.errors import ExampleError
+from scrapy_prefixwrap.errors import ExampleError, LearningError
 from scrapy_prefixwrap.learning import learn, relearn
 
 MAX_VALUES = 300
@@ -46,14 +49,14 @@ OTHER_DATA = 0.1
 """An option with less F1 reads other data than the field, and not a poorer copy."""
 SAMPLE_SIZES = (3, 6, 12)
 """Weights that are fitted on large samples alone are too low for small ones."""
-LACKING_WEIGHT = 0.1
+LACKING_WEIGHT = 0.05
 """What a field without its right options counts. A redesign drops few of a page's fields."""
 PULL = 5
-"""There are few real redesigns, so the present weights count for more than in the fit for names."""
+"""A choice does not show how close two fields' claims are, so the present weights count for much."""
 MODELS = {
     # A tenth of a point decides between examples' options, and most of a point in a redesign.
-    # The fixed weights do their work outside one field's choice: in its list, in its further
-    # places, or on a layout that the sample lacks.
+    # The fixed weights do their work outside one field's choice, or on pages that are rare in a
+    # corpus: a layout that the sample lacks, or a title that gains a subtitle.
     "examples": Model(
         EXAMPLES,
         none=-inf,
@@ -64,19 +67,19 @@ MODELS = {
         REDESIGNS,
         none=MIN_POINTS,
         sharpness=1.5,
-        fixed=("in a record", "further place", "of several slots", "only look-alike"),
+        fixed=("further place", "of several slots", "joined"),
     ),
 }
 
 
 def choices_during(
-    learning: Callable[[], object], site: Site, pairings: dict[str, scoring.Pairing]
+    learning: Callable[[], object], items: dict[Page, dict], pairings: dict[str, scoring.Pairing]
 ) -> Iterator[tuple[Choice, list[float]]]:
-    """Yield the options that *learning* scores for each field, with the F1 of each."""
-    truths = {
-        Page(page.read_bytes()).text: scoring.columns(item)
-        for page, item in zip(site.pages[:MAX_LEARNING_PAGES], site.items, strict=False)
-    }
+    """Yield the options that *learning* scores for each field, with the F1 of each.
+
+    *items* has the true item of each page that the fields are bound on.
+    """
+    truths = {page.text: scoring.columns(item) for page, item in items.items()}
     best: dict[str, tuple[list[float], list[Any]]] = {}
     find = assignment._options
 
@@ -109,31 +112,43 @@ def _f1(entry: Any, candidates: Any, pairing: scoring.Pairing, truths: dict[str,
 
 
 def examples_of(site: Site) -> Iterator[Choice]:
-    pages = [Page(page.read_bytes()) for page in site.pages[: learning_size(site)]]
+    items = _items(site, 0, learning_size(site))
+    pages = list(items)
     examples = [Example(pages[k], plain(site.items[k])) for k in example_pages(site, 2)]
     fields = {field for item in site.items for field in scoring.columns(item)}
     pairings = {".".join(field): scoring.Pairing(field, field) for field in fields}
     for some, taught in (pages, examples), (pages[: SAMPLE_SIZES[1]], examples[:1]):
         with suppress(ExampleError):  # One example cannot teach true and false.
-            found = choices_during(partial(learn, some, examples=taught), site, pairings)
+            found = choices_during(partial(learn, some, examples=taught), items, pairings)
             yield from (choice for choice, _ in found)
 
 
 def redesigns_of(site: Site) -> Iterator[Choice]:
+    size = min(SAMPLE_SIZES[1], len(site.pages) // 2)
+    later = _items(site, size, 2 * size).items()
+    made_up = {restyled(page, len(site.name)): item for page, item in later}
+    yield from _redesign(_items(site, 0, size), made_up)
     if site.name.endswith("-before"):
         other = Site.load(Path(re.sub("-before$", "-after", str(site.folder))))
         for pair, size in product(permutations((site, other)), SAMPLE_SIZES):
-            yield from _redesign(*pair, size)
+            yield from _redesign(*(_items(each, 0, size) for each in pair))
 
 
-def _redesign(before: Site, after: Site, size: int) -> Iterator[Choice]:
-    old, new = ([Page(page.read_bytes()) for page in x.pages[:size]] for x in (before, after))
-    wrapper = learn(old)
-    truths = [scoring.columns(item) for item in before.items[: len(old)]]
+def _items(site: Site, start: int, end: int) -> dict[Page, dict]:
+    pairs = zip(site.pages[start:end], site.items[start:end], strict=True)
+    return {Page(page.read_bytes()): item for page, item in pairs}
+
+
+def _redesign(old: dict[Page, dict], new: dict[Page, dict]) -> Iterator[Choice]:
+    try:
+        wrapper = learn(old)
+    except LearningError:
+        return
+    truths = list(map(scoring.columns, old.values()))
     was = truths, [scoring.columns(wrapper.extract(page)) for page in old]
     found = (scoring.best_pairing(field, *was) for field in scoring.varying_fields(truths))
     pairings = {".".join(p.column): p for p in found if scoring.f1(*p.tally(*was)) >= MIN_RIGHT}
-    for choice, scores in choices_during(lambda: relearn(wrapper, old, new), after, pairings):
+    for choice, scores in choices_during(lambda: relearn(wrapper, old, new), new, pairings):
         yield choice
         if rest := [x for x, f1 in zip(choice.features, scores, strict=True) if f1 < OTHER_DATA]:
             yield Choice(rest, [False] * len(rest))

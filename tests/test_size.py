@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_prefixwrap
 
-MAX_LINES = {"": 40_421, "bind columns editing": 13_066}
+MAX_LINES = {"": 40_386, "bind columns editing": 13_051}
 
 
 @pytest.mark.parametrize("packages", MAX_LINES)

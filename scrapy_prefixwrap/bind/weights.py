@@ -153,36 +153,35 @@ EXAMPLES = {
 REDESIGNS = {
     # The values.
     "same pages": 6.0,
-    "same values": 3.0,
-    "shape": 2.9,
-    "same form": 0.9,
-    "same words": 1.45,
-    "only look-alike": 1.25,  # the only price, say, or the only prose that is on as many pages
-    "joined": -1.9,
-    "other count": -2.4,
+    "same values": 3.1,
+    "shape": 3.4,
+    "same form": 1.3,
+    "same words": 1.65,
+    "only look-alike": 1.4,  # the only price, say, or the only prose that is on as many pages
+    "joined": -2.0,
+    "other count": -2.5,
     "other coverage": -1.65,
     "other variety": -3.0,
     "other data": -inf,
     # What stands around them.
     "same label": 2.15,
-    "same before": 0.7,
-    "same declared": 2.35,
+    "same before": 0.9,
+    "same declared": 2.4,
     "same class": 1.7,
     "same after": 1.05,
-    "same around": 0.1,
-    "same term": 0.5,
-    "same role": 0.2,
-    "both main headings": 1.0,
+    "same around": 0.5,
+    "same term": 0.4,
+    "same role": 1.05,
     "same neighbour": 1.0,
     "other label": -2.5,
-    "bare": -1.5,  # few values, and nothing around them that stood around the old ones
+    "bare": -1.45,  # few values, and nothing around them that stood around the old ones
     # The place.
-    "part": -0.55,
-    "fragment": -1.65,
+    "part": -0.3,
+    "fragment": -1.75,
     "of several slots": -1.0,
     "in a card": -6.0,  # Only the values of the same pages outweigh it.
-    "other medium": -0.75,  # A copy in a script or an attribute may be shortened or escaped.
-    "in a record": 1.25,  # The other fields of the record must match too.
+    "other medium": -0.7,  # A copy in a script or an attribute may be shortened or escaped.
+    "in a record": 1.55,  # The other fields of the record must match too.
     "further place": 0.1,
 }
 

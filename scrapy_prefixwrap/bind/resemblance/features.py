@@ -68,7 +68,6 @@ def old_field_features(old: Profile, column: Column, in_record: bool) -> Iterato
         shared["around"], shared["before"] = shared["around"] | shared["before"], shared["label"]
     for family, names in shared.items():
         yield f"same {family}", bool(names) * (1 if family == "label" else _sureness(old, new))
-    yield "both main headings", "h1@" in shared["role"]
     is_related = any(_are_related(one, other) for one in labels[0] for other in labels[1])
     if old.signs["label"] and new.signs["label"] and not (shared["declared"] or is_related):
         is_known = max(values["same pages"], values.get("same values", 0)) >= MIN_KNOWN
