@@ -101,12 +101,10 @@ class Reasons:
         return list({each.text: each for each in reversed(reasons)}.values())
 
     def of_error(self, error: str) -> Reason:
-        """Return the reason of a page of which only the ``_error`` is known."""
-        differences = error.partition(" of the wrapper: ")[2].split("; ")
-        known = [self._by_difference[each] for each in differences if each in self._by_difference]
-        other = UNKNOWN_PART if differences[0].startswith("unknown") else OTHER_KIND
-        default = Reason(other if differences[0] else f"a problem: {error}")
-        return max(known, key=lambda r: len(r.fields), default=default)
+        """Return the reason of a page of which only the ``_error`` is known, as from a feed."""
+        named = (reason for line, reason in self._by_difference.items() if line in error)
+        other = Reason("another problem", detail=f"such as: {error}")
+        return max(named, key=lambda each: len(each.fields), default=other)
 
     def _differences(self, match: Match) -> Iterator[Reason]:
         for parent, node in {id(each[1]): each for each in match.binding.missed}.values():

@@ -59,7 +59,7 @@ class Section:
         try:
             match = self.wrapper.match(page)
         except PageError as too_large:
-            self.miss(name, str(too_large))
+            self.misfits.add(name, Reason(f"a problem: {too_large}"))
             return
         if error and match.fits:
             self.misfits.add(name, Reason(UNREAD_BY_CRAWL, detail=f"The crawl said: {error}"), page)
