@@ -52,7 +52,7 @@ SAMPLE_SIZES = (3, 6, 12)
 LACKING_WEIGHT = 0.05
 """What a field without its right options counts. A redesign drops few of a page's fields."""
 PULL = 5
-"""A choice does not show how close two fields' claims are, so the present weights count for much."""
+"""A choice does not show two fields' rivalry, so the present weights count for much."""
 MODELS = {
     # A tenth of a point decides between examples' options, and most of a point in a redesign.
     # The fixed weights do their work outside one field's choice, or on pages that are rare in a

@@ -2,8 +2,9 @@
 
 import pytest
 
-from scrapy_prefixwrap import Example, PrefixwrapError, Wrapper, learn
+from scrapy_prefixwrap import Example, Page, PrefixwrapError, Wrapper, learn
 from scrapy_prefixwrap.editing import Edits
+from scrapy_prefixwrap.editing.picks import Pick, with_picks
 from scrapy_prefixwrap.learning import widen
 
 
@@ -54,3 +55,13 @@ def test_no_edit_takes_the_key_of_a_record(wrapper, rename, message):
 def test_learning_refuses_a_template_name_that_a_crawl_would(name):
     with pytest.raises(PrefixwrapError, match="no template name"):
         learn(PAGES, template=name)
+
+
+def test_a_negative_number_can_be_picked():
+    pages = {
+        str(k): Page(f"<h1>Lake {k}</h1><p>High <i>{k + 20}.5</i></p><p>Low <b>-{k + 2}.5</b></p>")
+        for k in range(5)
+    }
+    wrapper = learn(pages.values(), examples=[Example(pages["0"], {"degrees": 20.5})])
+    picked = with_picks(wrapper, {"degrees": [Pick("0", ("-2.5",))]}, pages)
+    assert picked.extract(pages["1"])["degrees"] == -3.5

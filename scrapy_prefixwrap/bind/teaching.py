@@ -20,7 +20,7 @@ from scrapy_prefixwrap.bind.examples.expected import (
 )
 from scrapy_prefixwrap.bind.examples.islands import is_held, with_islands
 from scrapy_prefixwrap.bind.examples.known import taught
-from scrapy_prefixwrap.bind.examples.searches import with_searches
+from scrapy_prefixwrap.bind.examples.searches import SearchProposer
 from scrapy_prefixwrap.bind.placing import NO_GRAMMAR, with_placements
 from scrapy_prefixwrap.bind.wanted import Wanted, wanted_in
 from scrapy_prefixwrap.columns.candidates import Candidates
@@ -30,7 +30,7 @@ from scrapy_prefixwrap.infer import infer
 from scrapy_prefixwrap.notes import Note
 from scrapy_prefixwrap.page import Page
 from scrapy_prefixwrap.page.formats import DATA, format_of, tree_of
-from scrapy_prefixwrap.ufre.grammar import Symbol
+from scrapy_prefixwrap.ufre.grammar import Symbol, ids_in
 from scrapy_prefixwrap.wrapper import Wrapper
 from scrapy_prefixwrap.wrapper.fields import Entry, Records, nodes_of
 
@@ -235,5 +235,6 @@ def _sample(
             (page.root, expected_of(each.item, fields, page.base_url)) for each, page in examples
         ]
         others = [page.root for page in ordered if page.text not in labelled]
-        grammar = with_searches(grammar, fields, typed, others)
+        proposer = SearchProposer(max(ids_in(grammar)) + 1)
+        grammar = replace(grammar, searches=proposer.searches(fields, typed, others))
     return Sample(grammar, ordered, names)

@@ -28,7 +28,10 @@ MIN_UNSHIFTED_SHARE = 0.85
 def with_usual_values(
     entries: tuple[Entry, ...], records: Sequence[dict[str, Any]], sample: Sample
 ) -> tuple[Entry, ...]:
-    """*entries* with their `filled` and `choices`, given the *records* that they read."""
+    """*entries* with their `filled` and `choices`, given the *records* that they read.
+
+    These are stored with the wrapper. The drift monitor and the report count later pages instead.
+    """
     values = {
         each.name: [value for record in records if (value := record[each.name]) not in (None, [])]
         for each in entries

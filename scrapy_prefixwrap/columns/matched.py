@@ -13,7 +13,6 @@ from lxml.etree import Comment
 
 from scrapy_prefixwrap.columns.values import Value
 from scrapy_prefixwrap.page import Page
-from scrapy_prefixwrap.page.tokens import is_attribute
 from scrapy_prefixwrap.text import MAX_LABEL, typed_key
 from scrapy_prefixwrap.ufre.matcher import Binding, Scope
 from scrapy_prefixwrap.wrapper.fields import Entry, Records, Source
@@ -93,12 +92,10 @@ class MatchedPage:
         rows = (*rows, id(scope))
         for node, tokens in scope.items():
             if node in self._sample.slots:
-                written = {} if isinstance(tokens, str | list) else dict(tokens.items())
-                names = filter(is_attribute, written)
-                for attribute in ("", *names, *self._sample.drawn_ratings.get(node, ())):
+                for attribute in ("", *self._sample.attributes(node)):
                     if text := value_of(tokens, attribute):
                         yield Cell(node, attribute, text, rows)
-            elif node > 0 and self._sample.nesting.is_list(node):
+            elif node in self._sample.lists:
                 for record in tokens:
                     yield from self._cells(record, rows)
 

@@ -218,7 +218,10 @@ class Overview:
         return is_everywhere and bool(is_posted) and records.text_size > MAJORITY * self.text_size
 
     def agreement(self, one: Column, other: Column) -> float | None:
-        """Return the share of their common owners where they are equal, or None without any."""
+        """Return the share of their common owners where they are equal, or None without any.
+
+        Both columns are of one sample, so this can go by record, which a `Profile` cannot.
+        """
         ours, theirs = self.by_owner(one), self.by_owner(other)
         both = ours.keys() & theirs.keys()
         return sum(ours[k] == theirs[k] for k in both) / len(both) if both else None

@@ -1,4 +1,7 @@
-"""The parts of a column's texts, and the lists in them, that a wanted field may choose among."""
+"""The parts of a column's texts, and the lists in them, that a wanted field may choose among.
+
+No value is known here, so these are guesses that the scorer sorts out. `unaided.cuts` must be sure.
+"""
 
 from __future__ import annotations
 

@@ -145,7 +145,10 @@ class Profile:
         return (len(near) / len(pages), mode(near)) if near[1:] else (0.0, 0)
 
     def likeness(self, other: Profile) -> float:
-        """Say how alike the values are in their lengths and characters, from 0 to 1."""
+        """Say how alike the values are in their lengths and characters, from 0 to 1.
+
+        It compares columns of different pages, which have no value in common for `overlap`.
+        """
         ours, theirs = self.measures, other.measures
         room = (
             0.4 + (ours["spread"] + theirs["spread"]) / 2 + 0.5 / min(ours["seen"], theirs["seen"])

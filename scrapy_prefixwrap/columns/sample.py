@@ -29,7 +29,6 @@ from scrapy_prefixwrap.ufre.searching import Searcher
 from scrapy_prefixwrap.wrapper.fields import Entry, Source
 from scrapy_prefixwrap.wrapper.values import LINKS, absolute, reader_of
 
-RATING_WORDS = frozenset({"star", "rate", "rating", "score"})
 MAX_INSIDE = 60
 """An element with more grammar nodes inside is a part of the page, and its text is no field."""
 
@@ -102,17 +101,6 @@ class Sample(SlotTree):
         return Description(column)
 
     @cached_property
-    def drawn_ratings(self) -> dict[int, list[str]]:
-        """For each slot that draws a rating with icons or a bar, the attribute that reads it."""
-        named = [node for node in self.slots if not self.words(node).isdisjoint(RATING_WORDS)]
-        near = {n for node in named for n in (*self.trail(node)[:2], *self.children.get(node, ()))}
-        return {
-            node: [name for name in self.attributes(node) if name.startswith(DRAWN)]
-            for node in near
-            if self.tag(node)
-        }
-
-    @cached_property
     def suggested(self) -> tuple[Entry, ...]:
         """The fields that the unaided learner finds in the sample."""
         return build_schema(self)
@@ -169,6 +157,22 @@ class Sample(SlotTree):
             column.values = {k: absolute(v, self.pages[k[0]].page.base_url) for k, v in links}
         return column.in_unit(source.unit) if source.unit else column
 
+    def alternatives(self, source: Source) -> list[int]:
+        """Return the slots that other layouts of a page or a record have in place of a source's.
+
+        They have its tag, and one of its classes, or the unaided learner joins them.
+        That learner alone is too cautious: it keeps a price that follows "Sale" apart.
+        """
+        matched, lists = self.matched, self.nesting.lists
+        node, signs = source.node, self.signs(source.node)
+        # A page has many more slots than a record, so there all of the classes must be the same.
+        least = 1 if lists[node] else len(signs)
+        peers = (n for n in self.slots if lists[n] == lists[node])
+        alike = (n for n in peers if len(signs & self.signs(n)) >= least > 0)
+        found = [*alike, *(each.node for each in self.places[source].layouts)]
+        apart = (n for n in dict.fromkeys(found) if matched[n].keys().isdisjoint(matched[node]))
+        return [n for n in apart if self.search_of(n) == self.search_of(node)]
+
     @cached_property
     def label_counts(self) -> Counter[str]:
         return Counter(label for matched in self.pages for label in matched.labels)
@@ -209,7 +213,7 @@ class Sample(SlotTree):
 
 
 def _attributes_of(tokens: Iterable[Any]) -> list[str]:
-    elements = [each for each in tokens if not isinstance(each, str)]
+    elements = [each for each in tokens if not isinstance(each, str | list)]
     names = set().union(*[each.keys() for each in elements])
     names = {name for name in names if not name.startswith(DRAWN)}
     if elements and all(isinstance(each, _Element) for each in elements):

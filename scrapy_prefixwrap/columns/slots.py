@@ -29,26 +29,21 @@ class SlotTree:
         self.lists: set[int] = set()
         self.parents: dict[int, int] = {}
         self.children: dict[int, list[int]] = defaultdict(list)
-        self._found_by: dict[int, int | None] = {}
-        self._symbols: dict[int, Symbol] = {}
-        self._add(grammar, (), None)
+        self._add(grammar, ())
         self.nesting = Nesting(grammar)
 
-    def _add(self, node: Node, outer: Trail, search: int | None) -> None:
+    def _add(self, node: Node, outer: Trail) -> None:
         trail = (*outer, node) if isinstance(node, Element) else outer
         is_search = isinstance(node, Element) and bool(node.search)
-        search = trail[-1].id if is_search else search
         if isinstance(node, Slot | Repeat):
-            self.trails[node.id], self._found_by[node.id] = trail, search
+            self.trails[node.id] = trail
         if isinstance(node, Repeat):
             self.lists.add(node.id)
         elif isinstance(node, Slot) and outer and not (is_search or _is_idle(node, outer)):
             self.slots[node.id], self.parents[node.id] = node, outer[-1].id
             self.children[outer[-1].id].append(node.id)
-            if not isinstance(node, Free):
-                self._symbols[node.id] = node.symbol
         for part in parts(node):
-            self._add(part, trail, search)
+            self._add(part, trail)
 
     def in_order(self, sources: Iterable[Source]) -> Sources:
         """Return *sources* in the order of the page."""
@@ -56,15 +51,15 @@ class SlotTree:
 
     def search_of(self, node: int) -> int | None:
         """Return the id of the innermost search that *node* is found by, if there is one."""
-        return self._found_by.get(node)
+        return next((each.id for each in self.trails.get(node, ())[::-1] if each.search), None)
 
     def symbol(self, node: int) -> Symbol:
         """Return a slot's tag, marks and tests. Free text, and what is no slot, has none."""
-        symbol = self._symbols.get(node, _NO_SYMBOL)
+        symbol: Symbol = getattr(self.slots.get(node), "symbol", _NO_SYMBOL)
         return replace(symbol, holds=()) if symbol.holds else symbol
 
     def tag(self, node: int) -> str:
-        return self._symbols.get(node, _NO_SYMBOL).tag
+        return getattr(self.slots.get(node), "symbol", _NO_SYMBOL).tag
 
     def trail(self, node: int) -> list[int]:
         """Return the slot and the elements around it, innermost first."""
@@ -96,6 +91,13 @@ class SlotTree:
             for inner in inside
             if (look(inner).tag, look(inner).marks) == (look(outer).tag, look(outer).marks)
         )
+
+    def signs(self, node: int) -> set[tuple[str, ...]]:
+        """Return the nearest classes at or above a slot, each with the tags on the way."""
+        symbols = list(map(self.symbol, self.trail(node)[: MAX_TWIN_HEIGHT + 1]))
+        height = next((n for n, each in enumerate(symbols) if each.marks), 0)
+        tags = [each.tag for each in symbols[: height + 1]]
+        return {(name, *tags) for name in symbols[height].marks}
 
     def twins(self, node: int) -> list[int]:
         """The slots with the tag of *node* among its siblings or, failing those, its cousins."""

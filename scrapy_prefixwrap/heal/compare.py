@@ -30,7 +30,8 @@ def paired(items: Sequence[Row], rows: Sequence[Row]) -> list[int | None]:
     """For each of the spider's *items*, the number of the wrapper's row for the same record.
 
     Values that only one row has tell. If the lists are equally long and no value speaks against
-    it, so does the order.
+    it, so does the order. A wrong pair would put a value into another record, so unlike
+    `bind.pairing.paired` this leaves a contested item without a row.
     """
     shared = shared_uniquely(list(map(_filled, items)), list(map(_filled, rows)))
     if len(items) == len(rows) and all(item == row for item, row in shared):

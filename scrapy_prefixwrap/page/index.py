@@ -15,7 +15,10 @@ from scrapy_prefixwrap.text import COLONS, MAX_LABEL, is_separator, label_of, sq
 
 
 class PageIndex:
-    """A page's `texts`, the element of each, and the `spans` of texts that elements hold."""
+    """A page's `texts`, the element of each, and the `spans` of texts that elements hold.
+
+    It needs no grammar, so it serves any page. Its labels are those that one page alone shows.
+    """
 
     def __init__(self, root: _Element) -> None:
         self.texts: list[str] = []

@@ -65,6 +65,7 @@ def by_unit(text: str) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _stem(text: str) -> str:
+    """Wrapper files store this spelling of a unit, so it cannot follow `text.stem`."""
     word = word_of(text)
     return (word.removesuffix("s") or word)[:STEM]
 

@@ -43,7 +43,7 @@ _NUMBERS = re.compile(r"[\W_]*\d[\W\d_]*")
 
 
 def form_of(value: object) -> str:
-    """Return the value's form. The forms are so coarse that a field keeps to one."""
+    """Return the value's form. Unlike the forms and looks of `text`, a field keeps to one."""
     text = str(value)
     if _LINK.match(text):
         return "links"
@@ -247,6 +247,10 @@ class DriftMonitor:
 
 
 def history_of(items: Iterable[Mapping[str, Any]]) -> History:
+    """Count the filled values and their forms, which the monitor tests later items against.
+
+    `Field.filled` is only a share, and a test of significance needs the counts.
+    """
     seen: dict[str, list[Any]] = defaultdict(list)
     for item in items:
         for name, value in values_in(item):

@@ -69,6 +69,12 @@ def number_in(text: str, marks: Sequence[str] = MARKS) -> int | float | None:
     return max((each for each in readings if each is not None), key=abs, default=None)
 
 
+def around_number(text: str) -> tuple[str, str] | None:
+    """Return what stands before and after the only number in *text*, if there is just one."""
+    found = re.fullmatch(r"(\D*?)[-−]?\d(?:[\d.,'٫٬ ]*\d)?(\D*)", text)
+    return (found[1], found[2]) if found else None
+
+
 def affix(text: str) -> str | None:
     """Return what stands beside the digits, or None if *text* is not shaped as an amount."""
     match = _AMOUNT.fullmatch(plain(text))

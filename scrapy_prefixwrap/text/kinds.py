@@ -59,7 +59,8 @@ class Kind:
 def kind_of(values: Sequence[str], language: str = "") -> Kind | None:
     """The kind that reads every value, blanks aside, in one way. None: they stay strings.
 
-    The *language* of the pages settles whether ``1,204`` is a whole number.
+    The *language* of the pages settles whether ``1,204`` is a whole number. A kind converts values,
+    so unlike `look_of` it allows no exception.
     """
     if any(len(value.strip()) > MAX_LENGTH for value in values):
         return None

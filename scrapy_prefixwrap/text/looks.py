@@ -104,6 +104,8 @@ _LONGEST = 400
 def look_of(values: Sequence[str]) -> str:
     """Return the kind that most of *values* show by themselves, or "".
 
+    It names a column of which nothing is known, so it is stricter than `suitability`.
+
     >>> look_of(["£5.99", "12,50 zł"]), look_of(["3 May 2001"]), look_of(["Oak", "Ash"])
     ('price', 'date', '')
     """
@@ -147,6 +149,8 @@ class Suitability(NamedTuple):
 
 def suitability(kind: str, texts: list[str]) -> Suitability:
     """Return how well *texts* suit a kind of value. Nothing is known of a kind without patterns.
+
+    The kind is wanted already, so unlike `look_of` this allows a few words around a value.
 
     >>> suitability("price", ["$5", "7.50", "free", "12 €"])
     Suitability(sure=0.5, impossible=0.25)

@@ -84,7 +84,7 @@ class Match:
 
     @property
     def unread(self) -> int:
-        """The number of places with content that no field reads."""
+        """The number of places with content that no field reads, as the matcher has noted them."""
         return len(self.binding.unread) + len(self.binding.reworded)
 
     @cached_property

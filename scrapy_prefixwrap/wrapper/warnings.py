@@ -149,7 +149,7 @@ class Warnings:
         """A warning for each text that is in no field, and that a user is likely to miss.
 
         Such a text may be what other *notes* are about, is a price, or is a short one that replaces
-        a constant, as "Sold out" does "In stock".
+        a constant, as "Sold out" does "In stock". It chooses among those of `Match.unread`.
         """
         unread = (text_of(token) for _, token in reading.binding.unread)
         texts = [t for t in unread if notes or (len(t) <= MAX_LABEL and look_of([t]) == "price")]

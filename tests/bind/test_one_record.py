@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 
 def invent(seed, count):
     maker = random.Random(seed)
@@ -91,3 +93,31 @@ def test_the_end_of_one_record_is_no_label_of_the_next(taught):
 
     read = taught([page(k) for k in range(6)], {"reviews": [{"title": invent(0, 3)[1]}]})
     assert read(page(8)) == {"reviews": [{"title": word} for word in invent(8, 3)]}
+
+
+@pytest.mark.parametrize("keys", [("title", "price"), ("title", "price", "stock")])
+def test_records_on_sale_are_kept_though_the_examples_have_none(taught, keys):
+    def offers(k):
+        found = ({"title": x, "price": f"${k + len(x)}.{n}0"} for n, x in enumerate(invent(k, 4)))
+        return [{key: (each | {"stock": "In stock"})[key] for key in keys} for each in found]
+
+    def page(k):
+        facts = "<span class=price>{price}</span><span class=stock>In stock</span>"
+        usual, reduced = f"<div class=a>{facts}</div>", f"<p class=b><em>Sale</em>{facts}</p>"
+        rows = zip((usual, usual, reduced, usual), offers(k), strict=True)
+        return "<ul>" + "".join(
+            f"<li><h3>{x['title']}</h3>{row.format(**x)}</li>" for row, x in rows
+        )
+
+    read = taught([page(k) for k in range(4)], {"offers": offers(0)[:2]})
+    assert read(page(7)) == {"offers": offers(7)}
+
+
+def test_a_picture_is_read_in_a_layout_that_loads_it_late(taught):
+    def page(k):
+        usual = '<div class=a><section><img class=photo src="{}"></section><p>Zoom</p></div>'
+        other = '<table class=b><tr><td><img class=photo data-src="{}"></td></tr></table>'
+        return f"<h1>Lamp {k}</h1>" + (other if k % 3 == 2 else usual).format(f"/{k}.jpg")
+
+    read = taught([page(k) for k in range(6)], {"image": "/0.jpg"})
+    assert read(page(8)) == {"image": "/8.jpg"}

@@ -135,14 +135,15 @@ def test_records_of_two_rows_that_only_their_classes_tell_apart():
     assert list(fields(learned(make).extract(page)).values()) == [records]
 
 
-def test_pages_of_other_sites_are_set_aside_and_named():
+@pytest.mark.parametrize("fields", [None, "title,price"])
+def test_pages_of_other_sites_are_set_aside_and_named(fields):
     own = [Page(product(Maker(k))[0]) for k in range(17)]
     others = [
         Page(each(f"<div class=s{k}-{{0}}><i>{{0}}</i></div>", range(12)), name=f"other{k}.html")
         for k in range(3)
     ]
-    wrapper = learn([*own, *others])
-    assert wrapper.fields == learn(own).fields
+    wrapper = learn([*own, *others], fields=fields)
+    assert wrapper.fields == learn(own, fields=fields).fields
     assert sorted(note.split()[0] for note in wrapper.notes) == [page.name for page in others]
 
 

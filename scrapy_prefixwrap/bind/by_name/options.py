@@ -93,12 +93,10 @@ def with_rivalry(alone: dict[Wanted, list[Placement]]) -> dict[Wanted, list[Plac
     A column loses if a surer field probably reads the same text. Where the other fields are found,
     this one probably is there too, so a column gains if it leads those that are left.
     """
-    claims = [
-        (option, chance)
-        for options in alone.values()
-        for option, chance in zip(options, _chances(options), strict=True)
-        if chance >= MIN_CLAIM
-    ]
+    claims = []
+    for options in alone.values():
+        total = exp(NOT_FOUND) + sum(exp(each.points) for each in options)
+        claims += [(x, chance) for x in options if (chance := exp(x.points) / total) >= MIN_CLAIM]
 
     def claimed(option: Placement) -> float:
         return min(1, sum(chance for other, chance in claims if _takes_from(other, option)))
@@ -169,8 +167,3 @@ def completed(
 def _points_if_complete(option: Placement) -> float:
     """Return the points that an option would have if every page or record had a value."""
     return points((each for each in option.reasons if each[0] not in _INCOMPLETE), NAMES)
-
-
-def _chances(options: list[Placement]) -> list[float]:
-    odds = [exp(each.points - NOT_FOUND) for each in options]
-    return [each / (1 + sum(odds)) for each in odds]

@@ -1,4 +1,8 @@
-"""Searches for asked fields that the unaided learner may not set apart."""
+"""Searches for asked fields that the unaided learner may not set apart.
+
+A name makes an element worth a search even where its text is in some column already, which
+`columns.searches` passes over. There is no value to check the search by, as an example has.
+"""
 
 from __future__ import annotations
 

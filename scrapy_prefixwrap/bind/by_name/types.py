@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -10,13 +9,13 @@ from scrapy_prefixwrap.bind.wanted import Wanted
 from scrapy_prefixwrap.columns.column import Column
 from scrapy_prefixwrap.columns.surroundings import Spot, usual
 from scrapy_prefixwrap.text import MAX_LABEL, Kind, kind_of, stems
+from scrapy_prefixwrap.text.amounts import around_number
 from scrapy_prefixwrap.ufre.marks import has_digit
 from scrapy_prefixwrap.wrapper.fields import Cut, Field, Flag, samples_of
 
 MIN_NUMBERS = 0.7
 """The share of a column's texts that must be numbers. Others, such as "On request", are null."""
 
-_AROUND_NUMBER = re.compile(r"(\D*?)[-−]?\d(?:[\d.,'٫٬ ]*\d)?(\D*)")
 _NO = frozenset("no none kein keine aucun aucune sin sem nessun nessuna geen brak нет без".split())
 _SPELLED = frozenset("today yesterday tomorrow free grati kostenlo gratuit бесплатно".split())
 """The stems of dates and prices that have no digit."""
@@ -78,7 +77,7 @@ def _as_flag(field: Field, texts: list[str]) -> Field | None:
 
 
 def _as_number(field: Field, texts: list[str], is_whole: bool) -> Field | None:
-    forms = {text: found.groups() for text in texts if (found := _AROUND_NUMBER.fullmatch(text))}
+    forms = {text: found for text in texts if (found := around_number(text))}
     if len(forms) < MIN_NUMBERS * len(texts):
         return None
     kind = _number_kind(list(forms))

@@ -1,4 +1,7 @@
-"""The ways to cut a value out of a longer text, and to part a text into a list."""
+"""The ways to cut a value out of a longer text, and to part a text into a list.
+
+These start from where a typed value stands, and so work on one text. `columns.parts` needs several.
+"""
 
 from __future__ import annotations
 

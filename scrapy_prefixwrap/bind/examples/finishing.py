@@ -34,6 +34,7 @@ from scrapy_prefixwrap.text import (
 )
 from scrapy_prefixwrap.ufre.grammar import Text
 from scrapy_prefixwrap.wrapper.fields import Field, Source, samples_of, sources_in
+from scrapy_prefixwrap.wrapper.values import IMAGES
 
 MIN_LISTS = 3
 """Fewer different lists may start with the same value by chance."""
@@ -126,14 +127,14 @@ def _trimmed(known: KnownValues, source: Source) -> Source:
 
 
 def _with_other_layouts(known: KnownValues, sources: Sources) -> Sources:
-    """Add the slots that the unaided learner has for the same column, if they fill some gap."""
+    """Add the slots that other layouts have for the same column, if they fill some gap."""
     if all(known.read(sources, context) for context in known.others):
         return sources
     others = (
-        replace(source, node=other.node, attribute=other.attribute)
+        replace(source, node=node, attribute=name)
         for source in sources
-        if not source.span
-        for other in known.sample.places[source].layouts
+        for node in (() if source.span else known.sample.alternatives(source))
+        for name in (IMAGES if source.attribute in IMAGES else (source.attribute,))
     )
     for source in list(others):
         for more in joined(known, sources, (source,))[:1]:

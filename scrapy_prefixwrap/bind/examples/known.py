@@ -235,7 +235,10 @@ class KnownValues:
         return gain
 
     def is_label(self, text: str, context: Context) -> bool:
-        """Whether the text is a label of the template, as when a row has moved up into the slot."""
+        """Whether the text is a label of the template, as when a row has moved up into the slot.
+
+        One page's `PageIndex.labels` propose it. The sample and the examples must bear that out.
+        """
         label = label_of(text) if len(text) <= MAX_LABEL else ""
         if context.anchor or self.wanted.many or self.sample.label_counts[label] < 2:
             return False

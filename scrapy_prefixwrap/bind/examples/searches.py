@@ -3,6 +3,9 @@
 A grammar describes all of a page, so one unforeseen element can cost every value near it. A search
 (see `ufre.grammar.Search`) describes only the way to the values. The proposed ones are added to the
 grammar, and then compete with its slots as candidates like any other.
+
+The examples show which elements are meant, so these may be paths that `columns.searches` and
+`by_name.searches` could not tell from thousands of others.
 """
 
 from __future__ import annotations
@@ -38,7 +41,6 @@ from scrapy_prefixwrap.ufre.grammar import (
     Slot,
     Symbol,
     Text,
-    ids_in,
     map_slots,
     own_nodes,
     walk,
@@ -73,17 +75,6 @@ MAX_WORD = 12
 """Characters. A longer value is not met by chance inside other words."""
 
 _NUMBERED = re.compile(r"\d{3}")
-
-
-def with_searches(
-    grammar: Element,
-    fields: Mapping[str, Wanted],
-    examples: Sequence[tuple[_Element, Mapping[str, list[Any]]]],
-    others: Sequence[_Element],
-) -> Element:
-    """Return *grammar* with searches for the *fields*. *others* are the unlabelled pages."""
-    proposer = SearchProposer(max(ids_in(grammar)) + 1)
-    return replace(grammar, searches=proposer.searches(fields, examples, others))
 
 
 def with_searches_in_records(

@@ -25,7 +25,7 @@ def best_readings(entries: list[Candidate], pages: int) -> list[Candidate]:
     Lists that the pages usually have under different names, such as cast and crew, stay apart.
     So do lists of single values, such as sizes and colours, however few pages have them.
     """
-    for searched in [e for e in entries if isinstance(e, Table) and _first(e).is_searched]:
+    for searched in [e for e in entries if isinstance(e, Table) and any(x.search for x in e.trail)]:
         others = [each for each in entries if each is not searched]
         texts = _texts([searched])
         overlapping = [
@@ -78,10 +78,6 @@ def _adds_a_column(searched: Table, others: list[Candidate]) -> bool:
         if max(known.values(), default=0) < MIN_SHARE_KNOWN * len(texts):
             return True
     return False
-
-
-def _first(entry: Candidate) -> Column:
-    return next(columns_in([entry]))
 
 
 def _texts(entries: Iterable[Candidate]) -> _Texts:

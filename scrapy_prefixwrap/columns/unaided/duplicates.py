@@ -234,7 +234,7 @@ def _has_ellipsis(column: Column) -> bool:
 def _copied_tables(tables: list[Table]) -> set[Candidate]:
     """Lists that another has whole, as when a page has one for phones and one for desks."""
     copies: set[Candidate] = set()
-    known: dict[object, list[Table]] = defaultdict(list)
+    known: set[object] = set()
 
     def preference(table: Table) -> tuple[object, ...]:
         columns = list(columns_in(table.entries))
@@ -242,11 +242,10 @@ def _copied_tables(tables: list[Table]) -> set[Candidate]:
 
     for table in sorted(tables, key=preference):
         columns = [c for c in columns_in(table.entries) if table.furniture or not c.furniture]
-        prints = [_fingerprint(column) for column in columns]
-        if all(each in known for each in prints):
+        prints = set(map(_fingerprint, columns))
+        if prints <= known:
             copies.add(table)
-        for each in prints:
-            known[each].append(table)
+        known |= prints
     return copies
 
 

@@ -136,7 +136,10 @@ class _Gatherer:
 
 
 def _class_as_data(column: Column) -> Column:
-    """The part of a ``class`` that varies: "Three" of ``star-rating Three``."""
+    """The part of a ``class`` that varies: "Three" of ``star-rating Three``.
+
+    `unaided.cuts` is for sentences, and would keep the shared words as the start of a name.
+    """
     distinct = column.distinct
     if not 1 < len(distinct) <= MAX_CLASS_VALUES:
         return replace(column, values={})

@@ -138,6 +138,7 @@ def _is_reduced(former: Column, present: Column) -> bool:
 
 
 def _resemblance(one: Column, other: Column) -> float:
+    """Return the `Profile.likeness` of two columns, or 0 if the page says that they differ."""
     if _meaning(one) != _meaning(other) or one.in_script or other.in_script:
         return 0.0
     if _medium(one) != _medium(other):
@@ -147,14 +148,10 @@ def _resemblance(one: Column, other: Column) -> float:
     if min(len(one.distinct), len(other.distinct)) < 2:
         return 0.0
     are_counts = all(has_digit(text) for each in (one, other) for text in each.distinct)
-    if are_counts and _units(one).isdisjoint(_units(other)):
+    if are_counts and set(map(unit_of, one.distinct)).isdisjoint(map(unit_of, other.distinct)):
         return 0.0
     ours, theirs = (Profile(each.by_page, len(each.sample.pages), []) for each in (one, other))
     return ours.likeness(theirs)
-
-
-def _units(column: Column) -> set[str]:
-    return set(map(unit_of, column.distinct))
 
 
 def _meaning(column: Column) -> Hashable:

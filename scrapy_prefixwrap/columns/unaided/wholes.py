@@ -1,4 +1,7 @@
-"""Decide whether a line that its mark-up divides is one value, several, or both."""
+"""Decide whether a line that its mark-up divides is one value, several, or both.
+
+A field that is asked for by name only chooses among the wholes and parts that are found here.
+"""
 
 from __future__ import annotations
 
