@@ -1,8 +1,8 @@
 """Whole dates, with or without a time. dateparser reads them.
 
-A *reading* is the order of an all-digit date, or the language of a month's name. dateparser takes
-a millisecond for a text, and finds a date in "3 2020 4", so it gets only texts that are shaped as
-dates. A date is never completed from the clock, so "yesterday" and "3 March" are not dates.
+A *reading* is the order of an all-digit date, or the language of a month's name. dateparser also
+finds a date in "3 2020 4", so it gets only texts that are shaped as dates.
+A date is never completed from the clock, so "yesterday" and "3 March" are not dates.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from functools import cache, lru_cache
 from itertools import takewhile
 from typing import Any
 
-ORDERS = {"day-first": "DMY", "month-first": "MDY"}
+ORDERS = {"day-first": "%d %m %Y", "month-first": "%m %d %Y"}
 #: More languages would make a month of almost any short word.
 LANGUAGES = (
     *("en", "bg", "ca", "cs", "da", "de", "el", "es", "et", "fi", "fr", "hr", "hu", "id", "it"),
@@ -71,7 +71,7 @@ def read(text: str, reading: str) -> str | None:
         return None
     if not match["time"]:
         return day.isoformat()
-    moment = _parsed(f"{day} {match['time']}", "en", "YMD")
+    moment = _parsed(f"{day} {match['time']}", "en")
     return re.sub(r"(?<=\.\d{3})000", "", moment.isoformat()) if moment else None
 
 
@@ -89,20 +89,20 @@ def _day(match: re.Match[str], reading: str) -> date | None:
         if words.get("weekday") and words["weekday"] not in _words(reading, _WEEKDAYS):
             return None
         day, year = sorted(numbers, key=len)
-        found = _parsed(f"{day} {words['name']} {year}", reading, "DMY")
-        return found.date() if found and found.day == int(day) else None
-    order = "YMD" if match.re is _YEAR_FIRST else ORDERS.get(reading)
-    found = _parsed("/".join(numbers), "en", order) if order else None
-    # Where an order fails, dateparser swaps the day and the month.
-    return found.date() if order and found and found.day == int(numbers[order.index("D")]) else None
+        found = _parsed(f"{day} {words['name']} {year}", reading, "%d %B %Y", "%d %b %Y")
+    else:
+        order = "%Y %m %d" if match.re is _YEAR_FIRST else ORDERS.get(reading)
+        found = _parsed(" ".join(numbers), "en", order) if order else None
+    return found.date() if found else None
 
 
 @lru_cache(maxsize=1 << 14)
-def _parsed(text: str, language: str, order: str) -> datetime | None:
+def _parsed(text: str, language: str, *formats: str) -> datetime | None:
+    """Without *formats* dateparser is slow, and swaps day and month where one order fails."""
     from dateparser.date import DateDataParser  # It takes a tenth of a second to import.
 
-    settings: Any = {"PARSERS": ["absolute-time"], "STRICT_PARSING": True, "DATE_ORDER": order}
-    return DateDataParser([language], settings=settings).get_date_data(text).date_obj
+    settings: Any = {"PARSERS": ["custom-formats" if formats else "absolute-time"]}
+    return DateDataParser([language], settings=settings).get_date_data(text, formats).date_obj
 
 
 @cache

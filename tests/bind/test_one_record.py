@@ -121,3 +121,17 @@ def test_a_picture_is_read_in_a_layout_that_loads_it_late(taught):
 
     read = taught([page(k) for k in range(6)], {"image": "/0.jpg"})
     assert read(page(8)) == {"image": "/8.jpg"}
+
+
+def test_a_badge_in_the_place_of_an_amount_is_not_that_amount(taught):
+    def flats(k):
+        rates = (None if n == 2 else f"Per m² {k + n + 10}.500" for n in range(4))
+        return [{"title": x, "rate": rate} for x, rate in zip(invent(k, 4), rates, strict=True)]
+
+    def page(k):
+        usual = "<li><h3>{title}</h3><div><span class=fact>{rate}</span></div></li>"
+        other = "<li><h3>{title}</h3><p><b>New</b><span class=fact>Being built</span></p></li>"
+        return "<ul>" + "".join((usual if x["rate"] else other).format(**x) for x in flats(k))
+
+    read = taught([page(k) for k in range(4)], {"flats": flats(0)[:2]})
+    assert not any(each["rate"] == "Being built" for each in read(page(7))["flats"])

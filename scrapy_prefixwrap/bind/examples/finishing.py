@@ -149,6 +149,8 @@ def _is_sound(
 ) -> bool:
     """Whether *more* does no harm to the examples, and gives likely values in *contexts*."""
     is_likely = fmean(merit(known, more, context) for context in contexts) > MIN_MERIT
+    texts = (text for context in contexts for text in known.read(more, context))
+    is_likely = is_likely and not all(map(known.likeness.rules_out, texts))
     return is_likely and known.gain(more, known.targets) >= known.gain(sources, known.targets)
 
 
