@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Literal
 from scrapy_prefixwrap.columns.place import MAJORITY, MAX_SPOTS, Phrase, phrases_of
 from scrapy_prefixwrap.columns.profiles import MIN_DISTINCTIVE_LENGTH, Profile
 from scrapy_prefixwrap.columns.sequences import MIN_VALUES, shared_words, spread
-from scrapy_prefixwrap.text import Suitability, letters_of, look_of, stems, suitability
+from scrapy_prefixwrap.text import letters_of, look_of, stems, suitability
 from scrapy_prefixwrap.ufre.marks import unit_in
 from scrapy_prefixwrap.wrapper.values import IMAGES, LINKS
 
@@ -36,7 +36,8 @@ class Description:
     def __init__(self, column: Column) -> None:
         self.column, self.source = column, column.sources[0]
         self.place = column.place
-        self.suits, self.share_in = cache(self._suits), cache(self._share_in)
+        self.suits = cache(lambda kind: suitability(kind, self.texts))
+        self.share_in = cache(self._share_in)
 
     @cached_property
     def texts(self) -> list[str]:
@@ -70,9 +71,6 @@ class Description:
             len(key) >= MIN_DISTINCTIVE_LENGTH and key in title for key, title in keys
         )
         return phrases_of([name for name, count in names.items() if count > MAJORITY * len(pages)])
-
-    def _suits(self, kind: str) -> Suitability:
-        return suitability(kind, self.texts)
 
     @cached_property
     def look(self) -> str:

@@ -160,7 +160,7 @@ class Sample(SlotTree):
     def alternatives(self, source: Source) -> list[int]:
         """Return the slots that other layouts of a page or a record have in place of a source's.
 
-        They have its tag, and one of its classes, or the unaided learner joins them.
+        They have its tag, and its label or a class of it, or the unaided learner joins them.
         That learner alone is too cautious: it keeps a price that follows "Sale" apart.
         """
         matched, lists = self.matched, self.nesting.lists

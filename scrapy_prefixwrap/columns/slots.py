@@ -93,11 +93,13 @@ class SlotTree:
         )
 
     def signs(self, node: int) -> set[tuple[str, ...]]:
-        """Return the nearest classes at or above a slot, each with the tags on the way."""
+        """Return a slot's nearest label or else its classes, each with the tags on the way."""
         symbols = list(map(self.symbol, self.trail(node)[: MAX_TWIN_HEIGHT + 1]))
-        height = next((n for n, each in enumerate(symbols) if each.marks), 0)
-        tags = [each.tag for each in symbols[: height + 1]]
-        return {(name, *tags) for name in symbols[height].marks}
+        labels = [[test for test in each.tests if test.startswith("label:")] for each in symbols]
+        for height, found in (*enumerate(labels), *enumerate(each.marks for each in symbols)):
+            if found:
+                return {(name, *(each.tag for each in symbols[: height + 1])) for name in found}
+        return set()
 
     def twins(self, node: int) -> list[int]:
         """The slots with the tag of *node* among its siblings or, failing those, its cousins."""

@@ -135,3 +135,15 @@ def test_a_badge_in_the_place_of_an_amount_is_not_that_amount(taught):
 
     read = taught([page(k) for k in range(4)], {"flats": flats(0)[:2]})
     assert not any(each["rate"] == "Being built" for each in read(page(7))["flats"])
+
+
+def test_a_row_under_another_label_is_no_other_layout_of_a_field(taught):
+    def page(k):
+        title, first, second = invent(k, 3)
+        labels = (("Author", "Publisher"), ("Material", "Colour"), ("Origin", "Grade"))[k % 3]
+        rows = zip(("Code", *labels), (f"A{k}00", first, second), strict=True)
+        cells = "".join(f"<tr><th>{label}</th><td>{value}</td></tr>" for label, value in rows)
+        return f"<h1>{title}</h1><table class=facts>{cells}</table>"
+
+    read = taught([page(k) for k in range(12)], {"author": invent(0, 3)[1]})
+    assert [read(page(k))["author"] for k in (21, 22, 23)] == [invent(21, 3)[1], None, None]
