@@ -6,7 +6,7 @@ import pytest
 
 import scrapy_prefixwrap
 
-MAX_LINES = {"": 40_420, "bind columns editing": 13_061}
+MAX_LINES = {"": 40_420, "bind columns editing": 13_059}
 
 
 @pytest.mark.parametrize("packages", MAX_LINES)

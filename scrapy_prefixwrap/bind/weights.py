@@ -109,8 +109,8 @@ NAMES = {
 NOT_FOUND = 3.0
 """The points of the rival that every column has: that the page lacks the field."""
 
-# Agreement with the examples outweighs all the rest. ``python -m benchmarks.fit_weights examples``
-# starts from these weights, and finds none that choose better on the sites that it leaves out.
+# Agreement with the examples outweighs all the rest. These were set by hand, and stay since those
+# of ``python -m benchmarks.fit_weights examples`` do no better on sites that the fit left out.
 EXAMPLES = {
     "examples": 12.0,
     "spelled": 1.0,  # letter for letter
@@ -149,7 +149,7 @@ EXAMPLES = {
     "sign of true": 0.15,
 }
 
-# Three points carry a name. They are fitted by ``python -m benchmarks.fit_weights redesigns``.
+# Three points carry a name. Most are fitted by ``python -m benchmarks.fit_weights redesigns``.
 REDESIGNS = {
     # The values.
     "same pages": 6.0,

@@ -82,9 +82,8 @@ class Place:
     @property
     def layouts(self) -> Sources:
         """The sources that the unaided learner has for this text, in all layouts of the page."""
-        first, *rest = self._pieces or [self.known]
-        is_one = all(each.sources[0].node == first.sources[0].node for each in rest)
-        return first.sources if is_one else ()
+        columns = self._pieces or [self.known]
+        return columns[0].sources if len({each.sources[0].node for each in columns}) == 1 else ()
 
     @cached_property
     def is_fragment(self) -> bool:

@@ -48,7 +48,7 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 
 def likely_readings(texts: Sequence[str]) -> tuple[str, ...]:
     """Return the readings that make a date of every text, or none if two of them disagree."""
-    matches = list(takewhile(bool, map(_match, texts)))
+    matches = list(filter(None, takewhile(bool, map(_match, texts))))
     if len(matches) < len(texts):
         return ()
     named = [match for match in matches if "name" in match.groupdict()]
@@ -72,10 +72,12 @@ def read(text: str, reading: str) -> str | None:
     if not match["time"]:
         return day.isoformat()
     moment = _parsed(f"{day} {match['time']}", "en")
-    return re.sub(r"(?<=\.\d{3})000", "", moment.isoformat()) if moment else None
+    if moment is None or moment.date() != day:
+        return None
+    return re.sub(r"(?<=\.\d{3})000", "", moment.isoformat())
 
 
-def _match(text: str) -> Any:
+def _match(text: str) -> re.Match[str] | None:
     text = text.lower()
     return next(filter(None, (shape.fullmatch(text) for shape in _SHAPES)), None)
 

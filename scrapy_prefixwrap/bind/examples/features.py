@@ -54,7 +54,7 @@ def example_features(
         if len(counts) == 1 and counts.total() > len(targets) and all(given):
             is_link = "a" in map(known.sample.tag, known.sample.trail(sources[0].node)[:2])
             yield "constant", 1
-            yield "constant link", is_link or known.places.place(sources[0]).is_hidden
+            yield "constant link", is_link or known.places.column(sources[0]).is_hidden
 
 
 def merit(known: KnownValues, sources: Sources, context: Context) -> float:

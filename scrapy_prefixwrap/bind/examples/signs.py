@@ -36,9 +36,8 @@ def guards_for(
     """
     guards: list[Guard] = []
     left = [*rejected, *unwanted]
-    needed = (
-        [guard for guard in _signs(sample, expected[0], True) if not guard.text] if left else []
-    )
+    signs = _signs(sample, expected[0], True) if left else ()
+    needed = [guard for guard in signs if not guard.text]
     while left and len(guards) < MAX_GUARDS:
         proposed = [g for each in spread(left, MAX_SEEDS) for g in _signs(sample, each, False)]
         ranks = {}

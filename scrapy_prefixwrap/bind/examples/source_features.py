@@ -47,13 +47,13 @@ class SourceFeatures:
         whole = replace(source, cut=None, separators=())
         return [*self._by_place(whole), *self._of_part(source, whole)]
 
-    def place(self, source: Source) -> Column:
-        """Return a source's column without its values, which are dear to read."""
+    def column(self, source: Source) -> Column:
+        """Return a source's column without its values, which are slow to read."""
         return Column((source,), {}, self._sample)
 
     def trust(self, source: Source) -> float:
         """Weigh the fact that the source gives a value. One that counts positions always does."""
-        if source.cut and not source.unit and self.place(source).is_composite:
+        if source.cut and not source.unit and self.column(source).is_composite:
             is_worded = source.cut.strict and _has_word(*source.cut.literals)
             return 1 if is_worded or source.span else BLIND_TRUST
         return 1 if source.index is None else 2 * BLIND_TRUST
@@ -64,7 +64,7 @@ class SourceFeatures:
         anchor, lists = context.anchor, nesting.lists[source.node]
         yield "named", self._is_named(source, trail)
         yield "main heading", "h1" in map(sample.tag, trail)
-        yield "hidden", self.place(source).is_hidden
+        yield "hidden", self.column(source).is_hidden
         yield "fills every gap", source.carried
         yield "counted", source.index is not None
         if sample.search_of(source.node) != sample.search_of(anchor):
@@ -91,13 +91,13 @@ class SourceFeatures:
 
     def _of_part(self, source: Source, whole: Source) -> Iterator[Feature]:
         trail, cut = self._sample.trail(source.node), source.cut
-        if self.place(source).is_hidden and not self._is_named(source, trail):
+        if self.column(source).is_hidden and not self._is_named(source, trail):
             yield "short and hidden", self._length <= MAX_SHORT
             yield "hidden", bool(cut)
         if cut or source.separators or source.unit:
             lengths = (len(text) for each in self._contexts[:3] for text in each.texts(whole)[:1])
             yield "long text", log2(max(lengths, default=1)) - 5
-            yield "crosses slots", self.place(source).is_composite / (2 if source.span else 1)
+            yield "crosses slots", self.column(source).is_composite / (2 if source.span else 1)
             yield "part", (bool(source.separators) + bool(source.unit) * (-1 if cut else 1)) / 2
         if cut:
             if source.unit or any(unit_in(self._sample.symbol(node)) for node in trail[:2]):

@@ -28,7 +28,7 @@ MIN_VALUES_FOR_SIGNS = 4
 """With fewer values than this, what stands around them may be there by chance."""
 MIN_VALUES_FOR_LOOKS = 8
 """With fewer values than this, other data may look just the same by chance."""
-LONG_TEXT = 100
+MIN_RARE_LENGTH = 100
 """Characters, on average. A page has few texts this long, so the length alone tells."""
 
 _SIGNS = ("label", "before", "after", "declared", "class", "around", "term", "role")
@@ -99,7 +99,7 @@ def is_lookalike(old: Profile, new: Profile) -> bool:
     values, as authors and cities do. And that on as many pages."""
     stock = old.looks["value"].keys() & new.looks["value"].keys()
     is_telling = (
-        min(old.measures["length"], new.measures["length"]) > log(LONG_TEXT)
+        min(old.measures["length"], new.measures["length"]) > log(MIN_RARE_LENGTH)
         or in_common(old.looks["form"], new.looks["form"], _PLAIN_FORMS) >= MIN_LOOKALIKE
         or sum(len(value) >= MIN_DISTINCTIVE_LENGTH for value in stock) >= MIN_VALUES_FOR_SIGNS - 1
     )
